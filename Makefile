@@ -1,0 +1,111 @@
+# make           builds build/profile-hot-path, and installs nothing
+# make test      sets up what the tests need, and runs them
+# make lint      runs the linters and the type checker; `make format` mends the layout
+# make bench     measures the runner beside its peers
+# make install   into PREFIX
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# The system's interpreter, because scripts/setup.sh installs the system's pytest.
+PYTHON ?= /usr/bin/python3
+JOBS := $(shell nproc)
+
+.DELETE_ON_ERROR:
+.PHONY: all test check check-unit check-cli sanitize bench install uninstall clean
+
+all:
+
+include scripts/libraries.mk
+include scripts/lint.mk
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Iharness -Iharness/include -I$(BUILD)/generated \
+	$(WARNINGS) $(LIBRARY_CFLAGS)
+
+LAYERS := job report store live run plan trace probe stats model base
+LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(LAYERS:%=harness/%/*.c)))
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
+RUNNER := $(BUILD)/profile-hot-path
+# The runner finds these beside its executable, here and once installed.
+HELPERS :=
+LINKS := $(BUILD)/include $(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
+
+all: $(RUNNER) $(HELPERS) $(LINKS)
+
+$(BUILD)/objects/%.o: %.c Makefile | $(LIBPERF) libraries
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
+
+$(BUILD)/layers.a: $(LAYER_OBJECTS)
+	@rm -f $@ && $(AR) qcs $@ $^
+
+LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ -o $@
+
+$(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
+	$(LINK) $(LIBRARY_LIBS)
+
+$(BUILD)/include: harness/include
+$(BUILD)/suite/scenarios: scenarios
+$(BUILD)/suite/hot-path.ini: hot-path.ini
+$(LINKS):
+	@mkdir -p $(@D) && ln -sfnr $< $@
+
+# Tests
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
+
+$(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.o \
+		$(BUILD)/objects/tests/unit/support.o $(BUILD)/layers.a
+	@mkdir -p $(@D)
+	$(LINK) $(LIBRARY_LIBS) -lcmocka
+
+test:
+	@scripts/setup.sh test
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(UNIT_TESTS)
+	@$(MAKE) --no-print-directory -j1 check
+
+# The tests, with no set-up. PYTEST_FLAGS='-k name' picks some.
+check: check-unit check-cli
+
+check-unit: all $(UNIT_TESTS)
+	@failed=0; for test in $(UNIT_TESTS); do $$test || failed=1; done; exit $$failed
+
+check-cli: all
+	@RUNNER=$(abspath $(RUNNER)) $(PYTHON) -B -m pytest -q $(PYTEST_FLAGS)
+
+SANITIZED := BUILD=build/sanitize CFLAGS='-O1 -g' \
+	SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+# A finding aborts, so that no test can take it for one of the runner's exit codes.
+sanitize: export ASAN_OPTIONS = abort_on_error=1
+sanitize: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
+sanitize: export G_SLICE = always-malloc
+sanitize:
+	@$(MAKE) --no-print-directory -j$(JOBS) $(SANITIZED) all \
+		$(UNIT_TESTS:$(BUILD)/%=build/sanitize/%)
+	@$(MAKE) --no-print-directory -j1 $(SANITIZED) check
+
+# Installing
+
+HOME_FOLDER = $(DESTDIR)$(PREFIX)/lib/profile-hot-path
+
+install: all
+	rm -rf "$(HOME_FOLDER)"
+	install -d "$(HOME_FOLDER)" "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/include"
+	install -m 755 $(RUNNER) $(HELPERS) "$(HOME_FOLDER)"
+	cp -RL $(BUILD)/include $(BUILD)/suite "$(HOME_FOLDER)"
+	chmod -R u+w,go=rX "$(HOME_FOLDER)"
+	ln -sf ../lib/profile-hot-path/profile-hot-path "$(DESTDIR)$(PREFIX)/bin/"
+	ln -sf ../lib/profile-hot-path/include/hot_path.h "$(DESTDIR)$(PREFIX)/include/"
+
+uninstall:
+	rm -rf "$(HOME_FOLDER)"
+	rm -f "$(DESTDIR)$(PREFIX)/bin/profile-hot-path" "$(DESTDIR)$(PREFIX)/include/hot_path.h"
+
+clean:
+	rm -rf build
+
+-include $(LAYER_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

@@ -1,0 +1,141 @@
+#include "base/child.h"
+
+#include "base/file.h"
+#include "base/guardian.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#define QUOTED_LINES 30
+
+// Leaves the report pipe just above the child's own descriptors, and closes all the rest.
+static bool arrange_descriptors(const struct child_spec *spec, int *report)
+{
+	int null = open("/dev/null", O_RDWR), moved[CHILD_DESCRIPTORS];
+	*report = fcntl(*report, F_DUPFD_CLOEXEC, CHILD_DESCRIPTORS + 1);
+	for (int i = 0; i < CHILD_DESCRIPTORS; i++) {
+		int source = spec->descriptors[i] ? spec->descriptors[i] : null;
+		moved[i] = fcntl(source, F_DUPFD, CHILD_DESCRIPTORS + 1);
+	}
+	for (int i = 0; i < CHILD_DESCRIPTORS; i++) {
+		if (dup2(moved[i], i) < 0)
+			return false;
+		if (i > STDERR_FILENO && !spec->descriptors[i])
+			close(i);
+	}
+	*report = dup3(*report, CHILD_DESCRIPTORS, O_CLOEXEC);
+	closefrom(CHILD_DESCRIPTORS + 1);
+	return true;
+}
+
+static void G_GNUC_NORETURN become(const struct child_spec *spec, int report, pid_t runner)
+{
+	setpgid(0, 0);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != runner)
+		_exit(1);
+	// Said here, before the program can start others, in case the runner dies right now.
+	guardian_watch_group(getpid());
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_DFL);
+	if (spec->environment)
+		environ = (char **)spec->environment;
+	if (arrange_descriptors(spec, &report) && (!spec->folder || !chdir(spec->folder)) &&
+	    (!spec->cpus || !sched_setaffinity(0, sizeof *spec->cpus, spec->cpus)))
+		execvp(spec->argv[0], (char *const *)spec->argv);
+	int cause = errno;
+	_exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+struct error *child_start(const struct child_spec *spec, struct child *child)
+{
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC))
+		return error_errno(FAULT_MEASURE, "cannot make a pipe");
+	SCOPED(fd) int report = ends[0];
+	pid_t runner = getpid(), pid = fork();
+	if (!pid)
+		become(spec, ends[1], runner);
+	int cause = pid < 0 ? errno : 0;
+	close(ends[1]);
+
+	if (pid > 0) {
+		*child = (struct child){ .pid = pid };
+		if (TEMP_FAILURE_RETRY(read(report, &cause, sizeof cause)) <= 0)
+			cause = 0;
+		child->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+		if (child->exit_fd < 0)
+			cause = errno;
+	}
+	if (!cause)
+		return NULL;
+	if (pid > 0)
+		child_cleanup(child);
+	errno = cause;
+	return error_errno(FAULT_MEASURE, "cannot run %s", spec->argv[0]);
+}
+
+struct error *child_wait(struct child *child, uint64_t deadline_ns, bool *exited)
+{
+	struct pollfd exit = { .fd = child->exit_fd, .events = POLLIN };
+	if (child->pid)
+		TRY(interrupt_poll(&exit, 1, deadline_ns));
+	if (exit.revents)
+		child_cleanup(child);
+	*exited = !child->pid;
+	return NULL;
+}
+
+void child_cleanup(struct child *child)
+{
+	if (!child->pid)
+		return;
+	// Until the leader is reaped, the group's number cannot pass to a stranger.
+	kill(-child->pid, SIGKILL);
+	kill(child->pid, SIGKILL);
+	guardian_forget_group(child->pid);
+	TEMP_FAILURE_RETRY(wait4(child->pid, &child->status, 0, &child->usage));
+	fd_cleanup(&child->exit_fd);
+	child->pid = 0;
+}
+
+char *child_describe_status(int status)
+{
+	if (!WIFSIGNALED(status))
+		return g_strdup_printf("exited with code %d", WEXITSTATUS(status));
+	const char *name = sigabbrev_np(WTERMSIG(status));
+	return g_strdup_printf("was killed by SIG%s (%s)", name ? name : "RT",
+			       strsignal(WTERMSIG(status)));
+}
+
+struct error *child_run(const struct child_spec *spec, char **output)
+{
+	SCOPED(fd) int out = memfd_create("stdout", MFD_CLOEXEC);
+	SCOPED(fd) int log = memfd_create("stderr", MFD_CLOEXEC);
+	if (out < 0 || log < 0 || fcntl(log, F_SETFL, O_APPEND))
+		return error_errno(FAULT_MEASURE, "cannot run %s", spec->argv[0]);
+	struct child_spec captured = *spec;
+	captured.descriptors[STDOUT_FILENO] = output ? out : log;
+	captured.descriptors[STDERR_FILENO] = log;
+
+	SCOPED(child) struct child child = { 0 };
+	bool exited;
+	TRY(child_start(&captured, &child));
+	TRY(child_wait(&child, UINT64_MAX, &exited));
+	if (child.status) {
+		g_autofree char *how = child_describe_status(child.status);
+		g_autofree char *said = file_peek("/proc/self/fd/%d", log);
+		g_autofree char *tail = text_quote_tail(said ? said : "", QUOTED_LINES);
+		return error_new(FAULT_MEASURE, "%s %s%s", spec->argv[0], how, tail);
+	}
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", out);
+	return output ? file_read(path, G_MAXSSIZE, output, NULL) : NULL;
+}

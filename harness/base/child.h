@@ -1,0 +1,46 @@
+// Child processes. Each leads a process group, which ends with it and with the runner.
+#pragma once
+
+#include "base/error.h"
+
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#define CHILD_DESCRIPTORS 5
+
+struct child_spec {
+	const char *const *argv;	// argv[0] is looked up on the PATH of `environment`
+	const char *const *environment; // NULL for the runner's own
+	const char *folder;		// NULL for the current one
+	const cpu_set_t *cpus;		// NULL for any
+	// What the child gets as its descriptors 0 to 4, and it gets no others. 0 means /dev/null
+	// for the first three, and nothing for the rest.
+	int descriptors[CHILD_DESCRIPTORS];
+};
+
+struct child {
+	pid_t pid;   // 0 once it has been reaped
+	int exit_fd; // readable once it has exited
+	int status;  // as from waitpid, once reaped
+	struct rusage usage;
+};
+
+// A program that cannot be executed is an error here, not an exit code later.
+struct error *child_start(const struct child_spec *spec, struct child *child);
+
+// Waits for the exit until clock_now_ns() reaches the deadline. An error only if interrupted.
+struct error *child_wait(struct child *child, uint64_t deadline_ns, bool *exited);
+
+// Kills whatever is left of the group, and reaps the child. Accepts a zeroed or reaped one.
+// `SCOPED(child) struct child child = { 0 };` does so at the end of the scope.
+void child_cleanup(struct child *child);
+
+// "exited with code 3", "was killed by SIGSEGV (Segmentation fault)". The caller frees it.
+char *child_describe_status(int status);
+
+// Runs a program to its end, with no time limit. It is an error, which quotes the end of its
+// stderr, unless it exits 0. `output` gets its stdout; if NULL, stdout is taken with stderr.
+struct error *child_run(const struct child_spec *spec, char **output);

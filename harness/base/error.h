@@ -1,0 +1,38 @@
+// Errors as values. A function that can fail returns one, or NULL; only main prints it.
+#pragma once
+
+#include "base/scoped.h"
+
+// The values are the exit codes.
+enum fault {
+	FAULT_INPUT = 1,   // bad usage or input
+	FAULT_MEASURE = 2, // could not measure, or could not keep the measurement
+	FAULT_CHANGED = 3, // a regression or a changed answer
+};
+
+struct error {
+	enum fault fault;
+	char *message;
+	char *hint; // the remedy, or NULL
+};
+
+struct error *error_new(enum fault fault, const char *format, ...) G_GNUC_PRINTF(2, 3)
+	__attribute__((returns_nonnull));
+// Appends ": " and the text of errno. A full disk gets its hint.
+struct error *error_errno(enum fault fault, const char *format, ...) G_GNUC_PRINTF(2, 3)
+	__attribute__((returns_nonnull));
+
+// These two return their first argument, and accept NULL.
+struct error *error_hint(struct error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);
+struct error *error_wrap(struct error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void error_free(struct error *err); // Accepts NULL.
+DEFINE_SCOPED(error, error_free)
+
+// Returns the error of a call that fails.
+#define TRY(call)                                                                                  \
+	do {                                                                                       \
+		struct error *tried_ = (call);                                                     \
+		if (tried_)                                                                        \
+			return tried_;                                                             \
+	} while (0)

@@ -1,0 +1,131 @@
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define PEEK_LIMIT (64 << 20)
+
+static struct error *too_large(const char *path, size_t limit)
+{
+	g_autofree char *most = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+	return error_new(FAULT_INPUT, "%s is larger than the limit of %s", path, most);
+}
+
+struct error *file_read(const char *path, size_t limit, char **data, size_t *size)
+{
+	SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status))
+		return error_errno(FAULT_INPUT, "cannot open %s", path);
+	if ((size_t)status.st_size > limit)
+		return too_large(path, limit);
+
+	g_autoptr(GString) text = g_string_sized_new(status.st_size);
+	char chunk[1 << 16];
+	for (ssize_t got; (got = read(fd, chunk, sizeof chunk));) {
+		if (got < 0)
+			return error_errno(FAULT_INPUT, "cannot read %s", path);
+		if (text->len + got > limit)
+			return too_large(path, limit);
+		g_string_append_len(text, chunk, got);
+	}
+	if (size)
+		*size = text->len;
+	*data = g_string_free(g_steal_pointer(&text), FALSE);
+	return NULL;
+}
+
+char *file_peek(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	g_autofree char *path = g_strdup_vprintf(format, args);
+	va_end(args);
+	char *text = NULL;
+	SCOPED(error) struct error *err = file_read(path, PEEK_LIMIT, &text, NULL);
+	return err ? NULL : g_strchomp(text);
+}
+
+struct error *file_write(const char *path, const void *data, size_t size)
+{
+	SCOPED(file) FILE *file = fopen(path, "we");
+	if (!file || (size && fwrite(data, size, 1, file) != 1) || fflush(file))
+		return error_errno(FAULT_MEASURE, "cannot write %s", path);
+	return NULL;
+}
+
+struct error *file_write_in(const char *folder, const char *name, const GString *text)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	return file_write(path, text->str, text->len);
+}
+
+struct error *file_replace(const char *path, const GString *text)
+{
+	// Renaming over a link would cut it, and over /dev/stdout would replace the device.
+	g_autofree char *real = realpath(path, NULL);
+	struct stat status;
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return file_write(path, text->str, text->len);
+
+	g_autofree char *folder = g_path_get_dirname(path);
+	TRY(folder_make(folder));
+	g_autoptr(GError) cause = NULL;
+	if (!g_file_set_contents_full(real ? real : path, text->str, text->len,
+				      G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause))
+		return error_new(FAULT_MEASURE, "cannot write %s: %s", path, cause->message);
+	return NULL;
+}
+
+struct error *folder_make(const char *path)
+{
+	if (g_mkdir_with_parents(path, 0777))
+		return error_errno(FAULT_MEASURE, "cannot make the folder %s", path);
+	return NULL;
+}
+
+struct error *folder_copy(const char *from, const char *to)
+{
+	TRY(folder_make(to));
+	g_autoptr(GPtrArray) names = folder_list(from);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *source = g_build_filename(from, names->pdata[i], NULL);
+		g_autofree char *target = g_build_filename(to, names->pdata[i], NULL);
+		if (g_file_test(source, G_FILE_TEST_IS_DIR)) {
+			TRY(folder_copy(source, target));
+			continue;
+		}
+		g_autofree char *data = NULL;
+		size_t size = 0;
+		TRY(file_read(source, G_MAXSSIZE, &data, &size));
+		TRY(file_write(target, data, size));
+	}
+	return NULL;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+			G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *walk)
+{
+	remove(path);
+	return 0;
+}
+
+void folder_remove(const char *path)
+{
+	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+GPtrArray *folder_list(const char *path)
+{
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+	for (const char *name; dir && (name = g_dir_read_name(dir));)
+		g_ptr_array_add(names, g_strdup(name));
+	g_ptr_array_sort(names, text_compare);
+	return names;
+}

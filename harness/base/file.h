@@ -1,0 +1,26 @@
+// Whole files and folders. Failing to read is FAULT_INPUT, failing to write FAULT_MEASURE.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+// Reads a file of at most `limit` bytes, and ends it with a NUL. `size` may be NULL.
+struct error *file_read(const char *path, size_t limit, char **data, size_t *size);
+
+// The text of a small file under /proc or /sys, less its trailing white space; NULL if unreadable.
+char *file_peek(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// For a new file in a private folder, where nobody can see it half written.
+struct error *file_write(const char *path, const void *data, size_t size);
+struct error *file_write_in(const char *folder, const char *name, const GString *text);
+
+// For a path that the user chose: the file is replaced whole or not at all. Makes its folder.
+struct error *file_replace(const char *path, const GString *text);
+
+struct error *folder_make(const char *path); // With its parents; it may exist.
+struct error *folder_copy(const char *from, const char *to);
+// Removes a tree as far as it can, and follows no link.
+void folder_remove(const char *path);
+// The names in a folder, in byte order, as an array that owns them. Empty if it is unreadable.
+GPtrArray *folder_list(const char *path);

@@ -1,0 +1,111 @@
+#include "base/guardian.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+// A message is '+' or '-', then a group's number or an absolute path.
+static int channel = -1;
+static pid_t guardian;
+
+static void G_GNUC_NORETURN guard(int from_runner)
+{
+	setsid();
+	prctl(PR_SET_NAME, "hot-path-guard");
+	signal(SIGTERM, SIG_IGN);
+	// Whoever reads the runner's output must not have to wait for this process too.
+	dup2(from_runner, STDIN_FILENO);
+	closefrom(STDOUT_FILENO);
+
+	GHashTable *watched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	char message[PATH_MAX + 2];
+	for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(0, message, sizeof message))) > 0;) {
+		g_autofree char *subject = g_strndup(message + 1, size - 1);
+		if (message[0] == '+')
+			g_hash_table_add(watched, g_steal_pointer(&subject));
+		else
+			g_hash_table_remove(watched, subject);
+	}
+
+	const char **subjects = (const char **)g_hash_table_get_keys_as_array(watched, NULL);
+	for (const char **subject = subjects; *subject; subject++)
+		if (**subject != '/')
+			kill(-(pid_t)strtol(*subject, NULL, 10), SIGKILL);
+	for (const char **subject = subjects; *subject; subject++)
+		if (**subject == '/')
+			folder_remove(*subject);
+	_exit(0);
+}
+
+struct error *guardian_start(void)
+{
+	int ends[2];
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) || (guardian = fork()) < 0)
+		return error_errno(FAULT_MEASURE, "cannot start a process");
+	if (!guardian) {
+		close(ends[0]);
+		guard(ends[1]);
+	}
+	close(ends[1]);
+	channel = ends[0];
+	return NULL;
+}
+
+void guardian_finish(void)
+{
+	if (channel < 0)
+		return;
+	close(channel);
+	channel = -1;
+	TEMP_FAILURE_RETRY(waitpid(guardian, NULL, 0));
+}
+
+static void G_GNUC_PRINTF(1, 2) tell(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	g_autofree char *message = g_strdup_vprintf(format, args);
+	va_end(args);
+	if (channel >= 0 && strlen(message) <= PATH_MAX)
+		TEMP_FAILURE_RETRY(send(channel, message, strlen(message), MSG_NOSIGNAL));
+}
+
+void guardian_watch_group(pid_t group)
+{
+	tell("+%d", group);
+}
+
+void guardian_forget_group(pid_t group)
+{
+	tell("-%d", group);
+}
+
+void guardian_watch_path(const char *path)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	tell("+%s", absolute);
+}
+
+void guardian_forget_path(const char *path)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	tell("-%s", absolute);
+}
+
+struct error *guardian_scratch_folder(char **path)
+{
+	g_autofree char *name = g_build_filename(g_get_tmp_dir(), "hot-path-XXXXXX", NULL);
+	if (!g_mkdtemp(name))
+		return error_hint(
+			error_errno(FAULT_MEASURE, "cannot make a folder in %s", g_get_tmp_dir()),
+			"set TMPDIR to a folder that you can write to");
+	*path = g_canonicalize_filename(name, NULL);
+	guardian_watch_path(*path);
+	return NULL;
+}

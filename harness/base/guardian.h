@@ -1,0 +1,20 @@
+// A small process that outlives the runner, however that ends, to clear up after it.
+#pragma once
+
+#include "base/error.h"
+
+#include <sys/types.h>
+
+// Call once, early, while the runner is small. Until then the calls below do nothing.
+struct error *guardian_start(void);
+// Lets the guardian clear up, and waits for it.
+void guardian_finish(void);
+
+// A watched process group is killed, and a watched path removed, when the runner is gone.
+void guardian_watch_group(pid_t group);
+void guardian_forget_group(pid_t group);
+void guardian_watch_path(const char *path);
+void guardian_forget_path(const char *path);
+
+// The absolute path of a new private folder, which lasts until the runner is gone.
+struct error *guardian_scratch_folder(char **path);

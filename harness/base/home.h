@@ -1,0 +1,9 @@
+// Where the runner's own files are. The caller frees each path.
+#pragma once
+
+// A file beside the runner's executable, where `make` and `make install` both put: include/ (the
+// worker's header), suite/ (the bundled project) and the helper programs.
+char *home_path(const char *name);
+
+// A path in the user's cache folder. Nothing is created.
+char *home_cache_path(const char *name);

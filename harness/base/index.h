@@ -1,0 +1,20 @@
+// Numbers the distinct keys of up to three words, in the order first seen.
+#pragma once
+
+#include "base/scoped.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct index_key {
+	uint64_t a, b, c;
+};
+
+struct index;
+
+struct index *index_new(void);
+void index_free(struct index *index);
+DEFINE_SCOPED(index, index_free)
+
+// Sets the key's number, counting from 0, and says whether the key is new.
+bool index_add(struct index *index, struct index_key key, uint32_t *number);

@@ -1,0 +1,64 @@
+#include "base/interrupt.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+static volatile sig_atomic_t arrived;
+
+static void note_signal(int number)
+{
+	arrived = number;
+}
+
+void interrupt_install(void)
+{
+	struct sigaction action = { .sa_handler = note_signal };
+	for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
+		// Under nohup, a hang-up must stay harmless.
+		struct sigaction before;
+		sigaction(stop_signals[i], NULL, &before);
+		if (stop_signals[i] != SIGHUP || before.sa_handler != SIG_IGN)
+			sigaction(stop_signals[i], &action, NULL);
+	}
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+}
+
+int interrupt_signal(void)
+{
+	return arrived;
+}
+
+struct error *interrupt_check(void)
+{
+	if (!arrived)
+		return NULL;
+	return error_new(FAULT_MEASURE, "interrupted by SIG%s", sigabbrev_np(arrived));
+}
+
+struct error *interrupt_poll(struct pollfd *fds, size_t count, uint64_t deadline_ns)
+{
+	// The signals are held from the check until ppoll waits, so that none slips in between.
+	sigset_t held, usual;
+	sigemptyset(&held);
+	for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++)
+		sigaddset(&held, stop_signals[i]);
+	sigprocmask(SIG_BLOCK, &held, &usual);
+
+	int ready = -1;
+	errno = EINTR;
+	while (ready < 0 && errno == EINTR && !arrived) {
+		uint64_t now = clock_now_ns(), left = deadline_ns > now ? deadline_ns - now : 0;
+		struct timespec timeout = { left / NS_PER_S, left % NS_PER_S };
+		ready = ppoll(fds, count, &timeout, &usual);
+	}
+	struct error *err =
+		ready < 0 && !arrived ? error_errno(FAULT_MEASURE, "cannot wait") : NULL;
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return err ? err : interrupt_check();
+}

@@ -1,0 +1,17 @@
+// Ctrl-C, SIGTERM and SIGHUP as an ordinary error, so that cleanup runs on the way out.
+#pragma once
+
+#include "base/error.h"
+
+#include <poll.h>
+#include <stdint.h>
+
+// Also turns SIGPIPE and SIGXFSZ into the errors of the calls that caused them.
+void interrupt_install(void);
+
+int interrupt_signal(void);	     // The signal that arrived, or 0.
+struct error *interrupt_check(void); // An error once a signal has arrived.
+
+// poll() until a descriptor is ready or clock_now_ns() reaches the deadline; an error if
+// interrupted. The caller looks at `revents`, which are all 0 at the deadline.
+struct error *interrupt_poll(struct pollfd *fds, size_t count, uint64_t deadline_ns);

@@ -1,0 +1,63 @@
+// What scenario files declare, as plain data.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum param_type {
+	PARAM_INTEGER,
+	PARAM_NUMBER,
+	PARAM_STRING,
+	PARAM_BOOLEAN,
+};
+
+struct param {
+	const char *name;
+	enum param_type type;
+	const char *text; // "25", "0.5", "person", "true": reads back as exactly the value
+};
+
+enum runtime {
+	RUNTIME_NATIVE,
+	RUNTIME_DOTNET,
+	RUNTIME_NODE,
+	RUNTIME_JVM,
+	RUNTIME_PYTHON,
+	RUNTIME_COUNT,
+};
+
+// As scenario files spell them.
+extern const char *const runtime_names[RUNTIME_COUNT];
+
+enum {
+	CPUS_AUTO = 0,
+	CPUS_ALL = -1,
+};
+
+// A `worker` or `command` declaration.
+struct program {
+	bool is_command;
+	const char *build;	// a line for sh, or NULL
+	const char *const *run; // ends with NULL; a command's still holds its {placeholders}
+	enum runtime runtime;
+	int cpus;	    // a number of CPUs, CPUS_AUTO or CPUS_ALL
+	const char *root;   // the absolute folder in which `build` and `run` start
+	const char *origin; // "scenarios/json.lua:14"
+};
+
+// One operation on one scenario. Everything that it points to belongs to its project.
+struct bench_case {
+	const char *operation; // never an alias
+	const char *scenario;
+	const struct param *params; // in order of name
+	size_t param_count;
+	const struct program *program;
+	bool has_input;
+	uint64_t iterations; // 0 if none is declared
+	double threshold;    // a share; NAN if none is declared
+	const char *origin;  // where the scenario is declared
+};
+
+// The parameter of that name, or NULL.
+const struct param *case_param(const struct bench_case *bench_case, const char *name);

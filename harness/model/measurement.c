@@ -1,0 +1,64 @@
+#include "model/measurement.h"
+
+#include <math.h>
+#include <string.h>
+
+struct measurement *measurement_new(const struct bench_case *bench_case)
+{
+	struct measurement *measurement = g_new(struct measurement, 1);
+	*measurement = (struct measurement){
+		.params = g_array_new(FALSE, FALSE, sizeof(struct param)),
+		.input_bytes = NAN,
+		.warm_up_ns = NAN,
+		.iterations = NAN,
+		.ns_per_op = NAN,
+		.process_ns_per_op = g_array_new(FALSE, FALSE, sizeof(double)),
+		.counters = g_array_new(FALSE, FALSE, sizeof(struct counter)),
+		.handover_ns = NAN,
+		.allocations_per_op = NAN,
+		.bytes_per_op = NAN,
+		.instructions_per_op = NAN,
+		.peak_rss_bytes = NAN,
+		.sampling = { .frequency_hz = NAN, .iterations = NAN, .unseen = NAN },
+	};
+	if (!bench_case)
+		return measurement;
+
+	measurement->operation = g_intern_string(bench_case->operation);
+	measurement->scenario = g_intern_string(bench_case->scenario);
+	measurement->runtime = bench_case->program->runtime;
+	measurement->is_command = bench_case->program->is_command;
+	for (size_t i = 0; i < bench_case->param_count; i++) {
+		struct param param = bench_case->params[i];
+		param.name = g_intern_string(param.name);
+		param.text = g_intern_string(param.text);
+		g_array_append_val(measurement->params, param);
+	}
+	return measurement;
+}
+
+void measurement_free(struct measurement *measurement)
+{
+	if (!measurement)
+		return;
+	g_array_unref(measurement->params);
+	g_array_unref(measurement->process_ns_per_op);
+	g_array_unref(measurement->counters);
+	g_free(measurement);
+}
+
+double measurement_per_op(const struct measurement *measurement, const char *counter)
+{
+	for (guint i = 0; i < measurement->counters->len; i++) {
+		const struct counter *found =
+			&g_array_index(measurement->counters, struct counter, i);
+		if (!strcmp(found->name, counter))
+			return found->total / measurement->iterations;
+	}
+	return NAN;
+}
+
+double measurement_sampled_ns_per_op(const struct measurement *measurement)
+{
+	return measurement_per_op(measurement, "task-clock") * (1 - measurement->sampling.unseen);
+}

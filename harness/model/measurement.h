@@ -1,0 +1,64 @@
+// What was measured of one case. A figure that was not measured is NAN, and a text NULL.
+// Every string here is interned (g_intern_string), so these structs copy freely.
+#pragma once
+
+#include "base/scoped.h"
+#include "model/case.h"
+
+// One event's count over the measured iterations.
+struct counter {
+	const char *name;    // as perf spells it: "task-clock", "cycles"
+	double total;	     // task-clock and cpu-clock are in ns
+	const char *absence; // why `total` is NAN: "not supported", "not counted", "not permitted"
+	double running;	     // the share of the time that it counted; under 1, `total` is scaled up
+	bool user_only;	     // the kernel's part is missing from `total`
+};
+
+// How a profile was taken, and how complete it is.
+struct sampling {
+	const char *event; // "cycles", "cpu-clock"; NULL if nothing was sampled
+	double frequency_hz;
+	double iterations;
+	uint64_t samples;
+	uint64_t lost;
+	uint64_t truncated; // samples whose stack stops short of the thread's entry
+	uint64_t unnamed;   // samples whose leaf has no name
+	double unseen;	    // the share of CPU time spent in a kernel that may not be sampled
+};
+
+struct measurement {
+	const char *operation;
+	const char *alias; // what was typed for the operation, if that was an alias
+	const char *scenario;
+	GArray *params; // of struct param
+	enum runtime runtime;
+	bool is_command; // then start-up is part of every figure
+	const char *input_digest;
+	double input_bytes;
+	const char *result_digest;
+	int cpus; // how many CPUs it was allowed
+
+	double warm_up_ns;
+	double iterations;
+	double ns_per_op;
+	GArray *process_ns_per_op; // of double: a figure for each fresh process
+	GArray *counters;	   // of struct counter, over `iterations`
+	double handover_ns;	   // task-clock of an empty batch, which the counters include once
+	double allocations_per_op;
+	double bytes_per_op;
+	double instructions_per_op;
+	double peak_rss_bytes;
+	struct sampling sampling;
+};
+
+// With nothing measured yet. The case may be NULL.
+struct measurement *measurement_new(const struct bench_case *bench_case);
+void measurement_free(struct measurement *measurement);
+DEFINE_SCOPED(measurement, measurement_free)
+
+// The named counter's total divided by the iterations, or NAN.
+double measurement_per_op(const struct measurement *measurement, const char *counter);
+
+// The CPU time of one iteration that the samples stand for, or NAN. A function's share of the
+// samples, times this, is its cost in ns an iteration.
+double measurement_sampled_ns_per_op(const struct measurement *measurement);

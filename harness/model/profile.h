@@ -1,0 +1,80 @@
+// A call tree of named samples. Its size follows the number of distinct stacks.
+#pragma once
+
+#include "base/scoped.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Functions, frames, nodes and threads are known by their index in the profile's arrays.
+// Strings are interned (g_intern_string), valid UTF-8, and on one line.
+
+struct function {
+	const char *name;   // "people_decode"; "libz.so.1+0x4a30" for a function that has none
+	const char *module; // "libc.so.6", "[kernel]", "[generated]"; "" if it is not known
+	bool unnamed;
+};
+
+// A place in a function.
+struct frame {
+	uint32_t function;
+	uint32_t line;	  // 0 if it is not known
+	const char *file; // NULL if it is not known
+	bool inlined;	  // compiled into its caller, the frame above
+};
+
+#define PROFILE_ROOT 0 // the node above every stack; it has no frame
+
+// A stack: `frame`, called from the stack `parent`, whose index is always the lower.
+struct node {
+	uint32_t parent;
+	uint32_t frame;
+};
+
+struct thread {
+	int32_t pid, tid;
+	const char *name;
+};
+
+// The samples that one thread took with one stack. Shares are shares of `weight`, the number of
+// events that the samples stand for; on a clock, all samples weigh the same.
+struct tally {
+	uint32_t thread;
+	uint32_t node;
+	uint64_t samples;
+	uint64_t weight;
+};
+
+struct profile {
+	GArray *functions, *frames, *nodes, *threads, *tallies; // of the structs above
+	uint64_t samples, weight;
+	struct profile_index *index;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+DEFINE_SCOPED(profile, profile_free)
+
+// Each gives the index of an equal entry, which it adds if there is none. Any text is accepted.
+uint32_t profile_add_function(struct profile *profile, struct function function);
+uint32_t profile_add_frame(struct profile *profile, struct frame frame);
+uint32_t profile_add_node(struct profile *profile, uint32_t parent, uint32_t frame);
+uint32_t profile_add_thread(struct profile *profile, struct thread thread);
+void profile_add_tally(struct profile *profile, struct tally tally);
+
+static inline const struct node *profile_node(const struct profile *profile, uint32_t node)
+{
+	return &g_array_index(profile->nodes, struct node, node);
+}
+
+// The innermost frame of a stack other than PROFILE_ROOT.
+static inline const struct frame *profile_node_frame(const struct profile *profile, uint32_t node)
+{
+	return &g_array_index(profile->frames, struct frame, profile_node(profile, node)->frame);
+}
+
+static inline const struct function *profile_function(const struct profile *profile,
+						      uint32_t function)
+{
+	return &g_array_index(profile->functions, struct function, function);
+}

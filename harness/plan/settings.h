@@ -1,0 +1,31 @@
+// Settings. A flag beats HOT_PATH_<SECTION>_<KEY>, which beats hot-path.ini.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+// Strings are interned (g_intern_string), so the struct copies freely.
+struct settings {
+	struct {
+		const char *default_scenario; // or NULL
+	} project;
+	struct {
+		uint64_t timeout_ns; // for set-up, and for a batch beyond what it should take
+	} run;
+	struct {
+		uint64_t frequency_hz; // 0 for auto
+		uint64_t stack_size;   // bytes copied with each sample
+		const char *events;    // separated by commas; NULL for the usual ones
+	} profile;
+	struct {
+		double threshold; // a share
+		uint64_t budget_ns;
+	} compare;
+};
+
+// The defaults, then root/hot-path.ini if it exists, then the environment. `root` may be NULL.
+struct error *settings_load(const char *root, struct settings *settings);
+
+// Sets "section.key" from text. The caller wraps an error with the name of its flag.
+struct error *settings_set(struct settings *settings, const char *name, const char *text);

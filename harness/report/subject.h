@@ -1,0 +1,15 @@
+// What the reports of one profile are about.
+#pragma once
+
+#include "model/host.h"
+#include "model/measurement.h"
+#include "model/profile.h"
+
+struct subject {
+	const char *title; // "serialize/person-batch-25"
+	const struct profile *profile;
+	// For a recording that is not of a case, `operation` is NULL, and only `sampling` is known.
+	const struct measurement *measurement;
+	const struct host *host; // NULL if it is not known
+	const char *source_root; // source paths below it are shown relative to it; may be NULL
+};

@@ -1,0 +1,38 @@
+// An artifact folder, filled out of sight and then put in place whole.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct artifact_name {
+	const char *operation;	      // as typed, so perhaps an alias
+	const char *scenario;	      // or the number of records
+	bool is_records;	      // tells 25 records from a scenario named "25"
+	uint64_t iterations;	      // 0 for a sized loop
+	const char *const *overrides; // the texts of --set, ending with NULL; or NULL
+	// Another case of the project spells the same "<operation>-<scenario>".
+	bool is_ambiguous;
+};
+
+// `base`/.artifacts/profiling/<operation>-<scenario>-<iterations>iters. The caller frees it.
+char *artifact_default_path(const char *base, const struct artifact_name *name);
+
+struct artifact;
+
+// Makes a hidden folder beside `path` to fill. Fails now, before anything is measured, if `path`
+// could not be replaced or holds files that no run wrote.
+struct error *artifact_begin(const char *path, struct artifact **out);
+const char *artifact_folder(const struct artifact *artifact); // Absolute.
+
+// Puts the folder at its path. What was there becomes <path>.previous.
+struct error *artifact_finish(struct artifact *artifact);
+
+// Keeps what there is, less perf.report.txt, in <path>.failed, and returns that path, which the
+// caller frees; NULL if nothing could be kept.
+char *artifact_fail(struct artifact *artifact);
+
+// Removes the folder if it was neither finished nor failed. Accepts NULL.
+void artifact_close(struct artifact *artifact);
+DEFINE_SCOPED(artifact, artifact_close)

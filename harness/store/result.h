@@ -1,0 +1,27 @@
+// The one JSON shape of result.json, saved results and --json.
+#pragma once
+
+#include "base/error.h"
+#include "model/host.h"
+#include "model/measurement.h"
+
+#include <jansson.h>
+
+#define RESULT_FORMAT 1
+
+struct result {
+	const char *commit; // interned, or NULL
+	const char *date;   // interned ISO 8601 in UTC, or NULL
+	struct host host;
+	GPtrArray *cases; // owns its struct measurement
+};
+
+struct result *result_new(void); // Dated now, with no cases and an unknown host.
+void result_free(struct result *result);
+DEFINE_SCOPED(result, result_free)
+
+// The caller owns the document, and may add keys to it.
+json_t *result_to_json(const struct result *result);
+
+// A damaged file, or one of a newer format, is an error that says so.
+struct error *result_load(const char *path, struct result **out);

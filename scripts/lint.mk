@@ -1,0 +1,30 @@
+# The linters and the type checker, on every file of their languages.
+
+sources = $(shell find $(wildcard harness lua scenarios scripts tests benchmarks) \
+	-name node_modules -prune -o -name '$(1)' -print | sort)
+C_FILES = $(call sources,*.c)
+FORMATTED = $(C_FILES) $(call sources,*.h) $(call sources,*.cpp)
+TYPED_PYTHON = $(filter-out tests/%,$(call sources,*.py))
+
+.PHONY: lint lint-format lint-tidy lint-scripts format
+lint: lint-format lint-scripts lint-tidy
+
+format:
+	@clang-format -i $(FORMATTED)
+
+lint-format:
+	@clang-format --dry-run --Werror $(FORMATTED)
+
+# TIDY=harness/base/file.c checks one file.
+TIDY ?= $(C_FILES) $(call sources,*.cpp)
+lint-tidy: all
+	@printf '%s\n' $(filter %.c,$(TIDY)) | xargs -r -P$(JOBS) -I{} \
+		clang-tidy --quiet {} -- -fno-caret-diagnostics $(OWN_CFLAGS)
+	@printf '%s\n' $(filter %.cpp,$(TIDY)) | xargs -r -P$(JOBS) -I{} \
+		clang-tidy --quiet {} -- -fno-caret-diagnostics -std=c++17 -Iharness/include
+
+lint-scripts:
+	shellcheck .ci/run $(call sources,*.sh)
+	luacheck --quiet .
+	$(PYTHON) -m flake8
+	$(if $(TYPED_PYTHON),$(PYTHON) -m mypy $(TYPED_PYTHON))

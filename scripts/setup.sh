@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# Says which packages are missing, and installs them with apt. Asks first on a terminal.
+#
+#   scripts/setup.sh [--yes] [GROUP...]
+#
+# The groups are build (always included), test, lint and bench.
+set -euo pipefail
+
+# A row: the group, how to tell that it is there, the package for apt, the package for dnf.
+needs='
+build  command:cc                     build-essential  gcc
+build  command:make                   make             make
+build  header:stdio.h                 libc6-dev        glibc-devel
+build  command:pkg-config             pkg-config       pkgconf-pkg-config
+build  command:xz                     xz-utils         xz
+build  command:bzip2                  bzip2            bzip2
+build  library:lua5.4,lua-5.4,lua     liblua5.4-dev    lua-devel
+build  library:glib-2.0               libglib2.0-dev   glib2-devel
+build  library:inih                   libinih-dev      inih-devel
+build  library:jansson                libjansson-dev   jansson-devel
+build  library:libdw                  libdw-dev        elfutils-devel
+build  library:yajl                   libyajl-dev      yajl-devel
+build  header:libiberty/demangle.h,demangle.h  libiberty-dev  binutils-devel
+test   library:cmocka                 libcmocka-dev    libcmocka-devel
+test   python:pytest                  python3-pytest   python3-pytest
+test   command:c++                    g++              gcc-c++
+test   command:clang                  clang            clang
+test   command:ld.lld                 lld              lld
+test   command:rustc                  rustc            rust
+test   command:git                    git              git
+test   perf:                          linux-perf       perf
+lint   command:clang-format           clang-format     clang-tools-extra
+lint   command:clang-tidy             clang-tidy       clang-tools-extra
+lint   command:shellcheck             shellcheck       ShellCheck
+lint   command:luacheck               lua-check        luacheck
+lint   python:flake8                  flake8           python3-flake8
+lint   python:mypy                    mypy             python3-mypy
+bench  perf:                          linux-perf       perf
+bench  python:json                    python3          python3
+'
+
+is_there() {
+	local kind=${1%%:*} names=${1#*:} name
+	if [[ $kind == perf ]]; then
+		# Ubuntu's perf is a script that fails unless it has the running kernel's package.
+		perf --version || compgen -G '/usr/lib/linux-tools/*/perf'
+		return
+	fi
+	for name in ${names//,/ }; do
+		case $kind in
+		command) command -v "$name" ;;
+		library) pkg-config --exists "$name" ;;
+		header) cc -E -include "$name" - </dev/null ;;
+		python) "${PYTHON:-/usr/bin/python3}" -c "import $name" ;;
+		esac && return
+	done
+	return 1
+} >/dev/null 2>&1
+
+has_libperf() {
+	is_there library:libperf || [[ -e $(dirname "$0")/../build/libperf/libperf.a ]]
+}
+
+stop_with_command() {
+	printf '%s Run this, then try again:\n\n    %s\n\n' "$1" "$2" >&2
+	exit 2
+}
+
+ask=true
+groups=' build '
+for argument; do
+	if [[ $argument == --yes || $argument == -y ]]; then
+		ask=false
+	elif grep -q -- "^$argument " <<<"$needs"; then
+		groups+="$argument "
+	else
+		echo "usage: scripts/setup.sh [--yes] [test] [lint] [bench]" >&2
+		exit 1
+	fi
+done
+
+has_apt=false
+is_there command:apt-get && has_apt=true
+
+missing=()
+while read -r group probe for_apt for_dnf; do
+	if [[ -n $group && $groups == *" $group "* ]] && ! is_there "$probe"; then
+		[[ $for_apt == linux-perf ]] && grep -qi ubuntu /etc/os-release && for_apt=linux-tools-generic
+		package=$for_dnf
+		$has_apt && package=$for_apt
+		[[ " ${missing[*]} " == *" $package "* ]] || missing+=("$package")
+	fi
+done <<<"$needs"
+
+# With apt, make builds libperf from the kernel's source package, which the lists must name.
+lists_wanted=false
+if ! has_libperf; then
+	if ! $has_apt; then
+		missing+=(libperf-devel)
+	elif [[ -z $(apt-cache pkgnames linux-source-) ]]; then
+		lists_wanted=true
+	fi
+fi
+
+if ((${#missing[@]})); then
+	echo "Missing: ${missing[*]}" >&2
+elif $lists_wanted; then
+	echo "Missing: apt's package lists, to find libperf's source" >&2
+else
+	exit 0
+fi
+
+$has_apt || stop_with_command "This system has no apt; the names are Fedora's." \
+	"sudo dnf install ${missing[*]}"
+
+command="apt-get update${missing[*]:+ && apt-get install -y --no-install-recommends ${missing[*]}}"
+as_root=()
+if ((EUID != 0)); then
+	as_root=(sudo)
+	if ! is_there command:sudo || { [[ ! -t 0 ]] && ! sudo -n true 2>/dev/null; }; then
+		stop_with_command "Installing needs root." "sudo sh -c '$command'"
+	fi
+fi
+if $ask && [[ -t 0 && -t 2 ]]; then
+	read -r -p "Install with apt? [Y/n] " answer
+	[[ $answer =~ ^([Yy].*)?$ ]] ||
+		stop_with_command "Nothing was installed." "sudo sh -c '$command'"
+fi
+
+# One unreachable source fails the update, though the others may hold all that is needed.
+"${as_root[@]}" apt-get update -qq >&2 || true
+if ((${#missing[@]})); then
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+		stop_with_command "apt failed." "sudo sh -c '$command'"
+fi
