@@ -1,0 +1,9 @@
+// One status line on stderr, rewritten in place. Silent unless stderr is a capable terminal.
+#pragma once
+
+#include <glib.h>
+
+void progress_show(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Call it before printing anything else. Does nothing if no line is showing.
+void progress_clear(void);
