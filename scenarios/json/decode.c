@@ -13,7 +13,8 @@ static const struct schema_field *find_field(const struct schema *schema, struct
 		if (index == schema->field_count)
 			index = 0;
 		const struct schema_field *field = &schema->fields[index];
-		if (field->name.size == key.size && !memcmp(field->name.bytes, key.bytes, key.size)) {
+		if (field->name.size == key.size &&
+		    !memcmp(field->name.bytes, key.bytes, key.size)) {
 			*next = index + 1;
 			return field;
 		}

@@ -14,17 +14,20 @@ static bool fill_string(struct string *string, const json_t *node, struct arena 
 	return copy;
 }
 
-static bool fill_list(const struct schema *item, struct list *list, const json_t *node, struct arena *arena)
+static bool fill_list(const struct schema *item, struct list *list, const json_t *node,
+		      struct arena *arena)
 {
 	list->count = json_array_size(node);
 	list->items = arena_take(arena, list->count * item->size);
 	bool filled = list->items;
 	for (size_t i = 0; filled && i < list->count; i++)
-		filled = fill(item, (char *)list->items + i * item->size, json_array_get(node, i), arena);
+		filled = fill(item, (char *)list->items + i * item->size, json_array_get(node, i),
+			      arena);
 	return filled;
 }
 
-static bool fill_record(const struct schema *schema, char *record, const json_t *node, struct arena *arena)
+static bool fill_record(const struct schema *schema, char *record, const json_t *node,
+			struct arena *arena)
 {
 	memset(record, 0, schema->size);
 	for (size_t i = 0; i < schema->field_count; i++) {
@@ -43,12 +46,14 @@ static bool fill(const struct schema *schema, void *value, const json_t *node, s
 		*(bool *)value = json_is_true(node);
 		return json_is_boolean(node);
 	case SCHEMA_INT32:
-		return json_is_integer(node) && !__builtin_add_overflow(json_integer_value(node), 0, (int32_t *)value);
+		return json_is_integer(node) &&
+		       !__builtin_add_overflow(json_integer_value(node), 0, (int32_t *)value);
 	case SCHEMA_INT64:
 		*(int64_t *)value = json_integer_value(node);
 		return json_is_integer(node);
 	case SCHEMA_UINT64:
-		return json_is_integer(node) && !__builtin_add_overflow(json_integer_value(node), 0, (uint64_t *)value);
+		return json_is_integer(node) &&
+		       !__builtin_add_overflow(json_integer_value(node), 0, (uint64_t *)value);
 	case SCHEMA_DOUBLE:
 		*(double *)value = json_number_value(node);
 		return json_is_number(node);
@@ -62,7 +67,8 @@ static bool fill(const struct schema *schema, void *value, const json_t *node, s
 	return false;
 }
 
-const char *jansson_peer_decode(const struct schema *schema, void *value, struct string json, struct arena *arena)
+const char *jansson_peer_decode(const struct schema *schema, void *value, struct string json,
+				struct arena *arena)
 {
 	json_t *root = json_loadb(json.bytes, json.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
 	if (!root)
@@ -78,7 +84,8 @@ static json_t *build_list(const struct schema *item, const struct list *list)
 {
 	json_t *array = json_array();
 	for (size_t i = 0; i < list->count; i++) {
-		if (json_array_append_new(array, build(item, (char *)list->items + i * item->size))) {
+		if (json_array_append_new(array,
+					  build(item, (char *)list->items + i * item->size))) {
 			json_decref(array);
 			return NULL;
 		}
@@ -112,7 +119,8 @@ static json_t *build(const struct schema *schema, const void *value)
 	case SCHEMA_INT64:
 		return json_integer(*(const int64_t *)value);
 	case SCHEMA_UINT64:
-		return *(const uint64_t *)value > INT64_MAX ? NULL : json_integer(*(const int64_t *)value);
+		return *(const uint64_t *)value > INT64_MAX ? NULL
+							    : json_integer(*(const int64_t *)value);
 	case SCHEMA_DOUBLE:
 		return json_real(*(const double *)value);
 	case SCHEMA_STRING:

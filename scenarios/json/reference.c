@@ -57,7 +57,8 @@ uint64_t reference_checksum(const struct schema *schema, const void *value)
 		for (size_t i = 0; i < schema->field_count; i++) {
 			const struct schema_field *field = &schema->fields[i];
 			const char *member = (const char *)value + field->offset;
-			sum += mix(string_checksum(field->name), reference_checksum(field->schema, member));
+			sum += mix(string_checksum(field->name),
+				   reference_checksum(field->schema, member));
 		}
 		break;
 	}
@@ -110,9 +111,9 @@ static uint64_t walk_string(struct walk *walk)
 static uint64_t walk_number(struct walk *walk, const struct schema *schema)
 {
 	char *end;
-	uint64_t sum = !schema || schema->kind == SCHEMA_DOUBLE ?
-			       double_checksum(strtod(walk->at, &end)) :
-			       strtoull(walk->at, &end, 10);
+	uint64_t sum = !schema || schema->kind == SCHEMA_DOUBLE
+			       ? double_checksum(strtod(walk->at, &end))
+			       : strtoull(walk->at, &end, 10);
 	require(walk, end > walk->at);
 	walk->found.tokens.numbers++;
 	walk->found.tokens.text_bytes += end - walk->at;

@@ -61,12 +61,8 @@ static const struct schema_field flat_fields[] = {
 static const struct schema schema_flat = SCHEMA_RECORD_OF(struct flat, flat_fields);
 
 const char *const shape_names[SHAPE_COUNT] = {
-	[SHAPE_PERSON] = "person",
-	[SHAPE_MESSAGE] = "message",
-	[SHAPE_TELEMETRY] = "telemetry",
-	[SHAPE_ARTICLE] = "article",
-	[SHAPE_STRING] = "string",
-	[SHAPE_FLAT] = "flat",
+	[SHAPE_PERSON] = "person",   [SHAPE_MESSAGE] = "message", [SHAPE_TELEMETRY] = "telemetry",
+	[SHAPE_ARTICLE] = "article", [SHAPE_STRING] = "string",	  [SHAPE_FLAT] = "flat",
 };
 
 const struct schema shape_lists[SHAPE_COUNT] = {

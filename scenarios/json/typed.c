@@ -12,7 +12,8 @@ static inline bool is(struct string key, const char *name)
 
 // Inlined, so that each list calls its item's decoder directly.
 __attribute__((always_inline)) static inline void
-read_list(struct reader *reader, struct list *list, size_t item_size, void (*read_item)(struct reader *, void *))
+read_list(struct reader *reader, struct list *list, size_t item_size,
+	  void (*read_item)(struct reader *, void *))
 {
 	*list = (struct list){ 0 };
 	READER_EACH_ITEM(reader) {
@@ -37,7 +38,7 @@ static void read_address(struct reader *reader, void *value)
 			address->street = reader_string(reader);
 		else if (is(key, "City"))
 			address->city = reader_string(reader);
-		else 
+		else
 			reader_skip(reader);
 	}
 }
@@ -54,7 +55,7 @@ static void read_person(struct reader *reader, void *value)
 			person->name = reader_string(reader);
 		else if (is(key, "Home"))
 			read_address(reader, &person->home);
-		else 
+		else
 			reader_skip(reader);
 	}
 }
@@ -73,7 +74,7 @@ static void read_message(struct reader *reader, void *value)
 			message->success = reader_bool(reader);
 		else if (is(key, "TraceId"))
 			message->trace_id = reader_string(reader);
-		else 
+		else
 			reader_skip(reader);
 	}
 }
@@ -100,7 +101,7 @@ static void read_telemetry(struct reader *reader, void *value)
 			telemetry->sequence = reader_uint64(reader);
 		else if (is(key, "Healthy"))
 			telemetry->healthy = reader_bool(reader);
-		else 
+		else
 			reader_skip(reader);
 	}
 }
@@ -123,7 +124,7 @@ static void read_article(struct reader *reader, void *value)
 			read_list(reader, &article->tags, sizeof(struct string), read_string);
 		else if (is(key, "Author"))
 			read_person(reader, &article->author);
-		else 
+		else
 			reader_skip(reader);
 	}
 }
@@ -144,12 +145,13 @@ static void read_flat(struct reader *reader, void *value)
 			flat->enabled = reader_bool(reader);
 		else if (is(key, "Score"))
 			flat->score = reader_double(reader);
-		else 
+		else
 			reader_skip(reader);
 	}
 }
 
-const char *typed_decode_list(enum shape shape, struct list *list, struct string json, struct arena *arena)
+const char *typed_decode_list(enum shape shape, struct list *list, struct string json,
+			      struct arena *arena)
 {
 	struct reader reader = reader_start(json, arena);
 	switch (shape) {

@@ -23,6 +23,6 @@ $(TO)/codec $(TO)/jansson $(TO)/yajl: $(TO)/inputs \
 # Changes when the compiler, the flags, hot_path.h or a source does, whatever the files' dates.
 $(TO)/inputs: always
 	mkdir -p $(TO)
-	{ $(CC) --version; printf '%s\n' $(COMPILE); $(COMPILE) -E -dD $(FROM)/workload.h; \
+	{ $(CC) --version; printf '%s\n' $(COMPILE); $(COMPILE) -E -dD $(FROM)/workload.c; \
 		cksum $(FROM)/*.[ch] $(FROM)/workers.mk; } | cksum >$@.$$$$; \
 	if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv -f $@.$$$$ $@; fi
