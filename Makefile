@@ -62,6 +62,11 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.o \
 	@mkdir -p $(@D)
 	$(LINK) $(LIBRARY_LIBS) -lcmocka
 
+CODEC_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o, \
+	$(filter-out %_worker.c %/workload.c,$(wildcard scenarios/json/*.c)))
+$(BUILD)/tests/codec_test: $(CODEC_OBJECTS)
+-include $(CODEC_OBJECTS:.o=.d)
+
 test:
 	@scripts/setup.sh test
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(UNIT_TESTS)

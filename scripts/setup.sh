@@ -27,6 +27,7 @@ test   command:c++                    g++              gcc-c++
 test   command:clang                  clang            clang
 test   command:ld.lld                 lld              lld
 test   command:rustc                  rustc            rust
+test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source
 test   command:git                    git              git
 test   perf:                          linux-perf       perf
 lint   command:clang-format           clang-format     clang-tools-extra
@@ -49,6 +50,7 @@ is_there() {
 	for name in ${names//,/ }; do
 		case $kind in
 		command) command -v "$name" ;;
+		file) [[ -e $name ]] ;;
 		library) pkg-config --exists "$name" ;;
 		header) cc -E -include "$name" - </dev/null ;;
 		python) "${PYTHON:-/usr/bin/python3}" -c "import $name" ;;
