@@ -122,7 +122,7 @@ static void write_head(GString *out, const struct subject *subject, int height)
 
 static void write_legend(GString *out)
 {
-	const int y = 76, step = 96, swatch = 12;
+	const int y = 76, step = 104, swatch = 12;
 	write_text(out, "note", y,
 		   "Width is the share of samples. Callees stand on their callers. Hover for "
 		   "figures.");
@@ -175,11 +175,7 @@ static void write_frame(GString *out, const struct subject *subject, const struc
 	g_string_append(out, "/>");
 	double columns = (width - 2 * PADDING) / LETTER;
 	if (columns >= LEAST_LABEL_COLUMNS) {
-		// A plain name is known by its start, and a qualified one by its end.
-		g_autofree char *label =
-			strstr(function->name, "::") || function->unnamed
-				? width_fit_name(function->name, (size_t)columns)
-				: width_keep_start(function->name, (size_t)columns);
+		g_autofree char *label = width_fit_name(function->name, (size_t)columns);
 		g_string_append_printf(out, "<text x=\"%.1f\" y=\"%d\">", x + PADDING, y + ROW - 6);
 		markup_append(out, label);
 		g_string_append(out, "</text>");

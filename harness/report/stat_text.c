@@ -44,6 +44,13 @@ static bool ratio_text(const struct measurement *measurement, const struct ratio
 	return true;
 }
 
+static struct quantity_text two_decimals(double value)
+{
+	struct quantity_text out;
+	g_snprintf(out.text, sizeof out.text, "%.2f", value);
+	return out;
+}
+
 static double cpus_used(const struct measurement *measurement)
 {
 	return measurement_per_op(measurement, "task-clock") / measurement->ns_per_op;
@@ -68,7 +75,7 @@ static void write_figures(GString *out, const struct measurement *measurement)
 		   quantity_duration);
 	add_figure(table, "ns per iteration", measurement->ns_per_op, quantity_number);
 	add_figure(table, "warm-up (not counted)", measurement->warm_up_ns, quantity_duration);
-	add_figure(table, "CPUs used", cpus_used(measurement), quantity_number);
+	add_figure(table, "CPUs used", cpus_used(measurement), two_decimals);
 	for (size_t i = 0; i < G_N_ELEMENTS(ratios); i++) {
 		struct quantity_text text;
 		if (ratio_text(measurement, &ratios[i], &text)) {
@@ -160,11 +167,12 @@ char *stat_text_brief(const struct measurement *measurement)
 		       { "page-faults", "page faults" } };
 	GString *line = g_string_new(NULL);
 	if (isfinite(cpus_used(measurement)))
-		add_brief(line, quantity_number(cpus_used(measurement)).text, "CPUs used");
+		add_brief(line, two_decimals(cpus_used(measurement)).text, "CPUs used");
 	struct quantity_text text;
 	for (size_t i = 0; i < G_N_ELEMENTS(ratios); i++)
 		if (ratio_text(measurement, &ratios[i], &text))
 			add_brief(line, text.text, ratios[i].label);
+	bool any_total = false;
 	for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
 		const struct counter *counter = counted(measurement, totals[i].name);
 		if (!counter)
@@ -172,6 +180,9 @@ char *stat_text_brief(const struct measurement *measurement)
 		add_brief(line, quantity_count(counter->total).text, totals[i].label);
 		if (counter->user_only)
 			g_string_append(line, " (user space)");
+		any_total = true;
 	}
+	if (any_total)
+		g_string_append(line, " in all");
 	return g_string_free(line, FALSE);
 }

@@ -77,7 +77,11 @@ char *width_fit_name(const char *name, size_t columns)
 	if (width_of(without_parameters) <= columns)
 		return g_steal_pointer(&without_parameters);
 	g_autofree char *bare = hollowed(without_parameters, '<', '>');
-	return width_keep_end(bare, columns);
+	const char *scope_end = g_strrstr(bare, "::");
+	const char *last = scope_end ? scope_end + strlen("::") : bare;
+	if (scope_end && width_of(last) + CUT_MARK_WIDTH <= columns)
+		return width_keep_end(bare, columns);
+	return width_keep_start(last, columns);
 }
 
 void width_wrap(GString *out, const char *lead, const char *text)

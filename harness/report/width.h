@@ -13,7 +13,7 @@ char *width_keep_start(const char *text, size_t columns);
 char *width_keep_end(const char *text, size_t columns);
 
 // A function's name. If it is too long it loses its parameters, then its template arguments,
-// then its start, because a qualified name ends with the part that says most.
+// then its scopes, outermost first, and last of all its end.
 char *width_fit_name(const char *name, size_t columns);
 
 // Appends `lead` and then `text`, broken at spaces into lines of WIDTH_SCREEN that align.
