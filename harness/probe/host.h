@@ -5,7 +5,7 @@
 
 // `root` is "" for this machine; tests give a folder that holds a proc/, sys/ and etc/.
 
-// Fills in all but `load`, whose figures it sets to NAN.
+// Fills in all but `load`, whose figures it sets to NAN. An unknown number of CPUs is 0.
 void host_read(const char *root, struct host *host);
 
 // The running totals at this moment.

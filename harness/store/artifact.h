@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define ARTIFACT_HOME ".artifacts/profiling"
+
 struct artifact_name {
 	const char *operation;	      // as typed, so perhaps an alias
 	const char *scenario;	      // or the number of records
@@ -22,11 +24,16 @@ char *artifact_default_path(const char *base, const struct artifact_name *name);
 struct artifact;
 
 // Makes a hidden folder beside `path` to fill. Fails now, before anything is measured, if `path`
-// could not be replaced or holds files that no run wrote.
+// could not be replaced or holds files that no run wrote. Directly inside .artifacts/profiling such
+// files are allowed: a folder that has them is renamed to <name>.kept-N instead of being deleted.
 struct error *artifact_begin(const char *path, struct artifact **out);
 const char *artifact_folder(const struct artifact *artifact); // Absolute.
 
-// Puts the folder at its path. What was there becomes <path>.previous.
+// Makes an error name the final path instead of the hidden one. Returns `err`, and accepts NULL.
+struct error *artifact_reword(const struct artifact *artifact, struct error *err);
+
+// Puts the folder at its path. What was there becomes <path>.previous, and <path>.failed goes.
+// After an error, artifact_fail can still keep the files.
 struct error *artifact_finish(struct artifact *artifact);
 
 // Keeps what there is, less perf.report.txt, in <path>.failed, and returns that path, which the

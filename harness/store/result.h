@@ -8,6 +8,7 @@
 #include <jansson.h>
 
 #define RESULT_FORMAT 1
+#define RESULT_MOST_BYTES (256 << 20)
 
 struct result {
 	const char *commit; // interned, or NULL
@@ -25,3 +26,5 @@ json_t *result_to_json(const struct result *result);
 
 // A damaged file, or one of a newer format, is an error that says so.
 struct error *result_load(const char *path, struct result **out);
+// The same for a document that is already parsed. The error names no file.
+struct error *result_from_json(const json_t *document, struct result **out);

@@ -1,0 +1,15 @@
+// Whether an artifact folder may take a path, and whether what is there may be deleted.
+#pragma once
+
+#include "base/error.h"
+
+#define DESTINATION_PREVIOUS ".previous"
+#define DESTINATION_FAILED ".failed"
+
+// Makes the parents of `path`, checks that it can be replaced without harm to anyone's files, and
+// gives it as an absolute path with no links. The caller frees *real.
+struct error *destination_resolve(const char *path, char **real);
+
+// The name of something at `path` that no run wrote, which the caller frees; "" if that is `path`
+// itself. NULL if there is nothing there, or only what a run wrote.
+char *destination_foreign_file(const char *path);

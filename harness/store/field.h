@@ -1,0 +1,35 @@
+// A struct to a JSON object and back, from one table of its fields.
+#pragma once
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+// How one kind of member is spelled.
+struct field_type {
+	json_t *(*write)(const void *member);
+	struct error *(*read)(const json_t *value, void *member); // never given null
+};
+
+// A table ends with a row that has no key.
+struct field {
+	const char *key;
+	const struct field_type *type;
+	size_t offset;
+};
+
+extern const struct field_type field_text;   // const char *, interned; NULL is null
+extern const struct field_type field_flag;   // bool
+extern const struct field_type field_figure; // double; NAN is null
+extern const struct field_type field_amount; // the same, and never negative
+extern const struct field_type field_limit;  // the same, and INFINITY is "unlimited"
+extern const struct field_type field_count;  // uint64_t
+extern const struct field_type field_cpus;   // int; 0 is null
+
+json_t *fields_write(const struct field *fields, const void *record);
+
+// Members whose key is missing or null stay as they are, and unknown keys are ignored.
+struct error *fields_read(const struct field *fields, const json_t *object, void *record);
+
+// "expected <what>, found <the value>".
+struct error *field_mismatch(const char *what, const json_t *value);

@@ -1,0 +1,92 @@
+#include "store/json.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+json_t *json_figure(double figure)
+{
+	if (!isfinite(figure))
+		return json_null();
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+	if (figure != trunc(figure))
+		figure = g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.12g", figure), NULL);
+	if (figure == trunc(figure) && fabs(figure) < 0x1p63)
+		return json_integer((json_int_t)figure);
+	return json_real(figure);
+}
+
+json_t *json_text(const char *text)
+{
+	if (!text)
+		return json_null();
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	return json_string(valid);
+}
+
+char *json_real_text(double value)
+{
+	static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], value), NULL) ==
+		    value)
+			break;
+	return g_strconcat(text, strpbrk(text, ".e") ? "" : ".0", NULL);
+}
+
+// jansson has one precision for a whole document, and hands over each real as a piece of its own.
+// A piece of a string can look the same, so this follows the quotes, which are pieces too.
+struct writer {
+	GString *text;
+	bool in_string;
+};
+
+static int append_piece(const char *piece, size_t size, void *data)
+{
+	struct writer *writer = data;
+	if (size == 1 && *piece == '"')
+		writer->in_string = !writer->in_string;
+	if (!writer->in_string && size && (*piece == '-' || g_ascii_isdigit(*piece)) &&
+	    (memchr(piece, '.', size) || memchr(piece, 'e', size))) {
+		g_autofree char *exact = g_strndup(piece, size);
+		g_autofree char *shortest = json_real_text(g_ascii_strtod(exact, NULL));
+		g_string_append(writer->text, shortest);
+	} else {
+		g_string_append_len(writer->text, piece, (gssize)size);
+	}
+	return 0;
+}
+
+GString *json_document(const json_t *document)
+{
+	struct writer writer = { .text = g_string_new(NULL) };
+	json_dump_callback(document, append_piece, &writer,
+			   JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(17));
+	return g_string_append_c(writer.text, '\n');
+}
+
+struct error *json_document_load(const char *path, size_t limit, json_t **out)
+{
+	g_autofree char *data = NULL;
+	size_t size = 0;
+	TRY(file_read(path, limit, &data, &size));
+	if (g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff"))
+		return error_hint(error_new(FAULT_INPUT, "%s is UTF-16 text", path),
+				  "save it as UTF-8");
+	size_t mark = g_str_has_prefix(data, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+	if (size == mark)
+		return error_new(FAULT_INPUT, "%s is empty", path);
+	json_error_t cause;
+	*out = json_loadb(data + mark, size - mark, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY,
+			  &cause);
+	if (*out)
+		return NULL;
+	g_autofree char *reason = text_printable(cause.text);
+	return error_new(FAULT_INPUT, "%s:%d: damaged, or not JSON: %s", path, cause.line, reason);
+}
