@@ -54,8 +54,8 @@ static void frames_too_thin_to_see_are_dropped(void **state)
 	struct sketch *sketch = *state;
 	sketch_add_many(sketch, 1000, 50000);
 	g_autofree char *text = drawn(sketch);
-	assert_contains(text, "f999 in codec");
-	assert_lacks(text, "f1000 in codec");
+	assert_contains(text, "f999 in m0");
+	assert_lacks(text, " in m1");
 }
 
 static void folded_stacks_are_merged_sorted_and_never_split(void **state)

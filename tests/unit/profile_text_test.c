@@ -108,7 +108,7 @@ static void a_huge_profile_gives_a_small_report(void **state)
 	sketch_add_many(*state, 1000, 50000);
 	const char *text = written(*state);
 	assert_in_range(strlen(text), 1, 30000);
-	assert_contains(text, "... > f991 > ");
+	assert_contains(text, "f998 > f999 > f0\n");
 	assert_contains(text, "and 50,800 more");
 }
 

@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#endif
-
 #define assert_lacks(text, part) assert_null(strstr((text), (part)))
 
 struct sketch {
@@ -96,24 +92,16 @@ static inline void sketch_add(struct sketch *sketch, uint64_t samples, const cha
 	sketch->measurement->sampling.samples += samples;
 }
 
-// GLib abandons its table of interned strings, by design, each time that 2,048 more are added.
-static inline const char *sketch_intern(const char *text)
-{
-#ifdef __SANITIZE_ADDRESS__
-	__lsan_disable();
-	text = g_intern_string(text);
-	__lsan_enable();
-#endif
-	return text;
-}
-
 // `count` distinct functions with a sample each, below a stack of `depth` distinct ones.
 static inline void sketch_add_many(struct sketch *sketch, unsigned depth, unsigned count)
 {
 	uint32_t parent = PROFILE_ROOT;
 	for (unsigned i = 0; i < depth + count; i++) {
-		g_autofree char *name = g_strdup_printf("f%u", i);
-		struct function function = { sketch_intern(name), "codec", false };
+		// Few distinct strings: GLib leaks its table of interned ones each time that it
+		// grows.
+		g_autofree char *name = g_strdup_printf("f%u", i % 1000);
+		g_autofree char *module = g_strdup_printf("m%u", i / 1000);
+		struct function function = { name, module, false };
 		struct frame frame = { .function =
 					       profile_add_function(sketch->profile, function) };
 		uint32_t node = profile_add_node(sketch->profile, parent,
