@@ -1,0 +1,101 @@
+// Left to itself, inih splits long lines, joins an indented line to the value above, finds
+// comments inside quotes, and never reports an empty section. So it is given each line unindented
+// and without its value, and each heading is followed by a nameless key.
+#include "plan/ini_file.h"
+
+#include "plan/source.h"
+
+#include <ini.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct reader {
+	char **lines;
+	unsigned line;	 // counting from 1
+	char *value;	 // what was held back from this line
+	bool in_heading; // the nameless key has been sent, or is next
+	bool awaited;	 // this line must reach on_key, or else inih could not parse it
+	ini_visitor *visit;
+	void *context;
+	struct error *err;
+};
+
+static bool is_blank_or_comment(const char *text)
+{
+	text += strspn(text, " \t");
+	return !*text || *text == ';' || *text == '#';
+}
+
+static char *next_line(char *buffer, int size, void *context)
+{
+	struct reader *reader = context;
+	if (reader->awaited && reader->in_heading && !reader->value) {
+		reader->value = "";
+		g_strlcpy(buffer, "=", size);
+		return buffer;
+	}
+	if (reader->err || reader->awaited || !reader->lines[reader->line])
+		return NULL;
+	char *line = g_strstrip(reader->lines[reader->line++]);
+	reader->in_heading = *line == '[';
+	reader->awaited = !is_blank_or_comment(line);
+	reader->value = NULL;
+
+	char *rest = line + strcspn(line, reader->in_heading ? "]" : "=:");
+	if (reader->awaited && (!*rest || (reader->in_heading && !is_blank_or_comment(rest + 1))))
+		return NULL;
+	if (reader->awaited && !reader->in_heading)
+		reader->value = rest + 1;
+	g_strlcpy(buffer, line, reader->awaited ? MIN(rest - line + 2, size) : 1);
+	return buffer;
+}
+
+// Trims in place. NULL if a quote is not closed, or has more than a comment after it.
+static char *bare_value(char *value)
+{
+	char *start = value + strspn(value, " \t");
+	if (*start == '"' || *start == '\'') {
+		char *end = strchr(start + 1, *start);
+		if (!end || !is_blank_or_comment(end + 1))
+			return NULL;
+		*end = '\0';
+		return start + 1;
+	}
+	for (char *at = value; *at; at++)
+		if (g_ascii_isspace(*at) && (at[1] == ';' || at[1] == '#'))
+			at[1] = '\0';
+	return g_strstrip(value);
+}
+
+static int on_key(void *context, const char *section, const char *key,
+		  G_GNUC_UNUSED const char *value)
+{
+	struct reader *reader = context;
+	g_autofree char *trimmed = g_strstrip(g_strdup(section));
+	struct ini_entry entry = { .section = trimmed, .line = reader->line };
+	reader->awaited = false;
+	if (!reader->in_heading) {
+		entry.key = key;
+		entry.value = bare_value(reader->value);
+	}
+	if (entry.key && !entry.value)
+		reader->err = error_new(FAULT_INPUT, "quotes must go round the whole value");
+	else
+		reader->err = reader->visit(reader->context, &entry);
+	return !reader->err;
+}
+
+struct error *ini_file_read(const char *path, ini_visitor *visit, void *context)
+{
+	g_autofree char *text = NULL;
+	TRY(source_read(path, &text));
+	g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", text, G_REGEX_RAW, 0);
+	struct reader reader = { .lines = lines, .visit = visit, .context = context };
+	ini_parse_stream(next_line, &reader, on_key, &reader);
+	if (reader.awaited)
+		reader.err =
+			error_hint(error_new(FAULT_INPUT, "expected [section] or key = value"),
+				   "put each on a line of its own, and start a comment with ; or #");
+	g_autofree char *name = g_path_get_basename(path);
+	return error_wrap(reader.err, "%s:%u", name, reader.line);
+}

@@ -1,0 +1,237 @@
+-- The five declarations. Each checks and records what it is given; matrix.lua joins them up.
+local check = require "language.check"
+local parameter = require "language.parameter"
+local sorted_keys = require("language.repeatable").sorted_keys
+
+---@class language.Program
+---@field is_command boolean
+---@field operations string[]
+---@field build? string
+---@field run string[]
+---@field runtime string
+---@field cpus string
+---@field home language.Home
+---@field origin string
+
+---@class language.Scenario
+---@field name string
+---@field operations string[]
+---@field values table<string, language.Value[]> For each parameter, fixed or varied.
+---@field varied string[] In their order in the name.
+---@field skip table<string, language.Value>[]
+---@field input? string|function
+---@field iterations string
+---@field threshold string
+---@field home language.Home
+---@field origin string
+
+---@class language.Declarations
+local declared = {
+  programs = {}, ---@type language.Program[]
+  scenarios = {}, ---@type language.Scenario[]
+  aliases = {}, ---@type { name: string, target: string, origin: string }[]
+  extensions = {}, ---@type { pattern: string, operations: string[], origin: string }[]
+}
+
+---@param words string
+---@return table<string, true>
+local function set_of(words)
+  local set = {}
+  for word in words:gmatch("%S+") do
+    set[word] = true
+  end
+  return set
+end
+
+local WORKER_KEYS = set_of "operations build run runtime cpus"
+local COMMAND_KEYS = set_of "operation build run runtime cpus"
+local SCENARIO_KEYS = set_of "name operations vary fixed skip input iterations threshold"
+local EXTEND_KEYS = set_of "scenario operations"
+local RUNTIMES = set_of(require("host").runtimes)
+local MOST_CPUS = 1024
+
+---@param value any
+---@param default any
+---@return any
+local function given_or(value, default)
+  if value == nil then
+    return default
+  end
+  return value
+end
+
+---@param cpus any
+---@return string
+local function cpus_text(cpus)
+  local count = math.type(cpus) and math.tointeger(cpus)
+  if cpus ~= "auto" and cpus ~= "all" and not (count and count >= 1 and count <= MOST_CPUS) then
+    check.refuse("cpus", ('"auto", "all" or a number from 1 to %d'):format(MOST_CPUS), cpus)
+  end
+  return tostring(count or cpus)
+end
+
+---@param argument any
+---@param what string
+---@return string
+local function argument_text(argument, what)
+  return math.type(argument) and parameter.text(argument) or check.text(argument, what)
+end
+
+---@param spec table
+---@param home language.Home
+---@param operations string[]
+---@param is_command boolean
+local function add_program(spec, home, operations, is_command)
+  if type(spec.run) == "string" then
+    check.refuse("run", "a list of arguments", spec.run,
+      'write run = { "./program", "argument" }, or { "sh", "-c", "..." } for a shell')
+  end
+  local runtime = given_or(spec.runtime, "native")
+  if not RUNTIMES[runtime] then
+    check.fail("unknown runtime " .. check.show(runtime), check.suggest(runtime, RUNTIMES))
+  end
+  table.insert(declared.programs, {
+    is_command = is_command,
+    operations = operations,
+    build = spec.build ~= nil and check.text(spec.build, "build") or nil,
+    run = check.list(spec.run, "run", argument_text),
+    runtime = runtime,
+    cpus = cpus_text(given_or(spec.cpus, "auto")),
+    home = home,
+    origin = check.origin(),
+  })
+end
+
+---@param value any
+---@param what string
+---@return table
+local function optional_table(value, what)
+  if value ~= nil and type(value) ~= "table" then
+    check.refuse(what, "a table in braces", value)
+  end
+  return value or {}
+end
+
+---@param spec table
+---@return table<string, language.Value[]> values, string[] varied
+local function read_parameters(spec)
+  local vary, fixed = optional_table(spec.vary, "vary"), optional_table(spec.fixed, "fixed")
+  local values, varied, named = {}, {}, {}
+  for _, name in ipairs(sorted_keys(fixed)) do
+    values[parameter.check_name(name)] = { parameter.check_value(fixed[name], "fixed." .. name) }
+  end
+  local vary_names = sorted_keys(vary)
+  for _, name in ipairs(vary_names) do
+    if values[parameter.check_name(name)] then
+      check.fail(('"%s" is in both vary and fixed'):format(name), "remove one of them")
+    end
+    values[name] = check.list(vary[name], "vary." .. name, parameter.check_value)
+  end
+  for name in spec.name:gmatch(parameter.PLACEHOLDER) do
+    parameter.check_placeholder(name, "the scenario's name", values)
+    varied[#varied + 1] = vary[name] and not named[name] and name or nil
+    named[name] = true
+  end
+  for _, name in ipairs(vary_names) do
+    if not named[name] then
+      check.fail(('"%s" is varied, but is not in the scenario\'s name'):format(name),
+        ('each value needs a name of its own: write name = "%s-{%s}"'):format(spec.name, name))
+    end
+  end
+  return values, varied
+end
+
+---@param rules any
+---@param values table<string, language.Value[]>
+---@return table<string, language.Value>[]
+local function read_skip(rules, values)
+  local known = { operation = true }
+  for _, name in ipairs(sorted_keys(values)) do
+    known[name] = true
+  end
+  return check.list(rules, "skip", function(rule, what)
+    check.keys(rule, what, known)
+    local copy = {}
+    for _, name in ipairs(sorted_keys(rule)) do
+      copy[name] = parameter.check_value(rule[name], name .. " in skip")
+    end
+    if next(copy) == nil then
+      check.fail("an empty item of skip would skip every case", "name an operation or a parameter")
+    end
+    return copy
+  end, true)
+end
+
+---The runner parses these as it parses the same quantities on the command line.
+---@param value any
+---@param what string
+---@return string
+local function quantity_text(value, what)
+  if value == nil then
+    return ""
+  end
+  return math.type(value) and parameter.text(value) or check.name(value, what)
+end
+
+---@type table<string, fun(spec: any, home: language.Home)>
+local functions = {}
+
+function functions.worker(spec, home)
+  check.keys(spec, "worker", WORKER_KEYS)
+  add_program(spec, home, check.list(spec.operations, "operations", check.operation), false)
+end
+
+function functions.command(spec, home)
+  check.keys(spec, "command", COMMAND_KEYS)
+  add_program(spec, home, { check.operation(spec.operation) }, true)
+end
+
+function functions.scenario(spec, home)
+  check.keys(spec, "scenario", SCENARIO_KEYS)
+  check.name(spec.name, "a scenario's name")
+  local values, varied = read_parameters(spec)
+  if type(spec.input) == "string" then
+    local path = check.name(spec.input, "the path in input")
+    for name in path:gmatch(parameter.PLACEHOLDER) do
+      parameter.check_placeholder(name, "the path in input", values)
+    end
+  elseif spec.input ~= nil and type(spec.input) ~= "function" then
+    check.refuse("input", "a function or a file's path", spec.input)
+  end
+  table.insert(declared.scenarios, {
+    name = spec.name,
+    operations = check.list(spec.operations, "operations", check.operation),
+    values = values,
+    varied = varied,
+    skip = spec.skip ~= nil and read_skip(spec.skip, values) or {},
+    input = spec.input,
+    iterations = quantity_text(spec.iterations, "iterations"),
+    threshold = quantity_text(spec.threshold, "threshold"),
+    home = home,
+    origin = check.origin(),
+  })
+end
+
+function functions.alias(spec)
+  if type(spec) ~= "table" or spec[1] ~= nil then
+    check.fail("alias needs names and what they stand for", 'write alias { ["old"] = "new" }')
+  end
+  for _, name in ipairs(sorted_keys(spec)) do
+    table.insert(declared.aliases, {
+      name = check.operation(name),
+      target = check.operation(spec[name]),
+      origin = check.origin(),
+    })
+  end
+end
+
+function functions.extend(spec)
+  check.keys(spec, "extend", EXTEND_KEYS)
+  table.insert(declared.extensions, {
+    pattern = check.name(spec.scenario, "the scenario to extend"),
+    operations = check.list(spec.operations, "operations", check.operation),
+    origin = check.origin(),
+  })
+end
+
+return { functions = functions, declared = declared }

@@ -1,0 +1,162 @@
+-- Runs a project's files, and gives them their globals and their `require`.
+local check = require "language.check"
+local declare = require "language.declare"
+local host = require "host"
+local snapshot = require "language.snapshot"
+
+local next = next
+
+---The project or the bundled suite. Neither sees the other's globals or modules.
+---@class language.Home
+---@field root string
+---@field label string What precedes its files' names in messages.
+---@field bundled boolean
+---@field globals table
+---@field results table<string, any> What each file returned, by its real path.
+
+local SEARCH_PATH = "?.lua;?/init.lua;scenarios/?.lua;scenarios/?/init.lua;"
+  .. "scenarios/lib/?.lua;scenarios/lib/?/init.lua;lib/?.lua;lib/?/init.lua"
+local HELPERS = { "hot_path", "hot_path.json", "hot_path.random" }
+local STANDARD = { "coroutine", "debug", "io", "math", "os", "string", "table", "utf8" }
+-- Portable modules read these to tell which Lua they are in.
+local OTHER_LUAS = { "bit", "bit32", "getfenv", "jit", "loadstring", "setfenv", "unpack" }
+local RUNNING = {}
+
+local loader = { uses_suite = false }
+
+---@param home language.Home
+---@param path string
+---@return string
+function loader.absolute(home, path)
+  return path:sub(1, 1) == "/" and path or home.root .. "/" .. path
+end
+
+---@param home language.Home
+---@param path string
+---@param module? string
+---@return any
+local function run_file(home, path, module)
+  local real = snapshot.real_path(loader.absolute(home, path)) or loader.absolute(home, path)
+  if home.results[real] == RUNNING then
+    check.fail(path .. " requires itself, directly or through other files")
+  elseif home.results[real] == nil then
+    local outer_place = check.place
+    check.place = home.label .. path
+    local source = snapshot.read(real):gsub("^#", "--")
+    local chunk, problem = load(source, "@" .. check.place, "t", home.globals)
+    if not chunk then
+      error(problem, 0)
+    end
+    home.results[real] = RUNNING
+    local result = chunk(module, path)
+    home.results[real], check.place = result == nil or result, outer_place
+  end
+  return home.results[real]
+end
+
+---@param home language.Home
+local function run_scenario_files(home)
+  host.enter(home.root)
+  for name in snapshot.scenario_files(home.root):gmatch("[^/]+") do
+    run_file(home, "scenarios/" .. name)
+  end
+end
+
+---@param home language.Home
+---@param name string
+---@return any
+local function find_module(home, name)
+  local package = home.globals.package
+  if package.preload[name] then
+    return package.preload[name](name)
+  end
+  local tried = {}
+  for template in package.path:gmatch("[^;]+") do
+    local path = template:gsub("^%./", ""):gsub("%?", { ["?"] = name:gsub("%.", "/") })
+    if snapshot.real_path(loader.absolute(home, path)) then
+      return run_file(home, path, name)
+    end
+    tried[#tried + 1] = path
+  end
+  local known = { "hot_path.suite", table.unpack(HELPERS) }
+  local nearest = name:find("^hot.?path") and host.nearest(name, known)
+  check.fail(("cannot find the module %s"):format(check.show(name)),
+    nearest and ('did you mean "%s"?'):format(nearest) or "tried " .. table.concat(tried, ", "))
+end
+
+---A misspelt name would otherwise be nil, and silently leave a key unset.
+---@param globals table
+local function refuse_unknown_globals(globals)
+  local assigned = {}
+  for _, name in ipairs(OTHER_LUAS) do
+    assigned[name] = true
+  end
+  setmetatable(globals, {
+    __newindex = function(_, name, value)
+      assigned[name] = true
+      rawset(globals, name, value)
+    end,
+    __index = function(_, name)
+      if not assigned[name] then
+        check.fail("unknown global " .. check.show(name),
+          name == "hp" and 'add: local hp = require "hot_path"'
+          or check.suggest(name, globals) or "define it first, or put quotes round a string")
+      end
+    end,
+  })
+end
+
+---@param root string
+---@param label string
+---@param bundled boolean
+---@param load_suite fun()
+---@return language.Home
+local function new_home(root, label, bundled, load_suite)
+  local globals, loaded = {}, {}
+  local home = { root = root, label = label, bundled = bundled, globals = globals, results = {} }
+  for name, value in next, _G do
+    globals[name] = value
+  end
+  for name, declaration in next, declare.functions do
+    globals[name] = function(spec)
+      declaration(spec, home)
+    end
+  end
+  for _, names in ipairs { HELPERS, STANDARD } do
+    for _, name in ipairs(names) do
+      loaded[name] = require(name)
+    end
+  end
+  globals._G = globals
+  globals.package = {
+    path = SEARCH_PATH, config = package.config, loaded = loaded,
+    preload = { ["hot_path.suite"] = load_suite },
+  }
+  function globals.require(name)
+    if loaded[check.name(name, "a module's name")] == nil then
+      local result = find_module(home, name)
+      loaded[name] = result == nil or result
+    end
+    return loaded[name]
+  end
+  refuse_unknown_globals(globals)
+  return home
+end
+
+---@param root string
+---@param suite string The same as `root` when the bundled suite serves as the project.
+function loader.run(root, suite)
+  local function nothing() end
+  local function load_suite()
+    local suite_scenarios = snapshot.real_path(suite .. "/scenarios")
+      or check.fail("the bundled suite is missing from " .. suite, "install the runner again")
+    if suite_scenarios ~= snapshot.real_path(root .. "/scenarios") then
+      loader.uses_suite = true
+      run_scenario_files(new_home(suite, "hot_path.suite/", true, nothing))
+      host.enter(root)
+    end
+  end
+  run_scenario_files(new_home(root, "", root == suite, load_suite))
+end
+
+return loader

@@ -1,0 +1,249 @@
+-- Turns declarations into cases, written as the records that harness/plan/catalog.c reads.
+local check = require "language.check"
+local host = require "host"
+local parameter = require "language.parameter"
+local sorted_keys = require("language.repeatable").sorted_keys
+
+local MOST_CASES = 250000
+local next = next
+
+local records = {} ---@type string[]
+local programs = {} ---@type table<string, language.Program> By operation or alias.
+local real_names = {} ---@type table<string, string> By operation or alias.
+local case_origins = {} ---@type table<string, table<string, string>> By operation and scenario.
+local used = {} ---@type table<table, true> The skip rules and extensions that matched.
+local case_count = 0
+
+---@param ... string|integer
+local function write(...)
+  records[#records + 1] = table.concat({ ... }, "\0")
+end
+
+---@param name string
+---@return string
+local function resolve(name)
+  return real_names[name] or check.fail(
+    ('no worker or command declares the operation "%s"'):format(name),
+    check.suggest(name, real_names) or ('add worker { operations = { "%s" }, ... }'):format(name))
+end
+
+---Calls `visit` with each {placeholder} in `run`, and whether it could be a shell's ${variable}.
+---@param program language.Program
+---@param visit fun(name: string, after_dollar: boolean)
+local function each_placeholder(program, visit)
+  for _, argument in ipairs(program.run) do
+    for dollar, name in argument:gmatch("(%$?)" .. parameter.PLACEHOLDER) do
+      visit(name, dollar ~= "")
+    end
+  end
+end
+
+---@param program language.Program
+local function add_program(program)
+  check.place = program.origin
+  each_placeholder(program, function(name, after_dollar)
+    if not program.is_command and not after_dollar then
+      check.fail(("a worker's run cannot have the placeholder {%s}"):format(name),
+        "a worker asks for its parameters and input; use command for a program that cannot")
+    end
+  end)
+  write("program", program.origin, program.is_command and 1 or 0, program.home.bundled and 1 or 0,
+    program.build or "", program.runtime, program.cpus, #program.run,
+    table.concat(program.run, "\0"))
+  for _, name in ipairs(program.operations) do
+    if programs[name] then
+      check.fail(('the operation "%s" is already declared at %s'):format(name,
+        programs[name].origin), "rename one of them")
+    end
+    programs[name], real_names[name], case_origins[name] = program, name, {}
+    write("operation", name)
+  end
+end
+
+---@param aliases { name: string, target: string, origin: string }[]
+local function add_aliases(aliases)
+  local origins = {}
+  for _, alias in ipairs(aliases) do
+    check.place = alias.origin
+    local earlier = origins[alias.name] or programs[alias.name] and programs[alias.name].origin
+    if earlier then
+      check.fail(('the name "%s" is already declared at %s'):format(alias.name, earlier))
+    end
+    origins[alias.name], real_names[alias.name] = alias.origin, resolve(alias.target)
+    write("alias", alias.name, real_names[alias.name])
+  end
+end
+
+---@param program language.Program
+---@param scenario language.Scenario
+local function check_command(program, scenario)
+  local known = { input = true, iterations = true }
+  for name in next, scenario.values do
+    known[name] = true
+  end
+  check.place = program.origin
+  local pairing = ('the scenario "%s" (%s)'):format(scenario.name, scenario.origin)
+  each_placeholder(program, function(name, after_dollar)
+    if (name == "input" or name == "iterations") and scenario.values[name] then
+      check.fail(("{%s} is also a parameter of %s"):format(name, pairing), "rename the parameter")
+    elseif name == "input" and not scenario.input then
+      check.fail(("run has {input}, but %s has no input"):format(pairing))
+    elseif not after_dollar then
+      parameter.check_placeholder(name, "run, for " .. pairing, known)
+    end
+  end)
+end
+
+---@param scenario language.Scenario
+---@param operation string
+---@param values table<string, language.Value>
+---@return boolean
+local function is_skipped(scenario, operation, values)
+  local skipped = false
+  for _, rule in ipairs(scenario.skip) do
+    local matches = true
+    for name, value in next, rule do
+      matches = matches
+        and (name == "operation" and resolve(value) == operation or values[name] == value)
+    end
+    if matches then
+      skipped, used[rule] = true, true
+    end
+  end
+  return skipped
+end
+
+---Calls `visit` for each combination. The parameter that is last in the name changes fastest.
+---@param scenario language.Scenario
+---@param visit fun(values: table<string, language.Value>, texts: table<string, string>)
+local function each_combination(scenario, visit)
+  local values, texts, count = {}, {}, 1.0
+  for name, list in next, scenario.values do
+    values[name], texts[name], count = list[1], parameter.text(list[1]), count * #list
+  end
+  if count > MOST_CASES then
+    check.fail(("vary gives %.0f combinations, and the limit is %d"):format(count, MOST_CASES))
+  end
+  local function vary_from(depth)
+    local name = scenario.varied[depth]
+    if not name then
+      return visit(values, texts)
+    end
+    for _, value in ipairs(scenario.values[name]) do
+      values[name], texts[name] = value, parameter.text(value)
+      vary_from(depth + 1)
+    end
+  end
+  vary_from(1)
+end
+
+---@param scenario language.Scenario
+---@return table<string, true> names In { 0.5, 1 } the 1 is a number too, and so --set may be.
+local function fractional_parameters(scenario)
+  local names = {}
+  for name, list in next, scenario.values do
+    for _, value in ipairs(list) do
+      names[name] = names[name] or math.type(value) == "float" or nil
+    end
+  end
+  return names
+end
+
+---@param operation string
+---@param name string
+---@param origin string
+local function add_case(operation, name, origin)
+  local origins = case_origins[operation]
+  case_count = case_count + 1
+  if origins[name] then
+    check.fail(('the case "%s/%s" is already declared at %s'):format(operation, name,
+      origins[name]), "remove the repeated value or operation, or rename the scenario")
+  elseif case_count > MOST_CASES then
+    check.fail(("the project has more than the limit of %d cases"):format(MOST_CASES))
+  end
+  origins[name] = origin
+  records[#records + 1] = "case\0" .. operation
+end
+
+---@param scenario language.Scenario
+---@param extensions { pattern: string, operations: string[], origin: string }[]
+local function add_scenario(scenario, extensions)
+  check.place = scenario.origin
+  local names, fractional = sorted_keys(scenario.values), fractional_parameters(scenario)
+  local checked = {}
+  write("declaration", scenario.origin, scenario.input and 1 or 0, scenario.iterations,
+    scenario.threshold, #names)
+
+  local function add_cases(source, name, values)
+    for _, typed in ipairs(source.operations) do
+      check.place = source.origin
+      local operation = resolve(typed)
+      check.place = scenario.origin
+      if not is_skipped(scenario, operation, values) then
+        if programs[operation].is_command and not checked[operation] then
+          check_command(programs[operation], scenario)
+          checked[operation] = true
+        end
+        check.place = source.origin
+        add_case(operation, name, source.origin)
+      end
+    end
+    check.place = scenario.origin
+  end
+
+  each_combination(scenario, function(values, texts)
+    local name = check.name(scenario.name:gsub(parameter.PLACEHOLDER, texts), "a scenario's name")
+    local record = "scenario\0" .. name
+    for _, key in ipairs(names) do
+      local type_name = parameter.type(values[key])
+      type_name = type_name == "integer" and fractional[key] and "number" or type_name
+      record = record .. "\0" .. key .. "\0" .. type_name .. "\0" .. texts[key]
+    end
+    records[#records + 1] = record
+    add_cases(scenario, name, values)
+    for _, extension in ipairs(extensions) do
+      if extension.pattern == scenario.name or host.matches(extension.pattern, name) then
+        used[extension] = true
+        add_cases(extension, name, values)
+      end
+    end
+  end)
+  for i, rule in ipairs(scenario.skip) do
+    if not used[rule] then
+      check.fail(("item %d of skip matches no case"):format(i),
+        'check it against operations and vary; 1 and "1" are different values')
+    end
+  end
+end
+
+---@param pattern string
+local function refuse_extension(pattern)
+  local names = {}
+  for _, origins in next, case_origins do
+    for name in next, origins do
+      names[name] = true
+    end
+  end
+  check.fail(('extend: "%s" matches no scenario'):format(pattern),
+    check.suggest(pattern, names) or 'the bundled scenarios need: require "hot_path.suite"')
+end
+
+---@param declared language.Declarations
+---@return string records Fields that each end with a NUL.
+return function(declared)
+  for _, program in ipairs(declared.programs) do
+    add_program(program)
+  end
+  add_aliases(declared.aliases)
+  for _, scenario in ipairs(declared.scenarios) do
+    add_scenario(scenario, declared.extensions)
+  end
+  for _, extension in ipairs(declared.extensions) do
+    check.place = extension.origin
+    if not used[extension] then
+      refuse_extension(extension.pattern)
+    end
+  end
+  write("end", "")
+  return table.concat(records, "\0")
+end
