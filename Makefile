@@ -29,7 +29,7 @@ CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS :=
-LINKS := $(BUILD)/include $(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
+LINKS := $(BUILD)/include $(BUILD)/lua $(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
 all: $(RUNNER) $(HELPERS) $(LINKS)
 
@@ -37,6 +37,16 @@ $(BUILD)/objects/%.o: %.c Makefile | $(LIBPERF) libraries
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
+
+# Each module of lua/ as a name and a C string. lua/meta/ is only for editors.
+LUA_MODULES := $(filter-out lua/meta/%,$(sort $(wildcard lua/*.lua lua/*/*.lua)))
+$(BUILD)/objects/harness/plan/script.o: $(BUILD)/generated/lua_modules.h
+$(BUILD)/generated/lua_modules.h: $(LUA_MODULES) Makefile
+	@mkdir -p $(@D)
+	@for module in $(LUA_MODULES:lua/%.lua=%); do \
+		echo "{ \"$$module\"," | tr / . && \
+		od -An -v -tx1 lua/$$module.lua | sed 's/ /\\x/g; s/.*/"&"/' && echo "}," || exit; \
+	done >$@
 
 $(BUILD)/layers.a: $(LAYER_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^
@@ -47,6 +57,7 @@ $(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
 	$(LINK) $(LIBRARY_LIBS)
 
 $(BUILD)/include: harness/include
+$(BUILD)/lua: lua
 $(BUILD)/suite/scenarios: scenarios
 $(BUILD)/suite/hot-path.ini: hot-path.ini
 $(LINKS):
@@ -101,7 +112,7 @@ install: all
 	rm -rf "$(HOME_FOLDER)"
 	install -d "$(HOME_FOLDER)" "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/include"
 	install -m 755 $(RUNNER) $(HELPERS) "$(HOME_FOLDER)"
-	cp -RL $(BUILD)/include $(BUILD)/suite "$(HOME_FOLDER)"
+	cp -RL $(BUILD)/include $(BUILD)/lua $(BUILD)/suite "$(HOME_FOLDER)"
 	chmod -R u+w,go=rX "$(HOME_FOLDER)"
 	ln -sf ../lib/profile-hot-path/profile-hot-path "$(DESTDIR)$(PREFIX)/bin/"
 	ln -sf ../lib/profile-hot-path/include/hot_path.h "$(DESTDIR)$(PREFIX)/include/"

@@ -93,9 +93,9 @@ struct error *ini_file_read(const char *path, ini_visitor *visit, void *context)
 	struct reader reader = { .lines = lines, .visit = visit, .context = context };
 	ini_parse_stream(next_line, &reader, on_key, &reader);
 	if (reader.awaited)
-		reader.err =
-			error_hint(error_new(FAULT_INPUT, "expected [section] or key = value"),
-				   "put each on a line of its own, and start a comment with ; or #");
+		reader.err = error_hint(
+			error_new(FAULT_INPUT, "expected [section] or key = value"),
+			"put each on a line of its own, and start a comment with ; or #");
 	g_autofree char *name = g_path_get_basename(path);
 	return error_wrap(reader.err, "%s:%u", name, reader.line);
 }

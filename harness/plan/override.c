@@ -87,8 +87,8 @@ static struct error *apply_one(const char *override, const struct bench_case *be
 	if (!param)
 		return unknown_param(bench_case, name);
 	g_autofree char *typed = g_strdup(equals + 1);
-	param->text = types[param->type].parse(param->type == PARAM_STRING ? typed
-									   : g_strstrip(typed));
+	param->text =
+		types[param->type].parse(param->type == PARAM_STRING ? typed : g_strstrip(typed));
 	if (!param->text)
 		return error_new(FAULT_INPUT, "the parameter \"%s\" must be %s, not \"%s\"", name,
 				 types[param->type].expected, typed);

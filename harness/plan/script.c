@@ -147,10 +147,11 @@ void script_run(const GPtrArray *request, uint64_t timeout_ns, int reply_fd)
 		   "still running after the limit of %s\nhint: look for a loop or a pattern that "
 		   "never ends, or raise lua_timeout under [project] in hot-path.ini",
 		   quantity_duration(timeout_ns).text);
-	g_snprintf(script.too_large, sizeof script.too_large,
-		   "Lua needs more than its limit of %s of memory\nhint: look for a loop that never "
-		   "ends, or keep a large input in a file",
-		   quantity_size(MOST_MEMORY).text);
+	g_snprintf(
+		script.too_large, sizeof script.too_large,
+		"Lua needs more than its limit of %s of memory\nhint: look for a loop that never "
+		"ends, or keep a large input in a file",
+		quantity_size(MOST_MEMORY).text);
 	lua_State *lua = script.lua = lua_newstate(allocate, NULL);
 	if (!lua)
 		_exit(1);
@@ -164,7 +165,8 @@ void script_run(const GPtrArray *request, uint64_t timeout_ns, int reply_fd)
 
 	const char *strings[SCRIPT_MOST_STRINGS] = { 0 };
 	size_t sizes[SCRIPT_MOST_STRINGS] = { 0 }, count = 0;
-	for (int at = returned ? 2 : 1; at <= lua_gettop(lua) && count < SCRIPT_MOST_STRINGS; at++) {
+	for (int at = returned ? 2 : 1; at <= lua_gettop(lua) && count < SCRIPT_MOST_STRINGS;
+	     at++) {
 		strings[count] = lua_tolstring(lua, at, &sizes[count]);
 		count++;
 	}

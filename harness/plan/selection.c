@@ -144,11 +144,13 @@ struct error *selection_find(const struct catalog *catalog, const char *operatio
 		g_autoptr(GPtrArray) scenarios = g_ptr_array_new();
 		for (guint i = 0; i < catalog->cases->len; i++)
 			if (catalog_at(catalog, i)->operation == named->name)
-				g_ptr_array_add(scenarios, (char *)catalog_at(catalog, i)->scenario);
+				g_ptr_array_add(scenarios,
+						(char *)catalog_at(catalog, i)->scenario);
 		if (!scenarios->len)
-			return error_hint(error_new(FAULT_INPUT, "\"%s\" has no scenario", operation),
-					  "add scenario { name = \"...\", operations = { \"%s\" } }",
-					  named->name);
+			return error_hint(
+				error_new(FAULT_INPUT, "\"%s\" has no scenario", operation),
+				"add scenario { name = \"...\", operations = { \"%s\" } }",
+				named->name);
 		if (!scenario && wanted && scenarios->len > 1 && !has_scenario(catalog, wanted))
 			return error_wrap(missing_scenario(catalog, operation, wanted, scenarios),
 					  "default_scenario");

@@ -139,9 +139,9 @@ static struct error *read_entry(void *context, const struct ini_entry *entry)
 		return unknown_key(entry->section, entry->key);
 	unsigned *line = &state->lines[setting - table];
 	if (*line)
-		return error_hint(error_new(FAULT_INPUT, "%s is already set on line %u",
-					    setting->key, *line),
-				  "remove one of the two");
+		return error_hint(
+			error_new(FAULT_INPUT, "%s is already set on line %u", setting->key, *line),
+			"remove one of the two");
 	*line = entry->line;
 	return error_wrap(assign(state->settings, setting, entry->value), "%s", setting->key);
 }

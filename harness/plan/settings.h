@@ -9,7 +9,7 @@
 struct settings {
 	struct {
 		const char *default_scenario; // or NULL
-		uint64_t lua_timeout_ns; // for loading the scenario files, and for each input
+		uint64_t lua_timeout_ns;      // for loading the scenario files, and for each input
 	} project;
 	struct {
 		uint64_t timeout_ns; // for set-up, and for a batch beyond what it should take
