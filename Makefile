@@ -73,6 +73,11 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.o \
 	@mkdir -p $(@D)
 	$(LINK) $(LIBRARY_LIBS) -lcmocka
 
+# This one, like the runner, finds the suite beside its executable.
+$(BUILD)/tests/project_test: | $(BUILD)/tests/suite
+$(BUILD)/tests/suite: | $(LINKS)
+	@mkdir -p $(@D) && ln -sfn ../suite $@
+
 CODEC_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o, \
 	$(filter-out %_worker.c %/workload.c,$(wildcard scenarios/json/*.c)))
 $(BUILD)/tests/codec_test: $(CODEC_OBJECTS)

@@ -104,6 +104,8 @@ struct error *folder_copy(const char *from, const char *to)
 		size_t size = 0;
 		TRY(file_read(source, G_MAXSSIZE, &data, &size));
 		TRY(file_write(target, data, size));
+		if (g_file_test(source, G_FILE_TEST_IS_EXECUTABLE) && chmod(target, 0755))
+			return error_errno(FAULT_MEASURE, "cannot make %s executable", target);
 	}
 	return NULL;
 }

@@ -39,14 +39,16 @@ static char *next_line(char *buffer, int size, void *context)
 	char *line = g_strstrip(reader->lines[reader->line++]);
 	reader->in_heading = *line == '[';
 	reader->awaited = !is_blank_or_comment(line);
-	reader->value = NULL;
+	*buffer = '\0';
+	if (!reader->awaited)
+		return buffer;
 
-	char *rest = line + strcspn(line, reader->in_heading ? "]" : "=:");
-	if (reader->awaited && (!*rest || (reader->in_heading && !is_blank_or_comment(rest + 1))))
+	char *mark = line + strcspn(line, reader->in_heading ? "]" : "=:");
+	if (!*mark || (reader->in_heading && !is_blank_or_comment(mark + 1)))
 		return NULL;
-	if (reader->awaited && !reader->in_heading)
-		reader->value = rest + 1;
-	g_strlcpy(buffer, line, reader->awaited ? MIN(rest - line + 2, size) : 1);
+	g_autofree char *name = g_strchomp(g_strndup(line, mark - line));
+	g_snprintf(buffer, size, "%.*s%c", size - 2, name, *mark);
+	reader->value = reader->in_heading ? NULL : mark + 1;
 	return buffer;
 }
 

@@ -1,0 +1,17 @@
+---@meta host
+-- What harness/plan/script_host.c gives to lua/language/. Scenario files cannot require it.
+
+---@class language.Host
+---@field enter fun(folder: string) Changes the working folder.
+---@field matches fun(glob: string, name: string): boolean
+---@field mute fun(muted: boolean) Whether `print` is discarded.
+---@field nearest fun(typed: string, names: string[]): string?
+---@field place fun(): string? "file:line" of the innermost call in a project's files.
+---@field printable fun(text: string): string Valid UTF-8 on one line.
+---@field read fun(path: string): string A text file, less any byte-order mark.
+---@field real_path fun(path: string): string? Nil if nothing is there.
+---@field scenario_files fun(root: string): string The names in order, separated by "/".
+---@field runtimes string Separated by spaces.
+local host = {}
+
+return host

@@ -1,0 +1,2 @@
+---@meta hot_path.suite
+-- Requiring this module declares the bundled cases.
