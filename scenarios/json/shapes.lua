@@ -32,10 +32,17 @@ local function hex(random, groups)
 end
 
 -- One word in five needs an escape, or is not ASCII.
-local function prose(random, words)
-  return table.concat(list_of(words, function()
+local function phrase(random)
+  return table.concat(list_of(12, function()
     return random:int(1, 5) == 1 and random:pick(awkward) or random:word(2, 9)
   end), " ")
+end
+
+-- Drawn from a stock of phrases, because making each letter afresh is slow for a large input.
+local phrases
+local function prose(random, count)
+  phrases = phrases or list_of(500, function(seed) return phrase(hp.random(seed)) end)
+  return table.concat(list_of(count, function() return random:pick(phrases) end), " ")
 end
 
 -- Each shape makes one record. `extra` is nil, or a generator for the members to skip: a second
@@ -93,8 +100,8 @@ function shapes.article(random, id, extra)
   return record({
     { "Id", id },
     { "Slug", ("%s-%s-%d"):format(random:word(3, 8), random:word(3, 8), id) },
-    { "Title", prose(random, 6) },
-    { "Body", prose(random, random:int(60, 120)) },
+    { "Title", prose(random, 1) },
+    { "Body", prose(random, random:int(4, 8)) },
     { "Tags", tags(random) },
     { "Author", shapes.person(random, random:int(1, 500), extra) },
   })
