@@ -2,6 +2,9 @@
 local hp = require "hot_path"
 local object, array = hp.json.object, hp.json.array
 
+-- Later records repeat these, so that a large input is made well within Lua's time limit.
+local DISTINCT_RECORDS = 1000
+
 local cities = { "Adelaide", "Bergen", "Cusco", "Durban", "Kyoto", "Porto", "Tallinn", "Winnipeg" }
 local kinds = { "user.created", "user.deleted", "order.paid", "order.shipped" }
 local awkward = {
@@ -32,17 +35,10 @@ local function hex(random, groups)
 end
 
 -- One word in five needs an escape, or is not ASCII.
-local function phrase(random)
-  return table.concat(list_of(12, function()
+local function prose(random, words)
+  return table.concat(list_of(words, function()
     return random:int(1, 5) == 1 and random:pick(awkward) or random:word(2, 9)
   end), " ")
-end
-
--- Drawn from a stock of phrases, because making each letter afresh is slow for a large input.
-local phrases
-local function prose(random, count)
-  phrases = phrases or list_of(500, function(seed) return phrase(hp.random(seed)) end)
-  return table.concat(list_of(count, function() return random:pick(phrases) end), " ")
 end
 
 -- Each shape makes one record. `extra` is nil, or a generator for the members to skip: a second
@@ -100,8 +96,8 @@ function shapes.article(random, id, extra)
   return record({
     { "Id", id },
     { "Slug", ("%s-%s-%d"):format(random:word(3, 8), random:word(3, 8), id) },
-    { "Title", prose(random, 1) },
-    { "Body", prose(random, random:int(4, 8)) },
+    { "Title", prose(random, 6) },
+    { "Body", prose(random, random:int(60, 120)) },
     { "Tags", tags(random) },
     { "Author", shapes.person(random, random:int(1, 500), extra) },
   })
@@ -136,8 +132,10 @@ local function input(params)
     error(("records is %s; it must be a whole number, 0 or more"):format(params.records), 0)
   end
   local random, extra = hp.random(1), params.unknown_fields and hp.random(2) or nil
-  -- Encoded one by one, so that a large input never exists as tables.
-  local records = list_of(count, function(id) return hp.json.encode(make(random, id, extra)) end)
+  local records = {}
+  for id = 1, count do
+    records[id] = records[id - DISTINCT_RECORDS] or hp.json.encode(make(random, id, extra))
+  end
   if params.shape == "message" and count == 1 then
     return records[1]
   end
