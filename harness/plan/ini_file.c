@@ -91,7 +91,10 @@ struct error *ini_file_read(const char *path, ini_visitor *visit, void *context)
 {
 	g_autofree char *text = NULL;
 	TRY(source_read(path, &text));
-	g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", text, G_REGEX_RAW, 0);
+	// Text that was pasted from a web page has no-break spaces.
+	g_autoptr(GString) plain = g_string_new(text);
+	g_string_replace(plain, "\xc2\xa0", " ", 0);
+	g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain->str, G_REGEX_RAW, 0);
 	struct reader reader = { .lines = lines, .visit = visit, .context = context };
 	ini_parse_stream(next_line, &reader, on_key, &reader);
 	if (reader.awaited)

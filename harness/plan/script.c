@@ -155,7 +155,7 @@ void script_run(const GPtrArray *request, uint64_t timeout_ns, int reply_fd)
 	lua_State *lua = script.lua = lua_newstate(allocate, NULL);
 	if (!lua)
 		_exit(1);
-	signal(SIGALRM, on_alarm);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
 	alarm_after(timeout_ns);
 
 	lua_pushcfunction(lua, call_main);

@@ -2,7 +2,10 @@
 local host = require "host"
 local sorted_keys = require("language.repeatable").sorted_keys
 
-local next = next
+local next, type = next, type
+
+-- A large project repeats a few names many times.
+local good_names = {} ---@type table<string, true>
 
 local check = {}
 
@@ -94,13 +97,16 @@ end
 ---@param what string
 ---@return string
 function check.name(value, what)
-  if type(value) ~= "string" or value == "" then
+  if good_names[value] then
+    return value
+  elseif type(value) ~= "string" or value == "" then
     check.refuse(what, "a string that is not empty", value)
   elseif not utf8.len(value) then
     check.refuse(what, "valid UTF-8", value, "save the file as UTF-8")
-  elseif value:find("%c") or value:find("\xc2[\x80-\x9f]") then
+  elseif not value:find("^[ -~]*$") and (value:find("%c") or value:find("\xc2[\x80-\x9f]")) then
     check.refuse(what, "free of control characters", value)
   end
+  good_names[value] = true
   return value
 end
 

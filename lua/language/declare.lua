@@ -49,6 +49,7 @@ local SCENARIO_KEYS = set_of "name operations vary fixed skip input iterations t
 local EXTEND_KEYS = set_of "scenario operations"
 local RUNTIMES = set_of(require("host").runtimes)
 local MOST_CPUS = 1024
+local NONE = {}
 
 ---@param value any
 ---@param default any
@@ -109,18 +110,21 @@ local function optional_table(value, what)
   if value ~= nil and type(value) ~= "table" then
     check.refuse(what, "a table in braces", value)
   end
-  return value or {}
+  return value or NONE
 end
 
 ---@param spec table
 ---@return table<string, language.Value[]> values, string[] varied
 local function read_parameters(spec)
   local vary, fixed = optional_table(spec.vary, "vary"), optional_table(spec.fixed, "fixed")
-  local values, varied, named = {}, {}, {}
+  local values = {}
   for _, name in ipairs(sorted_keys(fixed)) do
-    values[parameter.check_name(name)] = { parameter.check_value(fixed[name], "fixed." .. name) }
+    values[parameter.check_name(name)] = { parameter.check_value(fixed[name], name) }
   end
-  local vary_names = sorted_keys(vary)
+  if vary == NONE and not spec.name:find("{", 1, true) then
+    return values, NONE
+  end
+  local vary_names, varied, named = sorted_keys(vary), {}, {}
   for _, name in ipairs(vary_names) do
     if values[parameter.check_name(name)] then
       check.fail(('"%s" is in both vary and fixed'):format(name), "remove one of them")
@@ -203,7 +207,7 @@ function functions.scenario(spec, home)
     operations = check.list(spec.operations, "operations", check.operation),
     values = values,
     varied = varied,
-    skip = spec.skip ~= nil and read_skip(spec.skip, values) or {},
+    skip = spec.skip ~= nil and read_skip(spec.skip, values) or NONE,
     input = spec.input,
     iterations = quantity_text(spec.iterations, "iterations"),
     threshold = quantity_text(spec.threshold, "threshold"),

@@ -21,6 +21,8 @@ local STANDARD = { "coroutine", "debug", "io", "math", "os", "string", "table", 
 -- Portable modules read these to tell which Lua they are in.
 local OTHER_LUAS = { "bit", "bit32", "getfenv", "jit", "loadstring", "setfenv", "unpack" }
 local RUNNING = {}
+local STRAY_CHARACTER = "outside strings and comments, Lua takes only ASCII: "
+  .. "look for a curly quote, a no-break space or an accent"
 
 local loader = { uses_suite = false }
 
@@ -45,7 +47,7 @@ local function run_file(home, path, module)
     local source = snapshot.read(real):gsub("^#", "--")
     local chunk, problem = load(source, "@" .. check.place, "t", home.globals)
     if not chunk then
-      error(problem, 0)
+      check.fail(problem, problem:find("near '<\\%d+>'") and STRAY_CHARACTER or nil)
     end
     home.results[real] = RUNNING
     local result = chunk(module, path)

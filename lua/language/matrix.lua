@@ -12,6 +12,7 @@ local programs = {} ---@type table<string, language.Program> By operation or ali
 local real_names = {} ---@type table<string, string> By operation or alias.
 local case_origins = {} ---@type table<string, table<string, string>> By operation and scenario.
 local used = {} ---@type table<table, true> The skip rules and extensions that matched.
+local last_checked = {} ---@type table<language.Program, language.Scenario>
 local case_count = 0
 
 ---@param ... string|integer
@@ -113,42 +114,6 @@ local function is_skipped(scenario, operation, values)
   return skipped
 end
 
----Calls `visit` for each combination. The parameter that is last in the name changes fastest.
----@param scenario language.Scenario
----@param visit fun(values: table<string, language.Value>, texts: table<string, string>)
-local function each_combination(scenario, visit)
-  local values, texts, count = {}, {}, 1.0
-  for name, list in next, scenario.values do
-    values[name], texts[name], count = list[1], parameter.text(list[1]), count * #list
-  end
-  if count > MOST_CASES then
-    check.fail(("vary gives %.0f combinations, and the limit is %d"):format(count, MOST_CASES))
-  end
-  local function vary_from(depth)
-    local name = scenario.varied[depth]
-    if not name then
-      return visit(values, texts)
-    end
-    for _, value in ipairs(scenario.values[name]) do
-      values[name], texts[name] = value, parameter.text(value)
-      vary_from(depth + 1)
-    end
-  end
-  vary_from(1)
-end
-
----@param scenario language.Scenario
----@return table<string, true> names In { 0.5, 1 } the 1 is a number too, and so --set may be.
-local function fractional_parameters(scenario)
-  local names = {}
-  for name, list in next, scenario.values do
-    for _, value in ipairs(list) do
-      names[name] = names[name] or math.type(value) == "float" or nil
-    end
-  end
-  return names
-end
-
 ---@param operation string
 ---@param name string
 ---@param origin string
@@ -165,49 +130,95 @@ local function add_case(operation, name, origin)
   records[#records + 1] = "case\0" .. operation
 end
 
----@param scenario language.Scenario
----@param extensions { pattern: string, operations: string[], origin: string }[]
-local function add_scenario(scenario, extensions)
-  check.place = scenario.origin
-  local names, fractional = sorted_keys(scenario.values), fractional_parameters(scenario)
-  local checked = {}
-  write("declaration", scenario.origin, scenario.input and 1 or 0, scenario.iterations,
-    scenario.threshold, #names)
+---One declaration, as its combinations are gone through.
+---@class language.Expansion
+---@field scenario language.Scenario
+---@field extensions { pattern: string, operations: string[], origin: string }[]
+---@field names string[] Of the parameters, in order.
+---@field values table<string, language.Value> Of the current combination.
+---@field texts table<string, string>
+---@field fractional table<string, boolean> In { 0.5, 1 }, the 1 is a number too.
 
-  local function add_cases(source, name, values)
-    for _, typed in ipairs(source.operations) do
-      check.place = source.origin
-      local operation = resolve(typed)
-      check.place = scenario.origin
-      if not is_skipped(scenario, operation, values) then
-        if programs[operation].is_command and not checked[operation] then
-          check_command(programs[operation], scenario)
-          checked[operation] = true
-        end
-        check.place = source.origin
-        add_case(operation, name, source.origin)
-      end
-    end
+---@param expansion language.Expansion
+---@param source { operations: string[], origin: string } The scenario, or an extension of it.
+---@param name string
+local function add_cases(expansion, source, name)
+  local scenario = expansion.scenario
+  for _, typed in ipairs(source.operations) do
+    check.place = source.origin
+    local operation = resolve(typed)
     check.place = scenario.origin
-  end
-
-  each_combination(scenario, function(values, texts)
-    local name = check.name(scenario.name:gsub(parameter.PLACEHOLDER, texts), "a scenario's name")
-    local record = "scenario\0" .. name
-    for _, key in ipairs(names) do
-      local type_name = parameter.type(values[key])
-      type_name = type_name == "integer" and fractional[key] and "number" or type_name
-      record = record .. "\0" .. key .. "\0" .. type_name .. "\0" .. texts[key]
-    end
-    records[#records + 1] = record
-    add_cases(scenario, name, values)
-    for _, extension in ipairs(extensions) do
-      if extension.pattern == scenario.name or host.matches(extension.pattern, name) then
-        used[extension] = true
-        add_cases(extension, name, values)
+    if not is_skipped(scenario, operation, expansion.values) then
+      local program = programs[operation]
+      if program.is_command and last_checked[program] ~= scenario then
+        check_command(program, scenario)
+        last_checked[program] = scenario
       end
+      check.place = source.origin
+      add_case(operation, name, source.origin)
     end
-  end)
+  end
+  check.place = scenario.origin
+end
+
+---@param expansion language.Expansion
+local function add_combination(expansion)
+  local scenario, texts = expansion.scenario, expansion.texts
+  local name = scenario.name
+  if name:find("{", 1, true) then
+    name = check.name(name:gsub(parameter.PLACEHOLDER, texts), "a scenario's name")
+  end
+  local record = "scenario\0" .. name
+  for _, key in ipairs(expansion.names) do
+    local type_name = parameter.type(expansion.values[key])
+    type_name = type_name == "integer" and expansion.fractional[key] and "number" or type_name
+    record = record .. "\0" .. key .. "\0" .. type_name .. "\0" .. texts[key]
+  end
+  records[#records + 1] = record
+  add_cases(expansion, scenario, name)
+  for _, extension in ipairs(expansion.extensions) do
+    if extension.pattern == scenario.name or host.matches(extension.pattern, name) then
+      used[extension] = true
+      add_cases(expansion, extension, name)
+    end
+  end
+end
+
+---The parameter that is last in the name changes fastest.
+---@param expansion language.Expansion
+---@param depth integer
+local function vary_from(expansion, depth)
+  local name = expansion.scenario.varied[depth]
+  if not name then
+    return add_combination(expansion)
+  end
+  for _, value in ipairs(expansion.scenario.values[name]) do
+    expansion.values[name], expansion.texts[name] = value, parameter.text(value)
+    vary_from(expansion, depth + 1)
+  end
+end
+
+---@param scenario language.Scenario
+---@param expansion language.Expansion Reused, because a project may have 100,000 declarations.
+local function add_scenario(scenario, expansion)
+  check.place = scenario.origin
+  expansion.scenario, expansion.names = scenario, sorted_keys(scenario.values)
+  local count = 1.0
+  for name, list in next, scenario.values do
+    count = count * #list
+    expansion.values[name], expansion.texts[name] = list[1], parameter.text(list[1])
+    expansion.fractional[name] = false
+    for i = 1, #list do
+      expansion.fractional[name] = expansion.fractional[name] or math.type(list[i]) == "float"
+    end
+  end
+  if count > MOST_CASES then
+    check.fail(("vary gives %.0f combinations, and the limit is %d"):format(count, MOST_CASES))
+  end
+  records[#records + 1] = "declaration\0" .. scenario.origin .. "\0"
+    .. (scenario.input and "1\0" or "0\0") .. scenario.iterations .. "\0" .. scenario.threshold
+    .. "\0" .. #expansion.names
+  vary_from(expansion, 1)
   for i, rule in ipairs(scenario.skip) do
     if not used[rule] then
       check.fail(("item %d of skip matches no case"):format(i),
@@ -235,8 +246,9 @@ return function(declared)
     add_program(program)
   end
   add_aliases(declared.aliases)
+  local expansion = { extensions = declared.extensions, values = {}, texts = {}, fractional = {} }
   for _, scenario in ipairs(declared.scenarios) do
-    add_scenario(scenario, declared.extensions)
+    add_scenario(scenario, expansion)
   end
   for _, extension in ipairs(declared.extensions) do
     check.place = extension.origin

@@ -2,7 +2,10 @@
 local check = require "language.check"
 local number_text = require "hot_path.number"
 
+local type = type
+
 local parameter = {}
+local good_names = {} ---@type table<string, true>
 
 ---@alias language.Value integer|number|string|boolean
 
@@ -11,12 +14,15 @@ parameter.PLACEHOLDER = "{([%a_][%w_]*)}"
 ---@param name any
 ---@return string
 function parameter.check_name(name)
-  if type(name) ~= "string" or not name:find("^[%a_][%w_]*$") then
+  if good_names[name] then
+    return name
+  elseif type(name) ~= "string" or not name:find("^[%a_][%w_]*$") then
     check.refuse("a parameter's name", 'letters, digits and "_"', name,
       "write vary = { size = { 1, 2 } } or fixed = { size = 1 }")
   elseif name == "operation" then
     check.fail('a parameter cannot be named "operation"', "skip uses that name; choose another")
   end
+  good_names[name] = true
   return name
 end
 
@@ -38,7 +44,8 @@ end
 ---@param value language.Value
 ---@return string
 function parameter.text(value)
-  return type(value) == "number" and number_text(value) or tostring(value)
+  local kind = type(value)
+  return kind == "string" and value or kind == "number" and number_text(value) or tostring(value)
 end
 
 ---@param value language.Value

@@ -1,4 +1,5 @@
 -- Replaces the parts of Lua's library whose results change from one run to the next.
+local type = type
 local raw_next, raw_sort, raw_seed = next, table.sort, math.randomseed
 
 local SEED = 1
@@ -20,13 +21,14 @@ end
 ---@param subject table
 ---@return any[]
 local function sorted_keys(subject)
-  local keys, ordered = {}, true
+  local keys, count, only_strings, is_list = {}, 0, true, true
   for key in raw_next, subject do
-    ordered = ordered and (#keys == 0 or key_before(keys[#keys], key))
-    keys[#keys + 1] = key
+    count = count + 1
+    keys[count] = key
+    only_strings, is_list = only_strings and type(key) == "string", is_list and key == count
   end
-  if not ordered then
-    raw_sort(keys, key_before)
+  if count > 1 and not is_list then
+    raw_sort(keys, not only_strings and key_before or nil)
   end
   return keys
 end

@@ -137,6 +137,7 @@ static void mistakes_give_the_line_and_a_remedy(G_GNUC_UNUSED void **state)
 		{ "command { operation = 'c', run = { '{input}' } }\n"
 		  "scenario { name = 's', operations = {'c'} }",
 		  "has no input" },
+		{ "x = \u201cs\u201d", "curly quote" },
 		{ "alias { a = 'b' }", "the name \"a\" is already declared" },
 		{ "\nrequire 'absent'", "main.lua:2: cannot find the module \"absent\"" },
 		{ "require 'main'", "requires itself" },

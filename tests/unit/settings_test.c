@@ -32,7 +32,7 @@ static void a_file_reads_the_same_however_it_was_saved(G_GNUC_UNUSED void **stat
 	static const char *const files[] = {
 		"[project]\ndefault_scenario = a b\n[compare]\nbudget = 1s\nthreshold = 3%\n",
 		"[project]\r\ndefault_scenario=a b\r\n[compare]\r\nbudget=1s\r\nthreshold=3 %",
-		"[project]\rdefault_scenario=a b\r[compare]\rbudget=1s\rthreshold=3%\r",
+		"[project]\rdefault_scenario=\u00a0a b\r[compare]\rbudget=1s\rthreshold=3%\r",
 		"\xef\xbb\xbf[Project]\nDefault-Scenario: a b\n[ COMPARE ]\nbudget=1\nTHRESHOLD=3%",
 		" [project]\n\tdefault_scenario='a b'\n[compare]\n budget=1s\n  threshold=\"3%\"",
 		"#\n[project] ;\ndefault_scenario=a b # c\n[compare]\nbudget=1s ; d\nthreshold=3%",
