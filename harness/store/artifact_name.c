@@ -22,7 +22,9 @@ static bool append_readable(GString *out, const char *name, size_t room)
 			       (at > valid && (*at == '-' || (*at == '.' && at[-1] != '.')));
 		g_string_append_unichar(out, is_safe ? letter : '_');
 	}
-	return *name && g_str_is_ascii(name) && !strcmp(out->str + start, name);
+	if (!*name)
+		g_string_append_c(out, '_');
+	return g_str_is_ascii(name) && !strcmp(out->str + start, name);
 }
 
 // The overrides that take effect, which is the last for each parameter, in order of name.
