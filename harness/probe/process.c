@@ -1,0 +1,151 @@
+#include "probe/process.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <math.h>
+#include <string.h>
+
+bool process_stat_parse(const char *text, struct process_stat *stat)
+{
+	// The name may hold spaces, brackets and newlines.
+	const char *open = strchr(text, '('), *close = strrchr(text, ')');
+	if (!open || !close || close < open || close[1] != ' ' || !close[2])
+		return false;
+
+	// Numbered as in proc(5).
+	uint64_t field[40];
+	const char *at = close + 3;
+	for (size_t i = 4; i < G_N_ELEMENTS(field); i++) {
+		char *end;
+		field[i] = strtoull(at, &end, 10);
+		if (end == at)
+			return false;
+		at = end;
+	}
+	*stat = (struct process_stat){
+		.state = close[2],
+		.parent = (pid_t)field[4],
+		.minor_faults = field[10],
+		.major_faults = field[12],
+		.user_ticks = field[14],
+		.kernel_ticks = field[15],
+		.child_user_ticks = field[16],
+		.child_kernel_ticks = field[17],
+		.threads = (int)field[20],
+		.start_ticks = field[22],
+		.rss_pages = field[24],
+		.cpu = (int)field[39],
+	};
+	g_strlcpy(stat->name, open + 1, MIN((size_t)(close - open), sizeof stat->name));
+	return true;
+}
+
+bool process_stat_read(pid_t pid, struct process_stat *stat)
+{
+	g_autofree char *text = file_peek("/proc/%d/stat", pid);
+	return text && process_stat_parse(text, stat);
+}
+
+static GArray *numbers_in(const char *folder)
+{
+	GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+	for (const char *name; dir && (name = g_dir_read_name(dir));) {
+		pid_t pid = (pid_t)strtol(name, NULL, 10);
+		if (pid > 0)
+			g_array_append_val(pids, pid);
+	}
+	return pids;
+}
+
+GArray *process_list(void)
+{
+	return numbers_in("/proc");
+}
+
+GArray *process_threads(pid_t pid)
+{
+	g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
+	return numbers_in(folder);
+}
+
+GArray *process_family(pid_t pid)
+{
+	// Not every kernel has /proc/PID/task/TID/children, so ask everyone for their parent.
+	g_autoptr(GArray) all = process_list();
+	g_autofree pid_t *parents = g_new0(pid_t, all->len);
+	for (guint i = 0; i < all->len; i++) {
+		struct process_stat stat;
+		if (process_stat_read(g_array_index(all, pid_t, i), &stat))
+			parents[i] = stat.parent;
+	}
+	GArray *family = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	g_array_append_val(family, pid);
+	for (guint member = 0; member < family->len; member++) {
+		for (guint i = 0; i < all->len; i++) {
+			if (parents[i] != g_array_index(family, pid_t, member))
+				continue;
+			g_array_append_val(family, g_array_index(all, pid_t, i));
+			parents[i] = -1;
+		}
+	}
+	return family;
+}
+
+GArray *process_family_threads(pid_t pid)
+{
+	g_autoptr(GArray) family = process_family(pid);
+	GArray *tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	for (guint i = 0; i < family->len; i++) {
+		g_autoptr(GArray) threads = process_threads(g_array_index(family, pid_t, i));
+		g_array_append_vals(tids, threads->data, threads->len);
+	}
+	return tids;
+}
+
+static void add_usage(pid_t pid, struct process_usage *usage)
+{
+	struct process_stat stat;
+	clockid_t clock;
+	struct timespec used;
+	if (!process_stat_read(pid, &stat) || clock_getcpuclockid(pid, &clock) ||
+	    clock_gettime(clock, &used))
+		return;
+	uint64_t reaped_ns = (stat.child_user_ticks + stat.child_kernel_ticks) * process_tick_ns();
+	usage->cpu_ns += used.tv_sec * NS_PER_S + used.tv_nsec + reaped_ns;
+	usage->reaped_ns += reaped_ns;
+	usage->user_ticks += stat.user_ticks + stat.child_user_ticks;
+	usage->kernel_ticks += stat.kernel_ticks + stat.child_kernel_ticks;
+
+	g_autoptr(GArray) threads = process_threads(pid);
+	for (guint i = 0; i < threads->len; i++) {
+		g_autofree char *text =
+			file_peek("/proc/%d/task/%d/schedstat", pid, g_array_index(threads, pid_t, i));
+		const char *second = text ? strchr(text, ' ') : NULL;
+		if (second)
+			usage->waiting_ns += strtoull(second, NULL, 10);
+	}
+}
+
+struct process_usage process_family_usage(pid_t pid)
+{
+	struct process_usage usage = { 0 };
+	g_autoptr(GArray) family = process_family(pid);
+	for (guint i = 0; i < family->len; i++)
+		add_usage(g_array_index(family, pid_t, i), &usage);
+	return usage;
+}
+
+uint64_t process_tick_ns(void)
+{
+	return NS_PER_S / sysconf(_SC_CLK_TCK);
+}
+
+double process_peak_rss_bytes(pid_t pid)
+{
+	static const char key[] = "\nVmHWM:";
+	g_autofree char *status = file_peek("/proc/%d/status", pid);
+	const char *line = status ? strstr(status, key) : NULL;
+	return line ? 1024.0 * (double)strtoull(line + strlen(key), NULL, 10) : NAN;
+}

@@ -1,0 +1,52 @@
+#include "probe/sampler.h"
+
+#include "base/file.h"
+#include "probe/access.h"
+#include "probe/event.h"
+#include "probe/registers.h"
+
+#define RING_BYTES (16 << 20)
+
+uint64_t sampler_highest_frequency(void)
+{
+	g_autofree char *text = file_peek("/proc/sys/kernel/perf_event_max_sample_rate");
+	return text ? strtoull(text, NULL, 10) : UINT64_MAX;
+}
+
+static struct error *open_on(const struct event *event, struct target target,
+			     struct sampler_spec spec, bool sees_kernel, struct stream **out)
+{
+	g_autoptr(GArray) attrs = event_attrs("", event);
+	for (guint i = 0; i < attrs->len; i++) {
+		struct perf_event_attr *attr = &g_array_index(attrs, struct perf_event_attr, i);
+		attr->freq = 1;
+		attr->sample_freq = spec.frequency_hz;
+		attr->sample_type = PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+				    PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr->sample_regs_user = REGISTER_SAMPLE_MASK;
+		attr->sample_stack_user = spec.stack_size;
+		attr->exclude_kernel = attr->exclude_callchain_kernel = !sees_kernel;
+		attr->exclude_hv = !sees_kernel;
+		// A CPU has just one of these events, so each must tell of what happens there.
+		attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
+	}
+	return stream_open(target, attrs, RING_BYTES, out);
+}
+
+struct error *sampler_open(struct target target, struct sampler_spec spec, struct stream **out)
+{
+	static const struct event cycles = { "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES };
+	static const struct event clock = { "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK };
+	bool sees_kernel;
+	TRY(access_check(&sees_kernel));
+	uint64_t highest = sampler_highest_frequency();
+	if (spec.frequency_hz > highest)
+		return error_hint(error_new(FAULT_MEASURE,
+					    "cannot sample at %lu Hz: "
+					    "kernel.perf_event_max_sample_rate is %lu",
+					    spec.frequency_hz, highest),
+				  "use --frequency %lu or less", highest);
+
+	SCOPED(error) struct error *no_cycles = open_on(&cycles, target, spec, sees_kernel, out);
+	return no_cycles ? open_on(&clock, target, spec, sees_kernel, out) : NULL;
+}

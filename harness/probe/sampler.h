@@ -1,0 +1,16 @@
+// Opens a stream of samples, each with the registers and the top of its stack.
+#pragma once
+
+#include "probe/stream.h"
+
+struct sampler_spec {
+	uint64_t frequency_hz;
+	uint64_t stack_size; // a multiple of 8
+};
+
+// The highest rate that the kernel allows now. It lowers this when sampling is slow.
+uint64_t sampler_highest_frequency(void);
+
+// Samples on cycles, or else on the CPU clock; in the kernel too where that is allowed. The stream
+// also tells of mappings, new tasks and their names.
+struct error *sampler_open(struct target target, struct sampler_spec spec, struct stream **out);

@@ -1,0 +1,205 @@
+#include "probe/stream.h"
+
+#include "probe/access.h"
+#include "probe/event.h"
+#include "probe/handle.h"
+#include "probe/process.h"
+#include "probe/ring.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <time.h>
+
+#define SMALLEST_RING_BYTES (128 << 10)
+#define MOST_BYTES_IN_ALL_RINGS (32 << 20)
+#define MOST_REFRESHES 4
+
+struct lane {
+	int cpu;
+	struct handle *owner;
+	struct ring ring;
+	const struct perf_event_header *next; // while draining
+};
+
+struct stream {
+	GArray *lanes;
+	GArray *events;
+	GPtrArray *handles;
+	int epoll;
+};
+
+static void lane_clear(void *pointer)
+{
+	struct lane *lane = pointer;
+	handle_close(lane->owner);
+	g_free(lane->ring.unwrapped);
+}
+
+static void stream_event_clear(void *pointer)
+{
+	g_array_unref(((struct stream_event *)pointer)->ids);
+}
+
+// A ring belongs to an idle event on the runner itself. On one of the target's threads, it would
+// report a hang-up for ever once that thread ended.
+static int open_lane(struct stream *stream, int cpu, size_t ring_bytes)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+		.watermark = 1,
+		.wakeup_watermark = ring_bytes / 8,
+	};
+	struct lane lane = { .cpu = cpu };
+	int cause = handle_open(&attr, 0, cpu, &lane.owner);
+	if (cause)
+		return cause;
+	lane.ring.page = handle_map(lane.owner, ring_bytes);
+	struct epoll_event readable = { .events = EPOLLIN };
+	if (!lane.ring.page ||
+	    epoll_ctl(stream->epoll, EPOLL_CTL_ADD, handle_fd(lane.owner), &readable))
+		cause = errno;
+	g_array_append_val(stream->lanes, lane);
+	return cause;
+}
+
+static struct error *open_lanes(struct stream *stream, size_t ring_bytes)
+{
+	g_autoptr(GArray) cpus = handle_cpus(NULL);
+	while (ring_bytes > (512 << 10) && ring_bytes * cpus->len > MOST_BYTES_IN_ALL_RINGS)
+		ring_bytes /= 2;
+	for (;; ring_bytes /= 2) {
+		int cause = 0;
+		g_array_set_size(stream->lanes, 0);
+		for (guint i = 0; i < cpus->len && !cause; i++)
+			cause = open_lane(stream, g_array_index(cpus, int, i), ring_bytes);
+		if (!cause)
+			return NULL;
+		if (cause != EPERM && cause != ENOMEM)
+			return access_refusal(cause, "that owns a ring");
+		errno = cause;
+		if (ring_bytes <= SMALLEST_RING_BYTES)
+			return error_hint(error_errno(FAULT_MEASURE, "cannot lock memory for samples"),
+					  "let this user's other profilers finish, or raise the "
+					  "limit: ulimit -l 16384");
+	}
+}
+
+static struct error *attach(struct stream *stream, struct stream_event *event, pid_t tid)
+{
+	int unsupported = 0;
+	guint opened = 0;
+	for (guint i = 0; i < stream->lanes->len; i++) {
+		const struct lane *lane = &g_array_index(stream->lanes, struct lane, i);
+		struct handle *handle;
+		int cause = handle_open(&event->attr, tid, lane->cpu, &handle);
+		if (!cause) {
+			g_ptr_array_add(stream->handles, handle);
+			uint64_t id = handle_id(handle);
+			g_array_append_val(event->ids, id);
+			cause = handle_redirect(handle, lane->owner);
+			opened++;
+		}
+		if (cause == ESRCH)
+			return NULL;
+		if (cause == ENOENT)
+			unsupported = cause;
+		else if (cause)
+			return access_refusal(cause, event_name(&event->attr));
+	}
+	return opened ? NULL : access_refusal(unsupported, event_name(&event->attr));
+}
+
+struct error *stream_open(struct target target, const GArray *attrs, size_t ring_bytes,
+			  struct stream **out)
+{
+	SCOPED(stream) struct stream *stream = g_new0(struct stream, 1);
+	stream->lanes = g_array_new(FALSE, FALSE, sizeof(struct lane));
+	g_array_set_clear_func(stream->lanes, lane_clear);
+	stream->events = g_array_new(FALSE, FALSE, sizeof(struct stream_event));
+	g_array_set_clear_func(stream->events, stream_event_clear);
+	stream->handles = handle_array_new();
+	stream->epoll = epoll_create1(EPOLL_CLOEXEC);
+	TRY(open_lanes(stream, ring_bytes));
+
+	g_autoptr(GArray) tids = process_family_threads(target.pid);
+	for (guint i = 0; i < attrs->len; i++) {
+		struct stream_event event = { g_array_index(attrs, struct perf_event_attr, i),
+					      g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
+		event.attr.sample_type |= STREAM_SAMPLE_TYPE;
+		event.attr.sample_id_all = event.attr.disabled = event.attr.inherit = 1;
+		event.attr.use_clockid = 1;
+		event.attr.clockid = CLOCK_MONOTONIC;
+		g_array_append_val(stream->events, event);
+		for (guint j = 0; j < tids->len; j++)
+			TRY(attach(stream, &event, g_array_index(tids, pid_t, j)));
+	}
+	*out = g_steal_pointer(&stream);
+	return NULL;
+}
+
+void stream_close(struct stream *stream)
+{
+	if (!stream)
+		return;
+	g_ptr_array_unref(stream->handles);
+	g_array_unref(stream->events);
+	g_array_unref(stream->lanes);
+	fd_cleanup(&stream->epoll);
+	g_free(stream);
+}
+
+void stream_enable(struct stream *stream, bool enabled)
+{
+	handle_array_enable(stream->handles, enabled);
+}
+
+const GArray *stream_events(const struct stream *stream)
+{
+	return stream->events;
+}
+
+int stream_fd(const struct stream *stream)
+{
+	return stream->epoll;
+}
+
+static uint64_t time_of(const struct perf_event_header *record)
+{
+	// In a sample, the time follows the id, the IP and the thread.
+	if (record->type == PERF_RECORD_SAMPLE)
+		return ((const uint64_t *)(record + 1))[3];
+	return stream_trailer(record)->time_ns;
+}
+
+struct error *stream_drain(struct stream *stream, stream_sink *sink, void *context)
+{
+	struct lane *lanes = (struct lane *)stream->lanes->data, *end = lanes + stream->lanes->len;
+
+	// Once a whole round finds nothing new, the heads all stood so at one moment. No record is
+	// then handed over ahead of its cause on another CPU, such as a sample ahead of its mmap.
+	bool moved = true;
+	for (int round = 0; moved && round < MOST_REFRESHES; round++) {
+		moved = false;
+		for (struct lane *lane = lanes; lane < end; lane++)
+			moved |= ring_refresh(&lane->ring);
+	}
+
+	for (struct lane *lane = lanes; lane < end; lane++)
+		lane->next = ring_peek(&lane->ring);
+	for (;;) {
+		struct lane *oldest = NULL;
+		for (struct lane *lane = lanes; lane < end; lane++)
+			if (lane->next && (!oldest || time_of(lane->next) < time_of(oldest->next)))
+				oldest = lane;
+		if (!oldest)
+			return NULL;
+		TRY(sink(context, oldest->next));
+		ring_pop(&oldest->ring, oldest->next);
+		oldest->next = ring_peek(&oldest->ring);
+	}
+}

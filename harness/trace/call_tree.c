@@ -1,0 +1,211 @@
+#include "trace/call_tree.h"
+
+#include "base/index.h"
+#include "base/interrupt.h"
+#include "probe/event.h"
+#include "trace/generated.h"
+#include "trace/perf_reader.h"
+#include "trace/unwind.h"
+
+#include <math.h>
+#include <string.h>
+
+// Where an address of a chain lies: in a module, or in generated code with or without a name.
+struct place {
+	struct module *module;
+	uint64_t offset;
+	const char *generated_name;
+	bool is_mapped;
+};
+
+// A stack, once a place has been added below its parent.
+struct step {
+	uint32_t node;
+	bool unnamed; // its innermost function
+	bool whole;   // it starts where its thread did
+};
+
+struct builder {
+	struct catalog *catalog;
+	struct machine *machine;
+	char *folder;
+	GHashTable *generated; // pid -> struct generated
+	struct profile *profile;
+	// Most samples repeat the upper part of an earlier one, at one look-up a frame.
+	struct index *step_numbers;
+	GArray *steps;
+	struct place places[UNWIND_MOST_FRAMES];
+	struct chain chain;
+};
+
+static void builder_free(struct builder *builder)
+{
+	machine_free(builder->machine);
+	g_free(builder->folder);
+	g_hash_table_unref(builder->generated);
+	if (builder->profile)
+		profile_free(builder->profile);
+	index_free(builder->step_numbers);
+	g_array_unref(builder->steps);
+	g_free(builder);
+}
+DEFINE_SCOPED(builder, builder_free)
+
+static struct error *locate_user(struct builder *builder, pid_t pid, uint64_t address,
+				 struct place *place)
+{
+	const struct mapping *mapping = machine_find(builder->machine, pid, address);
+	*place = (struct place){ .is_mapped = mapping != NULL };
+	if (mapping && mapping->module) {
+		place->module = mapping->module;
+		place->offset = mapping_offset(mapping, address);
+		if (place->module->binary)
+			return NULL;
+	}
+	struct generated *generated = g_hash_table_lookup(builder->generated, GINT_TO_POINTER(pid));
+	if (!generated) {
+		TRY(generated_load(builder->folder, pid, &generated));
+		g_hash_table_insert(builder->generated, GINT_TO_POINTER(pid), generated);
+	}
+	const char *name = generated_find(generated, address);
+	if (name)
+		*place = (struct place){ .generated_name = name, .is_mapped = true };
+	return NULL;
+}
+
+// Fills builder->places, innermost first.
+static struct error *locate_chain(struct builder *builder, const struct record *record,
+				  size_t *count)
+{
+	const struct sample *sample = &record->sample;
+	const uint64_t *chain = sample->chain_length > 1 ? sample->chain : &sample->ip;
+	bool in_kernel = sample->in_kernel, is_caller = false;
+	*count = 0;
+	for (size_t i = 0; i < MAX(sample->chain_length, 1) && *count < UNWIND_MOST_FRAMES; i++) {
+		if (chain[i] >= (uint64_t)PERF_CONTEXT_MAX) {
+			in_kernel = chain[i] == (uint64_t)PERF_CONTEXT_KERNEL;
+			is_caller = false;
+			continue;
+		}
+		// A return address may belong to the next line, or the next function.
+		uint64_t address = chain[i] - is_caller;
+		struct place *place = &builder->places[(*count)++];
+		if (in_kernel)
+			*place = (struct place){ catalog_kernel(builder->catalog), address, NULL, true };
+		else
+			TRY(locate_user(builder, record->pid, address, place));
+		is_caller = true;
+	}
+	return NULL;
+}
+
+static uint32_t add_node(struct builder *builder, uint32_t parent, struct function function,
+			 struct frame frame)
+{
+	frame.function = profile_add_function(builder->profile, function);
+	return profile_add_node(builder->profile, parent, profile_add_frame(builder->profile, frame));
+}
+
+// Frame pointers give out just above these, short of the entry itself.
+static bool starts_a_thread(const char *function)
+{
+	return !strcmp(function, "main") || !strcmp(function, "start_thread") ||
+	       !strcmp(function, "_dl_start_user");
+}
+
+static struct step add_step(struct builder *builder, struct step above, const struct place *place)
+{
+	struct step step = above;
+	if (!place->module) {
+		const char *module = place->is_mapped ? "[generated]" : "[unknown]";
+		step.unnamed = !place->generated_name;
+		struct function function = { step.unnamed ? module : place->generated_name, module,
+					     step.unnamed };
+		step.node = add_node(builder, above.node, function, (struct frame){ 0 });
+		return step;
+	}
+	const struct symbol *symbol = catalog_symbol(builder->catalog, place->module, place->offset);
+	step.unnamed = symbol->unnamed;
+	// The kernel unwinds its own stacks, and an exiting task has no other.
+	step.whole |= symbol->is_entry ||
+		      (above.node == PROFILE_ROOT && place->module == catalog_kernel(builder->catalog));
+	for (guint i = 0; i < symbol->frames->len; i++) {
+		const struct symbol_frame *frame = &g_array_index(symbol->frames, struct symbol_frame, i);
+		struct function function = { frame->function, place->module->label,
+					     symbol->unnamed && !i };
+		step.node = add_node(builder, step.node, function,
+				     (struct frame){ .file = frame->file, .line = frame->line, .inlined = i > 0 });
+		step.whole |= starts_a_thread(frame->function);
+	}
+	return step;
+}
+
+static struct error *add_sample(struct builder *builder, struct record *record,
+				struct sampling *sampling)
+{
+	unwind_sample(builder->machine, record, &builder->chain);
+	size_t count;
+	TRY(locate_chain(builder, record, &count));
+	if (!count)
+		builder->places[count++] = (struct place){ 0 };
+
+	struct step step = { .node = PROFILE_ROOT };
+	while (count--) {
+		const struct place *place = &builder->places[count];
+		struct index_key key = {
+			(uint64_t)step.node << 2 | step.whole << 1 | place->is_mapped,
+			place->module ? (uintptr_t)place->module : (uintptr_t)place->generated_name,
+			place->offset
+		};
+		uint32_t number;
+		if (index_add(builder->step_numbers, key, &number)) {
+			step = add_step(builder, step, place);
+			g_array_append_val(builder->steps, step);
+		}
+		step = g_array_index(builder->steps, struct step, number);
+	}
+
+	struct thread thread = { record->pid, record->tid,
+				 machine_thread_name(builder->machine, record->tid) };
+	profile_add_tally(builder->profile,
+			  (struct tally){ profile_add_thread(builder->profile, thread), step.node, 1,
+					  record->sample.period });
+	sampling->samples++;
+	sampling->unnamed += step.unnamed;
+	sampling->truncated += !step.whole;
+	return NULL;
+}
+
+struct error *call_tree_load(const char *path, struct catalog *catalog, struct profile **out,
+			     struct sampling *sampling)
+{
+	SCOPED(perf_reader) struct perf_reader *reader = NULL;
+	TRY(perf_reader_open(path, &reader));
+	const struct perf_event_attr *attr = perf_reader_attr(reader);
+	sampling->event = event_name(attr);
+	sampling->frequency_hz = attr->freq ? (double)attr->sample_freq : NAN;
+	sampling->samples = sampling->lost = sampling->truncated = sampling->unnamed = 0;
+
+	SCOPED(builder) struct builder *builder = g_new0(struct builder, 1);
+	builder->catalog = catalog;
+	builder->machine = machine_new(catalog, false);
+	builder->folder = g_path_get_dirname(path);
+	builder->generated = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)generated_free);
+	builder->profile = profile_new();
+	builder->step_numbers = index_new();
+	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
+	for (;;) {
+		struct record record;
+		TRY(interrupt_check());
+		TRY(perf_reader_next(reader, &record));
+		if (!record.type)
+			break;
+		machine_apply(builder->machine, &record);
+		if (record.type == PERF_RECORD_SAMPLE)
+			TRY(add_sample(builder, &record, sampling));
+		else if (record.type == PERF_RECORD_LOST)
+			sampling->lost += record.lost;
+	}
+	*out = g_steal_pointer(&builder->profile);
+	return NULL;
+}

@@ -1,0 +1,119 @@
+#include "trace/machine.h"
+
+struct machine {
+	struct catalog *catalog;
+	bool is_live;
+	GHashTable *spaces; // pid -> GArray of struct mapping, in order and without overlap
+	GHashTable *names;  // tid -> name
+};
+
+struct machine *machine_new(struct catalog *catalog, bool is_live)
+{
+	struct machine *machine = g_new(struct machine, 1);
+	*machine = (struct machine){
+		.catalog = catalog,
+		.is_live = is_live,
+		.spaces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+		.names = g_hash_table_new(NULL, NULL),
+	};
+	return machine;
+}
+
+void machine_free(struct machine *machine)
+{
+	if (!machine)
+		return;
+	g_hash_table_unref(machine->spaces);
+	g_hash_table_unref(machine->names);
+	g_free(machine);
+}
+
+static GArray *space_of(struct machine *machine, pid_t pid)
+{
+	GArray *space = g_hash_table_lookup(machine->spaces, GINT_TO_POINTER(pid));
+	if (!space) {
+		space = g_array_new(FALSE, FALSE, sizeof(struct mapping));
+		g_hash_table_insert(machine->spaces, GINT_TO_POINTER(pid), space);
+	}
+	return space;
+}
+
+static guint first_ending_after(const GArray *space, uint64_t address)
+{
+	guint low = 0, high = space->len;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		if (g_array_index(space, struct mapping, middle).end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+// The kernel tells of no munmap, so a new mapping replaces whatever it covers.
+static void map(GArray *space, struct mapping added)
+{
+	guint at = first_ending_after(space, added.start);
+	while (at < space->len && g_array_index(space, struct mapping, at).start < added.end) {
+		struct mapping below = g_array_index(space, struct mapping, at), above = below;
+		g_array_remove_index(space, at);
+		if (below.start < added.start) {
+			below.end = added.start;
+			g_array_insert_val(space, at++, below);
+		}
+		if (above.end > added.end) {
+			above.file_offset = mapping_offset(&above, added.end);
+			above.start = added.end;
+			g_array_insert_val(space, at, above);
+		}
+	}
+	g_array_insert_val(space, at, added);
+}
+
+static void apply_mapping(struct machine *machine, const struct record *record)
+{
+	const struct mapping_record *mapped = &record->mapping;
+	uint64_t end = mapped->start + mapped->size;
+	if (!mapped->is_code || record->pid < 0 || end <= mapped->start)
+		return;
+	struct module *module =
+		catalog_module(machine->catalog, mapped, machine->is_live ? record->pid : 0);
+	map(space_of(machine, record->pid),
+	    (struct mapping){ mapped->start, end, mapped->file_offset, module });
+}
+
+static void set_name(struct machine *machine, pid_t tid, const char *name)
+{
+	g_hash_table_insert(machine->names, GINT_TO_POINTER(tid), (void *)g_intern_string(name));
+}
+
+void machine_apply(struct machine *machine, const struct record *record)
+{
+	if (record->type == PERF_RECORD_MMAP2) {
+		apply_mapping(machine, record);
+	} else if (record->type == PERF_RECORD_COMM) {
+		set_name(machine, record->tid, record->name);
+		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+			g_hash_table_remove(machine->spaces, GINT_TO_POINTER(record->pid));
+	} else if (record->type == PERF_RECORD_FORK) {
+		set_name(machine, record->tid, machine_thread_name(machine, record->parent.tid));
+		if (record->pid != record->parent.pid)
+			g_hash_table_insert(machine->spaces, GINT_TO_POINTER(record->pid),
+					    g_array_copy(space_of(machine, record->parent.pid)));
+	}
+}
+
+const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t address)
+{
+	const GArray *space = space_of(machine, pid);
+	guint at = first_ending_after(space, address);
+	if (at == space->len || g_array_index(space, struct mapping, at).start > address)
+		return NULL;
+	return &g_array_index(space, struct mapping, at);
+}
+
+const char *machine_thread_name(const struct machine *machine, pid_t tid)
+{
+	return g_hash_table_lookup(machine->names, GINT_TO_POINTER(tid));
+}

@@ -1,0 +1,29 @@
+// The processes of a trace as they are at one moment: what each has mapped, and its threads' names.
+#pragma once
+
+#include "trace/catalog.h"
+
+struct mapping {
+	uint64_t start, end, file_offset;
+	struct module *module; // NULL for memory with no file
+};
+
+struct machine;
+
+// With `is_live`, the processes are running now, and their files are opened through /proc.
+struct machine *machine_new(struct catalog *catalog, bool is_live);
+void machine_free(struct machine *machine); // Accepts NULL.
+DEFINE_SCOPED(machine, machine_free)
+
+// Follows a mapping, a name or a fork. Records must come in order of time.
+void machine_apply(struct machine *machine, const struct record *record);
+
+// The code mapped at an address, or NULL. Valid until the next machine_apply.
+const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t address);
+
+const char *machine_thread_name(const struct machine *machine, pid_t tid); // Interned, or NULL.
+
+static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start + mapping->file_offset;
+}

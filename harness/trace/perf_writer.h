@@ -1,0 +1,17 @@
+// Writes a perf.data that stock perf reads: call chains of real addresses, and no copied stacks.
+#pragma once
+
+#include "base/error.h"
+#include "trace/record.h"
+
+struct perf_writer;
+
+// `events` are the struct stream_event that the records come from.
+struct error *perf_writer_open(const char *path, const GArray *events, struct perf_writer **out);
+
+// Takes samples, mappings, names, forks, exits and losses, in order of time. Ignores the rest.
+struct error *perf_writer_add(struct perf_writer *writer, const struct record *record);
+
+struct error *perf_writer_finish(struct perf_writer *writer);
+void perf_writer_close(struct perf_writer *writer); // Accepts NULL.
+DEFINE_SCOPED(perf_writer, perf_writer_close)

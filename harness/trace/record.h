@@ -1,0 +1,55 @@
+// Decodes perf records, from a ring or a file. Every length in them is checked.
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BUILD_ID_MOST_BYTES 20
+
+// The pointers lead into the encoded record.
+
+struct sample {
+	uint64_t ip;
+	uint64_t period;
+	bool in_kernel;
+	const uint64_t *chain; // innermost first, with PERF_CONTEXT_* markers
+	size_t chain_length;
+	const uint64_t *registers; // one for each bit of `register_mask`, or NULL
+	uint64_t register_mask;
+	const uint8_t *stack; // from the stack pointer up
+	size_t stack_size;
+};
+
+struct mapping_record {
+	uint64_t start, size, file_offset;
+	uint64_t inode; // 0 if it is not known
+	uint8_t build_id[BUILD_ID_MOST_BYTES];
+	size_t build_id_size;
+	bool is_code;
+	const char *path;
+};
+
+struct record {
+	uint32_t type; // PERF_RECORD_*, with MMAP2 for MMAP too and LOST for LOST_SAMPLES too
+	uint16_t misc;
+	int32_t pid, tid;
+	uint32_t cpu;
+	uint64_t time_ns; // 0 if it is not known
+	uint64_t id;
+	union {
+		struct sample sample;
+		struct mapping_record mapping;
+		const char *name; // COMM
+		struct {
+			int32_t pid, tid;
+		} parent;      // FORK and EXIT
+		uint64_t lost; // LOST
+	};
+};
+
+// False if the record is malformed. Of other types, only the common fields are filled in.
+// `header` is aligned to 8 bytes, and followed by the rest of its `size`.
+bool record_decode(const struct perf_event_attr *attr, const struct perf_event_header *header,
+		   struct record *record);

@@ -1,0 +1,22 @@
+// Samples a target into a perf.data, unwinding as it goes.
+#pragma once
+
+#include "probe/sampler.h"
+#include "trace/catalog.h"
+
+struct recording;
+
+// Sampling is on when this returns. The target's files are opened into the catalog.
+struct error *recording_start(struct target target, struct sampler_spec spec,
+			      struct catalog *catalog, const char *path, struct recording **out);
+struct pump recording_pump(struct recording *recording);
+uint64_t recording_samples(const struct recording *recording); // As far as it has been pumped.
+
+// Stops sampling, and completes the file.
+struct error *recording_finish(struct recording *recording);
+
+// The pid_t of each process that was sampled.
+GArray *recording_processes(const struct recording *recording);
+
+void recording_close(struct recording *recording); // Accepts NULL.
+DEFINE_SCOPED(recording, recording_close)

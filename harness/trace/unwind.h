@@ -1,0 +1,15 @@
+// Turns a sample's copied stack into a call chain.
+#pragma once
+
+#include "trace/machine.h"
+
+#define UNWIND_MOST_FRAMES 4096
+
+struct chain {
+	uint64_t addresses[UNWIND_MOST_FRAMES];
+	size_t length;
+};
+
+// Points the sample at a chain in `room`: the kernel's frames, then the user's by their unwind
+// tables, or by frame pointer where code has none. A sample with no copied stack keeps its own.
+void unwind_sample(struct machine *machine, struct record *record, struct chain *room);
