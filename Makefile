@@ -28,7 +28,7 @@ LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(LAYERS:%=harne
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
-HELPERS :=
+HELPERS := $(BUILD)/hot-path-launcher
 LINKS := $(BUILD)/include $(BUILD)/lua $(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
 all: $(RUNNER) $(HELPERS) $(LINKS)
@@ -55,6 +55,11 @@ LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ -o $@
 
 $(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
 	$(LINK) $(LIBRARY_LIBS)
+
+# Never sanitized: these run inside the measurement.
+$(BUILD)/hot-path-launcher: harness/launcher/launcher.c harness/base/clock.h
+	@mkdir -p $(@D) && echo "  CC $<"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@
 
 $(BUILD)/include: harness/include
 $(BUILD)/lua: lua

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define LONGEST_COMPARED 128
-#define DIGEST_DIGITS 16
 
 // Edit distance that ignores letter case and counts a swap of neighbours as one edit.
 static size_t edit_distance(const char *a, const char *b)
@@ -88,11 +87,20 @@ char *text_quote_tail(const char *text, unsigned count)
 char *text_digest(const void *data, size_t size)
 {
 	char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, data, size);
-	digest[DIGEST_DIGITS] = '\0';
+	digest[TEXT_DIGEST_DIGITS] = '\0';
 	return digest;
 }
 
 int text_compare(const void *left, const void *right)
 {
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+const char *text_intern(const char *text)
+{
+	// g_intern_string abandons its whole table each time that it grows.
+	static GStringChunk *texts;
+	if (!texts)
+		texts = g_string_chunk_new(1 << 14);
+	return text ? g_string_chunk_insert_const(texts, text) : NULL;
 }

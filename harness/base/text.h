@@ -17,8 +17,12 @@ char *text_shell_word(const char *word);
 // The last `count` lines, each indented by four spaces and preceded by a newline.
 char *text_quote_tail(const char *text, unsigned count);
 
-// 16 hexadecimal digits of SHA-256.
+// The first hexadecimal digits of SHA-256.
+#define TEXT_DIGEST_DIGITS 16
 char *text_digest(const void *data, size_t size);
 
 // For g_ptr_array_sort on strings.
 int text_compare(const void *left, const void *right);
+
+// A copy that lasts as long as the runner, and is the same pointer for equal texts. Accepts NULL.
+const char *text_intern(const char *text);

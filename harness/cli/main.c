@@ -1,4 +1,67 @@
-int main(void)
+#include "base/guardian.h"
+#include "base/interrupt.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/output.h"
+#include "report/progress.h"
+
+#include <fcntl.h>
+
+#define VERSION "0.1.0"
+
+const struct command *const commands[] = { &profile_command, &list_command, NULL };
+
+static struct error *check_operands(const struct arguments *arguments)
 {
-	return 0;
+	const struct command *command = arguments->command;
+	struct error *err = NULL;
+	if (arguments->operand_count < command->fewest)
+		err = error_new(FAULT_INPUT, "too few arguments");
+	else if (arguments->operand_count > command->most)
+		err = error_new(FAULT_INPUT, "unexpected argument \"%s\"", arguments->operands[command->most]);
+	return error_hint(err, "usage: profile-hot-path %s %s (--help has examples)", command->name,
+			  command->operands);
+}
+
+static struct error *run(const char *const *argv)
+{
+	SCOPED(arguments) struct arguments arguments;
+	TRY(arguments_parse(argv, &arguments));
+
+	g_autoptr(GString) text = g_string_new(NULL);
+	if (arguments_value(&arguments, "version"))
+		g_string_append(text, "profile-hot-path " VERSION "\n");
+	else if (arguments_value(&arguments, "help") && (arguments.names_command || arguments.operand_count))
+		help_write_command(text, arguments.command);
+	else if (arguments_value(&arguments, "help"))
+		help_write_overview(text);
+	if (text->len)
+		return output_text(text);
+
+	TRY(check_operands(&arguments));
+	const char *folder = arguments_value(&arguments, "directory");
+	if (folder && chdir(folder))
+		return error_errno(FAULT_INPUT, "-C: cannot enter %s", folder);
+	TRY(guardian_start());
+	return arguments.command->run(&arguments);
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+	// A file that took the place of a closed stdout would be printed into.
+	int fd;
+	while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+		continue;
+	close(fd);
+
+	interrupt_install();
+	SCOPED(error) struct error *err = run((const char *const *)argv);
+	progress_clear();
+	guardian_finish();
+	if (!err)
+		return 0;
+	fprintf(stderr, "profile-hot-path: %s\n", err->message);
+	if (err->hint)
+		fprintf(stderr, "  hint: %s\n", err->hint);
+	return (int)err->fault;
 }

@@ -20,16 +20,16 @@ struct error *access_refusal(int cause, const char *event)
 					    strerror(cause)),
 				  "use a kernel with CONFIG_PERF_EVENTS; gVisor and WSL 1 lack it");
 
-	struct error *err = error_new(
-		FAULT_MEASURE,
-		"the kernel refuses perf events (%s); kernel.perf_event_paranoid is %s",
-		strerror(cause), setting);
+	struct error *err =
+		error_new(FAULT_MEASURE,
+			  "the kernel refuses perf events (%s); kernel.perf_event_paranoid is %s",
+			  strerror(cause), setting);
 	if (strtol(setting, NULL, 10) > 2)
 		return error_hint(err, "allow them with: sudo sysctl kernel.perf_event_paranoid=2");
-	return error_hint(err,
-			  "that level is enough (sudo sysctl kernel.perf_event_paranoid=2 sets it), so "
-			  "a seccomp filter or a security module is refusing; for a container: "
-			  "docker run --cap-add PERFMON, or --security-opt seccomp=unconfined");
+	return error_hint(
+		err, "that level is enough (sudo sysctl kernel.perf_event_paranoid=2 sets it), so "
+		     "a seccomp filter or a security module is refusing; for a container: "
+		     "docker run --cap-add PERFMON, or --security-opt seccomp=unconfined");
 }
 
 bool access_means_unsupported(int cause)

@@ -60,7 +60,8 @@ static struct error *open_event(struct counters *counters, guint index, struct t
 			cause = open_one(counters, attr, g_array_index(tids, pid_t, i),
 					 (struct use){ index, pmu, false });
 		if (!cause && target.is_launcher)
-			cause = open_one(counters, attr, target.pid, (struct use){ index, pmu, true });
+			cause = open_one(counters, attr, target.pid,
+					 (struct use){ index, pmu, true });
 		if (cause && !access_means_unsupported(cause))
 			return access_refusal(cause, event->name);
 	}
@@ -110,8 +111,8 @@ struct pump counters_pump(struct counters *counters)
 
 void counters_combine(const struct reading *by_pmu, size_t pmus, struct counter *counter)
 {
-	// On a hybrid CPU, each PMU's event is enabled all the time but runs only on its own kind of
-	// core. Scaling them one by one would count the same work several times.
+	// On a hybrid CPU, each PMU's event is enabled all the time but runs only on its own kind
+	// of core. Scaling them one by one would count the same work several times.
 	struct reading sum = { 0 };
 	for (size_t i = 0; i < pmus; i++) {
 		sum.value += by_pmu[i].value;

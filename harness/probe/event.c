@@ -15,7 +15,8 @@
 #define SOFTWARE(config) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config
 #define HARDWARE(config) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config
 #define CACHE(cache, operation, result)                                                            \
-	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
+	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache |                                          \
+				    PERF_COUNT_HW_CACHE_OP_##operation << 8 |                      \
 				    PERF_COUNT_HW_CACHE_RESULT_##result << 16
 
 // Where two names mean one event, reports use the first.
@@ -75,12 +76,14 @@ static struct error *parse_one(const char *name, struct perf_event_attr *attr)
 	const char *names[G_N_ELEMENTS(known) + 1] = { 0 };
 	for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
 		names[i] = known[i].name;
-		*attr = (struct perf_event_attr){ .type = known[i].type, .config = known[i].config };
+		*attr = (struct perf_event_attr){ .type = known[i].type,
+						  .config = known[i].config };
 		if (!g_ascii_strcasecmp(name, known[i].name))
 			return NULL;
 	}
 	guint64 code;
-	if (name[0] == 'r' && g_ascii_string_to_unsigned(name + 1, 16, 0, G_MAXUINT64, &code, NULL)) {
+	if (name[0] == 'r' &&
+	    g_ascii_string_to_unsigned(name + 1, 16, 0, G_MAXUINT64, &code, NULL)) {
 		*attr = (struct perf_event_attr){ .type = PERF_TYPE_RAW, .config = code };
 		return NULL;
 	}

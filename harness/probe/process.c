@@ -120,8 +120,8 @@ static void add_usage(pid_t pid, struct process_usage *usage)
 
 	g_autoptr(GArray) threads = process_threads(pid);
 	for (guint i = 0; i < threads->len; i++) {
-		g_autofree char *text =
-			file_peek("/proc/%d/task/%d/schedstat", pid, g_array_index(threads, pid_t, i));
+		g_autofree char *text = file_peek("/proc/%d/task/%d/schedstat", pid,
+						  g_array_index(threads, pid_t, i));
 		const char *second = text ? strchr(text, ' ') : NULL;
 		if (second)
 			usage->waiting_ns += strtoull(second, NULL, 10);

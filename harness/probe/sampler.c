@@ -35,8 +35,10 @@ static struct error *open_on(const struct event *event, struct target target,
 
 struct error *sampler_open(struct target target, struct sampler_spec spec, struct stream **out)
 {
-	static const struct event cycles = { "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES };
-	static const struct event clock = { "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK };
+	static const struct event cycles = { "cycles", PERF_TYPE_HARDWARE,
+					     PERF_COUNT_HW_CPU_CYCLES };
+	static const struct event clock = { "cpu-clock", PERF_TYPE_SOFTWARE,
+					    PERF_COUNT_SW_CPU_CLOCK };
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
 	uint64_t highest = sampler_highest_frequency();

@@ -83,9 +83,10 @@ static struct error *open_lanes(struct stream *stream, size_t ring_bytes)
 			return access_refusal(cause, "that owns a ring");
 		errno = cause;
 		if (ring_bytes <= SMALLEST_RING_BYTES)
-			return error_hint(error_errno(FAULT_MEASURE, "cannot lock memory for samples"),
-					  "let this user's other profilers finish, or raise the "
-					  "limit: ulimit -l 16384");
+			return error_hint(
+				error_errno(FAULT_MEASURE, "cannot lock memory for samples"),
+				"let this user's other profilers finish, or raise the "
+				"limit: ulimit -l 16384");
 	}
 }
 

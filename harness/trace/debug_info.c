@@ -93,9 +93,10 @@ static void set_place(struct symbol *symbol, Dwarf_Die *unit, const char *file, 
 	if (!file)
 		return;
 	const char *folder = text_of(unit, DW_AT_comp_dir);
-	g_autofree char *path = g_path_is_absolute(file) || (folder && g_path_is_absolute(folder))
-					? g_canonicalize_filename(file, folder && *folder == '/' ? folder : "/")
-					: g_strdup(file);
+	g_autofree char *path =
+		g_path_is_absolute(file) || (folder && g_path_is_absolute(folder))
+			? g_canonicalize_filename(file, folder && *folder == '/' ? folder : "/")
+			: g_strdup(file);
 	struct symbol_frame *frame =
 		&g_array_index(symbol->frames, struct symbol_frame, symbol->frames->len - 1);
 	frame->file = g_intern_string(path);

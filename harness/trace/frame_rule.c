@@ -43,7 +43,8 @@ struct frame_rule *frame_rule_new(Dwarf_CFI *cfi, uint64_t address)
 	g_autofree Dwarf_Frame *frame = NULL;
 	Dwarf_Op *ops;
 	size_t count;
-	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame) || dwarf_frame_cfa(frame, &ops, &count))
+	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame) ||
+	    dwarf_frame_cfa(frame, &ops, &count))
 		return NULL;
 
 	struct frame_rule *rule = g_malloc0(sizeof *rule + REGISTER_COUNT * sizeof rule->saved[0]);

@@ -14,7 +14,7 @@ struct named_span {
 
 // Indexed once, because dwfl_module_addrname searches the whole table at every call.
 struct function_index {
-	GArray *named;	  // of struct named_span
+	GArray *named;	 // of struct named_span
 	GArray *unwound; // of struct span: from each start in .eh_frame_hdr to the next
 };
 
@@ -33,8 +33,9 @@ static void add_symbols(struct function_index *index, Dwfl_Module *module)
 		if (type != STT_FUNC && type != STT_GNU_IFUNC &&
 		    (type != STT_NOTYPE || (binding == STB_LOCAL && !symbol.st_size)))
 			continue;
-		struct named_span named = { { address, address + symbol.st_size, 0 }, name, binding,
-					    symbol.st_size != 0 };
+		struct named_span named = {
+			{ address, address + symbol.st_size, 0 }, name, binding, symbol.st_size != 0
+		};
 		g_array_append_val(index->named, named);
 	}
 }
@@ -46,12 +47,15 @@ static void add_plt_sections(struct function_index *index, Elf *elf)
 		return;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		GElf_Shdr header;
-		const char *name =
-			gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
 		if (!name || !g_str_has_prefix(name, ".plt"))
 			continue;
 		struct named_span named = { { header.sh_addr, header.sh_addr + header.sh_size, 0 },
-					    "[plt]", STB_LOCAL, true };
+					    "[plt]",
+					    STB_LOCAL,
+					    true };
 		g_array_append_val(index->named, named);
 	}
 }

@@ -1,17 +1,17 @@
 #include "trace/machine.h"
 
 struct machine {
-	struct catalog *catalog;
+	struct module_set *modules;
 	bool is_live;
 	GHashTable *spaces; // pid -> GArray of struct mapping, in order and without overlap
 	GHashTable *names;  // tid -> name
 };
 
-struct machine *machine_new(struct catalog *catalog, bool is_live)
+struct machine *machine_new(struct module_set *modules, bool is_live)
 {
 	struct machine *machine = g_new(struct machine, 1);
 	*machine = (struct machine){
-		.catalog = catalog,
+		.modules = modules,
 		.is_live = is_live,
 		.spaces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
 		.names = g_hash_table_new(NULL, NULL),
@@ -78,7 +78,7 @@ static void apply_mapping(struct machine *machine, const struct record *record)
 	if (!mapped->is_code || record->pid < 0 || end <= mapped->start)
 		return;
 	struct module *module =
-		catalog_module(machine->catalog, mapped, machine->is_live ? record->pid : 0);
+		module_set_add(machine->modules, mapped, machine->is_live ? record->pid : 0);
 	map(space_of(machine, record->pid),
 	    (struct mapping){ mapped->start, end, mapped->file_offset, module });
 }

@@ -1,7 +1,7 @@
 // The processes of a trace as they are at one moment: what each has mapped, and its threads' names.
 #pragma once
 
-#include "trace/catalog.h"
+#include "trace/module_set.h"
 
 struct mapping {
 	uint64_t start, end, file_offset;
@@ -11,7 +11,7 @@ struct mapping {
 struct machine;
 
 // With `is_live`, the processes are running now, and their files are opened through /proc.
-struct machine *machine_new(struct catalog *catalog, bool is_live);
+struct machine *machine_new(struct module_set *modules, bool is_live);
 void machine_free(struct machine *machine); // Accepts NULL.
 DEFINE_SCOPED(machine, machine_free)
 

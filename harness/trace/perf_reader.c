@@ -17,7 +17,8 @@ struct perf_reader {
 
 static struct error *damaged(const struct perf_reader *reader)
 {
-	return error_new(FAULT_INPUT, "%s is damaged at byte %ld", reader->path, ftell(reader->file));
+	return error_new(FAULT_INPUT, "%s is damaged at byte %ld", reader->path,
+			 ftell(reader->file));
 }
 
 struct error *perf_reader_open(const char *path, struct perf_reader **out)
@@ -33,7 +34,8 @@ struct error *perf_reader_open(const char *path, struct perf_reader **out)
 	if (fread(&header, sizeof header, 1, file) != 1 ||
 	    memcmp(header.magic, PERF_FILE_MAGIC, sizeof header.magic) != 0)
 		return error_new(FAULT_INPUT, "%s is not a perf.data file", path);
-	size_t attr_size = MIN(header.attr_size - sizeof(struct perf_file_section), sizeof reader->attr);
+	size_t attr_size =
+		MIN(header.attr_size - sizeof(struct perf_file_section), sizeof reader->attr);
 	if (fseek(file, (long)header.attrs.offset, SEEK_SET) ||
 	    fread(&reader->attr, attr_size, 1, file) != 1 ||
 	    fseek(file, (long)header.data.offset, SEEK_SET))
@@ -69,7 +71,8 @@ struct error *perf_reader_next(struct perf_reader *reader, struct record *record
 			return damaged(reader);
 		reader->left -= header->size;
 		if (header->type && header->type < PERF_FILE_FIRST_OWN_RECORD)
-			return record_decode(&reader->attr, header, record) ? NULL : damaged(reader);
+			return record_decode(&reader->attr, header, record) ? NULL
+									    : damaged(reader);
 	}
 	record->type = 0;
 	return NULL;

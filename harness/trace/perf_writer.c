@@ -90,7 +90,8 @@ struct error *perf_writer_open(const char *path, const GArray *events, struct pe
 	memcpy(header->magic, PERF_FILE_MAGIC, sizeof header->magic);
 	header->size = sizeof *header;
 	header->attr_size = ATTR_BYTES + sizeof(struct perf_file_section);
-	header->attrs = (struct perf_file_section){ sizeof *header, events->len * header->attr_size };
+	header->attrs =
+		(struct perf_file_section){ sizeof *header, events->len * header->attr_size };
 	put(bytes, header, sizeof *header);
 
 	g_autoptr(GByteArray) ids = g_byte_array_new();
@@ -204,8 +205,10 @@ struct error *perf_writer_add(struct perf_writer *writer, const struct record *r
 		return NULL;
 	}
 	if (record->type != PERF_RECORD_SAMPLE) {
-		struct stream_trailer trailer = { record->pid, record->tid, record->time_ns, record->cpu,
-						  0, record->id ? record->id : writer->first_id };
+		struct stream_trailer trailer = {
+			record->pid, record->tid, record->time_ns,
+			record->cpu, 0,		  record->id ? record->id : writer->first_id
+		};
 		put(bytes, &trailer, sizeof trailer);
 	}
 	header.size = bytes->len;
@@ -241,8 +244,8 @@ static void put_feature(GByteArray *bytes, const struct perf_writer *writer,
 
 struct error *perf_writer_finish(struct perf_writer *writer)
 {
-	static const enum perf_file_feature features[] = { PERF_FEATURE_OSRELEASE, PERF_FEATURE_ARCH,
-							   PERF_FEATURE_NRCPUS,
+	static const enum perf_file_feature features[] = { PERF_FEATURE_OSRELEASE,
+							   PERF_FEATURE_ARCH, PERF_FEATURE_NRCPUS,
 							   PERF_FEATURE_EVENT_DESC };
 	struct perf_file_header *header = &writer->header;
 	uint64_t start = header->data.offset + header->data.size +

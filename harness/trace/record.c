@@ -74,7 +74,8 @@ static void take_user_state(const struct perf_event_attr *attr, struct cursor *c
 	uint64_t abi = attr->sample_type & PERF_SAMPLE_REGS_USER ? take64(cursor) : 0;
 	if (abi) {
 		sample->register_mask = attr->sample_regs_user;
-		const uint64_t *values = take_words(cursor, __builtin_popcountll(sample->register_mask));
+		const uint64_t *values =
+			take_words(cursor, __builtin_popcountll(sample->register_mask));
 		sample->registers = abi == PERF_SAMPLE_REGS_ABI_64 ? values : NULL;
 	}
 	uint64_t room = attr->sample_type & PERF_SAMPLE_STACK_USER ? take64(cursor) : 0;
@@ -90,7 +91,8 @@ static void take_sample(const struct perf_event_attr *attr, struct cursor *curso
 {
 	uint64_t type = attr->sample_type;
 	struct sample *sample = &record->sample;
-	sample->in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+	sample->in_kernel =
+		(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 	if (type & PERF_SAMPLE_IDENTIFIER)
 		record->id = take64(cursor);
 	if (type & PERF_SAMPLE_IP)
@@ -186,8 +188,8 @@ bool record_decode(const struct perf_event_attr *attr, const struct perf_event_h
 	record->misc = header->misc;
 	if (header->size < sizeof *header)
 		return false;
-	struct cursor cursor = { (const uint8_t *)(header + 1), (const uint8_t *)header + header->size,
-				 false };
+	struct cursor cursor = { (const uint8_t *)(header + 1),
+				 (const uint8_t *)header + header->size, false };
 	if (header->type != PERF_RECORD_SAMPLE && attr->sample_id_all)
 		take_trailer(attr, &cursor, record);
 

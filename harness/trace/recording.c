@@ -65,11 +65,11 @@ static struct error *drain(void *context)
 }
 
 struct error *recording_start(struct target target, struct sampler_spec spec,
-			      struct catalog *catalog, const char *path, struct recording **out)
+			      struct module_set *modules, const char *path, struct recording **out)
 {
 	SCOPED(recording) struct recording *recording = g_new0(struct recording, 1);
 	recording->target = target;
-	recording->machine = machine_new(catalog, true);
+	recording->machine = machine_new(modules, true);
 	recording->sampled_pids = g_hash_table_new(NULL, NULL);
 	TRY(sampler_open(target, spec, &recording->stream));
 	const GArray *events = stream_events(recording->stream);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "probe/sampler.h"
-#include "trace/catalog.h"
+#include "trace/module_set.h"
 
 struct recording;
 
-// Sampling is on when this returns. The target's files are opened into the catalog.
+// Sampling is on when this returns. The target's files are opened into the module set.
 struct error *recording_start(struct target target, struct sampler_spec spec,
-			      struct catalog *catalog, const char *path, struct recording **out);
+			      struct module_set *modules, const char *path, struct recording **out);
 struct pump recording_pump(struct recording *recording);
 uint64_t recording_samples(const struct recording *recording); // As far as it has been pumped.
 

@@ -18,7 +18,8 @@ bool snapshot_parse_mapping(const char *line, struct mapping_record *mapping)
 		return false;
 	mapping->size = end - mapping->start;
 	mapping->is_code = permissions[2] == 'x';
-	mapping->path = line[path_at] && !g_str_has_prefix(line + path_at, "[anon") ? line + path_at : "//anon";
+	mapping->path = line[path_at] && !g_str_has_prefix(line + path_at, "[anon") ? line + path_at
+										    : "//anon";
 	return true;
 }
 
@@ -29,7 +30,9 @@ struct error *snapshot_process(pid_t pid, record_sink *sink, void *context)
 	for (guint i = 0; i < tids->len; i++) {
 		pid_t tid = g_array_index(tids, pid_t, i);
 		g_autofree char *name = file_peek("/proc/%d/task/%d/comm", pid, tid);
-		struct record record = { .type = PERF_RECORD_COMM, .pid = pid, .tid = tid, .name = name };
+		struct record record = {
+			.type = PERF_RECORD_COMM, .pid = pid, .tid = tid, .name = name
+		};
 		if (name)
 			TRY(sink(context, &record));
 		// A thread that has ended, even the first, shows no mappings.

@@ -17,8 +17,8 @@ static struct frame_state first_frame(const struct sample *sample)
 	for (int i = 0; i < REGISTER_COUNT; i++) {
 		uint64_t bit = 1ULL << perf_numbers[i];
 		if (sample->register_mask & bit)
-			state.registers[i] =
-				sample->registers[__builtin_popcountll(sample->register_mask & (bit - 1))];
+			state.registers[i] = sample->registers[__builtin_popcountll(
+				sample->register_mask & (bit - 1))];
 	}
 	state.stack_start = state.registers[REGISTER_SP];
 	return state;

@@ -1,4 +1,4 @@
-#include "trace/call_tree.h"
+#include "trace/profile_builder.h"
 
 #include "base/index.h"
 #include "base/interrupt.h"
@@ -26,7 +26,7 @@ struct step {
 };
 
 struct builder {
-	struct catalog *catalog;
+	struct module_set *modules;
 	struct machine *machine;
 	char *folder;
 	GHashTable *generated; // pid -> struct generated
@@ -91,7 +91,8 @@ static struct error *locate_chain(struct builder *builder, const struct record *
 		uint64_t address = chain[i] - is_caller;
 		struct place *place = &builder->places[(*count)++];
 		if (in_kernel)
-			*place = (struct place){ catalog_kernel(builder->catalog), address, NULL, true };
+			*place = (struct place){ module_set_kernel(builder->modules), address, NULL,
+						 true };
 		else
 			TRY(locate_user(builder, record->pid, address, place));
 		is_caller = true;
@@ -103,7 +104,8 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, struct functi
 			 struct frame frame)
 {
 	frame.function = profile_add_function(builder->profile, function);
-	return profile_add_node(builder->profile, parent, profile_add_frame(builder->profile, frame));
+	return profile_add_node(builder->profile, parent,
+				profile_add_frame(builder->profile, frame));
 }
 
 // Frame pointers give out just above these, short of the entry itself.
@@ -124,17 +126,21 @@ static struct step add_step(struct builder *builder, struct step above, const st
 		step.node = add_node(builder, above.node, function, (struct frame){ 0 });
 		return step;
 	}
-	const struct symbol *symbol = catalog_symbol(builder->catalog, place->module, place->offset);
+	const struct symbol *symbol =
+		module_set_symbol(builder->modules, place->module, place->offset);
 	step.unnamed = symbol->unnamed;
 	// The kernel unwinds its own stacks, and an exiting task has no other.
-	step.whole |= symbol->is_entry ||
-		      (above.node == PROFILE_ROOT && place->module == catalog_kernel(builder->catalog));
+	step.whole |= symbol->is_entry || (above.node == PROFILE_ROOT &&
+					   place->module == module_set_kernel(builder->modules));
 	for (guint i = 0; i < symbol->frames->len; i++) {
-		const struct symbol_frame *frame = &g_array_index(symbol->frames, struct symbol_frame, i);
+		const struct symbol_frame *frame =
+			&g_array_index(symbol->frames, struct symbol_frame, i);
 		struct function function = { frame->function, place->module->label,
 					     symbol->unnamed && !i };
 		step.node = add_node(builder, step.node, function,
-				     (struct frame){ .file = frame->file, .line = frame->line, .inlined = i > 0 });
+				     (struct frame){ .file = frame->file,
+						     .line = frame->line,
+						     .inlined = i > 0 });
 		step.whole |= starts_a_thread(frame->function);
 	}
 	return step;
@@ -168,15 +174,15 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 	struct thread thread = { record->pid, record->tid,
 				 machine_thread_name(builder->machine, record->tid) };
 	profile_add_tally(builder->profile,
-			  (struct tally){ profile_add_thread(builder->profile, thread), step.node, 1,
-					  record->sample.period });
+			  (struct tally){ profile_add_thread(builder->profile, thread), step.node,
+					  1, record->sample.period });
 	sampling->samples++;
 	sampling->unnamed += step.unnamed;
 	sampling->truncated += !step.whole;
 	return NULL;
 }
 
-struct error *call_tree_load(const char *path, struct catalog *catalog, struct profile **out,
+struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
 			     struct sampling *sampling)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
@@ -187,10 +193,11 @@ struct error *call_tree_load(const char *path, struct catalog *catalog, struct p
 	sampling->samples = sampling->lost = sampling->truncated = sampling->unnamed = 0;
 
 	SCOPED(builder) struct builder *builder = g_new0(struct builder, 1);
-	builder->catalog = catalog;
-	builder->machine = machine_new(catalog, false);
+	builder->modules = modules;
+	builder->machine = machine_new(modules, false);
 	builder->folder = g_path_get_dirname(path);
-	builder->generated = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)generated_free);
+	builder->generated =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)generated_free);
 	builder->profile = profile_new();
 	builder->step_numbers = index_new();
 	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));

@@ -1,4 +1,4 @@
-#include "trace/catalog.h"
+#include "trace/module_set.h"
 
 #include "trace/kernel_names.h"
 
@@ -8,8 +8,8 @@
 
 #define DELETED_MARK " (deleted)"
 
-struct catalog {
-	GPtrArray *modules;
+struct module_set {
+	GPtrArray *list;
 	GHashTable *by_key; // "identity path" -> module, under its inode and its build id
 	struct module *kernel;
 	struct kernel_names *kernel_names;
@@ -23,20 +23,20 @@ static void module_free(void *pointer)
 	g_free(module);
 }
 
-struct catalog *catalog_new(void)
+struct module_set *module_set_new(void)
 {
-	struct catalog *catalog = g_new0(struct catalog, 1);
-	catalog->modules = g_ptr_array_new_with_free_func(module_free);
-	catalog->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	return catalog;
+	struct module_set *modules = g_new0(struct module_set, 1);
+	modules->list = g_ptr_array_new_with_free_func(module_free);
+	modules->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	return modules;
 }
 
-void catalog_free(struct catalog *catalog)
+void module_set_free(struct module_set *modules)
 {
-	kernel_names_free(catalog->kernel_names);
-	g_hash_table_unref(catalog->by_key);
-	g_ptr_array_unref(catalog->modules);
-	g_free(catalog);
+	kernel_names_free(modules->kernel_names);
+	g_hash_table_unref(modules->by_key);
+	g_ptr_array_unref(modules->list);
+	g_free(modules);
 }
 
 static char *key_of(const char *path, const char *identity)
@@ -44,13 +44,13 @@ static char *key_of(const char *path, const char *identity)
 	return g_strconcat(identity, " ", path, NULL);
 }
 
-static struct module *find(struct catalog *catalog, const char *path, const char *identity)
+static struct module *find(struct module_set *modules, const char *path, const char *identity)
 {
 	g_autofree char *key = key_of(path, identity);
-	return g_hash_table_lookup(catalog->by_key, key);
+	return g_hash_table_lookup(modules->by_key, key);
 }
 
-static struct module *add(struct catalog *catalog, const char *path, const char *identity)
+static struct module *add(struct module_set *modules, const char *path, const char *identity)
 {
 	g_autofree char *label = g_path_get_basename(path);
 	if (g_str_has_suffix(label, DELETED_MARK))
@@ -62,8 +62,8 @@ static struct module *add(struct catalog *catalog, const char *path, const char 
 		.label = g_intern_string(label),
 		.symbols = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbol_free),
 	};
-	g_ptr_array_add(catalog->modules, module);
-	g_hash_table_insert(catalog->by_key, key_of(path, identity), module);
+	g_ptr_array_add(modules->list, module);
+	g_hash_table_insert(modules->by_key, key_of(path, identity), module);
 	return module;
 }
 
@@ -133,54 +133,55 @@ static bool has_file(const char *path)
 		!g_str_has_prefix(path, "/anon_hugepage") && !g_str_has_prefix(path, "/dev/zero"));
 }
 
-struct module *catalog_module(struct catalog *catalog, const struct mapping_record *mapping,
+struct module *module_set_add(struct module_set *modules, const struct mapping_record *mapping,
 			      pid_t live_pid)
 {
 	if (!has_file(mapping->path))
 		return NULL;
-	g_autofree char *mapped = identity_of(mapping->build_id, mapping->build_id_size, mapping->inode);
-	struct module *module = find(catalog, mapping->path, mapped);
+	g_autofree char *mapped =
+		identity_of(mapping->build_id, mapping->build_id_size, mapping->inode);
+	struct module *module = find(modules, mapping->path, mapped);
 	if (module)
 		return module;
 
 	struct binary *binary = open_binary(mapping, live_pid);
-	g_autofree char *identity = binary ? identity_of_binary(binary, mapping->inode) : g_strdup(mapped);
-	module = find(catalog, mapping->path, identity);
+	g_autofree char *identity =
+		binary ? identity_of_binary(binary, mapping->inode) : g_strdup(mapped);
+	module = find(modules, mapping->path, identity);
 	if (!module)
-		module = add(catalog, mapping->path, identity);
+		module = add(modules, mapping->path, identity);
 	if (module->binary)
 		binary_close(binary);
 	else
 		module->binary = binary;
-	g_hash_table_insert(catalog->by_key, key_of(mapping->path, mapped), module);
+	g_hash_table_insert(modules->by_key, key_of(mapping->path, mapped), module);
 	return module;
 }
 
-struct module *catalog_kernel(struct catalog *catalog)
+struct module *module_set_kernel(struct module_set *modules)
 {
-	if (!catalog->kernel)
-		catalog->kernel = add(catalog, CATALOG_KERNEL, "");
-	return catalog->kernel;
+	if (!modules->kernel)
+		modules->kernel = add(modules, KERNEL_MODULE, "");
+	return modules->kernel;
 }
 
-static void describe_kernel(struct catalog *catalog, uint64_t address, struct symbol *symbol)
+static void describe_kernel(struct module_set *modules, uint64_t address, struct symbol *symbol)
 {
-	if (!catalog->kernel_names)
-		catalog->kernel_names = kernel_names_read();
-	const char *name = kernel_names_find(catalog->kernel_names, address);
+	if (!modules->kernel_names)
+		modules->kernel_names = kernel_names_read();
+	const char *name = kernel_names_find(modules->kernel_names, address);
 	symbol->unnamed = !name;
-	symbol_add_frame(symbol, name ? symbol_readable_name(name) : CATALOG_KERNEL, NULL, 0);
+	symbol_add_frame(symbol, name ? symbol_readable_name(name) : KERNEL_MODULE, NULL, 0);
 }
 
-const struct symbol *catalog_symbol(struct catalog *catalog, struct module *module,
-				    uint64_t offset)
+const struct symbol *module_set_symbol(struct module_set *modules, struct module *module, uint64_t offset)
 {
 	struct symbol *symbol = g_hash_table_lookup(module->symbols, GSIZE_TO_POINTER(offset));
 	if (symbol)
 		return symbol;
 	symbol = symbol_new();
-	if (module == catalog->kernel) {
-		describe_kernel(catalog, offset, symbol);
+	if (module == modules->kernel) {
+		describe_kernel(modules, offset, symbol);
 	} else if (module->binary) {
 		binary_describe(module->binary, offset, module->label, symbol);
 	} else {
@@ -192,7 +193,7 @@ const struct symbol *catalog_symbol(struct catalog *catalog, struct module *modu
 	return symbol;
 }
 
-const GPtrArray *catalog_modules(const struct catalog *catalog)
+const GPtrArray *module_set_list(const struct module_set *modules)
 {
-	return catalog->modules;
+	return modules->list;
 }

@@ -1,0 +1,44 @@
+// A command of the runner: one table of options drives its parsing and its help.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+struct option_spec {
+	const char *name; // without its dashes
+	char letter;	  // or 0
+	const char *value; // what help calls the value; NULL for a switch
+	const char *help;
+	const char *setting; // the "section.key" that it overrides, or NULL
+	bool repeats;
+};
+
+struct arguments;
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *operands;		   // as help shows them
+	unsigned fewest, most;		   // operands
+	const char *examples;		   // lines, each less the program's name
+	const char *notes;		   // or NULL
+	const struct option_spec *options; // ends with a zeroed one
+	// Writes to stdout through cli/output.h alone.
+	struct error *(*run)(const struct arguments *arguments);
+};
+
+// Options that several commands take.
+#define OPTION_SET                                                                                 \
+	{                                                                                          \
+		"set", 0, "NAME=VALUE", "Override a parameter; may be repeated", NULL, true       \
+	}
+#define OPTION_TIMEOUT                                                                             \
+	{                                                                                          \
+		"timeout", 0, "TIME", "How long a worker may go unheard (60s)", "run.timeout", false \
+	}
+
+extern const struct command profile_command, list_command;
+
+// Ends with NULL. The first is the default.
+extern const struct command *const commands[];

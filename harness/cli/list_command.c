@@ -1,0 +1,77 @@
+#include "cli/arguments.h"
+#include "cli/output.h"
+#include "report/table.h"
+#include "store/json.h"
+#include "store/measurement_json.h"
+#include "store/result.h"
+
+static void write_names(GString *out, const GPtrArray *cases)
+{
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		g_string_append_printf(out, "%s/%s\n", one->operation, one->scenario);
+	}
+}
+
+static void write_table(GString *out, const GPtrArray *cases)
+{
+	SCOPED(table) struct table *table = table_new();
+	table_column(table, "case", TABLE_LEFT);
+	table_column(table, "parameters", TABLE_LEFT);
+	table_column(table, "declared at", TABLE_LEFT);
+	g_autoptr(GString) params = g_string_new(NULL);
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		g_string_truncate(params, 0);
+		for (size_t j = 0; j < one->param_count; j++)
+			g_string_append_printf(params, "%s%s=%s", j ? " " : "", one->params[j].name,
+					       one->params[j].text);
+		table_cell(table, "%s/%s", one->operation, one->scenario);
+		table_cell(table, "%s", params->str);
+		table_cell(table, "%s", one->origin);
+	}
+	table_write(out, table, "");
+}
+
+static json_t *to_json(const GPtrArray *cases)
+{
+	json_t *list = json_array();
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		json_array_append_new(
+			list, json_pack("{so so so so}", "operation", json_text(one->operation),
+					"scenario", json_text(one->scenario), "params",
+					params_to_json(one->params, one->param_count), "declared_at",
+					json_text(one->origin)));
+	}
+	return json_pack("{si so}", "format", RESULT_FORMAT, "cases", list);
+}
+
+static struct error *run(const struct arguments *arguments)
+{
+	g_autofree char *root = NULL;
+	SCOPED(project) struct project *project = NULL;
+	TRY(arguments_open_project(arguments, &root, &project));
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	TRY(project_select(project, arguments->operands, NULL, cases));
+
+	if (arguments_value(arguments, "json")) {
+		json_auto_t *document = to_json(cases);
+		return output_json(document);
+	}
+	g_autoptr(GString) text = g_string_new(NULL);
+	(isatty(STDOUT_FILENO) ? write_table : write_names)(text, cases);
+	return output_text(text);
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "Print the cases that the scenario files declare",
+	.operands = "[PATTERN...]",
+	.most = G_MAXUINT,
+	.examples = "list\n"
+		    "list 'serialize/*' '*/telemetry-*'",
+	.notes = "A PATTERN is a shell glob on operation/scenario. Piped, it prints one name a line.",
+	.options = (const struct option_spec[]){ { 0 } },
+	.run = run,
+};

@@ -1,0 +1,39 @@
+#include "cli/output.h"
+
+#include "report/progress.h"
+#include "store/json.h"
+
+#include <errno.h>
+#include <string.h>
+
+struct error *output_text(const GString *text)
+{
+	progress_clear();
+	if ((fwrite(text->str, 1, text->len, stdout) != text->len || fflush(stdout)) && errno != EPIPE)
+		return error_errno(FAULT_MEASURE, "cannot write to stdout");
+	return NULL;
+}
+
+struct error *output_json(const json_t *document)
+{
+	g_autoptr(GString) text = json_document(document);
+	return output_text(text);
+}
+
+void output_warning(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	g_autofree char *message = g_strdup_vprintf(format, args);
+	va_end(args);
+	progress_clear();
+	fprintf(stderr, "profile-hot-path: warning: %s\n", message);
+}
+
+const char *output_short_path(const char *path)
+{
+	g_autofree char *here = getcwd(NULL, 0);
+	if (here && g_str_has_prefix(path, here) && path[strlen(here)] == '/')
+		return path + strlen(here) + 1;
+	return path;
+}

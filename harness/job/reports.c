@@ -1,0 +1,25 @@
+#include "job/reports.h"
+
+#include "base/file.h"
+#include "report/flamegraph.h"
+#include "report/folded.h"
+#include "report/host_text.h"
+#include "report/profile_text.h"
+
+struct error *reports_write(const char *folder, const struct subject *subject)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	folded_write(text, subject->profile);
+	TRY(file_write_in(folder, "stacks.folded", text));
+	flamegraph_write(g_string_truncate(text, 0), subject);
+	TRY(file_write_in(folder, "flamegraph.svg", text));
+	profile_text_write(g_string_truncate(text, 0), subject);
+	return file_write_in(folder, "perf.report.txt", text);
+}
+
+struct error *reports_write_host(const char *folder, const struct host *host)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	host_text_write(text, host);
+	return file_write_in(folder, "host.txt", text);
+}

@@ -1,0 +1,31 @@
+#include "run/count_pass.h"
+
+#include "probe/counters.h"
+
+static struct error *count_batch(struct worker *worker, uint64_t iterations, const GArray *events,
+				 struct batch *batch, GArray *totals)
+{
+	SCOPED(counters) struct counters *counters = NULL;
+	TRY(counters_open(worker_target(worker), events, false, &counters));
+	struct pump pump = counters_pump(counters);
+	counters_enable(counters, true);
+	TRY(worker_run(worker, iterations, &pump, batch));
+	counters_enable(counters, false);
+	return counters_read(counters, totals);
+}
+
+struct error *count_pass(struct worker *worker, uint64_t iterations, const GArray *events,
+			 struct measurement *measurement)
+{
+	// The counters also see the worker take its order and report back. An empty batch shows how
+	// much that is; task-clock is always the first event.
+	struct batch batch;
+	TRY(count_batch(worker, 0, events, &batch, measurement->counters));
+	measurement->handover_ns = g_array_index(measurement->counters, struct counter, 0).total;
+
+	TRY(count_batch(worker, iterations, events, &batch, measurement->counters));
+	measurement->iterations = (double)iterations;
+	measurement->ns_per_op = batch.elapsed_ns / measurement->iterations;
+	g_array_append_val(measurement->process_ns_per_op, measurement->ns_per_op);
+	return NULL;
+}

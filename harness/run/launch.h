@@ -1,0 +1,37 @@
+// All that it takes to start workers for one case. Its program must have been built.
+#pragma once
+
+#include "base/error.h"
+#include "model/case.h"
+
+// A case's input, in a file that lasts as long as the runner or until input_free.
+struct input {
+	char *path;
+	const char *digest; // interned
+	size_t size;
+};
+
+struct error *input_store(GBytes *bytes, struct input **out);
+void input_free(struct input *input); // Accepts NULL.
+DEFINE_SCOPED(input, input_free)
+
+struct launch {
+	const struct bench_case *bench_case;
+	const struct input *input; // or NULL
+	// The program's own, with a command's placeholders filled in but for {iterations}.
+	char **argv;
+	bool runs_once;	   // a command that takes {iterations}, so that a batch is one run
+	char **settings;   // "NAME=value", on top of the runner's environment
+	char *log_path;	   // gets the stdout and stderr of each worker
+	uint64_t timeout_ns;
+};
+
+// The case and the input must outlive it.
+struct launch *launch_new(const struct bench_case *bench_case, const struct input *input,
+			  const char *log_path, uint64_t timeout_ns);
+void launch_free(struct launch *launch); // Accepts NULL.
+DEFINE_SCOPED(launch, launch_free)
+
+// What to execute, and with which environment. A command runs under the launcher, which speaks
+// the protocol for it. The caller frees both.
+void launch_process(const struct launch *launch, char ***argv, char ***environment);

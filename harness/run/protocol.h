@@ -1,0 +1,40 @@
+// The lines that pass between the runner and a worker. docs/workers.md is the specification.
+#pragma once
+
+#include "base/error.h"
+#include "model/case.h"
+
+#define PROTOCOL_VERSION 1
+#define PROTOCOL_LONGEST_LINE (1 << 16)
+
+// What a worker says of one batch. An optional figure that it left out is NAN.
+struct batch {
+	uint64_t iterations;
+	double elapsed_ns;
+	double peak_rss_bytes; // of the programs that a launcher ran
+};
+
+enum message_kind {
+	MESSAGE_HELLO,
+	MESSAGE_READY,
+	MESSAGE_DONE,
+	MESSAGE_RESULT,
+	MESSAGE_END,
+	MESSAGE_FAIL,
+	MESSAGE_WRONG,
+};
+
+struct message {
+	enum message_kind kind;
+	struct batch batch; // MESSAGE_DONE, less `iterations`
+	const char *data;   // the text of a failure, or a part of the result; in the line
+	size_t size;
+};
+
+// Parses a line, less its newline, in place.
+struct error *protocol_parse(char *line, struct message *message);
+const char *protocol_word(enum message_kind kind);
+
+// The lines that tell a worker its case. `input_path` may be NULL. The caller frees them.
+char *protocol_describe_case(const struct bench_case *bench_case, const char *input_path,
+			     bool wants_result);

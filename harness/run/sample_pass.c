@@ -1,0 +1,146 @@
+#include "run/sample_pass.h"
+
+#include "base/clock.h"
+#include "probe/access.h"
+#include "probe/counters.h"
+#include "probe/event.h"
+#include "probe/process.h"
+#include "run/warm_up.h"
+#include "trace/map_files.h"
+#include "trace/profile_builder.h"
+#include "trace/symbols_file.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LOWEST_FREQUENCY_HZ 499
+#define HIGHEST_FREQUENCY_HZ 4999
+#define SHARE_OF_COUNTED_LOOP 0.5
+#define BATCH_NS (50.0 * NS_PER_MS)
+#define LONGEST_NS (5.0 * NS_PER_S)
+
+struct sample_pass {
+	struct worker *worker;
+	struct sampler_spec spec;
+	char *folder, *path;
+	struct module_set *modules;
+	struct recording *recording;
+	uint64_t iterations;
+
+	// To tell how much CPU time the samples missed, where the kernel may not be sampled.
+	struct counters *clock;
+	struct process_usage usage;
+};
+
+uint64_t sample_pass_frequency(const struct measurement *counted)
+{
+	double cpu_s = measurement_per_op(counted, "task-clock") * counted->iterations / NS_PER_S;
+	double wanted = ceil(SAMPLES_WANTED / (cpu_s * SHARE_OF_COUNTED_LOOP));
+	// One short of a round number, so as not to march in step with a timer.
+	double odd = ceil(CLAMP(wanted, LOWEST_FREQUENCY_HZ, HIGHEST_FREQUENCY_HZ) / 100) * 100 - 1;
+	uint64_t highest = sampler_highest_frequency();
+	return MIN((uint64_t)odd, highest);
+}
+
+struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec, const char *folder,
+				struct sample_pass **out)
+{
+	SCOPED(sample_pass) struct sample_pass *pass = g_new0(struct sample_pass, 1);
+	pass->worker = worker;
+	pass->spec = spec;
+	pass->folder = g_strdup(folder);
+	pass->path = g_build_filename(folder, "perf.data", NULL);
+	pass->modules = module_set_new();
+
+	struct target target = worker_target(worker);
+	bool sees_kernel;
+	TRY(access_check(&sees_kernel));
+	if (!sees_kernel) {
+		g_autoptr(GArray) events = NULL;
+		TRY(event_parse_list("task-clock", &events));
+		TRY(counters_open(target, events, false, &pass->clock));
+		pass->usage = process_family_usage(target.pid);
+	}
+	TRY(recording_start(target, spec, pass->modules, pass->path, &pass->recording));
+	if (pass->clock)
+		counters_enable(pass->clock, true);
+	*out = g_steal_pointer(&pass);
+	return NULL;
+}
+
+void sample_pass_close(struct sample_pass *pass)
+{
+	if (!pass)
+		return;
+	recording_close(pass->recording);
+	counters_close(pass->clock);
+	module_set_free(pass->modules);
+	g_free(pass->path);
+	g_free(pass->folder);
+	g_free(pass);
+}
+
+struct error *sample_pass_fill(struct sample_pass *pass, const struct measurement *counted)
+{
+	// A run of another length would give a command's start-up another share.
+	uint64_t size = worker_launch(pass->worker)->runs_once
+				? (uint64_t)counted->iterations
+				: pace_iterations(counted->ns_per_op, BATCH_NS);
+	double busy_ns = (double)SAMPLES_WANTED * NS_PER_S / (double)pass->spec.frequency_hz;
+	uint64_t deadline_ns = clock_now_ns() + (uint64_t)fmax(LONGEST_NS, 2 * busy_ns);
+	struct pump pump = recording_pump(pass->recording);
+	while (recording_samples(pass->recording) < SAMPLES_WANTED) {
+		struct batch batch;
+		TRY(worker_run(pass->worker, size, &pump, &batch));
+		TRY(pump.run(pump.context));
+		pass->iterations += size;
+		// A counted loop that was very short says little of the pace.
+		if (!worker_launch(pass->worker)->runs_once)
+			size = pace_iterations(fmax(batch.elapsed_ns, 1) / (double)size, BATCH_NS);
+		// Time that a busy machine kept it waiting is not the loop's fault.
+		if (clock_now_ns() > deadline_ns &&
+		    clock_now_ns() - process_family_usage(worker_target(pass->worker).pid).waiting_ns > deadline_ns)
+			break;
+	}
+	return NULL;
+}
+
+// On the clock, each sample stands for a known time. On cycles there are only the scheduler's ticks.
+static struct error *find_unseen(struct sample_pass *pass, struct process_usage after,
+				 struct sampling *sampling)
+{
+	sampling->unseen = 0;
+	if (!pass->clock)
+		return NULL;
+	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(struct counter));
+	TRY(counters_read(pass->clock, totals));
+	double all = g_array_index(totals, struct counter, 0).total;
+	double seen = (double)(sampling->samples + sampling->lost) * NS_PER_S / sampling->frequency_hz;
+	if (strcmp(sampling->event, "cpu-clock") != 0) {
+		seen = (double)after.user_ticks - (double)pass->usage.user_ticks;
+		all = seen + (double)after.kernel_ticks - (double)pass->usage.kernel_ticks;
+	}
+	sampling->unseen = all > 0 ? CLAMP(1 - seen / all, 0, 1) : NAN;
+	return NULL;
+}
+
+struct error *sample_pass_finish(struct sample_pass *pass, struct profile **profile,
+				 struct sampling *sampling)
+{
+	struct process_usage after = { 0 };
+	if (pass->clock)
+		counters_enable(pass->clock, false);
+	TRY(recording_finish(pass->recording));
+	if (pass->clock)
+		after = process_family_usage(worker_target(pass->worker).pid);
+	TRY(worker_finish(pass->worker));
+
+	g_autoptr(GArray) pids = recording_processes(pass->recording);
+	for (guint i = 0; i < pids->len; i++)
+		TRY(map_files_collect(g_array_index(pids, pid_t, i), worker_started(pass->worker),
+				      pass->folder));
+	TRY(profile_build(pass->path, pass->modules, profile, sampling));
+	sampling->iterations = (double)pass->iterations;
+	TRY(find_unseen(pass, after, sampling));
+	return symbols_file_write(pass->folder, pass->modules);
+}

@@ -1,0 +1,21 @@
+// Runs a fresh worker until its speed can be trusted.
+#pragma once
+
+#include "run/worker.h"
+
+struct pace {
+	double ns_per_op;
+	double warm_up_ns;
+	bool is_parallel; // it wanted more than one CPU
+};
+
+// Warms up for at least `least_ns`. It is an error if the loop takes no time, which means that the
+// compiler deleted it.
+struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace);
+
+// How many iterations take about that long; at least 1.
+uint64_t pace_iterations(double ns_per_op, double duration_ns);
+
+// Grows batches until it knows how many iterations take about that long. A command that runs once
+// for a whole batch needs this, since its start-up hides its pace.
+struct error *warm_up_size_run(struct worker *worker, double duration_ns, uint64_t *iterations);

@@ -1,0 +1,11 @@
+// Builds a profile from the samples of a perf.data.
+#pragma once
+
+#include "model/measurement.h"
+#include "model/profile.h"
+#include "trace/module_set.h"
+
+// Names come from the module set, and from the perf maps beside the file. Fills in all of `sampling`
+// but `iterations` and `unseen`.
+struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
+			     struct sampling *sampling);
