@@ -73,8 +73,8 @@ static struct error *unknown_option(const struct command *command, const char *w
 		for (const struct option_spec *option = tables[i]; option->name; option++)
 			g_ptr_array_add(names, (void *)option->name);
 	g_autofree char *typed = g_strndup(word, strcspn(word, "="));
-	const char *nearest =
-		text_nearest(typed + strspn(typed, "-"), (const char *const *)names->pdata, names->len);
+	const char *nearest = text_nearest(typed + strspn(typed, "-"),
+					   (const char *const *)names->pdata, names->len);
 	struct error *err = error_new(FAULT_INPUT, "%s has no option %s", command->name, typed);
 	if (nearest)
 		return error_hint(err, "did you mean --%s?", nearest);
@@ -103,7 +103,8 @@ static struct error *take_option(struct arguments *arguments, int *at)
 		g_hash_table_insert(arguments->values, (void *)option->name, values);
 	}
 	// The last one wins, so that a caller can overrule a script's.
-	g_ptr_array_insert(values, option->repeats ? (int)values->len - 1 : 0, (void *)(value ? value : ""));
+	g_ptr_array_insert(values, option->repeats ? (int)values->len - 1 : 0,
+			   (void *)(value ? value : ""));
 	return NULL;
 }
 
@@ -152,10 +153,12 @@ const char *arguments_value(const struct arguments *arguments, const char *name)
 
 struct error *arguments_apply(const struct arguments *arguments, struct settings *settings)
 {
-	for (const struct option_spec *option = arguments->command->options; option->name; option++) {
+	for (const struct option_spec *option = arguments->command->options; option->name;
+	     option++) {
 		const char *value = arguments_value(arguments, option->name);
 		if (value && option->setting)
-			TRY(error_wrap(settings_set(settings, option->setting, value), "--%s", option->name));
+			TRY(error_wrap(settings_set(settings, option->setting, value), "--%s",
+				       option->name));
 	}
 	return NULL;
 }

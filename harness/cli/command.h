@@ -6,8 +6,8 @@
 #include <stdbool.h>
 
 struct option_spec {
-	const char *name; // without its dashes
-	char letter;	  // or 0
+	const char *name;  // without its dashes
+	char letter;	   // or 0
 	const char *value; // what help calls the value; NULL for a switch
 	const char *help;
 	const char *setting; // the "section.key" that it overrides, or NULL
@@ -31,11 +31,12 @@ struct command {
 // Options that several commands take.
 #define OPTION_SET                                                                                 \
 	{                                                                                          \
-		"set", 0, "NAME=VALUE", "Override a parameter; may be repeated", NULL, true       \
+		"set", 0, "NAME=VALUE", "Override a parameter; may be repeated", NULL, true        \
 	}
 #define OPTION_TIMEOUT                                                                             \
 	{                                                                                          \
-		"timeout", 0, "TIME", "How long a worker may go unheard (60s)", "run.timeout", false \
+		"timeout", 0, "TIME", "How long a worker may go unheard (60s)", "run.timeout",     \
+			false                                                                      \
 	}
 
 extern const struct command profile_command, list_command;

@@ -53,8 +53,8 @@ void help_write_command(GString *out, const struct command *command)
 {
 	g_string_append_printf(out, "%s.\n\n", command->summary);
 	write_examples(out, command->examples);
-	g_string_append_printf(out, "\nUsage: profile-hot-path %s [OPTION...] %s\n\n", command->name,
-			       command->operands);
+	g_string_append_printf(out, "\nUsage: profile-hot-path %s [OPTION...] %s\n\n",
+			       command->name, command->operands);
 	if (command->notes)
 		g_string_append_printf(out, "%s\n\n", command->notes);
 	SCOPED(table) struct table *options = two_columns();

@@ -18,7 +18,8 @@ static struct error *check_operands(const struct arguments *arguments)
 	if (arguments->operand_count < command->fewest)
 		err = error_new(FAULT_INPUT, "too few arguments");
 	else if (arguments->operand_count > command->most)
-		err = error_new(FAULT_INPUT, "unexpected argument \"%s\"", arguments->operands[command->most]);
+		err = error_new(FAULT_INPUT, "unexpected argument \"%s\"",
+				arguments->operands[command->most]);
 	return error_hint(err, "usage: profile-hot-path %s %s (--help has examples)", command->name,
 			  command->operands);
 }
@@ -31,7 +32,8 @@ static struct error *run(const char *const *argv)
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (arguments_value(&arguments, "version"))
 		g_string_append(text, "profile-hot-path " VERSION "\n");
-	else if (arguments_value(&arguments, "help") && (arguments.names_command || arguments.operand_count))
+	else if (arguments_value(&arguments, "help") &&
+		 (arguments.names_command || arguments.operand_count))
 		help_write_command(text, arguments.command);
 	else if (arguments_value(&arguments, "help"))
 		help_write_overview(text);

@@ -9,7 +9,8 @@
 struct error *output_text(const GString *text)
 {
 	progress_clear();
-	if ((fwrite(text->str, 1, text->len, stdout) != text->len || fflush(stdout)) && errno != EPIPE)
+	if ((fwrite(text->str, 1, text->len, stdout) != text->len || fflush(stdout)) &&
+	    errno != EPIPE)
 		return error_errno(FAULT_MEASURE, "cannot write to stdout");
 	return NULL;
 }

@@ -42,13 +42,15 @@ static struct error *read_choice(const struct arguments *arguments, struct choic
 	choice->records = arguments_value(arguments, "records");
 
 	if (*operand && (operand[1] || looks_like_a_number(*operand)))
-		TRY(error_wrap(quantity_parse_count(*operand++, &choice->iterations), "ITERATIONS"));
+		TRY(error_wrap(quantity_parse_count(*operand++, &choice->iterations),
+			       "ITERATIONS"));
 	if (!*operand)
 		return NULL;
 	const char **slot = is_plain_integer(*operand) ? &choice->records : &choice->scenario;
 	if (*slot)
-		return error_new(FAULT_INPUT, "both \"%s\" and \"%s\" are given as the %s; keep one",
-				 *slot, *operand, slot == &choice->records ? "records" : "scenario");
+		return error_new(FAULT_INPUT,
+				 "both \"%s\" and \"%s\" are given as the %s; keep one", *slot,
+				 *operand, slot == &choice->records ? "records" : "scenario");
 	*slot = *operand;
 	return NULL;
 }
@@ -62,7 +64,8 @@ static bool is_ambiguous(struct project *project, const char *operation, const c
 		if (!strcmp(joined, operation) || !project_program(project, joined))
 			continue;
 		const struct bench_case *other;
-		SCOPED(error) struct error *err = project_find_case(project, joined, dash + 1, NULL, &other);
+		SCOPED(error)
+		struct error *err = project_find_case(project, joined, dash + 1, NULL, &other);
 		if (!err)
 			return true;
 	}
@@ -106,7 +109,8 @@ static struct error *suggest_command(const struct arguments *arguments, struct p
 		return err;
 	for (size_t i = 0; commands[i]; i++)
 		if (text_nearest(operation, &commands[i]->name, 1))
-			return error_hint(err, "did you mean the command \"%s\"?", commands[i]->name);
+			return error_hint(err, "did you mean the command \"%s\"?",
+					  commands[i]->name);
 	return err;
 }
 
@@ -125,11 +129,13 @@ static struct error *run(const struct arguments *arguments)
 	g_auto(GStrv) overrides = overrides_of(arguments, &choice);
 	TRY(suggest_command(arguments, project, choice.operation,
 			    project_find_case(project, choice.operation, choice.scenario,
-					      (const char *const *)overrides, &request.bench_case)));
+					      (const char *const *)overrides,
+					      &request.bench_case)));
 	request.iterations = choice.iterations ? choice.iterations : request.bench_case->iterations;
 	g_autofree char *folder = g_strdup(arguments_value(arguments, "output"));
 	if (!folder)
-		folder = default_folder(arguments, &choice, &request, (const char *const *)overrides);
+		folder = default_folder(arguments, &choice, &request,
+					(const char *const *)overrides);
 	request.folder = folder;
 	if (environment_warning())
 		output_warning("%s", environment_warning());
@@ -155,12 +161,17 @@ const struct command profile_command = {
 		 "RECORDS is a plain integer: the default scenario, with records = RECORDS.",
 	.options =
 		(const struct option_spec[]){
-			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling", NULL, false },
+			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling",
+			  NULL, false },
 			{ "records", 0, "N", "Set the scenario's records", NULL, false },
 			OPTION_SET,
-			{ "events", 'e', "LIST", "Count these events, by perf's names", "profile.events", false },
-			{ "frequency", 'F', "HZ", "Samples a second (auto)", "profile.frequency", false },
-			{ "stack-size", 0, "SIZE", "Stack copied with each sample (32K; at most 64K)", "profile.stack_size", false },
+			{ "events", 'e', "LIST", "Count these events, by perf's names",
+			  "profile.events", false },
+			{ "frequency", 'F', "HZ", "Samples a second (auto)", "profile.frequency",
+			  false },
+			{ "stack-size", 0, "SIZE",
+			  "Stack copied with each sample (32K; at most 64K)", "profile.stack_size",
+			  false },
 			OPTION_TIMEOUT,
 			{ 0 },
 		},

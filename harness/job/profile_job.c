@@ -79,7 +79,8 @@ static struct error *prepare(struct job *job)
 		job->measurement->input_bytes = (double)job->input->size;
 	}
 	g_autofree char *log_path = g_build_filename(job->folder, "worker.log", NULL);
-	job->launch = launch_new(request->bench_case, job->input, log_path, job->settings->run.timeout_ns);
+	job->launch = launch_new(request->bench_case, job->input, log_path,
+				 job->settings->run.timeout_ns);
 	TRY(write_command(job));
 	TRY(access_check(NULL));
 	progress_show("Building");
@@ -113,7 +114,9 @@ static struct error *start(struct job *job, struct worker **worker, uint64_t *it
 	job->measurement->cpus = CPU_COUNT(&cpus);
 	job->measurement->warm_up_ns = pace.warm_up_ns;
 	progress_show("Counting %s iterations, about %s", quantity_count((double)*iterations).text,
-		      quantity_duration(job->launch->runs_once ? NAN : pace.ns_per_op * (double)*iterations).text);
+		      quantity_duration(
+			      job->launch->runs_once ? NAN : pace.ns_per_op * (double)*iterations)
+			      .text);
 	return NULL;
 }
 
@@ -125,7 +128,8 @@ static struct error *measure(struct job *job)
 	TRY(start(job, &worker, &iterations));
 	TRY(count_pass(worker, iterations, job->events, measurement));
 
-	struct sampler_spec spec = { job->settings->profile.frequency_hz, job->settings->profile.stack_size };
+	struct sampler_spec spec = { job->settings->profile.frequency_hz,
+				     job->settings->profile.stack_size };
 	if (!spec.frequency_hz)
 		spec.frequency_hz = sample_pass_frequency(measurement);
 	progress_show("Sampling at %s Hz", quantity_count((double)spec.frequency_hz).text);
@@ -155,7 +159,8 @@ static struct error *write_reports(struct job *job, GString *summary)
 	g_autoptr(GString) json = json_document(document);
 	TRY(file_write_in(job->folder, "result.json", json));
 
-	g_autofree char *title = g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
+	g_autofree char *title =
+		g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
 	struct subject subject = { title, job->profile, measurement, &job->result->host,
 				   job->request->bench_case->program->root };
 	profile_text_summary(summary, &subject);
@@ -172,7 +177,7 @@ static struct error *fill_folder(struct job *job, GString *summary)
 	host->load = host_load_between(before, host_load_read(""));
 	SCOPED(error) struct error *unwritten = reports_write_host(job->folder, host);
 	if (err || unwritten)
-		return g_steal_pointer(err ? &err : &unwritten);
+		return err ? g_steal_pointer(&err) : g_steal_pointer(&unwritten);
 	return write_reports(job, summary);
 }
 
@@ -189,7 +194,8 @@ static void keep_failure(struct artifact *artifact, struct error *err)
 struct error *profile_job_run(const struct profile_request *request, struct result **result,
 			      GString *summary)
 {
-	SCOPED(job) struct job job = { .request = request, .settings = project_settings(request->project) };
+	SCOPED(job)
+	struct job job = { .request = request, .settings = project_settings(request->project) };
 	TRY(event_parse_list(job.settings->profile.events, &job.events));
 	SCOPED(artifact) struct artifact *artifact = NULL;
 	TRY(artifact_begin(request->folder, &artifact));
@@ -205,7 +211,8 @@ struct error *profile_job_run(const struct profile_request *request, struct resu
 	struct error *err = fill_folder(&job, summary);
 	// A mistake in a scenario file is found before anything has run.
 	if (err && err->fault != FAULT_INPUT)
-		keep_failure(artifact, error_wrap(err, "%s/%s", job.measurement->operation, job.measurement->scenario));
+		keep_failure(artifact, error_wrap(err, "%s/%s", job.measurement->operation,
+						  job.measurement->scenario));
 	TRY(err);
 	TRY(artifact_finish(artifact));
 	*result = g_steal_pointer(&job.result);

@@ -21,7 +21,8 @@ enum {
 	TO_RUNNER = 4,
 };
 
-static void __attribute__((noreturn)) fail(const char *program, const char *what, const char *detail)
+static void __attribute__((noreturn))
+fail(const char *program, const char *what, const char *detail)
 {
 	dprintf(TO_RUNNER, "fail %.*s %s%s\n", (int)strcspn(program, "\n"), program, what, detail);
 	exit(1);
@@ -95,7 +96,8 @@ int main(int argc, char **argv)
 	fcntl(TO_RUNNER, F_SETFD, FD_CLOEXEC);
 	posix_spawn_file_actions_t actions;
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, open("/dev/null", O_WRONLY | O_CLOEXEC),
+					 STDOUT_FILENO);
 
 	dprintf(TO_RUNNER, "hot-path 1\n");
 	char *line = NULL;
@@ -103,7 +105,8 @@ int main(int argc, char **argv)
 		if (!strcmp(line, "start\n"))
 			dprintf(TO_RUNNER, "ready\n");
 		else if (!strncmp(line, "run ", 4))
-			run_batch(argv[1], argv + 2, argc - 2, strtoul(line + 4, NULL, 10), &actions);
+			run_batch(argv[1], argv + 2, argc - 2, strtoul(line + 4, NULL, 10),
+				  &actions);
 	}
 	dprintf(TO_RUNNER, "end\n");
 	return 0;

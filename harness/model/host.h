@@ -1,5 +1,5 @@
 // The machine that a measurement was taken on. What it does not tell is NULL or NAN.
-// Strings are interned (g_intern_string), so these structs copy freely.
+// Strings are interned (text_intern), so these structs copy freely.
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,7 @@
 #include "model/measurement.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -24,14 +26,14 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 	if (!bench_case)
 		return measurement;
 
-	measurement->operation = g_intern_string(bench_case->operation);
-	measurement->scenario = g_intern_string(bench_case->scenario);
+	measurement->operation = text_intern(bench_case->operation);
+	measurement->scenario = text_intern(bench_case->scenario);
 	measurement->runtime = bench_case->program->runtime;
 	measurement->is_command = bench_case->program->is_command;
 	for (size_t i = 0; i < bench_case->param_count; i++) {
 		struct param param = bench_case->params[i];
-		param.name = g_intern_string(param.name);
-		param.text = g_intern_string(param.text);
+		param.name = text_intern(param.name);
+		param.text = text_intern(param.text);
 		g_array_append_val(measurement->params, param);
 	}
 	return measurement;

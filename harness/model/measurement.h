@@ -1,5 +1,5 @@
 // What was measured of one case. A figure that was not measured is NAN, and a text NULL.
-// Every string here is interned (g_intern_string), so these structs copy freely.
+// Every string here is interned (text_intern), so these structs copy freely.
 #pragma once
 
 #include "base/scoped.h"

@@ -12,7 +12,7 @@ static const char *interned(const char *text)
 	if (!text)
 		return NULL;
 	g_autofree char *printable = text_printable(text);
-	return g_intern_string(printable);
+	return text_intern(printable);
 }
 
 // The index of `key` in `array`, to which `entry` is appended if the key is new.

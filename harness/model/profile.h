@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 // Functions, frames, nodes and threads are known by their index in the profile's arrays.
-// Strings are interned (g_intern_string), valid UTF-8, and on one line.
+// Strings are interned (text_intern), valid UTF-8, and on one line.
 
 struct function {
 	const char *name;   // "people_decode"; "libz.so.1+0x4a30" for a function that has none

@@ -20,7 +20,7 @@ static const char *integer_text(const char *text)
 		value = negative ? -(gint64)count : (gint64)count;
 	}
 	g_autofree char *plain = g_strdup_printf("%" G_GINT64_FORMAT, value);
-	return g_intern_string(plain);
+	return text_intern(plain);
 }
 
 static const char *number_text(const char *text)
@@ -35,7 +35,7 @@ static const char *number_text(const char *text)
 		if (g_ascii_strtod(g_ascii_formatd(plain, sizeof plain, formats[i], value), NULL) ==
 		    value)
 			break;
-	return g_intern_string(plain);
+	return text_intern(plain);
 }
 
 static const char *boolean_text(const char *text)
@@ -47,7 +47,7 @@ static const char *boolean_text(const char *text)
 
 static const char *string_text(const char *text)
 {
-	return g_utf8_validate(text, -1, NULL) ? g_intern_string(text) : NULL;
+	return g_utf8_validate(text, -1, NULL) ? text_intern(text) : NULL;
 }
 
 static const struct {

@@ -18,7 +18,7 @@ static struct error *parse_text(const char *text, void *field)
 	if (!g_utf8_validate(text, -1, NULL))
 		return error_hint(error_new(FAULT_INPUT, "the value is not valid UTF-8"),
 				  "save the file as UTF-8");
-	*(const char **)field = g_intern_string(text);
+	*(const char **)field = text_intern(text);
 	return NULL;
 }
 

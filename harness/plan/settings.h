@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-// Strings are interned (g_intern_string), so the struct copies freely.
+// Strings are interned (text_intern), so the struct copies freely.
 struct settings {
 	struct {
 		const char *default_scenario; // or NULL

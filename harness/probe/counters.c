@@ -1,5 +1,6 @@
 #include "probe/counters.h"
 
+#include "base/text.h"
 #include "probe/access.h"
 #include "probe/event.h"
 #include "probe/process.h"
@@ -121,9 +122,9 @@ void counters_combine(const struct reading *by_pmu, size_t pmus, struct counter 
 	}
 	counter->total = counter->running = NAN;
 	if (!pmus) {
-		counter->absence = g_intern_static_string("not supported");
+		counter->absence = text_intern("not supported");
 	} else if (!sum.running_ns && sum.enabled_ns) {
-		counter->absence = g_intern_static_string("not counted");
+		counter->absence = text_intern("not counted");
 	} else {
 		bool shared = sum.running_ns < sum.enabled_ns;
 		counter->running = shared ? (double)sum.running_ns / (double)sum.enabled_ns : 1;
@@ -175,7 +176,7 @@ static struct error *read_event(struct counters *counters, guint index, struct c
 	TRY(switches_read(counters->switches, &count, &migrations));
 	counter->total = event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ? count : migrations;
 	if (isnan(counter->total))
-		counter->absence = g_intern_static_string("not counted");
+		counter->absence = text_intern("not counted");
 	return NULL;
 }
 

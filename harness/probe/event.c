@@ -64,11 +64,11 @@ const char *event_name(const struct perf_event_attr *attr)
 	uint64_t config = generic ? (uint32_t)attr->config : attr->config;
 	for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
 		if (known[i].type == attr->type && known[i].config == config)
-			return g_intern_static_string(known[i].name);
+			return text_intern(known[i].name);
 	g_autofree char *name = attr->type == PERF_TYPE_RAW
 					? g_strdup_printf("r%lx", config)
 					: g_strdup_printf("event-%u-%lx", attr->type, config);
-	return g_intern_string(name);
+	return text_intern(name);
 }
 
 static struct error *parse_one(const char *name, struct perf_event_attr *attr)

@@ -22,7 +22,7 @@ static const char *recognise(const char *text, const struct sign *signs)
 {
 	for (; text && signs->part; signs++)
 		if (strstr(text, signs->part))
-			return g_intern_static_string(signs->name);
+			return text_intern(signs->name);
 	return NULL;
 }
 
@@ -31,7 +31,7 @@ static const char *intern(char *text)
 {
 	g_autofree char *printable = text && *text ? text_printable(text) : NULL;
 	g_free(text);
-	return g_intern_string(printable);
+	return text_intern(printable);
 }
 
 static const char *text_at(const char *root, const char *path)
@@ -103,7 +103,7 @@ static void read_cpus(const char *root, struct host *host)
 
 static const char *on_or_off(double flag)
 {
-	return isnan(flag) ? NULL : g_intern_static_string(flag > 0 ? "on" : "off");
+	return isnan(flag) ? NULL : text_intern(flag > 0 ? "on" : "off");
 }
 
 static const char *read_turbo(const char *root)
@@ -135,7 +135,7 @@ static const char *read_power_source(const char *root)
 		const char *status = text_at(supply, "/status");
 		if (g_strcmp0(text_at(supply, "/type"), "Battery") != 0) {
 			if (number_at(supply, "/online") > 0)
-				return g_intern_static_string("mains");
+				return text_intern("mains");
 		} else if (!g_strcmp0(status, "Discharging")) {
 			source = "battery";
 		} else if (!source &&
@@ -143,7 +143,7 @@ static const char *read_power_source(const char *root)
 			source = "mains";
 		}
 	}
-	return g_intern_string(source);
+	return text_intern(source);
 }
 
 static const char *read_virtualisation(const char *root, const char *cpuinfo)
@@ -173,13 +173,13 @@ static const char *read_virtualisation(const char *root, const char *cpuinfo)
 	// Only x86 says for certain whether there is a hypervisor.
 	g_autofree char *flags = keyed_text(cpuinfo, "flags");
 	if (flags && !strstr(flags, "hypervisor"))
-		return g_intern_static_string("none");
+		return text_intern("none");
 	for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
 		const char *name = recognise(text_at(root, sources[i]), signs);
 		if (name)
 			return name;
 	}
-	return flags ? g_intern_static_string("unknown hypervisor") : NULL;
+	return flags ? text_intern("unknown hypervisor") : NULL;
 }
 
 static const char *read_container(const char *root)
@@ -189,11 +189,11 @@ static const char *read_container(const char *root)
 		{ "/docker-", "docker" },      { "/lxc", "lxc" },	 { NULL, NULL },
 	};
 	if (exists(root, "/run/.containerenv"))
-		return g_intern_static_string("podman");
+		return text_intern("podman");
 	if (exists(root, "/.dockerenv"))
-		return g_intern_static_string("docker");
+		return text_intern("docker");
 	if (exists(root, "/run/secrets/kubernetes.io"))
-		return g_intern_static_string("kubernetes");
+		return text_intern("kubernetes");
 	const char *name = text_at(root, "/run/systemd/container");
 	if (name)
 		return name;
@@ -203,7 +203,7 @@ static const char *read_container(const char *root)
 		return name;
 	// Kernel threads are visible only from outside every container.
 	bool sees_kernel = !g_strcmp0(text_at(root, "/proc/2/comm"), "kthreadd");
-	return sees_kernel ? g_intern_static_string("none") : NULL;
+	return sees_kernel ? text_intern("none") : NULL;
 }
 
 static const char *read_system(const char *root)
@@ -223,7 +223,7 @@ void host_read(const char *root, struct host *host)
 	struct utsname names;
 	*host = (struct host){
 		.cpu_model = read_cpu_model(cpuinfo),
-		.architecture = uname(&names) ? NULL : g_intern_string(names.machine),
+		.architecture = uname(&names) ? NULL : text_intern(names.machine),
 		.memory_bytes = keyed_number(meminfo, "MemTotal") * 1024,
 		.kernel = text_at(root, "/proc/sys/kernel/osrelease"),
 		.system = read_system(root),

@@ -15,7 +15,8 @@ struct error *cpus_declared(const struct program *program, cpu_set_t *cpus)
 {
 	*cpus = allowed_cpus();
 	if (program->cpus > CPU_COUNT(cpus))
-		return error_hint(error_new(FAULT_MEASURE, "%s: cpus = %d, and only %d may be used here",
+		return error_hint(error_new(FAULT_MEASURE,
+					    "%s: cpus = %d, and only %d may be used here",
 					    program->origin, program->cpus, CPU_COUNT(cpus)),
 				  "lower it, or set cpus = \"all\"");
 	// The lowest go first: they take most of the interrupts.

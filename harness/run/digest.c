@@ -7,7 +7,8 @@ static struct error *digest_once(const struct launch *launch, const char **diges
 	cpu_set_t cpus;
 	TRY(cpus_declared(launch->bench_case->program, &cpus));
 	SCOPED(worker) struct worker *worker = NULL;
-	TRY(worker_start(launch, (struct worker_options){ .cpus = &cpus, .wants_result = true }, &worker));
+	TRY(worker_start(launch, (struct worker_options){ .cpus = &cpus, .wants_result = true },
+			 &worker));
 	struct batch batch;
 	TRY(worker_run(worker, 1, NULL, &batch));
 	TRY(worker_finish(worker));

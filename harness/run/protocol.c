@@ -47,7 +47,8 @@ static bool parse_batch(char *rest, struct batch *batch)
 	for (char *value; (value = strsep(&rest, " "));) {
 		const char *key = strsep(&value, "=");
 		for (size_t i = 0; i < G_N_ELEMENTS(batch_figures); i++)
-			if (!strcmp(key, batch_figures[i].key) && !parse_figure(value, figure_of(batch, i)))
+			if (!strcmp(key, batch_figures[i].key) &&
+			    !parse_figure(value, figure_of(batch, i)))
 				return false;
 	}
 	return true;
@@ -106,14 +107,17 @@ struct error *protocol_parse(char *line, struct message *message)
 	char *rest = line + length + (line[length] == ' ');
 	*message = (struct message){ 0 };
 	while (message->kind < G_N_ELEMENTS(words) &&
-	       (strlen(words[message->kind]) != length || strncmp(line, words[message->kind], length) != 0))
+	       (strlen(words[message->kind]) != length ||
+		strncmp(line, words[message->kind], length) != 0))
 		message->kind++;
 
 	g_autofree char *printable = NULL;
 	if (message->kind == G_N_ELEMENTS(words) || !parse_rest(rest, message))
-		return error_hint(error_new(FAULT_MEASURE, "the worker sent \"%s\", which is not in the protocol",
-					    printable = text_printable(shown)),
-				  "descriptors 3 and 4 are the runner's; print to stdout or stderr");
+		return error_hint(
+			error_new(FAULT_MEASURE,
+				  "the worker sent \"%s\", which is not in the protocol",
+				  printable = text_printable(shown)),
+			"descriptors 3 and 4 are the runner's; print to stdout or stderr");
 	if (message->kind == MESSAGE_HELLO && strcmp(rest, G_STRINGIFY(PROTOCOL_VERSION)) != 0)
 		return error_hint(error_new(FAULT_MEASURE,
 					    "the worker opens with \"%s\", and this runner speaks "

@@ -99,13 +99,16 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 			size = pace_iterations(fmax(batch.elapsed_ns, 1) / (double)size, BATCH_NS);
 		// Time that a busy machine kept it waiting is not the loop's fault.
 		if (clock_now_ns() > deadline_ns &&
-		    clock_now_ns() - process_family_usage(worker_target(pass->worker).pid).waiting_ns > deadline_ns)
+		    clock_now_ns() - process_family_usage(worker_target(pass->worker).pid)
+					     .waiting_ns >
+			    deadline_ns)
 			break;
 	}
 	return NULL;
 }
 
-// On the clock, each sample stands for a known time. On cycles there are only the scheduler's ticks.
+// On the clock, each sample stands for a known time. On cycles there are only the scheduler's
+// ticks.
 static struct error *find_unseen(struct sample_pass *pass, struct process_usage after,
 				 struct sampling *sampling)
 {
@@ -115,7 +118,8 @@ static struct error *find_unseen(struct sample_pass *pass, struct process_usage 
 	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(struct counter));
 	TRY(counters_read(pass->clock, totals));
 	double all = g_array_index(totals, struct counter, 0).total;
-	double seen = (double)(sampling->samples + sampling->lost) * NS_PER_S / sampling->frequency_hz;
+	double seen =
+		(double)(sampling->samples + sampling->lost) * NS_PER_S / sampling->frequency_hz;
 	if (strcmp(sampling->event, "cpu-clock") != 0) {
 		seen = (double)after.user_ticks - (double)pass->usage.user_ticks;
 		all = seen + (double)after.kernel_ticks - (double)pass->usage.kernel_ticks;

@@ -34,11 +34,12 @@ static struct error *check_not_deleted(const struct batch *batch)
 {
 	if (batch->iterations < DELETED_ITERATIONS || pace_of(batch) >= DELETED_NS_PER_OP)
 		return NULL;
-	return error_hint(error_new(FAULT_MEASURE,
-				    "the compiler deleted the measured loop: %s iterations took %s",
-				    quantity_count((double)batch->iterations).text,
-				    quantity_duration(batch->elapsed_ns).text),
-			  "inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
+	return error_hint(
+		error_new(FAULT_MEASURE,
+			  "the compiler deleted the measured loop: %s iterations took %s",
+			  quantity_count((double)batch->iterations).text,
+			  quantity_duration(batch->elapsed_ns).text),
+		"inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
 }
 
 // Waiting for a CPU counts as wanting one, so that a busy machine does not hide a second thread.
@@ -58,7 +59,8 @@ struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pac
 	uint64_t start_ns = clock_now_ns();
 	double batch_ns = (double)least_ns / 4;
 	struct batch batch = { 0 };
-	for (uint64_t size = 1;; size = worker_launch(worker)->runs_once ? 1 : next_size(&batch, batch_ns)) {
+	for (uint64_t size = 1;;
+	     size = worker_launch(worker)->runs_once ? 1 : next_size(&batch, batch_ns)) {
 		TRY(worker_run(worker, size, NULL, &batch));
 		TRY(check_not_deleted(&batch));
 		// A slow first iteration, or a stall, must not end it on a batch that is too small.
@@ -85,7 +87,8 @@ struct error *warm_up_size_run(struct worker *worker, double duration_ns, uint64
 		if (batch.elapsed_ns >= duration_ns / 4)
 			return NULL;
 	}
-	return error_hint(error_new(FAULT_MEASURE, "the command takes no longer for %s iterations than for 1",
+	return error_hint(error_new(FAULT_MEASURE,
+				    "the command takes no longer for %s iterations than for 1",
 				    quantity_count(QUANTITY_MOST_COUNT).text),
 			  "check that it uses its {iterations}, or type a number of iterations");
 }

@@ -41,7 +41,8 @@ static const char *noun(const struct worker *worker)
 	return worker->launch->bench_case->program->is_command ? "command" : "worker";
 }
 
-static struct error *G_GNUC_PRINTF(2, 3) failure(const struct worker *worker, const char *format, ...)
+static struct error *G_GNUC_PRINTF(2, 3)
+	failure(const struct worker *worker, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
@@ -58,7 +59,8 @@ static struct error *G_GNUC_PRINTF(2, 3) failure(const struct worker *worker, co
 
 static struct error *hung(const struct worker *worker)
 {
-	return error_hint(failure(worker, "hung %s: timed out after %s with no answer", worker->phase,
+	return error_hint(failure(worker, "hung %s: timed out after %s with no answer",
+				  worker->phase,
 				  quantity_duration((double)worker->launch->timeout_ns).text),
 			  "if it is only slow, allow it longer with --timeout 10m");
 }
@@ -124,12 +126,14 @@ static struct error *receive(struct worker *worker, const struct pump *pump, uin
 			return protocol_parse(line, message);
 		}
 		if (size == sizeof worker->received)
-			return failure(worker, "sent a line of over %d bytes", PROTOCOL_LONGEST_LINE);
+			return failure(worker, "sent a line of over %d bytes",
+				       PROTOCOL_LONGEST_LINE);
 		memmove(worker->received, line, size);
 		worker->received_from = 0;
 		worker->received_to = size;
 
-		TRY(await(worker, (struct pollfd){ worker->from_worker, POLLIN, 0 }, pump, deadline_ns));
+		TRY(await(worker, (struct pollfd){ worker->from_worker, POLLIN, 0 }, pump,
+			  deadline_ns));
 		ssize_t got = read(worker->from_worker, worker->received + size,
 				   sizeof worker->received - size);
 		if (got <= 0)
@@ -163,7 +167,8 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 		if (clock_now_ns() >= deadline_ns)
 			return hung(worker);
 		worker->has_result = true;
-		g_checksum_update(worker->result, (const guchar *)message->data, (gssize)message->size);
+		g_checksum_update(worker->result, (const guchar *)message->data,
+				  (gssize)message->size);
 	}
 }
 
@@ -225,7 +230,8 @@ struct error *worker_start(const struct launch *launch, struct worker_options op
 
 	worker->phase = "during set-up";
 	g_autofree char *description = protocol_describe_case(
-		launch->bench_case, launch->input ? launch->input->path : NULL, options.wants_result);
+		launch->bench_case, launch->input ? launch->input->path : NULL,
+		options.wants_result);
 	TRY(send_text(worker, description));
 	TRY(expect(worker, MESSAGE_READY, NULL, 0, &message));
 	worker->setup_ns = clock_now_ns() - start_ns;
@@ -309,7 +315,8 @@ const char *worker_result_digest(const struct worker *worker)
 {
 	if (!worker->has_result || !worker->wants_result)
 		return NULL;
-	g_autofree char *digest = g_strndup(g_checksum_get_string(worker->result), TEXT_DIGEST_DIGITS);
+	g_autofree char *digest =
+		g_strndup(g_checksum_get_string(worker->result), TEXT_DIGEST_DIGITS);
 	return text_intern(digest);
 }
 

@@ -1,5 +1,6 @@
 #include "store/field.h"
 
+#include "base/text.h"
 #include "store/json.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ static struct error *read_text(const json_t *value, void *member)
 {
 	if (!json_is_string(value))
 		return field_mismatch("a string", value);
-	*(const char **)member = g_intern_string(json_string_value(value));
+	*(const char **)member = text_intern(json_string_value(value));
 	return NULL;
 }
 

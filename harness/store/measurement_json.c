@@ -1,5 +1,6 @@
 #include "store/measurement_json.h"
 
+#include "base/text.h"
 #include "store/field.h"
 #include "store/json.h"
 
@@ -55,19 +56,22 @@ static struct error *param_from_json(const json_t *value, struct param *param)
 	} else {
 		return field_mismatch("a number, a string, true or false", value);
 	}
-	param->text = g_intern_string(text);
+	param->text = text_intern(text);
 	return NULL;
+}
+
+json_t *params_to_json(const struct param *params, size_t count)
+{
+	json_t *object = json_object();
+	for (size_t i = 0; i < count; i++)
+		set_member(object, params[i].name, param_to_json(&params[i]));
+	return object;
 }
 
 static json_t *write_params(const void *member)
 {
 	const GArray *params = *(GArray *const *)member;
-	json_t *object = json_object();
-	for (guint i = 0; i < params->len; i++) {
-		const struct param *param = &g_array_index(params, struct param, i);
-		set_member(object, param->name, param_to_json(param));
-	}
-	return object;
+	return params_to_json((const struct param *)params->data, params->len);
 }
 
 static int compare_params(const void *left, const void *right)
@@ -83,7 +87,7 @@ static struct error *read_params(const json_t *object, void *member)
 	const char *name;
 	json_t *value;
 	json_object_foreach((json_t *)object, name, value) {
-		struct param param = { .name = g_intern_string(name) };
+		struct param param = { .name = text_intern(name) };
 		TRY(error_wrap(param_from_json(value, &param), "%s", name));
 		g_array_append_val(params, param);
 	}
@@ -157,12 +161,12 @@ static struct error *read_counters(const json_t *object, void *record)
 		double per_op;
 		TRY(error_wrap(read_amount_or_null(value, &per_op), "%s", name));
 		struct counter counter = {
-			.name = g_intern_string(name),
+			.name = text_intern(name),
 			.total = per_op * measurement->iterations,
 			.running = NAN,
 		};
 		if (isnan(counter.total))
-			counter.absence = g_intern_static_string("not counted");
+			counter.absence = text_intern("not counted");
 		g_array_append_val(measurement->counters, counter);
 	}
 	return NULL;
@@ -227,7 +231,7 @@ static json_t *write_sampling(const void *member)
 
 static struct error *read_sampling(const json_t *object, void *member)
 {
-	((struct sampling *)member)->event = g_intern_static_string("unknown");
+	((struct sampling *)member)->event = text_intern("unknown");
 	return fields_read(sampling_fields, object, member);
 }
 

@@ -12,3 +12,5 @@ json_t *measurement_to_json(const struct measurement *measurement);
 // Only "operation" and "scenario" are required. A profile that names no event gets "unknown".
 // The caller owns *out.
 struct error *measurement_from_json(const json_t *object, struct measurement **out);
+
+json_t *params_to_json(const struct param *params, size_t count);

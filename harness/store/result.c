@@ -1,5 +1,6 @@
 #include "store/result.h"
 
+#include "base/text.h"
 #include "store/field.h"
 #include "store/host_json.h"
 #include "store/json.h"
@@ -11,7 +12,7 @@ struct result *result_new(void)
 	g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
 	struct result *result = g_new(struct result, 1);
 	*result = (struct result){
-		.date = g_intern_string(date),
+		.date = text_intern(date),
 		.host = host_unknown(),
 		.cases = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_free),
 	};

@@ -1,5 +1,6 @@
 #include "trace/debug_info.h"
 
+#include "base/text.h"
 #include "trace/span.h"
 
 #include <dwarf.h>
@@ -99,7 +100,7 @@ static void set_place(struct symbol *symbol, Dwarf_Die *unit, const char *file, 
 			: g_strdup(file);
 	struct symbol_frame *frame =
 		&g_array_index(symbol->frames, struct symbol_frame, symbol->frames->len - 1);
-	frame->file = g_intern_string(path);
+	frame->file = text_intern(path);
 	frame->line = line;
 }
 

@@ -1,6 +1,7 @@
 #include "trace/generated.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "trace/span.h"
 
 #include <stdbool.h>
@@ -67,5 +68,5 @@ const char *generated_find(const struct generated *generated, uint64_t address)
 	for (const struct code *code = NULL; (code = span_find(generated->codes, address, code));)
 		if (!latest || code->order > latest->order)
 			latest = code;
-	return latest ? g_intern_string(latest->name) : NULL;
+	return latest ? text_intern(latest->name) : NULL;
 }

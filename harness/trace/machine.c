@@ -1,5 +1,7 @@
 #include "trace/machine.h"
 
+#include "base/text.h"
+
 struct machine {
 	struct module_set *modules;
 	bool is_live;
@@ -85,7 +87,7 @@ static void apply_mapping(struct machine *machine, const struct record *record)
 
 static void set_name(struct machine *machine, pid_t tid, const char *name)
 {
-	g_hash_table_insert(machine->names, GINT_TO_POINTER(tid), (void *)g_intern_string(name));
+	g_hash_table_insert(machine->names, GINT_TO_POINTER(tid), (void *)text_intern(name));
 }
 
 void machine_apply(struct machine *machine, const struct record *record)

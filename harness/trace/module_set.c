@@ -1,5 +1,6 @@
 #include "trace/module_set.h"
 
+#include "base/text.h"
 #include "trace/kernel_names.h"
 
 #include <fcntl.h>
@@ -57,9 +58,9 @@ static struct module *add(struct module_set *modules, const char *path, const ch
 		label[strlen(label) - strlen(DELETED_MARK)] = '\0';
 	struct module *module = g_new(struct module, 1);
 	*module = (struct module){
-		.path = g_intern_string(path),
-		.identity = g_intern_string(identity),
-		.label = g_intern_string(label),
+		.path = text_intern(path),
+		.identity = text_intern(identity),
+		.label = text_intern(label),
 		.symbols = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbol_free),
 	};
 	g_ptr_array_add(modules->list, module);
@@ -174,7 +175,8 @@ static void describe_kernel(struct module_set *modules, uint64_t address, struct
 	symbol_add_frame(symbol, name ? symbol_readable_name(name) : KERNEL_MODULE, NULL, 0);
 }
 
-const struct symbol *module_set_symbol(struct module_set *modules, struct module *module, uint64_t offset)
+const struct symbol *module_set_symbol(struct module_set *modules, struct module *module,
+				       uint64_t offset)
 {
 	struct symbol *symbol = g_hash_table_lookup(module->symbols, GSIZE_TO_POINTER(offset));
 	if (symbol)

@@ -31,7 +31,7 @@ struct module *module_set_kernel(struct module_set *modules);
 
 // Never NULL, and never without a frame. The module set owns it.
 const struct symbol *module_set_symbol(struct module_set *modules, struct module *module,
-				    uint64_t offset);
+				       uint64_t offset);
 
 // The struct module in the order first seen.
 const GPtrArray *module_set_list(const struct module_set *modules);

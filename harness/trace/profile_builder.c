@@ -183,7 +183,7 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 }
 
 struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
-			     struct sampling *sampling)
+			    struct sampling *sampling)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
 	TRY(perf_reader_open(path, &reader));

@@ -5,7 +5,7 @@
 #include "model/profile.h"
 #include "trace/module_set.h"
 
-// Names come from the module set, and from the perf maps beside the file. Fills in all of `sampling`
-// but `iterations` and `unseen`.
+// Names come from the module set, and from the perf maps beside the file. Fills in all of
+// `sampling` but `iterations` and `unseen`.
 struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
-			     struct sampling *sampling);
+			    struct sampling *sampling);

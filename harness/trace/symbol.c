@@ -1,5 +1,7 @@
 #include "trace/symbol.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 // Without this, libiberty declares a basename that clashes with glibc's.
@@ -25,7 +27,7 @@ void symbol_free(struct symbol *symbol)
 
 void symbol_add_frame(struct symbol *symbol, const char *function, const char *file, uint32_t line)
 {
-	struct symbol_frame frame = { g_intern_string(function), g_intern_string(file), line };
+	struct symbol_frame frame = { text_intern(function), text_intern(file), line };
 	g_array_append_val(symbol->frames, frame);
 }
 
@@ -45,7 +47,7 @@ const char *symbol_readable_name(const char *linker_name)
 
 	// Parameters stay, so that overloads are told apart.
 	char *demangled = cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
-	const char *readable = g_intern_string(demangled ? demangled : name);
+	const char *readable = text_intern(demangled ? demangled : name);
 	free(demangled);
 	return readable;
 }

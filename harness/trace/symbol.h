@@ -1,4 +1,4 @@
-// What is known of one address of code. Strings are interned (g_intern_string).
+// What is known of one address of code. Strings are interned (text_intern).
 #pragma once
 
 #include <glib.h>

@@ -33,9 +33,11 @@ static json_t *symbol_to_json(const struct symbol *symbol, struct strings *strin
 {
 	json_t *frames = json_array();
 	for (guint i = 0; i < symbol->frames->len; i++) {
-		const struct symbol_frame *frame = &g_array_index(symbol->frames, struct symbol_frame, i);
+		const struct symbol_frame *frame =
+			&g_array_index(symbol->frames, struct symbol_frame, i);
 		json_t *function = string_number(strings, frame->function);
-		json_array_append_new(frames, json_pack("[ooI]", function, string_number(strings, frame->file),
+		json_array_append_new(frames, json_pack("[ooI]", function,
+							string_number(strings, frame->file),
 							(json_int_t)frame->line));
 	}
 	return json_pack("{so so* so*}", "frames", frames, "unnamed",

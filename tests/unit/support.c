@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/guardian.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -48,7 +49,7 @@ const char *support_folder(void)
 	guarded = TRUE;
 	g_autofree char *path = NULL;
 	assert_ok(guardian_scratch_folder(&path));
-	return g_intern_string(path);
+	return text_intern(path);
 }
 
 const char *support_write(const char *folder, const char *name, const char *text)
@@ -57,5 +58,5 @@ const char *support_write(const char *folder, const char *name, const char *text
 	g_autofree char *parent = g_path_get_dirname(path);
 	assert_ok(folder_make(parent));
 	assert_ok(file_write(path, text, strlen(text)));
-	return g_intern_string(path);
+	return text_intern(path);
 }
