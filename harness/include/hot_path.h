@@ -124,6 +124,24 @@ struct hp_time_ {
 	long seconds, ns;
 };
 extern int hp_clock_gettime_(int clock, struct hp_time_ *time) __asm__("clock_gettime");
+extern int hp_getrusage_(int who, struct rusage *usage) __asm__("getrusage");
+enum {
+	HP_CLOCK_MONOTONIC_ = 1,
+	HP_CLOCK_PROCESS_ = 2,
+	HP_CLOCK_THREAD_ = 3,
+	HP_RUSAGE_THREAD_ = 1
+};
+
+/* Called at each end of a batch, so that Callgrind can count the loop alone. */
+void hot_path_batch_edge(void);
+__attribute__((weak, noinline, used)) void hot_path_batch_edge(void)
+{
+	__asm__ __volatile__("");
+}
+
+struct hp_account_ {
+	unsigned long time_ns, cpu_ns, thread_cpu_ns, waited_ns, blocked;
+};
 
 struct hp_param_ {
 	char *name, *type, *value;
@@ -143,7 +161,8 @@ struct hp_context {
 	int wants_result;
 
 	int entered, running, stopped;
-	uint64_t started_ns;
+	int schedstat;
+	struct hp_account_ start;
 };
 
 static inline uint64_t hp_clock_ns_(int clock)
@@ -352,26 +371,72 @@ static inline void hp_result(hp_context *c, const void *bytes, size_t size)
 	} while (size);
 }
 
+static inline unsigned long hp_used_ns_(const struct rusage *usage)
+{
+	long us = (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000 +
+		  usage->ru_utime.tv_usec + usage->ru_stime.tv_usec;
+	return HP_CAST_(unsigned long, us) * 1000;
+}
+
+static inline void hp_read_usage_(struct hp_account_ *account)
+{
+	struct rusage thread, children;
+	hp_getrusage_(HP_RUSAGE_THREAD_, &thread);
+	hp_getrusage_(RUSAGE_CHILDREN, &children);
+	account->blocked = HP_CAST_(unsigned long, thread.ru_nvcsw);
+	account->thread_cpu_ns = hp_clock_ns_(HP_CLOCK_THREAD_);
+	account->cpu_ns = hp_clock_ns_(HP_CLOCK_PROCESS_) + hp_used_ns_(&children);
+}
+
+/* How long this thread has stood in the run queue; 0 if the kernel does not say. */
+static inline unsigned long hp_waited_ns_(hp_context *c)
+{
+	char text[96] = "";
+	if (lseek(c->schedstat, 0, SEEK_SET) || read(c->schedstat, text, sizeof text - 1) <= 0)
+		return 0;
+	return strtoul(text + strcspn(text, " "), 0, 10);
+}
+
+/*
+ * Reading a CPU clock is where a busy kernel is likeliest to take the CPU away. So those readings
+ * lie outermost, and no wait is reported that the elapsed time does not hold.
+ */
+static inline void hp_start_batch_(hp_context *c)
+{
+	hp_read_usage_(&c->start);
+	c->start.waited_ns = hp_waited_ns_(c);
+	c->start.time_ns = hp_clock_ns_(HP_CLOCK_MONOTONIC_);
+	hot_path_batch_edge();
+}
+
+static inline void hp_end_batch_(hp_context *c)
+{
+	struct hp_account_ end;
+	char line[192];
+	hot_path_batch_edge();
+	end.time_ns = hp_clock_ns_(HP_CLOCK_MONOTONIC_);
+	end.waited_ns = hp_waited_ns_(c);
+	hp_read_usage_(&end);
+	snprintf(line, sizeof line, "done %lu cpu=%lu thread-cpu=%lu waited=%lu blocked=%lu\n",
+		 end.time_ns - c->start.time_ns, end.cpu_ns - c->start.cpu_ns,
+		 end.thread_cpu_ns - c->start.thread_cpu_ns, end.waited_ns - c->start.waited_ns,
+		 end.blocked - c->start.blocked);
+	hp_send_(c, line);
+}
+
 /* Ends a batch, if one is running, and waits for the next. Gives its size, or 0 for no more. */
 HP_OUT_OF_LINE_ uint64_t hp_next_(hp_context *c)
 {
-	enum {
-		monotonic = 1
-	};
 	for (;;) {
-		if (c->running) {
-			unsigned long elapsed_ns = hp_clock_ns_(monotonic) - c->started_ns;
-			char line[64];
-			snprintf(line, sizeof line, "done %lu\n", elapsed_ns);
-			hp_send_(c, line);
-		}
+		if (c->running)
+			hp_end_batch_(c);
 		const char *order = hp_receive_(c);
 		c->running = !strncmp(order, "run ", 4);
 		c->stopped = !c->running;
 		if (c->stopped)
 			return 0;
 		uint64_t iterations = strtoull(order + 4, 0, 10);
-		c->started_ns = hp_clock_ns_(monotonic);
+		hp_start_batch_(c);
 		if (iterations)
 			return iterations;
 	}
@@ -381,6 +446,8 @@ HP_OUT_OF_LINE_ uint64_t hp_begin_(hp_context *c)
 {
 	if (c->entered++)
 		hp_quit_(c, "fail", "HP_MEASURE was reached twice; an operation has one loop");
+	c->schedstat = open("/proc/thread-self/schedstat", O_RDONLY);
+	fcntl(c->schedstat, F_SETFD, FD_CLOEXEC);
 	/* What set-up printed must reach the log even if the loop crashes. */
 	fflush(0);
 	hp_send_(c, "ready\n");

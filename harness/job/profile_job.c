@@ -208,7 +208,7 @@ struct error *profile_job_run(const struct profile_request *request, struct resu
 	if (strcmp(request->typed_operation, job.measurement->operation) != 0)
 		job.measurement->alias = text_intern(request->typed_operation);
 
-	struct error *err = fill_folder(&job, summary);
+	struct error *err = artifact_reword(artifact, fill_folder(&job, summary));
 	// A mistake in a scenario file is found before anything has run.
 	if (err && err->fault != FAULT_INPUT)
 		keep_failure(artifact, error_wrap(err, "%s/%s", job.measurement->operation,

@@ -40,15 +40,44 @@ static char *with_size(const char *argument, const char *mark, unsigned long ite
 	return filled;
 }
 
-// Gives the program's peak memory, in KiB.
-static long run_once(char **argv, const posix_spawn_file_actions_t *actions)
+// Summed over the runs of a batch.
+struct account {
+	unsigned long elapsed_ns, cpu_ns, thread_cpu_ns, waited_ns;
+	long peak_kib;
+};
+
+// The kernel keeps these for a program that has ended until it is reaped.
+static void add_schedstat(pid_t pid, struct account *account)
+{
+	char path[64], text[96] = "", *rest;
+	snprintf(path, sizeof path, "/proc/%d/schedstat", pid);
+	int fd = open(path, O_RDONLY);
+	if (read(fd, text, sizeof text - 1) > 0) {
+		account->thread_cpu_ns += strtoul(text, &rest, 10);
+		account->waited_ns += strtoul(rest, NULL, 10);
+	}
+	close(fd);
+}
+
+static unsigned long ns_of(struct timeval time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_usec * 1000;
+}
+
+static void run_once(char **argv, const posix_spawn_file_actions_t *actions,
+		     struct account *account)
 {
 	pid_t pid;
+	uint64_t start_ns = clock_now_ns();
 	int cause = posix_spawnp(&pid, argv[0], actions, NULL, argv, environ), status;
 	if (cause)
 		fail(argv[0], "cannot be run: ", strerror(cause));
+	siginfo_t ended;
+	TEMP_FAILURE_RETRY(waitid(P_PID, pid, &ended, WEXITED | WNOWAIT));
+	account->elapsed_ns += clock_now_ns() - start_ns;
+	add_schedstat(pid, account);
 	struct rusage usage;
-	if (TEMP_FAILURE_RETRY(wait4(pid, &status, 0, &usage)) < 0)
+	if (wait4(pid, &status, 0, &usage) < 0)
 		fail(argv[0], "cannot be waited for: ", strerror(errno));
 	if (WIFSIGNALED(status))
 		fail(argv[0], "was killed by SIG", sigabbrev_np(WTERMSIG(status)) ?: "RT");
@@ -57,7 +86,9 @@ static long run_once(char **argv, const posix_spawn_file_actions_t *actions)
 		snprintf(code, sizeof code, "%d", WEXITSTATUS(status));
 		fail(argv[0], "exited with code ", code);
 	}
-	return usage.ru_maxrss;
+	account->cpu_ns += ns_of(usage.ru_utime) + ns_of(usage.ru_stime);
+	if (usage.ru_maxrss > account->peak_kib)
+		account->peak_kib = usage.ru_maxrss;
 }
 
 static void run_batch(const char *mark, char **words, int count, unsigned long iterations,
@@ -71,13 +102,11 @@ static void run_batch(const char *mark, char **words, int count, unsigned long i
 			runs = 1;
 	}
 
-	long peak_kib = 0;
-	uint64_t start_ns = clock_now_ns();
-	for (unsigned long run = 0; run < runs; run++) {
-		long kib = run_once(argv, actions);
-		peak_kib = kib > peak_kib ? kib : peak_kib;
-	}
-	dprintf(TO_RUNNER, "done %lu peak-rss=%ld\n", clock_now_ns() - start_ns, peak_kib * 1024);
+	struct account sum = { 0 };
+	for (unsigned long run = 0; run < runs; run++)
+		run_once(argv, actions, &sum);
+	dprintf(TO_RUNNER, "done %lu cpu=%lu thread-cpu=%lu waited=%lu peak-rss=%ld\n",
+		sum.elapsed_ns, sum.cpu_ns, sum.thread_cpu_ns, sum.waited_ns, sum.peak_kib * 1024);
 
 	for (int i = 0; i < count; i++)
 		free(argv[i]);

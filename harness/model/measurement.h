@@ -5,6 +5,8 @@
 #include "base/scoped.h"
 #include "model/case.h"
 
+#include <math.h>
+
 // One event's count over the measured iterations.
 struct counter {
 	const char *name;    // as perf spells it: "task-clock", "cycles"
@@ -26,6 +28,13 @@ struct sampling {
 	double unseen;	    // the share of CPU time spent in a kernel that may not be sampled
 };
 
+// An estimate, and the bounds that hold the truth with 95% confidence.
+struct interval {
+	double value, low, high;
+};
+
+#define INTERVAL_UNKNOWN ((struct interval){ NAN, NAN, NAN })
+
 struct measurement {
 	const char *operation;
 	const char *alias; // what was typed for the operation, if that was an alias
@@ -41,14 +50,20 @@ struct measurement {
 	double warm_up_ns;
 	double iterations;
 	double ns_per_op;
-	GArray *process_ns_per_op; // of double: a figure for each fresh process
-	GArray *counters;	   // of struct counter, over `iterations`
-	double handover_ns;	   // task-clock of an empty batch, which the counters include once
+	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
+	GArray *process_ns_per_op;	      // of double: a figure for each fresh process
+	GArray *counters;		      // of struct counter, over `iterations`
+	double handover_ns; // task-clock of an empty batch, which the counters include once
 	double allocations_per_op;
 	double bytes_per_op;
 	double instructions_per_op;
+	const char *instructions_source; // "pmu" or "callgrind"
 	double peak_rss_bytes;
 	struct sampling sampling;
+
+	const char *relative_to; // the operation that it took turns with, on the same scenario
+	struct interval ratio;	 // its time over that one's
+	const char *failure;	 // why it could not be measured
 };
 
 // With nothing measured yet. The case may be NULL.

@@ -15,6 +15,10 @@ static const struct {
 	const char *key;
 	size_t offset;
 } batch_figures[] = {
+	{ "cpu", offsetof(struct batch, cpu_ns) },
+	{ "thread-cpu", offsetof(struct batch, thread_cpu_ns) },
+	{ "waited", offsetof(struct batch, waited_ns) },
+	{ "blocked", offsetof(struct batch, blocked) },
 	{ "peak-rss", offsetof(struct batch, peak_rss_bytes) },
 };
 

@@ -11,6 +11,10 @@
 struct batch {
 	uint64_t iterations;
 	double elapsed_ns;
+	double cpu_ns;	       // of all its threads, and of children that ended
+	double thread_cpu_ns;  // of the thread that ran the loop
+	double waited_ns;      // that this thread was ready to run, and had no CPU
+	double blocked;	       // how often it slept
 	double peak_rss_bytes; // of the programs that a launcher ran
 };
 

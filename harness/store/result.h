@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "model/host.h"
 #include "model/measurement.h"
+#include "model/shard.h"
 
 #include <jansson.h>
 
@@ -14,6 +15,7 @@ struct result {
 	const char *commit; // interned, or NULL
 	const char *date;   // interned ISO 8601 in UTC, or NULL
 	struct host host;
+	struct shard shard;
 	GPtrArray *cases; // owns its struct measurement
 };
 

@@ -1,0 +1,98 @@
+// What changed between two sides. As in a measurement, strings are interned, and what was not
+// measured is NAN or NULL.
+#pragma once
+
+#include "model/host.h"
+#include "model/measurement.h"
+#include "model/profile.h"
+#include "model/shard.h"
+
+enum metric {
+	METRIC_TIME,
+	METRIC_INSTRUCTIONS,
+	METRIC_ALLOCATIONS,
+	METRIC_BYTES,
+	METRIC_COUNT,
+};
+
+enum verdict {
+	VERDICT_SAME,
+	VERDICT_SLOWER,
+	VERDICT_FASTER,
+	VERDICT_INCONCLUSIVE,
+	VERDICT_CHANGED_RESULT,
+	VERDICT_ADDED,
+	VERDICT_REMOVED,
+	VERDICT_FAILED,
+	VERDICT_COUNT,
+};
+
+enum side {
+	BASE,
+	HEAD,
+	SIDES,
+};
+
+// As the command line and JSON spell them.
+extern const char *const metric_names[METRIC_COUNT];
+extern const char *const verdict_names[VERDICT_COUNT];
+extern const char *const side_names[SIDES];
+
+struct culprit {
+	const char *function;
+	double ns_per_op; // gained; negative where it was saved
+};
+
+struct case_change {
+	const char *operation, *scenario;
+	struct measurement *sides[SIDES]; // owned; NULL for a side that lacks the case
+	enum verdict verdict;
+	struct interval change; // 0.021 is 2.1% more; INFINITY for more than a base of 0
+	const char *reason;	// may have several lines
+	double threshold;
+	double loosened_from; // BASE's threshold, if that was tighter
+	bool accepted;
+	// How the interval was had: "turns", "stored" (not measured in turns), "exact", "pmu" or
+	// "callgrind".
+	const char *method;
+	int pairs;
+
+	GArray *culprits; // of struct culprit; most in the direction of the change first
+	// Owned, where both sides were sampled; with the ns an iteration that each stands for.
+	struct profile *profiles[SIDES];
+	double sampled_ns_per_op[SIDES];
+	const char *stacks_folder; // where they are kept
+};
+
+struct comparison {
+	struct {
+		const char *label; // as typed: "main", "results/base.json"
+		const char *commit;
+		struct host host;
+	} sides[SIDES];
+	const char *date;
+	enum metric metric;
+	bool strict;
+	bool is_gate; // false for one operation against another, which always exits 0
+	struct shard shard;
+	GPtrArray *cases; // owns its struct case_change
+};
+
+// Inconclusive, with nothing measured.
+struct case_change *case_change_new(const char *operation, const char *scenario);
+void case_change_free(struct case_change *change);
+// Adds a sentence to the reason.
+void case_change_explain(struct case_change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Dated now; a gate on time, with no cases and unknown hosts.
+struct comparison *comparison_new(void);
+void comparison_free(struct comparison *comparison);
+DEFINE_SCOPED(comparison, comparison_free)
+
+// A measurement's figure per iteration, or NAN. Accepts NULL.
+double metric_of(enum metric metric, const struct measurement *measurement);
+
+// The exit code that one case calls for. A failed case is never accepted.
+int comparison_case_code(const struct comparison *comparison, const struct case_change *change);
+// The gate's outcome: NULL if it passes, or an error of one line that counts what stopped it.
+struct error *comparison_gate(const struct comparison *comparison);
