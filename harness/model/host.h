@@ -32,4 +32,14 @@ struct host {
 	double memory_limit_bytes;  // likewise
 	double perf_event_paranoid;
 	struct host_load load; // during the run
+	const char *mixed;     // how merged shards' kinds of host differed; NULL for one kind
 };
+
+struct host host_unknown(void); // Every fact is NULL, NAN or 0 CPUs.
+
+// Why times from these two cannot be compared ("governor powersave against performance"),
+// interned; NULL if they can. A mixed host differs from every host.
+const char *host_difference(const struct host *one, const struct host *other);
+
+// Makes `host` stand for both: facts that differ become unknown, and loads add up.
+void host_join(struct host *host, const struct host *other);

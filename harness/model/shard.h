@@ -3,6 +3,10 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
+
+#define SHARD_MOST 100000
+
 struct shard {
 	int index, count;   // from 1; both are 0 for a whole matrix
 	int matrix_cases;   // in all the shards together

@@ -2,8 +2,6 @@
 
 #include "store/field.h"
 
-#include <math.h>
-
 #define LOAD(member)                                                                               \
 	{                                                                                          \
 #member, &field_amount, offsetof(struct host_load, member)                         \
@@ -53,19 +51,9 @@ static const struct field host_fields[] = {
 	HOST(memory_limit_bytes, field_limit),
 	HOST(perf_event_paranoid, field_figure),
 	HOST(load, load_type),
+	HOST(mixed, field_text),
 	{ 0 },
 };
-
-struct host host_unknown(void)
-{
-	return (struct host){
-		.memory_bytes = NAN,
-		.cpu_limit = NAN,
-		.memory_limit_bytes = NAN,
-		.perf_event_paranoid = NAN,
-		.load = { NAN, NAN, NAN, NAN, NAN, NAN },
-	};
-}
 
 json_t *host_to_json(const struct host *host)
 {

@@ -6,8 +6,6 @@
 
 #include <jansson.h>
 
-struct host host_unknown(void); // Every fact is NULL, NAN or 0 CPUs.
-
 json_t *host_to_json(const struct host *host);
 // What the object lacks is unknown.
 struct error *host_from_json(const json_t *object, struct host *host);

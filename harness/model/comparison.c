@@ -1,0 +1,134 @@
+#include "model/comparison.h"
+
+#include "base/text.h"
+
+const char *const metric_names[METRIC_COUNT] = {
+	[METRIC_TIME] = "time",
+	[METRIC_INSTRUCTIONS] = "instructions",
+	[METRIC_ALLOCATIONS] = "allocations",
+	[METRIC_BYTES] = "bytes",
+};
+
+const char *const verdict_names[VERDICT_COUNT] = {
+	[VERDICT_SAME] = "same",
+	[VERDICT_SLOWER] = "slower",
+	[VERDICT_FASTER] = "faster",
+	[VERDICT_INCONCLUSIVE] = "inconclusive",
+	[VERDICT_CHANGED_RESULT] = "changed-result",
+	[VERDICT_ADDED] = "added",
+	[VERDICT_REMOVED] = "removed",
+	[VERDICT_FAILED] = "failed",
+};
+
+const char *const side_names[SIDES] = { [BASE] = "base", [HEAD] = "head" };
+
+struct case_change *case_change_new(const char *operation, const char *scenario)
+{
+	struct case_change *change = g_new(struct case_change, 1);
+	*change = (struct case_change){
+		.operation = text_intern(operation),
+		.scenario = text_intern(scenario),
+		.verdict = VERDICT_INCONCLUSIVE,
+		.change = INTERVAL_UNKNOWN,
+		.threshold = NAN,
+		.loosened_from = NAN,
+		.culprits = g_array_new(FALSE, FALSE, sizeof(struct culprit)),
+		.sampled_ns_per_op = { NAN, NAN },
+	};
+	return change;
+}
+
+void case_change_free(struct case_change *change)
+{
+	if (!change)
+		return;
+	for (enum side side = BASE; side < SIDES; side++) {
+		measurement_free(change->sides[side]);
+		profile_free(change->profiles[side]);
+	}
+	g_array_unref(change->culprits);
+	g_free(change);
+}
+
+void case_change_explain(struct case_change *change, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	g_autofree char *sentence = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_autofree char *joined =
+		change->reason ? g_strconcat(change->reason, "\n", sentence, NULL) : NULL;
+	change->reason = text_intern(joined ? joined : sentence);
+}
+
+struct comparison *comparison_new(void)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+	g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+	struct comparison *comparison = g_new(struct comparison, 1);
+	*comparison = (struct comparison){
+		.sides = { { .host = host_unknown() }, { .host = host_unknown() } },
+		.date = text_intern(date),
+		.metric = METRIC_TIME,
+		.is_gate = true,
+		.cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_change_free),
+	};
+	return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	if (!comparison)
+		return;
+	g_ptr_array_unref(comparison->cases);
+	g_free(comparison);
+}
+
+double metric_of(enum metric metric, const struct measurement *measurement)
+{
+	if (!measurement)
+		return NAN;
+	const double figures[METRIC_COUNT] = {
+		[METRIC_TIME] = measurement->ns_per_op,
+		[METRIC_INSTRUCTIONS] = measurement->instructions_per_op,
+		[METRIC_ALLOCATIONS] = measurement->allocations_per_op,
+		[METRIC_BYTES] = measurement->bytes_per_op,
+	};
+	return figures[metric];
+}
+
+int comparison_case_code(const struct comparison *comparison, const struct case_change *change)
+{
+	if (change->verdict == VERDICT_FAILED)
+		return FAULT_MEASURE;
+	if (!comparison->is_gate || change->accepted)
+		return 0;
+	if (change->verdict == VERDICT_SLOWER || change->verdict == VERDICT_CHANGED_RESULT)
+		return FAULT_CHANGED;
+	if (change->verdict == VERDICT_INCONCLUSIVE || change->verdict == VERDICT_REMOVED)
+		return comparison->strict ? FAULT_MEASURE : 0;
+	return 0;
+}
+
+struct error *comparison_gate(const struct comparison *comparison)
+{
+	int code = 0;
+	unsigned stoppers[VERDICT_COUNT] = { 0 };
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		int own = comparison_case_code(comparison, change);
+		code = MAX(code, own);
+		stoppers[change->verdict] += own != 0;
+	}
+	if (!code)
+		return NULL;
+	g_autoptr(GString) counts = g_string_new(NULL);
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		if (stoppers[verdict])
+			g_string_append_printf(counts, "%s%u %s", counts->len ? ", " : "",
+					       stoppers[verdict], verdict_names[verdict]);
+	struct error *err = error_new(code, "the gate is not passed: %s", counts->str);
+	if (code == FAULT_CHANGED)
+		return error_hint(err, "if a change is intended, give compare --accept PATTERN");
+	return err;
+}
