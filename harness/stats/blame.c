@@ -1,0 +1,130 @@
+#include "stats/blame.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+// A function with this many samples on one side is not missing from the other by chance.
+#define SURELY_SEEN_SAMPLES 6
+
+static const struct tally *tally_at(const struct profile *profile, guint index)
+{
+	return &g_array_index(profile->tallies, struct tally, index);
+}
+
+static const struct function *leaf_of(const struct profile *profile, uint32_t node)
+{
+	return profile_function(profile, profile_node_frame(profile, node)->function);
+}
+
+// The frame that entered the kernel is one that the program's author can change.
+static uint32_t outside_kernel(const struct profile *profile, uint32_t node)
+{
+	for (uint32_t at = node; at != PROFILE_ROOT; at = profile_node(profile, at)->parent)
+		if (strcmp(leaf_of(profile, at)->module, "[kernel]") != 0)
+			return at;
+	return node;
+}
+
+// Adds the modules in which `profile` has a busy unnamed function at an offset that `other` lacks.
+static void find_shifted_modules(const struct profile *profile, const struct profile *other,
+				 GHashTable *modules)
+{
+	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < other->functions->len; i++)
+		g_hash_table_add(known, (void *)profile_function(other, i)->name);
+
+	g_autofree uint64_t *samples = g_new0(uint64_t, profile->functions->len);
+	for (guint i = 0; i < profile->tallies->len; i++) {
+		const struct tally *tally = tally_at(profile, i);
+		uint32_t node = outside_kernel(profile, tally->node);
+		if (node != PROFILE_ROOT)
+			samples[profile_node_frame(profile, node)->function] += tally->samples;
+	}
+	for (guint i = 0; i < profile->functions->len; i++) {
+		const struct function *function = profile_function(profile, i);
+		if (function->unnamed && samples[i] >= SURELY_SEEN_SAMPLES &&
+		    !g_hash_table_contains(known, function->name))
+			g_hash_table_add(modules, (void *)function->module);
+	}
+}
+
+// Without the mark of a copy that the compiler made: "parse.part.0", "parse() [clone .cold]".
+static const char *source_name(const char *name, const GRegex *copy_mark)
+{
+	g_autofree char *plain = g_regex_replace_literal(copy_mark, name, -1, 0, "", 0, NULL);
+	return text_intern(plain);
+}
+
+static const char *pooled_name(const char *module)
+{
+	g_autofree char *name = g_strconcat("unnamed code", *module ? " in " : "", module, NULL);
+	return text_intern(name);
+}
+
+static void name_functions(struct blames *blames)
+{
+	g_autoptr(GHashTable) shifted = g_hash_table_new(NULL, NULL);
+	find_shifted_modules(blames->profiles[BASE], blames->profiles[HEAD], shifted);
+	find_shifted_modules(blames->profiles[HEAD], blames->profiles[BASE], shifted);
+	g_autoptr(GRegex) copy_mark = g_regex_new(
+		"(\\.(cold|(cold|constprop|isra|llvm|lto_priv|part)\\.\\d+)| \\[clone [^]]*])+$", 0,
+		0, NULL);
+
+	for (int side = 0; side < SIDES; side++) {
+		const struct profile *profile = blames->profiles[side];
+		blames->names[side] = g_new(const char *, profile->functions->len);
+		for (guint i = 0; i < profile->functions->len; i++) {
+			const struct function *function = profile_function(profile, i);
+			bool pooled = function->unnamed &&
+				      g_hash_table_contains(shifted, function->module);
+			blames->names[side][i] = pooled ? pooled_name(function->module)
+							: source_name(function->name, copy_mark);
+		}
+	}
+}
+
+static void add_side(struct blames *blames, enum side side)
+{
+	const struct profile *profile = blames->profiles[side];
+	double squares = 0;
+	for (guint i = 0; i < profile->tallies->len; i++) {
+		const struct tally *tally = tally_at(profile, i);
+		uint32_t node = outside_kernel(profile, tally->node);
+		double share = (double)tally->weight / (double)profile->weight;
+		squares += share * share / (double)MAX(tally->samples, 1);
+		if (node != PROFILE_ROOT)
+			blames->all[blames->count++] =
+				(struct blame){ side, node, blames_name(blames, side, node),
+						share };
+	}
+	blames->samples[side] = 1 / squares; // Kish, Survey Sampling, 1965
+}
+
+struct blames *blames_new(struct profile *const profiles[SIDES])
+{
+	struct blames *blames = g_new0(struct blames, 1);
+	blames->profiles[BASE] = profiles[BASE];
+	blames->profiles[HEAD] = profiles[HEAD];
+	blames->all =
+		g_new(struct blame, profiles[BASE]->tallies->len + profiles[HEAD]->tallies->len);
+	name_functions(blames);
+	add_side(blames, BASE);
+	add_side(blames, HEAD);
+	return blames;
+}
+
+void blames_free(struct blames *blames)
+{
+	g_free(blames->names[BASE]);
+	g_free(blames->names[HEAD]);
+	g_free(blames->all);
+	g_free(blames);
+}
+
+const char *blames_name(const struct blames *blames, enum side side, uint32_t node)
+{
+	if (node == PROFILE_ROOT)
+		return NULL;
+	return blames->names[side][profile_node_frame(blames->profiles[side], node)->function];
+}
