@@ -28,7 +28,7 @@ LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(LAYERS:%=harne
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
-HELPERS := $(BUILD)/hot-path-launcher
+HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so
 LINKS := $(BUILD)/include $(BUILD)/lua $(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
 all: $(RUNNER) $(HELPERS) $(LINKS)
@@ -60,6 +60,11 @@ $(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
 $(BUILD)/hot-path-launcher: harness/launcher/launcher.c harness/base/clock.h
 	@mkdir -p $(@D) && echo "  CC $<"
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@
+
+$(BUILD)/hot-path-allocations.so: $(wildcard harness/preload/*)
+	@mkdir -p $(@D) && echo "  CC harness/preload"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
+		$(filter %.c,$^) -o $@ -ldl
 
 $(BUILD)/include: harness/include
 $(BUILD)/lua: lua

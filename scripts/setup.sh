@@ -28,6 +28,7 @@ test   command:clang                  clang            clang
 test   command:ld.lld                 lld              lld
 test   command:rustc                  rustc            rust
 test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source
+test   command:valgrind               valgrind         valgrind
 test   command:git                    git              git
 test   perf:                          linux-perf       perf
 lint   command:clang-format           clang-format     clang-tools-extra

@@ -85,8 +85,51 @@ void launch_free(struct launch *launch)
 		return;
 	g_strfreev(launch->argv);
 	g_strfreev(launch->settings);
+	g_strfreev(launch->wrapper);
 	g_free(launch->log_path);
 	g_free(launch);
+}
+
+struct launch *launch_copy(const struct launch *launch)
+{
+	struct launch *copy = g_memdup2(launch, sizeof *launch);
+	copy->argv = g_strdupv(launch->argv);
+	copy->settings = g_strdupv(launch->settings);
+	copy->wrapper = g_strdupv(launch->wrapper);
+	copy->log_path = g_strdup(launch->log_path);
+	return copy;
+}
+
+const char *launch_variable(const struct launch *launch, const char *name)
+{
+	const char *value = g_environ_getenv(launch->settings, name);
+	return value ? value : g_getenv(name);
+}
+
+void launch_set(struct launch *launch, const char *name, const char *value)
+{
+	launch->settings = g_environ_setenv(launch->settings, name, value, TRUE);
+}
+
+void launch_prepend(struct launch *launch, const char *name, const char *entry)
+{
+	const char *rest = launch_variable(launch, name);
+	g_autofree char *list = g_strjoin(":", entry, rest && *rest ? rest : NULL, NULL);
+	launch_set(launch, name, list);
+}
+
+static void add_words(GStrvBuilder *argv, char **words)
+{
+	for (; words && *words; words++)
+		g_strv_builder_add(argv, *words);
+}
+
+static char **worker_argv(const struct launch *launch)
+{
+	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+	add_words(argv, launch->wrapper);
+	add_words(argv, launch->argv);
+	return g_strv_builder_end(argv);
 }
 
 // The launcher's arguments are a mark that no argument holds, then the command with that mark in
@@ -98,6 +141,7 @@ static char **launcher_argv(const struct launch *launch)
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 	g_strv_builder_add(argv, launcher);
 	g_strv_builder_add(argv, mark);
+	add_words(argv, launch->wrapper);
 	for (const char *const *word = launch->bench_case->program->run; *word; word++) {
 		g_autofree char *filled = fill_in(launch, *word, mark);
 		g_strv_builder_add(argv, filled);
@@ -108,7 +152,7 @@ static char **launcher_argv(const struct launch *launch)
 void launch_process(const struct launch *launch, char ***argv, char ***environment)
 {
 	const struct program *program = launch->bench_case->program;
-	*argv = program->is_command ? launcher_argv(launch) : g_strdupv(launch->argv);
+	*argv = program->is_command ? launcher_argv(launch) : worker_argv(launch);
 	*environment = g_environ_setenv(g_get_environ(), "HOT_PATH_PIPES", "3,4", TRUE);
 	*environment = g_environ_setenv(*environment, "PWD", program->root, TRUE);
 	for (char **setting = launch->settings; *setting; setting++) {

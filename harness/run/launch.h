@@ -24,6 +24,7 @@ struct launch {
 	char **settings; // "NAME=value", on top of the runner's environment
 	char *log_path;	 // gets the stdout and stderr of each worker
 	uint64_t timeout_ns;
+	char **wrapper; // words put before the program's own, or NULL
 };
 
 // The case and the input must outlive it.
@@ -31,6 +32,14 @@ struct launch *launch_new(const struct bench_case *bench_case, const struct inpu
 			  const char *log_path, uint64_t timeout_ns);
 void launch_free(struct launch *launch); // Accepts NULL.
 DEFINE_SCOPED(launch, launch_free)
+
+// A copy, to be changed for one pass.
+struct launch *launch_copy(const struct launch *launch);
+// The value that a worker would find in a variable, or NULL.
+const char *launch_variable(const struct launch *launch, const char *name);
+void launch_set(struct launch *launch, const char *name, const char *value);
+// Puts an entry at the front of a variable that is a list with colons.
+void launch_prepend(struct launch *launch, const char *name, const char *entry);
 
 // What to execute, and with which environment. A command runs under the launcher, which speaks
 // the protocol for it. The caller frees both.

@@ -1,0 +1,141 @@
+#include "run/allocation_pass.h"
+
+#include "base/file.h"
+#include "base/guardian.h"
+#include "base/home.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "preload/ledger.h"
+#include "run/cpus.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define NOT_COUNTED "allocations cannot be counted: "
+
+static const char *const bypass_reasons[BYPASS_COUNT] = {
+	[BYPASS_OWN_MALLOC] = NOT_COUNTED "the program has a malloc of its own",
+	[BYPASS_OWN_NEW] = NOT_COUNTED "the program has an operator new that does not call malloc",
+	[BYPASS_SANITIZER] = NOT_COUNTED "a sanitizer replaces malloc; build without -fsanitize",
+	[BYPASS_GO] = NOT_COUNTED "a Go program allocates without malloc",
+};
+
+struct allocated {
+	uint64_t calls, bytes;
+};
+
+static struct error *count_batch(struct worker *worker, const struct ledger *ledger,
+				 uint64_t iterations, struct allocated *tally)
+{
+	struct allocated before = { ledger->calls, ledger->bytes };
+	struct batch batch;
+	TRY(worker_run(worker, iterations, NULL, &batch));
+	*tally = (struct allocated){ ledger->calls - before.calls,
+					  ledger->bytes - before.bytes };
+	return NULL;
+}
+
+static struct error *count_loop(const struct launch *launch, const struct ledger *ledger,
+				uint64_t iterations, struct allocated *tally)
+{
+	const struct program *program = launch->bench_case->program;
+	cpu_set_t cpus;
+	TRY(cpus_declared(program, &cpus));
+	SCOPED(worker) struct worker *worker = NULL;
+	TRY(worker_start(launch, (struct worker_options){ .cpus = &cpus }, &worker));
+	if (ledger->bypass)
+		return NULL;
+	// Each run of a command starts cold, so only a worker has anything to warm.
+	if (!program->is_command)
+		TRY(count_batch(worker, ledger, iterations, tally));
+	TRY(count_batch(worker, ledger, iterations, tally));
+	return worker_finish(worker);
+}
+
+// LD_PRELOAD splits at spaces and colons, expands $, and has no escape. The library's descriptor
+// in the runner is another name for it.
+static char *preload_name(const char *path, int fd)
+{
+	return strpbrk(path, " :$") ? g_strdup_printf("/proc/%d/fd/%d", getpid(), fd)
+				    : g_strdup(path);
+}
+
+static struct error *count_preloaded(const struct launch *launch, const char *ledger_path,
+				     const struct ledger *ledger, uint64_t iterations,
+				     struct allocated *tally)
+{
+	g_autofree char *library = home_path("hot-path-allocations.so");
+	SCOPED(fd) int fd = open(library, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return error_hint(error_errno(FAULT_MEASURE, "cannot open %s", library),
+				  "build or install profile-hot-path again");
+	g_autofree char *name = preload_name(library, fd);
+	SCOPED(launch) struct launch *counted = launch_copy(launch);
+	launch_prepend(counted, "LD_PRELOAD", name);
+	launch_set(counted, LEDGER_VARIABLE, ledger_path);
+	// Or AddressSanitizer would stop the program before the counter could recognise it.
+	launch_prepend(counted, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	return count_loop(counted, ledger, iterations, tally);
+}
+
+static const char *reason_to_doubt(const struct ledger *ledger)
+{
+	unsigned bypass = ledger->bypass;
+	if (bypass && bypass < BYPASS_COUNT)
+		return bypass_reasons[bypass];
+	if (ledger->awaited)
+		return NOT_COUNTED "the program, or one that it starts, is linked statically or "
+				   "runs without LD_PRELOAD";
+	return NULL;
+}
+
+static struct error *count_in(const char *folder, const struct launch *launch, uint64_t iterations,
+			      struct allocated *tally, const char **why_not)
+{
+	g_autofree char *path = g_build_filename(folder, "ledger", NULL);
+	struct ledger start = {
+		.awaited = 1,
+		.launcher_parent = launch->bench_case->program->is_command ? getpid() : -1,
+	};
+	TRY(file_write(path, &start, sizeof start));
+	SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct ledger *ledger = mmap(NULL, sizeof *ledger, PROT_READ, MAP_SHARED, fd, 0);
+	if (ledger == MAP_FAILED)
+		return error_errno(FAULT_MEASURE, "cannot map %s", path);
+
+	struct error *err = count_preloaded(launch, path, ledger, iterations, tally);
+	// A program with another allocator may well fail because of the counter.
+	if (ledger->bypass && !interrupt_signal())
+		g_clear_pointer(&err, error_free);
+	if (!err)
+		*why_not = text_intern(reason_to_doubt(ledger));
+	munmap(ledger, sizeof *ledger);
+	return error_wrap(err, "counting allocations");
+}
+
+struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
+			      struct measurement *measurement, const char **why_not)
+{
+	measurement->allocations_per_op = measurement->bytes_per_op = NAN;
+	*why_not = NULL;
+	enum runtime runtime = launch->bench_case->program->runtime;
+	if (runtime != RUNTIME_NATIVE) {
+		g_autofree char *reason = g_strdup_printf(
+			NOT_COUNTED "the %s runtime has a heap of its own", runtime_names[runtime]);
+		*why_not = text_intern(reason);
+		return NULL;
+	}
+
+	g_autofree char *folder = NULL;
+	TRY(guardian_scratch_folder(&folder));
+	struct allocated tally = { 0 };
+	struct error *err = count_in(folder, launch, iterations, &tally, why_not);
+	folder_remove(folder);
+	guardian_forget_path(folder);
+	if (!err && !*why_not) {
+		measurement->allocations_per_op = (double)tally.calls / (double)iterations;
+		measurement->bytes_per_op = (double)tally.bytes / (double)iterations;
+	}
+	return err;
+}
