@@ -19,6 +19,7 @@ build  library:glib-2.0               libglib2.0-dev   glib2-devel
 build  library:inih                   libinih-dev      inih-devel
 build  library:jansson                libjansson-dev   jansson-devel
 build  library:libdw                  libdw-dev        elfutils-devel
+build  library:capstone               libcapstone-dev  capstone-devel
 build  library:yajl                   libyajl-dev      yajl-devel
 build  header:libiberty/demangle.h,demangle.h  libiberty-dev  binutils-devel
 test   library:cmocka                 libcmocka-dev    libcmocka-devel

@@ -31,8 +31,7 @@ static struct error *count_batch(struct worker *worker, const struct ledger *led
 	struct allocated before = { ledger->calls, ledger->bytes };
 	struct batch batch;
 	TRY(worker_run(worker, iterations, NULL, &batch));
-	*tally = (struct allocated){ ledger->calls - before.calls,
-					  ledger->bytes - before.bytes };
+	*tally = (struct allocated){ ledger->calls - before.calls, ledger->bytes - before.bytes };
 	return NULL;
 }
 

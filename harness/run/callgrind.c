@@ -147,10 +147,11 @@ static struct error *check_edges(const struct callgrind *callgrind)
 {
 	if (callgrind->edges != 2)
 		return error_hint(
-			error_new(FAULT_MEASURE,
-				  "Callgrind cannot find the worker's loop: it saw %u calls of " EDGE
-				  " where a batch has 2",
-				  callgrind->edges),
+			error_new(
+				FAULT_MEASURE,
+				"Callgrind cannot find the worker's loop: it saw %u calls of " EDGE
+				" where a batch has 2",
+				callgrind->edges),
 			"do not strip the worker (no -s, no strip); one written without hot_path.h "
 			"must call a function of that name at both ends of each batch");
 	g_autoptr(GArray) family = process_family(callgrind->loop_pid);

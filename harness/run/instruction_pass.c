@@ -33,7 +33,8 @@ static void steady(struct launch *launch)
 	g_auto(GStrv) environment = NULL;
 	launch_process(launch, &argv, &environment);
 	// The program's path is there a second time, as AT_EXECFN.
-	size_t used = stack_bytes(launch->argv) + strlen(launch->argv[0]) + stack_bytes(environment);
+	size_t used =
+		stack_bytes(launch->argv) + strlen(launch->argv[0]) + stack_bytes(environment);
 	g_autofree char *padding = g_strnfill(PAGE_BYTES - used % PAGE_BYTES, 'x');
 	launch_set(launch, PADDING, padding);
 }
@@ -121,9 +122,10 @@ static struct error *count_loop(const struct launch *launch, struct callgrind *c
 	TRY(count_batch(callgrind, worker, iterations, &full));
 	TRY(worker_finish(worker));
 	if (full <= empty)
-		return error_hint(error_new(FAULT_MEASURE, "the loop ran no more instructions than "
-							   "an empty batch"),
-				  "keep its work with HP_KEEP, and let no thread run between batches");
+		return error_hint(
+			error_new(FAULT_MEASURE, "the loop ran no more instructions than "
+						 "an empty batch"),
+			"keep its work with HP_KEEP, and let no thread run between batches");
 	*instructions = full - empty;
 	return NULL;
 }

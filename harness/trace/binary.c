@@ -76,7 +76,7 @@ size_t binary_build_id(const struct binary *binary, const uint8_t **id)
 }
 
 // Only the segments tell: with lld, an address and its offset differ by more than a constant.
-static uint64_t address_of(const struct binary *binary, uint64_t offset)
+uint64_t binary_address(const struct binary *binary, uint64_t offset)
 {
 	GElf_Phdr segment;
 	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
@@ -85,12 +85,17 @@ static uint64_t address_of(const struct binary *binary, uint64_t offset)
 	return offset;
 }
 
+struct layout *binary_layout(const struct binary *binary)
+{
+	return layout_new(binary->elf);
+}
+
 const struct frame_rule *binary_rule(struct binary *binary, uint64_t offset)
 {
 	void *rule;
 	if (g_hash_table_lookup_extended(binary->rules, GSIZE_TO_POINTER(offset), NULL, &rule))
 		return rule;
-	uint64_t address = address_of(binary, offset);
+	uint64_t address = binary_address(binary, offset);
 	Dwarf_Addr bias = 0;
 	Dwarf_CFI *cfi = dwfl_module_eh_cfi(binary->module, &bias);
 	rule = frame_rule_new(cfi, address - bias);
@@ -110,7 +115,7 @@ void binary_describe(struct binary *binary, uint64_t offset, const char *label,
 		Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_bias);
 		binary->debug_info = dwarf ? debug_info_new(dwarf) : NULL;
 	}
-	uint64_t address = address_of(binary, offset), start;
+	uint64_t address = binary_address(binary, offset), start;
 	const char *name = function_index_find(binary->functions, address, &start);
 	const struct frame_rule *rule = binary_rule(binary, offset);
 	symbol->is_entry = rule && frame_rule_is_entry(rule);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "trace/frame_rule.h"
+#include "trace/layout.h"
 #include "trace/symbol.h"
 
 struct binary;
@@ -16,6 +17,11 @@ void binary_close(struct binary *binary); // Accepts NULL.
 
 // Gives the size, which is 0 if the file has no build id.
 size_t binary_build_id(const struct binary *binary, const uint8_t **id);
+
+// The address that the linker gave to an offset.
+uint64_t binary_address(const struct binary *binary, uint64_t offset);
+// The caller frees it, before the binary is closed.
+struct layout *binary_layout(const struct binary *binary);
 
 // NULL where the file has no unwind information. The binary owns the rule.
 const struct frame_rule *binary_rule(struct binary *binary, uint64_t offset);
