@@ -12,13 +12,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define NOT_COUNTED "allocations cannot be counted: "
-
 static const char *const bypass_reasons[BYPASS_COUNT] = {
-	[BYPASS_OWN_MALLOC] = NOT_COUNTED "the program has a malloc of its own",
-	[BYPASS_OWN_NEW] = NOT_COUNTED "the program has an operator new that does not call malloc",
-	[BYPASS_SANITIZER] = NOT_COUNTED "a sanitizer replaces malloc; build without -fsanitize",
-	[BYPASS_GO] = NOT_COUNTED "a Go program allocates without malloc",
+	[BYPASS_OWN_MALLOC] = "the program has a malloc of its own",
+	[BYPASS_OWN_NEW] = "the program has an operator new that does not call malloc",
+	[BYPASS_SANITIZER] = "a sanitizer replaces malloc; build without -fsanitize",
+	[BYPASS_GO] = "a Go program allocates without malloc",
 };
 
 struct allocated {
@@ -84,8 +82,8 @@ static const char *reason_to_doubt(const struct ledger *ledger)
 	if (bypass && bypass < BYPASS_COUNT)
 		return bypass_reasons[bypass];
 	if (ledger->awaited)
-		return NOT_COUNTED "the program, or one that it starts, is linked statically or "
-				   "runs without LD_PRELOAD";
+		return "the program, or one that it starts, is linked statically or "
+		       "runs without LD_PRELOAD";
 	return NULL;
 }
 
@@ -120,8 +118,8 @@ struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 	*why_not = NULL;
 	enum runtime runtime = launch->bench_case->program->runtime;
 	if (runtime != RUNTIME_NATIVE) {
-		g_autofree char *reason = g_strdup_printf(
-			NOT_COUNTED "the %s runtime has a heap of its own", runtime_names[runtime]);
+		g_autofree char *reason = g_strdup_printf("the %s runtime has a heap of its own",
+							  runtime_names[runtime]);
 		*why_not = text_intern(reason);
 		return NULL;
 	}
