@@ -185,7 +185,7 @@ struct error *callgrind_explain(struct error *err)
 {
 	if (!err)
 		return NULL;
-	if (strstr(err->message, "debuginfo reader") || strstr(err->message, "unhandled dwarf"))
+	if (strstr(err->message, "debuginfo reader"))
 		error_hint(err, "this Valgrind cannot read the program's debug information; add "
 				"-gdwarf-4 to its build, or install Valgrind 3.20 or later");
 	else if (strstr(err->message, "SIGILL"))

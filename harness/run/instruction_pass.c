@@ -111,7 +111,7 @@ static struct error *count_loop(const struct launch *launch, struct callgrind *c
 {
 	SCOPED(worker) struct worker *worker = NULL;
 	TRY(start_without_core(launch, &worker));
-	double first, empty = 0, full;
+	double first, empty = 0, full = 0;
 	if (!launch->bench_case->program->is_command) {
 		// The first batches pay for binding symbols and filling pools. The empty one goes
 		// first, so that a worker that cannot be counted fails at once.

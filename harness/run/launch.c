@@ -48,7 +48,7 @@ static char *fill_in(const struct launch *launch, const char *argument, const ch
 			value = iterations;
 		else if (!g_strcmp0(name, "input") && launch->input)
 			value = launch->input->path;
-		if (value) {
+		if (close && value) {
 			g_string_append(filled, value);
 			at = close;
 		} else {
