@@ -77,9 +77,13 @@ class Project:
         path.write_text(text)
         return path
 
+    def copy(self, *sources):
+        for source in sources:
+            shutil.copy(WORKERS / source, self.root)
+
     def worker(self, source, operation, flags="", compiler="cc", scenario="", declared=""):
         """Declares one operation of a file in workers/, on the scenario "plain"."""
-        shutil.copy(WORKERS / source, self.root)
+        self.copy(source, "spin.h")
         self.write("scenarios/cases.lua", f"""
             worker {{ operations = {{ "{operation}" }}, run = {{ "./worker" }}, {declared}
               build = [[{compiler} -O2 $HOT_PATH_CFLAGS {source} -o worker {flags}]] }}
@@ -147,3 +151,7 @@ class Project:
     def strays(self):
         wait_until(lambda: not self.processes())
         return self.processes()
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
