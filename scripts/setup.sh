@@ -126,7 +126,7 @@ if ((EUID != 0)); then
 	fi
 fi
 if $ask && [[ -t 0 && -t 2 ]]; then
-	read -r -p "Install with apt? [Y/n] " answer
+	read -r -p "Install with apt? [Y/n] " answer || answer=no
 	[[ $answer =~ ^([Yy].*)?$ ]] ||
 		stop_with_command "Nothing was installed." "sudo sh -c '$command'"
 fi

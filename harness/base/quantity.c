@@ -160,3 +160,15 @@ struct quantity_text quantity_percent(double share)
 {
 	return formatted(share, "%.1f%%", share * 100);
 }
+
+struct quantity_text quantity_exact(double value)
+{
+	static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };
+	struct quantity_text out;
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+		g_ascii_formatd(out.text, sizeof out.text, formats[i], value);
+		if (g_ascii_strtod(out.text, NULL) == value)
+			break;
+	}
+	return out;
+}

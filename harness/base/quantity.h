@@ -29,3 +29,6 @@ struct quantity_text quantity_number(double value);  // 0.0123, 912.4, 12,345: f
 struct quantity_text quantity_duration(double ns);   // 912.4 ns, 1.234 ms
 struct quantity_text quantity_size(double bytes);    // 512 B, 1.5 MiB
 struct quantity_text quantity_percent(double share); // 0.021 gives 2.1%
+
+// The fewest digits that read back as the same finite value, for a program to read: 0.1, 1e+21.
+struct quantity_text quantity_exact(double value);

@@ -41,6 +41,11 @@ static struct error *read_choice(const struct arguments *arguments, struct choic
 	choice->scenario = rest;
 	choice->records = arguments_value(arguments, "records");
 
+	if (*operand && operand[1] && !looks_like_a_number(*operand) &&
+	    looks_like_a_number(operand[1]))
+		return error_hint(error_new(FAULT_INPUT, "ITERATIONS comes before the scenario"),
+				  "did you mean: %s %s %s", choice->operation, operand[1],
+				  *operand);
 	if (*operand && (operand[1] || looks_like_a_number(*operand)))
 		TRY(error_wrap(quantity_parse_count(*operand++, &choice->iterations),
 			       "ITERATIONS"));

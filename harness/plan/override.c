@@ -25,17 +25,12 @@ static const char *integer_text(const char *text)
 
 static const char *number_text(const char *text)
 {
-	char *end, plain[G_ASCII_DTOSTR_BUF_SIZE];
+	char *end;
 	double value = g_ascii_strtod(text, &end);
 	// "1,500" is 1.5 to some people.
 	if (end == text || *end || !isfinite(value))
 		return strchr(text, ',') ? NULL : integer_text(text);
-	static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };
-	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-		if (g_ascii_strtod(g_ascii_formatd(plain, sizeof plain, formats[i], value), NULL) ==
-		    value)
-			break;
-	return text_intern(plain);
+	return text_intern(quantity_exact(value).text);
 }
 
 static const char *boolean_text(const char *text)

@@ -1,6 +1,7 @@
 #include "store/json.h"
 
 #include "base/file.h"
+#include "base/quantity.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -31,13 +32,8 @@ json_t *json_text(const char *text)
 
 char *json_real_text(double value)
 {
-	static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };
-	char text[G_ASCII_DTOSTR_BUF_SIZE];
-	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-		if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], value), NULL) ==
-		    value)
-			break;
-	return g_strconcat(text, strpbrk(text, ".e") ? "" : ".0", NULL);
+	struct quantity_text exact = quantity_exact(value);
+	return g_strconcat(exact.text, strpbrk(exact.text, ".e") ? "" : ".0", NULL);
 }
 
 // jansson has one precision for a whole document, and hands over each real as a piece of its own.

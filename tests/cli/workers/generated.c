@@ -5,7 +5,7 @@
 
 extern char template_start[] __asm__("__start_template"), template_end[] __asm__("__stop_template");
 
-__attribute__((section("template"), used)) static void template(void)
+__attribute__((section("template"), used)) static void original(void)
 {
 	SPIN(20000);
 }
