@@ -44,6 +44,8 @@ static void G_GNUC_NORETURN become(const struct child_spec *spec, int report, pi
 		_exit(1);
 	// Said here, before the program can start others, in case the runner dies right now.
 	guardian_watch_group(getpid());
+	if (spec->ends_daemons)
+		guardian_mark_self();
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_DFL);
 	if (spec->environment)

@@ -16,6 +16,7 @@ struct child_spec {
 	const char *const *environment; // NULL for the runner's own
 	const char *folder;		// NULL for the current one
 	const cpu_set_t *cpus;		// NULL for any
+	bool ends_daemons; // descendants that leave its group still end with the runner
 	// What the child gets as its descriptors 0 to 4, and it gets no others. 0 means /dev/null
 	// for the first three, and nothing for the rest.
 	int descriptors[CHILD_DESCRIPTORS];

@@ -5,14 +5,36 @@
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 // A message is '+' or '-', then a group's number or an absolute path.
 static int channel = -1;
 static pid_t guardian;
+
+// A mark is a random value of a limit that Linux has ignored since 2.4.25. Unlike a group, a parent
+// or a variable, it stays with a process that makes a daemon of itself.
+#define MARKED_LIMIT RLIMIT_LOCKS
+// A killed process may have forked first, or take a moment to die.
+#define MOST_SWEEPS 3
+static rlim_t mark;
+
+static bool kill_marked(void)
+{
+	bool found = false;
+	g_autoptr(GPtrArray) names = folder_list("/proc");
+	for (guint i = 0; i < names->len; i++) {
+		pid_t pid = (pid_t)strtol(names->pdata[i], NULL, 10);
+		struct rlimit limit;
+		if (pid > 0 && !prlimit(pid, MARKED_LIMIT, NULL, &limit) && limit.rlim_cur == mark)
+			found |= !kill(pid, SIGKILL);
+	}
+	return found;
+}
 
 static void G_GNUC_NORETURN guard(int from_runner)
 {
@@ -37,6 +59,8 @@ static void G_GNUC_NORETURN guard(int from_runner)
 	for (const char **subject = subjects; *subject; subject++)
 		if (**subject != '/')
 			kill(-(pid_t)strtol(*subject, NULL, 10), SIGKILL);
+	for (int sweep = 0; sweep < MOST_SWEEPS && kill_marked(); sweep++)
+		continue;
 	for (const char **subject = subjects; *subject; subject++)
 		if (**subject == '/')
 			folder_remove(*subject);
@@ -45,6 +69,7 @@ static void G_GNUC_NORETURN guard(int from_runner)
 
 struct error *guardian_start(void)
 {
+	mark = 1ULL << 62 | (rlim_t)g_random_int() << 30 | g_random_int();
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) || (guardian = fork()) < 0)
 		return error_errno(FAULT_MEASURE, "cannot start a process");
@@ -84,6 +109,13 @@ void guardian_watch_group(pid_t group)
 void guardian_forget_group(pid_t group)
 {
 	tell("-%d", group);
+}
+
+void guardian_mark_self(void)
+{
+	struct rlimit limit;
+	if (channel >= 0 && !getrlimit(MARKED_LIMIT, &limit))
+		setrlimit(MARKED_LIMIT, &(struct rlimit){ mark, limit.rlim_max });
 }
 
 void guardian_watch_path(const char *path)

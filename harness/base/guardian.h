@@ -16,5 +16,9 @@ void guardian_forget_group(pid_t group);
 void guardian_watch_path(const char *path);
 void guardian_forget_path(const char *path);
 
+// For a new child: it and all its descendants are killed when the runner is gone, whatever group
+// or session they have moved to.
+void guardian_mark_self(void);
+
 // The absolute path of a new private folder, which lasts until the runner is gone.
 struct error *guardian_scratch_folder(char **path);

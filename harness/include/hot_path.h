@@ -78,6 +78,10 @@ typedef struct hp_context hp_context;
 		return hp_main();                                                                  \
 	}
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Parameters. One that is missing, or of another type, fails the run. A boolean is 0 or 1. */
 static inline int64_t hp_int(hp_context *c, const char *name);
 static inline double hp_number(hp_context *c, const char *name);
@@ -102,7 +106,6 @@ static inline int hp_main(void);
 
 #ifdef __cplusplus
 #define HP_CAST_(type, value) static_cast<type>(value)
-extern "C" {
 #else
 #define HP_CAST_(type, value) ((type)(value))
 #endif

@@ -65,5 +65,10 @@ double measurement_per_op(const struct measurement *measurement, const char *cou
 
 double measurement_sampled_ns_per_op(const struct measurement *measurement)
 {
-	return measurement_per_op(measurement, "task-clock") * (1 - measurement->sampling.unseen);
+	double cpu_ns = measurement_per_op(measurement, "task-clock");
+	// In a loop of a few iterations, the counter holds more of the hand-over than of the loop.
+	double most_ns = measurement->ns_per_op * measurement->cpus;
+	if (measurement->cpus > 0 && cpu_ns > most_ns)
+		cpu_ns = most_ns;
+	return cpu_ns * (1 - measurement->sampling.unseen);
 }

@@ -40,9 +40,23 @@ static double share_of(uint64_t part, uint64_t whole)
 	return whole ? (double)part / (double)whole : NAN;
 }
 
+// A counted loop of a few iterations is mostly the reading of the clock. The sampled one is long.
+static double sampled_pace_ns(const struct sampling *sampling)
+{
+	double cpu_ns = (double)(sampling->samples + sampling->lost) * 1e9 / sampling->frequency_hz;
+	return sampling->samples < FAIR_SAMPLES
+		       ? NAN
+		       : cpu_ns / (1 - sampling->unseen) / sampling->iterations;
+}
+
+static double fastest_pace_ns(const struct measurement *measurement)
+{
+	return fmin(measurement->ns_per_op, sampled_pace_ns(&measurement->sampling));
+}
+
 bool grade_loop_looks_empty(const struct measurement *measurement)
 {
-	return measurement->ns_per_op < EMPTY_LOOP_NS;
+	return fastest_pace_ns(measurement) < EMPTY_LOOP_NS;
 }
 
 double grade_off_cpu_share(const struct measurement *measurement)
@@ -61,7 +75,7 @@ static void check_loop(struct grade *grade, const struct measurement *measuremen
 			    : "use the result of every iteration, and keep its inputs from the "
 			      "compiler",
 		    "an iteration took %s, " GRADE_EMPTY_LOOP,
-		    quantity_duration(measurement->ns_per_op).text);
+		    quantity_duration(fastest_pace_ns(measurement)).text);
 	double elapsed_ns = measurement->ns_per_op * measurement->iterations;
 	if (elapsed_ns < SHORT_LOOP_NS)
 		add(grade, GRADE_FAIR, "give more iterations",

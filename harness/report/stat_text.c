@@ -8,6 +8,7 @@
 #include <math.h>
 #include <string.h>
 
+#define MOST_HANDOVER_IN_RATIO 0.05
 #define NOTABLE_HANDOVER 0.01
 
 static const struct ratio {
@@ -53,6 +54,10 @@ static struct quantity_text two_decimals(double value)
 
 static double cpus_used(const struct measurement *measurement)
 {
+	// The hand-over is in the CPU time, but not in the elapsed time.
+	if (measurement->handover_ns >
+	    MOST_HANDOVER_IN_RATIO * measurement->ns_per_op * measurement->iterations)
+		return NAN;
 	return measurement_per_op(measurement, "task-clock") / measurement->ns_per_op;
 }
 

@@ -198,6 +198,7 @@ static struct error *spawn(struct worker *worker, const cpu_set_t *cpus)
 		.environment = (const char *const *)environment,
 		.folder = program->root,
 		.cpus = cpus,
+		.ends_daemons = true,
 		.descriptors = { 0, worker->log, worker->log, its_input, its_output },
 	};
 	worker->started = time(NULL);

@@ -139,7 +139,7 @@ def test_a_worker_that_hangs_is_stopped(trouble, kind):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_to_the_runner_ends_the_worker_and_its_grandchildren(trouble, number):
-    with trouble.start("trouble", 100, env={"TROUBLE": "hang-in-loop,grandchild"},
+    with trouble.start("trouble", 100, env={"TROUBLE": "hang-in-loop,grandchild,daemon"},
                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         assert wait_until((trouble.root / "hanging").exists)
         process.send_signal(number)
@@ -185,7 +185,7 @@ def test_a_folder_of_the_users_own_is_not_replaced(trouble):
 @pytest.mark.parametrize("compiler", ["cc", "clang"])
 def test_a_loop_that_the_compiler_deleted_is_called_out(project, compiler):
     project.worker("trouble.c", "deleted", compiler=compiler)
-    with project.start("deleted", 1000) as process:
+    with project.start("deleted", 10) as process:
         said = "".join(process.communicate(timeout=PATIENCE_S))
     # One compiler leaves the counting of the iterations, and another not even that.
     assert process.returncode == 2 or "Grade: poor" in said

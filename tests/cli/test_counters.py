@@ -37,6 +37,14 @@ def test_exactly_the_iterations_asked_for_are_counted(project):
     assert re.search(r"page-faults +3,7\d\d +100\b", made.text("perf.stat.txt"))
 
 
+def test_the_hand_over_is_not_reported_as_the_work_of_a_tiny_loop(project):
+    made = project.profile("serialize", 1, "small-message")
+    report = made.text("perf.report.txt")
+    hottest_ns = re.search(r"% +[\d.]+% +([\d,.]+) ", report)[1].replace(",", "")
+    assert float(hottest_ns) <= made.case["ns_per_op"] * made.case["cpus"]
+    assert all(float(used) <= 1.5 for used in re.findall(r"([\d.]+) CPUs used", report))
+
+
 def test_a_long_set_up_adds_no_sample_and_no_count(project):
     project.worker("loads.c", "long-set-up")
     made = project.profile("long-set-up", 100)

@@ -85,7 +85,10 @@ static void a_hybrid_cpu_gets_an_event_for_each_kind_of_core(G_GNUC_UNUSED void 
 
 static void a_large_record_is_whole_wherever_it_wraps_the_ring(G_GNUC_UNUSED void **state)
 {
-	enum { RING_BYTES = 32768, RECORD_BYTES = 16392 };
+	enum {
+		RING_BYTES = 32768,
+		RECORD_BYTES = 16392
+	};
 	g_autofree struct perf_event_mmap_page *page = g_malloc0(sizeof *page + RING_BYTES);
 	page->data_offset = sizeof *page;
 	page->data_size = RING_BYTES;

@@ -35,9 +35,9 @@ static void results_and_messages_are_decoded(G_GNUC_UNUSED void **state)
 
 static void a_line_outside_the_protocol_is_refused(G_GNUC_UNUSED void **state)
 {
-	const char *lines[] = { "",	     "hello",	   "readyish",
-				"done",	     "done -1",	   "done 1.5",
-				"result 0",  "result zz",  "done 99999999999999999999",
+	const char *lines[] = { "",	      "hello",	     "readyish",
+				"done",	      "done -1",     "done 1.5",
+				"result 0",   "result zz",   "done 99999999999999999999",
 				"done 1 cpu", "done 1 cpu=x" };
 	struct message message;
 	for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)

@@ -12,7 +12,10 @@ static const struct perf_event_attr attr = {
 };
 
 #define THREAD (7ULL << 32 | 7)
-enum { CHAIN_LENGTH = 3, STACK_USED = 12 };
+enum {
+	CHAIN_LENGTH = 3,
+	STACK_USED = 12
+};
 static const uint64_t sample_body[] = {
 	0x1000, THREAD, 99, 2, 0x1000, 0x2000, PERF_SAMPLE_REGS_ABI_64, 11, 22, 16, 1, 2, 8,
 };
@@ -56,7 +59,8 @@ static void a_record_cut_anywhere_is_malformed(G_GNUC_UNUSED void **state)
 		char path[8];
 	} mapping = { { THREAD, 0x1000, 0x1000 }, "/bin/sh" };
 	for (size_t size = 0; size <= sizeof mapping; size++)
-		assert_int_equal(decodes(PERF_RECORD_MMAP2, &mapping, size), size == sizeof mapping);
+		assert_int_equal(decodes(PERF_RECORD_MMAP2, &mapping, size),
+				 size == sizeof mapping);
 }
 
 static void a_length_beyond_the_record_is_malformed(G_GNUC_UNUSED void **state)

@@ -8,7 +8,7 @@ template <typename Number> struct Grid {
 		SPIN(20000);
 	}
 };
-}
+} // namespace geometry
 
 extern "C" void rust_entry();
 

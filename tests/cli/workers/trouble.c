@@ -26,7 +26,7 @@ static void leave_a_grandchild(void)
 	if (fork())
 		_exit(0);
 	// Should the runner miss it, it still ends.
-	sleep(120);
+	sleep(90);
 	_exit(0);
 }
 
