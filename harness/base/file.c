@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -79,6 +80,46 @@ struct error *file_replace(const char *path, const GString *text)
 	if (!g_file_set_contents_full(real ? real : path, text->str, text->len,
 				      G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause))
 		return error_new(FAULT_MEASURE, "cannot write %s: %s", path, cause->message);
+	return NULL;
+}
+
+// The real path of as much as exists, followed by the rest. `existing` gets that first part.
+static char *resolve_new(const char *path, char **existing)
+{
+	*existing = realpath(path, NULL);
+	if (*existing)
+		return g_strdup(*existing);
+	g_autofree char *parent = g_path_get_dirname(path);
+	if (!strcmp(parent, path))
+		return NULL;
+	g_autofree char *real_parent = resolve_new(parent, existing);
+	g_autofree char *leaf = g_path_get_basename(path);
+	return real_parent ? g_canonicalize_filename(leaf, real_parent) : NULL;
+}
+
+struct error *file_check_replace(const char *path, char **real)
+{
+	if (!*path)
+		return error_new(FAULT_INPUT, "the path is empty");
+	struct stat status;
+	bool exists = !stat(path, &status);
+	bool may_write = exists || errno == ENOENT;
+	if (g_str_has_suffix(path, "/") || (exists && S_ISDIR(status.st_mode)))
+		return error_hint(error_new(FAULT_INPUT, "cannot write %s: it is a folder", path),
+				  "name a file inside it");
+	g_autofree char *existing = NULL;
+	g_autofree char *found = may_write ? resolve_new(path, &existing) : NULL;
+	if (found && exists && !S_ISREG(status.st_mode)) {
+		may_write = !access(path, W_OK);
+	} else if (found) {
+		// The new file is made beside the old one.
+		g_autofree char *folder = exists ? g_path_get_dirname(found) : g_strdup(existing);
+		may_write = !access(folder, W_OK | X_OK);
+	}
+	if (!found || !may_write)
+		return error_hint(error_errno(FAULT_INPUT, "cannot write %s", path),
+				  "name a file in a folder that you may write to");
+	*real = g_steal_pointer(&found);
 	return NULL;
 }
 

@@ -17,6 +17,9 @@ struct error *file_write_in(const char *folder, const char *name, const GString 
 
 // For a path that the user chose: the file is replaced whole or not at all. Makes its folder.
 struct error *file_replace(const char *path, const GString *text);
+// Whether file_replace could succeed, as FAULT_INPUT; it creates nothing. The caller frees *real:
+// the file's absolute path, with no links.
+struct error *file_check_replace(const char *path, char **real);
 
 struct error *folder_make(const char *path); // With its parents; it may exist.
 struct error *folder_copy(const char *from, const char *to);

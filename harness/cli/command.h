@@ -39,7 +39,7 @@ struct command {
 			false                                                                      \
 	}
 
-extern const struct command profile_command, list_command;
+extern const struct command profile_command, list_command, merge_command;
 
 // Ends with NULL. The first is the default.
 extern const struct command *const commands[];

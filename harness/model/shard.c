@@ -50,3 +50,11 @@ GHashTable *shard_take(struct shard *shard, const GPtrArray *names)
 	shard->matrix_cases = (int)sorted->len;
 	return taken;
 }
+
+int shard_size(const struct shard *shard)
+{
+	if (!shard->count)
+		return shard->matrix_cases;
+	return shard->matrix_cases / shard->count +
+	       (shard->index <= shard->matrix_cases % shard->count);
+}

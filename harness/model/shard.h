@@ -19,3 +19,6 @@ struct error *shard_parse(const char *text, struct shard *shard);
 // Given the names of a matrix's cases, in any order, notes the matrix in the shard and gives the
 // set of those that are this shard's: all of them if it is whole. The set borrows the names.
 GHashTable *shard_take(struct shard *shard, const GPtrArray *names);
+
+// How many cases shard_take gave it.
+int shard_size(const struct shard *shard);

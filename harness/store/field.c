@@ -105,7 +105,12 @@ static json_t *write_cpus(const void *member)
 	return cpus > 0 ? json_integer(cpus) : json_null();
 }
 
-static struct error *read_cpus(const json_t *value, void *member)
+static json_t *write_int(const void *member)
+{
+	return json_integer(*(const int *)member);
+}
+
+static struct error *read_int(const json_t *value, void *member)
 {
 	TRY(check_whole(value, G_MAXINT));
 	*(int *)member = (int)json_number_value(value);
@@ -118,7 +123,20 @@ const struct field_type field_figure = { write_figure, read_figure };
 const struct field_type field_amount = { write_figure, read_amount };
 const struct field_type field_limit = { write_limit, read_limit };
 const struct field_type field_count = { write_count, read_count };
-const struct field_type field_cpus = { write_cpus, read_cpus };
+const struct field_type field_cpus = { write_cpus, read_int };
+const struct field_type field_int = { write_int, read_int };
+
+struct error *field_choose(const json_t *value, const char *const *names, unsigned count,
+			   const char *what, unsigned *choice)
+{
+	for (unsigned i = 0; i < count; i++) {
+		if (!g_strcmp0(json_string_value(value), names[i])) {
+			*choice = i;
+			return NULL;
+		}
+	}
+	return field_mismatch(what, value);
+}
 
 json_t *fields_write(const struct field *fields, const void *record)
 {

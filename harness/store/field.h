@@ -25,11 +25,16 @@ extern const struct field_type field_amount; // the same, and never negative
 extern const struct field_type field_limit;  // the same, and INFINITY is "unlimited"
 extern const struct field_type field_count;  // uint64_t
 extern const struct field_type field_cpus;   // int; 0 is null
+extern const struct field_type field_int;    // int, never negative
 
 json_t *fields_write(const struct field *fields, const void *record);
 
 // Members whose key is missing or null stay as they are, and unknown keys are ignored.
 struct error *fields_read(const struct field *fields, const json_t *object, void *record);
+
+// Which of the names a value is, for an enum.
+struct error *field_choose(const json_t *value, const char *const *names, unsigned count,
+			   const char *what, unsigned *choice);
 
 // "expected <what>, found <the value>".
 struct error *field_mismatch(const char *what, const json_t *value);

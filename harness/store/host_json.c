@@ -65,3 +65,15 @@ struct error *host_from_json(const json_t *object, struct host *host)
 	*host = host_unknown();
 	return fields_read(host_fields, object, host);
 }
+
+static json_t *write_host(const void *host)
+{
+	return host_to_json(host);
+}
+
+static struct error *read_host(const json_t *object, void *host)
+{
+	return host_from_json(object, host);
+}
+
+const struct field_type field_host = { write_host, read_host };

@@ -1,10 +1,10 @@
 // The "host" object of a result.
 #pragma once
 
-#include "base/error.h"
 #include "model/host.h"
+#include "store/field.h"
 
-#include <jansson.h>
+extern const struct field_type field_host; // struct host
 
 json_t *host_to_json(const struct host *host);
 // What the object lacks is unknown.

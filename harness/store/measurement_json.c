@@ -102,13 +102,7 @@ static json_t *write_runtime(const void *member)
 
 static struct error *read_runtime(const json_t *value, void *member)
 {
-	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
-		if (!g_strcmp0(json_string_value(value), runtime_names[runtime])) {
-			*(enum runtime *)member = runtime;
-			return NULL;
-		}
-	}
-	return field_mismatch("the name of a runtime", value);
+	return field_choose(value, runtime_names, RUNTIME_COUNT, "the name of a runtime", member);
 }
 
 static json_t *write_amounts(const void *member)
@@ -257,6 +251,8 @@ static const struct field case_fields[] = {
 	CASE(warm_up_ns, field_amount),
 	CASE(iterations, field_amount),
 	CASE(ns_per_op, field_amount),
+	CASE(ns_per_op_low, field_amount),
+	CASE(ns_per_op_high, field_amount),
 	CASE(process_ns_per_op, amounts_type),
 	{ "counters", &counters_type, 0 },
 	{ "counter_details", &details_type, offsetof(struct measurement, counters) },
@@ -264,8 +260,14 @@ static const struct field case_fields[] = {
 	CASE(allocations_per_op, field_amount),
 	CASE(bytes_per_op, field_amount),
 	CASE(instructions_per_op, field_figure),
+	CASE(instructions_source, field_text),
 	CASE(peak_rss_bytes, field_amount),
 	{ "profile", &sampling_type, offsetof(struct measurement, sampling) },
+	CASE(relative_to, field_text),
+	{ "ratio", &field_amount, offsetof(struct measurement, ratio.value) },
+	{ "ratio_low", &field_amount, offsetof(struct measurement, ratio.low) },
+	{ "ratio_high", &field_amount, offsetof(struct measurement, ratio.high) },
+	CASE(failure, field_text),
 	{ 0 },
 };
 

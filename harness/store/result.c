@@ -5,6 +5,7 @@
 #include "store/host_json.h"
 #include "store/json.h"
 #include "store/measurement_json.h"
+#include "store/shard_json.h"
 
 struct result *result_new(void)
 {
@@ -27,16 +28,6 @@ void result_free(struct result *result)
 	g_free(result);
 }
 
-static json_t *write_host(const void *host)
-{
-	return host_to_json(host);
-}
-
-static struct error *read_host(const json_t *object, void *host)
-{
-	return host_from_json(object, host);
-}
-
 static json_t *write_cases(const void *member)
 {
 	const GPtrArray *cases = *(GPtrArray *const *)member;
@@ -55,6 +46,12 @@ static struct error *read_cases(const json_t *list, void *member)
 		struct measurement *measurement = NULL;
 		TRY(error_wrap(measurement_from_json(json_array_get(list, i), &measurement),
 			       "case %zu", i + 1));
+		// A comparison also lists the cases that only its base has.
+		if (json_is_false(json_object_get(json_array_get(list, i), "in_head")) &&
+		    !measurement->failure) {
+			measurement_free(measurement);
+			continue;
+		}
 		g_ptr_array_add(*(GPtrArray **)member, measurement);
 		char *name = g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
 		if (!g_hash_table_add(names, name))
@@ -63,13 +60,13 @@ static struct error *read_cases(const json_t *list, void *member)
 	return NULL;
 }
 
-static const struct field_type host_type = { write_host, read_host };
 static const struct field_type cases_type = { write_cases, read_cases };
 
 static const struct field result_fields[] = {
 	{ "commit", &field_text, offsetof(struct result, commit) },
 	{ "date", &field_text, offsetof(struct result, date) },
-	{ "host", &host_type, offsetof(struct result, host) },
+	{ "host", &field_host, offsetof(struct result, host) },
+	{ "shard", &field_shard, offsetof(struct result, shard) },
 	{ "cases", &cases_type, offsetof(struct result, cases) },
 	{ 0 },
 };
@@ -81,7 +78,7 @@ json_t *result_to_json(const struct result *result)
 	return document;
 }
 
-static struct error *check_format(const json_t *document)
+struct error *result_check_format(const json_t *document)
 {
 	double format = json_number_value(json_object_get(document, "format"));
 	if (format > RESULT_FORMAT)
@@ -101,7 +98,7 @@ static struct error *check_format(const json_t *document)
 
 struct error *result_from_json(const json_t *document, struct result **out)
 {
-	TRY(check_format(document));
+	TRY(result_check_format(document));
 	SCOPED(result) struct result *result = result_new();
 	result->date = NULL;
 	TRY(error_hint(error_wrap(fields_read(result_fields, document, result), "damaged"),

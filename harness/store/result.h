@@ -26,7 +26,11 @@ DEFINE_SCOPED(result, result_free)
 // The caller owns the document, and may add keys to it.
 json_t *result_to_json(const struct result *result);
 
-// A damaged file, or one of a newer format, is an error that says so.
+// Whether a document has the shared shape, in a format that this version reads.
+struct error *result_check_format(const json_t *document);
+
+// A damaged file, or one of a newer format, is an error that says so. A comparison gives HEAD's
+// measurements.
 struct error *result_load(const char *path, struct result **out);
 // The same for a document that is already parsed. The error names no file.
 struct error *result_from_json(const json_t *document, struct result **out);

@@ -1,0 +1,234 @@
+#include "store/comparison_json.h"
+
+#include "store/host_json.h"
+#include "store/measurement_json.h"
+#include "store/result.h"
+#include "store/shard_json.h"
+
+#define CHANGE(key, type, member)                                                                  \
+	{                                                                                          \
+		key, &(type), offsetof(struct case_change, member)                                 \
+	}
+#define WHOLE(key, type, member)                                                                   \
+	{                                                                                          \
+		key, &(type), offsetof(struct comparison, member)                                  \
+	}
+
+static json_t *write_verdict(const void *member)
+{
+	return json_string(verdict_names[*(const enum verdict *)member]);
+}
+
+static struct error *read_verdict(const json_t *value, void *member)
+{
+	return field_choose(value, verdict_names, VERDICT_COUNT, "a verdict", member);
+}
+
+static const struct field culprit_fields[] = {
+	{ "function", &field_text, offsetof(struct culprit, function) },
+	{ "ns_per_op", &field_figure, offsetof(struct culprit, ns_per_op) },
+	{ 0 },
+};
+
+static json_t *write_culprits(const void *member)
+{
+	const GArray *culprits = *(GArray *const *)member;
+	json_t *list = json_array();
+	for (guint i = 0; i < culprits->len; i++)
+		json_array_append_new(
+			list,
+			fields_write(culprit_fields, &g_array_index(culprits, struct culprit, i)));
+	return list;
+}
+
+static struct error *read_culprits(const json_t *list, void *member)
+{
+	if (!json_is_array(list))
+		return field_mismatch("a list", list);
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		struct culprit culprit = { .ns_per_op = NAN };
+		TRY(fields_read(culprit_fields, json_array_get(list, i), &culprit));
+		if (!culprit.function || isnan(culprit.ns_per_op))
+			return error_new(FAULT_INPUT, "each needs \"function\" and \"ns_per_op\"");
+		g_array_append_val(*(GArray **)member, culprit);
+	}
+	return NULL;
+}
+
+// JSON has no infinity, so a rise from nothing is a flag beside a change of null.
+static json_t *write_from_zero(const void *member)
+{
+	return json_boolean(isinf(((const struct interval *)member)->value));
+}
+
+static struct error *read_from_zero(const json_t *value, void *member)
+{
+	bool from_zero = false;
+	TRY(field_flag.read(value, &from_zero));
+	if (from_zero)
+		*(struct interval *)member = (struct interval){ INFINITY, INFINITY, INFINITY };
+	return NULL;
+}
+
+static json_t *write_measurement(const void *member)
+{
+	const struct measurement *measurement = *(struct measurement *const *)member;
+	return measurement ? measurement_to_json(measurement) : json_null();
+}
+
+static struct error *read_measurement(const json_t *object, void *member)
+{
+	return measurement_from_json(object, member);
+}
+
+static const struct field_type verdict_type = { write_verdict, read_verdict };
+static const struct field_type culprits_type = { write_culprits, read_culprits };
+static const struct field_type from_zero_type = { write_from_zero, read_from_zero };
+static const struct field_type measurement_type = { write_measurement, read_measurement };
+
+static const struct field change_fields[] = {
+	CHANGE("verdict", verdict_type, verdict),
+	CHANGE("change", field_figure, change.value),
+	CHANGE("low", field_figure, change.low),
+	CHANGE("high", field_figure, change.high),
+	CHANGE("reason", field_text, reason),
+	CHANGE("culprits", culprits_type, culprits),
+	CHANGE("from_zero", from_zero_type, change),
+	CHANGE("threshold", field_amount, threshold),
+	CHANGE("loosened_from", field_amount, loosened_from),
+	CHANGE("accepted", field_flag, accepted),
+	CHANGE("method", field_text, method),
+	CHANGE("pairs", field_int, pairs),
+	CHANGE("sampled_ns_per_op", field_amount, sampled_ns_per_op[HEAD]),
+	CHANGE("base_sampled_ns_per_op", field_amount, sampled_ns_per_op[BASE]),
+	CHANGE("stacks_folder", field_text, stacks_folder),
+	CHANGE("base", measurement_type, sides[BASE]),
+	{ 0 },
+};
+
+// Stands in for HEAD's measurement where there is none: the case's identity, and no figure.
+static json_t *identity_to_json(const struct case_change *change)
+{
+	SCOPED(measurement) struct measurement *identity = measurement_new(NULL);
+	identity->operation = change->operation;
+	identity->scenario = change->scenario;
+	const struct measurement *base = change->sides[BASE];
+	if (base) {
+		g_array_append_vals(identity->params, base->params->data, base->params->len);
+		identity->runtime = base->runtime;
+		identity->is_command = base->is_command;
+	}
+	if (change->verdict == VERDICT_FAILED)
+		identity->failure = change->reason ? change->reason : "not measured";
+	return measurement_to_json(identity);
+}
+
+static json_t *write_cases(const void *member)
+{
+	const GPtrArray *cases = *(GPtrArray *const *)member;
+	json_t *list = json_array();
+	for (guint i = 0; i < cases->len; i++) {
+		const struct case_change *change = cases->pdata[i];
+		const struct measurement *head = change->sides[HEAD];
+		json_t *object = head ? measurement_to_json(head) : identity_to_json(change);
+		json_object_set_new(object, "in_head", json_boolean(head));
+		json_object_update_new(object, fields_write(change_fields, change));
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+static struct error *read_case(const json_t *object, GPtrArray *cases)
+{
+	SCOPED(measurement) struct measurement *head = NULL;
+	TRY(measurement_from_json(object, &head));
+	struct case_change *change = case_change_new(head->operation, head->scenario);
+	g_ptr_array_add(cases, change);
+	if (!json_is_false(json_object_get(object, "in_head")))
+		change->sides[HEAD] = g_steal_pointer(&head);
+	// Without its verdict a regression would pass as inconclusive.
+	TRY(error_wrap(read_verdict(json_object_get(object, "verdict"), &change->verdict),
+		       "verdict"));
+	return fields_read(change_fields, object, change);
+}
+
+static struct error *read_cases(const json_t *list, void *member)
+{
+	if (!json_is_array(list))
+		return field_mismatch("a list", list);
+	for (size_t i = 0; i < json_array_size(list); i++)
+		TRY(error_wrap(read_case(json_array_get(list, i), *(GPtrArray **)member),
+			       "case %zu", i + 1));
+	return NULL;
+}
+
+static json_t *write_metric(const void *member)
+{
+	return json_string(metric_names[*(const enum metric *)member]);
+}
+
+static struct error *read_metric(const json_t *value, void *member)
+{
+	return field_choose(value, metric_names, METRIC_COUNT, "a metric", member);
+}
+
+static const struct field base_fields[] = {
+	WHOLE("label", field_text, sides[BASE].label),
+	WHOLE("commit", field_text, sides[BASE].commit),
+	WHOLE("host", field_host, sides[BASE].host),
+	{ 0 },
+};
+
+static json_t *write_base(const void *comparison)
+{
+	return fields_write(base_fields, comparison);
+}
+
+static struct error *read_base(const json_t *object, void *comparison)
+{
+	return fields_read(base_fields, object, comparison);
+}
+
+static const struct field_type cases_type = { write_cases, read_cases };
+static const struct field_type metric_type = { write_metric, read_metric };
+static const struct field_type base_type = { write_base, read_base };
+
+static const struct field comparison_fields[] = {
+	WHOLE("commit", field_text, sides[HEAD].commit),
+	WHOLE("date", field_text, date),
+	WHOLE("host", field_host, sides[HEAD].host),
+	WHOLE("shard", field_shard, shard),
+	WHOLE("label", field_text, sides[HEAD].label),
+	{ "base", &base_type, 0 },
+	WHOLE("metric", metric_type, metric),
+	WHOLE("strict", field_flag, strict),
+	WHOLE("is_gate", field_flag, is_gate),
+	WHOLE("cases", cases_type, cases),
+	{ 0 },
+};
+
+json_t *comparison_to_json(const struct comparison *comparison)
+{
+	json_t *document = json_pack("{si}", "format", RESULT_FORMAT);
+	json_object_update_new(document, fields_write(comparison_fields, comparison));
+	return document;
+}
+
+bool comparison_is_json(const json_t *document)
+{
+	return json_object_get(document, "metric") || json_object_get(document, "base");
+}
+
+struct error *comparison_from_json(const json_t *document, struct comparison **out)
+{
+	TRY(result_check_format(document));
+	if (!comparison_is_json(document))
+		return error_hint(error_new(FAULT_INPUT, "a result, and not a comparison"),
+				  "give a file written by compare --save");
+	SCOPED(comparison) struct comparison *comparison = comparison_new();
+	comparison->date = NULL;
+	TRY(error_hint(error_wrap(fields_read(comparison_fields, document, comparison), "damaged"),
+		       "restore the file, or compare again"));
+	*out = g_steal_pointer(&comparison);
+	return NULL;
+}
