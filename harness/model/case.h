@@ -61,3 +61,12 @@ struct bench_case {
 
 // The parameter of that name, or NULL.
 const struct param *case_param(const struct bench_case *bench_case, const char *name);
+
+// "operation/scenario". The caller frees it.
+char *case_name(const char *operation, const char *scenario);
+
+// Whether a shell glob matches a case's name, or is just that name or its operation.
+bool case_matches(const char *pattern, const char *operation, const char *scenario);
+
+// Numbers are compared by value.
+bool params_equal(const struct param *a, size_t a_count, const struct param *b, size_t b_count);

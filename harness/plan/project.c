@@ -23,7 +23,7 @@ struct project {
 	GBytes *snapshot; // of the Lua files; see lua/language/snapshot.lua
 };
 
-static bool is_root(const char *folder)
+bool project_is_root(const char *folder)
 {
 	g_autofree char *settings = g_build_filename(folder, SOURCE_SETTINGS, NULL);
 	g_auto(GStrv) files = source_scenario_files(folder);
@@ -33,7 +33,7 @@ static bool is_root(const char *folder)
 char *project_find_root(const char *start)
 {
 	char *folder = realpath(start, NULL);
-	while (folder && !is_root(folder)) {
+	while (folder && !project_is_root(folder)) {
 		char *parent = strcmp(folder, "/") ? g_path_get_dirname(folder) : NULL;
 		g_free(folder);
 		folder = parent;
@@ -77,7 +77,7 @@ struct error *project_open(const char *root, struct project **out)
 	project->root = root ? realpath(root, NULL) : g_strdup(project->suite);
 	if (!project->root)
 		return error_errno(FAULT_INPUT, "cannot open the project %s", root);
-	if (!root && !is_root(project->suite))
+	if (!root && !project_is_root(project->suite))
 		return error_hint(error_new(FAULT_INPUT, "the bundled suite is missing from %s",
 					    project->suite),
 				  "install the runner again, or work inside a project");

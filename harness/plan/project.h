@@ -11,6 +11,9 @@ struct project;
 // path that the caller frees; NULL if there is none.
 char *project_find_root(const char *start);
 
+// Whether this very folder is one.
+bool project_is_root(const char *folder);
+
 // Reads the project at `root`. With a NULL root the bundled suite serves. Builds nothing, and
 // makes no input.
 struct error *project_open(const char *root, struct project **out);

@@ -65,6 +65,7 @@ static const struct setting {
 	{ "profile", "frequency", "auto", parse_frequency, FIELD(profile.frequency_hz) },
 	{ "profile", "stack_size", "32K", parse_stack_size, FIELD(profile.stack_size) },
 	{ "profile", "events", NULL, parse_text, FIELD(profile.events) },
+	{ "bench", "budget", "1s", parse_duration, FIELD(bench.budget_ns) },
 	{ "compare", "threshold", "2%", parse_percent, FIELD(compare.threshold) },
 	{ "compare", "budget", "5s", parse_duration, FIELD(compare.budget_ns) },
 };

@@ -20,6 +20,9 @@ struct settings {
 		const char *events;    // separated by commas; NULL for the usual ones
 	} profile;
 	struct {
+		uint64_t budget_ns; // for a case
+	} bench;
+	struct {
 		double threshold; // a share
 		uint64_t budget_ns;
 	} compare;

@@ -6,6 +6,7 @@
 #include "probe/registers.h"
 
 #define RING_BYTES (16 << 20)
+#define SHARED_RING_BYTES (2 << 20)
 
 uint64_t sampler_highest_frequency(void)
 {
@@ -30,7 +31,7 @@ static struct error *open_on(const struct event *event, struct target target,
 		// A CPU has just one of these events, so each must tell of what happens there.
 		attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
 	}
-	return stream_open(target, attrs, RING_BYTES, out);
+	return stream_open(target, attrs, spec.shares_memory ? SHARED_RING_BYTES : RING_BYTES, out);
 }
 
 struct error *sampler_open(struct target target, struct sampler_spec spec, struct stream **out)

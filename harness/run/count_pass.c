@@ -2,7 +2,7 @@
 
 #include "probe/counters.h"
 
-static struct error *count_batch(struct worker *worker, uint64_t iterations, const GArray *events,
+struct error *count_batch(struct worker *worker, uint64_t iterations, const GArray *events,
 				 struct batch *batch, GArray *totals)
 {
 	SCOPED(counters) struct counters *counters = NULL;

@@ -50,3 +50,9 @@ void cpus_avoid(const cpu_set_t *cpus)
 			CPU_CLR(cpu, &rest);
 	sched_setaffinity(0, sizeof rest, CPU_COUNT(&rest) ? &rest : &allowed);
 }
+
+void cpus_join(const cpu_set_t *cpus)
+{
+	allowed_cpus();
+	sched_setaffinity(0, sizeof *cpus, cpus);
+}

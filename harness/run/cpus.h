@@ -14,3 +14,5 @@ void cpus_confine(const struct worker *worker, const cpu_set_t *cpus);
 
 // Keeps the runner itself off these CPUs, if that leaves it any. NULL frees it again.
 void cpus_avoid(const cpu_set_t *cpus);
+// Keeps the runner on these.
+void cpus_join(const cpu_set_t *cpus);

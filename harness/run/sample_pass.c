@@ -14,7 +14,6 @@
 #include <string.h>
 
 #define LOWEST_FREQUENCY_HZ 499
-#define HIGHEST_FREQUENCY_HZ 4999
 #define SHARE_OF_COUNTED_LOOP 0.5
 #define BATCH_NS (50.0 * NS_PER_MS)
 #define LONGEST_NS (5.0 * NS_PER_S)
@@ -80,6 +79,24 @@ void sample_pass_close(struct sample_pass *pass)
 	g_free(pass);
 }
 
+struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, struct batch *batch)
+{
+	struct pump pump = recording_pump(pass->recording);
+	TRY(worker_run(pass->worker, iterations, &pump, batch));
+	pass->iterations += iterations;
+	return pump.run(pump.context);
+}
+
+uint64_t sample_pass_samples(const struct sample_pass *pass)
+{
+	return recording_samples(pass->recording);
+}
+
+const struct module_set *sample_pass_modules(const struct sample_pass *pass)
+{
+	return pass->modules;
+}
+
 struct error *sample_pass_fill(struct sample_pass *pass, const struct measurement *counted)
 {
 	// A run of another length would give a command's start-up another share.
@@ -88,12 +105,9 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 				: pace_iterations(counted->ns_per_op, BATCH_NS);
 	double busy_ns = (double)SAMPLES_WANTED * NS_PER_S / (double)pass->spec.frequency_hz;
 	uint64_t deadline_ns = clock_now_ns() + (uint64_t)fmax(LONGEST_NS, 2 * busy_ns);
-	struct pump pump = recording_pump(pass->recording);
-	while (recording_samples(pass->recording) < SAMPLES_WANTED) {
+	while (sample_pass_samples(pass) < SAMPLES_WANTED) {
 		struct batch batch;
-		TRY(worker_run(pass->worker, size, &pump, &batch));
-		TRY(pump.run(pump.context));
-		pass->iterations += size;
+		TRY(sample_pass_run(pass, size, &batch));
 		// A counted loop that was very short says little of the pace.
 		if (!worker_launch(pass->worker)->runs_once)
 			size = pace_iterations(fmax(batch.elapsed_ns, 1) / (double)size, BATCH_NS);

@@ -7,6 +7,7 @@
 #include "trace/recording.h"
 
 #define SAMPLES_WANTED 2000
+#define HIGHEST_FREQUENCY_HZ 4999
 
 struct sample_pass;
 
@@ -18,6 +19,11 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 				struct sample_pass **out);
 void sample_pass_close(struct sample_pass *pass); // Accepts NULL.
 DEFINE_SCOPED(sample_pass, sample_pass_close)
+
+// Runs one batch.
+struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, struct batch *batch);
+uint64_t sample_pass_samples(const struct sample_pass *pass);
+const struct module_set *sample_pass_modules(const struct sample_pass *pass);
 
 // Runs batches until there are enough samples, or it is clear that the loop is mostly asleep.
 struct error *sample_pass_fill(struct sample_pass *pass, const struct measurement *counted);

@@ -3,10 +3,12 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "probe/process.h"
+#include "run/batch.h"
 
 #include <math.h>
 
 #define MOST_GROWTH 10
+#define RUN_IN_TURNS_NS 50e6
 // No machine goes round a loop this fast: it is under a tenth of a cycle.
 #define DELETED_NS_PER_OP 0.02
 #define DELETED_ITERATIONS 100000000
@@ -51,31 +53,58 @@ static bool wanted_several_cpus(struct process_usage before, struct process_usag
 	return demand_ns > PARALLEL_DEMAND * (double)window_ns;
 }
 
-struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace)
+static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns, struct pace *pace)
 {
 	struct target target = worker_target(worker);
-	uint64_t window_start_ns = clock_now_ns();
 	struct process_usage before = process_family_usage(target.pid);
 	uint64_t start_ns = clock_now_ns();
 	double batch_ns = (double)least_ns / 4;
-	struct batch batch = { 0 };
-	for (uint64_t size = 1;;
-	     size = worker_launch(worker)->runs_once ? 1 : next_size(&batch, batch_ns)) {
+	struct batch batch;
+	for (;;) {
 		TRY(worker_run(worker, size, NULL, &batch));
-		TRY(check_not_deleted(&batch));
+		if (!target.is_launcher)
+			TRY(check_not_deleted(&batch));
 		// A slow first iteration, or a stall, must not end it on a batch that is too small.
 		bool is_sized = batch.elapsed_ns >= batch_ns / 2 || target.is_launcher;
 		if (is_sized && clock_now_ns() - start_ns >= least_ns)
 			break;
+		if (!worker_launch(worker)->runs_once)
+			size = next_size(&batch, batch_ns);
 	}
-	pace->ns_per_op = pace_of(&batch);
-	pace->warm_up_ns = (double)(clock_now_ns() - start_ns);
+	uint64_t window_ns = clock_now_ns() - start_ns;
 	struct process_usage after = process_family_usage(target.pid);
 	// The time of children that have ended is rounded, twice, to a tick.
 	if (after.reaped_ns > before.reaped_ns)
 		before.cpu_ns += 2 * process_tick_ns();
-	pace->is_parallel = wanted_several_cpus(before, after, clock_now_ns() - window_start_ns);
+	g_autoptr(GArray) family = process_family(target.pid);
+	*pace = (struct pace){
+		.ns_per_op = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) / (double)batch.iterations,
+		.warm_up_ns = (double)window_ns,
+		// A batch's own account has those children exactly.
+		.is_parallel = wanted_several_cpus(before, after, window_ns) ||
+			       batch.cpu_ns > PARALLEL_DEMAND * batch.elapsed_ns,
+		.has_children = family->len > 1,
+		.run_size = size,
+	};
 	return NULL;
+}
+
+struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace)
+{
+	return warm_up_from(worker, 1, least_ns, pace);
+}
+
+struct error *warm_up_for_turns(struct worker *worker, uint64_t least_ns, struct pace *pace)
+{
+	const struct launch *launch = worker_launch(worker);
+	if (!launch->runs_once)
+		return warm_up(worker, least_ns, pace);
+	uint64_t size = pace->run_size ? pace->run_size : launch->bench_case->iterations;
+	if (!size) {
+		TRY(warm_up_size_run(worker, RUN_IN_TURNS_NS, &size));
+		size = 1ULL << (g_bit_storage(size) - 1);
+	}
+	return warm_up_from(worker, size, least_ns, pace);
 }
 
 struct error *warm_up_size_run(struct worker *worker, double duration_ns, uint64_t *iterations)

@@ -7,11 +7,17 @@ struct pace {
 	double ns_per_op;
 	double warm_up_ns;
 	bool is_parallel; // it wanted more than one CPU
+	bool has_children; // processes that live on between batches
+	uint64_t run_size; // see warm_up_for_turns
 };
 
 // Warms up for at least `least_ns`. It is an error if the loop takes no time, which means that the
 // compiler deleted it.
 struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace);
+
+// The same, for a worker whose batches will be short. A command that runs once for a whole batch
+// gets `run_size` iterations a run: those given there, or declared, or else a power of two.
+struct error *warm_up_for_turns(struct worker *worker, uint64_t least_ns, struct pace *pace);
 
 // How many iterations take about that long; at least 1.
 uint64_t pace_iterations(double ns_per_op, double duration_ns);

@@ -12,7 +12,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #define QUOTED_LOG_BYTES 4096
 #define QUOTED_LOG_LINES 10
@@ -32,7 +34,7 @@ struct worker {
 	uint64_t setup_ns;
 	double last_ns_per_op;
 	double peak_rss_bytes;
-	bool wants_result, has_result;
+	bool is_paused, wants_result, has_result;
 	GChecksum *result;
 };
 
@@ -241,12 +243,33 @@ struct error *worker_start(const struct launch *launch, struct worker_options op
 	return NULL;
 }
 
+void worker_pause(struct worker *worker)
+{
+	// A launcher has nothing running between batches.
+	if (worker_target(worker).is_launcher)
+		return;
+	worker->is_paused = true;
+	siginfo_t stopped;
+	kill(-worker->pid, SIGSTOP);
+	waitid(P_PID, worker->pid, &stopped, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+// The order is there before the worker wakes, which saves it a second sleep.
+static struct error *send_order(struct worker *worker, const char *order)
+{
+	TRY(send_text(worker, order));
+	if (worker->is_paused)
+		kill(-worker->pid, SIGCONT);
+	worker->is_paused = false;
+	return NULL;
+}
+
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch)
 {
 	char order[32];
 	g_snprintf(order, sizeof order, "run %lu\n", iterations);
-	TRY(send_text(worker, order));
+	TRY(send_order(worker, order));
 	struct message message;
 	TRY(expect(worker, MESSAGE_DONE, pump, 10 * worker->last_ns_per_op * (double)iterations,
 		   &message));
@@ -263,7 +286,7 @@ struct error *worker_finish(struct worker *worker)
 	if (!worker_target(worker).is_launcher)
 		worker->peak_rss_bytes = process_peak_rss_bytes(worker->pid);
 	worker->phase = "after its loop";
-	TRY(send_text(worker, "stop\n"));
+	TRY(send_order(worker, "stop\n"));
 	struct message message;
 	TRY(expect(worker, MESSAGE_END, NULL, 0, &message));
 	bool exited;

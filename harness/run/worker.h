@@ -23,6 +23,9 @@ struct error *worker_start(const struct launch *launch, struct worker_options op
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
+// Stops it, with its threads and children, until the next batch or its finish.
+void worker_pause(struct worker *worker);
+
 // Ends the loop, and waits while the operation checks its answer and the process exits.
 struct error *worker_finish(struct worker *worker);
 

@@ -1,0 +1,74 @@
+#include "cli/matrix_options.h"
+#include "cli/output.h"
+#include "cli/publish.h"
+#include "job/compare_job.h"
+
+// HEAD's own; or, for a HEAD that has none, those of the project around the current folder.
+static struct error *find_settings(const struct contender *head, struct settings *settings)
+{
+	if (head->project) {
+		*settings = *project_settings(head->project);
+		return NULL;
+	}
+	g_autofree char *root = project_find_root(".");
+	return settings_load(root, settings);
+}
+
+static struct error *run(const struct arguments *arguments)
+{
+	SCOPED(comparison) struct comparison *comparison = comparison_new();
+	comparison->strict = arguments_value(arguments, "strict") != NULL;
+	TRY(matrix_option_metric(arguments, &comparison->metric));
+	TRY(matrix_option_shard(arguments, &comparison->shard));
+	TRY(publish_check(arguments));
+
+	SCOPED(contenders) struct contender sides[SIDES] = { 0 };
+	TRY(contenders_open(arguments->operands[0], arguments->operands[1], sides));
+	for (enum side side = BASE; side < SIDES; side++)
+		if (!sides[side].project && !sides[side].stored)
+			output_warning("%s has no hot-path.ini and no scenarios/*.lua", sides[side].label);
+	struct settings settings;
+	TRY(find_settings(&sides[HEAD], &settings));
+	TRY(arguments_apply(arguments, &settings));
+
+	g_auto(GStrv) overrides = arguments_overrides(arguments, arguments_value(arguments, "records"));
+	struct compare_request request = {
+		.sides = sides,
+		.settings = &settings,
+		.is_threshold_typed = arguments_value(arguments, "threshold") != NULL,
+		.patterns = arguments->operands + MIN(arguments->operand_count, SIDES),
+		.overrides = (const char *const *)overrides,
+		.accepted = arguments_values(arguments, "accept"),
+	};
+	TRY(compare_job_run(&request, comparison));
+	return publish_comparison(arguments, comparison);
+}
+
+const struct command compare_command = {
+	.name = "compare",
+	.summary = "Tell whether HEAD is slower than BASE, and which function is to blame",
+	.operands = "BASE [HEAD [PATTERN...]]",
+	.fewest = 1,
+	.most = G_MAXUINT,
+	.examples = "compare main\n"
+		    "compare main HEAD 'serialize/*' --threshold 1% --markdown gate.md\n"
+		    "compare results/main.json . --metric allocations",
+	.notes = "A side is a project's folder, a git revision, a saved result or an artifact folder.\n"
+		 "With no HEAD, the work tree is compared with its merge base with BASE.\n"
+		 "Exits 3 for a regression or a changed answer, and 2 if a case could not be measured.",
+	.options =
+		(const struct option_spec[]){
+			{ "threshold", 0, "PERCENT", "The smallest change that matters (2%)", "compare.threshold", false },
+			{ "budget", 0, "TIME", "The most to spend timing a case (5s)", "compare.budget", false },
+			{ "metric", 0, "METRIC", "time, instructions, allocations or bytes", NULL, false },
+			{ "accept", 0, "PATTERN", "Let an intended change pass; may be repeated", NULL, true },
+			{ "strict", 0, NULL, "Exit 2 for an inconclusive or removed case", NULL, false },
+			OPTION_SHARD,
+			OPTION_SET,
+			OPTION_RECORDS,
+			OPTION_TIMEOUT,
+			OPTIONS_PUBLISH,
+			{ 0 },
+		},
+	.run = run,
+};

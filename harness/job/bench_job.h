@@ -1,0 +1,18 @@
+// Measures a matrix.
+#pragma once
+
+#include "model/comparison.h"
+#include "plan/project.h"
+#include "store/result.h"
+
+struct bench_request {
+	struct project *project;
+	const GPtrArray *cases; // of const struct bench_case
+	const char *const *overrides;
+	const char *relative_to; // an operation, or NULL
+	enum metric metric;	 // instructions are counted only if this asks for them
+};
+
+// Adds a measurement for each case, and the host, to the result. A case that cannot be measured
+// has its `failure`, and the others go on.
+struct error *bench_job_run(const struct bench_request *request, struct result *result);

@@ -1,0 +1,152 @@
+#include "job/blame.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "job/reports.h"
+#include "probe/access.h"
+#include "run/cpus.h"
+#include "run/sample_pass.h"
+#include "stats/culprits.h"
+#include "store/artifact.h"
+#include "trace/placement.h"
+
+#include <string.h>
+
+// Long enough that few samples fall in the handing over.
+#define TURN_NS 2e6
+// With n samples a side, a gain of g of the whole in a fifth of it stands g * sqrt(2.5 n) standard
+// errors high. This many over g squared makes that six.
+#define SAMPLES_FOR_A_WHOLE_CHANGE 15
+// How much of a change must lie outside the samples before that is said.
+#define NOTABLE_SHARE 0.33
+
+struct blame {
+	struct pair pair;
+	struct artifact *artifacts[SIDES];
+	struct sample_pass *passes[SIDES];
+};
+
+static void blame_cleanup(struct blame *blame)
+{
+	for (enum side side = BASE; side < SIDES; side++) {
+		sample_pass_close(blame->passes[side]);
+		artifact_close(blame->artifacts[side]);
+	}
+	pair_cleanup(&blame->pair);
+}
+
+// Named as a profile of the case would be, less its iterations.
+static struct error *make_folder(const char *artifact_base, struct case_change *change)
+{
+	struct artifact_name name = { .operation = change->operation, .scenario = change->scenario };
+	g_autofree char *as_profile = artifact_default_path("", &name);
+	g_autofree char *stem = g_path_get_basename(as_profile);
+	*strrchr(stem, '-') = '\0';
+	g_autofree char *parent = g_build_filename(artifact_base, ".artifacts", "compare", NULL);
+	g_autofree char *folder = g_build_filename(parent, stem, NULL);
+	change->stacks_folder = text_intern(folder);
+
+	// A comparison leaves `git status` as it found it.
+	TRY(folder_make(parent));
+	g_autoptr(GString) everything = g_string_new("*\n");
+	return file_write_in(parent, ".gitignore", everything);
+}
+
+static struct error *start(struct blame *blame, const struct settings *settings, const char *folder)
+{
+	uint64_t highest = sampler_highest_frequency();
+	struct sampler_spec spec = { settings->profile.frequency_hz, settings->profile.stack_size, true };
+	if (!spec.frequency_hz)
+		spec.frequency_hz = MIN(HIGHEST_FREQUENCY_HZ, highest);
+	cpus_avoid(&blame->pair.pairing->cpus);
+	for (enum side side = BASE; side < SIDES; side++) {
+		g_autofree char *name = g_ascii_strdown(side_names[side], -1);
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		TRY(artifact_begin(path, &blame->artifacts[side]));
+		TRY(sample_pass_start(blame->pair.workers[side], spec, artifact_folder(blame->artifacts[side]),
+				      &blame->passes[side]));
+	}
+	return NULL;
+}
+
+static struct error *take_turns(struct blame *blame, double change, uint64_t budget_ns)
+{
+	double wanted = fmax(SAMPLES_FOR_A_WHOLE_CHANGE / (change * change), SAMPLES_WANTED);
+	uint64_t sizes[SIDES], deadline_ns = clock_now_ns() + MAX(budget_ns, 2 * NS_PER_S);
+	pair_turn_sizes(blame->pair.pairing, TURN_NS, sizes);
+	do {
+		enum side side = side_at_random();
+		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
+			struct batch batch;
+			TRY(sample_pass_run(blame->passes[side], sizes[side], &batch));
+			worker_pause(blame->pair.workers[side]);
+		}
+	} while ((double)(sample_pass_samples(blame->passes[BASE]) + sample_pass_samples(blame->passes[HEAD])) < SIDES * wanted &&
+		 clock_now_ns() < deadline_ns);
+	return NULL;
+}
+
+static struct error *keep(struct blame *blame, enum side side, struct case_change *change)
+{
+	struct measurement *measurement = change->sides[side];
+	TRY(sample_pass_finish(blame->passes[side], &change->profiles[side], &measurement->sampling));
+	g_autofree char *title = g_strdup_printf("%s/%s, %s", change->operation, change->scenario, side_names[side]);
+	struct subject subject = {
+		.title = title,
+		.profile = change->profiles[side],
+		.measurement = measurement,
+		.source_root = blame->pair.pairing->launches[side]->bench_case->program->root,
+	};
+	TRY(reports_write(artifact_folder(blame->artifacts[side]), &subject));
+	return artifact_finish(blame->artifacts[side]);
+}
+
+// The samples give shares. What they are shares of comes from the timed pairs, which is far more
+// exact; and the part of the change that they cannot show is said in words.
+static void weigh(const struct duel_outcome *outcome, struct case_change *change)
+{
+	double off_cpu_ns[SIDES], kernel_ns[SIDES];
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct measurement *measurement = change->sides[side];
+		double cpu_ns = outcome->cpu_ns_per_op[side];
+		off_cpu_ns[side] = fmax(measurement->ns_per_op - cpu_ns, 0);
+		kernel_ns[side] = cpu_ns * measurement->sampling.unseen;
+		change->sampled_ns_per_op[side] = cpu_ns - kernel_ns[side];
+	}
+	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
+	double off_cpu = off_cpu_ns[HEAD] - off_cpu_ns[BASE], kernel = kernel_ns[HEAD] - kernel_ns[BASE];
+	if (off_cpu / gained_ns > NOTABLE_SHARE)
+		case_change_explain(change, "%s of it is off the CPU, in sleeps or waits, which samples do not show.",
+				    quantity_duration(fabs(off_cpu)).text);
+	if (kernel / gained_ns > NOTABLE_SHARE)
+		case_change_explain(change, "%s of it is in the kernel, which this user may not sample.",
+				    quantity_duration(fabs(kernel)).text);
+}
+
+struct error *blame_change(struct pairing *pairing, const struct duel_outcome *outcome,
+			   const struct settings *settings, const char *artifact_base,
+			   struct case_change *change)
+{
+	TRY(access_check(NULL));
+	SCOPED(blame) struct blame blame = { 0 };
+	struct error *err = make_folder(artifact_base, change);
+	const char *folder = g_steal_pointer(&change->stacks_folder);
+	TRY(err);
+	TRY(pair_open(pairing, &blame.pair));
+	TRY(start(&blame, settings, folder));
+	TRY(take_turns(&blame, change->change.value, settings->compare.budget_ns));
+	for (enum side side = BASE; side < SIDES; side++)
+		TRY(keep(&blame, side, change));
+	change->stacks_folder = folder;
+
+	weigh(outcome, change);
+	culprits_rank(change);
+	const struct module_set *modules[SIDES] = { sample_pass_modules(blame.passes[BASE]),
+						    sample_pass_modules(blame.passes[HEAD]) };
+	if (placement_only_moved((const struct profile *const *)change->profiles, modules))
+		case_change_explain(change, "The hot functions only moved: their instructions are the same, at other "
+					    "addresses. Build with $HOT_PATH_CFLAGS to align them.");
+	return NULL;
+}

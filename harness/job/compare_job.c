@@ -1,0 +1,157 @@
+#include "job/compare_job.h"
+
+#include "job/bench_job.h"
+#include "job/judge_live.h"
+#include "job/judge_stored.h"
+#include "probe/host.h"
+
+static double threshold_of(const struct bench_case *declared, const struct settings *settings)
+{
+	return declared && !isnan(declared->threshold) ? declared->threshold : settings->compare.threshold;
+}
+
+static struct case_change *new_change(const struct compare_request *request, const struct match *match)
+{
+	struct case_change *change = case_change_new(match->operation, match->scenario);
+	change->threshold = threshold_of(request->is_threshold_typed ? NULL : match->declared[HEAD], request->settings);
+	if (match->declared[BASE] && match->declared[HEAD] && !request->is_threshold_typed) {
+		double before = threshold_of(match->declared[BASE], project_settings(request->sides[BASE].project));
+		if (before < change->threshold)
+			change->loosened_from = before;
+	}
+	return change;
+}
+
+static struct error *check_accepted(const struct compare_request *request, const GArray *matches)
+{
+	for (const char *const *pattern = request->accepted; *pattern; pattern++) {
+		bool any = false;
+		for (guint i = 0; i < matches->len && !any; i++) {
+			const struct match *match = &g_array_index(matches, struct match, i);
+			any = case_matches(*pattern, match->operation, match->scenario);
+		}
+		if (!any)
+			return error_hint(error_new(FAULT_INPUT, "--accept: no case that is compared matches \"%s\"", *pattern),
+					  "see the cases with: profile-hot-path list");
+	}
+	return NULL;
+}
+
+static void accept(const struct compare_request *request, const struct comparison *comparison,
+		   struct case_change *change)
+{
+	if (change->verdict == VERDICT_FAILED || !comparison_case_code(comparison, change) ||
+	    (change->sides[BASE] && change->sides[BASE]->failure) ||
+	    (change->sides[HEAD] && change->sides[HEAD]->failure))
+		return;
+	for (const char *const *pattern = request->accepted; *pattern; pattern++)
+		change->accepted |= case_matches(*pattern, change->operation, change->scenario);
+}
+
+static void keep_shard(struct shard *shard, GArray *matches)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	for (guint i = 0; i < matches->len; i++)
+		g_ptr_array_add(names, (void *)g_array_index(matches, struct match, i).name);
+	g_autoptr(GHashTable) ours = shard_take(shard, names);
+	guint kept = 0;
+	for (guint i = 0; i < matches->len; i++)
+		if (g_hash_table_contains(ours, names->pdata[i]))
+			g_array_index(matches, struct match, kept++) = g_array_index(matches, struct match, i);
+	g_array_set_size(matches, kept);
+}
+
+// Against a stored side, a project is measured as that one was, and then counts as stored too.
+static struct error *measure_alone(const struct compare_request *request, enum metric metric,
+				   enum side side, GArray *matches, struct result *result)
+{
+	g_autoptr(GPtrArray) cases = g_ptr_array_new(), owners = g_ptr_array_new();
+	for (guint i = 0; i < matches->len; i++) {
+		struct match *match = &g_array_index(matches, struct match, i);
+		if (match->declared[side] && match->stored[side == BASE ? HEAD : BASE]) {
+			g_ptr_array_add(cases, (void *)match->declared[side]);
+			g_ptr_array_add(owners, match);
+		}
+	}
+	if (!cases->len)
+		return NULL;
+	struct bench_request bench = { .project = request->sides[side].project, .cases = cases, .metric = metric };
+	project_settings(bench.project)->run = request->settings->run;
+	TRY(bench_job_run(&bench, result));
+	for (guint i = 0; i < owners->len; i++)
+		((struct match *)owners->pdata[i])->stored[side] = result->cases->pdata[i];
+	return NULL;
+}
+
+static struct error *judge(const struct court *court, const struct comparison *comparison,
+			   const struct match *match, struct case_change *change)
+{
+	if (match->declared[BASE] && match->declared[HEAD])
+		return judge_live(court, match, change);
+	for (enum side side = BASE; side < SIDES; side++)
+		if (match_has(match, side))
+			change->sides[side] = match->stored[side] ? measurement_copy(match->stored[side])
+								  : measurement_new(match->declared[side]);
+	if (!change->sides[HEAD])
+		change->verdict = VERDICT_REMOVED;
+	else if (!change->sides[BASE])
+		change->verdict = VERDICT_ADDED;
+	else
+		judge_stored(comparison, court->cases, change);
+	return NULL;
+}
+
+static struct error *judge_all(const struct compare_request *request, const GArray *matches,
+			       size_t matrix_cases, struct comparison *comparison)
+{
+	SCOPED(workshop) struct workshop *workshop = NULL;
+	TRY(workshop_open(request->settings, &workshop));
+	g_autofree char *root = project_find_root("."), *here = g_get_current_dir();
+	struct court court = {
+		.sides = request->sides,
+		.settings = request->settings,
+		.workshop = workshop,
+		.metric = comparison->metric,
+		.cases = matrix_cases,
+		.artifact_base = root ? root : here,
+		.countdown = countdown_start(matches->len),
+	};
+	for (guint i = 0; i < matches->len; i++, court.cases_done++) {
+		const struct match *match = &g_array_index(matches, struct match, i);
+		countdown_show(&court.countdown, i, match->operation, match->scenario);
+		struct case_change *change = new_change(request, match);
+		g_ptr_array_add(comparison->cases, change);
+		if (match->stored[BASE] && match->stored[HEAD])
+			comparison->is_gate = match->stored[BASE]->operation == match->stored[HEAD]->operation;
+		TRY(judge(&court, comparison, match, change));
+		accept(request, comparison, change);
+		workshop_clear_inputs(workshop);
+	}
+	return NULL;
+}
+
+struct error *compare_job_run(const struct compare_request *request, struct comparison *comparison)
+{
+	g_autoptr(GArray) matches = NULL;
+	TRY(match_cases(request->sides, request->patterns, request->overrides, &matches));
+	TRY(check_accepted(request, matches));
+	size_t matrix_cases = matches->len;
+	keep_shard(&comparison->shard, matches);
+
+	struct host here;
+	host_read("", &here);
+	struct host_load before = host_load_read("");
+	SCOPED(result) struct result *measured = result_new();
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct contender *contender = &request->sides[side];
+		comparison->sides[side].label = contender->label;
+		comparison->sides[side].commit = contender->commit;
+		comparison->sides[side].host = contender->stored ? contender->stored->host : here;
+		TRY(measure_alone(request, comparison->metric, side, matches, measured));
+	}
+	TRY(judge_all(request, matches, matrix_cases, comparison));
+	for (enum side side = BASE; side < SIDES; side++)
+		if (!request->sides[side].stored)
+			comparison->sides[side].host.load = host_load_between(before, host_load_read(""));
+	return NULL;
+}

@@ -1,0 +1,89 @@
+#include "job/contender.h"
+
+#include "base/text.h"
+#include "plan/git.h"
+#include "plan/revision.h"
+#include "report/progress.h"
+
+static bool holds(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static struct error *open_project(struct contender *side, const char *root)
+{
+	if (!project_is_root(root))
+		return NULL;
+	return error_wrap(project_open(root, &side->project), "%s", side->label);
+}
+
+static struct error *open_stored(struct contender *side, const char *path)
+{
+	TRY(result_load(path, &side->stored));
+	side->commit = side->stored->commit;
+	return NULL;
+}
+
+static struct error *open_path(struct contender *side, const char *path)
+{
+	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+		return open_stored(side, path);
+	if (!project_is_root(path) && holds(path, "result.json")) {
+		side->artifact_folder = g_strdup(path);
+		g_autofree char *result = g_build_filename(path, "result.json", NULL);
+		return open_stored(side, result);
+	}
+	if (!project_is_root(path) && (holds(path, "error.txt") || holds(path, "perf.data")))
+		return error_hint(error_new(FAULT_INPUT, "%s has no result.json", path),
+				  "compare the folders of runs of a case that finished");
+	side->commit = git_current_commit(path);
+	return open_project(side, path);
+}
+
+// A NULL commit is the work tree.
+static struct error *open_checkout(struct contender *side, const char *here, const char *commit)
+{
+	progress_show("Checking out %s", side->label);
+	side->commit = commit ? commit : git_current_commit(here);
+	TRY(checkout_open(here, commit, &side->checkout));
+	return open_project(side, checkout_folder(side->checkout));
+}
+
+static struct error *open_typed(struct contender *side, const char *typed, const char *here,
+				bool to_merge_base)
+{
+	side->label = text_intern(typed);
+	if (g_file_test(typed, G_FILE_TEST_EXISTS))
+		return open_path(side, typed);
+	const char *commit;
+	TRY(revision_resolve(here, typed, &commit));
+	if (to_merge_base)
+		TRY(revision_merge_base(here, commit, &commit));
+	return open_checkout(side, here, commit);
+}
+
+struct error *contenders_open(const char *base, const char *head, struct contender sides[SIDES])
+{
+	g_autofree char *root = project_find_root(".");
+	const char *here = root ? root : ".";
+	TRY(open_typed(&sides[BASE], base, here, !head));
+	if (head)
+		return open_typed(&sides[HEAD], head, here, false);
+
+	sides[HEAD].label = text_intern("the work tree");
+	if (sides[BASE].checkout)
+		return open_checkout(&sides[HEAD], here, NULL);
+	sides[HEAD].commit = git_current_commit(here);
+	return project_open(root, &sides[HEAD].project);
+}
+
+void contenders_cleanup(struct contender (*sides)[SIDES])
+{
+	for (struct contender *side = *sides; side < *sides + SIDES; side++) {
+		g_clear_pointer(&side->project, project_close);
+		g_clear_pointer(&side->stored, result_free);
+		g_clear_pointer(&side->artifact_folder, g_free);
+		g_clear_pointer(&side->checkout, checkout_close);
+	}
+}

@@ -1,0 +1,47 @@
+#include "job/counted.h"
+
+#include "base/text.h"
+#include "run/allocation_pass.h"
+#include "run/instruction_pass.h"
+
+#define MOST_ITERATIONS 1000
+#define LONGEST_COUNT_NS 300e6
+// Callgrind is some fifty times as slow as the program.
+#define LONGEST_INSTRUCTION_COUNT_NS 20e6
+
+uint64_t counted_iterations(const struct launch *launch, enum metric metric, double ns_per_op)
+{
+	if (launch->bench_case->program->is_command && !launch->runs_once)
+		return 1;
+	if (launch->runs_once && launch->bench_case->iterations)
+		return launch->bench_case->iterations;
+	double longest_ns = metric == METRIC_INSTRUCTIONS ? LONGEST_INSTRUCTION_COUNT_NS : LONGEST_COUNT_NS;
+	uint64_t iterations = MOST_ITERATIONS;
+	while (iterations > 1 && (double)iterations * ns_per_op > longest_ns)
+		iterations /= 10;
+	return iterations;
+}
+
+struct error *counted_take(const struct launch *launch, enum metric metric, uint64_t iterations,
+			  struct measurement *measurement)
+{
+	if (metric == METRIC_INSTRUCTIONS)
+		return instruction_pass(launch, iterations, measurement);
+	const char *why_not = NULL;
+	TRY(allocation_pass(launch, iterations, measurement, &why_not));
+	if (isnan(metric_of(metric, measurement)))
+		return error_new(FAULT_MEASURE, "%s cannot be counted: %s", metric_names[metric],
+				 why_not ? why_not : "its runtime does not give them");
+	return NULL;
+}
+
+const char *counted_method(enum metric metric, const struct measurement *measurement)
+{
+	return metric == METRIC_INSTRUCTIONS ? measurement->instructions_source : text_intern("exact");
+}
+
+struct interval counted_change(double base, double head)
+{
+	double change = head == base ? 0 : (head - base) / base;
+	return (struct interval){ change, change, change };
+}

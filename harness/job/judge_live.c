@@ -1,0 +1,212 @@
+#include "job/judge_live.h"
+
+#include "base/interrupt.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "job/blame.h"
+#include "job/counted.h"
+#include "run/digest.h"
+#include "run/duel.h"
+#include "stats/estimate.h"
+#include "stats/sequence.h"
+
+// A count is taken twice, to see that it is exact, and this often if it is not.
+#define COUNTS_IF_UNSTEADY 6
+
+struct trial {
+	const struct court *court;
+	const struct match *match;
+	struct case_change *change;
+	struct bench_case cases[SIDES]; // HEAD's scenario, with each side's program
+	struct program programs[SIDES];
+	struct launch *launches[SIDES];
+	struct pairing pairing;
+};
+
+static void trial_cleanup(struct trial *trial)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		launch_free(trial->launches[side]);
+}
+
+static struct error *prepare(struct trial *trial, enum side side)
+{
+	const struct contender *sides = trial->court->sides;
+	trial->pairing.at_fault = side;
+	TRY(workshop_launch(trial->court->workshop, sides[side].project, sides[HEAD].project,
+			    &trial->cases[side], &trial->launches[side]));
+	trial->pairing.launches[side] = trial->launches[side];
+	workshop_describe(trial->launches[side], trial->change->sides[side]);
+	return NULL;
+}
+
+static struct error *check_answers(struct trial *trial, bool *differ)
+{
+	struct answer answers[SIDES];
+	for (int side = HEAD; side >= BASE; side--) {
+		trial->pairing.at_fault = side;
+		TRY(digest_answer(trial->launches[side], &answers[side]));
+		trial->change->sides[side]->result_digest = answers[side].digest;
+	}
+	*differ = answers[BASE].digest && answers[HEAD].digest && answers[BASE].digest != answers[HEAD].digest;
+	if (*differ)
+		case_change_explain(trial->change, "The answer changed: its digest was %s, and is %s.",
+				    answers[BASE].digest, answers[HEAD].digest);
+	for (enum side side = BASE; side < SIDES; side++)
+		if (answers[side].is_unsteady)
+			case_change_explain(trial->change, "The answer was not checked: %s disagrees with itself from run to run.",
+					    side_names[side]);
+	if (answers[BASE].is_unsteady || answers[HEAD].is_unsteady)
+		return NULL;
+	if (!answers[BASE].digest && !answers[HEAD].digest)
+		case_change_explain(trial->change, "The answer was not checked: neither side gives a result.");
+	else if (!answers[BASE].digest || !answers[HEAD].digest)
+		case_change_explain(trial->change, "The answer was not checked: %s gives no result.",
+				    side_names[answers[BASE].digest ? HEAD : BASE]);
+	return NULL;
+}
+
+static void show_pair(void *context, G_GNUC_UNUSED int pairs, double share_of_budget)
+{
+	const struct trial *trial = context;
+	countdown_show(&trial->court->countdown, trial->court->cases_done + fmin(share_of_budget, 0.95),
+		       trial->match->operation, trial->match->scenario);
+}
+
+static struct error *judge_time(struct trial *trial)
+{
+	const struct court *court = trial->court;
+	struct case_change *change = trial->change;
+	struct duel_goal goal = { change->threshold, court->cases, court->settings->compare.budget_ns,
+				  show_pair, trial };
+	struct duel_outcome outcome;
+	TRY(duel_run(&trial->pairing, &goal, change->sides, &outcome));
+	change->method = text_intern("turns");
+	change->change = outcome.change;
+	change->verdict = outcome.verdict;
+	change->pairs = outcome.pairs;
+	if (outcome.verdict == VERDICT_INCONCLUSIVE)
+		case_change_explain(change, "After %d pairs, the interval still holds the threshold; a --budget over %s would narrow it.",
+				    outcome.pairs, quantity_duration((double)goal.budget_ns).text);
+	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
+		return NULL;
+
+	// The verdict stands without its explanation.
+	struct error *err = blame_change(&trial->pairing, &outcome, court->settings, court->artifact_base, change);
+	if (err && !interrupt_signal())
+		case_change_explain(change, "No culprits: %s", workshop_failure_text(g_steal_pointer(&err)));
+	return err;
+}
+
+static struct error *slower_pace(struct trial *trial, double *ns_per_op)
+{
+	SCOPED(pair) struct pair pair = { 0 };
+	TRY(pair_open(&trial->pairing, &pair));
+	*ns_per_op = fmax(trial->pairing.ns_per_op[BASE], trial->pairing.ns_per_op[HEAD]);
+	return pair_finish(&pair);
+}
+
+static struct error *judge_count(struct trial *trial)
+{
+	enum metric metric = trial->court->metric;
+	struct case_change *change = trial->change;
+	double ns_per_op, counts[SIDES][COUNTS_IF_UNSTEADY];
+	TRY(slower_pace(trial, &ns_per_op));
+	uint64_t iterations = counted_iterations(trial->launches[HEAD], metric, ns_per_op);
+
+	bool is_steady = true;
+	size_t taken = 0;
+	for (; taken < (is_steady ? 2 : COUNTS_IF_UNSTEADY); taken++) {
+		for (enum side side = BASE; side < SIDES; side++) {
+			trial->pairing.at_fault = side;
+			TRY(counted_take(trial->launches[side], metric, iterations, change->sides[side]));
+			change->sides[side]->iterations = (double)iterations;
+			counts[side][taken] = metric_of(metric, change->sides[side]);
+			is_steady &= counts[side][taken] == counts[side][0];
+		}
+	}
+	change->method = counted_method(metric, change->sides[HEAD]);
+	change->change = is_steady ? counted_change(counts[BASE][0], counts[HEAD][0])
+				   : estimate_unpaired_change(counts[BASE], taken, counts[HEAD], taken,
+							      trial->court->cases);
+	change->verdict = sequence_verdict(change->change, change->threshold);
+	if (!is_steady)
+		case_change_explain(change, "The count varies from run to run; the interval spans %zu runs a side.", taken);
+	return NULL;
+}
+
+// Whether BASE declares the case with other parameters or another input.
+static bool was_edited(const struct trial *trial)
+{
+	const struct bench_case *base = trial->match->declared[BASE], *head = trial->match->declared[HEAD];
+	if (!params_equal(base->params, base->param_count, head->params, head->param_count))
+		return true;
+	const struct input *before, *now = trial->launches[HEAD]->input;
+	SCOPED(error) struct error *err =
+		workshop_input(trial->court->workshop, trial->court->sides[BASE].project, base, &before);
+	return !err && (before ? before->digest : NULL) != (now ? now->digest : NULL);
+}
+
+// A BASE that fails on its own scenario too is broken, whatever HEAD has edited.
+static bool base_rejects_the_edit(const struct trial *trial)
+{
+	if (trial->pairing.at_fault != BASE || !trial->launches[BASE] || !was_edited(trial))
+		return false;
+	struct project *base = trial->court->sides[BASE].project;
+	SCOPED(launch) struct launch *own = NULL;
+	SCOPED(error) struct error *err =
+		workshop_launch(trial->court->workshop, base, base, trial->match->declared[BASE], &own);
+	if (!err)
+		err = digest_try(own);
+	return !err;
+}
+
+static struct error *run_trial(struct trial *trial, bool *was_rejected)
+{
+	TRY(prepare(trial, HEAD));
+	TRY(prepare(trial, BASE));
+	bool answers_differ = false;
+	struct error *err = check_answers(trial, &answers_differ);
+	// A command gives no answer, and has not run yet.
+	if (!err && trial->programs[BASE].is_command && was_edited(trial)) {
+		trial->pairing.at_fault = BASE;
+		err = digest_try(trial->launches[BASE]);
+	}
+	*was_rejected = err && !interrupt_signal() && base_rejects_the_edit(trial);
+	TRY(err);
+	err = trial->court->metric == METRIC_TIME ? judge_time(trial) : judge_count(trial);
+	if (answers_differ)
+		trial->change->verdict = VERDICT_CHANGED_RESULT;
+	return err;
+}
+
+struct error *judge_live(const struct court *court, const struct match *match,
+			 struct case_change *change)
+{
+	SCOPED(trial) struct trial trial = { .court = court, .match = match, .change = change };
+	for (enum side side = BASE; side < SIDES; side++) {
+		trial.programs[side] = *match->declared[side]->program;
+		trial.programs[side].cpus = match->declared[HEAD]->program->cpus;
+		trial.cases[side] = *match->declared[HEAD];
+		trial.cases[side].program = &trial.programs[side];
+		change->sides[side] = measurement_new(&trial.cases[side]);
+	}
+
+	bool was_rejected = false;
+	struct error *err = run_trial(&trial, &was_rejected);
+	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
+		return err;
+	const char *failure = workshop_failure_text(err);
+	enum side side = trial.pairing.at_fault;
+	if (was_rejected) {
+		change->verdict = VERDICT_ADDED;
+		g_clear_pointer(&change->sides[BASE], measurement_free);
+		case_change_explain(change, "BASE rejects the input that HEAD edited: %s", failure);
+		return NULL;
+	}
+	if (change->verdict != VERDICT_CHANGED_RESULT)
+		change->verdict = VERDICT_FAILED;
+	change->sides[side]->failure = failure;
+	case_change_explain(change, "%s (%s): %s", side_names[side], court->sides[side].label, failure);
+	return NULL;
+}

@@ -1,0 +1,22 @@
+// Builds, runs and judges both sides of one case.
+#pragma once
+
+#include "job/countdown.h"
+#include "job/match.h"
+#include "job/workshop.h"
+
+struct court {
+	const struct contender *sides;
+	const struct settings *settings;
+	struct workshop *workshop;
+	enum metric metric;
+	size_t cases;		   // in the whole matrix
+	const char *artifact_base; // the folder whose .artifacts gets the stacks
+	struct countdown countdown;
+	double cases_done;
+};
+
+// The change has its threshold. A side that cannot be measured is a verdict; the errors are a
+// mistake in a scenario file and Ctrl-C.
+struct error *judge_live(const struct court *court, const struct match *match,
+			 struct case_change *change);

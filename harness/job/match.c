@@ -1,0 +1,118 @@
+#include "job/match.h"
+
+#include "base/text.h"
+
+struct matcher {
+	GArray *matches;
+	GHashTable *positions; // a name -> its index + 1
+};
+
+static void matcher_cleanup(struct matcher *matcher)
+{
+	g_array_unref(matcher->matches);
+	g_hash_table_unref(matcher->positions);
+}
+
+static const char *name_of(const char *operation, const char *scenario)
+{
+	g_autofree char *name = case_name(operation, scenario);
+	return text_intern(name);
+}
+
+static struct match *match_for(struct matcher *matcher, const char *operation, const char *scenario)
+{
+	const char *name = name_of(operation, scenario);
+	guint position = GPOINTER_TO_UINT(g_hash_table_lookup(matcher->positions, name));
+	if (!position) {
+		struct match match = { .name = name, .operation = text_intern(operation), .scenario = text_intern(scenario) };
+		position = g_array_append_val(matcher->matches, match)->len;
+		g_hash_table_insert(matcher->positions, (void *)name, GUINT_TO_POINTER(position));
+	}
+	return &g_array_index(matcher->matches, struct match, position - 1);
+}
+
+static struct error *add_side(struct matcher *matcher, const struct contender *contender, enum side side)
+{
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	if (contender->project)
+		TRY(project_select(contender->project, NULL, NULL, cases));
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		match_for(matcher, one->operation, one->scenario)->declared[side] = one;
+	}
+	for (guint i = 0; contender->stored && i < contender->stored->cases->len; i++) {
+		const struct measurement *one = contender->stored->cases->pdata[i];
+		match_for(matcher, one->operation, one->scenario)->stored[side] = one;
+	}
+	return NULL;
+}
+
+// Adds the names that a pattern picks on either side. HEAD's project knows the aliases.
+static struct error *pick(const struct matcher *matcher, struct project *head, const char *pattern,
+			  GHashTable *picked)
+{
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	SCOPED(error) struct error *none =
+		head ? project_select(head, (const char *[]){ pattern, NULL }, NULL, cases)
+		     : error_new(FAULT_INPUT, "no case matches \"%s\" on either side", pattern);
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		g_hash_table_add(picked, (void *)name_of(one->operation, one->scenario));
+	}
+	for (guint i = 0; i < matcher->matches->len; i++) {
+		const struct match *match = &g_array_index(matcher->matches, struct match, i);
+		if (case_matches(pattern, match->operation, match->scenario)) {
+			g_hash_table_add(picked, (void *)match->name);
+			g_clear_pointer(&none, error_free);
+		}
+	}
+	return g_steal_pointer(&none);
+}
+
+// An artifact folder holds one case, and says nothing of the others.
+static bool is_in_scope(const struct contender sides[SIDES], const struct match *match)
+{
+	return (!sides[BASE].artifact_folder || match->stored[BASE]) &&
+	       (!sides[HEAD].artifact_folder || match->stored[HEAD]);
+}
+
+static bool is_single_run(const struct contender *contender)
+{
+	return contender->artifact_folder && contender->stored->cases->len == 1;
+}
+
+struct error *match_cases(const struct contender sides[SIDES], const char *const *patterns,
+			  const char *const *overrides, GArray **out)
+{
+	SCOPED(matcher) struct matcher matcher = { g_array_new(FALSE, FALSE, sizeof(struct match)),
+						   g_hash_table_new(NULL, NULL) };
+	TRY(add_side(&matcher, &sides[HEAD], HEAD));
+	if (is_single_run(&sides[BASE]) && is_single_run(&sides[HEAD]))
+		g_array_index(matcher.matches, struct match, 0).stored[BASE] = sides[BASE].stored->cases->pdata[0];
+	else
+		TRY(add_side(&matcher, &sides[BASE], BASE));
+
+	g_autoptr(GHashTable) picked = g_hash_table_new(NULL, NULL);
+	for (const char *const *pattern = patterns; *pattern; pattern++)
+		TRY(pick(&matcher, sides[HEAD].project, *pattern, picked));
+
+	enum side declarer = sides[HEAD].project ? HEAD : BASE;
+	if (*overrides && !sides[declarer].project)
+		return error_new(FAULT_INPUT, "--set has nothing to change: neither side is run");
+	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(struct match));
+	for (guint i = 0; i < matcher.matches->len; i++) {
+		struct match match = g_array_index(matcher.matches, struct match, i);
+		if ((*patterns && !g_hash_table_contains(picked, match.name)) || !is_in_scope(sides, &match))
+			continue;
+		if (*overrides && match.declared[declarer])
+			TRY(project_find_case(sides[declarer].project, match.operation, match.scenario,
+					      overrides, &match.declared[declarer]));
+		g_array_append_val(chosen, match);
+	}
+	if (!chosen->len)
+		return error_hint(error_new(FAULT_INPUT, "%s and %s have no case to compare",
+					    sides[BASE].label, sides[HEAD].label),
+				  "a side is a project's root, a git revision, a saved result or an artifact folder");
+	*out = g_steal_pointer(&chosen);
+	return NULL;
+}

@@ -1,0 +1,98 @@
+#include "job/workshop.h"
+
+#include "base/guardian.h"
+#include "base/text.h"
+#include "run/build.h"
+
+struct workshop {
+	uint64_t timeout_ns;
+	char *log_path;
+	GHashTable *builds; // "root\nline" -> its struct error, or NULL
+	GHashTable *inputs; // what an input depends on -> struct input
+};
+
+struct error *workshop_open(const struct settings *settings, struct workshop **out)
+{
+	g_autofree char *scratch = NULL;
+	TRY(guardian_scratch_folder(&scratch));
+	*out = g_new(struct workshop, 1);
+	**out = (struct workshop){
+		.timeout_ns = settings->run.timeout_ns,
+		.log_path = g_build_filename(scratch, "worker.log", NULL),
+		.builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)error_free),
+		.inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)input_free),
+	};
+	return NULL;
+}
+
+void workshop_close(struct workshop *workshop)
+{
+	if (!workshop)
+		return;
+	g_hash_table_unref(workshop->builds);
+	g_hash_table_unref(workshop->inputs);
+	g_free(workshop->log_path);
+	g_free(workshop);
+}
+
+static struct error *build_once(struct workshop *workshop, struct project *project,
+				const struct program *program)
+{
+	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
+	if (!g_hash_table_contains(workshop->builds, key))
+		g_hash_table_insert(workshop->builds, g_strdup(key), build_program(project, program));
+	const struct error *failed = g_hash_table_lookup(workshop->builds, key);
+	struct error *err = failed ? error_new(failed->fault, "%s", failed->message) : NULL;
+	return failed && failed->hint ? error_hint(err, "%s", failed->hint) : err;
+}
+
+struct error *workshop_input(struct workshop *workshop, struct project *declarer,
+			     const struct bench_case *bench_case, const struct input **input)
+{
+	*input = NULL;
+	if (!bench_case->has_input)
+		return NULL;
+	g_autofree char *key = g_strdup_printf("%p %s\n%s", (void *)declarer, bench_case->origin, bench_case->scenario);
+	*input = g_hash_table_lookup(workshop->inputs, key);
+	if (*input)
+		return NULL;
+	g_autoptr(GBytes) bytes = NULL;
+	struct input *made;
+	TRY(project_make_input(declarer, bench_case, &bytes));
+	TRY(input_store(bytes, &made));
+	g_hash_table_insert(workshop->inputs, g_steal_pointer(&key), made);
+	*input = made;
+	return NULL;
+}
+
+struct error *workshop_launch(struct workshop *workshop, struct project *builder,
+			      struct project *declarer, const struct bench_case *bench_case,
+			      struct launch **out)
+{
+	const struct input *input;
+	TRY(workshop_input(workshop, declarer, bench_case, &input));
+	TRY(build_once(workshop, builder, bench_case->program));
+	*out = launch_new(bench_case, input, workshop->log_path, workshop->timeout_ns);
+	return NULL;
+}
+
+void workshop_clear_inputs(struct workshop *workshop)
+{
+	g_hash_table_remove_all(workshop->inputs);
+	unlink(workshop->log_path);
+}
+
+void workshop_describe(const struct launch *launch, struct measurement *measurement)
+{
+	if (!launch->input)
+		return;
+	measurement->input_digest = launch->input->digest;
+	measurement->input_bytes = (double)launch->input->size;
+}
+
+const char *workshop_failure_text(struct error *err)
+{
+	g_autofree char *text = g_strjoin("\nhint: ", err->message, err->hint, NULL);
+	error_free(err);
+	return text_intern(text);
+}

@@ -1,0 +1,18 @@
+// A copy of a repository's files in the user's cache, to build in. The user's work tree, index and
+// stash are only read. The paths of all checkouts are equally long, since a path that is compiled
+// in moves what follows it.
+#pragma once
+
+#include "base/error.h"
+
+struct checkout;
+
+// `folder` is in the repository. A commit's checkout is kept, with what was built there, until it
+// has gone unused for a month. A NULL commit means the work tree as it is now, less the files that
+// git ignores. No other runner uses the checkout until it is closed.
+struct error *checkout_open(const char *folder, const char *commit, struct checkout **out);
+void checkout_close(struct checkout *checkout); // Accepts NULL.
+DEFINE_SCOPED(checkout, checkout_close)
+
+// What `folder` is in the checkout. It may not exist at that commit.
+const char *checkout_folder(const struct checkout *checkout);

@@ -1,0 +1,201 @@
+#include "run/duel.h"
+
+#include "base/clock.h"
+#include "run/batch.h"
+#include "stats/sequence.h"
+
+#include <math.h>
+
+// The noise of a shared machine moves in milliseconds, and shorter turns see the same of it.
+#define SHORTEST_TURN_NS 200e3
+#define LONGEST_TURN_NS 20e6
+#define TURN_GROWTH 4
+// Turns are lengthened while they cost a side this much in lost cache.
+#define MOST_SLOWDOWN_BY_TURNS 1.08
+#define TRIAL_BLOCKS 3
+#define TRIAL_TURNS 4
+
+#define USUAL_PAIR_NS 36e6
+// So that a pair meets a cost that is paid once in a few hundred iterations.
+#define WANTED_ITERATIONS 400
+#define FEWEST_PAIRS 3
+// Starting a pair counts against the budget up to this much. A slow runtime's warm-up does not.
+#define MOST_CHARGED_START_NS 60e6
+
+// A change is not only called, but sized: to this much, or to a tenth of itself.
+#define WANTED_HALF_WIDTH 0.008
+
+struct duel {
+	struct pairing *pairing;
+	const struct duel_goal *goal;
+	struct measurement *const *sides;
+	uint64_t sizes[SIDES]; // of a turn; 0 until the first pair has chosen them
+	double spent_ns;
+	GArray *log_ratios, *cpu_ns_per_op[SIDES];
+};
+
+static void duel_cleanup(struct duel *duel)
+{
+	g_array_unref(duel->log_ratios);
+	for (enum side side = BASE; side < SIDES; side++)
+		g_array_unref(duel->cpu_ns_per_op[side]);
+}
+
+static struct error *timed_turn(struct duel *duel, struct pair *pair, enum side side,
+				double *time_ns, double *cpu_ns)
+{
+	struct batch batch;
+	TRY(pair_turn(pair, side, duel->sizes[side], NULL, &batch));
+	*time_ns = batch_time_ns(&batch, duel->pairing->is_alone_on_one_cpu);
+	// The CPU clocks are read around the elapsed time, and so hold a little more.
+	*cpu_ns = fmin(batch.cpu_ns, *time_ns * CPU_COUNT(&duel->pairing->cpus));
+	return NULL;
+}
+
+// Runs each side several turns in a row. The first comes after the other side's, and the last
+// after its own; the evidence is how much slower the first is, every time.
+static struct error *slowdown_by_turns(struct duel *duel, struct pair *pair, double *slowdown)
+{
+	double least[SIDES] = { INFINITY, INFINITY };
+	for (int block = 0; block < TRIAL_BLOCKS * SIDES; block++) {
+		enum side side = block % SIDES;
+		double times[TRIAL_TURNS], cpu_ns;
+		for (int turn = 0; turn < TRIAL_TURNS; turn++)
+			TRY(timed_turn(duel, pair, side, &times[turn], &cpu_ns));
+		least[side] = fmin(least[side], times[0] / times[TRIAL_TURNS - 1]);
+	}
+	*slowdown = fmax(least[BASE], least[HEAD]);
+	return NULL;
+}
+
+static double round_ns(const struct duel *duel)
+{
+	return (double)duel->sizes[BASE] * duel->pairing->ns_per_op[BASE] +
+	       (double)duel->sizes[HEAD] * duel->pairing->ns_per_op[HEAD];
+}
+
+static struct error *choose_turns(struct duel *duel, struct pair *pair)
+{
+	for (double turn_ns = SHORTEST_TURN_NS, slowdown;; turn_ns *= TURN_GROWTH) {
+		pair_turn_sizes(duel->pairing, turn_ns, duel->sizes);
+		turn_ns = round_ns(duel) / SIDES;
+		if (worker_target(pair->workers[HEAD]).is_launcher ||
+		    turn_ns * TURN_GROWTH > fmin(LONGEST_TURN_NS, (double)duel->goal->budget_ns / 100))
+			return NULL;
+		TRY(slowdown_by_turns(duel, pair, &slowdown));
+		if (slowdown < MOST_SLOWDOWN_BY_TURNS)
+			return NULL;
+	}
+}
+
+static int rounds_of_a_pair(const struct duel *duel, double start_ns)
+{
+	double budget_ns = (double)duel->goal->budget_ns;
+	double for_iterations = WANTED_ITERATIONS * round_ns(duel) / (double)duel->sizes[HEAD];
+	// A pair that is dear to start is run for longer.
+	double pair_ns = fmax(USUAL_PAIR_NS, fmin(start_ns, budget_ns / 12));
+	if (!duel->pairing->launches[HEAD]->bench_case->program->is_command)
+		pair_ns = fmax(pair_ns, fmin(for_iterations, budget_ns / 30));
+	return (int)ceil(pair_ns * g_random_double_range(0.75, 1.25) / round_ns(duel));
+}
+
+// Sums, since the median of the turns would be blind to an iteration that is only sometimes slow.
+static struct error *run_rounds(struct duel *duel, struct pair *pair, int rounds)
+{
+	double times[SIDES] = { 0 }, cpu_times[SIDES] = { 0 };
+	for (int round = 0; round < rounds; round++) {
+		enum side side = side_at_random();
+		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
+			double time_ns, cpu_ns;
+			TRY(timed_turn(duel, pair, side, &time_ns, &cpu_ns));
+			times[side] += time_ns;
+			cpu_times[side] += cpu_ns;
+		}
+	}
+	TRY(pair_finish(pair));
+
+	for (enum side side = BASE; side < SIDES; side++) {
+		struct measurement *measurement = duel->sides[side];
+		double iterations = (double)rounds * (double)duel->sizes[side];
+		times[side] /= iterations;
+		cpu_times[side] = fmax(cpu_times[side], 1) / iterations;
+		g_array_append_val(measurement->process_ns_per_op, times[side]);
+		g_array_append_val(duel->cpu_ns_per_op[side], cpu_times[side]);
+		measurement->iterations = fmax(measurement->iterations, 0) + iterations;
+		measurement->peak_rss_bytes =
+			fmax(measurement->peak_rss_bytes, worker_peak_rss_bytes(pair->workers[side]));
+	}
+	double log_ratio = log(times[HEAD] / times[BASE]);
+	g_array_append_val(duel->log_ratios, log_ratio);
+	return NULL;
+}
+
+static struct error *run_pair(struct duel *duel)
+{
+	uint64_t began_ns = clock_now_ns();
+	SCOPED(pair) struct pair pair = { 0 };
+	TRY(pair_open(duel->pairing, &pair));
+	double start_ns = (double)(clock_now_ns() - began_ns);
+	if (!duel->sizes[HEAD])
+		TRY(choose_turns(duel, &pair));
+	TRY(run_rounds(duel, &pair, rounds_of_a_pair(duel, start_ns)));
+	duel->spent_ns += (double)(clock_now_ns() - began_ns) - fmax(start_ns - MOST_CHARGED_START_NS, 0);
+	return NULL;
+}
+
+// Looks at the interval, and says whether there is no more to learn.
+static bool look(const struct duel *duel, bool is_last, struct duel_outcome *outcome)
+{
+	const struct duel_goal *goal = duel->goal;
+	struct interval change = sequence_interval((const double *)duel->log_ratios->data,
+						   duel->log_ratios->len, goal->cases, is_last);
+	enum verdict verdict = isnan(goal->threshold) ? VERDICT_INCONCLUSIVE
+						      : sequence_verdict(change, goal->threshold);
+	// All the looks hold at once, so a verdict once reached stands.
+	if (verdict != VERDICT_INCONCLUSIVE || outcome->verdict == VERDICT_INCONCLUSIVE) {
+		outcome->change = change;
+		outcome->verdict = verdict;
+	}
+	double half_width = (log1p(change.high) - log1p(change.low)) / 2;
+	bool is_sized = half_width <= fmax(WANTED_HALF_WIDTH, fabs(log1p(change.value)) / 10);
+	if (isnan(goal->threshold))
+		return is_sized;
+	return verdict == VERDICT_SAME || (verdict != VERDICT_INCONCLUSIVE && is_sized);
+}
+
+// The mean of the logarithms, so that the ratio of the two sides is the pairs' own.
+static double geometric_mean(const GArray *figures)
+{
+	double sum = 0;
+	for (guint i = 0; i < figures->len; i++)
+		sum += log(g_array_index(figures, double, i));
+	return exp(sum / figures->len);
+}
+
+struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
+		       struct measurement *const sides[SIDES], struct duel_outcome *outcome)
+{
+	SCOPED(duel) struct duel duel = { .pairing = pairing, .goal = goal, .sides = sides };
+	duel.log_ratios = g_array_new(FALSE, FALSE, sizeof(double));
+	for (enum side side = BASE; side < SIDES; side++)
+		duel.cpu_ns_per_op[side] = g_array_new(FALSE, FALSE, sizeof(double));
+	*outcome = (struct duel_outcome){ .change = INTERVAL_UNKNOWN, .verdict = VERDICT_INCONCLUSIVE };
+
+	for (bool is_over = false; !is_over;) {
+		TRY(run_pair(&duel));
+		int pairs = ++outcome->pairs;
+		double share = duel.spent_ns / (double)goal->budget_ns;
+		if (goal->on_pair)
+			goal->on_pair(goal->context, pairs, share);
+		bool is_last = pairs >= FEWEST_PAIRS && share * (pairs + 1) / pairs > 1;
+		if (is_last || sequence_is_look(pairs))
+			is_over = look(&duel, is_last, outcome) || is_last;
+	}
+
+	for (enum side side = BASE; side < SIDES; side++) {
+		sides[side]->ns_per_op = geometric_mean(sides[side]->process_ns_per_op);
+		sides[side]->cpus = CPU_COUNT(&pairing->cpus);
+		outcome->cpu_ns_per_op[side] = geometric_mean(duel.cpu_ns_per_op[side]);
+	}
+	return NULL;
+}

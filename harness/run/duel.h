@@ -1,0 +1,24 @@
+// Times one side against the other, with fresh pairs, until the answer is sure.
+#pragma once
+
+#include "run/pair.h"
+
+struct duel_goal {
+	double threshold; // NAN to ask only how large the change is
+	size_t cases;	  // in the whole matrix
+	uint64_t budget_ns;
+	// Told of each pair as it ends. May be NULL.
+	void (*on_pair)(void *context, int pairs, double share_of_budget);
+	void *context;
+};
+
+struct duel_outcome {
+	struct interval change;
+	enum verdict verdict;
+	int pairs;
+	double cpu_ns_per_op[SIDES];
+};
+
+// Fills in the times, iterations, CPUs and peak memory of the two measurements.
+struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
+		       struct measurement *const sides[SIDES], struct duel_outcome *outcome);

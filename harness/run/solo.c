@@ -1,0 +1,85 @@
+#include "run/solo.h"
+
+#include "base/clock.h"
+#include "probe/access.h"
+#include "probe/event.h"
+#include "run/batch.h"
+#include "run/count_pass.h"
+#include "run/cpus.h"
+#include "stats/estimate.h"
+
+#include <math.h>
+
+#define FIRST_WARM_UP_NS (20 * NS_PER_MS)
+#define LATER_WARM_UP_NS (5 * NS_PER_MS)
+
+static struct error *start(struct solo *solo, struct worker **worker)
+{
+	const struct program *program = solo->launch->bench_case->program;
+	bool is_first = !CPU_COUNT(&solo->cpus);
+	if (is_first)
+		TRY(cpus_declared(program, &solo->cpus));
+	TRY(worker_start(solo->launch, (struct worker_options){ .cpus = &solo->cpus }, worker));
+	struct pace later;
+	if (!is_first)
+		return program->is_command ? NULL : warm_up(*worker, LATER_WARM_UP_NS, &later);
+
+	TRY(warm_up_for_turns(*worker, FIRST_WARM_UP_NS, &solo->pace));
+	if (program->cpus == CPUS_AUTO && !solo->pace.is_parallel) {
+		solo->cpus = cpus_current(*worker);
+		cpus_confine(*worker, &solo->cpus);
+	}
+	return NULL;
+}
+
+static void add_counters(GArray *totals, const GArray *more)
+{
+	if (!totals->len) {
+		g_array_append_vals(totals, more->data, more->len);
+		return;
+	}
+	for (guint i = 0; i < more->len; i++) {
+		struct counter *total = &g_array_index(totals, struct counter, i);
+		const struct counter *part = &g_array_index(more, struct counter, i);
+		total->total += part->total;
+		total->running = fmin(total->running, part->running);
+		total->absence = total->absence ? total->absence : part->absence;
+	}
+}
+
+static struct error *run_batch(struct worker *worker, uint64_t iterations, struct batch *batch,
+			       GArray *totals)
+{
+	SCOPED(error) struct error *refused = access_check(NULL);
+	if (refused)
+		return worker_run(worker, iterations, NULL, batch);
+	g_autoptr(GArray) events = NULL;
+	TRY(event_parse_list(NULL, &events));
+	g_autoptr(GArray) counted = g_array_new(FALSE, FALSE, sizeof(struct counter));
+	TRY(count_batch(worker, iterations, events, batch, counted));
+	add_counters(totals, counted);
+	return NULL;
+}
+
+struct error *solo_run_process(struct solo *solo, double duration_ns, struct measurement *measurement)
+{
+	SCOPED(worker) struct worker *worker = NULL;
+	TRY(start(solo, &worker));
+	uint64_t iterations = solo->launch->runs_once ? solo->pace.run_size
+						      : pace_iterations(solo->pace.ns_per_op, duration_ns);
+	struct batch batch;
+	TRY(run_batch(worker, iterations, &batch, measurement->counters));
+	TRY(worker_finish(worker));
+
+	measurement->cpus = CPU_COUNT(&solo->cpus);
+	double ns_per_op = batch_time_ns(&batch, measurement->cpus == 1 && !solo->pace.has_children) /
+			   (double)iterations;
+	GArray *figures = g_array_append_val(measurement->process_ns_per_op, ns_per_op);
+	struct interval level = estimate_level((const double *)figures->data, figures->len);
+	measurement->ns_per_op = level.value;
+	measurement->ns_per_op_low = level.low;
+	measurement->ns_per_op_high = level.high;
+	measurement->iterations = fmax(measurement->iterations, 0) + (double)iterations;
+	measurement->peak_rss_bytes = fmax(measurement->peak_rss_bytes, worker_peak_rss_bytes(worker));
+	return NULL;
+}
