@@ -119,6 +119,12 @@ sanitize:
 		$(UNIT_TESTS:$(BUILD)/%=build/sanitize/%)
 	@$(MAKE) --no-print-directory -j1 $(SANITIZED) check
 
+# BENCH='gate --full --publish' picks sections and options: see benchmarks/run.py --help.
+bench:
+	@scripts/setup.sh bench
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@$(PYTHON) -B benchmarks/run.py $(BENCH)
+
 # Installing
 
 HOME_FOLDER = $(DESTDIR)$(PREFIX)/lib/profile-hot-path

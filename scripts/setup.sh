@@ -39,6 +39,10 @@ lint   command:luacheck               lua-check        luacheck
 lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy
 bench  perf:                          linux-perf       perf
+bench  command:hyperfine              hyperfine        hyperfine
+bench  command:c++                    g++              gcc-c++
+bench  command:valgrind               valgrind         valgrind
+bench  library:benchmark              libbenchmark-dev google-benchmark-devel
 bench  python:json                    python3          python3
 '
 

@@ -151,6 +151,16 @@ const char *arguments_value(const struct arguments *arguments, const char *name)
 	return arguments_values(arguments, name)[0];
 }
 
+char **arguments_overrides(const struct arguments *arguments, const char *records)
+{
+	g_autoptr(GStrvBuilder) overrides = g_strv_builder_new();
+	g_strv_builder_addv(overrides, (const char **)arguments_values(arguments, "set"));
+	g_autofree char *assignment = g_strconcat("records=", records, NULL);
+	if (records)
+		g_strv_builder_add(overrides, assignment);
+	return g_strv_builder_end(overrides);
+}
+
 struct error *arguments_apply(const struct arguments *arguments, struct settings *settings)
 {
 	for (const struct option_spec *option = arguments->command->options; option->name;

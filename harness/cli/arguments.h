@@ -26,6 +26,9 @@ const char *arguments_value(const struct arguments *arguments, const char *name)
 // Of an option that repeats. Never NULL, and ends with NULL.
 const char *const *arguments_values(const struct arguments *arguments, const char *name);
 
+// The texts of --set, and one for `records` unless that is NULL. The caller frees them.
+char **arguments_overrides(const struct arguments *arguments, const char *records);
+
 // Lets the options that stand for settings override them.
 struct error *arguments_apply(const struct arguments *arguments, struct settings *settings);
 

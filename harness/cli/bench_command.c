@@ -32,7 +32,8 @@ static struct error *run(const struct arguments *arguments)
 	SCOPED(project) struct project *project = NULL;
 	TRY(arguments_open_project(arguments, &root, &project));
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
-	g_auto(GStrv) overrides = arguments_overrides(arguments, arguments_value(arguments, "records"));
+	g_auto(GStrv) overrides =
+		arguments_overrides(arguments, arguments_value(arguments, "records"));
 	struct bench_request request = {
 		.project = project,
 		.cases = cases,
@@ -65,9 +66,12 @@ const struct command bench_command = {
 	.notes = "A PATTERN is a shell glob on operation/scenario.",
 	.options =
 		(const struct option_spec[]){
-			{ "relative-to", 0, "OPERATION", "Add each one's ratio to this, measured in turns", NULL, false },
-			{ "budget", 0, "TIME", "How long to time a case (1s)", "bench.budget", false },
-			{ "metric", 0, "METRIC", "Insist on instructions, allocations or bytes too", NULL, false },
+			{ "relative-to", 0, "OPERATION",
+			  "Add each one's ratio to this, measured in turns", NULL, false },
+			{ "budget", 0, "TIME", "How long to time a case (1s)", "bench.budget",
+			  false },
+			{ "metric", 0, "METRIC", "Insist on instructions, allocations or bytes too",
+			  NULL, false },
 			OPTION_SHARD,
 			OPTION_SET,
 			OPTION_RECORDS,

@@ -33,13 +33,21 @@ struct command {
 	{                                                                                          \
 		"set", 0, "NAME=VALUE", "Override a parameter; may be repeated", NULL, true        \
 	}
+#define OPTION_RECORDS                                                                             \
+	{                                                                                          \
+		"records", 0, "N", "Short for --set records=N", NULL, false                        \
+	}
 #define OPTION_TIMEOUT                                                                             \
 	{                                                                                          \
 		"timeout", 0, "TIME", "How long a worker may go unheard (60s)", "run.timeout",     \
 			false                                                                      \
 	}
 
-extern const struct command profile_command, list_command, merge_command;
+extern const struct command profile_command;
+extern const struct command list_command;
+extern const struct command bench_command;
+extern const struct command compare_command;
+extern const struct command merge_command;
 
 // Ends with NULL. The first is the default.
 extern const struct command *const commands[];

@@ -26,12 +26,14 @@ static struct error *run(const struct arguments *arguments)
 	TRY(contenders_open(arguments->operands[0], arguments->operands[1], sides));
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!sides[side].project && !sides[side].stored)
-			output_warning("%s has no hot-path.ini and no scenarios/*.lua", sides[side].label);
+			output_warning("%s has no hot-path.ini and no scenarios/*.lua",
+				       sides[side].label);
 	struct settings settings;
 	TRY(find_settings(&sides[HEAD], &settings));
 	TRY(arguments_apply(arguments, &settings));
 
-	g_auto(GStrv) overrides = arguments_overrides(arguments, arguments_value(arguments, "records"));
+	g_auto(GStrv) overrides =
+		arguments_overrides(arguments, arguments_value(arguments, "records"));
 	struct compare_request request = {
 		.sides = sides,
 		.settings = &settings,
@@ -53,16 +55,23 @@ const struct command compare_command = {
 	.examples = "compare main\n"
 		    "compare main HEAD 'serialize/*' --threshold 1% --markdown gate.md\n"
 		    "compare results/main.json . --metric allocations",
-	.notes = "A side is a project's folder, a git revision, a saved result or an artifact folder.\n"
+	.notes = "A side is a project's folder, a git revision, a saved result or an artifact "
+		 "folder.\n"
 		 "With no HEAD, the work tree is compared with its merge base with BASE.\n"
-		 "Exits 3 for a regression or a changed answer, and 2 if a case could not be measured.",
+		 "Exits 3 for a regression or a changed answer, and 2 if a case could not be "
+		 "measured.",
 	.options =
 		(const struct option_spec[]){
-			{ "threshold", 0, "PERCENT", "The smallest change that matters (2%)", "compare.threshold", false },
-			{ "budget", 0, "TIME", "The most to spend timing a case (5s)", "compare.budget", false },
-			{ "metric", 0, "METRIC", "time, instructions, allocations or bytes", NULL, false },
-			{ "accept", 0, "PATTERN", "Let an intended change pass; may be repeated", NULL, true },
-			{ "strict", 0, NULL, "Exit 2 for an inconclusive or removed case", NULL, false },
+			{ "threshold", 0, "PERCENT", "The smallest change that matters (2%)",
+			  "compare.threshold", false },
+			{ "budget", 0, "TIME", "The most to spend timing a case (5s)",
+			  "compare.budget", false },
+			{ "metric", 0, "METRIC", "time, instructions, allocations or bytes", NULL,
+			  false },
+			{ "accept", 0, "PATTERN", "Let an intended change pass; may be repeated",
+			  NULL, true },
+			{ "strict", 0, NULL, "Exit 2 for an inconclusive or removed case", NULL,
+			  false },
 			OPTION_SHARD,
 			OPTION_SET,
 			OPTION_RECORDS,

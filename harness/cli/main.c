@@ -9,7 +9,9 @@
 
 #define VERSION "0.1.0"
 
-const struct command *const commands[] = { &profile_command, &list_command, &merge_command, NULL };
+const struct command *const commands[] = {
+	&profile_command, &list_command, &bench_command, &compare_command, &merge_command, NULL,
+};
 
 static struct error *check_operands(const struct arguments *arguments)
 {

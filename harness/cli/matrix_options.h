@@ -4,7 +4,11 @@
 #include "cli/arguments.h"
 #include "model/comparison.h"
 
-#define OPTION_SHARD { "shard", 0, "I/N", "Take the Ith of N parts of the matrix; merge joins them", NULL, false }
+#define OPTION_SHARD                                                                               \
+	{                                                                                          \
+		"shard", 0, "I/N", "Take the Ith of N parts of the matrix; merge joins them",      \
+			NULL, false                                                                \
+	}
 
 struct error *matrix_option_shard(const struct arguments *arguments, struct shard *shard);
 // Time, unless --metric says otherwise.

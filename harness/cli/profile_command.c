@@ -77,16 +77,6 @@ static bool is_ambiguous(struct project *project, const char *operation, const c
 	return false;
 }
 
-static char **overrides_of(const struct arguments *arguments, const struct choice *choice)
-{
-	g_autoptr(GStrvBuilder) overrides = g_strv_builder_new();
-	g_strv_builder_addv(overrides, (const char **)arguments_values(arguments, "set"));
-	g_autofree char *records = g_strconcat("records=", choice->records, NULL);
-	if (choice->records)
-		g_strv_builder_add(overrides, records);
-	return g_strv_builder_end(overrides);
-}
-
 static char *default_folder(const struct arguments *arguments, const struct choice *choice,
 			    const struct profile_request *request, const char *const *overrides)
 {
@@ -131,7 +121,7 @@ static struct error *run(const struct arguments *arguments)
 					   .root = root,
 					   .typed_operation = choice.operation,
 					   .command_line = arguments->argv };
-	g_auto(GStrv) overrides = overrides_of(arguments, &choice);
+	g_auto(GStrv) overrides = arguments_overrides(arguments, choice.records);
 	TRY(suggest_command(arguments, project, choice.operation,
 			    project_find_case(project, choice.operation, choice.scenario,
 					      (const char *const *)overrides,
@@ -168,7 +158,7 @@ const struct command profile_command = {
 		(const struct option_spec[]){
 			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling",
 			  NULL, false },
-			{ "records", 0, "N", "Set the scenario's records", NULL, false },
+			OPTION_RECORDS,
 			OPTION_SET,
 			{ "events", 'e', "LIST", "Count these events, by perf's names",
 			  "profile.events", false },

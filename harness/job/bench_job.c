@@ -52,8 +52,10 @@ static struct error *set_against_reference(struct job *job, struct entry *entry)
 	const struct bench_request *request = job->request;
 	struct measurement *measurement = entry->measurement;
 	const struct bench_case *reference;
-	SCOPED(error) struct error *lacks_scenario = project_find_case(
-		request->project, request->relative_to, measurement->scenario, request->overrides, &reference);
+	SCOPED(error)
+	struct error *lacks_scenario =
+		project_find_case(request->project, request->relative_to, measurement->scenario,
+				  request->overrides, &reference);
 	if (lacks_scenario)
 		return NULL;
 	measurement->relative_to = text_intern(reference->operation);
@@ -65,9 +67,12 @@ static struct error *set_against_reference(struct job *job, struct entry *entry)
 	SCOPED(launch) struct launch *launch = NULL;
 	SCOPED(measurement) struct measurement *base = measurement_new(NULL);
 	SCOPED(measurement) struct measurement *head = measurement_new(NULL);
-	struct error *err = workshop_launch(job->workshop, request->project, request->project, reference, &launch);
+	struct error *err = workshop_launch(job->workshop, request->project, request->project,
+					    reference, &launch);
 	struct pairing pairing = { .launches = { launch, entry->launch } };
-	struct duel_goal goal = { .threshold = NAN, .cases = 1, .budget_ns = job->settings->bench.budget_ns };
+	struct duel_goal goal = { .threshold = NAN,
+				  .cases = 1,
+				  .budget_ns = job->settings->bench.budget_ns };
 	struct duel_outcome outcome = { 0 };
 	if (!err)
 		err = duel_run(&pairing, &goal, (struct measurement *[]){ base, head }, &outcome);
@@ -88,11 +93,13 @@ static struct error *measure_the_rest(struct job *job, struct entry *entry)
 	const char *why_not;
 	if (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS)
 		TRY(allocation_pass(entry->launch,
-				    counted_iterations(entry->launch, METRIC_ALLOCATIONS, measurement->ns_per_op),
+				    counted_iterations(entry->launch, METRIC_ALLOCATIONS,
+						       measurement->ns_per_op),
 				    measurement, &why_not));
 	if (metric != METRIC_TIME)
 		TRY(counted_take(entry->launch, metric,
-				 counted_iterations(entry->launch, metric, measurement->ns_per_op), measurement));
+				 counted_iterations(entry->launch, metric, measurement->ns_per_op),
+				 measurement));
 	return job->request->relative_to ? set_against_reference(job, entry) : NULL;
 }
 
@@ -136,11 +143,13 @@ static struct error *run_block(struct job *job, guint first, struct result *resu
 	g_array_set_clear_func(entries, entry_clear);
 	for (guint i = first; i < MIN(first + CASES_IN_A_BLOCK, request->cases->len); i++) {
 		const struct bench_case *bench_case = request->cases->pdata[i];
-		countdown_show(&job->countdown, job->steps_done, bench_case->operation, bench_case->scenario);
+		countdown_show(&job->countdown, job->steps_done, bench_case->operation,
+			       bench_case->scenario);
 		struct entry entry = { .measurement = measurement_new(bench_case) };
 		g_ptr_array_add(result->cases, entry.measurement);
-		TRY(note_failure(&entry, workshop_launch(job->workshop, request->project, request->project,
-							 bench_case, &entry.launch)));
+		TRY(note_failure(&entry,
+				 workshop_launch(job->workshop, request->project, request->project,
+						 bench_case, &entry.launch)));
 		entry.solo.launch = entry.launch;
 		if (entry.launch)
 			workshop_describe(entry.launch, entry.measurement);
@@ -160,7 +169,8 @@ struct error *bench_job_run(const struct bench_request *request, struct result *
 		.request = request,
 		.settings = settings,
 		.workshop = workshop,
-		.countdown = countdown_start(request->cases->len * (MOST_PROCESSES + steps_of_the_rest(request))),
+		.countdown = countdown_start(request->cases->len *
+					     (MOST_PROCESSES + steps_of_the_rest(request))),
 	};
 	host_read("", &result->host);
 	struct host_load before = host_load_read("");

@@ -38,15 +38,16 @@ static void blame_cleanup(struct blame *blame)
 }
 
 // Named as a profile of the case would be, less its iterations.
-static struct error *make_folder(const char *artifact_base, struct case_change *change)
+static struct error *make_folder(const char *artifact_base, const struct case_change *change,
+				 char **folder)
 {
-	struct artifact_name name = { .operation = change->operation, .scenario = change->scenario };
+	struct artifact_name name = { .operation = change->operation,
+				      .scenario = change->scenario };
 	g_autofree char *as_profile = artifact_default_path("", &name);
 	g_autofree char *stem = g_path_get_basename(as_profile);
 	*strrchr(stem, '-') = '\0';
 	g_autofree char *parent = g_build_filename(artifact_base, ".artifacts", "compare", NULL);
-	g_autofree char *folder = g_build_filename(parent, stem, NULL);
-	change->stacks_folder = text_intern(folder);
+	*folder = g_build_filename(parent, stem, NULL);
 
 	// A comparison leaves `git status` as it found it.
 	TRY(folder_make(parent));
@@ -57,15 +58,16 @@ static struct error *make_folder(const char *artifact_base, struct case_change *
 static struct error *start(struct blame *blame, const struct settings *settings, const char *folder)
 {
 	uint64_t highest = sampler_highest_frequency();
-	struct sampler_spec spec = { settings->profile.frequency_hz, settings->profile.stack_size, true };
+	struct sampler_spec spec = { settings->profile.frequency_hz, settings->profile.stack_size,
+				     true };
 	if (!spec.frequency_hz)
 		spec.frequency_hz = MIN(HIGHEST_FREQUENCY_HZ, highest);
 	cpus_avoid(&blame->pair.pairing->cpus);
 	for (enum side side = BASE; side < SIDES; side++) {
-		g_autofree char *name = g_ascii_strdown(side_names[side], -1);
-		g_autofree char *path = g_build_filename(folder, name, NULL);
+		g_autofree char *path = g_build_filename(folder, side_names[side], NULL);
 		TRY(artifact_begin(path, &blame->artifacts[side]));
-		TRY(sample_pass_start(blame->pair.workers[side], spec, artifact_folder(blame->artifacts[side]),
+		TRY(sample_pass_start(blame->pair.workers[side], spec,
+				      artifact_folder(blame->artifacts[side]),
 				      &blame->passes[side]));
 	}
 	return NULL;
@@ -83,7 +85,8 @@ static struct error *take_turns(struct blame *blame, double change, uint64_t bud
 			TRY(sample_pass_run(blame->passes[side], sizes[side], &batch));
 			worker_pause(blame->pair.workers[side]);
 		}
-	} while ((double)(sample_pass_samples(blame->passes[BASE]) + sample_pass_samples(blame->passes[HEAD])) < SIDES * wanted &&
+	} while ((double)(sample_pass_samples(blame->passes[BASE]) +
+			  sample_pass_samples(blame->passes[HEAD])) < SIDES * wanted &&
 		 clock_now_ns() < deadline_ns);
 	return NULL;
 }
@@ -91,8 +94,10 @@ static struct error *take_turns(struct blame *blame, double change, uint64_t bud
 static struct error *keep(struct blame *blame, enum side side, struct case_change *change)
 {
 	struct measurement *measurement = change->sides[side];
-	TRY(sample_pass_finish(blame->passes[side], &change->profiles[side], &measurement->sampling));
-	g_autofree char *title = g_strdup_printf("%s/%s, %s", change->operation, change->scenario, side_names[side]);
+	TRY(sample_pass_finish(blame->passes[side], &change->profiles[side],
+			       &measurement->sampling));
+	g_autofree char *title =
+		g_strdup_printf("%s/%s, %s", change->operation, change->scenario, side_names[side]);
 	struct subject subject = {
 		.title = title,
 		.profile = change->profiles[side],
@@ -116,12 +121,16 @@ static void weigh(const struct duel_outcome *outcome, struct case_change *change
 		change->sampled_ns_per_op[side] = cpu_ns - kernel_ns[side];
 	}
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
-	double off_cpu = off_cpu_ns[HEAD] - off_cpu_ns[BASE], kernel = kernel_ns[HEAD] - kernel_ns[BASE];
+	double off_cpu = off_cpu_ns[HEAD] - off_cpu_ns[BASE],
+	       kernel = kernel_ns[HEAD] - kernel_ns[BASE];
 	if (off_cpu / gained_ns > NOTABLE_SHARE)
-		case_change_explain(change, "%s of it is off the CPU, in sleeps or waits, which samples do not show.",
-				    quantity_duration(fabs(off_cpu)).text);
+		case_change_explain(
+			change,
+			"%s of it is off the CPU, in sleeps or waits, which samples do not show.",
+			quantity_duration(fabs(off_cpu)).text);
 	if (kernel / gained_ns > NOTABLE_SHARE)
-		case_change_explain(change, "%s of it is in the kernel, which this user may not sample.",
+		case_change_explain(change,
+				    "%s of it is in the kernel, which this user may not sample.",
 				    quantity_duration(fabs(kernel)).text);
 }
 
@@ -131,22 +140,23 @@ struct error *blame_change(struct pairing *pairing, const struct duel_outcome *o
 {
 	TRY(access_check(NULL));
 	SCOPED(blame) struct blame blame = { 0 };
-	struct error *err = make_folder(artifact_base, change);
-	const char *folder = g_steal_pointer(&change->stacks_folder);
-	TRY(err);
+	g_autofree char *folder = NULL;
+	TRY(make_folder(artifact_base, change, &folder));
 	TRY(pair_open(pairing, &blame.pair));
 	TRY(start(&blame, settings, folder));
 	TRY(take_turns(&blame, change->change.value, settings->compare.budget_ns));
 	for (enum side side = BASE; side < SIDES; side++)
 		TRY(keep(&blame, side, change));
-	change->stacks_folder = folder;
+	change->stacks_folder = text_intern(folder);
 
 	weigh(outcome, change);
 	culprits_rank(change);
 	const struct module_set *modules[SIDES] = { sample_pass_modules(blame.passes[BASE]),
 						    sample_pass_modules(blame.passes[HEAD]) };
 	if (placement_only_moved((const struct profile *const *)change->profiles, modules))
-		case_change_explain(change, "The hot functions only moved: their instructions are the same, at other "
-					    "addresses. Build with $HOT_PATH_CFLAGS to align them.");
+		case_change_explain(
+			change,
+			"The hot functions only moved: their instructions are the same, at other "
+			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
 	return NULL;
 }

@@ -7,15 +7,19 @@
 
 static double threshold_of(const struct bench_case *declared, const struct settings *settings)
 {
-	return declared && !isnan(declared->threshold) ? declared->threshold : settings->compare.threshold;
+	return declared && !isnan(declared->threshold) ? declared->threshold
+						       : settings->compare.threshold;
 }
 
-static struct case_change *new_change(const struct compare_request *request, const struct match *match)
+static struct case_change *new_change(const struct compare_request *request,
+				      const struct match *match)
 {
 	struct case_change *change = case_change_new(match->operation, match->scenario);
-	change->threshold = threshold_of(request->is_threshold_typed ? NULL : match->declared[HEAD], request->settings);
+	change->threshold = threshold_of(request->is_threshold_typed ? NULL : match->declared[HEAD],
+					 request->settings);
 	if (match->declared[BASE] && match->declared[HEAD] && !request->is_threshold_typed) {
-		double before = threshold_of(match->declared[BASE], project_settings(request->sides[BASE].project));
+		double before = threshold_of(match->declared[BASE],
+					     project_settings(request->sides[BASE].project));
 		if (before < change->threshold)
 			change->loosened_from = before;
 	}
@@ -31,8 +35,11 @@ static struct error *check_accepted(const struct compare_request *request, const
 			any = case_matches(*pattern, match->operation, match->scenario);
 		}
 		if (!any)
-			return error_hint(error_new(FAULT_INPUT, "--accept: no case that is compared matches \"%s\"", *pattern),
-					  "see the cases with: profile-hot-path list");
+			return error_hint(
+				error_new(FAULT_INPUT,
+					  "--accept: no case that is compared matches \"%s\"",
+					  *pattern),
+				"see the cases with: profile-hot-path list");
 	}
 	return NULL;
 }
@@ -57,7 +64,8 @@ static void keep_shard(struct shard *shard, GArray *matches)
 	guint kept = 0;
 	for (guint i = 0; i < matches->len; i++)
 		if (g_hash_table_contains(ours, names->pdata[i]))
-			g_array_index(matches, struct match, kept++) = g_array_index(matches, struct match, i);
+			g_array_index(matches, struct match, kept++) =
+				g_array_index(matches, struct match, i);
 	g_array_set_size(matches, kept);
 }
 
@@ -75,7 +83,9 @@ static struct error *measure_alone(const struct compare_request *request, enum m
 	}
 	if (!cases->len)
 		return NULL;
-	struct bench_request bench = { .project = request->sides[side].project, .cases = cases, .metric = metric };
+	struct bench_request bench = { .project = request->sides[side].project,
+				       .cases = cases,
+				       .metric = metric };
 	project_settings(bench.project)->run = request->settings->run;
 	TRY(bench_job_run(&bench, result));
 	for (guint i = 0; i < owners->len; i++)
@@ -90,8 +100,9 @@ static struct error *judge(const struct court *court, const struct comparison *c
 		return judge_live(court, match, change);
 	for (enum side side = BASE; side < SIDES; side++)
 		if (match_has(match, side))
-			change->sides[side] = match->stored[side] ? measurement_copy(match->stored[side])
-								  : measurement_new(match->declared[side]);
+			change->sides[side] = match->stored[side]
+						      ? measurement_copy(match->stored[side])
+						      : measurement_new(match->declared[side]);
 	if (!change->sides[HEAD])
 		change->verdict = VERDICT_REMOVED;
 	else if (!change->sides[BASE])
@@ -122,7 +133,8 @@ static struct error *judge_all(const struct compare_request *request, const GArr
 		struct case_change *change = new_change(request, match);
 		g_ptr_array_add(comparison->cases, change);
 		if (match->stored[BASE] && match->stored[HEAD])
-			comparison->is_gate = match->stored[BASE]->operation == match->stored[HEAD]->operation;
+			comparison->is_gate =
+				match->stored[BASE]->operation == match->stored[HEAD]->operation;
 		TRY(judge(&court, comparison, match, change));
 		accept(request, comparison, change);
 		workshop_clear_inputs(workshop);
@@ -152,6 +164,7 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 	TRY(judge_all(request, matches, matrix_cases, comparison));
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!request->sides[side].stored)
-			comparison->sides[side].host.load = host_load_between(before, host_load_read(""));
+			comparison->sides[side].host.load =
+				host_load_between(before, host_load_read(""));
 	return NULL;
 }

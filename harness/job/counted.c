@@ -15,7 +15,8 @@ uint64_t counted_iterations(const struct launch *launch, enum metric metric, dou
 		return 1;
 	if (launch->runs_once && launch->bench_case->iterations)
 		return launch->bench_case->iterations;
-	double longest_ns = metric == METRIC_INSTRUCTIONS ? LONGEST_INSTRUCTION_COUNT_NS : LONGEST_COUNT_NS;
+	double longest_ns =
+		metric == METRIC_INSTRUCTIONS ? LONGEST_INSTRUCTION_COUNT_NS : LONGEST_COUNT_NS;
 	uint64_t iterations = MOST_ITERATIONS;
 	while (iterations > 1 && (double)iterations * ns_per_op > longest_ns)
 		iterations /= 10;
@@ -23,7 +24,7 @@ uint64_t counted_iterations(const struct launch *launch, enum metric metric, dou
 }
 
 struct error *counted_take(const struct launch *launch, enum metric metric, uint64_t iterations,
-			  struct measurement *measurement)
+			   struct measurement *measurement)
 {
 	if (metric == METRIC_INSTRUCTIONS)
 		return instruction_pass(launch, iterations, measurement);
@@ -37,7 +38,8 @@ struct error *counted_take(const struct launch *launch, enum metric metric, uint
 
 const char *counted_method(enum metric metric, const struct measurement *measurement)
 {
-	return metric == METRIC_INSTRUCTIONS ? measurement->instructions_source : text_intern("exact");
+	return metric == METRIC_INSTRUCTIONS ? measurement->instructions_source
+					     : text_intern("exact");
 }
 
 struct interval counted_change(double base, double head)

@@ -10,7 +10,7 @@ uint64_t counted_iterations(const struct launch *launch, enum metric metric, dou
 
 // Counts once, into the measurement. It is an error if the case cannot supply the metric.
 struct error *counted_take(const struct launch *launch, enum metric metric, uint64_t iterations,
-			  struct measurement *measurement);
+			   struct measurement *measurement);
 
 // "exact", "pmu" or "callgrind".
 const char *counted_method(enum metric metric, const struct measurement *measurement);

@@ -48,28 +48,35 @@ static struct error *check_answers(struct trial *trial, bool *differ)
 		TRY(digest_answer(trial->launches[side], &answers[side]));
 		trial->change->sides[side]->result_digest = answers[side].digest;
 	}
-	*differ = answers[BASE].digest && answers[HEAD].digest && answers[BASE].digest != answers[HEAD].digest;
+	*differ = answers[BASE].digest && answers[HEAD].digest &&
+		  answers[BASE].digest != answers[HEAD].digest;
 	if (*differ)
-		case_change_explain(trial->change, "The answer changed: its digest was %s, and is %s.",
+		case_change_explain(trial->change,
+				    "The answer changed: its digest was %s, and is %s.",
 				    answers[BASE].digest, answers[HEAD].digest);
 	for (enum side side = BASE; side < SIDES; side++)
 		if (answers[side].is_unsteady)
-			case_change_explain(trial->change, "The answer was not checked: %s disagrees with itself from run to run.",
+			case_change_explain(trial->change,
+					    "The answer was not checked: %s disagrees with itself "
+					    "from run to run.",
 					    side_names[side]);
 	if (answers[BASE].is_unsteady || answers[HEAD].is_unsteady)
 		return NULL;
 	if (!answers[BASE].digest && !answers[HEAD].digest)
-		case_change_explain(trial->change, "The answer was not checked: neither side gives a result.");
+		case_change_explain(trial->change,
+				    "The answer was not checked: neither side gives a result.");
 	else if (!answers[BASE].digest || !answers[HEAD].digest)
-		case_change_explain(trial->change, "The answer was not checked: %s gives no result.",
+		case_change_explain(trial->change,
+				    "The answer was not checked: %s gives no result.",
 				    side_names[answers[BASE].digest ? HEAD : BASE]);
 	return NULL;
 }
 
-static void show_pair(void *context, G_GNUC_UNUSED int pairs, double share_of_budget)
+static void show_pair(void *context, double share_of_budget)
 {
 	const struct trial *trial = context;
-	countdown_show(&trial->court->countdown, trial->court->cases_done + fmin(share_of_budget, 0.95),
+	countdown_show(&trial->court->countdown,
+		       trial->court->cases_done + fmin(share_of_budget, 0.95),
 		       trial->match->operation, trial->match->scenario);
 }
 
@@ -77,8 +84,8 @@ static struct error *judge_time(struct trial *trial)
 {
 	const struct court *court = trial->court;
 	struct case_change *change = trial->change;
-	struct duel_goal goal = { change->threshold, court->cases, court->settings->compare.budget_ns,
-				  show_pair, trial };
+	struct duel_goal goal = { change->threshold, court->cases,
+				  court->settings->compare.budget_ns, show_pair, trial };
 	struct duel_outcome outcome;
 	TRY(duel_run(&trial->pairing, &goal, change->sides, &outcome));
 	change->method = text_intern("turns");
@@ -86,15 +93,19 @@ static struct error *judge_time(struct trial *trial)
 	change->verdict = outcome.verdict;
 	change->pairs = outcome.pairs;
 	if (outcome.verdict == VERDICT_INCONCLUSIVE)
-		case_change_explain(change, "After %d pairs, the interval still holds the threshold; a --budget over %s would narrow it.",
+		case_change_explain(change,
+				    "After %d pairs, the interval still holds the threshold; a "
+				    "--budget over %s would narrow it.",
 				    outcome.pairs, quantity_duration((double)goal.budget_ns).text);
 	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
 		return NULL;
 
 	// The verdict stands without its explanation.
-	struct error *err = blame_change(&trial->pairing, &outcome, court->settings, court->artifact_base, change);
+	struct error *err = blame_change(&trial->pairing, &outcome, court->settings,
+					 court->artifact_base, change);
 	if (err && !interrupt_signal())
-		case_change_explain(change, "No culprits: %s", workshop_failure_text(g_steal_pointer(&err)));
+		case_change_explain(change, "No culprits: %s",
+				    workshop_failure_text(g_steal_pointer(&err)));
 	return err;
 }
 
@@ -119,7 +130,8 @@ static struct error *judge_count(struct trial *trial)
 	for (; taken < (is_steady ? 2 : COUNTS_IF_UNSTEADY); taken++) {
 		for (enum side side = BASE; side < SIDES; side++) {
 			trial->pairing.at_fault = side;
-			TRY(counted_take(trial->launches[side], metric, iterations, change->sides[side]));
+			TRY(counted_take(trial->launches[side], metric, iterations,
+					 change->sides[side]));
 			change->sides[side]->iterations = (double)iterations;
 			counts[side][taken] = metric_of(metric, change->sides[side]);
 			is_steady &= counts[side][taken] == counts[side][0];
@@ -127,23 +139,28 @@ static struct error *judge_count(struct trial *trial)
 	}
 	change->method = counted_method(metric, change->sides[HEAD]);
 	change->change = is_steady ? counted_change(counts[BASE][0], counts[HEAD][0])
-				   : estimate_unpaired_change(counts[BASE], taken, counts[HEAD], taken,
-							      trial->court->cases);
+				   : estimate_unpaired_change(counts[BASE], taken, counts[HEAD],
+							      taken, trial->court->cases);
 	change->verdict = sequence_verdict(change->change, change->threshold);
 	if (!is_steady)
-		case_change_explain(change, "The count varies from run to run; the interval spans %zu runs a side.", taken);
+		case_change_explain(
+			change,
+			"The count varies from run to run; the interval spans %zu runs a side.",
+			taken);
 	return NULL;
 }
 
 // Whether BASE declares the case with other parameters or another input.
 static bool was_edited(const struct trial *trial)
 {
-	const struct bench_case *base = trial->match->declared[BASE], *head = trial->match->declared[HEAD];
+	const struct bench_case *base = trial->match->declared[BASE],
+				*head = trial->match->declared[HEAD];
 	if (!params_equal(base->params, base->param_count, head->params, head->param_count))
 		return true;
 	const struct input *before, *now = trial->launches[HEAD]->input;
-	SCOPED(error) struct error *err =
-		workshop_input(trial->court->workshop, trial->court->sides[BASE].project, base, &before);
+	SCOPED(error)
+	struct error *err = workshop_input(trial->court->workshop,
+					   trial->court->sides[BASE].project, base, &before);
 	return !err && (before ? before->digest : NULL) != (now ? now->digest : NULL);
 }
 
@@ -154,8 +171,9 @@ static bool base_rejects_the_edit(const struct trial *trial)
 		return false;
 	struct project *base = trial->court->sides[BASE].project;
 	SCOPED(launch) struct launch *own = NULL;
-	SCOPED(error) struct error *err =
-		workshop_launch(trial->court->workshop, base, base, trial->match->declared[BASE], &own);
+	SCOPED(error)
+	struct error *err = workshop_launch(trial->court->workshop, base, base,
+					    trial->match->declared[BASE], &own);
 	if (!err)
 		err = digest_try(own);
 	return !err;
@@ -201,12 +219,14 @@ struct error *judge_live(const struct court *court, const struct match *match,
 	if (was_rejected) {
 		change->verdict = VERDICT_ADDED;
 		g_clear_pointer(&change->sides[BASE], measurement_free);
-		case_change_explain(change, "BASE rejects the input that HEAD edited: %s", failure);
+		case_change_explain(change, "The base rejects the input that head edited: %s",
+				    failure);
 		return NULL;
 	}
 	if (change->verdict != VERDICT_CHANGED_RESULT)
 		change->verdict = VERDICT_FAILED;
 	change->sides[side]->failure = failure;
-	case_change_explain(change, "%s (%s): %s", side_names[side], court->sides[side].label, failure);
+	case_change_explain(change, "%s (%s): %s", side_names[side], court->sides[side].label,
+			    failure);
 	return NULL;
 }

@@ -10,14 +10,15 @@ static bool note_difference(struct case_change *change, const char *what, const 
 {
 	if (base == head)
 		return false;
-	case_change_explain(change, "The %s differs: %s, against %s.", what, base ? base : "unknown",
-			    head ? head : "unknown");
+	case_change_explain(change, "The %s differs: %s, against %s.", what,
+			    base ? base : "unknown", head ? head : "unknown");
 	return true;
 }
 
 static bool hosts_differ(const struct comparison *comparison, struct case_change *change)
 {
-	const struct host *base = &comparison->sides[BASE].host, *head = &comparison->sides[HEAD].host;
+	const struct host *base = &comparison->sides[BASE].host,
+			  *head = &comparison->sides[HEAD].host;
 	bool differ = note_difference(change, "CPU", base->cpu_model, head->cpu_model);
 	differ |= note_difference(change, "architecture", base->architecture, head->architecture);
 	if (comparison->metric != METRIC_TIME)
@@ -29,7 +30,8 @@ static bool hosts_differ(const struct comparison *comparison, struct case_change
 	int base_cpus = change->sides[BASE]->cpus, head_cpus = change->sides[HEAD]->cpus;
 	if (!base_cpus || !head_cpus || base_cpus == head_cpus)
 		return differ;
-	case_change_explain(change, "BASE ran on %d CPUs, and HEAD on %d.", base_cpus, head_cpus);
+	case_change_explain(change, "The number of CPUs differs: %d, against %d.", base_cpus,
+			    head_cpus);
 	return true;
 }
 
@@ -52,10 +54,12 @@ static bool has_figures(enum metric metric, struct case_change *change)
 		if (!isnan(metric_of(metric, measurement)) && !measurement->failure)
 			continue;
 		if (measurement->failure)
-			case_change_explain(change, "%s: %s", side_names[side], measurement->failure);
+			case_change_explain(change, "%s: %s", side_names[side],
+					    measurement->failure);
 		else
-			case_change_explain(change, "%s has no figure for %s; save one with: bench --metric %s",
-					    side_names[side], metric_names[metric], metric_names[metric]);
+			case_change_explain(
+				change, "%s has no figure for %s; save one with: bench --metric %s",
+				side_names[side], metric_names[metric], metric_names[metric]);
 		return false;
 	}
 	return true;
@@ -69,12 +73,14 @@ static bool estimate_time(size_t cases, struct case_change *change)
 	const GArray *before = base->process_ns_per_op, *after = head->process_ns_per_op;
 	if (before->len < 2 || after->len < 2) {
 		change->change.value = head->ns_per_op / base->ns_per_op - 1;
-		case_change_explain(change, "Not measured in turns, and a side is one process only, so there is no interval.");
+		case_change_explain(change, "Not measured in turns, and a side is one process "
+					    "only, so there is no interval.");
 		return false;
 	}
 	change->change = estimate_unpaired_change((const double *)before->data, before->len,
 						  (const double *)after->data, after->len, cases);
-	case_change_explain(change, "Not measured in turns, so the interval allows for the machine's drift between the two runs.");
+	case_change_explain(change, "Not measured in turns, so the interval allows for the "
+				    "machine's drift between the two runs.");
 	return true;
 }
 
@@ -83,7 +89,8 @@ static bool estimate_count(enum metric metric, struct case_change *change)
 	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
 	change->method = counted_method(metric, head);
 	change->change = counted_change(metric_of(metric, base), metric_of(metric, head));
-	return !note_difference(change, "way of counting", counted_method(metric, base), change->method);
+	return !note_difference(change, "way of counting", counted_method(metric, base),
+				change->method);
 }
 
 void judge_stored(const struct comparison *comparison, size_t cases, struct case_change *change)
@@ -93,14 +100,17 @@ void judge_stored(const struct comparison *comparison, size_t cases, struct case
 		change->verdict = VERDICT_FAILED;
 		return;
 	}
-	bool is_sound = metric == METRIC_TIME ? estimate_time(cases, change) : estimate_count(metric, change);
+	bool is_sound = metric == METRIC_TIME ? estimate_time(cases, change)
+					      : estimate_count(metric, change);
 	bool other_input = inputs_differ(change);
 	// An allocation is the same on any machine.
-	bool other_host = (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) && hosts_differ(comparison, change);
+	bool other_host = (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) &&
+			  hosts_differ(comparison, change);
 	if (is_sound && !other_input && !other_host)
 		change->verdict = sequence_verdict(change->change, change->threshold);
 
-	const char *base = change->sides[BASE]->result_digest, *head = change->sides[HEAD]->result_digest;
+	const char *base = change->sides[BASE]->result_digest,
+		   *head = change->sides[HEAD]->result_digest;
 	if (!comparison->is_gate || other_input)
 		return;
 	if (!base || !head)

@@ -24,14 +24,17 @@ static struct match *match_for(struct matcher *matcher, const char *operation, c
 	const char *name = name_of(operation, scenario);
 	guint position = GPOINTER_TO_UINT(g_hash_table_lookup(matcher->positions, name));
 	if (!position) {
-		struct match match = { .name = name, .operation = text_intern(operation), .scenario = text_intern(scenario) };
+		struct match match = { .name = name,
+				       .operation = text_intern(operation),
+				       .scenario = text_intern(scenario) };
 		position = g_array_append_val(matcher->matches, match)->len;
 		g_hash_table_insert(matcher->positions, (void *)name, GUINT_TO_POINTER(position));
 	}
 	return &g_array_index(matcher->matches, struct match, position - 1);
 }
 
-static struct error *add_side(struct matcher *matcher, const struct contender *contender, enum side side)
+static struct error *add_side(struct matcher *matcher, const struct contender *contender,
+			      enum side side)
 {
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
 	if (contender->project)
@@ -52,7 +55,8 @@ static struct error *pick(const struct matcher *matcher, struct project *head, c
 			  GHashTable *picked)
 {
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
-	SCOPED(error) struct error *none =
+	SCOPED(error)
+	struct error *none =
 		head ? project_select(head, (const char *[]){ pattern, NULL }, NULL, cases)
 		     : error_new(FAULT_INPUT, "no case matches \"%s\" on either side", pattern);
 	for (guint i = 0; i < cases->len; i++) {
@@ -84,11 +88,13 @@ static bool is_single_run(const struct contender *contender)
 struct error *match_cases(const struct contender sides[SIDES], const char *const *patterns,
 			  const char *const *overrides, GArray **out)
 {
-	SCOPED(matcher) struct matcher matcher = { g_array_new(FALSE, FALSE, sizeof(struct match)),
-						   g_hash_table_new(NULL, NULL) };
+	SCOPED(matcher)
+	struct matcher matcher = { g_array_new(FALSE, FALSE, sizeof(struct match)),
+				   g_hash_table_new(NULL, NULL) };
 	TRY(add_side(&matcher, &sides[HEAD], HEAD));
 	if (is_single_run(&sides[BASE]) && is_single_run(&sides[HEAD]))
-		g_array_index(matcher.matches, struct match, 0).stored[BASE] = sides[BASE].stored->cases->pdata[0];
+		g_array_index(matcher.matches, struct match, 0).stored[BASE] =
+			sides[BASE].stored->cases->pdata[0];
 	else
 		TRY(add_side(&matcher, &sides[BASE], BASE));
 
@@ -102,17 +108,20 @@ struct error *match_cases(const struct contender sides[SIDES], const char *const
 	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(struct match));
 	for (guint i = 0; i < matcher.matches->len; i++) {
 		struct match match = g_array_index(matcher.matches, struct match, i);
-		if ((*patterns && !g_hash_table_contains(picked, match.name)) || !is_in_scope(sides, &match))
+		if ((*patterns && !g_hash_table_contains(picked, match.name)) ||
+		    !is_in_scope(sides, &match))
 			continue;
 		if (*overrides && match.declared[declarer])
-			TRY(project_find_case(sides[declarer].project, match.operation, match.scenario,
-					      overrides, &match.declared[declarer]));
+			TRY(project_find_case(sides[declarer].project, match.operation,
+					      match.scenario, overrides,
+					      &match.declared[declarer]));
 		g_array_append_val(chosen, match);
 	}
 	if (!chosen->len)
 		return error_hint(error_new(FAULT_INPUT, "%s and %s have no case to compare",
 					    sides[BASE].label, sides[HEAD].label),
-				  "a side is a project's root, a git revision, a saved result or an artifact folder");
+				  "a side is a project's root, a git revision, a saved result or "
+				  "an artifact folder");
 	*out = g_steal_pointer(&chosen);
 	return NULL;
 }

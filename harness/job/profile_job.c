@@ -128,8 +128,8 @@ static struct error *measure(struct job *job)
 	TRY(start(job, &worker, &iterations));
 	TRY(count_pass(worker, iterations, job->events, measurement));
 
-	struct sampler_spec spec = { .frequency_hz = job->settings->profile.frequency_hz, .stack_size = 
-				     job->settings->profile.stack_size };
+	struct sampler_spec spec = { .frequency_hz = job->settings->profile.frequency_hz,
+				     .stack_size = job->settings->profile.stack_size };
 	if (!spec.frequency_hz)
 		spec.frequency_hz = sample_pass_frequency(measurement);
 	progress_show("Sampling at %s Hz", quantity_count((double)spec.frequency_hz).text);

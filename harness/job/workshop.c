@@ -19,8 +19,10 @@ struct error *workshop_open(const struct settings *settings, struct workshop **o
 	**out = (struct workshop){
 		.timeout_ns = settings->run.timeout_ns,
 		.log_path = g_build_filename(scratch, "worker.log", NULL),
-		.builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)error_free),
-		.inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)input_free),
+		.builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)error_free),
+		.inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)input_free),
 	};
 	return NULL;
 }
@@ -40,7 +42,8 @@ static struct error *build_once(struct workshop *workshop, struct project *proje
 {
 	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
 	if (!g_hash_table_contains(workshop->builds, key))
-		g_hash_table_insert(workshop->builds, g_strdup(key), build_program(project, program));
+		g_hash_table_insert(workshop->builds, g_strdup(key),
+				    build_program(project, program));
 	const struct error *failed = g_hash_table_lookup(workshop->builds, key);
 	struct error *err = failed ? error_new(failed->fault, "%s", failed->message) : NULL;
 	return failed && failed->hint ? error_hint(err, "%s", failed->hint) : err;
@@ -52,7 +55,8 @@ struct error *workshop_input(struct workshop *workshop, struct project *declarer
 	*input = NULL;
 	if (!bench_case->has_input)
 		return NULL;
-	g_autofree char *key = g_strdup_printf("%p %s\n%s", (void *)declarer, bench_case->origin, bench_case->scenario);
+	g_autofree char *key = g_strdup_printf("%p %s\n%s", (void *)declarer, bench_case->origin,
+					       bench_case->scenario);
 	*input = g_hash_table_lookup(workshop->inputs, key);
 	if (*input)
 		return NULL;

@@ -42,6 +42,15 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 	return measurement;
 }
 
+struct measurement *measurement_copy(const struct measurement *measurement)
+{
+	struct measurement *copy = g_memdup2(measurement, sizeof *measurement);
+	copy->params = g_array_copy(measurement->params);
+	copy->process_ns_per_op = g_array_copy(measurement->process_ns_per_op);
+	copy->counters = g_array_copy(measurement->counters);
+	return copy;
+}
+
 void measurement_free(struct measurement *measurement)
 {
 	if (!measurement)

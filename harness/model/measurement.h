@@ -68,6 +68,7 @@ struct measurement {
 
 // With nothing measured yet. The case may be NULL.
 struct measurement *measurement_new(const struct bench_case *bench_case);
+struct measurement *measurement_copy(const struct measurement *measurement);
 void measurement_free(struct measurement *measurement);
 DEFINE_SCOPED(measurement, measurement_free)
 

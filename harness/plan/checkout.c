@@ -56,7 +56,8 @@ static struct error *take_slot(struct checkout *checkout, const char *key)
 	remove_unused(cache);
 	for (int i = 0; i < MOST_SLOTS; i++) {
 		g_autofree char *slot = g_strdup_printf("%s/%s-%02x", cache, digest, i);
-		TRY(error_hint(folder_make(slot), "set XDG_CACHE_HOME to a folder that you can write to"));
+		TRY(error_hint(folder_make(slot),
+			       "set XDG_CACHE_HOME to a folder that you can write to"));
 		checkout->lock = lock_slot(slot);
 		if (checkout->lock >= 0) {
 			futimens(checkout->lock, NULL);
@@ -75,7 +76,8 @@ static struct error *export_submodules(const char *top, const char *commit, cons
 				       const char *target)
 {
 	g_autofree char *listing = NULL;
-	TRY(git_run(top, NULL, &listing, "-c", "core.quotePath=false", "ls-tree", "-r", "-d", commit, NULL));
+	TRY(git_run(top, NULL, &listing, "-c", "core.quotePath=false", "ls-tree", "-r", "-d",
+		    commit, NULL));
 	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
 		g_auto(GStrv) fields = g_strsplit_set(line, " \t", 4);
 		if (g_strv_length(fields) != 4 || strcmp(fields[1], "commit") != 0)
@@ -97,8 +99,8 @@ static struct error *export_commit(const char *top, const char *commit, const ch
 	g_autofree char *index = g_build_filename(slot, "index", NULL);
 	g_autofree char *prefix = g_strconcat("--prefix=", target, "/", NULL);
 	unlink(index);
-	TRY(git_run(top, index, NULL, "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
-		    "read-tree", commit, NULL));
+	TRY(git_run(top, index, NULL, "-c", "core.splitIndex=false", "-c",
+		    "core.sparseCheckout=false", "read-tree", commit, NULL));
 	TRY(git_run(top, index, NULL, "checkout-index", "--all", "--force", prefix, NULL));
 	return export_submodules(top, commit, slot, target);
 }
@@ -106,11 +108,13 @@ static struct error *export_commit(const char *top, const char *commit, const ch
 // Times are kept, so that a build tool judges what is stale as it would in the work tree.
 static struct error *export_work_tree(const char *top, const char *target)
 {
-	static const char script[] =
-		"git ls-files -z --cached --others --exclude-standard --exclude=.artifacts >\"$1.list\" && "
-		"tar -c --format=posix --ignore-failed-read --null -T \"$1.list\" | (cd \"$1\" && tar -x)";
-	struct child_spec spec = { .argv = (const char *[]){ "sh", "-c", script, "sh", target, NULL },
-				   .folder = top };
+	static const char script[] = "git ls-files -z --cached --others --exclude-standard "
+				     "--exclude=.artifacts >\"$1.list\" && "
+				     "tar -c --format=posix --ignore-failed-read --null -T "
+				     "\"$1.list\" | (cd \"$1\" && tar -x)";
+	struct child_spec spec = {
+		.argv = (const char *[]){ "sh", "-c", script, "sh", target, NULL }, .folder = top
+	};
 	return child_run(&spec, NULL);
 }
 
@@ -123,7 +127,8 @@ static struct error *fill(const struct checkout *checkout, const char *top, cons
 	folder_remove(tree);
 	unlink(stale_lock);
 	TRY(folder_make(partial));
-	TRY(commit ? export_commit(top, commit, checkout->slot, partial) : export_work_tree(top, partial));
+	TRY(commit ? export_commit(top, commit, checkout->slot, partial)
+		   : export_work_tree(top, partial));
 	return rename(partial, tree) ? error_errno(FAULT_MEASURE, "cannot make %s", tree) : NULL;
 }
 

@@ -16,7 +16,8 @@ struct error *git_run(const char *folder, const char *index, char **output, ...)
 	while (argv->pdata[argv->len - 1]);
 	va_end(words);
 
-	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GIT_OPTIONAL_LOCKS", "0", TRUE);
+	g_auto(GStrv) environment =
+		g_environ_setenv(g_get_environ(), "GIT_OPTIONAL_LOCKS", "0", TRUE);
 	if (index)
 		environment = g_environ_setenv(environment, "GIT_INDEX_FILE", index, TRUE);
 	struct child_spec spec = { .argv = (const char *const *)argv->pdata,

@@ -6,7 +6,8 @@
 // Runs git in a folder with the arguments that follow, which end with NULL. `output` gets its
 // stdout less the last newline, and may be NULL. `index` is a file to use in place of the
 // repository's own index, or NULL.
-struct error *git_run(const char *folder, const char *index, char **output, ...) G_GNUC_NULL_TERMINATED;
+struct error *git_run(const char *folder, const char *index, char **output,
+		      ...) G_GNUC_NULL_TERMINATED;
 
 // The interned commit that a folder has checked out, or NULL if it is in no repository.
 const char *git_current_commit(const char *folder);

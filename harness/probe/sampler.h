@@ -6,7 +6,7 @@
 struct sampler_spec {
 	uint64_t frequency_hz;
 	uint64_t stack_size; // a multiple of 8
-	bool shares_memory; // with a second sampler, which must be left some to lock
+	bool shares_memory;  // with a second sampler, which must be left some to lock
 };
 
 // The highest rate that the kernel allows now. It lowers this when sampling is slow.

@@ -28,3 +28,9 @@ struct error *digest_answer(const struct launch *launch, struct answer *answer)
 	answer->digest = answer->is_unsteady ? NULL : first;
 	return NULL;
 }
+
+struct error *digest_try(const struct launch *launch)
+{
+	const char *digest;
+	return digest_once(launch, &digest);
+}

@@ -10,3 +10,6 @@ struct answer {
 
 // From two fresh workers that each run exactly one iteration.
 struct error *digest_answer(const struct launch *launch, struct answer *answer);
+
+// Whether a fresh worker gets through one iteration.
+struct error *digest_try(const struct launch *launch);

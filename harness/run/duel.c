@@ -80,7 +80,8 @@ static struct error *choose_turns(struct duel *duel, struct pair *pair)
 		pair_turn_sizes(duel->pairing, turn_ns, duel->sizes);
 		turn_ns = round_ns(duel) / SIDES;
 		if (worker_target(pair->workers[HEAD]).is_launcher ||
-		    turn_ns * TURN_GROWTH > fmin(LONGEST_TURN_NS, (double)duel->goal->budget_ns / 100))
+		    turn_ns * TURN_GROWTH >
+			    fmin(LONGEST_TURN_NS, (double)duel->goal->budget_ns / 100))
 			return NULL;
 		TRY(slowdown_by_turns(duel, pair, &slowdown));
 		if (slowdown < MOST_SLOWDOWN_BY_TURNS)
@@ -122,8 +123,8 @@ static struct error *run_rounds(struct duel *duel, struct pair *pair, int rounds
 		g_array_append_val(measurement->process_ns_per_op, times[side]);
 		g_array_append_val(duel->cpu_ns_per_op[side], cpu_times[side]);
 		measurement->iterations = fmax(measurement->iterations, 0) + iterations;
-		measurement->peak_rss_bytes =
-			fmax(measurement->peak_rss_bytes, worker_peak_rss_bytes(pair->workers[side]));
+		measurement->peak_rss_bytes = fmax(measurement->peak_rss_bytes,
+						   worker_peak_rss_bytes(pair->workers[side]));
 	}
 	double log_ratio = log(times[HEAD] / times[BASE]);
 	g_array_append_val(duel->log_ratios, log_ratio);
@@ -139,7 +140,8 @@ static struct error *run_pair(struct duel *duel)
 	if (!duel->sizes[HEAD])
 		TRY(choose_turns(duel, &pair));
 	TRY(run_rounds(duel, &pair, rounds_of_a_pair(duel, start_ns)));
-	duel->spent_ns += (double)(clock_now_ns() - began_ns) - fmax(start_ns - MOST_CHARGED_START_NS, 0);
+	duel->spent_ns +=
+		(double)(clock_now_ns() - began_ns) - fmax(start_ns - MOST_CHARGED_START_NS, 0);
 	return NULL;
 }
 
@@ -179,14 +181,15 @@ struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
 	duel.log_ratios = g_array_new(FALSE, FALSE, sizeof(double));
 	for (enum side side = BASE; side < SIDES; side++)
 		duel.cpu_ns_per_op[side] = g_array_new(FALSE, FALSE, sizeof(double));
-	*outcome = (struct duel_outcome){ .change = INTERVAL_UNKNOWN, .verdict = VERDICT_INCONCLUSIVE };
+	*outcome = (struct duel_outcome){ .change = INTERVAL_UNKNOWN,
+					  .verdict = VERDICT_INCONCLUSIVE };
 
 	for (bool is_over = false; !is_over;) {
 		TRY(run_pair(&duel));
 		int pairs = ++outcome->pairs;
 		double share = duel.spent_ns / (double)goal->budget_ns;
 		if (goal->on_pair)
-			goal->on_pair(goal->context, pairs, share);
+			goal->on_pair(goal->context, share);
 		bool is_last = pairs >= FEWEST_PAIRS && share * (pairs + 1) / pairs > 1;
 		if (is_last || sequence_is_look(pairs))
 			is_over = look(&duel, is_last, outcome) || is_last;

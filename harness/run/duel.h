@@ -8,7 +8,7 @@ struct duel_goal {
 	size_t cases;	  // in the whole matrix
 	uint64_t budget_ns;
 	// Told of each pair as it ends. May be NULL.
-	void (*on_pair)(void *context, int pairs, double share_of_budget);
+	void (*on_pair)(void *context, double share_of_budget);
 	void *context;
 };
 

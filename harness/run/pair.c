@@ -90,7 +90,8 @@ void pair_turn_sizes(const struct pairing *pairing, double turn_ns, uint64_t siz
 		if (program_of(pairing, side)->is_command)
 			sizes[side] = pairing->launches[side]->runs_once ? pairing->run_size : 1;
 		else
-			sizes[side] = pace_iterations(are_alike ? sqrt(pace[BASE] * pace[HEAD]) : pace[side], turn_ns);
+			sizes[side] = pace_iterations(
+				are_alike ? sqrt(pace[BASE] * pace[HEAD]) : pace[side], turn_ns);
 	}
 }
 

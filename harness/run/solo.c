@@ -61,25 +61,29 @@ static struct error *run_batch(struct worker *worker, uint64_t iterations, struc
 	return NULL;
 }
 
-struct error *solo_run_process(struct solo *solo, double duration_ns, struct measurement *measurement)
+struct error *solo_run_process(struct solo *solo, double duration_ns,
+			       struct measurement *measurement)
 {
 	SCOPED(worker) struct worker *worker = NULL;
 	TRY(start(solo, &worker));
-	uint64_t iterations = solo->launch->runs_once ? solo->pace.run_size
-						      : pace_iterations(solo->pace.ns_per_op, duration_ns);
+	uint64_t iterations = solo->launch->runs_once
+				      ? solo->pace.run_size
+				      : pace_iterations(solo->pace.ns_per_op, duration_ns);
 	struct batch batch;
 	TRY(run_batch(worker, iterations, &batch, measurement->counters));
 	TRY(worker_finish(worker));
 
 	measurement->cpus = CPU_COUNT(&solo->cpus);
-	double ns_per_op = batch_time_ns(&batch, measurement->cpus == 1 && !solo->pace.has_children) /
-			   (double)iterations;
+	double ns_per_op =
+		batch_time_ns(&batch, measurement->cpus == 1 && !solo->pace.has_children) /
+		(double)iterations;
 	GArray *figures = g_array_append_val(measurement->process_ns_per_op, ns_per_op);
 	struct interval level = estimate_level((const double *)figures->data, figures->len);
 	measurement->ns_per_op = level.value;
 	measurement->ns_per_op_low = level.low;
 	measurement->ns_per_op_high = level.high;
 	measurement->iterations = fmax(measurement->iterations, 0) + (double)iterations;
-	measurement->peak_rss_bytes = fmax(measurement->peak_rss_bytes, worker_peak_rss_bytes(worker));
+	measurement->peak_rss_bytes =
+		fmax(measurement->peak_rss_bytes, worker_peak_rss_bytes(worker));
 	return NULL;
 }

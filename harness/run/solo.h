@@ -13,4 +13,5 @@ struct solo {
 
 // Runs a process for about that long, and adds its figure to the measurement. Counters are added
 // too, where the kernel allows them.
-struct error *solo_run_process(struct solo *solo, double duration_ns, struct measurement *measurement);
+struct error *solo_run_process(struct solo *solo, double duration_ns,
+			       struct measurement *measurement);

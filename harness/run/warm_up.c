@@ -53,7 +53,8 @@ static bool wanted_several_cpus(struct process_usage before, struct process_usag
 	return demand_ns > PARALLEL_DEMAND * (double)window_ns;
 }
 
-static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns, struct pace *pace)
+static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns,
+				  struct pace *pace)
 {
 	struct target target = worker_target(worker);
 	struct process_usage before = process_family_usage(target.pid);
@@ -78,7 +79,8 @@ static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t
 		before.cpu_ns += 2 * process_tick_ns();
 	g_autoptr(GArray) family = process_family(target.pid);
 	*pace = (struct pace){
-		.ns_per_op = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) / (double)batch.iterations,
+		.ns_per_op = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) /
+			     (double)batch.iterations,
 		.warm_up_ns = (double)window_ns,
 		// A batch's own account has those children exactly.
 		.is_parallel = wanted_several_cpus(before, after, window_ns) ||

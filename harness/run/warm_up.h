@@ -6,7 +6,7 @@
 struct pace {
 	double ns_per_op;
 	double warm_up_ns;
-	bool is_parallel; // it wanted more than one CPU
+	bool is_parallel;  // it wanted more than one CPU
 	bool has_children; // processes that live on between batches
 	uint64_t run_size; // see warm_up_for_turns
 };

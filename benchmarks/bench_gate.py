@@ -1,0 +1,184 @@
+"""How often the gate is right about changes of known size, beside its peers."""
+
+import contextlib
+import functools
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import peers
+from measuring import RUNNER, Run, outcome, run, table
+from subject import build_google, build_plain, make_project
+
+Case = dict[str, Any]
+
+
+@dataclass
+class Check:
+    claim: str
+    holds: Callable[[Case], bool]
+    least_share: float
+
+
+@dataclass
+class Row:
+    name: str
+    change: str
+    trials: int
+    checks: list[Check]
+    base: str = ""
+    threshold: float = 0.02
+    metric: str = "time"
+    aligned: bool = True
+    # What a peer should say; None where it has no way to.
+    right_verdict: str | None = "slower"
+
+
+def verdict_is(verdict: str, least_share: float = 0.9) -> Check:
+    return Check(f"`{verdict}`", lambda case: case["verdict"] == verdict, least_share)
+
+
+def is_called(case: Case) -> bool:
+    return case["verdict"] in ("slower", "faster")
+
+
+SIZED = Check("sized within a point", lambda case: abs(case["change"] - 0.05) <= 0.01, 0.9)
+ROWS = [
+    Row("None", "", 100, [Check("not called a change", lambda case: not is_called(case), 0.99),
+                          verdict_is("same")], right_verdict="same"),
+    Row("+4%", "-DSPREAD=4", 20, [
+        verdict_is("slower", 0.95),
+        Check("the interval holds 4%", lambda case: case["low"] <= 0.04 <= case["high"], 0.9)]),
+    Row("+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")], threshold=0.005),
+    Row("+5% in one iteration of 200", "-DRARE=1000", 10, [verdict_is("slower"), SIZED]),
+    Row("+5% as a sleep", "-DSLEEP=5", 10, [verdict_is("slower"), SIZED]),
+    Row("+5% in one function of five", "-DTHIRD=5", 10, [Check(
+        "it is the first culprit",
+        lambda case: [culprit["function"] for culprit in case["culprits"][:1]] == ["third_stage"], 0.9)],
+        right_verdict=None),
+    Row("Unrelated code before the loop", "-DPADDING=32", 10, [verdict_is("same")], right_verdict="same"),
+    Row("The same without `HOT_PATH_CFLAGS`", "-DPADDING=32", 10, [Check(
+        "no change, or `reason` says that it only moved",
+        lambda case: not is_called(case) or "only moved" in case["reason"], 0.9)],
+        aligned=False, right_verdict="same"),
+    Row("One more instruction in about 1,000", "-DSMALL -DINSTRUCTIONS=1", 3, [verdict_is("slower", 1)],
+        base="-DSMALL", threshold=0.0005, metric="instructions", right_verdict=None),
+    Row("One more allocation in 10", "-DALLOCATIONS=1", 10, [verdict_is("slower", 1)],
+        base="-DALLOCATIONS=0", metric="allocations", right_verdict=None),
+]
+
+# Works through 32 MB in bursts of up to 20 ms, with rests of up to 10 ms.
+NEIGHBOUR = """
+import random, time
+block = bytearray(32 << 20)
+while True:
+    until = time.monotonic() + random.uniform(0, 0.02)
+    while time.monotonic() < until:
+        start = random.randrange(31 << 20)
+        block[start:start + (1 << 20)] = block[:1 << 20]
+    time.sleep(random.uniform(0, 0.01))
+"""
+
+
+@contextlib.contextmanager
+def neighbours(count: int) -> Iterator[None]:
+    started = []
+    try:
+        for cpu in sorted(os.sched_getaffinity(0))[:count]:
+            started.append(subprocess.Popen([sys.executable, "-c", NEIGHBOUR]))
+            os.sched_setaffinity(started[-1].pid, {cpu})
+        yield
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+class Builds:
+    """Each side of each row, built once. Identical sides are built apart, as two commits are."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+
+    @functools.cache
+    def get(self, build: Callable[[Path, str, bool], Path], side: str, flags: str, aligned: bool) -> Path:
+        return build(self.scratch / f"{side}-{len(os.listdir(self.scratch)):03}", flags, aligned)
+
+    def sides(self, build: Callable[[Path, str, bool], Path], row: Row) -> tuple[Path, Path]:
+        return self.get(build, "base", row.base, row.aligned), self.get(build, "head", row.change, row.aligned)
+
+
+def compare(builds: Builds, row: Row) -> Run:
+    return run(RUNNER, "compare", *builds.sides(make_project, row), "--json", "--budget", "5s",
+               "--threshold", f"{row.threshold * 100:g}%", "--metric", row.metric,
+               cwd=builds.scratch, codes=(0, 3))
+
+
+def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[str]:
+    if not row.right_verdict:
+        return ["", ""]
+    side_s = 0.5
+    cells = []
+    timings: list[tuple[Callable[[Path, str, bool], Path], Callable[[Path], list[float]]]] = [
+        (build_google, lambda program: peers.google_times(program, side_s)),
+        (build_plain, lambda program: peers.hyperfine_times(program, int(side_s * 1e9 / ns_per_op)))]
+    for build, times in timings:
+        base, head = builds.sides(build, row)
+        right = sum(peers.verdict(times(base), times(head), row.threshold) == row.right_verdict
+                    for _ in range(trials))
+        cells.append(f"{right} of {trials}")
+    return cells
+
+
+def measure_row(builds: Builds, row: Row, full: bool) -> list[list[str]]:
+    runs = [compare(builds, row) for _ in range(row.trials if full else max(row.trials // 10, 2))]
+    cases = [done.json["cases"][0] for done in runs]
+    seconds = median(done.seconds for done in runs)
+    change = median(case["change"] for case in cases)
+    others = peer_cells(builds, row, max(len(runs) // 5, min(len(runs), 5)), cases[0]["ns_per_op"])
+    lines: list[list[str]] = []
+    for check in row.checks:
+        held = sum(map(check.holds, cases))
+        first = [row.name, f"{change:+.2%}", f"{seconds:.1f} s"] if not lines else ["", "", ""]
+        lines.append([*first, check.claim, f"{held} of {len(cases)}",
+                      f"{check.least_share:.0%}: {outcome(held >= check.least_share * len(cases))}",
+                      *(others if not lines else ["", ""])])
+    if row is ROWS[0]:
+        lines.append(["", "", "", "median time", f"{seconds:.2f} s", f"1 s: {outcome(seconds <= 1)}", "", ""])
+    print(*lines, sep="\n", file=sys.stderr)
+    return lines
+
+
+def measure_all(builds: Builds, full: bool) -> str:
+    return table(["Change", "Read as", "Took", "Claim", "Held", "Target", "Google Benchmark right",
+                  "hyperfine right"], [line for row in ROWS for line in measure_row(builds, row, full)])
+
+
+def measure(scratch: Path, full: bool) -> str:
+    builds = Builds(scratch)
+    idle = measure_all(builds, full)
+    with neighbours(len(os.sched_getaffinity(0))):
+        busy = measure_all(builds, full)
+    return f"""
+# The gate on changes of known size
+
+`compare` on two builds of `benchmarks/subjects/work.h`, at a threshold of 2% unless the row says
+otherwise. "Read as" and "Took" are medians; the time is the whole command's, with the sampling for
+culprits. Google Benchmark and hyperfine get ten timings a side, about 1 s in all, and call a change
+when a U test rejects at 5% and the medians differ by the threshold.
+
+## On an idle machine
+
+{idle}
+
+## With a busy neighbour
+
+One on every CPU, copying memory in bursts for two thirds of the time.
+
+{busy}
+"""

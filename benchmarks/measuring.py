@@ -1,0 +1,59 @@
+"""What the sections share: running programs, and laying out their figures."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+RUNNER = ROOT / "build/profile-hot-path"
+SUBJECTS = Path(__file__).parent / "subjects"
+# Ubuntu's perf is a script that wants the running kernel's package.
+PERF = next(map(str, Path("/usr/lib/linux-tools").glob("*/perf")), "perf")
+
+Word = str | int | Path
+
+
+@dataclass
+class Run:
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float  # of the largest process; never under this interpreter's own
+    stdout: str
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.stdout)
+
+
+def run(*argv: Word, cwd: Path = ROOT, codes: Sequence[int] = (0,), keep: bool = True) -> Run:
+    """Runs a program to its end. Without `keep`, its stdout is thrown away."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen([str(word) for word in argv], cwd=cwd, stdin=subprocess.DEVNULL,
+                                   stdout=out if keep else subprocess.DEVNULL, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        log.seek(0)
+        if process.returncode not in codes:
+            raise RuntimeError(f"{argv} exited with {process.returncode}:\n{log.read()}")
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, out.read())
+
+
+def folder_mb(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+
+
+def outcome(is_met: bool) -> str:
+    return "met" if is_met else "**missed**"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))

@@ -1,0 +1,38 @@
+"""Projects to compare, whose changes are large enough for any machine to tell."""
+
+import shutil
+
+from driver import WORKERS, tool
+
+# Twice the time, all of it in parse_string; and a threshold that only such a change passes.
+DOUBLE = "-DPARSE=3000"
+WIDE = ("--threshold", "30%", "--budget", "20s")
+
+
+def write_side(folder, flags="", operations='"work"', scenario="", records=1, more=""):
+    (folder / "scenarios").mkdir(parents=True, exist_ok=True)
+    shutil.copy(WORKERS / "knobs.c", folder)
+    (folder / "scenarios/cases.lua").write_text(f"""
+        worker {{ operations = {{ {operations} }}, run = {{ "./worker" }},
+                  build = "cc -O2 $HOT_PATH_CFLAGS {flags} knobs.c -o worker -pthread" }}
+        scenario {{ name = "plain", operations = {{ {operations} }},
+                    fixed = {{ records = {records} }}, {scenario} }}
+        {more}""")
+    return folder
+
+
+def git(folder, *arguments):
+    return tool("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid",
+                "-c", "protocol.file.allow=always", *arguments, cwd=folder).strip()
+
+
+def commit(folder):
+    if not (folder / ".git").exists():
+        git(folder, "init", "--initial-branch=main")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--allow-empty", "--message", "change")
+    return git(folder, "rev-parse", "HEAD")
+
+
+def verdicts(document):
+    return {f"{case['operation']}/{case['scenario']}": case["verdict"] for case in document["cases"]}

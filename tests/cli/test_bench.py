@@ -1,0 +1,102 @@
+import json
+
+import pytest
+
+from sides import DOUBLE, verdicts, write_side
+
+QUICK = ("--budget", "200ms")
+
+
+def test_a_matrix_has_intervals_allocations_and_memory(project):
+    write_side(project.root, operations='"work", "steady"', scenario="input = function() return 'x' end")
+    work, steady = project.json("bench", *QUICK)["cases"]
+    assert (work["operation"], steady["operation"]) == ("work", "steady")
+    assert work["ns_per_op_low"] <= work["ns_per_op"] <= work["ns_per_op_high"]
+    assert len(work["process_ns_per_op"]) >= 3
+    assert (work["allocations_per_op"], work["bytes_per_op"], work["instructions_per_op"]) == (0, 0, None)
+    assert 1e5 < work["peak_rss_bytes"] < 2e7
+    assert work["result_digest"] and steady["result_digest"] is None
+    assert "/s" in project.run("bench", "work/*", *QUICK).stdout
+
+
+def test_ratios_are_to_the_named_operation(project):
+    write_side(project.root, DOUBLE, operations='"work", "steady"')
+    work, steady = project.json("bench", "--relative-to", "steady")["cases"]
+    assert (work["relative_to"], steady["ratio"]) == ("steady", 1)
+    assert work["ratio"] == pytest.approx(4, rel=0.3)
+    assert 'did you mean "steady"' in project.error("bench", "--relative-to", "stedy", code=1)
+
+
+def test_a_failed_case_has_no_figure_and_the_others_are_saved(project):
+    write_side(project.root, "-DCRASH", operations='"work", "steady"')
+    project.run("bench", *QUICK, "--save", "out.json", code=2)
+    work, steady = json.loads((project.root / "out.json").read_text())["cases"]
+    assert work["ns_per_op"] is None and "SIGSEGV" in work["failure"]
+    assert steady["ns_per_op"] > 0
+
+
+@pytest.fixture
+def saved(project):
+    """A saved result of the project, and a way to save an edited copy of it."""
+    write_side(project.root)
+    document = project.json("bench", *QUICK)
+
+    def edited(name, host=(), **case):
+        project.write(name, json.dumps({**document, "host": {**document["host"], **dict(host)},
+                                        "cases": [{**document["cases"][0], **case}]}))
+        return name
+    return edited
+
+
+def times(ns):
+    return {"ns_per_op": ns, "process_ns_per_op": [ns * (1 + i / 1000) for i in range(10)]}
+
+
+def test_a_saved_result_is_judged_and_said_not_to_be_in_turns(project, saved):
+    [case] = project.json("compare", saved("a.json", **times(100)), saved("b.json", **times(200)), code=3)["cases"]
+    assert case["verdict"] == "slower" and case["low"] < 1 < case["high"]
+    assert "Not measured in turns" in case["reason"]
+
+
+def test_a_saved_result_meets_the_project(project, saved):
+    base = saved("a.json", **times(0.5))
+    assert verdicts(project.json("compare", base, code=3)) == {"work/plain": "slower"}
+    write_side(project.root, "-DANSWER=43")
+    assert verdicts(project.json("compare", base, ".", code=3)) == {"work/plain": "changed-result"}
+
+
+@pytest.mark.parametrize("edit, named", [
+    ({"host": {"cpu_model": "Another CPU"}}, "Another CPU"),
+    ({"host": {"governor": "unusual"}}, "governor"),
+    ({"host": {"power_source": "a bicycle"}}, "power source"),
+    ({"input_digest": "0123"}, "another input"),
+    ({"process_ns_per_op": [100]}, "one process"),
+])
+def test_unlike_sides_are_inconclusive(project, saved, edit, named):
+    [case] = project.json("compare", saved("a.json", **{**times(100), **edit}),
+                          saved("b.json", **times(200)))["cases"]
+    assert case["verdict"] == "inconclusive" and named in case["reason"]
+
+
+def test_a_metric_that_was_not_saved_exits_2(project, saved):
+    [case] = project.json("compare", saved("a.json"), "a.json", "--metric", "instructions", code=2)["cases"]
+    assert "bench --metric instructions" in case["reason"]
+
+
+def test_a_damaged_or_newer_file_is_refused(project, saved):
+    project.write("cut.json", (project.root / saved("a.json")).read_text()[:200])
+    project.write("newer.json", '{"format": 2, "cases": []}')
+    assert "cut.json" in project.error("compare", "cut.json", "a.json", code=1)
+    assert "format 2" in project.error("compare", "newer.json", "a.json", code=1)
+
+
+def test_artifact_folders_are_paired_whatever_their_names(project):
+    write_side(project.root, DOUBLE, operations='"work", "steady"')
+    steady, work = project.profile("steady", 20000).path, project.profile("work", 20000).path
+    [case] = project.json("compare", steady, work, "--strict")["cases"]
+    assert case["change"] == pytest.approx(case["ns_per_op"] / case["base"]["ns_per_op"] - 1)
+    assert "task-clock" in project.run("compare", steady, work).stdout
+
+    write_side(project.root, "-DANSWER=43")
+    project.profile("work", 20000)
+    assert verdicts(project.json("compare", f"{work}.previous", work, code=3)) == {"work/plain": "changed-result"}
