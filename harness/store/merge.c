@@ -119,7 +119,7 @@ static struct error *check_each_once(const struct part *parts, guint given)
 	return NULL;
 }
 
-static char *case_name(const struct part *part, guint i)
+static char *name_at(const struct part *part, guint i)
 {
 	if (part->result) {
 		const struct measurement *measurement = part->cases->pdata[i];
@@ -135,7 +135,7 @@ static struct error *check_cases(const struct part *parts, guint count)
 	g_autoptr(GHashTable) homes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (const struct part *part = parts; part < parts + count; part++) {
 		for (guint i = 0; i < part->cases->len; i++) {
-			g_autofree char *name = case_name(part, i);
+			g_autofree char *name = name_at(part, i);
 			const char *home = g_hash_table_lookup(homes, name);
 			if (home)
 				return error_hint(error_new(FAULT_INPUT, "%s is in both %s and %s",
