@@ -35,7 +35,6 @@ static char **valgrind_words(const char *valgrind, const char *folder)
 		"--vgdb=no", // which would leave pipes in /tmp
 		"--trace-children=yes",
 		"--fair-sched=try", // so that a spinning thread cannot starve the rest
-		"--dump-line=no",
 		"--dump-before=hot_path_batch_edge",
 		// A child would count again what it inherits, and an exec would forget its past.
 		"--dump-before=fork",
@@ -188,6 +187,8 @@ struct error *callgrind_explain(struct error *err)
 	if (strstr(err->message, "debuginfo reader"))
 		error_hint(err, "this Valgrind cannot read the program's debug information; add "
 				"-gdwarf-4 to its build, or install Valgrind 3.20 or later");
+	else if (strstr(err->message, "Sanitizer") || strstr(err->message, "ASan"))
+		error_hint(err, "Valgrind cannot run a sanitizer; build without -fsanitize");
 	else if (strstr(err->message, "SIGILL"))
 		error_hint(err, "Valgrind lacks some instructions, such as AVX-512; build without "
 				"-march=native");
