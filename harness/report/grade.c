@@ -88,8 +88,8 @@ static void check_sample_count(struct grade *grade, const struct measurement *me
 	uint64_t samples = measurement->sampling.samples;
 	const char *remedy = "sample for longer, or raise --frequency";
 	if (grade_off_cpu_share(measurement) > 0.5)
-		remedy = "the loop mostly waits, and only time on a CPU is sampled: give more "
-			 "iterations, or trace the waits (strace -T)";
+		remedy = "the loop mostly waits, and only time on a CPU is sampled: raise "
+			 "--frequency, or trace the waits (strace -T)";
 	if (!samples)
 		add(grade, GRADE_POOR, remedy, "no samples were taken");
 	else if (samples < FAIR_SAMPLES)

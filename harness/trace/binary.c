@@ -107,6 +107,15 @@ const struct frame_rule *binary_rule(struct binary *binary, uint64_t offset)
 	return rule;
 }
 
+// The dynamic loader starts with a few instructions that have no unwind information.
+static bool is_in_entry_stub(const struct binary *binary, uint64_t address)
+{
+	const uint64_t stub_bytes = 64;
+	GElf_Ehdr header;
+	return gelf_getehdr(binary->elf, &header) && header.e_entry &&
+	       address - header.e_entry < stub_bytes;
+}
+
 void binary_describe(struct binary *binary, uint64_t offset, const char *label,
 		     struct symbol *symbol)
 {
@@ -118,7 +127,7 @@ void binary_describe(struct binary *binary, uint64_t offset, const char *label,
 	uint64_t address = binary_address(binary, offset), start;
 	const char *name = function_index_find(binary->functions, address, &start);
 	const struct frame_rule *rule = binary_rule(binary, offset);
-	symbol->is_entry = rule && frame_rule_is_entry(rule);
+	symbol->is_entry = rule ? frame_rule_is_entry(rule) : is_in_entry_stub(binary, address);
 	symbol->unnamed = !name;
 
 	g_autofree char *made_up = g_strdup_printf("%s+0x%lx", label, rule ? start : address);

@@ -108,11 +108,12 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, struct functi
 				profile_add_frame(builder->profile, frame));
 }
 
-// Frame pointers give out just above these, short of the entry itself.
+// Frame pointers give out just above these, short of the entry itself. And while the kernel loads
+// a program, the stack that called it is gone.
 static bool starts_a_thread(const char *function)
 {
 	return !strcmp(function, "main") || !strcmp(function, "start_thread") ||
-	       !strcmp(function, "_dl_start_user");
+	       !strcmp(function, "_dl_start_user") || !strcmp(function, "load_elf_binary");
 }
 
 static struct step add_step(struct builder *builder, struct step above, const struct place *place)

@@ -97,6 +97,14 @@ def test_a_deep_stack_is_reported_as_cut_short_and_the_remedy_works(project):
     assert whole.share("hp_operation_deep") >= 0.99
 
 
+def test_the_stacks_of_a_programs_start_up_are_whole(project):
+    project.write("scenarios/cases.lua", """
+        command { operation = "true", run = { "true" } }
+        scenario { name = "plain", operations = { "true" } }""")
+    profile = project.profile("true", 10).case["profile"]
+    assert profile["truncated"] < 0.05 * profile["samples"]
+
+
 def test_jansson_stacks_reach_the_operation(project):
     made = project.profile("jansson-deserialize", 1000)
     assert made.share("hp_operation_jansson_deserialize") >= 0.99

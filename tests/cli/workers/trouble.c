@@ -5,7 +5,8 @@
 
 static int is(const char *trouble)
 {
-	return getenv("TROUBLE") && strstr(getenv("TROUBLE"), trouble);
+	const char *wanted = getenv("TROUBLE");
+	return wanted && strstr(wanted, trouble);
 }
 
 static void hang(void)
