@@ -24,7 +24,8 @@ lint-tidy: all
 		clang-tidy --quiet {} -- -fno-caret-diagnostics -std=c++17 -Iharness/include
 
 lint-scripts:
-	shellcheck .ci/run $(call sources,*.sh)
+	shellcheck .ci/run $(call sources,*.sh) docs/examples/*.sh
+	scripts/lint-action.sh
 	luacheck --quiet .
 	$(PYTHON) -m flake8
 	$(if $(TYPED_PYTHON),$(PYTHON) -m mypy $(TYPED_PYTHON))

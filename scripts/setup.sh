@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Says which packages are missing, and installs them with apt. Asks first on a terminal.
+# The few that apt lacks go in the user's cache, with micromamba.
 #
 #   scripts/setup.sh [--yes] [GROUP...]
 #
@@ -24,6 +25,8 @@ build  library:yajl                   libyajl-dev      yajl-devel
 build  header:libiberty/demangle.h,demangle.h  libiberty-dev  binutils-devel
 test   library:cmocka                 libcmocka-dev    libcmocka-devel
 test   python:pytest                  python3-pytest   python3-pytest
+test   python:cmarkgfm                python3-cmarkgfm python3-cmarkgfm
+test   python:yaml                    python3-yaml     python3-pyyaml
 test   command:c++                    g++              gcc-c++
 test   command:clang                  clang            clang
 test   command:ld.lld                 lld              lld
@@ -44,6 +47,11 @@ bench  command:c++                    g++              gcc-c++
 bench  command:valgrind               valgrind         valgrind
 bench  library:benchmark              libbenchmark-dev google-benchmark-devel
 bench  python:json                    python3          python3
+'
+
+# What apt lacks. A row: the group, the program, its package in conda-forge.
+forge_needs='
+lint   actionlint   actionlint
 '
 
 is_there() {
@@ -72,6 +80,16 @@ has_libperf() {
 stop_with_command() {
 	printf '%s Run this, then try again:\n\n    %s\n\n' "$1" "$2" >&2
 	exit 2
+}
+
+install_from_forge() {
+	local group program package status=0
+	while read -r group program package; do
+		if [[ -n $group && $groups == *" $group "* ]]; then
+			"$(dirname "$0")/forge.sh" --install "$program" "$package" >/dev/null || status=2
+		fi
+	done <<<"$forge_needs"
+	return $status
 }
 
 ask=true
@@ -115,7 +133,8 @@ if ((${#missing[@]})); then
 elif $lists_wanted; then
 	echo "Missing: apt's package lists, to find libperf's source" >&2
 else
-	exit 0
+	install_from_forge
+	exit
 fi
 
 $has_apt || stop_with_command "This system has no apt; the names are Fedora's." \
@@ -142,3 +161,4 @@ if ((${#missing[@]})); then
 		apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null ||
 		stop_with_command "apt failed." "sudo sh -c '$command'"
 fi
+install_from_forge

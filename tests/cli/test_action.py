@@ -1,0 +1,72 @@
+"""The GitHub action's gate, run as GitHub runs it, in a shallow clone."""
+
+import json
+import os
+import subprocess
+
+import pytest
+import yaml
+
+from driver import PATIENCE_S, ROOT, RUNNER, tool
+from saved import changed, shards
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+AUTHOR = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+
+
+def run_action(folder, **inputs):
+    env = dict(os.environ)
+    for variable, expression in ACTION["runs"]["steps"][-1]["env"].items():
+        name = expression.removeprefix("${{ inputs.").removesuffix(" }}")
+        env[variable] = inputs.get(name, ACTION["inputs"][name].get("default", ""))
+    return subprocess.run([ROOT / "scripts/action.sh", RUNNER], cwd=folder, env=env, text=True,
+                          capture_output=True, timeout=PATIENCE_S)
+
+
+@pytest.fixture
+def clone(project):
+    """One commit of a branch that adds the cases a/new and a/$(touch x) to those of main."""
+    def commit(scenarios):
+        project.write("origin/scenarios/cases.lua", "\n".join(
+            ['command { operation = "a", run = { "true" } }'] +
+            [f'scenario {{ name = "{name}", operations = {{ "a" }} }}' for name in scenarios]))
+        tool("git", "add", ".", cwd=origin)
+        tool("git", *AUTHOR, "commit", "-m", "Declare cases", cwd=origin)
+
+    origin = project.root / "origin"
+    tool("git", "init", "-b", "main", origin)
+    commit(["old"])
+    tool("git", "switch", "-c", "change", cwd=origin)
+    commit(["old", "new", "$(touch x)"])
+    tool("git", "switch", "main", cwd=origin)
+    tool("git", "clone", "--depth=1", "-b", "change", origin.as_uri(), project.root / "clone")
+    return project.root / "clone"
+
+
+def test_no_input_is_interpolated_into_a_script():
+    assert not any("${{" in step["run"] for step in ACTION["runs"]["steps"])
+
+
+@pytest.mark.parametrize("base", ["main", "0" * 40])
+def test_a_shallow_clone_is_deepened_and_inputs_stay_text(clone, base):
+    done = run_action(clone, base=base, patterns=" a/n*\r\n\na/$(touch x)\n", budget="200ms")
+    assert done.returncode == 0, done.stderr
+    saved = json.loads((clone / ".artifacts/compare.json").read_text())
+    assert {case["scenario"]: case["verdict"] for case in saved["cases"]} == {
+        "new": "added", "$(touch x)": "added"}
+    assert "a/new" in (clone / ".artifacts/compare.md").read_text()
+    assert not (clone / "x").exists()
+
+
+def test_a_base_that_does_not_exist_is_named(clone):
+    done = run_action(clone, base="mian")
+    assert done.returncode == 1 and 'cannot fetch the base "mian"' in done.stderr
+
+
+def test_merging_gives_the_code_of_the_gate(project):
+    for name in shards(project, [changed("a/x"), changed("b/x", "inconclusive")], 2):
+        project.write(f"shards/{name}.d/{name}", (project.root / name).read_text())
+    codes = [run_action(project.root, merge="shards", strict=strict).returncode
+             for strict in ("false", "True", "maybe")]
+    assert codes == [0, 2, 1]
+    assert "<testcase" in (project.root / ".artifacts/compare.xml").read_text()
