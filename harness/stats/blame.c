@@ -49,13 +49,6 @@ static void find_shifted_modules(const struct profile *profile, const struct pro
 	}
 }
 
-// Without the mark of a copy that the compiler made: "parse.part.0", "parse() [clone .cold]".
-static const char *source_name(const char *name, const GRegex *copy_mark)
-{
-	g_autofree char *plain = g_regex_replace_literal(copy_mark, name, -1, 0, "", 0, NULL);
-	return text_intern(plain);
-}
-
 static const char *pooled_name(const char *module)
 {
 	g_autofree char *name = g_strconcat("unnamed code", *module ? " in " : "", module, NULL);
@@ -67,9 +60,6 @@ static void name_functions(struct blames *blames)
 	g_autoptr(GHashTable) shifted = g_hash_table_new(NULL, NULL);
 	find_shifted_modules(blames->profiles[BASE], blames->profiles[HEAD], shifted);
 	find_shifted_modules(blames->profiles[HEAD], blames->profiles[BASE], shifted);
-	g_autoptr(GRegex) copy_mark = g_regex_new(
-		"(\\.(cold|(cold|constprop|isra|llvm|lto_priv|part)\\.\\d+)| \\[clone [^]]*])+$", 0,
-		0, NULL);
 
 	for (int side = 0; side < SIDES; side++) {
 		const struct profile *profile = blames->profiles[side];
@@ -78,8 +68,8 @@ static void name_functions(struct blames *blames)
 			const struct function *function = profile_function(profile, i);
 			bool pooled = function->unnamed &&
 				      g_hash_table_contains(shifted, function->module);
-			blames->names[side][i] = pooled ? pooled_name(function->module)
-							: source_name(function->name, copy_mark);
+			blames->names[side][i] =
+				pooled ? pooled_name(function->module) : function->name;
 		}
 	}
 }

@@ -1,0 +1,214 @@
+#include "noise.h"
+#include "support.h"
+
+#include "stats/culprits.h"
+
+#include <string.h>
+
+#define SAMPLES 5000
+#define TRIALS 100
+
+// Frames are outermost first. One that starts with ~ is inlined, with ! in the kernel, and with
+// "lib+" unnamed.
+struct stack {
+	const char *frames;
+	double ns[SIDES];
+};
+
+struct program_costs {
+	const struct stack *stacks; // ends with a zeroed one
+	double luck;		    // by which HEAD's sampled process ran slower
+	double sleep_ns;	    // that HEAD adds, which sampling does not see
+};
+
+#define STACKS(...)                                                                                \
+	.stacks = (const struct stack[])                                                           \
+	{                                                                                          \
+		__VA_ARGS__,                                                                       \
+		{                                                                                  \
+			0                                                                          \
+		}                                                                                  \
+	}
+
+static uint32_t add_stack(struct profile *profile, const char *frames)
+{
+	g_auto(GStrv) names = g_strsplit(frames, ";", -1);
+	uint32_t node = PROFILE_ROOT;
+	for (char **name = names; *name; name++) {
+		struct function function = { *name + strspn(*name, "~!"),
+					     **name == '!' ? "[kernel]" : "lib",
+					     g_str_has_prefix(*name, "lib+") };
+		struct frame frame = { .function = profile_add_function(profile, function),
+				       .inlined = **name == '~' };
+		node = profile_add_node(profile, node, profile_add_frame(profile, frame));
+	}
+	return node;
+}
+
+static void sample_side(struct case_change *change, enum side side, const struct stack *stacks,
+			GRand *random)
+{
+	double total = 0;
+	size_t count = 0;
+	for (; stacks[count].frames; count++)
+		total += stacks[count].ns[side];
+	g_autofree uint64_t *hits = g_new0(uint64_t, count + 1);
+	for (int sample = 0; sample < SAMPLES; sample++) {
+		double left = g_rand_double(random) * total;
+		size_t at = 0;
+		for (; at + 1 < count && left >= stacks[at].ns[side]; at++)
+			left -= stacks[at].ns[side];
+		hits[at]++;
+	}
+	struct profile *profile = change->profiles[side] = profile_new();
+	for (size_t i = 0; i < count; i++)
+		if (hits[i])
+			profile_add_tally(profile,
+					  (struct tally){ 0, add_stack(profile, stacks[i].frames),
+							  hits[i], hits[i] * 1000 });
+	change->sampled_ns_per_op[side] = total;
+}
+
+// Nearly every trial must name this function alone, with this gain on average; or, for NULL, none.
+static void assert_culprit(struct program_costs costs, const char *function, double ns)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	int right = 0;
+	double sum_ns = 0;
+	for (int trial = 0; trial < TRIALS; trial++) {
+		struct case_change *change = case_change_new("operation", "scenario");
+		sample_side(change, BASE, costs.stacks, random);
+		sample_side(change, HEAD, costs.stacks, random);
+		double *sampled = change->sampled_ns_per_op;
+		change->change.value = (sampled[HEAD] + costs.sleep_ns) / sampled[BASE] - 1;
+		sampled[HEAD] *= 1 + costs.luck;
+		culprits_rank(change);
+
+		const struct culprit *first = (const void *)change->culprits->data;
+		if (!function) {
+			right += !change->culprits->len;
+		} else if (change->culprits->len == 1 && !strcmp(first->function, function)) {
+			right++;
+			sum_ns += first->ns_per_op;
+		}
+		case_change_free(change);
+	}
+	assert_in_range(right, 95, TRIALS);
+	assert_near(sum_ns / right, ns, fabs(ns) / 10);
+}
+
+static void one_function_of_five_is_named_alone(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "a", { 20, 20 } }, { "b", { 20, 25 } },
+					      { "c", { 20, 20 } }, { "d", { 20, 20 } },
+					      { "e", { 20, 20 } }) };
+	assert_culprit(costs, "b", 5);
+}
+
+static void a_saving_is_negative_and_a_gain_against_it_is_left_out(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "a", { 40, 20 } }, { "b", { 20, 28 } },
+					      { "c", { 40, 40 } }) };
+	assert_culprit(costs, "a", -20);
+}
+
+static void a_programs_only_function_is_named_for_a_small_change(G_GNUC_UNUSED void **state)
+{
+	assert_culprit((struct program_costs){ STACKS({ "main;a", { 100, 101 } }) }, "a", 1);
+}
+
+static void an_added_sleep_blames_none_of_many_functions(G_GNUC_UNUSED void **state)
+{
+	struct stack stacks[101] = { 0 };
+	char names[100][16];
+	for (int i = 0; i < 100; i++) {
+		g_snprintf(names[i], sizeof names[i], "f%d", i);
+		stacks[i] = (struct stack){ names[i], { 100.0 / (i + 1), 100.0 / (i + 1) } };
+	}
+	assert_culprit((struct program_costs){ stacks, .sleep_ns = 25 }, NULL, 0);
+}
+
+static void an_unlucky_process_does_not_blame_the_largest_function(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "a", { 98, 98 } }, { "b", { 2, 5 } }),
+				       .luck = 0.03 };
+	assert_culprit(costs, "b", 3.15);
+}
+
+static void a_change_of_inlining_is_no_culprit(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "a;~b", { 50, 0 } }, { "a;b", { 0, 50 } },
+					      { "c", { 50, 60 } }) };
+	assert_culprit(costs, "c", 10);
+}
+
+static void an_inlined_helper_passes_blame_to_the_one_caller_that_gained(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS(
+		{ "main;a;~spin;~mix", { 20, 20 } }, { "main;b;~spin;~mix", { 20, 25 } },
+		{ "main;c;~spin;~mix", { 20, 20 } }, { "main;d;~spin;~mix", { 20, 20 } },
+		{ "main;e;~spin;~mix", { 20, 20 } }) };
+	assert_culprit(costs, "b", 5);
+}
+
+static void an_inlined_helper_that_gained_everywhere_keeps_the_blame(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "a;~spin", { 45, 54 } }, { "b;~spin", { 5, 6 } },
+					      { "c", { 50, 50 } }) };
+	assert_culprit(costs, "spin", 10);
+}
+
+static void unnamed_code_that_moved_is_no_culprit(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "lib+0x100", { 30, 0 } },
+					      { "lib+0x140", { 10, 30 } },
+					      { "lib+0x180", { 0, 10 } }, { "a", { 60, 70 } }) };
+	assert_culprit(costs, "a", 10);
+}
+
+static void unnamed_code_is_named_by_offset_only_where_it_lines_up(G_GNUC_UNUSED void **state)
+{
+	struct program_costs still = { STACKS({ "lib+0x100", { 30, 40 } },
+					      { "lib+0x140", { 70, 70 } }) };
+	assert_culprit(still, "lib+0x100", 10);
+	struct program_costs moved = { STACKS({ "lib+0x100", { 30, 0 } },
+					      { "lib+0x140", { 0, 40 } }, { "a", { 70, 70 } }) };
+	assert_culprit(moved, "unnamed code in lib", 10);
+}
+
+static void the_kernels_time_goes_to_the_function_that_entered_it(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "main;write;!entry;!copy", { 10, 15 } },
+					      { "main;write;!entry", { 10, 15 } },
+					      { "main", { 80, 80 } }) };
+	assert_culprit(costs, "write", 10);
+}
+
+static void a_case_that_was_not_sampled_has_no_culprits(G_GNUC_UNUSED void **state)
+{
+	struct case_change *change = case_change_new("operation", "scenario");
+	change->change.value = 0.1;
+	change->profiles[BASE] = profile_new();
+	culprits_rank(change);
+	assert_int_equal(change->culprits->len, 0);
+	case_change_free(change);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(one_function_of_five_is_named_alone),
+		cmocka_unit_test(a_saving_is_negative_and_a_gain_against_it_is_left_out),
+		cmocka_unit_test(a_programs_only_function_is_named_for_a_small_change),
+		cmocka_unit_test(an_added_sleep_blames_none_of_many_functions),
+		cmocka_unit_test(an_unlucky_process_does_not_blame_the_largest_function),
+		cmocka_unit_test(a_change_of_inlining_is_no_culprit),
+		cmocka_unit_test(an_inlined_helper_passes_blame_to_the_one_caller_that_gained),
+		cmocka_unit_test(an_inlined_helper_that_gained_everywhere_keeps_the_blame),
+		cmocka_unit_test(unnamed_code_that_moved_is_no_culprit),
+		cmocka_unit_test(unnamed_code_is_named_by_offset_only_where_it_lines_up),
+		cmocka_unit_test(the_kernels_time_goes_to_the_function_that_entered_it),
+		cmocka_unit_test(a_case_that_was_not_sampled_has_no_culprits),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
