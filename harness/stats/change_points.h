@@ -1,0 +1,10 @@
+// The steps in a series of figures.
+#pragma once
+
+#include "model/history.h"
+
+// Appends to `steps` each struct step that noise cannot explain, allowing for `cases` series being
+// searched, and that exceeds the threshold. Figures are 0 or more, and NAN for a gap. A level
+// needs two figures, so one that stands alone is no step, even if it is the last.
+void change_points_find(const double *figures, size_t count, size_t cases, double threshold,
+			GArray *steps);
