@@ -44,13 +44,20 @@ static struct error *check_not_deleted(const struct batch *batch)
 		"inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
 }
 
-// Waiting for a CPU counts as wanting one, so that a busy machine does not hide a second thread.
-static bool wanted_several_cpus(struct process_usage before, struct process_usage after,
+static bool wanted_several_cpus(const struct batch *last, bool has_children,
+				struct process_usage before, struct process_usage after,
 				uint64_t window_ns)
 {
+	if (!has_children && last->cpu_ns < PARALLEL_DEMAND * last->thread_cpu_ns)
+		return false;
+	// Waiting for a CPU counts as wanting one, so that a busy machine hides no second thread.
 	double demand_ns = (double)(after.cpu_ns + after.waiting_ns) -
 			   (double)(before.cpu_ns + before.waiting_ns);
-	return demand_ns > PARALLEL_DEMAND * (double)window_ns;
+	// The time of children that have ended is rounded, twice, to a tick; but not in a batch.
+	if (after.reaped_ns > before.reaped_ns)
+		demand_ns -= 2 * (double)process_tick_ns();
+	return demand_ns > PARALLEL_DEMAND * (double)window_ns ||
+	       last->cpu_ns > PARALLEL_DEMAND * last->elapsed_ns;
 }
 
 static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns,
@@ -74,17 +81,13 @@ static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t
 	}
 	uint64_t window_ns = clock_now_ns() - start_ns;
 	struct process_usage after = process_family_usage(target.pid);
-	// The time of children that have ended is rounded, twice, to a tick.
-	if (after.reaped_ns > before.reaped_ns)
-		before.cpu_ns += 2 * process_tick_ns();
 	g_autoptr(GArray) family = process_family(target.pid);
 	*pace = (struct pace){
 		.ns_per_op = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) /
 			     (double)batch.iterations,
 		.warm_up_ns = (double)window_ns,
-		// A batch's own account has those children exactly.
-		.is_parallel = wanted_several_cpus(before, after, window_ns) ||
-			       batch.cpu_ns > PARALLEL_DEMAND * batch.elapsed_ns,
+		.is_parallel =
+			wanted_several_cpus(&batch, family->len > 1, before, after, window_ns),
 		.has_children = family->len > 1,
 		.run_size = size,
 	};

@@ -87,7 +87,7 @@ def test_a_damaged_or_newer_file_is_refused(project, saved):
     project.write("cut.json", (project.root / saved("a.json")).read_text()[:200])
     project.write("newer.json", '{"format": 2, "cases": []}')
     assert "cut.json" in project.error("compare", "cut.json", "a.json", code=1)
-    assert "format 2" in project.error("compare", "newer.json", "a.json", code=1)
+    assert "is newer than" in project.error("compare", "newer.json", "a.json", code=1)
 
 
 def test_artifact_folders_are_paired_whatever_their_names(project):
