@@ -87,3 +87,7 @@ def test_shards_from_different_kinds_of_host_are_marked(project):
     host = project.json("merge", *files)["host"]
     assert host["mixed"] == "CPU Model A against Model B"
     assert host["cpu_model"] is None and host["governor"] == "performance"
+    project.run("merge", *files, "--save", "mixed.json")
+    project.run("merge", *shards(project, [measured("a/x")]), "--save", "one.json")
+    case = project.json("compare", "one.json", "mixed.json")["cases"][0]
+    assert case["verdict"] == "inconclusive" and "Model A" in case["reason"]
