@@ -56,7 +56,7 @@ ROWS = [
         Check("the interval holds 4%", lambda case: case["low"] <= 0.04 <= case["high"], 0.9)]),
     Row("+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")], threshold=0.005),
     Row("+5% in one iteration of 200", "-DRARE=1000", 10, [verdict_is("slower"), SIZED]),
-    Row("+5% as a sleep", "-DSLEEP=5", 10, [verdict_is("slower"), SIZED]),
+    Row("+5% as a sleep", "-DSLEEP=5", 10, [verdict_is("slower"), SIZED], base="-DSLEEP=0"),
     Row("+5% in one function of five", "-DTHIRD=5", 10, [Check(
         "it is the first culprit",
         lambda case: [culprit["function"] for culprit in case["culprits"][:1]] == ["third_stage"], 0.9)],

@@ -4,7 +4,7 @@
 //	SPREAD=4	one more unit in each of the first four functions
 //	THIRD=5		five more in the third
 //	RARE=1000	that many more, in one iteration of 200
-//	SLEEP=5		sleeps for that percentage of the CPU time
+//	SLEEP=5		sleeps for that percentage of the CPU time; 0 does the book-keeping alone
 //	PADDING=32	that many bytes of unrelated code before the functions
 //	INSTRUCTIONS=1	that many more instructions, and SMALL for about 1,000 in all
 //	ALLOCATIONS=1	that many more allocations than the usual 10
@@ -27,7 +27,7 @@
 #define RARE 0
 #endif
 #ifndef SLEEP
-#define SLEEP 0
+#define SLEEP (-1)
 #endif
 #define QUOTED_(text) #text
 #define QUOTED(text) QUOTED_(text)
@@ -133,7 +133,7 @@ static uint64_t work(uint64_t state)
 	if (++since_rare < PERIOD)
 		return state;
 	since_rare = 0;
-	if (sleep_percent)
+	if (sleep_percent >= 0)
 		sleep_a_share();
 	return fifth_stage(state, rare_units);
 }
