@@ -6,11 +6,14 @@ from pathlib import Path
 import pytest
 
 from driver import Project
+from runtimes import link_tools
 
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    cache = tmp_path_factory.mktemp("cache")
+    link_tools(cache)
+    os.environ["XDG_CACHE_HOME"] = str(cache)
     for name in list(os.environ):
         if name.startswith(("HOT_PATH_", "GITHUB_", "DOTNET_PerfMap", "COMPlus_PerfMap")):
             del os.environ[name]

@@ -1,0 +1,36 @@
+"""The optional runtimes: a test that needs one is skipped without it."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from driver import ROOT
+
+# Read before conftest.py gives the tests a cache of their own.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+TOOLS = CACHE / "profile-hot-path/tools"
+
+
+@functools.cache
+def program(runtime):
+    """The path of the runtime's program (dotnet, node, javac or python3), or None."""
+    found = subprocess.run([ROOT / "scripts/find-runtime.sh", runtime], capture_output=True,
+                           text=True, env={**os.environ, "XDG_CACHE_HOME": str(CACHE)})
+    return Path(found.stdout.rstrip("\n")) if found.returncode == 0 else None
+
+
+def needs(runtime):
+    """Call it in a test or fixture. With REQUIRE_RUNTIMES=1, a missing runtime is a failure."""
+    if runtime != "native" and not program(runtime):
+        give_up = pytest.fail if os.environ.get("REQUIRE_RUNTIMES") == "1" else pytest.skip
+        give_up(f"{runtime} is missing; install it with: scripts/setup.sh {runtime}")
+
+
+def link_tools(cache):
+    """Lets a runner with another cache find the runtimes that scripts/setup.sh installed."""
+    (cache / "profile-hot-path").mkdir(parents=True, exist_ok=True)
+    if TOOLS.exists():
+        (cache / "profile-hot-path/tools").symlink_to(TOOLS)
