@@ -93,13 +93,14 @@ static void sleep_a_share(void)
 	static int64_t owed_ns, cpu_ns;
 	if (cpu_ns)
 		owed_ns += (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns) * sleep_percent / 100;
+	int64_t before_ns = own_time_ns();
 	if (owed_ns > 0) {
-		int64_t before_ns = own_time_ns();
 		struct timespec pause = { 0, owed_ns };
 		nanosleep(&pause, NULL);
-		int64_t took_ns = own_time_ns() - before_ns;
-		owed_ns -= took_ns > owed_ns ? took_ns : owed_ns;
 	}
+	int64_t took_ns = own_time_ns() - before_ns;
+	if (owed_ns > 0)
+		owed_ns -= took_ns > owed_ns ? took_ns : owed_ns;
 	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 

@@ -1,38 +1,46 @@
 #include "job/judge_stored.h"
 
+#include "base/quantity.h"
 #include "base/text.h"
 #include "job/counted.h"
 #include "stats/estimate.h"
 #include "stats/sequence.h"
 
-static bool note_difference(struct case_change *change, const char *what, const char *base,
-			    const char *head)
-{
-	if (base == head)
-		return false;
-	case_change_explain(change, "The %s differs: %s, against %s.", what,
-			    base ? base : "unknown", head ? head : "unknown");
-	return true;
-}
+// Code that leans on the core and its caches has been seen to move 1.7 times as far as the gauge.
+#define MOST_SENSITIVITY 2
+#define NOTABLE_DRIFT 0.02
 
 static bool hosts_differ(const struct comparison *comparison, struct case_change *change)
 {
 	const struct host *base = &comparison->sides[BASE].host,
 			  *head = &comparison->sides[HEAD].host;
-	bool differ = note_difference(change, "CPU", base->cpu_model, head->cpu_model);
-	differ |= note_difference(change, "architecture", base->architecture, head->architecture);
-	if (comparison->metric != METRIC_TIME)
-		return differ;
-	differ |= note_difference(change, "governor", base->governor, head->governor);
-	differ |= note_difference(change, "turbo setting", base->turbo, head->turbo);
-	differ |= note_difference(change, "power source", base->power_source, head->power_source);
-
+	const char *difference = host_difference(base, head);
+	// Of a host, only the CPU bears on instructions: libraries pick their code by it.
+	if (difference && (comparison->metric == METRIC_TIME ||
+			   base->cpu_model != head->cpu_model || !base->cpu_model)) {
+		case_change_explain(change, "The hosts differ: %s.", difference);
+		return true;
+	}
 	int base_cpus = change->sides[BASE]->cpus, head_cpus = change->sides[HEAD]->cpus;
-	if (!base_cpus || !head_cpus || base_cpus == head_cpus)
-		return differ;
-	case_change_explain(change, "The number of CPUs differs: %d, against %d.", base_cpus,
+	if (comparison->metric != METRIC_TIME || !base_cpus || !head_cpus || base_cpus == head_cpus)
+		return false;
+	case_change_explain(change, "The number of CPUs differs: %d against %d.", base_cpus,
 			    head_cpus);
 	return true;
+}
+
+// The code may have felt none of the machine's change in speed, or more than all of it.
+static void allow_for_drift(struct case_change *change)
+{
+	double drift = change->sides[HEAD]->gauge_ns / change->sides[BASE]->gauge_ns;
+	if (!(drift > 0) || isinf(drift))
+		return;
+	double *bound = drift > 1 ? &change->change.low : &change->change.high;
+	*bound = (1 + *bound) / pow(drift, MOST_SENSITIVITY) - 1;
+	if (fabs(drift - 1) > NOTABLE_DRIFT)
+		case_change_explain(
+			change, "The machine itself took %s %s over a fixed loop, which widens it.",
+			quantity_percent(fabs(drift - 1)).text, drift > 1 ? "longer" : "less");
 }
 
 static bool inputs_differ(struct case_change *change)
@@ -79,8 +87,8 @@ static bool estimate_time(size_t cases, struct case_change *change)
 	}
 	change->change = estimate_unpaired_change((const double *)before->data, before->len,
 						  (const double *)after->data, after->len, cases);
-	case_change_explain(change, "Not measured in turns, so the interval allows for the "
-				    "machine's drift between the two runs.");
+	case_change_explain(change, "Not measured in turns, so the interval is wide.");
+	allow_for_drift(change);
 	return true;
 }
 
@@ -89,8 +97,10 @@ static bool estimate_count(enum metric metric, struct case_change *change)
 	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
 	change->method = counted_method(metric, head);
 	change->change = counted_change(metric_of(metric, base), metric_of(metric, head));
-	return !note_difference(change, "way of counting", counted_method(metric, base),
-				change->method);
+	if (counted_method(metric, base) == change->method)
+		return true;
+	case_change_explain(change, "One side was counted by the PMU, and the other by Callgrind.");
+	return false;
 }
 
 void judge_stored(const struct comparison *comparison, size_t cases, struct case_change *change)

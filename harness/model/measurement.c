@@ -20,6 +20,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.process_ns_per_op = g_array_new(FALSE, FALSE, sizeof(double)),
 		.counters = g_array_new(FALSE, FALSE, sizeof(struct counter)),
 		.handover_ns = NAN,
+		.gauge_ns = NAN,
 		.allocations_per_op = NAN,
 		.bytes_per_op = NAN,
 		.instructions_per_op = NAN,

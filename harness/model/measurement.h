@@ -51,9 +51,10 @@ struct measurement {
 	double iterations;
 	double ns_per_op;
 	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
-	GArray *process_ns_per_op;	      // of double: a figure for each fresh process
-	GArray *counters;		      // of struct counter, over `iterations`
-	double handover_ns; // task-clock of an empty batch, which the counters include once
+	double gauge_ns;	   // the machine's speed beside those processes: see probe/gauge.h
+	GArray *process_ns_per_op; // of double: a figure for each fresh process
+	GArray *counters;	   // of struct counter, over `iterations`
+	double handover_ns;	   // task-clock of an empty batch, which the counters include once
 	double allocations_per_op;
 	double bytes_per_op;
 	double instructions_per_op;

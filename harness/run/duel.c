@@ -15,7 +15,7 @@
 #define TRIAL_BLOCKS 3
 #define TRIAL_TURNS 4
 
-#define USUAL_PAIR_NS 36e6
+#define USUAL_PAIR_NS 24e6
 // So that a pair meets a cost that is paid once in a few hundred iterations.
 #define WANTED_ITERATIONS 400
 #define FEWEST_PAIRS 3
@@ -119,6 +119,7 @@ static struct error *run_rounds(struct duel *duel, struct pair *pair, int rounds
 		struct measurement *measurement = duel->sides[side];
 		double iterations = (double)rounds * (double)duel->sizes[side];
 		times[side] /= iterations;
+		duel->pairing->ns_per_op[side] = times[side];
 		cpu_times[side] = fmax(cpu_times[side], 1) / iterations;
 		g_array_append_val(measurement->process_ns_per_op, times[side]);
 		g_array_append_val(duel->cpu_ns_per_op[side], cpu_times[side]);

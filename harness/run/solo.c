@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "probe/access.h"
 #include "probe/event.h"
+#include "probe/gauge.h"
 #include "run/batch.h"
 #include "run/count_pass.h"
 #include "run/cpus.h"
@@ -70,7 +71,12 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 				      ? solo->pace.run_size
 				      : pace_iterations(solo->pace.ns_per_op, duration_ns);
 	struct batch batch;
-	TRY(run_batch(worker, iterations, &batch, measurement->counters));
+	cpus_join(&solo->cpus);
+	double gauge_ns = gauge_read_ns();
+	struct error *err = run_batch(worker, iterations, &batch, measurement->counters);
+	gauge_ns = (gauge_ns + gauge_read_ns()) / 2;
+	cpus_avoid(NULL);
+	TRY(err);
 	TRY(worker_finish(worker));
 
 	measurement->cpus = CPU_COUNT(&solo->cpus);
@@ -78,6 +84,8 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 		batch_time_ns(&batch, measurement->cpus == 1 && !solo->pace.has_children) /
 		(double)iterations;
 	GArray *figures = g_array_append_val(measurement->process_ns_per_op, ns_per_op);
+	measurement->gauge_ns =
+		(fmax(measurement->gauge_ns, 0) * (figures->len - 1) + gauge_ns) / figures->len;
 	struct interval level = estimate_level((const double *)figures->data, figures->len);
 	measurement->ns_per_op = level.value;
 	measurement->ns_per_op_low = level.low;

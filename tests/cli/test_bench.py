@@ -100,3 +100,9 @@ def test_artifact_folders_are_paired_whatever_their_names(project):
     write_side(project.root, "-DANSWER=43")
     project.profile("work", 20000)
     assert verdicts(project.json("compare", f"{work}.previous", work, code=3)) == {"work/plain": "changed-result"}
+
+
+def test_a_machine_that_slowed_down_is_no_regression(project, saved):
+    [case] = project.json("compare", saved("a.json", **times(100), gauge_ns=1000),
+                          saved("b.json", **times(190), gauge_ns=2000))["cases"]
+    assert case["verdict"] == "inconclusive" and "The machine itself took 100.0% longer" in case["reason"]
