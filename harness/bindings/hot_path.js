@@ -1,0 +1,394 @@
+// All that a Node worker of profile-hot-path needs. docs/workers.md describes it.
+// SPDX-License-Identifier: MIT
+//
+//   const hotPath = require("hot_path");
+//
+//   hotPath.main({
+//     parse_json(c) {                                       // the operation "parse-json"
+//       const text = c.input().toString();
+//       const people = c.measure(() => JSON.parse(text));   // only this is measured
+//       c.check(people.length === c.integer("records"), "lost records");
+//       c.result(JSON.stringify(people));
+//     },
+//   });
+"use strict";
+
+const fs = require("node:fs");
+const { inspect, types } = require("node:util");
+
+// Both keep a line under the protocol's 64 KiB.
+const MESSAGE_END_CHARS = 4000;
+const RESULT_LINE_BYTES = 16384;
+
+// Taken now, since a library of fake timers may replace it.
+const clockNs = process.hrtime.bigint;
+
+// The compiler cannot know that both indexes are 0, so it must really store and load.
+/** @type {unknown[]} */
+const cells = [null, null];
+const zeros = new Int32Array(2);
+
+/**
+ * The compiler must assume that the value is read.
+ * @param {unknown} value
+ */
+function keep(value) {
+  cells[zeros[0]] = value;
+}
+
+/**
+ * Gives the value back, as one that the compiler knows nothing of.
+ * @template T
+ * @param {T} value
+ * @returns {T}
+ */
+function hide(value) {
+  cells[zeros[0]] = value;
+  return /** @type {T} */ (cells[zeros[1]]);
+}
+
+/**
+ * A function of its own, so that V8 compiles the loop with nothing but the body in it.
+ * @param {() => unknown} body
+ * @param {number} iterations
+ */
+function runBatch(body, iterations) {
+  const kept = cells;
+  for (let left = iterations; left > 0; left--) {
+    kept[1] = body();
+  }
+}
+
+/** @param {any} value */
+function isPromise(value) {
+  return typeof value?.then === "function";
+}
+
+/**
+ * The bytes of a word from the runner.
+ * @param {string} word
+ */
+function unescapeWord(word) {
+  const bytes = word.replace(/%(..)/g, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  return Buffer.from(bytes, "latin1");
+}
+
+// Node itself keeps children from inheriting the pipes.
+class Pipes {
+  #incoming;
+  #outgoing;
+  #chunk = Buffer.alloc(4096);
+  #unread = "";
+
+  /** @param {string} names */
+  constructor(names) {
+    [this.#incoming, this.#outgoing] = names.split(",").map(Number);
+  }
+
+  receive() {
+    let end;
+    while ((end = this.#unread.indexOf("\n")) < 0) {
+      const size = Pipes.#transfer(() => fs.readSync(this.#incoming, this.#chunk));
+      this.#unread += this.#chunk.toString("latin1", 0, size);
+    }
+    const words = this.#unread.slice(0, end).split(" ");
+    this.#unread = this.#unread.slice(end + 1);
+    return words;
+  }
+
+  /** @param {string} line */
+  send(line) {
+    const bytes = Buffer.from(line + "\n");
+    for (let sent = 0; sent < bytes.length;) {
+      sent += Pipes.#transfer(() => fs.writeSync(this.#outgoing, bytes, sent));
+    }
+  }
+
+  /**
+   * @param {"fail" | "wrong"} word
+   * @param {string} message
+   * @returns {never}
+   */
+  quit(word, message) {
+    const shown = message.length <= 2 * MESSAGE_END_CHARS ? message
+      : `${message.slice(0, MESSAGE_END_CHARS)}\n...\n${message.slice(-MESSAGE_END_CHARS)}`;
+    this.send(`${word} ${shown.replace(/[%\n\0]/g, encodeURIComponent)}`);
+    process.exit(1);
+  }
+
+  /**
+   * Reads or writes some bytes, and exits if the runner has gone.
+   * @param {() => number} call
+   * @returns {number}
+   */
+  static #transfer(call) {
+    for (;;) {
+      try {
+        return call() || process.exit(1);
+      } catch (error) {
+        if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EINTR") {
+          process.exit(1);
+        }
+      }
+    }
+  }
+}
+
+/** The running case. A parameter that is missing, or of another type, fails the run. */
+class Context {
+  #pipes;
+  #operation = "";
+  /** @type {Map<string, {type: string, text: string}>} */
+  #params = new Map();
+  /** @type {Buffer | undefined} */
+  #inputPath;
+  /** @type {Buffer | undefined} */
+  #input;
+  #wantsResult = false;
+  /** @type {"before" | "inside" | "after"} */
+  #place = "before";
+
+  /** @param {Pipes} pipes */
+  constructor(pipes) {
+    this.#pipes = pipes;
+    for (let line; (line = pipes.receive())[0] !== "start";) {
+      const words = line.slice(1).map(unescapeWord);
+      if (line[0] === "operation") {
+        this.#operation = String(words[0]);
+      } else if (line[0] === "param") {
+        this.#params.set(String(words[0]), { type: String(words[1]), text: String(words[2]) });
+      } else if (line[0] === "input") {
+        this.#inputPath = words[0];
+      } else if (line[0] === "want-result") {
+        this.#wantsResult = true;
+      }
+    }
+  }
+
+  /**
+   * A parameter of at most 64 bits. A boolean is 0 or 1.
+   * @param {string} name
+   */
+  bigint(name) {
+    const { type, text } = this.#param(name);
+    if (type === "boolean") {
+      return BigInt(text === "true");
+    }
+    // Lua's 2^10 is the number 1024.0.
+    const digits = type !== "string" && /^(-?\d+)(\.0*)?$/.exec(text)?.[1];
+    return digits && BigInt.asIntN(64, BigInt(digits)) === BigInt(digits) ? BigInt(digits)
+      : this.#refuse(name, "an integer");
+  }
+
+  /**
+   * The same as a number, if one can hold it exactly.
+   * @param {string} name
+   */
+  integer(name) {
+    const value = Number(this.bigint(name));
+    return Number.isSafeInteger(value) ? value
+      : this.#refuse(name, "a safe integer; read it with bigint()");
+  }
+
+  /** @param {string} name */
+  number(name) {
+    const { type, text } = this.#param(name);
+    return type === "integer" || type === "number" ? Number(text) : this.#refuse(name, "a number");
+  }
+
+  /** @param {string} name */
+  boolean(name) {
+    const { type, text } = this.#param(name);
+    return type === "boolean" ? text === "true" : this.#refuse(name, "a boolean");
+  }
+
+  /**
+   * A parameter of any type, as text.
+   * @param {string} name
+   */
+  string(name) {
+    return this.#param(name).text;
+  }
+
+  /** @returns {Buffer} */
+  input() {
+    return this.#input ??= fs.readFileSync(this.#inputPath
+      ?? this.#fail("the operation asks for an input, and the scenario has none"));
+  }
+
+  /**
+   * The measured loop, which an operation reaches once. It keeps what the body returns.
+   * @template T
+   * @param {() => T} body
+   * @returns {T} What the last iteration returned.
+   */
+  measure(body) {
+    const advice = "the body is asynchronous, so its work would go untimed; "
+      + "use: await c.measureAsync(body)";
+    if (types.isAsyncFunction(body)) {
+      this.#fail(advice);
+    }
+    this.#enter(body);
+    for (let iterations; (iterations = this.#nextOrder()) !== null;) {
+      const startNs = clockNs();
+      runBatch(body, iterations);
+      const endNs = clockNs();
+      if (isPromise(cells[1])) {
+        this.#fail(advice);
+      }
+      this.#pipes.send(`done ${endNs - startNs}`);
+    }
+    return /** @type {T} */ (cells[1]);
+  }
+
+  /**
+   * The same, for a body that returns a promise. Each iteration waits for it.
+   * @template T
+   * @param {() => T | PromiseLike<T>} body
+   * @returns {Promise<T>}
+   */
+  async measureAsync(body) {
+    this.#enter(body);
+    for (let iterations; (iterations = this.#nextOrder()) !== null;) {
+      const startNs = clockNs();
+      for (let left = iterations; left > 0; left--) {
+        cells[1] = await body();
+      }
+      this.#pipes.send(`done ${clockNs() - startNs}`);
+    }
+    return /** @type {T} */ (cells[1]);
+  }
+
+  /**
+   * Fails the run with the message, unless the condition holds.
+   * @param {unknown} holds
+   * @param {string} message
+   */
+  check(holds, message) {
+    if (isPromise(holds)) {
+      this.#fail(`the condition of the check "${message}" is a promise; await it`);
+    }
+    if (!holds) {
+      this.#pipes.quit("wrong", String(message));
+    }
+  }
+
+  /**
+   * Adds bytes, or text as UTF-8, to the answer that must agree between builds.
+   * @param {ArrayBufferView | string} answer
+   */
+  result(answer) {
+    if (this.#place === "inside") {
+      this.#fail("a result was given inside the loop; give it after the loop");
+    }
+    if (typeof answer !== "string" && !ArrayBuffer.isView(answer)) {
+      throw new TypeError(`a result is a string, a Buffer or a typed array: ${inspect(answer)}`);
+    }
+    const bytes = typeof answer === "string" ? Buffer.from(answer)
+      : Buffer.from(answer.buffer, answer.byteOffset, answer.byteLength);
+    const size = this.#wantsResult ? bytes.length : 0;
+    for (let start = 0; start === 0 || start < size; start += RESULT_LINE_BYTES) {
+      const end = Math.min(size, start + RESULT_LINE_BYTES);
+      this.#pipes.send(`result ${bytes.toString("hex", start, end)}`);
+    }
+  }
+
+  /**
+   * @param {string} message
+   * @returns {never}
+   */
+  #fail(message) {
+    return this.#pipes.quit("fail", message);
+  }
+
+  /** @param {string} name */
+  #param(name) {
+    return this.#params.get(name) ?? this.#fail(`the scenario has no parameter "${name}"`);
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} wanted
+   * @returns {never}
+   */
+  #refuse(name, wanted) {
+    const { type, text } = this.#param(name);
+    return this.#fail(`the parameter "${name}" is the ${type} ${text}, not ${wanted}`);
+  }
+
+  /** @param {unknown} body */
+  #enter(body) {
+    if (this.#place !== "before") {
+      this.#fail("the loop was reached twice; an operation has one loop");
+    }
+    if (typeof body !== "function" || types.isGeneratorFunction(body)) {
+      this.#fail(`the body of the loop must be a function that does the work: ${inspect(body)}`);
+    }
+    this.#place = "inside";
+    this.#pipes.send("ready");
+  }
+
+  /** The size of the next batch, or null for no more. */
+  #nextOrder() {
+    const [word, iterations] = this.#pipes.receive();
+    if (word === "run") {
+      return Number(iterations);
+    }
+    this.#place = "after";
+    return null;
+  }
+
+  /**
+   * @param {Pipes} pipes
+   * @param {Record<string, Operation>} operations
+   */
+  static async serve(pipes, operations) {
+    const c = new Context(pipes);
+    const names = Object.keys(operations);
+    const name = names.find((known) => known === c.#operation)
+      ?? names.find((known) => known.replaceAll("_", "-") === c.#operation.replaceAll("_", "-"))
+      ?? c.#fail(`it has no operation "${c.#operation}", only: ${names.join(", ")}`);
+    /** @param {unknown} error */
+    const report = (error) => c.#fail(types.isNativeError(error) ? inspect(error)
+      : `the operation threw ${inspect(error)}`);
+    process.on("uncaughtException", report);
+    process.on("unhandledRejection", report);
+    process.on("beforeExit", () => c.#fail("the operation awaits a promise that never settles"));
+    try {
+      await operations[name](c);
+    } catch (error) {
+      report(error);
+    }
+    if (c.#place === "before") {
+      c.#fail("the operation returned without reaching the loop");
+    }
+    if (c.#place === "inside") {
+      c.#fail("the operation left the loop early (a caught exception, or a missing await)");
+    }
+    // Node reports a promise that was rejected unseen only once its event loop turns.
+    await new Promise(setImmediate);
+    pipes.send("end");
+    process.exit(0);
+  }
+}
+
+/** @typedef {(c: Context) => unknown} Operation */
+
+/**
+ * Runs the operation that the runner asks for, plain or async, and exits.
+ * An underscore in a name matches a hyphen.
+ * @param {Record<string, Operation>} operations
+ */
+function main(operations) {
+  const names = process.env.HOT_PATH_PIPES ?? "";
+  if (!names.includes(",")) {
+    console.error(["This is a worker: profile-hot-path runs it. Its operations are:",
+      ...Object.keys(operations)].join("\n  "));
+    process.exit(1);
+  }
+  const pipes = new Pipes(names);
+  pipes.send("hot-path 1");
+  Context.serve(pipes, operations);
+}
+
+module.exports = { main, hide, keep };

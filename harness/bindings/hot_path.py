@@ -1,0 +1,258 @@
+# SPDX-License-Identifier: MIT
+"""All that a Python worker of profile-hot-path needs. docs/workers.md describes it.
+
+    import hot_path
+
+    @hot_path.operation
+    def count_commas(c):                # the operation "count-commas"
+        text = c.input()
+        for _ in c.loop():              # only this is measured
+            commas = text.count(b",")
+        c.check(commas == c.integer("records"), "lost a comma")
+        c.result(str(commas))
+
+    hot_path.main()
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import itertools
+import os
+import re
+import resource
+import sys
+import threading
+import time
+import traceback
+import types
+from collections.abc import Callable, Iterator
+from typing import NoReturn, TypeVar
+from urllib.parse import unquote
+
+__all__ = ["Context", "hide", "keep", "main", "operation"]
+
+_Value = TypeVar("_Value")
+_Operation = TypeVar("_Operation", bound="Callable[[Context], object]")
+_operations: dict[str, Callable[[Context], object]] = {}
+
+# Both keep a line under the protocol's 64 KiB.
+_MESSAGE_END_CHARS = 4000
+_RESULT_LINE_BYTES = 16384
+
+
+def operation(function: _Operation) -> _Operation:
+    """Declares an operation, plain or async. An underscore in its name matches a hyphen."""
+    _operations[function.__name__] = function
+    return function
+
+
+def hide(value: _Value) -> _Value:
+    """Gives the value back. Stops the compiler folding an expression of constants."""
+    return value
+
+
+def keep(value: object) -> None:
+    """Uses the value. CPython deletes no work but that on constants, so few loops need it."""
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, ValueError):
+            stream.flush()
+
+
+class _Pipes:
+    def __init__(self, names: str) -> None:
+        incoming, self._outgoing = map(int, names.split(","))
+        os.set_inheritable(incoming, False)
+        os.set_inheritable(self._outgoing, False)
+        self._incoming = open(incoming, "rb", closefd=False)
+        self._sending = threading.RLock()
+
+    def receive(self) -> list[str]:
+        line = self._incoming.readline()
+        if not line.endswith(b"\n"):
+            os._exit(1)
+        return line[:-1].decode().split(" ")
+
+    def send(self, line: str) -> None:
+        left = line.encode(errors="backslashreplace") + b"\n"
+        with self._sending:
+            try:
+                while left:
+                    left = left[os.write(self._outgoing, left):]
+            except OSError:
+                os._exit(1)
+
+    def quit(self, word: str, message: str) -> NoReturn:
+        if len(message) > 2 * _MESSAGE_END_CHARS:
+            message = f"{message[:_MESSAGE_END_CHARS]}\n...\n{message[-_MESSAGE_END_CHARS:]}"
+        _flush()
+        self.send(word + " " + re.sub("[%\n\0]", lambda odd: f"%{ord(odd[0]):02X}", message))
+        os._exit(1)
+
+
+def _read_usage() -> dict[str, int]:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    children_us = round((children.ru_utime + children.ru_stime) * 1e6)
+    return {
+        "collections": sum([generation["collections"] for generation in gc.get_stats()]),
+        "blocked": resource.getrusage(resource.RUSAGE_THREAD).ru_nvcsw,
+        "thread-cpu": time.thread_time_ns(),
+        "cpu": time.process_time_ns() + children_us * 1000,
+    }
+
+
+def _read_wait(schedstat: int | None) -> dict[str, int]:
+    return {} if schedstat is None else {"waited": int(os.pread(schedstat, 96, 0).split()[1])}
+
+
+class Context:
+    """The running case. A parameter that is missing, or of another type, fails the run."""
+
+    def __init__(self, pipes: _Pipes) -> None:
+        self._pipes = pipes
+        self._operation = ""
+        self._params: dict[str, tuple[str, str]] = {}
+        self._input_path: bytes | None = None
+        self._input: bytes | None = None
+        self._wants_result = self._entered = self._running = self._stopped = False
+        while (line := pipes.receive()) != ["start"]:
+            kind, *words = (unquote(word, errors="surrogateescape") for word in line)
+            if kind == "operation":
+                self._operation = words[0]
+            elif kind == "param":
+                self._params[words[0]] = (words[1], words[2])
+            elif kind == "input":
+                self._input_path = words[0].encode(errors="surrogateescape")
+            elif kind == "want-result":
+                self._wants_result = True
+
+    def integer(self, name: str) -> int:
+        """A parameter of at most 64 bits. A boolean is 0 or 1."""
+        kind, text = self._param(name)
+        if kind == "boolean":
+            return int(text == "true")
+        # Lua's 2^10 is the number 1024.0.
+        whole = re.fullmatch(r"(-?\d+)(\.0*)?", text)
+        if kind == "string" or not whole or not -2**63 <= int(whole[1]) < 2**63:
+            self._refuse(name, "an integer")
+        return int(whole[1])
+
+    def number(self, name: str) -> float:
+        kind, text = self._param(name)
+        if kind not in ("integer", "number"):
+            self._refuse(name, "a number")
+        return float(text)
+
+    def boolean(self, name: str) -> bool:
+        kind, text = self._param(name)
+        if kind != "boolean":
+            self._refuse(name, "a boolean")
+        return text == "true"
+
+    def string(self, name: str) -> str:
+        """A parameter of any type, as text."""
+        return self._param(name)[1]
+
+    def input(self) -> bytes:
+        if self._input_path is None:
+            self._fail("the operation asks for an input, and the scenario has none")
+        if self._input is None:
+            with open(self._input_path, "rb") as file:
+                self._input = file.read()
+        return self._input
+
+    def loop(self) -> Iterator[None]:
+        """The measured loop: `for _ in c.loop():`. Reach it once, and never leave it early."""
+        if self._entered:
+            self._fail("the loop was reached twice; an operation has one loop")
+        self._entered = True
+        # Within a batch, none of this file's code runs.
+        return itertools.chain.from_iterable(self._batches())
+
+    def check(self, holds: object, message: str) -> None:
+        """Fails the run with the message, unless the condition holds."""
+        if not holds:
+            self._pipes.quit("wrong", message)
+
+    def result(self, answer: bytes | bytearray | memoryview | str) -> None:
+        """Adds bytes, or text as UTF-8, to the answer that must agree between builds."""
+        if self._running:
+            self._fail("a result was given inside the loop; give it after the loop")
+        data = answer.encode(errors="surrogateescape") if isinstance(answer, str) else answer
+        view = memoryview(data)
+        wanted = view.tobytes() if self._wants_result else b""
+        for start in range(0, len(wanted) or 1, _RESULT_LINE_BYTES):
+            self._pipes.send("result " + wanted[start:start + _RESULT_LINE_BYTES].hex())
+
+    def _fail(self, message: str) -> NoReturn:
+        self._pipes.quit("fail", message)
+
+    def _param(self, name: str) -> tuple[str, str]:
+        if name not in self._params:
+            self._fail(f'the scenario has no parameter "{name}"')
+        return self._params[name]
+
+    def _refuse(self, name: str, wanted: str) -> NoReturn:
+        kind, text = self._params[name]
+        self._fail(f'the parameter "{name}" is the {kind} {text}, not {wanted}')
+
+    def _batches(self) -> Iterator[Iterator[None]]:
+        schedstat = None
+        with contextlib.suppress(OSError):
+            schedstat = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+        # What set-up printed must reach the log even if the loop crashes.
+        _flush()
+        self._pipes.send("ready")
+        self._running = True
+        while (order := self._pipes.receive())[0] == "run":
+            batch = itertools.repeat(None, int(order[1]))
+            # The wait is read next to the clock, so that the elapsed time holds all of it.
+            before = _read_usage() | _read_wait(schedstat)
+            start_ns = time.monotonic_ns()
+            yield batch
+            elapsed_ns = time.monotonic_ns() - start_ns
+            after = _read_wait(schedstat) | _read_usage()
+            figures = " ".join([f"{key}={after[key] - before[key]}" for key in before])
+            self._pipes.send(f"done {elapsed_ns} {figures}")
+        self._running, self._stopped = False, True
+
+    def _report(self, error: BaseException | None) -> NoReturn:
+        summary = "".join(traceback.format_exception_only(type(error), error))[:1000].strip()
+        stack = traceback.format_exception(type(error), error, error and error.__traceback__)
+        self._fail(f"{summary}\n{''.join(stack).rstrip()}")
+
+    def _run(self) -> None:
+        asked = self._operation.replace("-", "_")
+        if asked not in _operations:
+            self._fail(f'it has no operation "{self._operation}", only: {", ".join(_operations)}')
+        threading.excepthook = lambda raised: (
+            None if raised.exc_type is SystemExit else self._report(raised.exc_value))
+        try:
+            returned = _operations[asked](self)
+            if isinstance(returned, types.CoroutineType):
+                import asyncio  # Slow to load, and few workers need it.
+                asyncio.run(returned)
+        except BaseException as error:
+            self._report(error)
+        if not self._entered:
+            self._fail("the operation returned without reaching the loop")
+        if not self._stopped:
+            self._fail("the operation left the loop early (break, return or a caught exception)")
+        _flush()
+        self._pipes.send("end")
+
+
+def main() -> NoReturn:
+    """Runs the operation that the runner asks for, and exits."""
+    names = os.environ.get("HOT_PATH_PIPES", "")
+    if "," not in names:
+        sys.exit("\n  ".join(["This is a worker: profile-hot-path runs it. Its operations are:",
+                              *_operations]))
+    pipes = _Pipes(names)
+    pipes.send("hot-path 1")
+    Context(pipes)._run()
+    sys.exit(0)
