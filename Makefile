@@ -28,8 +28,10 @@ LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(LAYERS:%=harne
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
-HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so
-LINKS := $(BUILD)/include $(BUILD)/lua $(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
+HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
+	$(BUILD)/hot-path-redirect.so
+LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/lua $(BUILD)/suite/scenarios \
+	$(BUILD)/suite/hot-path.ini
 
 all: $(RUNNER) $(HELPERS) $(LINKS)
 
@@ -66,7 +68,14 @@ $(BUILD)/hot-path-allocations.so: $(wildcard harness/preload/*)
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
 		$(filter %.c,$^) -o $@ -ldl
 
+$(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c
+	@mkdir -p $(@D) && echo "  CC $<"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC \
+		-fno-delete-null-pointer-checks $< -o $@ -ldl
+
 $(BUILD)/include: harness/include
+$(BUILD)/bindings: harness/bindings
+harness/bindings:
 $(BUILD)/lua: lua
 $(BUILD)/suite/scenarios: scenarios
 $(BUILD)/suite/hot-path.ini: hot-path.ini
@@ -133,7 +142,7 @@ install: all
 	rm -rf "$(HOME_FOLDER)"
 	install -d "$(HOME_FOLDER)" "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/include"
 	install -m 755 $(RUNNER) $(HELPERS) "$(HOME_FOLDER)"
-	cp -RL $(BUILD)/include $(BUILD)/lua $(BUILD)/suite "$(HOME_FOLDER)"
+	cp -RL $(BUILD)/include $(BUILD)/bindings $(BUILD)/lua $(BUILD)/suite "$(HOME_FOLDER)"
 	chmod -R u+w,go=rX "$(HOME_FOLDER)"
 	ln -sf ../lib/profile-hot-path/profile-hot-path "$(DESTDIR)$(PREFIX)/bin/"
 	ln -sf ../lib/profile-hot-path/include/hot_path.h "$(DESTDIR)$(PREFIX)/include/"

@@ -130,6 +130,14 @@ void guardian_forget_path(const char *path)
 	tell("-%s", absolute);
 }
 
+void guardian_remove_path(const char *path)
+{
+	if (!path)
+		return;
+	folder_remove(path);
+	guardian_forget_path(path);
+}
+
 struct error *guardian_scratch_folder(char **path)
 {
 	g_autofree char *name = g_build_filename(g_get_tmp_dir(), "hot-path-XXXXXX", NULL);

@@ -15,6 +15,8 @@ void guardian_watch_group(pid_t group);
 void guardian_forget_group(pid_t group);
 void guardian_watch_path(const char *path);
 void guardian_forget_path(const char *path);
+// Removes a watched path now, and forgets it. Accepts NULL.
+void guardian_remove_path(const char *path);
 
 // For a new child: it and all its descendants are killed when the runner is gone, whatever group
 // or session they have moved to.

@@ -38,11 +38,12 @@ static json_t *to_json(const GPtrArray *cases)
 	json_t *list = json_array();
 	for (guint i = 0; i < cases->len; i++) {
 		const struct bench_case *one = cases->pdata[i];
-		json_array_append_new(list, json_pack("{so so so so}", "operation",
-						      json_text(one->operation), "scenario",
-						      json_text(one->scenario), "params",
-						      params_to_json(one->params, one->param_count),
-						      "declared_at", json_text(one->origin)));
+		json_array_append_new(
+			list, json_pack("{so so so ss so}", "operation", json_text(one->operation),
+					"scenario", json_text(one->scenario), "params",
+					params_to_json(one->params, one->param_count), "runtime",
+					runtime_names[one->program->runtime], "declared_at",
+					json_text(one->origin)));
 	}
 	return json_pack("{si so}", "format", RESULT_FORMAT, "cases", list);
 }

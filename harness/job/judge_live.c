@@ -205,6 +205,8 @@ struct error *judge_live(const struct court *court, const struct match *match,
 	for (enum side side = BASE; side < SIDES; side++) {
 		trial.programs[side] = *match->declared[side]->program;
 		trial.programs[side].cpus = match->declared[HEAD]->program->cpus;
+		trial.programs[side].rival_runtime =
+			match->declared[side_other(side)]->program->runtime;
 		trial.cases[side] = *match->declared[HEAD];
 		trial.cases[side].program = &trial.programs[side];
 		change->sides[side] = measurement_new(&trial.cases[side]);

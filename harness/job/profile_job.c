@@ -16,6 +16,7 @@
 #include "run/count_pass.h"
 #include "run/cpus.h"
 #include "run/digest.h"
+#include "run/environment.h"
 #include "run/sample_pass.h"
 #include "run/warm_up.h"
 #include "store/artifact.h"
@@ -62,7 +63,8 @@ static struct error *write_command(const struct job *job)
 	if (program->build)
 		g_string_append_printf(text, "build:       %s\n", program->build);
 	g_string_append_printf(text, "run:         %s\nenvironment:\n", run);
-	for (char **setting = job->launch->settings; *setting; setting++)
+	g_auto(GStrv) settings = environment_describe(program);
+	for (char **setting = settings; *setting; setting++)
 		g_string_append_printf(text, "  %s\n", *setting);
 	return file_write_in(job->folder, "command.txt", text);
 }

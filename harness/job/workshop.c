@@ -3,6 +3,7 @@
 #include "base/guardian.h"
 #include "base/text.h"
 #include "run/build.h"
+#include "run/runtime.h"
 
 struct workshop {
 	uint64_t timeout_ns;
@@ -41,6 +42,8 @@ static struct error *build_once(struct workshop *workshop, struct project *proje
 				const struct program *program)
 {
 	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
+	// Programs may share a build, or have none, and still differ in what they need.
+	TRY(runtime_check(program));
 	if (!g_hash_table_contains(workshop->builds, key))
 		g_hash_table_insert(workshop->builds, g_strdup(key),
 				    build_program(project, program));

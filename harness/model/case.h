@@ -30,6 +30,13 @@ enum runtime {
 // As scenario files spell them.
 extern const char *const runtime_names[RUNTIME_COUNT];
 
+// How to step out of code that has no unwind tables.
+enum unwinding {
+	UNWINDING_FRAME_POINTERS,
+	UNWINDING_ALIGNED_FRAMES, // the same, and a stack pointer that is off line means no frame
+	UNWINDING_TRAMPOLINES,	  // CPython's, which keep no frame pointer
+};
+
 enum {
 	CPUS_AUTO = 0,
 	CPUS_ALL = -1,
@@ -41,6 +48,8 @@ struct program {
 	const char *build;	// a line for sh, or NULL
 	const char *const *run; // ends with NULL; a command's still holds its {placeholders}
 	enum runtime runtime;
+	// Of the program that it is compared with. Each gets the settings of both.
+	enum runtime rival_runtime;
 	int cpus;	    // a number of CPUs, CPUS_AUTO or CPUS_ALL
 	const char *root;   // the absolute folder in which `build` and `run` start
 	const char *origin; // "scenarios/json.lua:14"

@@ -7,10 +7,13 @@
 #include "base/text.h"
 #include "preload/ledger.h"
 #include "run/cpus.h"
+#include "run/environment.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+
+#define LIBRARY "hot-path-allocations.so"
 
 static const char *const bypass_reasons[BYPASS_COUNT] = {
 	[BYPASS_OWN_MALLOC] = "the program has a malloc of its own",
@@ -50,26 +53,16 @@ static struct error *count_loop(const struct launch *launch, const struct ledger
 	return worker_finish(worker);
 }
 
-// LD_PRELOAD splits at spaces and colons, expands $, and has no escape. The library's descriptor
-// in the runner is another name for it.
-static char *preload_name(const char *path, int fd)
-{
-	return strpbrk(path, " :$") ? g_strdup_printf("/proc/%d/fd/%d", getpid(), fd)
-				    : g_strdup(path);
-}
-
 static struct error *count_preloaded(const struct launch *launch, const char *ledger_path,
 				     const struct ledger *ledger, uint64_t iterations,
 				     struct allocated *tally)
 {
-	g_autofree char *library = home_path("hot-path-allocations.so");
-	SCOPED(fd) int fd = open(library, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
+	g_autofree char *library = home_path(LIBRARY);
+	if (access(library, R_OK))
 		return error_hint(error_errno(FAULT_MEASURE, "cannot open %s", library),
 				  "build or install profile-hot-path again");
-	g_autofree char *name = preload_name(library, fd);
 	SCOPED(launch) struct launch *counted = launch_copy(launch);
-	launch_prepend(counted, "LD_PRELOAD", name);
+	launch_prepend(counted, "LD_PRELOAD", environment_preload_name(LIBRARY));
 	launch_set(counted, LEDGER_VARIABLE, ledger_path);
 	// Or AddressSanitizer would stop the program before the counter could recognise it.
 	launch_prepend(counted, "ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -128,8 +121,7 @@ struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 	TRY(guardian_scratch_folder(&folder));
 	struct allocated tally = { 0 };
 	struct error *err = count_in(folder, launch, iterations, &tally, why_not);
-	folder_remove(folder);
-	guardian_forget_path(folder);
+	guardian_remove_path(folder);
 	if (!err && !*why_not) {
 		measurement->allocations_per_op = (double)tally.calls / (double)iterations;
 		measurement->bytes_per_op = (double)tally.bytes / (double)iterations;

@@ -1,10 +1,25 @@
-// The variables that a worker gets on top of the runner's own.
+// The variables that builds and workers get on top of the runner's own, from run/runtime.h.
 #pragma once
 
-#include "model/case.h"
+#include "run/runtime.h"
 
-// "NAME=value" for each, ending with NULL. Where the user has set one, it has the user's value.
-char **environment_for(const struct program *program);
+// Each gives "NAME=value" lines, ending with NULL, which the caller frees.
+
+// Blended with the user's values.
+char **environment_for(const struct program *program, enum stage stage);
+// For people: "$NAME" stands for the user's part of a list, which may hold secrets.
+char **environment_describe(const struct program *program);
+
+// These two take over `environment`, and return it changed.
+char **environment_apply(char **environment, char **settings);
+// Has runtimes write their maps and dumps in that folder.
+char **environment_send_maps(char **environment, const char *folder);
+
+// The folder in which the user has told .NET to write them instead, or NULL.
+const char *environment_users_maps(void);
+
+// The interned name by which LD_PRELOAD can load one of the runner's libraries.
+const char *environment_preload_name(const char *library);
 
 // What the user should know about a setting of theirs that spoils profiles, or NULL.
 const char *environment_warning(void);

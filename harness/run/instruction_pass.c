@@ -32,9 +32,10 @@ static void steady(struct launch *launch)
 	g_auto(GStrv) argv = NULL;
 	g_auto(GStrv) environment = NULL;
 	launch_process(launch, &argv, &environment);
-	// The program's path is there a second time, as AT_EXECFN.
-	size_t used =
-		stack_bytes(launch->argv) + strlen(launch->argv[0]) + stack_bytes(environment);
+	// The program's path is there a second time, as AT_EXECFN. Two variables will name the
+	// worker's folder for maps.
+	size_t used = stack_bytes(launch->argv) + strlen(launch->argv[0]) +
+		      stack_bytes(environment) + 2 * strlen(g_get_tmp_dir());
 	g_autofree char *padding = g_strnfill(PAGE_BYTES - used % PAGE_BYTES, 'x');
 	launch_set(launch, PADDING, padding);
 }

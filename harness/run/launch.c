@@ -29,8 +29,7 @@ void input_free(struct input *input)
 	if (!input)
 		return;
 	g_autofree char *folder = g_path_get_dirname(input->path);
-	folder_remove(folder);
-	guardian_forget_path(folder);
+	guardian_remove_path(folder);
 	g_free(input->path);
 	g_free(input);
 }
@@ -67,7 +66,7 @@ struct launch *launch_new(const struct bench_case *bench_case, const struct inpu
 		.bench_case = bench_case,
 		.input = input,
 		.argv = g_strdupv((char **)program->run),
-		.settings = environment_for(program),
+		.settings = environment_for(program, STAGE_RUN),
 		.log_path = g_strdup(log_path),
 		.timeout_ns = timeout_ns,
 	};
@@ -155,8 +154,5 @@ void launch_process(const struct launch *launch, char ***argv, char ***environme
 	*argv = program->is_command ? launcher_argv(launch) : worker_argv(launch);
 	*environment = g_environ_setenv(g_get_environ(), "HOT_PATH_PIPES", "3,4", TRUE);
 	*environment = g_environ_setenv(*environment, "PWD", program->root, TRUE);
-	for (char **setting = launch->settings; *setting; setting++) {
-		g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-		*environment = g_environ_setenv(*environment, parts[0], parts[1], TRUE);
-	}
+	*environment = environment_apply(*environment, launch->settings);
 }

@@ -20,6 +20,9 @@ static const struct {
 	{ "waited", offsetof(struct batch, waited_ns) },
 	{ "blocked", offsetof(struct batch, blocked) },
 	{ "peak-rss", offsetof(struct batch, peak_rss_bytes) },
+	{ "allocated", offsetof(struct batch, allocated_bytes) },
+	{ "collections", offsetof(struct batch, collections) },
+	{ "compiled", offsetof(struct batch, compiled) },
 };
 
 const char *protocol_word(enum message_kind kind)

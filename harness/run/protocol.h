@@ -11,11 +11,14 @@
 struct batch {
 	uint64_t iterations;
 	double elapsed_ns;
-	double cpu_ns;	       // of all its threads, and of children that ended
-	double thread_cpu_ns;  // of the thread that ran the loop
-	double waited_ns;      // that this thread was ready to run, and had no CPU
-	double blocked;	       // how often it slept
-	double peak_rss_bytes; // of the programs that a launcher ran
+	double cpu_ns;		// of all its threads, and of children that ended
+	double thread_cpu_ns;	// of the thread that ran the loop
+	double waited_ns;	// that this thread was ready to run, and had no CPU
+	double blocked;		// how often it slept
+	double peak_rss_bytes;	// of the programs that a launcher ran
+	double allocated_bytes; // on a runtime's own heap
+	double collections;
+	double compiled; // above 0 if new code has arrived since the batch before
 };
 
 enum message_kind {

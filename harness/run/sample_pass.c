@@ -6,7 +6,6 @@
 #include "probe/event.h"
 #include "probe/process.h"
 #include "run/warm_up.h"
-#include "trace/map_files.h"
 #include "trace/profile_builder.h"
 #include "trace/symbols_file.h"
 
@@ -155,8 +154,7 @@ struct error *sample_pass_finish(struct sample_pass *pass, struct profile **prof
 
 	g_autoptr(GArray) pids = recording_processes(pass->recording);
 	for (guint i = 0; i < pids->len; i++)
-		TRY(map_files_collect(g_array_index(pids, pid_t, i), worker_started(pass->worker),
-				      pass->folder));
+		TRY(worker_keep_maps(pass->worker, g_array_index(pids, pid_t, i), pass->folder));
 	TRY(profile_build(pass->path, pass->modules, profile, sampling));
 	sampling->iterations = (double)pass->iterations;
 	TRY(find_unseen(pass, after, sampling));

@@ -3,10 +3,12 @@
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/guardian.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "probe/process.h"
+#include "run/environment.h"
 #include "trace/map_files.h"
 
 #include <errno.h>
@@ -24,6 +26,8 @@ struct worker {
 	struct child child;
 	pid_t pid;
 	time_t started;
+	char *maps_folder;
+	uint64_t maps_size;
 	int to_worker, from_worker, log;
 	off_t log_start;
 	const char *phase; // completes "the worker crashed ..."
@@ -194,6 +198,8 @@ static struct error *spawn(struct worker *worker, const cpu_set_t *cpus)
 	g_auto(GStrv) argv = NULL;
 	g_auto(GStrv) environment = NULL;
 	launch_process(launch, &argv, &environment);
+	TRY(guardian_scratch_folder(&worker->maps_folder));
+	environment = environment_send_maps(environment, worker->maps_folder);
 	const struct program *program = launch->bench_case->program;
 	struct child_spec spec = {
 		.argv = (const char *const *)argv,
@@ -264,6 +270,19 @@ static struct error *send_order(struct worker *worker, const char *order)
 	return NULL;
 }
 
+static struct map_source maps_in(const struct worker *worker, const char *folder, pid_t pid)
+{
+	return (struct map_source){ folder, pid, worker->started };
+}
+
+static void note_new_code(struct worker *worker, struct batch *batch)
+{
+	uint64_t size = map_files_size(maps_in(worker, worker->maps_folder, worker->pid));
+	if (size)
+		batch->compiled = fmax(batch->compiled, size > worker->maps_size);
+	worker->maps_size = size;
+}
+
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch)
 {
@@ -275,6 +294,8 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 		   &message));
 	*batch = message.batch;
 	batch->iterations = iterations;
+	if (runtime_warms_slowly(worker->launch->bench_case->program))
+		note_new_code(worker, batch);
 	if (iterations)
 		worker->last_ns_per_op = batch->elapsed_ns / (double)iterations;
 	worker->peak_rss_bytes = fmax(worker->peak_rss_bytes, batch->peak_rss_bytes);
@@ -296,13 +317,29 @@ struct error *worker_finish(struct worker *worker)
 	return worker->child.status ? ended(worker) : NULL;
 }
 
+struct error *worker_keep_maps(const struct worker *worker, pid_t pid, const char *folder)
+{
+	// A native program that generates code writes where perf looks.
+	struct error *err = map_files_copy(maps_in(worker, "/tmp", pid), folder);
+	map_files_remove(maps_in(worker, "/tmp", pid));
+	TRY(err);
+	if (environment_users_maps()) {
+		g_autofree char *theirs = g_canonicalize_filename(
+			environment_users_maps(), worker->launch->bench_case->program->root);
+		TRY(map_files_copy(maps_in(worker, theirs, pid), folder));
+	}
+	return map_files_copy(maps_in(worker, worker->maps_folder, pid), folder);
+}
+
 void worker_close(struct worker *worker)
 {
 	if (!worker)
 		return;
 	child_cleanup(&worker->child);
 	if (worker->pid)
-		error_free(map_files_collect(worker->pid, worker->started, NULL));
+		map_files_remove(maps_in(worker, "/tmp", worker->pid));
+	guardian_remove_path(worker->maps_folder);
+	g_free(worker->maps_folder);
 	fd_cleanup(&worker->to_worker);
 	fd_cleanup(&worker->from_worker);
 	fd_cleanup(&worker->log);
@@ -342,9 +379,4 @@ const char *worker_result_digest(const struct worker *worker)
 	g_autofree char *digest =
 		g_strndup(g_checksum_get_string(worker->result), TEXT_DIGEST_DIGITS);
 	return text_intern(digest);
-}
-
-time_t worker_started(const struct worker *worker)
-{
-	return worker->started;
 }

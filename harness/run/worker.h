@@ -19,7 +19,8 @@ struct error *worker_start(const struct launch *launch, struct worker_options op
 			   struct worker **out);
 
 // Runs one batch, which may be empty. It counts as hung once it has taken the launch's timeout
-// plus ten times what the last batch predicts. The pump, if any, is run meanwhile.
+// plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
+// worker whose perf map has grown has `compiled`, whatever it says.
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
@@ -29,13 +30,15 @@ void worker_pause(struct worker *worker);
 // Ends the loop, and waits while the operation checks its answer and the process exits.
 struct error *worker_finish(struct worker *worker);
 
+// Moves into a folder the perf map and JIT dump of its process, or of one that it started.
+struct error *worker_keep_maps(const struct worker *worker, pid_t pid, const char *folder);
+
 // Kills it if it is still running, and removes the perf maps that it left. Accepts NULL.
 void worker_close(struct worker *worker);
 DEFINE_SCOPED(worker, worker_close)
 
 struct target worker_target(const struct worker *worker);
 const struct launch *worker_launch(const struct worker *worker);
-time_t worker_started(const struct worker *worker);
 uint64_t worker_setup_ns(const struct worker *worker);
 // The peak of its memory up to the end of its loop, or NAN. Known once it has finished.
 double worker_peak_rss_bytes(const struct worker *worker);

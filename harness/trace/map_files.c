@@ -3,32 +3,73 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
-static struct error *collect(const char *name, time_t started, const char *folder)
+enum kind {
+	KIND_MAP,
+	KIND_DUMP,
+	KINDS,
+};
+
+static char *path_of(const char *folder, pid_t pid, enum kind kind)
 {
-	g_autofree char *path = g_build_filename("/tmp", name, NULL);
-	SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-	struct stat status;
-	// File times come from a clock that lags by up to a tick.
-	if (fd < 0 || fstat(fd, &status) || !S_ISREG(status.st_mode) ||
-	    status.st_uid != geteuid() || status.st_mtime < started - 1)
-		return NULL;
-	unlink(path);
-	if (!folder)
-		return NULL;
-	g_autofree char *opened = g_strdup_printf("/proc/self/fd/%d", fd);
-	g_autofree char *target = g_build_filename(folder, name, NULL);
-	g_autofree char *data = NULL;
-	size_t size;
-	TRY(file_read(opened, G_MAXSSIZE, &data, &size));
-	return file_write(target, data, size);
+	return kind == KIND_MAP ? g_strdup_printf("%s/perf-%d.map", folder, pid)
+				: g_strdup_printf("%s/jit-%d.dump", folder, pid);
 }
 
-struct error *map_files_collect(pid_t pid, time_t started, const char *folder)
+static int open_own(struct map_source source, enum kind kind, struct stat *status)
 {
-	g_autofree char *map = g_strdup_printf("perf-%d.map", pid);
-	g_autofree char *dump = g_strdup_printf("jit-%d.dump", pid);
-	TRY(collect(map, started, folder));
-	return collect(dump, started, folder);
+	g_autofree char *path = path_of(source.folder, source.pid, kind);
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	// File times come from a clock that lags by up to a tick. Anyone may make a second link.
+	if (fd >= 0 && !fstat(fd, status) && S_ISREG(status->st_mode) && status->st_nlink == 1 &&
+	    status->st_uid == geteuid() && status->st_mtime >= source.started - 1)
+		return fd;
+	fd_cleanup(&fd);
+	return -1;
+}
+
+struct error *map_files_copy(struct map_source source, const char *folder)
+{
+	for (enum kind kind = 0; kind < KINDS; kind++) {
+		struct stat status;
+		SCOPED(fd) int fd = open_own(source, kind, &status);
+		if (fd < 0)
+			continue;
+		g_autofree char *opened = g_strdup_printf("/proc/self/fd/%d", fd);
+		g_autofree char *target = path_of(folder, source.pid, kind);
+		g_autofree char *data = NULL;
+		size_t size;
+		TRY(file_read(opened, G_MAXSSIZE, &data, &size));
+		TRY(file_write(target, data, size));
+	}
+	return NULL;
+}
+
+void map_files_remove(struct map_source source)
+{
+	for (enum kind kind = 0; kind < KINDS; kind++) {
+		struct stat status;
+		SCOPED(fd) int fd = open_own(source, kind, &status);
+		g_autofree char *path = path_of(source.folder, source.pid, kind);
+		if (fd >= 0)
+			unlink(path);
+	}
+}
+
+uint64_t map_files_size(struct map_source source)
+{
+	uint64_t size = 0;
+	for (enum kind kind = 0; kind < KINDS; kind++) {
+		struct stat status;
+		SCOPED(fd) int fd = open_own(source, kind, &status);
+		size += fd >= 0 ? status.st_size : 0;
+	}
+	return size;
+}
+
+bool map_files_is_dump(const char *path)
+{
+	return !fnmatch("*/jit-[0-9]*.dump", path, 0);
 }

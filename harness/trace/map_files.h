@@ -1,11 +1,24 @@
-// The perf maps and JIT dumps that processes leave in /tmp.
+// The perf maps and JIT dumps that a process writes: perf-PID.map and jit-PID.dump.
 #pragma once
 
 #include "base/error.h"
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 #include <time.h>
 
-// Moves into `folder`, or removes if that is NULL, those of a process that the runner started at
-// `started`. Files that are older, or another user's, are not that process's, and are left alone.
-struct error *map_files_collect(pid_t pid, time_t started, const char *folder);
+// Where those of a process that the runner started may be. Files that are older than `started`,
+// or another user's, are not that process's: they are neither read nor removed.
+struct map_source {
+	const char *folder;
+	pid_t pid;
+	time_t started;
+};
+
+struct error *map_files_copy(struct map_source source, const char *folder);
+void map_files_remove(struct map_source source);
+uint64_t map_files_size(struct map_source source); // Of both; 0 if there is neither.
+
+// Whether a path is that of a JIT dump.
+bool map_files_is_dump(const char *path);
