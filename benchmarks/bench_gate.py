@@ -21,7 +21,7 @@ Case = dict[str, Any]
 @dataclass
 class Check:
     claim: str
-    holds: Callable[[Case], bool]
+    holds: Callable[[Case], Any]
     least_share: float
 
 

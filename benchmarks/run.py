@@ -20,8 +20,9 @@ def machine() -> str:
     model = re.search(r"model name\s*: (.*)", cpus)
     kind = "virtual machine" if " hypervisor" in cpus else "machine"
     has_pmu = any(Path("/sys/bus/event_source/devices").glob("cpu*"))
+    kernel = platform.release().split("-")[0]
     return (f"a {os.cpu_count()}-CPU {model.group(1) if model else platform.machine()} {kind} with "
-            f"{'' if has_pmu else 'no '}hardware counters, Linux {platform.release().split('-')[0]}, "
+            f"{'' if has_pmu else 'no '}hardware counters, Linux {kernel}, "
             f"{platform.freedesktop_os_release()['PRETTY_NAME']}")
 
 
@@ -39,7 +40,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="hot-path-bench-") as scratch:
             page: str = importlib.import_module(f"bench_{name}").measure(Path(scratch), options.full)
         command = f"make bench BENCH='{name}{' --full' if options.full else ''}'"
-        page = f"{page.strip()}\n\nMeasured by `{command}` on {datetime.date.today()}, on {machine()}.\n"
+        today = datetime.date.today()
+        page = f"{page.strip()}\n\nMeasured by `{command}` on {today}, on {machine()}.\n"
         print(page, flush=True)
         if options.publish:
             (ROOT / "results" / f"{name}.md").write_text(page)

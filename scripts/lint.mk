@@ -17,11 +17,13 @@ lint-format:
 
 # TIDY=harness/base/file.c checks one file.
 TIDY ?= $(C_FILES) $(call sources,*.cpp)
+# The analyser would spend most of its time on the many ways in which a TRY can pass.
+ANALYSER := -Xclang -analyzer-config -Xclang max-nodes=30000
 lint-tidy: all
 	@printf '%s\n' $(filter %.c,$(TIDY)) | xargs -r -P$(JOBS) -I{} \
-		clang-tidy --quiet {} -- -fno-caret-diagnostics $(OWN_CFLAGS)
+		clang-tidy --quiet {} -- -fno-caret-diagnostics $(ANALYSER) $(OWN_CFLAGS)
 	@printf '%s\n' $(filter %.cpp,$(TIDY)) | xargs -r -P$(JOBS) -I{} \
-		clang-tidy --quiet {} -- -fno-caret-diagnostics -std=c++17 -Iharness/include
+		clang-tidy --quiet {} -- -fno-caret-diagnostics $(ANALYSER) -std=c++17 -Iharness/include
 
 lint-scripts:
 	shellcheck .ci/run $(call sources,*.sh) docs/examples/*.sh

@@ -157,17 +157,17 @@ static bool was_edited(const struct trial *trial)
 				*head = trial->match->declared[HEAD];
 	if (!params_equal(base->params, base->param_count, head->params, head->param_count))
 		return true;
-	const struct input *before, *now = trial->launches[HEAD]->input;
+	const struct input *before;
 	SCOPED(error)
 	struct error *err = workshop_input(trial->court->workshop,
 					   trial->court->sides[BASE].project, base, &before);
-	return !err && (before ? before->digest : NULL) != (now ? now->digest : NULL);
+	return !err && (before ? before->digest : NULL) != trial->change->sides[HEAD]->input_digest;
 }
 
 // A BASE that fails on its own scenario too is broken, whatever HEAD has edited.
 static bool base_rejects_the_edit(const struct trial *trial)
 {
-	if (trial->pairing.at_fault != BASE || !trial->launches[BASE] || !was_edited(trial))
+	if (trial->pairing.at_fault != BASE || !was_edited(trial))
 		return false;
 	struct project *base = trial->court->sides[BASE].project;
 	SCOPED(launch) struct launch *own = NULL;

@@ -161,7 +161,7 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 {
 	uint64_t deadline_ns =
 		clock_now_ns() + worker->launch->timeout_ns + (uint64_t)MIN(extra_ns, 1e18);
-	for (;;) {
+	for (*message = (struct message){ 0 };;) {
 		TRY(receive(worker, pump, deadline_ns, message));
 		if (message->kind == kind)
 			return NULL;
