@@ -1,16 +1,17 @@
--- The bundled suite: a JSON codec beside jansson and yajl. docs/suite.md describes it.
+-- The bundled suite: a JSON codec beside its peers in C and .NET. docs/suite.md describes it.
 local shapes = require "json.shapes"
 
 local operations = {}
 
 -- A program for each library, so that a missing one spoils only its own operations.
-local function program(name, its_operations)
+local function program(name, its_operations, runtime)
   local path = "build/workers/" .. name
   worker {
     operations = its_operations,
     -- The options of a make that started the runner are not meant for this one.
     build = "MAKEFLAGS= make -s -r -f scenarios/json/workers.mk " .. path,
-    run = { "./" .. path },
+    run = runtime and { runtime, path } or { "./" .. path },
+    runtime = runtime,
   }
   table.move(its_operations, 1, #its_operations, #operations + 1, operations)
 end
@@ -20,6 +21,10 @@ program("codec", {
 })
 program("jansson", { "jansson-serialize", "jansson-deserialize" })
 program("yajl", { "yajl-scan-bytes" })
+program("dotnet/Suite.dll", {
+  "stj-serialize", "stj-deserialize", "newtonsoft-serialize", "newtonsoft-deserialize",
+  "utf8jsonreader-scan-bytes",
+}, "dotnet")
 
 alias {
   ["codecmapper-serialize"] = "serialize",

@@ -26,3 +26,14 @@ $(TO)/inputs: always
 	{ $(CC) --version; printf '%s\n' $(COMPILE); $(COMPILE) -E -dD $(FROM)/workload.c; \
 		cksum $(FROM)/*.[ch] $(FROM)/workers.mk; } | cksum >$@.$$$$; \
 	if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv -f $@.$$$$ $@; fi
+
+DOTNET_SOURCES := $(wildcard $(FROM)/dotnet/*.cs)
+
+$(TO)/dotnet/Suite.dll: $(TO)/dotnet/inputs
+	bash $(FROM)/dotnet/compile.sh $@ $(DOTNET_SOURCES)
+
+# The same for the SDK, HotPath.cs and the C# sources.
+$(TO)/dotnet/inputs: always
+	mkdir -p $(@D)
+	{ dotnet --list-sdks; cat "$$HOT_PATH_BINDINGS/HotPath.cs" $(FROM)/dotnet/*; } | cksum >$@.$$$$; \
+	if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv -f $@.$$$$ $@; fi
