@@ -247,7 +247,7 @@ public sealed class Context
         while (!stopped)
         {
             if (running)
-                meter!.End();
+                meter!.Report(meter.ReadEnd());
             long iterations = runner.ReceiveOrder();
             running = iterations >= 0;
             stopped = !running;
@@ -327,9 +327,8 @@ internal sealed class Meter
     }
 
     [MethodImpl(AggressiveOptimization)]
-    internal void End()
+    internal void Report(in Reading end)
     {
-        Reading end = ReadEnd();
         if (Environment.CurrentManagedThreadId != thread)
             runner.Quit("fail", "the loop moved to another thread; wait for a task instead of awaiting it");
         long compiledNow = JitInfo.GetCompiledMethodCount();
@@ -348,7 +347,7 @@ internal sealed class Meter
     }
 
     [MethodImpl(AggressiveOptimization)]
-    private Reading ReadEnd()
+    internal Reading ReadEnd()
     {
         Reading end = default;
         end.TimeNs = ClockNs(Libc.ClockMonotonic);
@@ -399,7 +398,7 @@ internal sealed class Meter
         return size > 0 ? waited : -1;
     }
 
-    private struct Reading
+    internal struct Reading
     {
         internal long TimeNs, CpuNs, ThreadCpuNs, WaitedNs, Blocked, Allocated, Collections;
     }
