@@ -49,27 +49,79 @@ def is_called(case: Case) -> bool:
 
 SIZED = Check("sized within a point", lambda case: abs(case["change"] - 0.05) <= 0.01, 0.9)
 ROWS = [
-    Row("None", "", 100, [Check("not called a change", lambda case: not is_called(case), 0.99),
-                          verdict_is("same")], right_verdict="same"),
-    Row("+4%", "-DSPREAD=4", 20, [
-        verdict_is("slower", 0.95),
-        Check("the interval holds 4%", lambda case: case["low"] <= 0.04 <= case["high"], 0.9)]),
+    Row(
+        "None",
+        "",
+        100,
+        [Check("not called a change", lambda case: not is_called(case), 0.99), verdict_is("same")],
+        right_verdict="same",
+    ),
+    Row(
+        "+4%",
+        "-DSPREAD=4",
+        20,
+        [
+            verdict_is("slower", 0.95),
+            Check("the interval holds 4%", lambda case: case["low"] <= 0.04 <= case["high"], 0.9),
+        ],
+    ),
     Row("+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")], threshold=0.005),
     Row("+5% in one iteration of 200", "-DRARE=1000", 10, [verdict_is("slower"), SIZED]),
     Row("+5% as a sleep", "-DSLEEP=5", 10, [verdict_is("slower"), SIZED], base="-DSLEEP=0"),
-    Row("+5% in one function of five", "-DTHIRD=5", 10, [Check(
-        "it is the first culprit",
-        lambda case: [culprit["function"] for culprit in case["culprits"][:1]] == ["third_stage"], 0.9)],
-        right_verdict=None),
-    Row("Unrelated code before the loop", "-DPADDING=32", 10, [verdict_is("same")], right_verdict="same"),
-    Row("The same without `HOT_PATH_CFLAGS`", "-DPADDING=32", 10, [Check(
-        "no change, or `reason` says that it only moved",
-        lambda case: not is_called(case) or "only moved" in case["reason"], 0.9)],
-        aligned=False, right_verdict="same"),
-    Row("One more instruction in about 1,000", "-DSMALL -DINSTRUCTIONS=1", 3, [verdict_is("slower", 1)],
-        base="-DSMALL", threshold=0.0005, metric="instructions", right_verdict=None),
-    Row("One more allocation in 10", "-DALLOCATIONS=1", 10, [verdict_is("slower", 1)],
-        base="-DALLOCATIONS=0", metric="allocations", right_verdict=None),
+    Row(
+        "+5% in one function of five",
+        "-DTHIRD=5",
+        10,
+        [
+            Check(
+                "it is the first culprit",
+                lambda case: [culprit["function"] for culprit in case["culprits"][:1]]
+                == ["third_stage"],
+                0.9,
+            )
+        ],
+        right_verdict=None,
+    ),
+    Row(
+        "Unrelated code before the loop",
+        "-DPADDING=32",
+        10,
+        [verdict_is("same")],
+        right_verdict="same",
+    ),
+    Row(
+        "The same without `HOT_PATH_CFLAGS`",
+        "-DPADDING=32",
+        10,
+        [
+            Check(
+                "no change, or `reason` says that it only moved",
+                lambda case: not is_called(case) or "only moved" in case["reason"],
+                0.9,
+            )
+        ],
+        aligned=False,
+        right_verdict="same",
+    ),
+    Row(
+        "One more instruction in about 1,000",
+        "-DSMALL -DINSTRUCTIONS=1",
+        3,
+        [verdict_is("slower", 1)],
+        base="-DSMALL",
+        threshold=0.0005,
+        metric="instructions",
+        right_verdict=None,
+    ),
+    Row(
+        "One more allocation in 10",
+        "-DALLOCATIONS=1",
+        10,
+        [verdict_is("slower", 1)],
+        base="-DALLOCATIONS=0",
+        metric="allocations",
+        right_verdict=None,
+    ),
 ]
 
 # Works through 32 MB in bursts of up to 20 ms, with rests of up to 10 ms.
@@ -106,17 +158,32 @@ class Builds:
         self.scratch = scratch
 
     @functools.cache
-    def get(self, build: Callable[[Path, str, bool], Path], side: str, flags: str, aligned: bool) -> Path:
+    def get(
+        self, build: Callable[[Path, str, bool], Path], side: str, flags: str, aligned: bool
+    ) -> Path:
         return build(self.scratch / f"{side}-{len(os.listdir(self.scratch)):03}", flags, aligned)
 
     def sides(self, build: Callable[[Path, str, bool], Path], row: Row) -> tuple[Path, Path]:
-        return self.get(build, "base", row.base, row.aligned), self.get(build, "head", row.change, row.aligned)
+        return self.get(build, "base", row.base, row.aligned), self.get(
+            build, "head", row.change, row.aligned
+        )
 
 
 def compare(builds: Builds, row: Row) -> Run:
-    return run(RUNNER, "compare", *builds.sides(make_project, row), "--json", "--budget", "5s",
-               "--threshold", f"{row.threshold * 100:g}%", "--metric", row.metric,
-               cwd=builds.scratch, codes=(0, 3))
+    return run(
+        RUNNER,
+        "compare",
+        *builds.sides(make_project, row),
+        "--json",
+        "--budget",
+        "5s",
+        "--threshold",
+        f"{row.threshold * 100:g}%",
+        "--metric",
+        row.metric,
+        cwd=builds.scratch,
+        codes=(0, 3),
+    )
 
 
 def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[str]:
@@ -126,11 +193,17 @@ def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[
     cells = []
     timings: list[tuple[Callable[[Path, str, bool], Path], Callable[[Path], list[float]]]] = [
         (build_google, lambda program: peers.google_times(program, side_s)),
-        (build_plain, lambda program: peers.hyperfine_times(program, int(side_s * 1e9 / ns_per_op)))]
+        (
+            build_plain,
+            lambda program: peers.hyperfine_times(program, int(side_s * 1e9 / ns_per_op)),
+        ),
+    ]
     for build, times in timings:
         base, head = builds.sides(build, row)
-        right = sum(peers.verdict(times(base), times(head), row.threshold) == row.right_verdict
-                    for _ in range(trials))
+        right = sum(
+            peers.verdict(times(base), times(head), row.threshold) == row.right_verdict
+            for _ in range(trials)
+        )
         cells.append(f"{right} of {trials}")
     return cells
 
@@ -145,18 +218,37 @@ def measure_row(builds: Builds, row: Row, full: bool) -> list[list[str]]:
     for check in row.checks:
         held = sum(map(check.holds, cases))
         first = [row.name, f"{change:+.2%}", f"{seconds:.1f} s"] if not lines else ["", "", ""]
-        lines.append([*first, check.claim, f"{held} of {len(cases)}",
-                      f"{check.least_share:.0%}: {outcome(held >= check.least_share * len(cases))}",
-                      *(others if not lines else ["", ""])])
+        lines.append(
+            [
+                *first,
+                check.claim,
+                f"{held} of {len(cases)}",
+                f"{check.least_share:.0%}: {outcome(held >= check.least_share * len(cases))}",
+                *(others if not lines else ["", ""]),
+            ]
+        )
     if row is ROWS[0]:
-        lines.append(["", "", "", "median time", f"{seconds:.2f} s", f"1 s: {outcome(seconds <= 1)}", "", ""])
+        lines.append(
+            ["", "", "", "median time", f"{seconds:.2f} s", f"1 s: {outcome(seconds <= 1)}", "", ""]
+        )
     print(*lines, sep="\n", file=sys.stderr)
     return lines
 
 
 def measure_all(builds: Builds, full: bool) -> str:
-    return table(["Change", "Read as", "Took", "Claim", "Held", "Target", "Google Benchmark right",
-                  "hyperfine right"], [line for row in ROWS for line in measure_row(builds, row, full)])
+    return table(
+        [
+            "Change",
+            "Read as",
+            "Took",
+            "Claim",
+            "Held",
+            "Target",
+            "Google Benchmark right",
+            "hyperfine right",
+        ],
+        [line for row in ROWS for line in measure_row(builds, row, full)],
+    )
 
 
 def measure(scratch: Path, full: bool) -> str:

@@ -35,8 +35,13 @@ def run(*argv: Word, cwd: Path = ROOT, codes: Sequence[int] = (0,), keep: bool =
     """Runs a program to its end. Without `keep`, its stdout is thrown away."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in argv], cwd=cwd, stdin=subprocess.DEVNULL,
-                                   stdout=out if keep else subprocess.DEVNULL, stderr=log)
+        process = subprocess.Popen(
+            [str(word) for word in argv],
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=out if keep else subprocess.DEVNULL,
+            stderr=log,
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -44,7 +49,9 @@ def run(*argv: Word, cwd: Path = ROOT, codes: Sequence[int] = (0,), keep: bool =
         log.seek(0)
         if process.returncode not in codes:
             raise RuntimeError(f"{argv} exited with {process.returncode}:\n{log.read()}")
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, out.read())
+        return Run(
+            seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, out.read()
+        )
 
 
 def folder_mb(folder: Path) -> float:

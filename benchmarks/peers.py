@@ -16,19 +16,30 @@ def verdict(base: Sequence[float], head: Sequence[float], threshold: float) -> s
     change = median(head) / median(base) - 1
     if wins >= CRITICAL_WINS and change > threshold:
         return "slower"
-    if wins <= REPETITIONS ** 2 - CRITICAL_WINS and change < -threshold:
+    if wins <= REPETITIONS**2 - CRITICAL_WINS and change < -threshold:
         return "faster"
     return "same"
 
 
 def google_times(program: Path, seconds: float) -> list[float]:
-    done = run(program, "--benchmark_format=json", f"--benchmark_repetitions={REPETITIONS}",
-               f"--benchmark_min_time={seconds / REPETITIONS / 1.5:.4f}")
+    done = run(
+        program,
+        "--benchmark_format=json",
+        f"--benchmark_repetitions={REPETITIONS}",
+        f"--benchmark_min_time={seconds / REPETITIONS / 1.5:.4f}",
+    )
     return [row["real_time"] for row in done.json["benchmarks"] if row["run_type"] == "iteration"]
 
 
 def hyperfine_times(program: Path, iterations: int) -> list[float]:
-    done = run("hyperfine", "--shell=none", "--style=none", "--warmup=1", f"--runs={REPETITIONS}",
-               "--export-json=/dev/stdout", f"{program} {iterations // REPETITIONS}")
+    done = run(
+        "hyperfine",
+        "--shell=none",
+        "--style=none",
+        "--warmup=1",
+        f"--runs={REPETITIONS}",
+        "--export-json=/dev/stdout",
+        f"{program} {iterations // REPETITIONS}",
+    )
     times: list[float] = done.json["results"][0]["times"]
     return times

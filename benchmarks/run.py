@@ -12,7 +12,9 @@ from pathlib import Path
 
 from measuring import ROOT
 
-SECTIONS = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+SECTIONS = sorted(
+    path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")
+)
 
 
 def machine() -> str:
@@ -21,15 +23,19 @@ def machine() -> str:
     kind = "virtual machine" if " hypervisor" in cpus else "machine"
     has_pmu = any(Path("/sys/bus/event_source/devices").glob("cpu*"))
     kernel = platform.release().split("-")[0]
-    return (f"a {os.cpu_count()}-CPU {model.group(1) if model else platform.machine()} {kind} with "
-            f"{'' if has_pmu else 'no '}hardware counters, Linux {kernel}, "
-            f"{platform.freedesktop_os_release()['PRETTY_NAME']}")
+    return (
+        f"a {os.cpu_count()}-CPU {model.group(1) if model else platform.machine()} {kind} with "
+        f"{'' if has_pmu else 'no '}hardware counters, Linux {kernel}, "
+        f"{platform.freedesktop_os_release()['PRETTY_NAME']}"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    parser.add_argument("--full", action="store_true", help="take enough trials to judge each target")
+    parser.add_argument(
+        "--full", action="store_true", help="take enough trials to judge each target"
+    )
     parser.add_argument("--publish", action="store_true", help="write results/SECTION.md")
     options = parser.parse_args()
     for unknown in set(options.sections) - set(SECTIONS):
@@ -38,7 +44,9 @@ def main() -> None:
     for name in options.sections or SECTIONS:
         print(f"Measuring {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory(prefix="hot-path-bench-") as scratch:
-            page: str = importlib.import_module(f"bench_{name}").measure(Path(scratch), options.full)
+            page: str = importlib.import_module(f"bench_{name}").measure(
+                Path(scratch), options.full
+            )
         command = f"make bench BENCH='{name}{' --full' if options.full else ''}'"
         today = datetime.date.today()
         page = f"{page.strip()}\n\nMeasured by `{command}` on {today}, on {machine()}.\n"

@@ -13,20 +13,37 @@ def make_project(folder: Path, change: str, aligned: bool = True) -> Path:
     shutil.copytree(SUBJECTS, folder)
     flags = f"{change} {'$HOT_PATH_CFLAGS' if aligned else '-g'}"
     (folder / "scenarios").mkdir()
-    (folder / "scenarios/work.lua").write_text(f"""
+    (folder / "scenarios/work.lua").write_text(
+        f"""
         worker {{ operations = {{ "work" }}, run = {{ "./worker" }},
                   build = "test -x worker || cc -O2 {flags} worker.c -o worker" }}
-        scenario {{ name = "plain", operations = {{ "work" }} }}""")
+        scenario {{ name = "plain", operations = {{ "work" }} }}"""
+    )
     return folder
 
 
 def build_plain(program: Path, change: str, aligned: bool = True) -> Path:
     """A program that takes its iterations as an argument."""
-    run("cc", "-O2", *f"{change} {ALIGNED if aligned else ''}".split(), SUBJECTS / "plain.c", "-o", program)
+    run(
+        "cc",
+        "-O2",
+        *f"{change} {ALIGNED if aligned else ''}".split(),
+        SUBJECTS / "plain.c",
+        "-o",
+        program,
+    )
     return program
 
 
 def build_google(program: Path, change: str, aligned: bool = True) -> Path:
-    run("c++", "-O2", *f"{change} {ALIGNED if aligned else ''}".split(), SUBJECTS / "google.cpp",
-        "-o", program, "-lbenchmark", "-lpthread")
+    run(
+        "c++",
+        "-O2",
+        *f"{change} {ALIGNED if aligned else ''}".split(),
+        SUBJECTS / "google.cpp",
+        "-o",
+        program,
+        "-lbenchmark",
+        "-lpthread",
+    )
     return program

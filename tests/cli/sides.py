@@ -12,18 +12,29 @@ WIDE = ("--threshold", "30%", "--budget", "20s")
 def write_side(folder, flags="", operations='"work"', scenario="", records=1, more=""):
     (folder / "scenarios").mkdir(parents=True, exist_ok=True)
     shutil.copy(WORKERS / "knobs.c", folder)
-    (folder / "scenarios/cases.lua").write_text(f"""
+    (folder / "scenarios/cases.lua").write_text(
+        f"""
         worker {{ operations = {{ {operations} }}, run = {{ "./worker" }},
                   build = "cc -O2 $HOT_PATH_CFLAGS {flags} knobs.c -o worker -pthread" }}
         scenario {{ name = "plain", operations = {{ {operations} }},
                     fixed = {{ records = {records} }}, {scenario} }}
-        {more}""")
+        {more}"""
+    )
     return folder
 
 
 def git(folder, *arguments):
-    return tool("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid",
-                "-c", "protocol.file.allow=always", *arguments, cwd=folder).strip()
+    return tool(
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "protocol.file.allow=always",
+        *arguments,
+        cwd=folder,
+    ).strip()
 
 
 def commit(folder):
@@ -35,4 +46,6 @@ def commit(folder):
 
 
 def verdicts(document):
-    return {f"{case['operation']}/{case['scenario']}": case["verdict"] for case in document["cases"]}
+    return {
+        f"{case['operation']}/{case['scenario']}": case["verdict"] for case in document["cases"]
+    }

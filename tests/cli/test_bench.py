@@ -8,12 +8,18 @@ QUICK = ("--budget", "200ms")
 
 
 def test_a_matrix_has_intervals_allocations_and_memory(project):
-    write_side(project.root, operations='"work", "steady"', scenario="input = function() return 'x' end")
+    write_side(
+        project.root, operations='"work", "steady"', scenario="input = function() return 'x' end"
+    )
     work, steady = project.json("bench", *QUICK)["cases"]
     assert (work["operation"], steady["operation"]) == ("work", "steady")
     assert work["ns_per_op_low"] <= work["ns_per_op"] <= work["ns_per_op_high"]
     assert len(work["process_ns_per_op"]) >= 3
-    assert (work["allocations_per_op"], work["bytes_per_op"], work["instructions_per_op"]) == (0, 0, None)
+    assert (work["allocations_per_op"], work["bytes_per_op"], work["instructions_per_op"]) == (
+        0,
+        0,
+        None,
+    )
     assert 1e5 < work["peak_rss_bytes"] < 2e7
     assert work["result_digest"] and steady["result_digest"] is None
     assert "/s" in project.run("bench", "work/*", *QUICK).stdout
@@ -42,9 +48,18 @@ def saved(project):
     document = project.json("bench", *QUICK)
 
     def edited(name, host=(), **case):
-        project.write(name, json.dumps({**document, "host": {**document["host"], **dict(host)},
-                                        "cases": [{**document["cases"][0], **case}]}))
+        project.write(
+            name,
+            json.dumps(
+                {
+                    **document,
+                    "host": {**document["host"], **dict(host)},
+                    "cases": [{**document["cases"][0], **case}],
+                }
+            ),
+        )
         return name
+
     return edited
 
 
@@ -53,7 +68,9 @@ def times(ns):
 
 
 def test_a_saved_result_is_judged_and_said_not_to_be_in_turns(project, saved):
-    [case] = project.json("compare", saved("a.json", **times(100)), saved("b.json", **times(200)), code=3)["cases"]
+    [case] = project.json(
+        "compare", saved("a.json", **times(100)), saved("b.json", **times(200)), code=3
+    )["cases"]
     assert case["verdict"] == "slower" and case["low"] < 1 < case["high"]
     assert "Not measured in turns" in case["reason"]
 
@@ -65,21 +82,27 @@ def test_a_saved_result_meets_the_project(project, saved):
     assert verdicts(project.json("compare", base, ".", code=3)) == {"work/plain": "changed-result"}
 
 
-@pytest.mark.parametrize("edit, named", [
-    ({"host": {"cpu_model": "Another CPU"}}, "Another CPU"),
-    ({"host": {"governor": "unusual"}}, "governor"),
-    ({"host": {"power_source": "a bicycle"}}, "power source"),
-    ({"input_digest": "0123"}, "another input"),
-    ({"process_ns_per_op": [100]}, "one process"),
-])
+@pytest.mark.parametrize(
+    "edit, named",
+    [
+        ({"host": {"cpu_model": "Another CPU"}}, "Another CPU"),
+        ({"host": {"governor": "unusual"}}, "governor"),
+        ({"host": {"power_source": "a bicycle"}}, "power source"),
+        ({"input_digest": "0123"}, "another input"),
+        ({"process_ns_per_op": [100]}, "one process"),
+    ],
+)
 def test_unlike_sides_are_inconclusive(project, saved, edit, named):
-    [case] = project.json("compare", saved("a.json", **{**times(100), **edit}),
-                          saved("b.json", **times(200)))["cases"]
+    [case] = project.json(
+        "compare", saved("a.json", **{**times(100), **edit}), saved("b.json", **times(200))
+    )["cases"]
     assert case["verdict"] == "inconclusive" and named in case["reason"]
 
 
 def test_a_metric_that_was_not_saved_exits_2(project, saved):
-    [case] = project.json("compare", saved("a.json"), "a.json", "--metric", "instructions", code=2)["cases"]
+    [case] = project.json("compare", saved("a.json"), "a.json", "--metric", "instructions", code=2)[
+        "cases"
+    ]
     assert "bench --metric instructions" in case["reason"]
 
 
@@ -99,10 +122,18 @@ def test_artifact_folders_are_paired_whatever_their_names(project):
 
     write_side(project.root, "-DANSWER=43")
     project.profile("work", 20000)
-    assert verdicts(project.json("compare", f"{work}.previous", work, code=3)) == {"work/plain": "changed-result"}
+    assert verdicts(project.json("compare", f"{work}.previous", work, code=3)) == {
+        "work/plain": "changed-result"
+    }
 
 
 def test_a_machine_that_slowed_down_is_no_regression(project, saved):
-    [case] = project.json("compare", saved("a.json", **times(100), gauge_ns=1000),
-                          saved("b.json", **times(190), gauge_ns=2000))["cases"]
-    assert case["verdict"] == "inconclusive" and "The machine itself took 100.0% longer" in case["reason"]
+    [case] = project.json(
+        "compare",
+        saved("a.json", **times(100), gauge_ns=1000),
+        saved("b.json", **times(190), gauge_ns=2000),
+    )["cases"]
+    assert (
+        case["verdict"] == "inconclusive"
+        and "The machine itself took 100.0% longer" in case["reason"]
+    )

@@ -31,7 +31,9 @@ def test_a_regression_names_its_function_and_keeps_both_stacks(project):
     gained = case["ns_per_op"] - case["base"]["ns_per_op"]
     assert case["culprits"][0]["ns_per_op"] == pytest.approx(gained, rel=0.3)
     kept = project.root / ".artifacts/compare/work-plain"
-    assert Artifacts(kept / "head").share("parse_string") > Artifacts(kept / "base").share("parse_string")
+    assert Artifacts(kept / "head").share("parse_string") > Artifacts(kept / "base").share(
+        "parse_string"
+    )
 
 
 def test_an_ordinary_user_gets_culprits_too(project):
@@ -74,8 +76,14 @@ def test_an_answer_that_varies_is_not_checked(project):
 
 
 def test_one_failed_case_keeps_the_others_and_cannot_be_accepted(project):
-    document = compare(project, {"operations": BOTH}, {"operations": BOTH, "flags": "-DCRASH"},
-                       "--accept", "*", code=2)
+    document = compare(
+        project,
+        {"operations": BOTH},
+        {"operations": BOTH, "flags": "-DCRASH"},
+        "--accept",
+        "*",
+        code=2,
+    )
     assert verdicts(document) == {"work/plain": "failed", "steady/plain": "same"}
     assert "SIGSEGV" in document["cases"][0]["reason"]
 
@@ -95,8 +103,11 @@ def test_added_and_removed_cases_pass_unless_strict(project):
 
 
 def test_an_edited_scenario_is_given_to_both_sides(project):
-    [case] = compare(project, {"scenario": "input = function() return 'a' end"},
-                     {"records": 500, "scenario": "input = function() return 'bb' end"})["cases"]
+    [case] = compare(
+        project,
+        {"scenario": "input = function() return 'a' end"},
+        {"records": 500, "scenario": "input = function() return 'bb' end"},
+    )["cases"]
     assert case["verdict"] == "same"
     assert case["base"]["params"] == {"records": 500}
     assert case["base"]["input_digest"] == case["input_digest"]
@@ -106,7 +117,9 @@ def test_an_edit_that_base_rejects_is_added_but_a_broken_base_fails(project):
     [case] = compare(project, {"flags": "-DMOST_RECORDS=10"}, {"records": 500})["cases"]
     assert case["verdict"] == "added"
     assert "too many records" in case["reason"]
-    assert verdicts(compare(project, {"flags": "-DCRASH"}, {"records": 500}, code=2)) == {"work/plain": "failed"}
+    assert verdicts(compare(project, {"flags": "-DCRASH"}, {"records": 500}, code=2)) == {
+        "work/plain": "failed"
+    }
 
 
 def test_a_loosened_threshold_is_used_and_listed(project):
@@ -134,9 +147,12 @@ def test_too_little_evidence_is_inconclusive(project):
 
 def test_commands_are_compared_whole(project):
     for side, seconds in (("base", "0.01"), ("head", "0.2")):
-        project.write(f"{side}/scenarios/nap.lua", f"""
+        project.write(
+            f"{side}/scenarios/nap.lua",
+            f"""
             command {{ operation = "nap", run = {{ "sleep", "{seconds}" }} }}
-            scenario {{ name = "plain", operations = {{ "nap" }} }}""")
+            scenario {{ name = "plain", operations = {{ "nap" }} }}""",
+        )
     [case] = project.json("compare", "base", "head", "--budget", "3s", code=3)["cases"]
     assert case["verdict"] == "slower"
     assert case["ns_per_op"] > 0.19e9
@@ -154,8 +170,9 @@ def test_the_waiting_side_is_stopped_and_ctrl_c_leaves_nothing(project):
             except OSError:
                 pass
 
-    with project.start("compare", "base", "head", "--threshold", "0%", "--budget", "10m",
-                       "--save", "out.json") as process:
+    with project.start(
+        "compare", "base", "head", "--threshold", "0%", "--budget", "10m", "--save", "out.json"
+    ) as process:
         stopped = wait_until(a_worker_is_stopped)
         process.send_signal(signal.SIGINT)
         assert stopped and process.wait() == 2
@@ -164,11 +181,20 @@ def test_the_waiting_side_is_stopped_and_ctrl_c_leaves_nothing(project):
 
 def test_shards_exit_0_and_merge_gives_the_gate_s_code(project):
     for shard in (1, 2):
-        document = compare(project, {"operations": BOTH}, {"operations": BOTH, "flags": DOUBLE},
-                           "--shard", f"{shard}/2", "--save", f"{shard}.json")
+        document = compare(
+            project,
+            {"operations": BOTH},
+            {"operations": BOTH, "flags": DOUBLE},
+            "--shard",
+            f"{shard}/2",
+            "--save",
+            f"{shard}.json",
+        )
         assert len(document["cases"]) == 1
     assert verdicts(project.json("merge", "2.json", "1.json", code=3)) == {
-        "work/plain": "slower", "steady/plain": "same"}
+        "work/plain": "slower",
+        "steady/plain": "same",
+    }
 
 
 def test_a_pattern_that_matches_nothing_is_an_error(project):

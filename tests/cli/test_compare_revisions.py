@@ -2,9 +2,16 @@ from sides import DOUBLE, WIDE, commit, git, verdicts, write_side
 
 
 def snapshot(folder):
-    files = {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*")
-             if path.is_file() and ".artifacts" not in path.parts}
-    return files, git(folder, "--no-optional-locks", "status", "--porcelain"), git(folder, "stash", "list")
+    files = {
+        path: (path.read_bytes(), path.stat().st_mtime_ns)
+        for path in folder.rglob("*")
+        if path.is_file() and ".artifacts" not in path.parts
+    }
+    return (
+        files,
+        git(folder, "--no-optional-locks", "status", "--porcelain"),
+        git(folder, "stash", "list"),
+    )
 
 
 def test_revisions_are_compared_without_touching_the_repository(project):
@@ -62,7 +69,9 @@ def test_a_path_beats_a_revision_of_its_name(project):
 
 def test_a_revision_that_does_not_exist_is_named(project):
     commit(write_side(project.root))
-    assert '"mian" is not a file, a folder or a git revision' in project.error("compare", "mian", code=1)
+    assert '"mian" is not a file, a folder or a git revision' in project.error(
+        "compare", "mian", code=1
+    )
 
 
 def test_a_shallow_clone_is_told_how_to_deepen(project):
