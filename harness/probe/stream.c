@@ -13,6 +13,7 @@
 #define SMALLEST_RING_BYTES (128 << 10)
 #define MOST_BYTES_IN_ALL_RINGS (32 << 20)
 #define MOST_REFRESHES 4
+#define MOST_SCANS 4
 
 struct lane {
 	int cpu;
@@ -26,6 +27,11 @@ struct stream {
 	GArray *events;
 	GPtrArray *handles;
 	int epoll;
+	// A thread that a later scan found may have inherited the events too, and then reports
+	// twice.
+	GHashTable *slot_of_id; // a record's id -> a number for its event and CPU
+	GHashTable *speakers; // tid -> the id that is listened to in each slot; NULL if there is no
+			      // need
 };
 
 static void lane_clear(void *pointer)
@@ -90,8 +96,9 @@ static struct error *open_lanes(struct stream *stream, size_t ring_bytes)
 	}
 }
 
-static struct error *attach(struct stream *stream, struct stream_event *event, pid_t tid)
+static struct error *attach(struct stream *stream, guint index, pid_t tid)
 {
+	struct stream_event *event = &g_array_index(stream->events, struct stream_event, index);
 	int unsupported = 0;
 	guint opened = 0;
 	for (guint i = 0; i < stream->lanes->len; i++) {
@@ -102,6 +109,8 @@ static struct error *attach(struct stream *stream, struct stream_event *event, p
 			g_ptr_array_add(stream->handles, handle);
 			uint64_t id = handle_id(handle);
 			g_array_append_val(event->ids, id);
+			g_hash_table_insert(stream->slot_of_id, GSIZE_TO_POINTER(id),
+					    GUINT_TO_POINTER(index * stream->lanes->len + i));
 			cause = handle_redirect(handle, lane->owner);
 			opened++;
 		}
@@ -115,6 +124,33 @@ static struct error *attach(struct stream *stream, struct stream_event *event, p
 	return opened ? NULL : access_refusal(unsupported, event_name(&event->attr));
 }
 
+// A thread that starts during a scan, from one that has no events yet, is found by the next.
+static struct error *attach_all(struct stream *stream, struct target target)
+{
+	g_autoptr(GHashTable) attached = g_hash_table_new(NULL, NULL);
+	bool found_more = true;
+	for (int scan = 0; found_more && scan < (target.is_running ? MOST_SCANS : 1); scan++) {
+		g_autoptr(GArray) tids =
+			target.pid == TARGET_EVERYTHING
+				? g_array_append_val(g_array_new(FALSE, FALSE, sizeof(pid_t)),
+						     target.pid)
+				: process_family_threads(target.pid);
+		found_more = false;
+		for (guint i = 0; i < tids->len; i++) {
+			pid_t tid = g_array_index(tids, pid_t, i);
+			if (!g_hash_table_add(attached, GINT_TO_POINTER(tid)))
+				continue;
+			found_more = true;
+			for (guint event = 0; event < stream->events->len; event++)
+				TRY(attach(stream, event, tid));
+		}
+		if (scan && found_more && !stream->speakers)
+			stream->speakers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	}
+	return stream->handles->len ? NULL
+				    : error_new(FAULT_MEASURE, "process %d has ended", target.pid);
+}
+
 struct error *stream_open(struct target target, const GArray *attrs, size_t ring_bytes,
 			  struct stream **out)
 {
@@ -124,21 +160,21 @@ struct error *stream_open(struct target target, const GArray *attrs, size_t ring
 	stream->events = g_array_new(FALSE, FALSE, sizeof(struct stream_event));
 	g_array_set_clear_func(stream->events, stream_event_clear);
 	stream->handles = handle_array_new();
+	stream->slot_of_id = g_hash_table_new(NULL, NULL);
 	stream->epoll = epoll_create1(EPOLL_CLOEXEC);
 	TRY(open_lanes(stream, ring_bytes));
 
-	g_autoptr(GArray) tids = process_family_threads(target.pid);
 	for (guint i = 0; i < attrs->len; i++) {
 		struct stream_event event = { g_array_index(attrs, struct perf_event_attr, i),
 					      g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
 		event.attr.sample_type |= STREAM_SAMPLE_TYPE;
-		event.attr.sample_id_all = event.attr.disabled = event.attr.inherit = 1;
+		event.attr.sample_id_all = event.attr.disabled = 1;
+		event.attr.inherit = target.pid != TARGET_EVERYTHING;
 		event.attr.use_clockid = 1;
 		event.attr.clockid = CLOCK_MONOTONIC;
 		g_array_append_val(stream->events, event);
-		for (guint j = 0; j < tids->len; j++)
-			TRY(attach(stream, &event, g_array_index(tids, pid_t, j)));
 	}
+	TRY(attach_all(stream, target));
 	*out = g_steal_pointer(&stream);
 	return NULL;
 }
@@ -149,6 +185,8 @@ void stream_close(struct stream *stream)
 		return;
 	g_ptr_array_unref(stream->handles);
 	g_array_unref(stream->events);
+	g_hash_table_unref(stream->slot_of_id);
+	g_clear_pointer(&stream->speakers, g_hash_table_unref);
 	g_array_unref(stream->lanes);
 	fd_cleanup(&stream->epoll);
 	g_free(stream);
@@ -169,12 +207,45 @@ int stream_fd(const struct stream *stream)
 	return stream->epoll;
 }
 
+static struct stream_trailer origin_of(const struct perf_event_header *record)
+{
+	if (record->type != PERF_RECORD_SAMPLE)
+		return *stream_trailer(record);
+	const struct {
+		uint64_t id, ip;
+		uint32_t pid, tid;
+		uint64_t time_ns;
+	} *start = (const void *)(record + 1);
+	return (struct stream_trailer){
+		.pid = start->pid, .tid = start->tid, .time_ns = start->time_ns, .id = start->id
+	};
+}
+
 static uint64_t time_of(const struct perf_event_header *record)
 {
-	// In a sample, the time follows the id, the IP and the thread.
-	if (record->type == PERF_RECORD_SAMPLE)
-		return ((const uint64_t *)(record + 1))[3];
-	return stream_trailer(record)->time_ns;
+	return origin_of(record).time_ns;
+}
+
+static bool is_echo(struct stream *stream, const struct perf_event_header *record)
+{
+	if (!stream->speakers || record->type == PERF_RECORD_LOST)
+		return false;
+	struct stream_trailer origin = origin_of(record);
+	void *tid = GUINT_TO_POINTER(origin.tid);
+	if (record->type == PERF_RECORD_EXIT) {
+		g_hash_table_remove(stream->speakers, tid);
+		return false;
+	}
+	uint64_t *ids = g_hash_table_lookup(stream->speakers, tid);
+	if (!ids) {
+		ids = g_new0(uint64_t, (size_t)stream->events->len * stream->lanes->len);
+		g_hash_table_insert(stream->speakers, tid, ids);
+	}
+	uint64_t *speaker = &ids[GPOINTER_TO_UINT(
+		g_hash_table_lookup(stream->slot_of_id, GSIZE_TO_POINTER(origin.id)))];
+	if (!*speaker)
+		*speaker = origin.id;
+	return *speaker != origin.id;
 }
 
 struct error *stream_drain(struct stream *stream, stream_sink *sink, void *context)
@@ -199,7 +270,8 @@ struct error *stream_drain(struct stream *stream, stream_sink *sink, void *conte
 				oldest = lane;
 		if (!oldest)
 			return NULL;
-		TRY(sink(context, oldest->next));
+		if (!is_echo(stream, oldest->next))
+			TRY(sink(context, oldest->next));
 		ring_pop(&oldest->ring, oldest->next);
 		oldest->next = ring_peek(&oldest->ring);
 	}

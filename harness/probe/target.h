@@ -6,11 +6,14 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define TARGET_EVERYTHING (-1) // as a pid: the whole machine
+
 // A process with its threads and descendants: those that exist, and those to come.
 struct target {
 	pid_t pid;
 	// The process only starts the programs of interest, and its own work is left out.
 	bool is_launcher;
+	bool is_running; // so it may start threads while a probe is being opened
 };
 
 // Work that must go on while a probe is enabled, or the kernel's rings overflow. Whoever waits

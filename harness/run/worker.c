@@ -349,7 +349,8 @@ void worker_close(struct worker *worker)
 
 struct target worker_target(const struct worker *worker)
 {
-	return (struct target){ worker->pid, worker->launch->bench_case->program->is_command };
+	return (struct target){ .pid = worker->pid,
+				.is_launcher = worker->launch->bench_case->program->is_command };
 }
 
 const struct launch *worker_launch(const struct worker *worker)

@@ -1,0 +1,115 @@
+#include "trace/collector.h"
+
+#include "probe/process.h"
+#include "trace/unwind.h"
+
+#include <string.h>
+
+struct collector {
+	struct target target;
+	struct stream *stream;
+	const struct perf_event_attr
+		*attr; // all of the stream's events lay their records out alike
+	struct machine *machine;
+	record_sink *sink;
+	void *context;
+	struct chain chain;
+};
+
+// With a build id, neither stock perf nor a later report takes names from a rebuilt file.
+static void add_build_id(struct collector *collector, struct record *record)
+{
+	const struct mapping *mapping =
+		machine_find(collector->machine, record->pid, record->mapping.start);
+	if (!mapping || !mapping->module || !mapping->module->binary)
+		return;
+	const uint8_t *id;
+	size_t size = binary_build_id(mapping->module->binary, &id);
+	record->mapping.build_id_size = MIN(size, BUILD_ID_MOST_BYTES);
+	if (size)
+		memcpy(record->mapping.build_id, id, record->mapping.build_id_size);
+}
+
+static struct error *take(void *context, struct record *record)
+{
+	struct collector *collector = context;
+	machine_apply(collector->machine, record);
+	if (record->type == PERF_RECORD_MMAP2)
+		add_build_id(collector, record);
+	if (record->type == PERF_RECORD_SAMPLE) {
+		if (collector->target.is_launcher && record->pid == collector->target.pid)
+			return NULL;
+		unwind_sample(collector->machine, record, &collector->chain);
+	}
+	return collector->sink(collector->context, record);
+}
+
+static struct error *take_encoded(void *context, const struct perf_event_header *header)
+{
+	struct collector *collector = context;
+	struct record record;
+	if (!record_decode(collector->attr, header, &record))
+		return error_new(FAULT_MEASURE, "the kernel sent a malformed record of type %u",
+				 header->type);
+	return take(collector, &record);
+}
+
+static struct error *drain(void *context)
+{
+	struct collector *collector = context;
+	return stream_drain(collector->stream, take_encoded, collector);
+}
+
+struct error *collector_open(struct target target, struct sampler_spec spec,
+			     struct module_set *modules, record_sink *sink, void *context,
+			     struct collector **out)
+{
+	struct stream *stream;
+	TRY(sampler_open(target, spec, &stream));
+	struct collector *collector = *out = g_new0(struct collector, 1);
+	collector->target = target;
+	collector->stream = stream;
+	collector->attr = &g_array_index(stream_events(stream), struct stream_event, 0).attr;
+	collector->machine = machine_new(modules, true);
+	collector->sink = sink;
+	collector->context = context;
+	return NULL;
+}
+
+void collector_close(struct collector *collector)
+{
+	if (!collector)
+		return;
+	stream_close(collector->stream);
+	machine_free(collector->machine);
+	g_free(collector);
+}
+
+const GArray *collector_events(const struct collector *collector)
+{
+	return stream_events(collector->stream);
+}
+
+struct error *collector_start(struct collector *collector)
+{
+	if (!collector->attr->exclude_kernel)
+		TRY(snapshot_kernel(take, collector));
+	// In this order, so that nothing is mapped unseen between the two.
+	stream_enable(collector->stream, true);
+	pid_t pid = collector->target.pid;
+	g_autoptr(GArray) pids = pid == TARGET_EVERYTHING ? process_list() : process_family(pid);
+	for (guint i = 0; i < pids->len; i++)
+		TRY(snapshot_process(g_array_index(pids, pid_t, i), take, collector));
+	return NULL;
+}
+
+struct pump collector_pump(struct collector *collector)
+{
+	return (struct pump){ stream_fd(collector->stream), drain, collector };
+}
+
+struct error *collector_stop(struct collector *collector)
+{
+	stream_enable(collector->stream, false);
+	return drain(collector);
+}
