@@ -6,8 +6,8 @@ C_FILES = $(call sources,*.c)
 FORMATTED = $(C_FILES) $(call sources,*.h) $(call sources,*.cpp)
 TYPED_PYTHON = $(filter-out tests/%,$(call sources,*.py))
 
-.PHONY: lint lint-format lint-tidy lint-scripts format
-lint: lint-format lint-scripts lint-tidy
+.PHONY: lint lint-format lint-tidy lint-scripts lint-dotnet format
+lint: lint-format lint-scripts lint-dotnet lint-tidy
 
 format:
 	@clang-format -i $(FORMATTED)
@@ -24,6 +24,9 @@ lint-tidy: all
 		clang-tidy --quiet {} -- -fno-caret-diagnostics $(ANALYSER) $(OWN_CFLAGS)
 	@printf '%s\n' $(filter %.cpp,$(TIDY)) | xargs -r -P$(JOBS) -I{} \
 		clang-tidy --quiet {} -- -fno-caret-diagnostics $(ANALYSER) -std=c++17 -Iharness/include
+
+lint-dotnet:
+	scripts/lint-dotnet.sh $(call sources,*.cs)
 
 lint-scripts:
 	shellcheck .ci/run $(call sources,*.sh) docs/examples/*.sh

@@ -4,7 +4,8 @@
 #
 #   scripts/setup.sh [--yes] [GROUP...]
 #
-# The groups are build (always included), test, lint and bench.
+# The groups are build (always included), test, lint, bench, and the optional runtimes: dotnet, node,
+# jvm and python.
 set -euo pipefail
 
 # A row: the group, how to tell that it is there, the package for apt, the package for dnf.
@@ -54,6 +55,14 @@ forge_needs='
 lint   actionlint   actionlint
 '
 
+# A row: the runtime, the package for apt, its oldest useful version, those for dnf and conda-forge.
+runtime_needs='
+dotnet  dotnet-sdk-10.0       0       dotnet-sdk-10.0            dotnet-sdk=10
+node    nodejs                18      nodejs                     nodejs
+jvm     default-jdk-headless  2:1.17  java-latest-openjdk-devel  openjdk
+python  python3               3.13    python3                    python=3.13
+'
+
 is_there() {
 	local kind=${1%%:*} names=${1#*:} name
 	if [[ $kind == perf ]]; then
@@ -92,18 +101,76 @@ install_from_forge() {
 	return $status
 }
 
+can_be_root() {
+	((EUID == 0)) || { is_there command:sudo && { [[ -t 0 ]] || sudo -n true 2>/dev/null; }; }
+}
+
+agrees() {
+	local answer
+	$ask && [[ -t 0 && -t 2 ]] || return 0
+	read -r -p "$1 [Y/n] " answer && [[ $answer =~ ^([Yy].*)?$ ]]
+}
+
+# With no packages, it only fetches apt's lists.
+install_with_apt() {
+	local command="apt-get update${*:+ && apt-get install -y --no-install-recommends $*}" as_root=()
+	((EUID == 0)) || as_root=(sudo)
+	can_be_root || stop_with_command "Installing needs root." "sudo sh -c '$command'"
+	agrees "Install with apt?" || stop_with_command "Nothing was installed." "sudo sh -c '$command'"
+
+	# One unreachable source fails the update, though the others may hold all that is needed.
+	"${as_root[@]}" apt-get update -qq >&2 || true
+	(($# == 0)) || "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y -qq --no-install-recommends "$@" >&2 </dev/null ||
+		stop_with_command "apt failed." "sudo sh -c '$command'"
+}
+
+apt_offers() {
+	local version
+	version=$(LC_ALL=C apt-cache policy "$1" | grep -oP 'Candidate: \K[0-9].*') &&
+		dpkg --compare-versions "$version" ge "$2"
+}
+
+install_runtime() {
+	local runtime=$1 for_apt oldest for_dnf for_forge
+	"$(dirname "$0")/find-runtime.sh" "$runtime" >/dev/null && return
+	read -r _ for_apt oldest for_dnf for_forge < <(grep "^$runtime " <<<"$runtime_needs")
+	local folder=${XDG_CACHE_HOME:-$HOME/.cache}/profile-hot-path/tools/$runtime command
+	local forge=(micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$for_forge")
+	printf -v command '%q ' "${forge[@]}"
+
+	echo "Missing: the runtime $runtime" >&2
+	if $has_apt && apt_offers "$for_apt" "$oldest" && { can_be_root || ! is_there command:micromamba; }; then
+		install_with_apt "$for_apt"
+	elif is_there command:micromamba; then
+		agrees "Install it from conda-forge, in $folder?" ||
+			stop_with_command "Nothing was installed." "${command% }"
+		"${forge[@]}" >&2 </dev/null || stop_with_command "micromamba failed." "${command% }"
+	elif $has_apt; then
+		stop_with_command "apt offers none that will do, and micromamba is not installed." "${command% }"
+	else
+		stop_with_command "This system has no apt; the names are Fedora's." "sudo dnf install $for_dnf"
+	fi
+}
+
 ask=true
+runtimes=()
 groups=' build '
 for argument; do
 	if [[ $argument == --yes || $argument == -y ]]; then
 		ask=false
 	elif grep -q -- "^$argument " <<<"$needs"; then
 		groups+="$argument "
+	elif grep -q -- "^$argument " <<<"$runtime_needs"; then
+		runtimes+=("$argument")
 	else
-		echo "usage: scripts/setup.sh [--yes] [test] [lint] [bench]" >&2
+		echo "usage: scripts/setup.sh [--yes] [test] [lint] [bench] [dotnet] [node] [jvm] [python]" >&2
 		exit 1
 	fi
 done
+
+# The SDK has the linters for C#.
+[[ $groups != *' lint '* ]] || runtimes+=(dotnet)
 
 has_apt=false
 is_there command:apt-get && has_apt=true
@@ -130,35 +197,14 @@ fi
 
 if ((${#missing[@]})); then
 	echo "Missing: ${missing[*]}" >&2
+	$has_apt || stop_with_command "This system has no apt; the names are Fedora's." \
+		"sudo dnf install ${missing[*]}"
+	install_with_apt "${missing[@]}"
 elif $lists_wanted; then
 	echo "Missing: apt's package lists, to find libperf's source" >&2
-else
-	install_from_forge
-	exit
+	install_with_apt
 fi
-
-$has_apt || stop_with_command "This system has no apt; the names are Fedora's." \
-	"sudo dnf install ${missing[*]}"
-
-command="apt-get update${missing[*]:+ && apt-get install -y --no-install-recommends ${missing[*]}}"
-as_root=()
-if ((EUID != 0)); then
-	as_root=(sudo)
-	if ! is_there command:sudo || { [[ ! -t 0 ]] && ! sudo -n true 2>/dev/null; }; then
-		stop_with_command "Installing needs root." "sudo sh -c '$command'"
-	fi
-fi
-if $ask && [[ -t 0 && -t 2 ]]; then
-	read -r -p "Install with apt? [Y/n] " answer || answer=no
-	[[ $answer =~ ^([Yy].*)?$ ]] ||
-		stop_with_command "Nothing was installed." "sudo sh -c '$command'"
-fi
-
-# One unreachable source fails the update, though the others may hold all that is needed.
-"${as_root[@]}" apt-get update -qq >&2 || true
-if ((${#missing[@]})); then
-	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null ||
-		stop_with_command "apt failed." "sudo sh -c '$command'"
-fi
+for runtime in "${runtimes[@]}"; do
+	install_runtime "$runtime"
+done
 install_from_forge

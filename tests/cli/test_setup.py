@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from driver import ROOT
+from driver import ROOT, RUNNER
 
 
 @pytest.fixture
@@ -68,3 +68,70 @@ def test_without_sudo_or_apt_it_prints_the_command_and_stops(machine, absent, co
 def test_a_failure_of_apt_is_reported(machine):
     fake(machine, "apt-get", "exit 100")
     assert "apt failed" in machine.run(code=2).stderr
+
+
+@pytest.fixture
+def bare(machine):
+    """It has every package, micromamba and no runtime, and its apt offers version 20 of each."""
+    fake(machine, "pkg-config", "")
+    fake(machine, "apt-cache", 'echo "  Candidate: 20.1"')
+    fake(machine, "dpkg", f'exec {shutil.which("dpkg")} "$@"')
+    fake(machine, "micromamba", 'echo "$*" >>forge.log')
+    shutil.copy(ROOT / "scripts/find-runtime.sh", machine.root)
+    machine.env["XDG_CACHE_HOME"] = str(machine.root / "cache")
+    return machine
+
+
+def test_a_runtime_is_the_distributions_package_where_there_is_one(bare):
+    bare.run("node")
+    assert apt_calls(bare)[-1].endswith("--no-install-recommends nodejs")
+    assert not (bare.root / "forge.log").exists()
+
+
+@pytest.mark.parametrize("runtime, candidate, package", [("dotnet", "(none)", "dotnet-sdk=10"),
+                                                         ("python", "3.11.2-1", "python=3.13")])
+def test_a_runtime_that_apt_lacks_comes_from_conda_forge(bare, runtime, candidate, package):
+    fake(bare, "apt-cache", f'echo "  Candidate: {candidate}"')
+    bare.run(runtime)
+    call = (bare.root / "forge.log").read_text()
+    assert call.endswith(f"tools/{runtime} --override-channels -c conda-forge {package}\n")
+    (bare.root / "bin/micromamba").unlink()
+    assert f"-c conda-forge {package}" in bare.run(runtime, code=2).stderr
+    assert apt_calls(bare) == []
+
+
+def test_a_runtime_in_the_cache_is_not_installed_again(bare):
+    bare.write("cache/profile-hot-path/tools/dotnet/lib/dotnet/dotnet",
+               "#!/bin/sh\necho '10.0.100 [/sdk]'\n").chmod(0o755)
+    assert bare.run("dotnet").stderr == ""
+
+
+@pytest.mark.parametrize("arguments, runtime", [
+    ("stj-serialize 10 person-batch-25", "dotnet"),
+    ("--json profile -F 99 --set records=2 --output=out stj-serialize/small-message", "dotnet"),
+    ("-C inner old", "node"),
+    ("new --directory=inner", "node"),
+    ("serialize", None),
+    ("stj-serialize --help", None),
+    ("list stj-serialize", None),
+    ("stj-*", None),
+    ("stj-serialise", None),
+    ("-C", None),
+    ("", None),
+])
+def test_the_wrapper_asks_for_the_runtime_of_its_operation(project, arguments, runtime):
+    project.write("inner/scenarios/cases.lua", """
+        worker { operations = { "new" }, runtime = "node", run = { "node", "new.js" } }
+        scenario { name = "plain", operations = { "new" }, fixed = { runtime = "jvm" } }
+        alias { old = "new" }""")
+    for name, script in {
+        "scripts/setup.sh": '[ -z "$1" ] || { echo "install $1"; exit 2; }',
+        "bin/make": "",
+        "build/profile-hot-path": f'[ "$3" != list ] || exec "{RUNNER}" "$@"; echo "run $*"',
+    }.items():
+        project.write(f"checkout/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    checkout = project.root / "checkout"
+    project.runner = shutil.copy(ROOT / "scripts/profile-benchmark-hot-path.sh",
+                                 checkout / "scripts")
+    done = project.run(*arguments.split(), env={"PATH": f"{checkout}/bin:{os.environ['PATH']}"})
+    assert done.stdout == (f"install {runtime}\n" if runtime else "") + f"run {arguments}\n"
