@@ -19,8 +19,8 @@ dotnet format whitespace --folder --verify-no-changes --include "$@"
 
 analyzers=$DOTNET_ROOT/sdk/$(dotnet --version)/Sdks/Microsoft.NET.Sdk/analyzers
 dirname "$@" | sort -u | grep -vx harness/bindings | while read -r folder; do
-	# Each file of the tests is a program; elsewhere a folder is.
-	if [[ $folder == tests/* ]]; then printf '%s\n' "$folder"/*.cs; else echo "$folder"; fi
+	# A folder of the suite is one program; any other file is one by itself.
+	if [[ $folder != scenarios/* ]]; then printf '%s\n' "$folder"/*.cs; else echo "$folder"; fi
 done | while read -r program; do
 	mapfile -t sources < <(find "$program" -maxdepth 1 -name '*.cs')
 	scenarios/json/dotnet/compile.sh build/lint/program.dll "${sources[@]}" -warnaserror -warn:9999 \

@@ -184,7 +184,8 @@ def test_the_manuals_f_sharp_example_runs_as_a_real_project(project):
                    input = function(params) return ("word,"):rep(params.records) end }""")
     home = project.write("home/tmp/.keep", "").parents[1]
     made = project.profile("count-commas", 100000, env={
-        "HOME": str(home), "TMPDIR": str(home / "tmp"), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        "HOME": str(home), "TMPDIR": str(home / "tmp"),
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
         "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
         "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "true"})
     assert made.case["result_digest"]

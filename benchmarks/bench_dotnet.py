@@ -1,0 +1,140 @@
+"""What a profile of .NET code costs, whether it is warm, and how often comparisons are right."""
+
+import os
+import re
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from measuring import PERF, ROOT, RUNNER, SUBJECTS, outcome, run, table
+
+ITERATIONS = 120000
+CASE = ("stj-serialize", str(ITERATIONS), "person-batch-25")
+SUITE = ROOT / "build/workers/dotnet/Suite.dll"
+
+
+def find_sdk() -> list[str]:
+    """The start of a command that has the SDK on its PATH."""
+    run(ROOT / "scripts/setup.sh", "dotnet")
+    root = Path(run(ROOT / "scripts/find-runtime.sh", "dotnet").stdout.strip()).resolve().parent
+    return ["env", f"PATH={root}:{os.environ['PATH']}", f"DOTNET_ROOT={root}", "DOTNET_LTTNG=0",
+            f"HOT_PATH_BINDINGS={ROOT}/harness/bindings", "HOT_PATH_PIPES=0,1"]
+
+
+def describe_case(folder: Path) -> str:
+    """What the runner would tell the suite's worker, with the input saved in the folder."""
+    (folder / "scenarios").mkdir(parents=True)
+    (folder / "scenarios/save.lua").write_text("""
+        require "hot_path.suite"
+        command { operation = "save", run = { "cp", "-f", "{input}", "input.json" } }
+        extend { scenario = "person-batch-25", operations = { "save" } }""")
+    run(RUNNER, "save", 1, CASE[2], cwd=folder, codes=(0, 2))  # Too short to sample, perhaps.
+    return (f"operation {CASE[0]}\nparam shape string person\nparam records integer 25\n"
+            "input input.json\nstart\n")
+
+
+def loop_ns(worker: "subprocess.Popen[str]") -> float:
+    assert worker.stdin and worker.stdout
+    print(f"run {ITERATIONS}", file=worker.stdin, flush=True)
+    for line in worker.stdout:
+        if line.startswith("done "):
+            return int(line.split()[1]) / ITERATIONS
+    raise RuntimeError("the worker that was started by hand failed")
+
+
+def stock_perf(sdk: list[str], case: str, folder: Path) -> tuple[float, float, float]:
+    """Seconds in all, ns per iteration, and the share of leaves with no name."""
+    (folder / "orders").write_text(f"{case}run {ITERATIONS}\nstop\n")
+    program = ("sh", "-c", 'exec dotnet "$0" <orders', str(SUITE))
+    steps = [run(*sdk, PERF, "stat", "-o", "perf.stat.txt", *program, cwd=folder),
+             run(*sdk, PERF, "record", "-N", "-g", *program, cwd=folder),
+             run(PERF, "report", "--stdio", "--no-children", "-g", "none", "-n", "--sort", "sym",
+                 cwd=folder)]
+    leaves = Counter[bool]()
+    for count, name in re.findall(r"% +(\d+) +\[.\] (\S+)", steps[2].stdout):
+        leaves[name.startswith("0x")] += int(count)
+    unnamed = leaves[True] / leaves.total()
+    elapsed_ns = int(steps[0].stdout.split("done ")[1].split()[0])
+    return sum(step.seconds for step in steps), elapsed_ns / ITERATIONS, unnamed
+
+
+def profile_table(sdk: list[str], folder: Path, trials: int, warm_s: int) -> str:
+    case = describe_case(folder)
+    command = (RUNNER, *CASE, "--output", folder / "out", "--json")
+    run(*command)  # Builds it.
+    with subprocess.Popen([*sdk, "dotnet", str(SUITE)], cwd=folder, text=True,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
+        assert worker.stdin
+        worker.stdin.write(case)
+        until = time.monotonic() + warm_s
+        while time.monotonic() < until:
+            loop_ns(worker)
+        # In turns, so that the machine's drift falls on both.
+        pairs = [(run(*command), loop_ns(worker)) for _ in range(trials)]
+        worker.communicate("stop\n")
+    cases = [done.json["cases"][0] for done, _ in pairs]
+    seconds, warm_ns = median(done.seconds for done, _ in pairs), median(ns for _, ns in pairs)
+    ns = median(each["ns_per_op"] for each in cases)
+    unnamed = median(each["profile"]["unnamed"] / each["profile"]["samples"] for each in cases)
+    limit_s = 2.5 * ns * ITERATIONS / 1e9 + 2
+    perf_seconds, perf_ns, perf_unnamed = stock_perf(sdk, case, folder)
+    return table(["", "profile-hot-path", "perf", "Target"], [
+        ["Whole command, s", f"{seconds:.2f}", f"{perf_seconds:.2f}",
+         f"at most 2.5 loops and 2 s, {limit_s:.2f}: {outcome(seconds <= limit_s)}"],
+        ["ns per iteration", f"{ns:.0f}", f"{perf_ns:.0f}",
+         f"within 10% of the warmed loop's {warm_ns:.0f}: {outcome(abs(ns / warm_ns - 1) <= 0.1)}"],
+        ["Leaves with no name", f"{unnamed:.1%}", f"{perf_unnamed:.1%}",
+         f"under 2%: {outcome(unnamed < 0.02)}"]])
+
+
+def make_side(sdk: list[str], folder: Path, *options: str) -> Path:
+    run(*sdk, ROOT / "scenarios/json/dotnet/compile.sh", folder / "Work.dll",
+        SUBJECTS / "Serialize.cs", *options)
+    (folder / "scenarios").mkdir()
+    (folder / "scenarios/work.lua").write_text("""
+        worker { operations = { "work" }, runtime = "dotnet", run = { "dotnet", "Work.dll" } }
+        scenario { name = "plain", operations = { "work" } }""")
+    return folder
+
+
+def comparison_row(base: Path, head: Path, trials: int, is_slower: bool) -> list[str]:
+    runs = [run(RUNNER, "compare", base, head, "--json", cwd=base, codes=(0, 3))
+            for _ in range(trials)]
+    cases = [done.json["cases"][0] for done in runs]
+    verdicts = Counter(case["verdict"] for case in cases)
+    if is_slower:
+        target = f"`slower` in 9 of 10: {outcome(verdicts['slower'] >= 0.9 * trials)}"
+    else:
+        called = verdicts["slower"] + verdicts["faster"]
+        target = f"a change in at most 1 of 20: {outcome(called <= trials / 20)}"
+    return ["+10%" if is_slower else "None",
+            ", ".join(f"{count} `{verdict}`" for verdict, count in verdicts.most_common()),
+            f"{median(case['change'] for case in cases):+.1%}",
+            f"{median(done.seconds for done in runs):.1f}", target]
+
+
+def measure(scratch: Path, full: bool) -> str:
+    sdk = find_sdk()
+    trials, warm_s = (7, 20) if full else (1, 2)
+    profile = profile_table(sdk, scratch / "profile", trials, warm_s)
+    base, same = make_side(sdk, scratch / "base"), make_side(sdk, scratch / "same")
+    slow = make_side(sdk, scratch / "slow", "-define:SLOWER")
+    rows = [comparison_row(base, same, 20 if full else 1, False),
+            comparison_row(base, slow, 10 if full else 1, True)]
+    version = run(*sdk, "dotnet", "--list-sdks").stdout.splitlines()[-1].split()[0]
+    return f"""
+# .NET
+
+`{" ".join(CASE)}`, already built, on SDK {version}: medians of {trials}. The warmed loop is the
+same worker with the runtime's default settings, after {warm_s} s of running. The perf column is one
+run of `perf stat`, `perf record -g` and `perf report` round that worker, with those defaults and no
+warm-up.
+
+{profile}
+
+`compare`, with its defaults, on System.Text.Json (`benchmarks/subjects/Serialize.cs`):
+
+{table(["Change", "Verdicts", "Median estimate", "Median s", "Target"], rows)}
+"""
