@@ -17,6 +17,7 @@ mkdir -p build/lint
 
 dotnet format whitespace --folder --verify-no-changes --include "$@"
 
+# CA1016 asks for the version attribute that a project file would supply.
 analyzers=$DOTNET_ROOT/sdk/$(dotnet --version)/Sdks/Microsoft.NET.Sdk/analyzers
 dirname "$@" | sort -u | grep -vx harness/bindings | while read -r folder; do
 	# A folder of the suite is one program; any other file is one by itself.
@@ -24,6 +25,7 @@ dirname "$@" | sort -u | grep -vx harness/bindings | while read -r folder; do
 done | while read -r program; do
 	mapfile -t sources < <(find "$program" -maxdepth 1 -name '*.cs')
 	scenarios/json/dotnet/compile.sh build/lint/program.dll "${sources[@]}" -warnaserror -warn:9999 \
+		-nowarn:CA1016 \
 		-analyzer:"$analyzers"/Microsoft.CodeAnalysis.{,CSharp.}NetAnalyzers.dll \
 		-analyzerconfig:"$analyzers/build/config/analysislevel_10_recommended.globalconfig"
 done
