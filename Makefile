@@ -75,7 +75,6 @@ $(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c
 
 $(BUILD)/include: harness/include
 $(BUILD)/bindings: harness/bindings
-harness/bindings:
 $(BUILD)/lua: lua
 $(BUILD)/suite/scenarios: scenarios
 $(BUILD)/suite/hot-path.ini: hot-path.ini

@@ -1,4 +1,5 @@
 #include "cli/matrix_options.h"
+#include "cli/output.h"
 #include "cli/publish.h"
 #include "job/bench_job.h"
 #include "plan/git.h"
@@ -16,6 +17,25 @@ static void keep_shard(struct shard *shard, GPtrArray *cases)
 		if (g_hash_table_contains(ours, names->pdata[i]))
 			cases->pdata[kept++] = cases->pdata[i];
 	g_ptr_array_set_size(cases, (int)kept);
+}
+
+// If that leaves none, they stay and fail: a run that measured nothing must not pass.
+static void skip_absent(GPtrArray *cases, const struct shard *shard)
+{
+	struct absentees absentees = { 0 };
+	guint kept = 0;
+	for (guint i = 0; i < cases->len; i++) {
+		const struct program *program =
+			((const struct bench_case *)cases->pdata[i])->program;
+		if (absentees_is_absent(program))
+			absentees.cases[program->runtime]++;
+		else
+			cases->pdata[kept++] = cases->pdata[i];
+	}
+	if (!kept && !shard->count)
+		return;
+	g_ptr_array_set_size(cases, (int)kept);
+	output_absentees(&absentees);
 }
 
 static struct error *check_reference(struct project *project, const char *operation)
@@ -49,6 +69,8 @@ static struct error *run(const struct arguments *arguments)
 			   request.overrides, cases));
 	keep_shard(&result->shard, cases);
 	TRY(publish_check(arguments));
+	if (!arguments->operand_count)
+		skip_absent(cases, &result->shard);
 
 	result->commit = git_current_commit(root);
 	TRY(bench_job_run(&request, result));

@@ -42,7 +42,11 @@ static struct error *run(const struct arguments *arguments)
 		.overrides = (const char *const *)overrides,
 		.accepted = arguments_values(arguments, "accept"),
 	};
+	struct absentees absentees = { 0 };
+	if (!*request.patterns && !comparison->strict)
+		request.absentees = &absentees;
 	TRY(compare_job_run(&request, comparison));
+	output_absentees(&absentees);
 	return publish_comparison(arguments, comparison);
 }
 

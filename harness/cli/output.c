@@ -38,3 +38,10 @@ const char *output_short_path(const char *path)
 		return path + strlen(here) + 1;
 	return path;
 }
+
+void output_absentees(const struct absentees *absentees)
+{
+	g_auto(GStrv) sentences = absentees_describe(absentees);
+	for (char **sentence = sentences; *sentence; sentence++)
+		output_warning("%s", *sentence);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "job/absentees.h"
 
 #include <jansson.h>
 
@@ -11,6 +12,9 @@ struct error *output_json(const json_t *document);
 
 // To stderr.
 void output_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Warns of each runtime whose cases were skipped.
+void output_absentees(const struct absentees *absentees);
 
 // A path as it would be typed from the current folder. Points into `path`.
 const char *output_short_path(const char *path);

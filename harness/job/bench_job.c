@@ -9,10 +9,12 @@
 #include "run/allocation_pass.h"
 #include "run/digest.h"
 #include "run/duel.h"
+#include "run/runtime.h"
 #include "run/solo.h"
 
 #define MOST_PROCESSES 10
 #define FEWEST_PROCESSES 3
+#define MANAGED_PROCESSES 5 // each takes a second or so to warm
 // The cases of a block take turns, a process at a time, so that a slow spell of the machine
 // widens every interval and does not shift a few.
 #define CASES_IN_A_BLOCK 16
@@ -43,8 +45,14 @@ static struct error *time_a_process(struct job *job, struct entry *entry)
 	if (so_far->process_ns_per_op->len >= FEWEST_PROCESSES &&
 	    so_far->iterations * so_far->ns_per_op > 2 * budget_ns)
 		return NULL;
-	// Half of the budget goes on starting and warming the processes.
-	return solo_run_process(&entry->solo, budget_ns / 2 / MOST_PROCESSES, entry->measurement);
+	// Half of the budget goes on starting and warming the processes, unless that is slow.
+	double duration_ns = budget_ns / 2 / MOST_PROCESSES;
+	if (runtime_warms_slowly(entry->launch->bench_case->program)) {
+		if (so_far->process_ns_per_op->len >= MANAGED_PROCESSES)
+			return NULL;
+		duration_ns = budget_ns / MANAGED_PROCESSES;
+	}
+	return solo_run_process(&entry->solo, duration_ns, entry->measurement);
 }
 
 static struct error *set_against_reference(struct job *job, struct entry *entry)
@@ -91,12 +99,15 @@ static struct error *measure_the_rest(struct job *job, struct entry *entry)
 
 	enum metric metric = job->request->metric;
 	const char *why_not;
-	if (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS)
+	// A runtime has given its own figure with the timed batches.
+	bool has_bytes = !isnan(measurement->bytes_per_op);
+	if ((metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) && !has_bytes &&
+	    measurement->runtime == RUNTIME_NATIVE)
 		TRY(allocation_pass(entry->launch,
 				    counted_iterations(entry->launch, METRIC_ALLOCATIONS,
 						       measurement->ns_per_op),
 				    measurement, &why_not));
-	if (metric != METRIC_TIME)
+	if (metric != METRIC_TIME && !(metric == METRIC_BYTES && has_bytes))
 		TRY(counted_take(entry->launch, metric,
 				 counted_iterations(entry->launch, metric, measurement->ns_per_op),
 				 measurement));

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "job/reports.h"
+#include "model/interpreted.h"
 #include "probe/access.h"
 #include "run/cpus.h"
 #include "run/sample_pass.h"
@@ -58,8 +59,9 @@ static struct error *make_folder(const char *artifact_base, const struct case_ch
 static struct error *start(struct blame *blame, const struct settings *settings, const char *folder)
 {
 	uint64_t highest = sampler_highest_frequency();
-	struct sampler_spec spec = { settings->profile.frequency_hz, settings->profile.stack_size,
-				     true };
+	struct sampler_spec spec = { .frequency_hz = settings->profile.frequency_hz,
+				     .stack_size = settings->profile.stack_size,
+				     .shares_memory = true };
 	if (!spec.frequency_hz)
 		spec.frequency_hz = MIN(HIGHEST_FREQUENCY_HZ, highest);
 	cpus_avoid(&blame->pair.pairing->cpus);
@@ -134,6 +136,18 @@ static void weigh(const struct duel_outcome *outcome, struct case_change *change
 				    quantity_duration(fabs(kernel)).text);
 }
 
+// Or the interpreter's loop would be to blame for every change.
+static void see_past_interpreter(struct case_change *change)
+{
+	for (enum side side = BASE; side < SIDES; side++) {
+		struct profile *view = interpreted_profile(change->profiles[side]);
+		if (view) {
+			profile_free(change->profiles[side]);
+			change->profiles[side] = view;
+		}
+	}
+}
+
 struct error *blame_change(struct pairing *pairing, const struct duel_outcome *outcome,
 			   const struct settings *settings, const char *artifact_base,
 			   struct case_change *change)
@@ -150,7 +164,6 @@ struct error *blame_change(struct pairing *pairing, const struct duel_outcome *o
 	change->stacks_folder = text_intern(folder);
 
 	weigh(outcome, change);
-	culprits_rank(change);
 	const struct module_set *modules[SIDES] = { sample_pass_modules(blame.passes[BASE]),
 						    sample_pass_modules(blame.passes[HEAD]) };
 	if (placement_only_moved((const struct profile *const *)change->profiles, modules))
@@ -158,5 +171,7 @@ struct error *blame_change(struct pairing *pairing, const struct duel_outcome *o
 			change,
 			"The hot functions only moved: their instructions are the same, at other "
 			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
+	see_past_interpreter(change);
+	culprits_rank(change);
 	return NULL;
 }

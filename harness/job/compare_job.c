@@ -69,6 +69,41 @@ static void keep_shard(struct shard *shard, GArray *matches)
 	g_array_set_size(matches, kept);
 }
 
+// The program that lacks its runtime, if every side that would have to run does.
+static const struct program *absent_program(const struct match *match)
+{
+	const struct program *absent = NULL;
+	for (enum side side = BASE; side < SIDES; side++) {
+		if (!match_has(match, side))
+			return NULL;
+		if (!match->declared[side])
+			continue;
+		absent = match->declared[side]->program;
+		if (!absentees_is_absent(absent))
+			return NULL;
+	}
+	return absent;
+}
+
+// If that leaves none, they stay and fail: a gate that measured nothing must not pass.
+static void skip_absent(GArray *matches, const struct shard *shard, struct absentees *out)
+{
+	struct absentees absentees = { 0 };
+	guint kept = 0;
+	for (guint i = 0; i < matches->len; i++) {
+		struct match match = g_array_index(matches, struct match, i);
+		const struct program *absent = absent_program(&match);
+		if (absent)
+			absentees.cases[absent->runtime]++;
+		else
+			g_array_index(matches, struct match, kept++) = match;
+	}
+	if (!kept && !shard->count)
+		return;
+	g_array_set_size(matches, kept);
+	*out = absentees;
+}
+
 // Against a stored side, a project is measured as that one was, and then counts as stored too.
 static struct error *measure_alone(const struct compare_request *request, enum metric metric,
 				   enum side side, GArray *matches, struct result *result)
@@ -149,6 +184,8 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 	TRY(check_accepted(request, matches));
 	size_t matrix_cases = matches->len;
 	keep_shard(&comparison->shard, matches);
+	if (request->absentees)
+		skip_absent(matches, &comparison->shard, request->absentees);
 
 	struct host here;
 	host_read("", &here);

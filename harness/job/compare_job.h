@@ -1,6 +1,7 @@
 // Compares two sides, case by case.
 #pragma once
 
+#include "job/absentees.h"
 #include "job/contender.h"
 
 struct compare_request {
@@ -8,6 +9,8 @@ struct compare_request {
 	const struct settings *settings;
 	bool is_threshold_typed; // then it beats a scenario's
 	const char *const *patterns, *const *overrides, *const *accepted;
+	// If set, cases that no side has the runtime for are left out, and counted here.
+	struct absentees *absentees;
 };
 
 // Fills in a comparison that has its metric and shard.

@@ -92,6 +92,12 @@ static struct error *judge_time(struct trial *trial)
 	change->change = outcome.change;
 	change->verdict = outcome.verdict;
 	change->pairs = outcome.pairs;
+	for (enum side side = BASE; side < SIDES; side++)
+		if (change->sides[side]->is_unsteady)
+			case_change_explain(change,
+					    "The code of %s was still changing when its warm-up "
+					    "reached the limit.",
+					    side_names[side]);
 	if (outcome.verdict == VERDICT_INCONCLUSIVE)
 		case_change_explain(change,
 				    "After %d pairs, the interval still holds the threshold; a "

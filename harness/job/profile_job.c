@@ -114,7 +114,7 @@ static struct error *start(struct job *job, struct worker **worker, uint64_t *it
 	}
 	cpus_avoid(&cpus);
 	job->measurement->cpus = CPU_COUNT(&cpus);
-	job->measurement->warm_up_ns = pace.warm_up_ns;
+	pace_describe(&pace, job->measurement);
 	progress_show("Counting %s iterations, about %s", quantity_count((double)*iterations).text,
 		      quantity_duration(
 			      job->launch->runs_once ? NAN : pace.ns_per_op * (double)*iterations)
@@ -163,8 +163,11 @@ static struct error *write_reports(struct job *job, GString *summary)
 
 	g_autofree char *title =
 		g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
-	struct subject subject = { title, job->profile, measurement, &job->result->host,
-				   job->request->bench_case->program->root };
+	struct subject subject = { .title = title,
+				   .profile = job->profile,
+				   .measurement = measurement,
+				   .host = &job->result->host,
+				   .source_root = job->request->bench_case->program->root };
 	profile_text_summary(summary, &subject);
 	return reports_write(job->folder, &subject);
 }

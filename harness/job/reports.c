@@ -6,6 +6,15 @@
 #include "report/host_text.h"
 #include "report/profile_text.h"
 
+static bool holds(const char *folder, const char *glob)
+{
+	g_autoptr(GPtrArray) names = folder_list(folder);
+	for (guint i = 0; i < names->len; i++)
+		if (g_pattern_match_simple(glob, names->pdata[i]))
+			return true;
+	return false;
+}
+
 struct error *reports_write(const char *folder, const struct subject *subject)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -13,7 +22,10 @@ struct error *reports_write(const char *folder, const struct subject *subject)
 	TRY(file_write_in(folder, "stacks.folded", text));
 	flamegraph_write(g_string_truncate(text, 0), subject);
 	TRY(file_write_in(folder, "flamegraph.svg", text));
-	profile_text_write(g_string_truncate(text, 0), subject);
+	struct subject with_maps = *subject;
+	with_maps.has_perf_map = holds(folder, "perf-*.map");
+	with_maps.has_jit_dump = holds(folder, "jit-*.dump");
+	profile_text_write(g_string_truncate(text, 0), &with_maps);
 	return file_write_in(folder, "perf.report.txt", text);
 }
 

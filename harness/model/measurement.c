@@ -23,6 +23,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.gauge_ns = NAN,
 		.allocations_per_op = NAN,
 		.bytes_per_op = NAN,
+		.collections_per_op = NAN,
 		.instructions_per_op = NAN,
 		.peak_rss_bytes = NAN,
 		.sampling = { .frequency_hz = NAN, .iterations = NAN, .unseen = NAN },

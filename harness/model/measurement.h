@@ -47,7 +47,9 @@ struct measurement {
 	const char *result_digest;
 	int cpus; // how many CPUs it was allowed
 
-	double warm_up_ns;
+	double warm_up_ns;     // the longest, where several processes were measured
+	bool is_unsteady;      // a warm-up reached its limit with the code still changing
+	bool compiled_in_loop; // new code arrived inside a timed batch
 	double iterations;
 	double ns_per_op;
 	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
@@ -57,6 +59,7 @@ struct measurement {
 	double handover_ns;	   // task-clock of an empty batch, which the counters include once
 	double allocations_per_op;
 	double bytes_per_op;
+	double collections_per_op; // of garbage
 	double instructions_per_op;
 	const char *instructions_source; // "pmu" or "callgrind"
 	double peak_rss_bytes;

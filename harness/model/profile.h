@@ -9,10 +9,17 @@
 // Functions, frames, nodes and threads are known by their index in the profile's arrays.
 // Strings are interned (text_intern), valid UTF-8, and on one line.
 
+enum origin {
+	ORIGIN_NATIVE,
+	ORIGIN_GENERATED,
+	ORIGIN_INTERPRETED, // its own work shows as the interpreter's, in the frames below it
+};
+
 struct function {
 	const char *name;   // "people_decode"; "libz.so.1+0x4a30" for a function that has none
 	const char *module; // "libc.so.6", "[kernel]", "[generated]"; "" if it is not known
 	bool unnamed;
+	enum origin origin;
 };
 
 // A place in a function.

@@ -18,6 +18,7 @@ enum {
 	}
 #define REGISTER_SAMPLE_MASK 0xff01ffULL
 #define REGISTER_CODE_ADDRESS_MASK UINT64_MAX
+#define REGISTER_CALLS_PUSH 1 // their return address on the stack
 
 #elif defined(__aarch64__)
 
@@ -35,6 +36,7 @@ enum {
 #define REGISTER_SAMPLE_MASK ((1ULL << REGISTER_COUNT) - 1)
 // Pointer authentication signs a return address in its upper bits.
 #define REGISTER_CODE_ADDRESS_MASK ((1ULL << 48) - 1)
+#define REGISTER_CALLS_PUSH 0
 
 #else
 #error "profile-hot-path unwinds stacks on x86-64 and AArch64 only"

@@ -1,12 +1,14 @@
 // Opens a stream of samples, each with the registers and the top of its stack.
 #pragma once
 
+#include "model/case.h"
 #include "probe/stream.h"
 
 struct sampler_spec {
 	uint64_t frequency_hz;
 	uint64_t stack_size; // a multiple of 8
 	bool shares_memory;  // with a second sampler, which must be left some to lock
+	enum unwinding unwinding;
 };
 
 // The highest rate that the kernel allows now. It lowers this when sampling is slow.

@@ -56,7 +56,7 @@ static enum kind kind_of(const struct function *function, bool inlined)
 		return KIND_UNNAMED;
 	if (inlined)
 		return KIND_INLINED;
-	if (!strcmp(function->module, "[generated]"))
+	if (function->origin != ORIGIN_NATIVE || !strcmp(function->module, "[generated]"))
 		return KIND_GENERATED;
 	bool shared = g_str_has_suffix(function->module, ".so") ||
 		      strstr(function->module, ".so.") || !strcmp(function->module, "[vdso]");

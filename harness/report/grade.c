@@ -1,6 +1,7 @@
 #include "report/grade.h"
 
 #include "base/quantity.h"
+#include "model/interpreted.h"
 
 #include <math.h>
 #include <string.h>
@@ -83,6 +84,18 @@ static void check_loop(struct grade *grade, const struct measurement *measuremen
 		    quantity_duration(elapsed_ns).text);
 }
 
+static void check_warm_up(struct grade *grade, const struct measurement *measurement)
+{
+	if (measurement->is_unsteady)
+		add(grade, GRADE_POOR,
+		    "look for code that the operation generates on every iteration",
+		    "the code was still changing when the warm-up reached its limit, after %s",
+		    quantity_duration(measurement->warm_up_ns).text);
+	if (measurement->compiled_in_loop)
+		add(grade, GRADE_FAIR, "run again, or give more iterations so that it weighs less",
+		    GRADE_COMPILED_IN_LOOP);
+}
+
 static void check_sample_count(struct grade *grade, const struct measurement *measurement)
 {
 	uint64_t samples = measurement->sampling.samples;
@@ -131,13 +144,23 @@ static void check_names(struct grade *grade, const struct subject *subject)
 	const char *remedy =
 		"build with -g and do not strip, or install the library's debug package";
 	if (!strcmp(module, "[generated]"))
-		remedy = "have the runtime write a perf map, /tmp/perf-PID.map";
+		remedy = "have the runtime write a perf map, /tmp/perf-PID.map; for Node or the "
+			 "JVM, declare its `runtime`";
 	else if (!strcmp(module, "[kernel]"))
 		remedy = "let /proc/kallsyms show addresses: sudo sysctl kernel.kptr_restrict=0 "
 			 "kernel.perf_event_paranoid=1";
 	add(grade, level_of(unnamed, 0.05, 0.5), remedy,
 	    "%s of the samples are in unnamed functions%s%s", quantity_percent(unnamed).text,
 	    *module ? ", chiefly in " : "", module);
+}
+
+static void check_python(struct grade *grade, const struct subject *subject)
+{
+	if (subject->measurement->runtime == RUNTIME_PYTHON && subject->profile->weight &&
+	    !interpreted_is_present(subject->profile))
+		add(grade, GRADE_POOR,
+		    "use CPython 3.12 or later, without -E, -I or PYTHONPERFSUPPORT=0",
+		    "no Python function is named, only the interpreter's own");
 }
 
 static void check_sampling(struct grade *grade, const struct sampling *sampling)
@@ -194,10 +217,12 @@ struct grade *grade_new(const struct subject *subject)
 	grade->findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
 	g_array_set_clear_func(grade->findings, clear_finding);
 	check_loop(grade, subject->measurement);
+	check_warm_up(grade, subject->measurement);
 	if (subject->measurement->sampling.event) {
 		check_sampling(grade, &subject->measurement->sampling);
 		check_sample_count(grade, subject->measurement);
 		check_names(grade, subject);
+		check_python(grade, subject);
 	}
 	if (subject->host)
 		check_host(grade, subject->host);

@@ -31,6 +31,8 @@ bool grade_loop_looks_empty(const struct measurement *measurement);
 #define GRADE_EMPTY_LOOP                                                                           \
 	"as fast as an empty loop: the compiler may have removed or hoisted the work"
 
+#define GRADE_COMPILED_IN_LOOP "the runtime compiled code inside the measured loop"
+
 // The share of the elapsed time in which no thread was on a CPU, at least; 0 if it is small or
 // not known.
 double grade_off_cpu_share(const struct measurement *measurement);

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/interpreted.h"
 #include "model/ranking.h"
 #include "report/grade.h"
 #include "report/profile_tables.h"
@@ -51,6 +52,24 @@ static void write_time(GString *out, const struct measurement *measurement)
 			    quantity_percent(off_cpu).text);
 }
 
+static void write_runtime(GString *out, const struct measurement *measurement)
+{
+	if (measurement->runtime != RUNTIME_NATIVE && !measurement->is_command &&
+	    !isnan(measurement->warm_up_ns))
+		write_field(out, "warm-up", "%s, not counted, %s",
+			    quantity_duration(measurement->warm_up_ns).text,
+			    measurement->is_unsteady ? "and cut off before the code was steady"
+						     : "until the code was steady");
+	g_autoptr(GString) text = g_string_new(NULL);
+	if (!isnan(measurement->bytes_per_op))
+		g_string_printf(text, "%s bytes", quantity_number(measurement->bytes_per_op).text);
+	if (!isnan(measurement->collections_per_op))
+		g_string_append_printf(text, "%s%s collections", text->len ? " and " : "",
+				       quantity_number(measurement->collections_per_op).text);
+	if (text->len)
+		write_field(out, "heap", "%s per iteration", text->str);
+}
+
 static void write_sampling(GString *out, const struct subject *subject)
 {
 	const struct sampling *sampling = &subject->measurement->sampling;
@@ -82,6 +101,7 @@ static void write_header(GString *out, const struct subject *subject)
 		write_field(out, "alias", "%s is really %s", measurement->alias,
 			    measurement->operation);
 	write_time(out, measurement);
+	write_runtime(out, measurement);
 	g_autofree char *counters = stat_text_brief(measurement);
 	if (*counters)
 		write_field(out, "counters", "%s", counters);
@@ -155,6 +175,44 @@ static void write_full_tables(GString *out, const struct subject *subject, const
 	}
 }
 
+// The same subject, with the view if there is one.
+static struct subject seen_through(const struct subject *subject, const struct profile *view)
+{
+	struct subject seen = *subject;
+	if (view)
+		seen.profile = view;
+	return seen;
+}
+
+static void write_interpreted(GString *out, const struct subject *subject, const char *heading,
+			      struct extent extent)
+{
+	SCOPED(profile) struct profile *view = interpreted_profile(subject->profile);
+	if (!view)
+		return;
+	struct subject seen = seen_through(subject, view);
+	g_autoptr(GArray) functions = ranking_functions(view);
+	g_string_append_printf(out, "\n%s, each with the native code that ran for it\n", heading);
+	profile_tables_functions(out, &seen, functions, extent);
+}
+
+static void write_stock_perf(GString *out, const struct subject *subject)
+{
+	if (subject->has_perf_map || subject->has_jit_dump)
+		g_string_append(out,
+				"\nTo name generated code in stock perf, run in this folder\n");
+	if (subject->has_perf_map)
+		g_string_append(out, "  $ cp --remove-destination perf-*.map /tmp/ && perf report "
+				     "-i perf.data\n");
+	// It writes a file for each method, beside the dump.
+	if (subject->has_jit_dump)
+		g_string_append(
+			out,
+			"  $ d=$(mktemp -d) && cp perf.data jit-*.dump \"$d\" && cd \"$d\" &&\n"
+			"    perf inject --jit -i perf.data -o jit.data && perf report -i "
+			"jit.data\n");
+}
+
 void profile_text_write(GString *out, const struct subject *subject)
 {
 	SCOPED(grade) struct grade *grade = grade_new(subject);
@@ -169,11 +227,16 @@ void profile_text_write(GString *out, const struct subject *subject)
 	g_autoptr(GArray) functions = ranking_functions(subject->profile);
 	g_autoptr(GArray) lines = ranking_lines(subject->profile);
 	SCOPED(call_tree) struct call_tree *tree = call_tree_new(subject->profile, CALL_TREE_BRIEF);
+	write_interpreted(out, subject, "Hottest Python functions",
+			  (struct extent){ SCREEN_FUNCTIONS, true });
 	write_first_screen(out, subject, functions, tree, lines);
 	if (grade->findings->len)
 		write_grade(out, grade, G_MAXUINT);
 	write_key(out, subject);
+	write_stock_perf(out, subject);
 	write_full_tables(out, subject, functions, tree, lines);
+	write_interpreted(out, subject, "Python functions",
+			  (struct extent){ FULL_FUNCTIONS, false });
 }
 
 static int count_lines(const char *text)
@@ -196,8 +259,10 @@ void profile_text_summary(GString *out, const struct subject *subject)
 		int room = SUMMARY_LINES - count_lines(out->str + start) - count_lines(ending->str);
 		struct extent extent = { CLAMP(room - 1, SUMMARY_LEAST_FUNCTIONS, SCREEN_FUNCTIONS),
 					 true };
-		g_autoptr(GArray) functions = ranking_functions(subject->profile);
-		profile_tables_functions(out, subject, functions, extent);
+		SCOPED(profile) struct profile *view = interpreted_profile(subject->profile);
+		struct subject seen = seen_through(subject, view);
+		g_autoptr(GArray) functions = ranking_functions(seen.profile);
+		profile_tables_functions(out, &seen, functions, extent);
 	}
 	g_string_append(out, ending->str);
 }

@@ -1,14 +1,15 @@
 #include "report/result_sheet.h"
 
 #include "base/text.h"
+#include "report/grade.h"
 #include "report/interval_text.h"
 
 #include <string.h>
 
 static const struct sheet_column columns[] = {
-	{ "time", TABLE_RIGHT },   { "95%", TABLE_RIGHT },   { "input/s", TABLE_RIGHT },
-	{ "allocs", TABLE_RIGHT }, { "bytes", TABLE_RIGHT }, { "peak RSS", TABLE_RIGHT },
-	{ "instr.", TABLE_RIGHT }, { "ratio", TABLE_LEFT },
+	{ "time", TABLE_RIGHT },     { "95%", TABLE_RIGHT },	{ "input/s", TABLE_RIGHT },
+	{ "allocs", TABLE_RIGHT },   { "bytes", TABLE_RIGHT },	{ "GCs", TABLE_RIGHT },
+	{ "peak RSS", TABLE_RIGHT }, { "instr.", TABLE_RIGHT }, { "ratio", TABLE_LEFT },
 };
 
 static void add_ratio(struct sheet *sheet, const struct measurement *one, const char *reference)
@@ -32,6 +33,7 @@ static void add_row(struct sheet *sheet, const struct measurement *one, const ch
 	sheet_cell(sheet, "%s", quantity_size(per_second).text);
 	sheet_cell(sheet, "%s", quantity_number(one->allocations_per_op).text);
 	sheet_cell(sheet, "%s", quantity_number(one->bytes_per_op).text);
+	sheet_cell(sheet, "%s", quantity_number(one->collections_per_op).text);
 	sheet_cell(sheet, "%s", quantity_size(one->peak_rss_bytes).text);
 	sheet_cell(sheet, "%s", quantity_number(one->instructions_per_op).text);
 	add_ratio(sheet, one, reference);
@@ -77,6 +79,12 @@ struct sheet *result_sheet(const struct result *result)
 		failed += one->failure != NULL;
 		if (one->failure)
 			sheet_note(sheet, one->operation, one->scenario, one->failure);
+		else if (one->is_unsteady)
+			sheet_note(
+				sheet, one->operation, one->scenario,
+				"its code was still changing when the warm-up reached its limit");
+		else if (one->compiled_in_loop)
+			sheet_note(sheet, one->operation, one->scenario, GRADE_COMPILED_IN_LOOP);
 		else if (one->is_command)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "a command, measured whole: its start-up is included");

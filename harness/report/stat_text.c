@@ -80,6 +80,10 @@ static void write_figures(GString *out, const struct measurement *measurement)
 		   quantity_duration);
 	add_figure(table, "ns per iteration", measurement->ns_per_op, quantity_number);
 	add_figure(table, "warm-up (not counted)", measurement->warm_up_ns, quantity_duration);
+	add_figure(table, "bytes allocated per iteration", measurement->bytes_per_op,
+		   quantity_number);
+	add_figure(table, "collections per iteration", measurement->collections_per_op,
+		   quantity_number);
 	add_figure(table, "CPUs used", cpus_used(measurement), two_decimals);
 	for (size_t i = 0; i < G_N_ELEMENTS(ratios); i++) {
 		struct quantity_text text;
@@ -131,6 +135,8 @@ static void write_notes(GString *out, const struct measurement *measurement)
 {
 	if (grade_loop_looks_empty(measurement))
 		g_string_append(out, "\nWarning: " GRADE_EMPTY_LOOP ".\n");
+	if (measurement->compiled_in_loop)
+		g_string_append(out, "\nWarning: " GRADE_COMPILED_IN_LOOP ".\n");
 	if (measurement->is_command)
 		g_string_append(out, "\nThe command's start-up is included in every figure.\n");
 	const struct counter *clock = counted(measurement, "task-clock");

@@ -12,4 +12,5 @@ struct subject {
 	const struct measurement *measurement;
 	const struct host *host; // NULL if it is not known
 	const char *source_root; // source paths below it are shown relative to it; may be NULL
+	bool has_perf_map, has_jit_dump; // beside its perf.data
 };

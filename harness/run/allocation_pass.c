@@ -8,6 +8,7 @@
 #include "preload/ledger.h"
 #include "run/cpus.h"
 #include "run/environment.h"
+#include "run/warm_up.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -104,15 +105,37 @@ static struct error *count_in(const char *folder, const struct launch *launch, u
 	return error_wrap(err, "counting allocations");
 }
 
+static struct error *ask_runtime(const struct launch *launch, uint64_t iterations,
+				 struct measurement *measurement)
+{
+	cpu_set_t cpus;
+	TRY(cpus_declared(launch->bench_case->program, &cpus));
+	SCOPED(worker) struct worker *worker = NULL;
+	TRY(worker_start(launch, (struct worker_options){ .cpus = &cpus }, &worker));
+	// Optimised code allocates less than its first tier.
+	struct pace pace;
+	TRY(warm_up(worker, 0, &pace));
+	struct batch batch;
+	TRY(worker_run(worker, iterations, NULL, &batch));
+	TRY(worker_finish(worker));
+	measurement->bytes_per_op = batch.allocated_bytes / (double)iterations;
+	return NULL;
+}
+
 struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 			      struct measurement *measurement, const char **why_not)
 {
 	measurement->allocations_per_op = measurement->bytes_per_op = NAN;
 	*why_not = NULL;
-	enum runtime runtime = launch->bench_case->program->runtime;
-	if (runtime != RUNTIME_NATIVE) {
-		g_autofree char *reason = g_strdup_printf("the %s runtime has a heap of its own",
-							  runtime_names[runtime]);
+	const struct program *program = launch->bench_case->program;
+	if (runtime_warms_slowly(program))
+		TRY(ask_runtime(launch, iterations, measurement));
+	if (program->runtime != RUNTIME_NATIVE || !isnan(measurement->bytes_per_op)) {
+		g_autofree char *reason = g_strdup_printf(
+			"the %s runtime has a heap of its own, and gives %s",
+			runtime_names[runtime_of(program)],
+			isnan(measurement->bytes_per_op) ? "no figure for it here"
+							 : "only its bytes; use --metric bytes");
 		*why_not = text_intern(reason);
 		return NULL;
 	}

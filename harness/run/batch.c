@@ -16,3 +16,17 @@ double batch_time_ns(const struct batch *batch, bool is_alone_on_one_cpu)
 		return elapsed_ns;
 	return fmin(elapsed_ns, fmax(elapsed_ns - foreign_wait_ns, batch->cpu_ns));
 }
+
+static void add_to_mean(double *per_op, double earlier, double total, double iterations)
+{
+	*per_op = ((earlier > 0 ? *per_op * earlier : 0) + total) / (earlier + iterations);
+}
+
+void batch_add(const struct batch *batch, struct measurement *measurement)
+{
+	double earlier = fmax(measurement->iterations, 0), iterations = (double)batch->iterations;
+	add_to_mean(&measurement->bytes_per_op, earlier, batch->allocated_bytes, iterations);
+	add_to_mean(&measurement->collections_per_op, earlier, batch->collections, iterations);
+	measurement->compiled_in_loop |= batch->compiled > 0;
+	measurement->iterations = earlier + iterations;
+}

@@ -1,9 +1,13 @@
 // How long a batch took, once the machine's other work is taken out.
 #pragma once
 
+#include "model/measurement.h"
 #include "run/protocol.h"
 
 // The elapsed time, sleeps included, less what other programs and the hypervisor took of the CPU.
 // That can be told only for a worker that is one process confined to one CPU; for any other, and
 // where a worker leaves figures out, this is the elapsed time.
 double batch_time_ns(const struct batch *batch, bool is_alone_on_one_cpu);
+
+// Adds a timed batch's iterations to a measurement, with what its runtime said of them.
+void batch_add(const struct batch *batch, struct measurement *measurement);

@@ -1,6 +1,7 @@
 #include "run/count_pass.h"
 
 #include "probe/counters.h"
+#include "run/batch.h"
 
 struct error *count_batch(struct worker *worker, uint64_t iterations, const GArray *events,
 			  struct batch *batch, GArray *totals)
@@ -24,7 +25,7 @@ struct error *count_pass(struct worker *worker, uint64_t iterations, const GArra
 	measurement->handover_ns = g_array_index(measurement->counters, struct counter, 0).total;
 
 	TRY(count_batch(worker, iterations, events, &batch, measurement->counters));
-	measurement->iterations = (double)iterations;
+	batch_add(&batch, measurement);
 	measurement->ns_per_op = batch.elapsed_ns / measurement->iterations;
 	g_array_append_val(measurement->process_ns_per_op, measurement->ns_per_op);
 	return NULL;

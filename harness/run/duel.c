@@ -19,16 +19,20 @@
 // So that a pair meets a cost that is paid once in a few hundred iterations.
 #define WANTED_ITERATIONS 400
 #define FEWEST_PAIRS 3
+// A budget buys this many pairs of a managed runtime.
+#define DEAR_PAIRS 8
 // Starting a pair counts against the budget up to this much. A slow runtime's warm-up does not.
 #define MOST_CHARGED_START_NS 60e6
 
-// A change is not only called, but sized: to this much, or to a tenth of itself.
+// A change is not only called, but sized: to this much, or to a tenth of itself; with dear pairs,
+// to a half.
 #define WANTED_HALF_WIDTH 0.008
 
 struct duel {
 	struct pairing *pairing;
 	const struct duel_goal *goal;
 	struct measurement *const *sides;
+	enum first_look first_look;
 	uint64_t sizes[SIDES]; // of a turn; 0 until the first pair has chosen them
 	double spent_ns;
 	GArray *log_ratios, *cpu_ns_per_op[SIDES];
@@ -97,6 +101,9 @@ static int rounds_of_a_pair(const struct duel *duel, double start_ns)
 	double pair_ns = fmax(USUAL_PAIR_NS, fmin(start_ns, budget_ns / 12));
 	if (!duel->pairing->launches[HEAD]->bench_case->program->is_command)
 		pair_ns = fmax(pair_ns, fmin(for_iterations, budget_ns / 30));
+	if (duel->first_look == FIRST_LOOK_DEAR)
+		pair_ns = budget_ns / (DEAR_PAIRS + 0.5) - MOST_CHARGED_START_NS;
+	pair_ns = fmax(pair_ns, USUAL_PAIR_NS);
 	return (int)ceil(pair_ns * g_random_double_range(0.75, 1.25) / round_ns(duel));
 }
 
@@ -138,6 +145,8 @@ static struct error *run_pair(struct duel *duel)
 	SCOPED(pair) struct pair pair = { 0 };
 	TRY(pair_open(duel->pairing, &pair));
 	double start_ns = (double)(clock_now_ns() - began_ns);
+	for (enum side side = BASE; side < SIDES && pair.paces[side].warm_up_ns > 0; side++)
+		pace_describe(&pair.paces[side], duel->sides[side]);
 	if (!duel->sizes[HEAD])
 		TRY(choose_turns(duel, &pair));
 	TRY(run_rounds(duel, &pair, rounds_of_a_pair(duel, start_ns)));
@@ -150,8 +159,9 @@ static struct error *run_pair(struct duel *duel)
 static bool look(const struct duel *duel, bool is_last, struct duel_outcome *outcome)
 {
 	const struct duel_goal *goal = duel->goal;
-	struct interval change = sequence_interval((const double *)duel->log_ratios->data,
-						   duel->log_ratios->len, goal->cases, is_last);
+	struct interval change =
+		sequence_interval(duel->first_look, (const double *)duel->log_ratios->data,
+				  duel->log_ratios->len, goal->cases, is_last);
 	enum verdict verdict = isnan(goal->threshold) ? VERDICT_INCONCLUSIVE
 						      : sequence_verdict(change, goal->threshold);
 	// All the looks hold at once, so a verdict once reached stands.
@@ -161,6 +171,8 @@ static bool look(const struct duel *duel, bool is_last, struct duel_outcome *out
 	}
 	double half_width = (log1p(change.high) - log1p(change.low)) / 2;
 	bool is_sized = half_width <= fmax(WANTED_HALF_WIDTH, fabs(log1p(change.value)) / 10);
+	if (duel->first_look == FIRST_LOOK_DEAR)
+		is_sized |= half_width <= fabs(log1p(change.value)) / 2;
 	if (isnan(goal->threshold))
 		return is_sized;
 	return verdict == VERDICT_SAME || (verdict != VERDICT_INCONCLUSIVE && is_sized);
@@ -179,6 +191,7 @@ struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
 		       struct measurement *const sides[SIDES], struct duel_outcome *outcome)
 {
 	SCOPED(duel) struct duel duel = { .pairing = pairing, .goal = goal, .sides = sides };
+	duel.first_look = pairing_warms_slowly(pairing) ? FIRST_LOOK_DEAR : FIRST_LOOK_USUAL;
 	duel.log_ratios = g_array_new(FALSE, FALSE, sizeof(double));
 	for (enum side side = BASE; side < SIDES; side++)
 		duel.cpu_ns_per_op[side] = g_array_new(FALSE, FALSE, sizeof(double));
@@ -192,7 +205,7 @@ struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
 		if (goal->on_pair)
 			goal->on_pair(goal->context, share);
 		bool is_last = pairs >= FEWEST_PAIRS && share * (pairs + 1) / pairs > 1;
-		if (is_last || sequence_is_look(pairs))
+		if (is_last || sequence_is_look(duel.first_look, pairs))
 			is_over = look(&duel, is_last, outcome) || is_last;
 	}
 

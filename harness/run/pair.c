@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "run/cpus.h"
-#include "run/warm_up.h"
+#include "run/runtime.h"
 
 #include <math.h>
 
@@ -22,33 +22,75 @@ static struct error *start(struct pair *pair, enum side side, const cpu_set_t *c
 			    &pair->workers[side]);
 }
 
-// Both run free first, to show how many CPUs they want and how fast they are.
-static struct error *open_first(struct pairing *pairing, struct pair *pair)
+bool pairing_warms_slowly(const struct pairing *pairing)
 {
-	pairing->at_fault = HEAD;
-	TRY(cpus_declared(program_of(pairing, HEAD), &pairing->cpus));
-	bool is_parallel = false, has_children = false;
-	enum side side = side_at_random();
-	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
-		TRY(start(pair, side, &pairing->cpus));
-		struct pace pace = { .run_size = pairing->run_size };
-		TRY(warm_up_for_turns(pair->workers[side], FIRST_WARM_UP_NS, &pace));
-		worker_pause(pair->workers[side]);
-		pairing->ns_per_op[side] = pace.ns_per_op;
-		pairing->run_size = pace.run_size;
-		is_parallel |= pace.is_parallel;
-		has_children |= pace.has_children;
-	}
-	if (program_of(pairing, HEAD)->cpus == CPUS_AUTO && !is_parallel)
-		pairing->cpus = cpus_current(pair->workers[HEAD]);
-	for (side = BASE; side < SIDES; side++)
-		cpus_confine(pair->workers[side], &pairing->cpus);
-	pairing->is_alone_on_one_cpu = CPU_COUNT(&pairing->cpus) == 1 && !has_children;
+	return runtime_warms_slowly(program_of(pairing, BASE)) ||
+	       runtime_warms_slowly(program_of(pairing, HEAD));
+}
+
+static void settle(struct pairing *pairing, const struct pair *pair, const cpu_set_t *declared)
+{
+	const struct pace *paces = pair->paces;
+	bool is_parallel = paces[BASE].is_parallel || paces[HEAD].is_parallel;
+	bool is_pinned = program_of(pairing, HEAD)->cpus == CPUS_AUTO && !is_parallel;
+	pairing->cpus = is_pinned ? cpus_current(pair->workers[HEAD]) : *declared;
+	pairing->is_alone_on_one_cpu = CPU_COUNT(&pairing->cpus) == 1 &&
+				       !paces[BASE].has_children && !paces[HEAD].has_children;
+	for (enum side side = BASE; side < SIDES; side++)
+		pairing->ns_per_op[side] = paces[side].ns_per_op;
 	pairing->is_settled = true;
+}
+
+static struct error *warm_in_turn(struct pair *pair, enum side side, const cpu_set_t *cpus)
+{
+	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
+		TRY(start(pair, side, cpus));
+		struct pace *pace = &pair->paces[side];
+		pace->run_size = pair->pairing->run_size;
+		TRY(warm_up_for_turns(pair->workers[side], FIRST_WARM_UP_NS, pace));
+		worker_pause(pair->workers[side]);
+		pair->pairing->run_size = pace->run_size;
+	}
 	return NULL;
 }
 
-static struct error *open_later(struct pairing *pairing, struct pair *pair)
+static struct error *warm_at_once(struct pair *pair, enum side first, const cpu_set_t *cpus)
+{
+	enum side order[SIDES] = { first, side_other(first) };
+	struct worker *workers[SIDES];
+	for (int i = 0; i < SIDES; i++) {
+		TRY(start(pair, order[i], cpus));
+		workers[i] = pair->workers[order[i]];
+	}
+	struct pace paces[SIDES];
+	int at_fault;
+	struct error *err = warm_up_together(workers, SIDES, paces, &at_fault);
+	if (err)
+		pair->pairing->at_fault = order[at_fault];
+	for (int i = 0; i < SIDES && !err; i++)
+		pair->paces[order[i]] = paces[i];
+	return err;
+}
+
+// The first pair runs free, to show how many CPUs it wants and how fast it is. So does every
+// managed one: a runtime sizes itself by the CPUs that it starts on, and compiles on the spare
+// ones.
+static struct error *open_free(struct pairing *pairing, struct pair *pair)
+{
+	pairing->at_fault = HEAD;
+	cpu_set_t cpus;
+	TRY(cpus_declared(program_of(pairing, HEAD), &cpus));
+	bool at_once = runtime_warms_slowly(program_of(pairing, BASE)) &&
+		       runtime_warms_slowly(program_of(pairing, HEAD));
+	TRY((at_once ? warm_at_once : warm_in_turn)(pair, side_at_random(), &cpus));
+	if (!pairing->is_settled)
+		settle(pairing, pair, &cpus);
+	for (enum side side = BASE; side < SIDES; side++)
+		cpus_confine(pair->workers[side], &pairing->cpus);
+	return NULL;
+}
+
+static struct error *open_confined(struct pairing *pairing, struct pair *pair)
 {
 	enum side side = side_at_random();
 	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
@@ -68,7 +110,8 @@ static struct error *open_later(struct pairing *pairing, struct pair *pair)
 struct error *pair_open(struct pairing *pairing, struct pair *pair)
 {
 	pair->pairing = pairing;
-	TRY(pairing->is_settled ? open_later(pairing, pair) : open_first(pairing, pair));
+	TRY(pairing->is_settled && !pairing_warms_slowly(pairing) ? open_confined(pairing, pair)
+								  : open_free(pairing, pair));
 	// On their CPU, the runner keeps it from going idle between turns, which on a virtual
 	// machine hands it back to the host.
 	cpus_join(&pairing->cpus);

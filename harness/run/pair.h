@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/comparison.h"
-#include "run/worker.h"
+#include "run/warm_up.h"
 
 // How the pairs of one case are run. The first pair fills in all but the launches.
 struct pairing {
@@ -19,7 +19,11 @@ struct pairing {
 struct pair {
 	struct pairing *pairing;
 	struct worker *workers[SIDES];
+	struct pace paces[SIDES]; // zero for a pair that needed only a short warm-up
 };
+
+// Whether a side is a managed worker, so that every pair needs a long warm-up.
+bool pairing_warms_slowly(const struct pairing *pairing);
 
 // Starts both, in random order, and warms them up. `SCOPED(pair) struct pair pair = { 0 };`
 struct error *pair_open(struct pairing *pairing, struct pair *pair);

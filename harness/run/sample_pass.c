@@ -5,6 +5,7 @@
 #include "probe/counters.h"
 #include "probe/event.h"
 #include "probe/process.h"
+#include "run/runtime.h"
 #include "run/warm_up.h"
 #include "trace/profile_builder.h"
 #include "trace/symbols_file.h"
@@ -45,6 +46,8 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 {
 	SCOPED(sample_pass) struct sample_pass *pass = g_new0(struct sample_pass, 1);
 	pass->worker = worker;
+	spec.unwinding =
+		runtime_specs[runtime_of(worker_launch(worker)->bench_case->program)].unwinding;
 	pass->spec = spec;
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);

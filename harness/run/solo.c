@@ -7,6 +7,7 @@
 #include "run/batch.h"
 #include "run/count_pass.h"
 #include "run/cpus.h"
+#include "run/runtime.h"
 #include "stats/estimate.h"
 
 #include <math.h>
@@ -14,22 +15,25 @@
 #define FIRST_WARM_UP_NS (20 * NS_PER_MS)
 #define LATER_WARM_UP_NS (5 * NS_PER_MS)
 
-static struct error *start(struct solo *solo, struct worker **worker)
+static struct error *start(struct solo *solo, struct worker **worker, struct pace *pace)
 {
 	const struct program *program = solo->launch->bench_case->program;
 	bool is_first = !CPU_COUNT(&solo->cpus);
-	if (is_first)
-		TRY(cpus_declared(program, &solo->cpus));
-	TRY(worker_start(solo->launch, (struct worker_options){ .cpus = &solo->cpus }, worker));
-	struct pace later;
-	if (!is_first)
-		return program->is_command ? NULL : warm_up(*worker, LATER_WARM_UP_NS, &later);
-
-	TRY(warm_up_for_turns(*worker, FIRST_WARM_UP_NS, &solo->pace));
-	if (program->cpus == CPUS_AUTO && !solo->pace.is_parallel) {
-		solo->cpus = cpus_current(*worker);
-		cpus_confine(*worker, &solo->cpus);
+	// A runtime sizes itself by the CPUs that it starts on, and compiles on the spare ones.
+	cpu_set_t cpus = solo->cpus;
+	if (is_first || runtime_warms_slowly(program))
+		TRY(cpus_declared(program, &cpus));
+	TRY(worker_start(solo->launch, (struct worker_options){ .cpus = &cpus }, worker));
+	if (is_first) {
+		TRY(warm_up_for_turns(*worker, FIRST_WARM_UP_NS, pace));
+		solo->pace = *pace;
+		bool is_pinned = program->cpus == CPUS_AUTO && !pace->is_parallel;
+		solo->cpus = is_pinned ? cpus_current(*worker) : cpus;
+	} else if (!program->is_command) {
+		TRY(warm_up(*worker, LATER_WARM_UP_NS, pace));
 	}
+	if (!CPU_EQUAL(&cpus, &solo->cpus))
+		cpus_confine(*worker, &solo->cpus);
 	return NULL;
 }
 
@@ -66,7 +70,9 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 			       struct measurement *measurement)
 {
 	SCOPED(worker) struct worker *worker = NULL;
-	TRY(start(solo, &worker));
+	struct pace pace = { .warm_up_ns = NAN };
+	TRY(start(solo, &worker, &pace));
+	pace_describe(&pace, measurement);
 	uint64_t iterations = solo->launch->runs_once
 				      ? solo->pace.run_size
 				      : pace_iterations(solo->pace.ns_per_op, duration_ns);
@@ -90,7 +96,7 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 	measurement->ns_per_op = level.value;
 	measurement->ns_per_op_low = level.low;
 	measurement->ns_per_op_high = level.high;
-	measurement->iterations = fmax(measurement->iterations, 0) + (double)iterations;
+	batch_add(&batch, measurement);
 	measurement->peak_rss_bytes =
 		fmax(measurement->peak_rss_bytes, worker_peak_rss_bytes(worker));
 	return NULL;

@@ -4,10 +4,14 @@
 #include "base/quantity.h"
 #include "probe/process.h"
 #include "run/batch.h"
+#include "run/runtime.h"
+#include "run/tier_up.h"
 
 #include <math.h>
 
 #define MOST_GROWTH 10
+#define LOOK_NS (20 * NS_PER_MS)
+#define MOST_LOOKS 4
 #define RUN_IN_TURNS_NS 50e6
 // No machine goes round a loop this fast: it is under a tenth of a cycle.
 #define DELETED_NS_PER_OP 0.02
@@ -94,8 +98,49 @@ static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t
 	return NULL;
 }
 
+// A runtime's own threads work in bursts, so the operation is parallel only if it always seems so.
+static struct error *look_at_steady(const struct tier_up *progress, struct pace *pace)
+{
+	pace->is_parallel = true;
+	for (int look = 0; look < MOST_LOOKS && pace->is_parallel; look++)
+		TRY(warm_up_from(progress->worker, progress->size, LOOK_NS, pace));
+	pace->warm_up_ns = (double)(clock_now_ns() - progress->began_ns);
+	pace->is_unsteady = progress->is_unsteady;
+	return NULL;
+}
+
+struct error *warm_up_together(struct worker *const *workers, int count, struct pace *paces,
+			       int *at_fault)
+{
+	g_autofree struct tier_up *progress = g_new(struct tier_up, count);
+	for (*at_fault = 0; *at_fault < count; ++*at_fault)
+		TRY(tier_up_begin(workers[*at_fault], &progress[*at_fault]));
+	// One that is ready goes on with the rest, so that all have had the same past.
+	for (bool are_over = false; !are_over;) {
+		are_over = true;
+		for (*at_fault = 0; *at_fault < count; ++*at_fault) {
+			TRY(tier_up_step(&progress[*at_fault]));
+			are_over &= progress[*at_fault].is_over;
+		}
+	}
+	for (*at_fault = 0; *at_fault < count; ++*at_fault) {
+		TRY(look_at_steady(&progress[*at_fault], &paces[*at_fault]));
+		worker_pause(workers[*at_fault]);
+	}
+	return NULL;
+}
+
+void pace_describe(const struct pace *pace, struct measurement *measurement)
+{
+	measurement->warm_up_ns = fmax(measurement->warm_up_ns, pace->warm_up_ns);
+	measurement->is_unsteady |= pace->is_unsteady;
+}
+
 struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace)
 {
+	int at_fault;
+	if (runtime_warms_slowly(worker_launch(worker)->bench_case->program))
+		return warm_up_together(&worker, 1, pace, &at_fault);
 	return warm_up_from(worker, 1, least_ns, pace);
 }
 

@@ -5,13 +5,12 @@
 
 #include "stats/location.h"
 
-#define FIRST_LOOK_PAIRS 12
 #define LAST_LOOK_SHARE 0.5
 
 // The share of the error that is spent after this many pairs; 0 between looks.
-static double early_share(size_t pairs)
+static double early_share(enum first_look first, size_t pairs)
 {
-	size_t look_pairs = FIRST_LOOK_PAIRS;
+	size_t look_pairs = first;
 	int look = 0;
 	for (; look_pairs < pairs; look++)
 		look_pairs += (look_pairs * 2 + 2) / 5; // 40% more, rounded
@@ -19,15 +18,15 @@ static double early_share(size_t pairs)
 	return look_pairs == pairs ? (1 - LAST_LOOK_SHARE) * 3 / ((look + 3) * (look + 4)) : 0;
 }
 
-bool sequence_is_look(size_t pairs)
+bool sequence_is_look(enum first_look first, size_t pairs)
 {
-	return early_share(pairs) > 0;
+	return early_share(first, pairs) > 0;
 }
 
-struct interval sequence_interval(const double *log_ratios, size_t pairs, size_t cases,
-				  bool is_last)
+struct interval sequence_interval(enum first_look first, const double *log_ratios, size_t pairs,
+				  size_t cases, bool is_last)
 {
-	double share = is_last ? LAST_LOOK_SHARE : early_share(pairs);
+	double share = is_last ? LAST_LOOK_SHARE : early_share(first, pairs);
 	struct interval logs = location_interval(log_ratios, pairs,
 						 LOCATION_ERROR * share / (double)MAX(cases, 1));
 	return (struct interval){ expm1(logs.value), expm1(logs.low), expm1(logs.high) };

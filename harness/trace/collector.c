@@ -11,6 +11,7 @@ struct collector {
 	const struct perf_event_attr
 		*attr; // all of the stream's events lay their records out alike
 	struct machine *machine;
+	enum unwinding unwinding;
 	record_sink *sink;
 	void *context;
 	struct chain chain;
@@ -39,7 +40,7 @@ static struct error *take(void *context, struct record *record)
 	if (record->type == PERF_RECORD_SAMPLE) {
 		if (collector->target.is_launcher && record->pid == collector->target.pid)
 			return NULL;
-		unwind_sample(collector->machine, record, &collector->chain);
+		unwind_sample(collector->machine, collector->unwinding, record, &collector->chain);
 	}
 	return collector->sink(collector->context, record);
 }
@@ -70,6 +71,7 @@ struct error *collector_open(struct target target, struct sampler_spec spec,
 	collector->target = target;
 	collector->stream = stream;
 	collector->attr = &g_array_index(stream_events(stream), struct stream_event, 0).attr;
+	collector->unwinding = spec.unwinding;
 	collector->machine = machine_new(modules, true);
 	collector->sink = sink;
 	collector->context = context;

@@ -2,22 +2,17 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "trace/span.h"
+#include "trace/jit_dump.h"
 
-#include <stdbool.h>
 #include <string.h>
 
-#define LARGEST_MAP (1 << 30)
-
-struct code {
-	struct span span;
-	const char *name;
-	guint order;
-};
+#define LARGEST_FILE (1 << 30)
 
 struct generated {
-	char *map; // the names point into it
-	GArray *codes;
+	char *map, *dump;	 // the names point into them
+	GArray *mapped, *dumped; // of struct jit_code
+	GHashTable *methods;	 // a name, by its address -> struct method
+	GHashTable *places;	 // "module name" -> "file:line", or "" if there are several
 };
 
 static bool take_hex(char **at, uint64_t *value)
@@ -31,42 +26,135 @@ static bool take_hex(char **at, uint64_t *value)
 }
 
 // Each line is "START SIZE name". A last line with no newline is still being written.
-static void parse_map(struct generated *generated)
+static void parse_map(char *map, GArray *codes)
 {
-	for (char *rest = generated->map, *at; (at = strsep(&rest, "\n")) && rest;) {
+	for (char *rest = map, *at; (at = strsep(&rest, "\n")) && rest;) {
 		uint64_t start, size;
 		if (!take_hex(&at, &start) || !take_hex(&at, &size) || !*g_strchomp(at))
 			continue;
-		struct code code = { { start, start + size, 0 }, at, generated->codes->len };
-		g_array_append_val(generated->codes, code);
+		struct jit_code code = {
+			{ start, start + size, 0 }, at, 0, UINT64_MAX, codes->len
+		};
+		g_array_append_val(codes, code);
 	}
+}
+
+static struct error *read_if_there(const char *path, char **data, size_t *size)
+{
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, LARGEST_FILE, data, size)
+							 : NULL;
 }
 
 struct error *generated_load(const char *folder, pid_t pid, struct generated **out)
 {
-	g_autofree char *path = g_strdup_printf("%s/perf-%d.map", folder, pid);
-	char *map = NULL;
-	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		TRY(file_read(path, LARGEST_MAP, &map, NULL));
-	*out = g_new(struct generated, 1);
-	**out = (struct generated){ map, g_array_new(FALSE, FALSE, sizeof(struct code)) };
-	parse_map(*out);
-	span_sort((*out)->codes);
+	g_autofree char *map_path = g_strdup_printf("%s/perf-%d.map", folder, pid);
+	g_autofree char *dump_path = g_strdup_printf("%s/jit-%d.dump", folder, pid);
+	g_autofree char *map = NULL, *dump = NULL;
+	size_t dump_size = 0;
+	TRY(read_if_there(map_path, &map, NULL));
+	TRY(read_if_there(dump_path, &dump, &dump_size));
+
+	struct generated *generated = *out = g_new(struct generated, 1);
+	*generated = (struct generated){
+		.map = g_steal_pointer(&map),
+		.dump = g_steal_pointer(&dump),
+		.mapped = g_array_new(FALSE, FALSE, sizeof(struct jit_code)),
+		.dumped = g_array_new(FALSE, FALSE, sizeof(struct jit_code)),
+		.methods = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	};
+	parse_map(generated->map, generated->mapped);
+	jit_dump_parse(generated->dump, dump_size, generated->dumped);
+	span_sort(generated->mapped);
+	span_sort(generated->dumped);
 	return NULL;
 }
 
 void generated_free(struct generated *generated)
 {
-	g_array_unref(generated->codes);
+	g_array_unref(generated->mapped);
+	g_array_unref(generated->dumped);
+	g_hash_table_unref(generated->methods);
+	g_clear_pointer(&generated->places, g_hash_table_unref);
 	g_free(generated->map);
+	g_free(generated->dump);
 	g_free(generated);
 }
 
-const char *generated_find(const struct generated *generated, uint64_t address)
+// The last to arrive before that time. Failing that, the first after it: code may run a moment
+// before it is written down.
+static bool fits_better(const struct jit_code *code, const struct jit_code *best, uint64_t time_ns)
 {
-	const struct code *latest = NULL;
-	for (const struct code *code = NULL; (code = span_find(generated->codes, address, code));)
-		if (!latest || code->order > latest->order)
-			latest = code;
-	return latest ? text_intern(latest->name) : NULL;
+	bool was_there = code->from_ns <= time_ns;
+	if (was_there != (best->from_ns <= time_ns))
+		return was_there;
+	if (code->from_ns == best->from_ns)
+		return code->order > best->order;
+	return was_there == (code->from_ns > best->from_ns);
+}
+
+static const char *name_at(const GArray *codes, uint64_t address, uint64_t time_ns)
+{
+	const struct jit_code *best = NULL;
+	for (const struct jit_code *code = NULL; (code = span_find(codes, address, code));)
+		if (time_ns <= code->until_ns && (!best || fits_better(code, best, time_ns)))
+			best = code;
+	return best ? best->name : NULL;
+}
+
+static char *key_of(const struct method *method)
+{
+	return g_strconcat(method->module, " ", method->name, NULL);
+}
+
+static void note_places(GHashTable *places, const GArray *codes)
+{
+	for (guint i = 0; i < codes->len; i++) {
+		struct method method =
+			method_name_parse(g_array_index(codes, struct jit_code, i).name);
+		if (!method.file)
+			continue;
+		char *key = key_of(&method);
+		g_autofree char *place = g_strdup_printf("%s:%u", method.file, method.line);
+		const char *known = g_hash_table_lookup(places, key);
+		g_hash_table_insert(places, key,
+				    g_strdup(known && strcmp(known, place) != 0 ? "" : place));
+	}
+}
+
+// A line in every name would make each edit above a function look like a new function.
+static void tell_apart(struct generated *generated, struct method *method)
+{
+	if (!generated->places) {
+		generated->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+		note_places(generated->places, generated->mapped);
+		note_places(generated->places, generated->dumped);
+	}
+	g_autofree char *key = key_of(method);
+	if (g_strcmp0(g_hash_table_lookup(generated->places, key), "") != 0)
+		return;
+	g_autofree char *folder = g_path_get_dirname(method->file);
+	g_autofree char *parent = g_path_get_basename(folder);
+	g_autofree char *name =
+		method->line
+			? g_strdup_printf("%s [%s:%u]", method->name, method->module, method->line)
+			: g_strdup_printf("%s [%s/%s]", method->name, parent, method->module);
+	method->name = text_intern(name);
+}
+
+const struct method *generated_find(struct generated *generated, uint64_t address, uint64_t time_ns)
+{
+	const char *raw = name_at(generated->dumped, address, time_ns);
+	if (!raw)
+		raw = name_at(generated->mapped, address, time_ns);
+	if (!raw)
+		return NULL;
+	struct method *method = g_hash_table_lookup(generated->methods, raw);
+	if (method)
+		return method;
+	method = g_new(struct method, 1);
+	*method = method_name_parse(raw);
+	if (method->file)
+		tell_apart(generated, method);
+	g_hash_table_insert(generated->methods, (void *)raw, method);
+	return method;
 }

@@ -1,16 +1,18 @@
-// The names of one process's generated code, from its perf map.
+// The names of one process's generated code, from its JIT dump and its perf map.
 #pragma once
 
 #include "base/error.h"
+#include "trace/method_name.h"
 
-#include <stdint.h>
 #include <sys/types.h>
 
 struct generated;
 
-// Reads folder/perf-PID.map. Without that file, there are no names.
+// Reads folder/jit-PID.dump and folder/perf-PID.map. Either may be missing or cut short.
 struct error *generated_load(const char *folder, pid_t pid, struct generated **out);
 void generated_free(struct generated *generated);
 
-// The interned name of the code at an address, or NULL.
-const char *generated_find(const struct generated *generated, uint64_t address);
+// The method whose code was at an address at that time, or NULL. Only a dump has times: in a map,
+// the last entry wins. Two functions of one name and module get their places added to their names.
+const struct method *generated_find(struct generated *generated, uint64_t address,
+				    uint64_t time_ns);

@@ -131,7 +131,8 @@ static bool has_file(const char *path)
 {
 	return !strcmp(path, "[vdso]") ||
 	       (path[0] == '/' && !g_str_has_prefix(path, "//anon") &&
-		!g_str_has_prefix(path, "/anon_hugepage") && !g_str_has_prefix(path, "/dev/zero"));
+		!g_str_has_prefix(path, "/anon_hugepage") && !g_str_has_prefix(path, "/dev/zero") &&
+		!g_str_has_prefix(path, "/memfd:doublemapper"));
 }
 
 struct module *module_set_add(struct module_set *modules, const struct mapping_record *mapping,

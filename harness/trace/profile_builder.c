@@ -14,7 +14,7 @@
 struct place {
 	struct module *module;
 	uint64_t offset;
-	const char *generated_name;
+	const struct method *method;
 	bool is_mapped;
 };
 
@@ -51,9 +51,10 @@ static void builder_free(struct builder *builder)
 }
 DEFINE_SCOPED(builder, builder_free)
 
-static struct error *locate_user(struct builder *builder, pid_t pid, uint64_t address,
-				 struct place *place)
+static struct error *locate_user(struct builder *builder, const struct record *record,
+				 uint64_t address, struct place *place)
 {
+	pid_t pid = record->pid;
 	const struct mapping *mapping = machine_find(builder->machine, pid, address);
 	*place = (struct place){ .is_mapped = mapping != NULL };
 	if (mapping && mapping->module) {
@@ -67,9 +68,9 @@ static struct error *locate_user(struct builder *builder, pid_t pid, uint64_t ad
 		TRY(generated_load(builder->folder, pid, &generated));
 		g_hash_table_insert(builder->generated, GINT_TO_POINTER(pid), generated);
 	}
-	const char *name = generated_find(generated, address);
-	if (name)
-		*place = (struct place){ .generated_name = name, .is_mapped = true };
+	const struct method *method = generated_find(generated, address, record->time_ns);
+	if (method)
+		*place = (struct place){ .method = method, .is_mapped = true };
 	return NULL;
 }
 
@@ -94,7 +95,7 @@ static struct error *locate_chain(struct builder *builder, const struct record *
 			*place = (struct place){ module_set_kernel(builder->modules), address, NULL,
 						 true };
 		else
-			TRY(locate_user(builder, record->pid, address, place));
+			TRY(locate_user(builder, record, address, place));
 		is_caller = true;
 	}
 	return NULL;
@@ -112,19 +113,39 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, struct functi
 // a program, the stack that called it is gone.
 static bool starts_a_thread(const char *function)
 {
-	return !strcmp(function, "main") || !strcmp(function, "start_thread") ||
-	       !strcmp(function, "_dl_start_user") || !strcmp(function, "load_elf_binary");
+	static const char *const names[] = {
+		"main", "start_thread", "_dl_start_user", "load_elf_binary",
+		// The hosts of runtimes, whose own `main` is often stripped.
+		"coreclr_execute_assembly", "node::Start(int, char**)", "JavaMain", "Py_RunMain",
+		NULL
+	};
+	return g_strv_contains(names, function);
+}
+
+static uint32_t add_generated(struct builder *builder, uint32_t parent, const struct place *place)
+{
+	const struct method *method = place->method;
+	const char *module = place->is_mapped ? "[generated]" : "[unknown]";
+	if (!method)
+		return add_node(
+			builder, parent,
+			(struct function){ .name = module, .module = module, .unnamed = true },
+			(struct frame){ 0 });
+	struct function function = {
+		.name = method->name,
+		.module = method->module ? method->module : module,
+		.origin = method->is_interpreted ? ORIGIN_INTERPRETED : ORIGIN_GENERATED,
+	};
+	return add_node(builder, parent, function,
+			(struct frame){ .file = method->file, .line = method->line });
 }
 
 static struct step add_step(struct builder *builder, struct step above, const struct place *place)
 {
 	struct step step = above;
 	if (!place->module) {
-		const char *module = place->is_mapped ? "[generated]" : "[unknown]";
-		step.unnamed = !place->generated_name;
-		struct function function = { step.unnamed ? module : place->generated_name, module,
-					     step.unnamed };
-		step.node = add_node(builder, above.node, function, (struct frame){ 0 });
+		step.unnamed = !place->method;
+		step.node = add_generated(builder, above.node, place);
 		return step;
 	}
 	const struct symbol *symbol =
@@ -137,7 +158,7 @@ static struct step add_step(struct builder *builder, struct step above, const st
 		const struct symbol_frame *frame =
 			&g_array_index(symbol->frames, struct symbol_frame, i);
 		struct function function = { frame->function, place->module->label,
-					     symbol->unnamed && !i };
+					     symbol->unnamed && !i, ORIGIN_NATIVE };
 		step.node = add_node(builder, step.node, function,
 				     (struct frame){ .file = frame->file,
 						     .line = frame->line,
@@ -150,7 +171,7 @@ static struct step add_step(struct builder *builder, struct step above, const st
 static struct error *add_sample(struct builder *builder, struct record *record,
 				struct sampling *sampling)
 {
-	unwind_sample(builder->machine, record, &builder->chain);
+	unwind_sample(builder->machine, UNWINDING_FRAME_POINTERS, record, &builder->chain);
 	size_t count;
 	TRY(locate_chain(builder, record, &count));
 	if (!count)
@@ -161,7 +182,7 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 		const struct place *place = &builder->places[count];
 		struct index_key key = {
 			(uint64_t)step.node << 2 | step.whole << 1 | place->is_mapped,
-			place->module ? (uintptr_t)place->module : (uintptr_t)place->generated_name,
+			place->module ? (uintptr_t)place->module : (uintptr_t)place->method,
 			place->offset
 		};
 		uint32_t number;

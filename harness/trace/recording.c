@@ -1,7 +1,10 @@
 #include "trace/recording.h"
 
 #include "trace/collector.h"
+#include "trace/map_files.h"
 #include "trace/perf_writer.h"
+
+#include <string.h>
 
 struct recording {
 	struct collector *collector;
@@ -13,6 +16,11 @@ struct recording {
 static struct error *take(void *context, struct record *record)
 {
 	struct recording *recording = context;
+	// `perf inject` opens a dump by this path, and the one that will last is beside the file.
+	g_autofree char *dump = NULL;
+	if (record->type == PERF_RECORD_MMAP2 && map_files_is_dump(record->mapping.path))
+		record->mapping.path = dump =
+			g_strconcat(".", strrchr(record->mapping.path, '/'), NULL);
 	if (record->type == PERF_RECORD_SAMPLE) {
 		g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(record->pid));
 		recording->samples++;

@@ -37,8 +37,30 @@ static bool step_by_frame_pointer(struct frame_state *state)
 	return true;
 }
 
+// On x86-64 a call leaves the stack pointer 8 bytes off line, and a function that makes a frame
+// puts it back. So the return address is on top only in a function that has none, and one word down
+// in a trampoline, which does nothing else to the stack.
+static bool step_without_frame(struct machine *machine, pid_t pid, enum unwinding unwinding,
+			       struct frame_state *state)
+{
+	uint64_t *registers = state->registers, top = registers[REGISTER_SP], caller;
+	bool is_on_line = top % 16 == 0;
+	bool applies =
+		unwinding == UNWINDING_TRAMPOLINES ||
+		(unwinding == UNWINDING_ALIGNED_FRAMES && state->was_interrupted && !is_on_line);
+	uint64_t slot = top + (is_on_line ? 8 : 0);
+	if (!REGISTER_CALLS_PUSH || !applies || registers[REGISTER_FP] == top ||
+	    !frame_state_read(state, slot, &caller) || !machine_find(machine, pid, caller - 1))
+		return false;
+	registers[REGISTER_PC] = caller;
+	registers[REGISTER_SP] = slot + 8;
+	state->was_interrupted = false;
+	return true;
+}
+
 // Says whether it reached the thread's entry.
-static bool walk(struct machine *machine, pid_t pid, struct frame_state state, struct chain *chain)
+static bool walk(struct machine *machine, pid_t pid, enum unwinding unwinding,
+		 struct frame_state state, struct chain *chain)
 {
 	for (bool is_leaf = true;; is_leaf = false) {
 		uint64_t pc = state.registers[REGISTER_PC], place = pc - !state.was_interrupted;
@@ -49,6 +71,8 @@ static bool walk(struct machine *machine, pid_t pid, struct frame_state state, s
 		struct binary *binary = mapping->module ? mapping->module->binary : NULL;
 		const struct frame_rule *rule =
 			binary ? binary_rule(binary, mapping_offset(mapping, place)) : NULL;
+		if (!binary && step_without_frame(machine, pid, unwinding, &state))
+			continue;
 		if (rule ? !frame_rule_step(rule, &state) : !step_by_frame_pointer(&state))
 			return rule && frame_rule_is_entry(rule);
 	}
@@ -72,7 +96,8 @@ static void continue_from(const uint64_t *by_pointer, size_t length, struct mach
 		push(chain, by_pointer[at++]);
 }
 
-void unwind_sample(struct machine *machine, struct record *record, struct chain *room)
+void unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
+		   struct chain *room)
 {
 	struct sample *sample = &record->sample;
 	if (!sample->registers)
@@ -82,7 +107,8 @@ void unwind_sample(struct machine *machine, struct record *record, struct chain 
 	while (user < sample->chain_length && sample->chain[user] != (uint64_t)PERF_CONTEXT_USER)
 		push(room, sample->chain[user++]);
 	push(room, PERF_CONTEXT_USER);
-	if (!walk(machine, record->pid, first_frame(sample), room) && user < sample->chain_length)
+	if (!walk(machine, record->pid, unwinding, first_frame(sample), room) &&
+	    user < sample->chain_length)
 		continue_from(sample->chain + user + 1, sample->chain_length - user - 1, machine,
 			      record->pid, room);
 	sample->chain = room->addresses;

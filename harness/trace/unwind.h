@@ -1,6 +1,7 @@
 // Turns a sample's copied stack into a call chain.
 #pragma once
 
+#include "model/case.h"
 #include "trace/machine.h"
 
 #define UNWIND_MOST_FRAMES 4096
@@ -11,5 +12,6 @@ struct chain {
 };
 
 // Points the sample at a chain in `room`: the kernel's frames, then the user's by their unwind
-// tables, or by frame pointer where code has none. A sample with no copied stack keeps its own.
-void unwind_sample(struct machine *machine, struct record *record, struct chain *room);
+// tables, or as `unwinding` says where code has none. A sample with no copied stack keeps its own.
+void unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
+		   struct chain *room);

@@ -37,7 +37,7 @@ static uint32_t add_stack(struct profile *profile, const char *frames)
 	for (char **name = names; *name; name++) {
 		struct function function = { *name + strspn(*name, "~!"),
 					     **name == '!' ? "[kernel]" : "lib",
-					     g_str_has_prefix(*name, "lib+") };
+					     g_str_has_prefix(*name, "lib+"), ORIGIN_NATIVE };
 		struct frame frame = { .function = profile_add_function(profile, function),
 				       .inlined = **name == '~' };
 		node = profile_add_node(profile, node, profile_add_frame(profile, frame));

@@ -22,16 +22,17 @@ static void run_gate(const struct gate *gate, struct noise *noise, struct outcom
 {
 	double log_ratios[MOST_PAIRS];
 	enum verdict verdict = VERDICT_INCONCLUSIVE;
+	enum first_look look = gate->pairs < FIRST_LOOK_USUAL ? FIRST_LOOK_DEAR : FIRST_LOOK_USUAL;
 	bool missed = false;
 	size_t pairs = 0;
 	while (verdict == VERDICT_INCONCLUSIVE && pairs < gate->pairs) {
 		double first = noise_next(noise), second = noise_next(noise);
 		double lead = g_rand_boolean(noise->random) ? first - second : second - first;
 		log_ratios[pairs++] = log1p(gate->change) + gate->deviation * lead / M_SQRT2;
-		if (pairs < gate->pairs && !sequence_is_look(pairs))
+		if (pairs < gate->pairs && !sequence_is_look(look, pairs))
 			continue;
-		struct interval change =
-			sequence_interval(log_ratios, pairs, gate->cases, pairs == gate->pairs);
+		struct interval change = sequence_interval(look, log_ratios, pairs, gate->cases,
+							   pairs == gate->pairs);
 		missed |= !(change.low <= gate->change && gate->change <= change.high);
 		verdict = sequence_verdict(change, gate->threshold);
 	}
@@ -53,7 +54,7 @@ static void looks_start_at_twelve_pairs_and_thin_out(G_GNUC_UNUSED void **state)
 {
 	g_autoptr(GString) looks = g_string_new(NULL);
 	for (size_t pairs = 0; pairs <= 200; pairs++)
-		if (sequence_is_look(pairs))
+		if (sequence_is_look(FIRST_LOOK_USUAL, pairs))
 			g_string_append_printf(looks, " %zu", pairs);
 	assert_string_equal(looks->str, " 12 17 24 34 48 67 94 132 185");
 }
@@ -102,7 +103,7 @@ static void thousands_of_pairs_give_a_narrow_interval(G_GNUC_UNUSED void **state
 	double log_ratios[5000];
 	for (size_t i = 0; i < G_N_ELEMENTS(log_ratios); i++)
 		log_ratios[i] = log(1.04) + 0.01 * noise_normal(random);
-	struct interval change = sequence_interval(log_ratios, 5000, 1, true);
+	struct interval change = sequence_interval(FIRST_LOOK_USUAL, log_ratios, 5000, 1, true);
 	assert_near(change.value, 0.04, 0.0005);
 	assert_near(change.high - change.low, 0.00067, 0.00005);
 }
@@ -110,9 +111,10 @@ static void thousands_of_pairs_give_a_narrow_interval(G_GNUC_UNUSED void **state
 static void there_are_no_bounds_between_looks(G_GNUC_UNUSED void **state)
 {
 	double log_ratios[13] = { 0 };
-	assert_true(isnan(sequence_interval(log_ratios, 13, 1, false).low));
-	assert_int_equal(sequence_verdict(sequence_interval(log_ratios, 12, 1, false), 0),
-			 VERDICT_SAME);
+	assert_true(isnan(sequence_interval(FIRST_LOOK_USUAL, log_ratios, 13, 1, false).low));
+	assert_int_equal(
+		sequence_verdict(sequence_interval(FIRST_LOOK_USUAL, log_ratios, 12, 1, false), 0),
+		VERDICT_SAME);
 }
 
 static void a_verdict_needs_the_whole_interval(G_GNUC_UNUSED void **state)

@@ -48,8 +48,11 @@ static inline int sketch_set_up(void **state)
 	sketch->measurement->sampling.unseen = 0;
 	sketch_count(sketch, "task-clock", 1e9);
 	sketch->host.load = (struct host_load){ NAN, NAN, NAN, NAN, NAN, NAN };
-	sketch->subject = (struct subject){ "serialize/people", sketch->profile,
-					    sketch->measurement, &sketch->host, "/project" };
+	sketch->subject = (struct subject){ .title = "serialize/people",
+					    .profile = sketch->profile,
+					    .measurement = sketch->measurement,
+					    .host = &sketch->host,
+					    .source_root = "/project" };
 	sketch->out = g_string_new(NULL);
 	return 0;
 }
@@ -82,7 +85,7 @@ static inline void sketch_add(struct sketch *sketch, uint64_t samples, const cha
 		if (module)
 			*module = 0;
 		struct function function = { *text + frame.inlined, module ? module + 1 : "codec",
-					     strstr(*text, "+0x") != NULL };
+					     strstr(*text, "+0x") != NULL, ORIGIN_NATIVE };
 		frame.function = profile_add_function(sketch->profile, function);
 		node = profile_add_node(sketch->profile, node,
 					profile_add_frame(sketch->profile, frame));
@@ -101,7 +104,7 @@ static inline void sketch_add_many(struct sketch *sketch, unsigned depth, unsign
 		// grows.
 		g_autofree char *name = g_strdup_printf("f%u", i % 1000);
 		g_autofree char *module = g_strdup_printf("m%u", i / 1000);
-		struct function function = { name, module, false };
+		struct function function = { name, module, false, ORIGIN_NATIVE };
 		struct frame frame = { .function =
 					       profile_add_function(sketch->profile, function) };
 		uint32_t node = profile_add_node(sketch->profile, parent,

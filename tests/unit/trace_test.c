@@ -86,16 +86,16 @@ static void a_perf_map_is_read_as_runtimes_write_it(G_GNUC_UNUSED void **state)
 		      "3000 10 half a li");
 	struct generated *names;
 	assert_ok(generated_load(folder, 7, &names));
-	assert_string_equal(generated_find(names, 0x10ff), "void List<T>::Add(a; b)");
-	assert_null(generated_find(names, 0x1100));
-	assert_string_equal(generated_find(names, 0x2010), "later");
-	assert_string_equal(generated_find(names, 0x2080), "latest");
-	assert_string_equal(generated_find(names, 0x2090), "later");
-	assert_null(generated_find(names, 0x3000));
+	assert_string_equal(generated_find(names, 0x10ff, 0)->name, "void List<T>::Add(a; b)");
+	assert_null(generated_find(names, 0x1100, 0));
+	assert_string_equal(generated_find(names, 0x2010, 0)->name, "later");
+	assert_string_equal(generated_find(names, 0x2080, 0)->name, "latest");
+	assert_string_equal(generated_find(names, 0x2090, 0)->name, "later");
+	assert_null(generated_find(names, 0x3000, 0));
 	generated_free(names);
 
 	assert_ok(generated_load(folder, 8, &names));
-	assert_null(generated_find(names, 0x1000));
+	assert_null(generated_find(names, 0x1000, 0));
 	generated_free(names);
 }
 

@@ -1,0 +1,49 @@
+#include "model/interpreted.h"
+
+static const struct function *function_at(const struct profile *profile, uint32_t node)
+{
+	return profile_function(profile, profile_node_frame(profile, node)->function);
+}
+
+static uint32_t copy_node(struct profile *view, uint32_t parent, const struct profile *profile,
+			  uint32_t node)
+{
+	struct frame frame = *profile_node_frame(profile, node);
+	frame.function = profile_add_function(view, *function_at(profile, node));
+	return profile_add_node(view, parent, profile_add_frame(view, frame));
+}
+
+bool interpreted_is_present(const struct profile *profile)
+{
+	for (guint i = 0; i < profile->functions->len; i++)
+		if (profile_function(profile, i)->origin == ORIGIN_INTERPRETED)
+			return true;
+	return false;
+}
+
+struct profile *interpreted_profile(const struct profile *profile)
+{
+	if (!interpreted_is_present(profile))
+		return NULL;
+	struct profile *view = profile_new();
+	g_autofree uint32_t *copies = g_new0(uint32_t, profile->nodes->len);
+	g_autofree bool *is_inside = g_new0(bool, profile->nodes->len);
+	for (uint32_t node = 1; node < profile->nodes->len; node++) {
+		uint32_t above = profile_node(profile, node)->parent, parent = copies[above];
+		bool is_interpreted = function_at(profile, node)->origin == ORIGIN_INTERPRETED;
+		is_inside[node] = is_inside[above] || is_interpreted;
+		if (is_interpreted && !is_inside[above])
+			parent = PROFILE_ROOT;
+		copies[node] = is_inside[above] && !is_interpreted
+				       ? parent
+				       : copy_node(view, parent, profile, node);
+	}
+	for (guint i = 0; i < profile->tallies->len; i++) {
+		struct tally tally = g_array_index(profile->tallies, struct tally, i);
+		tally.node = copies[tally.node];
+		tally.thread = profile_add_thread(
+			view, g_array_index(profile->threads, struct thread, tally.thread));
+		profile_add_tally(view, tally);
+	}
+	return view;
+}
