@@ -45,19 +45,30 @@ def loop_ns(worker: "subprocess.Popen[str]") -> float:
 
 
 def stock_perf(sdk: list[str], case: str, folder: Path) -> tuple[float, float, float]:
-    """Seconds in all, ns per iteration, and the share of leaves with no name."""
+    """Seconds in all, ns per iteration, and the share of generated leaves with no name."""
     (folder / "orders").write_text(f"{case}run {ITERATIONS}\nstop\n")
     program = ("sh", "-c", 'exec dotnet "$0" <orders', str(SUITE))
     steps = [run(*sdk, PERF, "stat", "-o", "perf.stat.txt", *program, cwd=folder),
              run(*sdk, PERF, "record", "-N", "-g", *program, cwd=folder),
-             run(PERF, "report", "--stdio", "--no-children", "-g", "none", "-n", "--sort", "sym",
-                 cwd=folder)]
+             run(PERF, "report", "--stdio", "--no-children", "-g", "none", "-n", "--sort",
+                 "dso,sym", cwd=folder)]
     leaves = Counter[bool]()
-    for count, name in re.findall(r"% +(\d+) +\[.\] (\S+)", steps[2].stdout):
-        leaves[name.startswith("0x")] += int(count)
+    for count, module, name in re.findall(r"% +(\d+) +(.*?) +\[\.\] (\S+)", steps[2].stdout):
+        if ".so" not in module:
+            leaves[name.startswith("0x")] += int(count)
     unnamed = leaves[True] / leaves.total()
     elapsed_ns = int(steps[0].stdout.split("done ")[1].split()[0])
     return sum(step.seconds for step in steps), elapsed_ns / ITERATIONS, unnamed
+
+
+def unnamed_share(artifacts: Path, all_unnamed: int) -> float:
+    """Of the leaves in generated code: the runtime's own libraries are stripped."""
+    stacks = (artifacts / "stacks.folded").read_text()
+
+    def leaves(pattern: str) -> int:
+        return sum(map(int, re.findall(pattern + r"[^;\n]* (\d+)$", stacks, re.MULTILINE)))
+    unnamed = all_unnamed - leaves(r"\.so[.0-9]*\+0x")
+    return unnamed / (unnamed + leaves("::"))
 
 
 def profile_table(sdk: list[str], folder: Path, trials: int, warm_s: int) -> str:
@@ -77,7 +88,7 @@ def profile_table(sdk: list[str], folder: Path, trials: int, warm_s: int) -> str
     cases = [done.json["cases"][0] for done, _ in pairs]
     seconds, warm_ns = median(done.seconds for done, _ in pairs), median(ns for _, ns in pairs)
     ns = median(each["ns_per_op"] for each in cases)
-    unnamed = median(each["profile"]["unnamed"] / each["profile"]["samples"] for each in cases)
+    unnamed = unnamed_share(folder / "out", cases[-1]["profile"]["unnamed"])
     limit_s = 2.5 * ns * ITERATIONS / 1e9 + 2
     perf_seconds, perf_ns, perf_unnamed = stock_perf(sdk, case, folder)
     return table(["", "profile-hot-path", "perf", "Target"], [
@@ -85,7 +96,7 @@ def profile_table(sdk: list[str], folder: Path, trials: int, warm_s: int) -> str
          f"at most 2.5 loops and 2 s, {limit_s:.2f}: {outcome(seconds <= limit_s)}"],
         ["ns per iteration", f"{ns:.0f}", f"{perf_ns:.0f}",
          f"within 10% of the warmed loop's {warm_ns:.0f}: {outcome(abs(ns / warm_ns - 1) <= 0.1)}"],
-        ["Leaves with no name", f"{unnamed:.1%}", f"{perf_unnamed:.1%}",
+        ["Unnamed leaves in generated code", f"{unnamed:.1%}", f"{perf_unnamed:.1%}",
          f"under 2%: {outcome(unnamed < 0.02)}"]])
 
 

@@ -71,7 +71,11 @@ def share_reaching(made, method):
 
 
 def assert_named(made):
-    assert made.case["profile"]["unnamed"] < 0.02 * made.case["profile"]["samples"]
+    """Of the leaves in generated code: the runtime's own libraries are stripped."""
+    def leaves(pattern):
+        return sum(count for stack, count in made.stacks().items() if re.search(pattern, stack[-1]))
+    unnamed = made.case["profile"]["unnamed"] - leaves(r"\.so[.0-9]*\+0x")
+    assert unnamed < 0.02 * (unnamed + leaves("::"))
 
 
 @pytest.mark.parametrize("operation, method", [("split", "Split"), ("split-lambda", "SplitLambda")])
