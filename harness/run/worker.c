@@ -277,9 +277,12 @@ static struct map_source maps_in(const struct worker *worker, const char *folder
 
 static void note_new_code(struct worker *worker, struct batch *batch)
 {
+	// The runtime's own word is better: a map also grows when precompiled code is first called.
+	if (!isnan(batch->compiled))
+		return;
 	uint64_t size = map_files_size(maps_in(worker, worker->maps_folder, worker->pid));
 	if (size)
-		batch->compiled = fmax(batch->compiled, size > worker->maps_size);
+		batch->compiled = size > worker->maps_size;
 	worker->maps_size = size;
 }
 

@@ -20,7 +20,7 @@ struct error *worker_start(const struct launch *launch, struct worker_options op
 
 // Runs one batch, which may be empty. It counts as hung once it has taken the launch's timeout
 // plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
-// worker whose perf map has grown has `compiled`, whatever it says.
+// worker that leaves `compiled` out gets it from the growth of its perf map.
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
