@@ -101,17 +101,19 @@ static int rounds_of_a_pair(const struct duel *duel, double start_ns)
 	double pair_ns = fmax(USUAL_PAIR_NS, fmin(start_ns, budget_ns / 12));
 	if (!duel->pairing->launches[HEAD]->bench_case->program->is_command)
 		pair_ns = fmax(pair_ns, fmin(for_iterations, budget_ns / 30));
-	if (duel->first_look == FIRST_LOOK_DEAR)
-		pair_ns = budget_ns / (DEAR_PAIRS + 0.5) - MOST_CHARGED_START_NS;
-	pair_ns = fmax(pair_ns, USUAL_PAIR_NS);
 	return (int)ceil(pair_ns * g_random_double_range(0.75, 1.25) / round_ns(duel));
 }
 
 // Sums, since the median of the turns would be blind to an iteration that is only sometimes slow.
-static struct error *run_rounds(struct duel *duel, struct pair *pair, int rounds)
+static struct error *run_rounds(struct duel *duel, struct pair *pair, int most_rounds)
 {
 	double times[SIDES] = { 0 }, cpu_times[SIDES] = { 0 };
-	for (int round = 0; round < rounds; round++) {
+	// Handing over to a runtime is slow too, so the clock ends such a pair.
+	uint64_t deadline_ns = duel->first_look == FIRST_LOOK_DEAR
+				       ? clock_now_ns() + duel->goal->budget_ns / DEAR_PAIRS
+				       : UINT64_MAX;
+	int rounds = 0;
+	for (; rounds < most_rounds && (!rounds || clock_now_ns() < deadline_ns); rounds++) {
 		enum side side = side_at_random();
 		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
 			double time_ns, cpu_ns;
@@ -150,6 +152,10 @@ static struct error *run_pair(struct duel *duel)
 	if (!duel->sizes[HEAD])
 		TRY(choose_turns(duel, &pair));
 	TRY(run_rounds(duel, &pair, rounds_of_a_pair(duel, start_ns)));
+	if (duel->first_look == FIRST_LOOK_DEAR) {
+		duel->spent_ns += fmax((double)duel->goal->budget_ns / DEAR_PAIRS, round_ns(duel));
+		return NULL;
+	}
 	duel->spent_ns +=
 		(double)(clock_now_ns() - began_ns) - fmax(start_ns - MOST_CHARGED_START_NS, 0);
 	return NULL;
@@ -204,7 +210,7 @@ struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
 		double share = duel.spent_ns / (double)goal->budget_ns;
 		if (goal->on_pair)
 			goal->on_pair(goal->context, share);
-		bool is_last = pairs >= FEWEST_PAIRS && share * (pairs + 1) / pairs > 1;
+		bool is_last = pairs >= FEWEST_PAIRS && share * (pairs + 1) / pairs > 1.001;
 		if (is_last || sequence_is_look(duel.first_look, pairs))
 			is_over = look(&duel, is_last, outcome) || is_last;
 	}
