@@ -50,6 +50,18 @@ $(BUILD)/generated/lua_modules.h: $(LUA_MODULES) Makefile
 		od -An -v -tx1 lua/$$module.lua | sed 's/ /\\x/g; s/.*/"&"/' && echo "}," || exit; \
 	done >$@
 
+# The pages' style and script, as C strings. The modules are joined into one, main.js last, so an
+# import takes one line and no two files have the same name at their top level.
+PAGE := harness/report/page
+C_STRING := od -An -v -tx1 | sed 's/ /\\x/g; s/.*/"&"/'
+$(BUILD)/objects/harness/report/html_page.o: $(BUILD)/generated/page_style.h \
+	$(BUILD)/generated/page_script.h
+$(BUILD)/generated/page_style.h: $(sort $(wildcard $(PAGE)/*.css))
+	@mkdir -p $(@D) && cat $^ | $(C_STRING) >$@
+$(BUILD)/generated/page_script.h: $(filter-out %/main.js,$(sort $(wildcard $(PAGE)/*.js))) \
+		$(PAGE)/main.js
+	@mkdir -p $(@D) && sed '/^import /d; /^export {}/d; s/^export //' $^ | $(C_STRING) >$@
+
 $(BUILD)/layers.a: $(LAYER_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^
 

@@ -1,15 +1,26 @@
+#include "base/file.h"
 #include "cli/matrix_options.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "job/history_job.h"
 #include "report/history_text.h"
+#include "report/html.h"
 #include "store/history_json.h"
 
 #define DEFAULT_FOLDER "results"
+
+static struct error *write_page(const char *path, const struct history *history)
+{
+	g_autoptr(GString) page = g_string_new(NULL);
+	html_write_history(page, history);
+	return error_wrap(file_replace(path, page), "--html");
+}
 
 static struct error *run(const struct arguments *arguments)
 {
 	enum metric metric;
 	TRY(matrix_option_metric(arguments, &metric));
+	TRY(publish_check(arguments));
 	// Only the settings are read, so that a broken scenario file does not hide the past.
 	g_autofree char *root = project_find_root(".");
 	struct settings settings;
@@ -22,6 +33,8 @@ static struct error *run(const struct arguments *arguments)
 	SCOPED(history)
 	struct history *history = history_new(folder, metric, settings.compare.threshold);
 	TRY(history_job_run(history));
+	if (arguments_value(arguments, "html"))
+		TRY(write_page(arguments_value(arguments, "html"), history));
 
 	if (arguments_value(arguments, "json")) {
 		json_auto_t *document = history_to_json(history);
@@ -35,6 +48,7 @@ static struct error *run(const struct arguments *arguments)
 static const struct option_spec options[] = {
 	{ "metric", 0, "NAME", "time, instructions, allocations or bytes (time)", NULL, false },
 	{ "threshold", 0, "PERCENT", "Leave out smaller steps (2%)", "compare.threshold", false },
+	{ "html", 0, "FILE", "Write one web page, with a plot for each case", NULL, false },
 	{ 0 },
 };
 

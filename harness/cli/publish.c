@@ -5,6 +5,7 @@
 #include "report/benchmark_json.h"
 #include "report/comparison_sheet.h"
 #include "report/csv.h"
+#include "report/html.h"
 #include "report/junit.h"
 #include "report/markdown.h"
 #include "report/result_sheet.h"
@@ -32,6 +33,22 @@ static void write_json(GString *out, const struct publication *what)
 {
 	g_autoptr(GString) text = json_document(what->document);
 	g_string_append(out, text->str);
+}
+
+// A saved comparison also has its stacks, so that merge can draw them.
+static void write_saved(GString *out, const struct publication *what)
+{
+	json_auto_t *document = what->result ? result_to_json(what->result)
+					     : comparison_to_saved_json(what->comparison);
+	write_json(out, &(struct publication){ .document = document });
+}
+
+static void write_html(GString *out, const struct publication *what)
+{
+	if (what->result)
+		html_write_result(out, what->result, what->sheet);
+	else
+		html_write_comparison(out, what->comparison, what->sheet);
 }
 
 static void write_markdown(GString *out, const struct publication *what)
@@ -67,11 +84,9 @@ static const struct format {
 	const char *option;
 	void (*write)(GString *out, const struct publication *what);
 } formats[] = {
-	{ "save", write_json },
-	{ "markdown", write_markdown },
-	{ "junit", write_junit },
-	{ "csv", write_csv },
-	{ "benchmark-json", write_benchmark_json },
+	{ "save", write_saved },	{ "html", write_html },
+	{ "markdown", write_markdown }, { "junit", write_junit },
+	{ "csv", write_csv },		{ "benchmark-json", write_benchmark_json },
 };
 
 static bool is_same_file(const struct stat *one, const struct stat *other)
@@ -89,7 +104,7 @@ static const char *conflict_of(const struct arguments *arguments, const struct f
 	    (S_ISREG(file->st_mode) || arguments_value(arguments, "json")))
 		return "stdout goes there too";
 	// A saved result may take the place of the baseline that it was compared with.
-	for (unsigned i = 0; i < arguments->operand_count && format->write != write_json; i++)
+	for (unsigned i = 0; i < arguments->operand_count && format->write != write_saved; i++)
 		if (!stat(arguments->operands[i], &other) && is_same_file(file, &other))
 			return "it is one of the inputs";
 	return NULL;
@@ -184,7 +199,7 @@ static struct error *publish(const struct arguments *arguments, const struct pub
 			continue;
 		formats[i].write(g_string_truncate(text, 0), what);
 		struct error *unwritten = file_replace(path, text);
-		is_saved |= formats[i].write == write_json && !unwritten;
+		is_saved |= formats[i].write == write_saved && !unwritten;
 		keep_worse(&err, error_wrap(unwritten, "--%s", formats[i].option));
 	}
 

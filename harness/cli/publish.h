@@ -8,6 +8,7 @@
 // clang-format off
 #define OPTIONS_PUBLISH \
 	{ "save", 0, "FILE", "Save the JSON, for compare, merge and history", NULL, false }, \
+	{ "html", 0, "FILE", "Write the report as one web page, with plots", NULL, false }, \
 	{ "markdown", 0, "FILE", "Write the report as Markdown", NULL, false }, \
 	{ "junit", 0, "FILE", "Write JUnit XML, a test for each case", NULL, false }, \
 	{ "csv", 0, "FILE", "Write CSV, a line for each case", NULL, false }, \

@@ -4,7 +4,20 @@
 #include "report/flamegraph.h"
 #include "report/folded.h"
 #include "report/host_text.h"
+#include "report/html.h"
 #include "report/profile_text.h"
+#include "store/json.h"
+#include "store/sources.h"
+
+static struct error *write_page(const char *folder, const struct subject *subject)
+{
+	json_auto_t *sources = NULL;
+	TRY(sources_gather(subject->profile, subject->origin, subject->source_root, &sources));
+	g_autoptr(GString) text = json_document(sources);
+	TRY(file_write_in(folder, SOURCES_NAME, text));
+	html_write_profile(g_string_truncate(text, 0), subject, sources);
+	return file_write_in(folder, "report.html", text);
+}
 
 static bool holds(const char *folder, const char *glob)
 {
@@ -22,6 +35,7 @@ struct error *reports_write(const char *folder, const struct subject *subject)
 	TRY(file_write_in(folder, "stacks.folded", text));
 	flamegraph_write(g_string_truncate(text, 0), subject);
 	TRY(file_write_in(folder, "flamegraph.svg", text));
+	TRY(write_page(folder, subject));
 	struct subject with_maps = *subject;
 	with_maps.has_perf_map = holds(folder, "perf-*.map");
 	with_maps.has_jit_dump = holds(folder, "jit-*.dump");

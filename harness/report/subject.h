@@ -13,4 +13,6 @@ struct subject {
 	const struct host *host; // NULL if it is not known
 	const char *source_root; // source paths below it are shown relative to it; may be NULL
 	bool has_perf_map, has_jit_dump; // beside its perf.data
+	// The artifact folder or trace that it was loaded from; NULL if it was just taken.
+	const char *origin;
 };

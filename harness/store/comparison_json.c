@@ -2,6 +2,7 @@
 
 #include "store/host_json.h"
 #include "store/measurement_json.h"
+#include "store/profile_json.h"
 #include "store/result.h"
 #include "store/shard_json.h"
 
@@ -138,6 +139,15 @@ static json_t *write_cases(const void *member)
 	return list;
 }
 
+static struct error *read_stacks(const json_t *stacks, struct case_change *change)
+{
+	for (enum side side = BASE; side < SIDES && stacks && !json_is_null(stacks); side++)
+		TRY(error_wrap(profile_from_json(json_object_get(stacks, side_names[side]),
+						 &change->profiles[side]),
+			       "stacks of %s", side_names[side]));
+	return NULL;
+}
+
 static struct error *read_case(const json_t *object, GPtrArray *cases)
 {
 	SCOPED(measurement) struct measurement *head = NULL;
@@ -149,6 +159,7 @@ static struct error *read_case(const json_t *object, GPtrArray *cases)
 	// Without its verdict a regression would pass as inconclusive.
 	TRY(error_wrap(read_verdict(json_object_get(object, "verdict"), &change->verdict),
 		       "verdict"));
+	TRY(read_stacks(json_object_get(object, "stacks"), change));
 	return fields_read(change_fields, object, change);
 }
 
@@ -211,6 +222,23 @@ json_t *comparison_to_json(const struct comparison *comparison)
 {
 	json_t *document = json_pack("{si}", "format", RESULT_FORMAT);
 	json_object_update_new(document, fields_write(comparison_fields, comparison));
+	return document;
+}
+
+json_t *comparison_to_saved_json(const struct comparison *comparison)
+{
+	json_t *document = comparison_to_json(comparison);
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		if (!change->profiles[BASE] || !change->profiles[HEAD])
+			continue;
+		json_t *stacks = json_object();
+		for (enum side side = BASE; side < SIDES; side++)
+			json_object_set_new(stacks, side_names[side],
+					    profile_calls_to_json(change->profiles[side], NULL));
+		json_object_set_new(json_array_get(json_object_get(document, "cases"), i), "stacks",
+				    stacks);
+	}
 	return document;
 }
 

@@ -8,6 +8,9 @@
 // The caller owns the document. It holds no profiles.
 json_t *comparison_to_json(const struct comparison *comparison);
 
+// The same with the stacks of each case that has them, which comparison_from_json reads back.
+json_t *comparison_to_saved_json(const struct comparison *comparison);
+
 // Whether a document is a comparison, rather than a plain result.
 bool comparison_is_json(const json_t *document);
 

@@ -17,7 +17,7 @@
 // Other tools write these too, so alone they do not show that a folder is a run's.
 #define COMMON_NAMES                                                                               \
 	"perf\\.data|stacks\\.folded|flamegraph\\.svg|report\\.html|result\\.json|"                \
-	"perf-[0-9]+\\.map|jit-[0-9]+\\.dump"
+	"sources\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.dump"
 
 static bool is_named(const char *pattern, const char *name)
 {

@@ -11,7 +11,8 @@ import pytest
 from driver import contents
 
 ARTIFACTS = {"perf.stat.txt", "perf.data", "perf.report.txt", "stacks.folded", "flamegraph.svg",
-             "result.json", "host.txt", "command.txt", "worker.log", "symbols.json"}
+             "result.json", "host.txt", "command.txt", "worker.log", "symbols.json",
+             "report.html", "sources.json"}
 
 
 @pytest.fixture

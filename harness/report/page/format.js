@@ -1,0 +1,51 @@
+// Figures as text, in no locale but English, as the terminal has them.
+
+/** @param {number} value */
+export function count(value) {
+  return value.toLocaleString("en");
+}
+
+/** @param {number} value */
+export function amount(value, digits = 4) {
+  return Math.abs(value) >= 10 ** digits
+    ? count(Math.round(value))
+    : value.toLocaleString("en", { maximumSignificantDigits: digits });
+}
+
+/** @param {number} ns */
+export function duration(ns, digits = 4) {
+  const units = ["ns", "µs", "ms", "s"];
+  let unit = 0;
+  for (; Math.abs(Number(ns.toPrecision(digits))) >= 1000 && unit < 3; unit++) ns /= 1000;
+  return `${amount(ns, digits)} ${units[unit]}`;
+}
+
+/** Sampling does not give four digits. @param {number} ns */
+export function sampledTime(ns) {
+  return duration(ns, 3);
+}
+
+/** @param {number} share */
+export function percent(share) {
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
+}
+
+/** @param {number} value @param {(size: number) => string} format */
+export function signed(value, format) {
+  return (value > 0 ? "+" : value < 0 ? "−" : "") + format(Math.abs(value));
+}
+
+/** @param {number} number @param {string} noun */
+export function plural(number, noun) {
+  return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** @param {string} metric @returns {(value: number) => string} */
+export function metricFormat(metric) {
+  return (value) => (metric === "time" ? duration(value) : amount(value, 6));
+}
+
+/** @param {{operation: string, scenario: string}} one */
+export function caseName(one) {
+  return `${one.operation}/${one.scenario}`;
+}

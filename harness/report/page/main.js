@@ -1,0 +1,50 @@
+// Builds the page from its data, and looks after the theme and the keys that work anywhere.
+import { comparisonPage } from "./comparison_page.js";
+import { html } from "./dom.js";
+import { historyPage } from "./history_page.js";
+import { profilePage } from "./profile_page.js";
+import { resultPage } from "./result_page.js";
+
+/** @param {import("./types.js").PageData} data */
+function contentOf(data) {
+  switch (data.kind) {
+    case "profile": return profilePage(data);
+    case "comparison": return comparisonPage(data);
+    case "result": return resultPage(data);
+    case "history": return historyPage(data);
+  }
+}
+
+/** The theme follows the system's until this is pressed. */
+function themeButton() {
+  const { dataset } = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const set = (/** @type {boolean} */ isDark) => {
+    dataset.theme = isDark ? "dark" : "light";
+    button.textContent = isDark ? "Light theme" : "Dark theme";
+    document.dispatchEvent(new Event("themechange"));
+  };
+  const button = html("button", { click: () => set(dataset.theme !== "dark") });
+  system.addEventListener("change", () => set(system.matches));
+  set(system.matches);
+  return button;
+}
+
+/** @param {KeyboardEvent} event */
+function shortcut(event) {
+  const isTyping = /** @type {Element} */ (event.target).matches("input[type=search], select");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const selector = event.key === "/" ? "input[type=search]"
+    : /^[1-9]$/.test(event.key) && `[role=tab]:nth-child(${event.key})`;
+  const target = selector && document.querySelector(selector);
+  if (!(target instanceof HTMLElement)) return;
+  event.preventDefault();
+  target.focus();
+  target.click();
+}
+
+/** @type {import("./types.js").PageData} */
+const pageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+document.body.append(html("header", { class: "bar" }, html("h1", {}, pageData.title), themeButton()),
+  html("main", {}, ...contentOf(pageData)));
+document.addEventListener("keydown", shortcut);
