@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -12,6 +13,7 @@ from driver import PATIENCE_S, ROOT, WORKERS, tool
 from runtimes import needs, program
 
 OPERATIONS = ["split", "split-lambda", "empty", "allocate", "throw", "throw-elsewhere", "swallow"]
+SUITE = ["build/workers/dotnet/Suite.dll", "build/workers/codec"]
 PEERS = {
     "stj-serialize": "serialize",
     "stj-deserialize": "deserialize-bytes",
@@ -49,11 +51,12 @@ def loops(project, built):
     return project
 
 
-def converse(sdk, dll, operation, batches, case=""):
+def converse(sdk, worker, operation, batches, case=""):
     """What a worker says, as the runner would hear it."""
     orders = "".join(f"run {size}\n" for size in batches)
+    argv = [program("dotnet"), worker] if worker.suffix == ".dll" else [worker]
     return subprocess.run(
-        [program("dotnet"), dll], input=f"operation {operation}\n{case}start\n{orders}stop\n",
+        argv, input=f"operation {operation}\n{case}start\n{orders}stop\n",
         env={**sdk, "HOT_PATH_PIPES": "0,1"}, capture_output=True, text=True,
         timeout=PATIENCE_S).stdout.splitlines()
 
@@ -119,13 +122,29 @@ def test_the_bytes_of_all_threads_are_counted_across_collections(sdk, built):
 @pytest.mark.parametrize("operation, scenario", zip(PEERS, [
     "escaped-articles-20", "person-batch-25-unknown-fields", "telemetry-500", "small-message",
     "decode-flat-objects-400-unknown-fields"]))
-def test_a_bundled_operation_is_profiled_and_agrees_with_its_peer(project, operation, scenario):
+def test_a_bundled_operation_passes_its_check_and_is_profiled(project, operation, scenario):
     made = project.profile(operation, 20, scenario)
-    peer = project.profile(PEERS[operation], 20, scenario)
-    for key in "input_digest", "result_digest":
-        assert made.case[key] and made.case[key] == peer.case[key]
     assert share_reaching(made, f"(?i:{operation.replace('-', '')})") >= 0.95
     assert_named(made)
+
+
+@pytest.mark.parametrize("scenario", ["escaped-articles-20", "telemetry-500", "small-message",
+                                      "decode-flat-objects-400-unknown-fields"])
+def test_the_bundled_operations_give_the_results_of_their_peers_in_c(project, sdk, scenario):
+    # Asked directly, since a profile leaves the digest out when set-up is slow.
+    tool("make", "-C", ROOT, "-f", "scenarios/json/workers.mk", *SUITE,
+         env={**sdk, "MAKEFLAGS": "", "CPATH": "harness/include"})
+    project.write("scenarios/save.lua", """
+        require "hot_path.suite"
+        command { operation = "save", run = { "cp", "-f", "{input}", "input.json" } }
+        extend { scenario = "*", operations = { "save" } }""")
+    params = project.json("bench", f"save/{scenario}", "--budget", "10ms")["cases"][0]["params"]
+    case = (f"param shape string {params['shape']}\nparam records integer {params['records']}\n"
+            f"input {quote(str(project.root))}/input.json\nwant-result\n")
+    for operation, peer in PEERS.items():
+        ours = converse(sdk, ROOT / SUITE[0], operation, [2], case)
+        assert ours[-1] == "end" and ours[-2].startswith("result ")
+        assert ours[-2:] == converse(sdk, ROOT / SUITE[1], peer, [2], case)[-2:]
 
 
 def test_the_suites_check_notices_a_lost_record(project):
@@ -192,6 +211,5 @@ def test_the_manuals_f_sharp_example_runs_as_a_real_project(project):
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
         "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
         "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "true"})
-    assert made.case["result_digest"]
     assert made.case["bytes_per_op"] == 0
     assert made.share(r".*(countCommas|main@).*") >= 0.9
