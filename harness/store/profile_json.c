@@ -126,8 +126,10 @@ static bool add_row(struct profile *profile, const json_t *texts, enum table_kin
 	switch (kind) {
 	case FUNCTIONS:
 		return text[0] && text[1] &&
-		       profile_add_function(
-			       profile, (struct function){ text[0], text[1], row[2] }) == functions;
+		       profile_add_function(profile, (struct function){ .name = text[0],
+									.module = text[1],
+									.unnamed = row[2] }) ==
+			       functions;
 	case FRAMES:
 		return row[0] < functions &&
 		       profile_add_frame(profile, (struct frame){ row[0], row[2], text[1],

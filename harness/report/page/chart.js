@@ -13,7 +13,7 @@ import { html, svg } from "./dom.js";
  * @property {{x: number, text: string, kind: string}[]} [marks]
  */
 
-const PLOT = { width: 600, height: 290, left: 76, right: 566, top: 24, bottom: 240 };
+const PLOT = { width: 600, height: 290, left: 76, right: 540, top: 24, bottom: 240 };
 const LETTER_PX = 7;
 const LINE_COLOURS = 6;
 const SHAPES = ["M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "M-3.5-3.5h7v7h-7z", "M0-5l5 8.5h-10z",
@@ -30,7 +30,7 @@ export function ticksBetween(low, high) {
 /** @param {number[]} values */
 function extent(values) {
   const low = values.reduce((a, b) => Math.min(a, b)), high = values.reduce((a, b) => Math.max(a, b));
-  return { low, high, isLog: low > 0 && high / low >= 20 };
+  return { low, high, isLog: low > 0 && high / low >= 10 };
 }
 
 /** @param {ReturnType<extent>} range @param {number} from @param {number} to */
@@ -70,7 +70,7 @@ function inkOf(style) {
 function spaced(labels, x) {
   let free = -Infinity;
   return labels.filter((one) => {
-    const half = one.text.length * LETTER_PX / 2 + 4;
+    const half = one.text.length * LETTER_PX / 2 + 10;
     if (x(one.x) - half < free) return false;
     free = x(one.x) + half;
     return true;
@@ -92,7 +92,7 @@ export function lineChart({ lines, labels, xTitle, format, marks = [] }) {
     "aria-label": `${lines.map((line) => line.name).join(", ")} against ${xTitle}` },
   ...up.ticks.flatMap((tick) => [
     svg("line", { class: "rule", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
-    text(format(tick), left - 8, y(tick) + 4, "end")]),
+    text(tick ? format(tick) : "0", left - 8, y(tick) + 4, "end")]),
   ...spaced(labels, x).map((one) => text(one.text, x(one.x), bottom + 19)),
   text(xTitle + (logs && ` (logarithmic ${logs})`), (left + right) / 2, bottom + 42),
   ...marks.map((one) =>

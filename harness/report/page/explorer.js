@@ -94,7 +94,8 @@ export class Explorer {
       }),
       facts: (call) => {
         const own = call.children.reduce((rest, child) => rest - child.width, call.width);
-        return [`total ${this.cost(call.width)}`,
+        const unit = this.nsPerWeight && !call.parent ? " of CPU time per iteration" : "";
+        return [`total ${this.cost(call.width)}${unit}`,
           call.parent && walk !== bottomUp ? `own code ${this.cost(Math.max(own, 0))}` : "",
           plural(call.sum("samples"), "sample"), call.routine.module,
           call.routine.inlined ? "inlined" : ""].filter(Boolean);

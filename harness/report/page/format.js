@@ -14,7 +14,7 @@ export function amount(value, digits = 4) {
 
 /** @param {number} ns */
 export function duration(ns, digits = 4) {
-  const units = ["ns", "µs", "ms", "s"];
+  const units = ["ns", "us", "ms", "s"];
   let unit = 0;
   for (; Math.abs(Number(ns.toPrecision(digits))) >= 1000 && unit < 3; unit++) ns /= 1000;
   return `${amount(ns, digits)} ${units[unit]}`;

@@ -8,7 +8,7 @@ export function gridCard(grid, heading) {
   const columns = grid.columns.map((column, index) => ({
     heading: column.heading,
     kind: column.is_figure ? "figure" : "",
-    cell: (row) => row.cells[index].replace(/ us$/, " µs"),
+    cell: (row) => row.cells[index],
   }));
   return card(heading,
     table([{ heading: grid.heading, kind: "wrapped", cell: (row) => row.name }, ...columns], grid.rows));
