@@ -22,11 +22,13 @@ build  library:inih                   libinih-dev      inih-devel
 build  library:jansson                libjansson-dev   jansson-devel
 build  library:libdw                  libdw-dev        elfutils-devel
 build  library:capstone               libcapstone-dev  capstone-devel
+build  library:libzstd                libzstd-dev      libzstd-devel
 build  library:yajl                   libyajl-dev      yajl-devel
 build  header:libiberty/demangle.h,demangle.h  libiberty-dev  binutils-devel
 test   library:cmocka                 libcmocka-dev    libcmocka-devel
 test   python:pytest                  python3-pytest   python3-pytest
 test   python:cmarkgfm                python3-cmarkgfm python3-cmarkgfm
+test   python:jsonschema              python3-jsonschema python3-jsonschema
 test   python:yaml                    python3-yaml     python3-pyyaml
 test   command:c++                    g++              gcc-c++
 test   command:clang                  clang            clang

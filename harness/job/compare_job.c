@@ -3,7 +3,9 @@
 #include "job/bench_job.h"
 #include "job/judge_live.h"
 #include "job/judge_stored.h"
+#include "job/loaded.h"
 #include "probe/host.h"
+#include "stats/culprits.h"
 
 static double threshold_of(const struct bench_case *declared, const struct settings *settings)
 {
@@ -128,6 +130,35 @@ static struct error *measure_alone(const struct compare_request *request, enum m
 	return NULL;
 }
 
+// The verdict stands without the profiles, so a folder that has lost its own is only noted.
+static void add_stored_profiles(const struct contender sides[SIDES], bool finds_culprits,
+				struct case_change *change)
+{
+	if (!sides[BASE].artifact_folder || !sides[HEAD].artifact_folder)
+		return;
+	struct loaded *loaded[SIDES] = { 0 };
+	for (enum side side = BASE; side < SIDES; side++) {
+		const char *folder = sides[side].artifact_folder;
+		SCOPED(error)
+		struct error *err =
+			loaded_is_artifact_folder(folder)
+				? loaded_open(folder, (struct load_options){ 0 }, &loaded[side])
+				: error_new(FAULT_INPUT, "%s has no symbols.json", folder);
+		if (err)
+			case_change_explain(change, "%s has no profile: %s.", side_names[side],
+					    err->message);
+	}
+	for (enum side side = BASE; side < SIDES && loaded[BASE] && loaded[HEAD]; side++) {
+		change->profiles[side] = g_steal_pointer(&loaded[side]->profile);
+		change->sampled_ns_per_op[side] =
+			measurement_sampled_ns_per_op(change->sides[side]);
+	}
+	if (finds_culprits)
+		culprits_rank(change);
+	loaded_free(loaded[BASE]);
+	loaded_free(loaded[HEAD]);
+}
+
 static struct error *judge(const struct court *court, const struct comparison *comparison,
 			   const struct match *match, struct case_change *change)
 {
@@ -144,6 +175,8 @@ static struct error *judge(const struct court *court, const struct comparison *c
 		change->verdict = VERDICT_ADDED;
 	else
 		judge_stored(comparison, court->cases, change);
+	if (change->sides[BASE] && change->sides[HEAD] && comparison->metric == METRIC_TIME)
+		add_stored_profiles(court->sides, comparison->is_gate, change);
 	return NULL;
 }
 

@@ -30,6 +30,12 @@ static bool holds(const char *folder, const char *glob)
 
 struct error *reports_write(const char *folder, const struct subject *subject)
 {
+	return reports_write_apart(folder, folder, subject);
+}
+
+struct error *reports_write_apart(const char *folder, const char *recorded,
+				  const struct subject *subject)
+{
 	g_autoptr(GString) text = g_string_new(NULL);
 	folded_write(text, subject->profile);
 	TRY(file_write_in(folder, "stacks.folded", text));
@@ -37,8 +43,8 @@ struct error *reports_write(const char *folder, const struct subject *subject)
 	TRY(file_write_in(folder, "flamegraph.svg", text));
 	TRY(write_page(folder, subject));
 	struct subject with_maps = *subject;
-	with_maps.has_perf_map = holds(folder, "perf-*.map");
-	with_maps.has_jit_dump = holds(folder, "jit-*.dump");
+	with_maps.has_perf_map = holds(recorded, "perf-*.map");
+	with_maps.has_jit_dump = holds(recorded, "jit-*.dump");
 	profile_text_write(g_string_truncate(text, 0), &with_maps);
 	return file_write_in(folder, "perf.report.txt", text);
 }

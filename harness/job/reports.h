@@ -6,5 +6,8 @@
 
 // perf.report.txt, stacks.folded, flamegraph.svg, report.html and sources.json.
 struct error *reports_write(const char *folder, const struct subject *subject);
+// The same, where the recording and its maps are in another folder.
+struct error *reports_write_apart(const char *folder, const char *recorded,
+				  const struct subject *subject);
 
 struct error *reports_write_host(const char *folder, const struct host *host);

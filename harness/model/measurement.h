@@ -23,10 +23,16 @@ struct sampling {
 	double iterations;
 	uint64_t samples;
 	uint64_t lost;
-	uint64_t truncated; // samples whose stack stops short of the thread's entry
-	uint64_t unnamed;   // samples whose leaf has no name
-	double unseen;	    // the share of CPU time spent in a kernel that may not be sampled
+	uint64_t truncated;	  // samples whose stack stops short of the thread's entry
+	uint64_t unnamed;	  // samples whose leaf has no name
+	double unseen;		  // the share of CPU time spent in a kernel that may not be sampled
+	const char *partial;	  // why only a part of the recording could be read; NULL if whole
+	const char *source;	  // the name of the file, if another tool made it
+	const char *other_events; // that were sampled too: "page-faults (12 samples), ..."
 };
+
+// The event of folded stacks, which tell neither what was lost nor what was cut short.
+#define SAMPLING_FOLDED "folded stacks"
 
 // An estimate, and the bounds that hold the truth with 95% confidence.
 struct interval {

@@ -165,8 +165,9 @@ struct error *stream_open(struct target target, const GArray *attrs, size_t ring
 	TRY(open_lanes(stream, ring_bytes));
 
 	for (guint i = 0; i < attrs->len; i++) {
-		struct stream_event event = { g_array_index(attrs, struct perf_event_attr, i),
-					      g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
+		struct stream_event event = { .attr = g_array_index(attrs, struct perf_event_attr,
+								    i),
+					      .ids = g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
 		event.attr.sample_type |= STREAM_SAMPLE_TYPE;
 		event.attr.sample_id_all = event.attr.disabled = 1;
 		event.attr.inherit = target.pid != TARGET_EVERYTHING;

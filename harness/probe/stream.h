@@ -28,6 +28,7 @@ static inline const struct stream_trailer *stream_trailer(const struct perf_even
 struct stream_event {
 	struct perf_event_attr attr; // as it was opened
 	GArray *ids;		     // of uint64_t: those that its records carry
+	const char *name;	     // NULL for the usual name of its attr
 };
 
 struct stream;

@@ -89,6 +89,8 @@ static char *subtitle(const struct subject *subject)
 	g_string_append_printf(text, "%s samples", quantity_count(subject->profile->samples).text);
 	if (measurement->sampling.event)
 		g_string_append_printf(text, " of %s", measurement->sampling.event);
+	if (measurement->sampling.partial)
+		g_string_append(text, ", from a partial recording");
 	g_string_append_printf(text, ". Grade: %s.", grade_name(grade->level));
 	if (grade_off_cpu_share(measurement) > 0)
 		g_string_append_printf(text, " Time off the CPU (%s) is not sampled.",

@@ -16,11 +16,16 @@ static char *stack_text(const struct profile *profile, const struct call_tree *t
 			const struct tally *tally)
 {
 	GString *stack = g_string_new(NULL);
-	append_name(stack, g_array_index(profile->threads, struct thread, tally->thread).name);
+	const struct thread *thread =
+		&g_array_index(profile->threads, struct thread, tally->thread);
+	// Stacks that were read from this format have no thread.
+	if (thread->tid || *thread->name || tally->node == PROFILE_ROOT)
+		append_name(stack, thread->name);
 	g_autoptr(GArray) path = call_tree_path(tree, tree->call_of_node[tally->node]);
 	for (guint i = 0; i < path->len; i++) {
 		const struct call *call = &tree->calls[g_array_index(path, uint32_t, i)];
-		g_string_append_c(stack, ';');
+		if (stack->len)
+			g_string_append_c(stack, ';');
 		append_name(stack, profile_function(profile, call->function)->name);
 	}
 	return g_string_free(stack, FALSE);

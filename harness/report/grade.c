@@ -99,7 +99,9 @@ static void check_warm_up(struct grade *grade, const struct measurement *measure
 static void check_sample_count(struct grade *grade, const struct measurement *measurement)
 {
 	uint64_t samples = measurement->sampling.samples;
-	const char *remedy = "sample for longer, or raise --frequency";
+	const char *remedy = measurement->sampling.source
+				     ? "record for longer, or at a higher rate"
+				     : "sample for longer, or raise --frequency";
 	if (grade_off_cpu_share(measurement) > 0.5)
 		remedy = "the loop mostly waits, and only time on a CPU is sampled: raise "
 			 "--frequency, or trace the waits (strace -T)";
@@ -149,6 +151,9 @@ static void check_names(struct grade *grade, const struct subject *subject)
 	else if (!strcmp(module, "[kernel]"))
 		remedy = "let /proc/kallsyms show addresses: sudo sysctl kernel.kptr_restrict=0 "
 			 "kernel.perf_event_paranoid=1";
+	if (sampling->source && strcmp(module, "[generated]") != 0)
+		remedy = "run report on the machine and boot that made the recording, with the "
+			 "same binaries and their symbols";
 	add(grade, level_of(unnamed, 0.05, 0.5), remedy,
 	    "%s of the samples are in unnamed functions%s%s", quantity_percent(unnamed).text,
 	    *module ? ", chiefly in " : "", module);
@@ -165,14 +170,20 @@ static void check_python(struct grade *grade, const struct subject *subject)
 
 static void check_sampling(struct grade *grade, const struct sampling *sampling)
 {
+	if (sampling->partial)
+		add(grade, GRADE_POOR, "copy the whole file, or record again and let that finish",
+		    "the profile is partial: %s", sampling->partial);
 	double lost = share_of(sampling->lost, sampling->samples + sampling->lost);
 	add(grade, level_of(lost, 0.01, 0.1),
-	    "lower --frequency or --stack-size, or raise ulimit -l",
+	    sampling->source ? "give perf record a lower -F, or a larger -m"
+			     : "lower --frequency or --stack-size, or raise ulimit -l",
 	    "%s of the samples were lost (%s)", quantity_percent(lost).text,
 	    quantity_count(sampling->lost).text);
 	double truncated = share_of(sampling->truncated, sampling->samples);
 	add(grade, level_of(truncated, 0.01, 0.25),
-	    "use --stack-size 64K, and build with unwind tables (-fasynchronous-unwind-tables)",
+	    sampling->source ? "record with perf record --call-graph dwarf,65528"
+			     : "use --stack-size 64K, and build with unwind tables "
+			       "(-fasynchronous-unwind-tables)",
 	    "%s of the stacks were cut short, so callers' totals are too low",
 	    quantity_percent(truncated).text);
 	add(grade, level_of(sampling->unseen, 0.05, 0.5),

@@ -90,6 +90,10 @@ static void write_sampling(GString *out, const struct subject *subject)
 	if (!isnan(sampling->unseen) && sampling->unseen > 0)
 		g_string_append(text, "; user space only");
 	write_field(out, "samples", "%s", text->str);
+	if (sampling->partial)
+		write_field(out, "partial", "%s", sampling->partial);
+	if (sampling->other_events)
+		write_field(out, "also has", "%s; choose with --event", sampling->other_events);
 }
 
 static void write_header(GString *out, const struct subject *subject)
@@ -150,6 +154,8 @@ static void write_key(GString *out, const struct subject *subject)
 			    "the first column's share of the %s of CPU time per iteration that the "
 			    "samples stand for",
 			    quantity_duration(sampled_ns).text);
+	if (!g_strcmp0(sampling->event, SAMPLING_FOLDED))
+		return;
 	write_field(out, "samples",
 		    "%s kept, %s lost, %s with a stack cut short, %s with an unnamed leaf",
 		    quantity_count(sampling->samples).text, quantity_count(sampling->lost).text,

@@ -17,11 +17,16 @@
 // Other tools write these too, so alone they do not show that a folder is a run's.
 #define COMMON_NAMES                                                                               \
 	"perf\\.data|stacks\\.folded|flamegraph\\.svg|report\\.html|result\\.json|"                \
-	"sources\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.dump"
+	"sources\\.json|speedscope\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.dump"
 
 static bool is_named(const char *pattern, const char *name)
 {
 	return g_regex_match_simple(pattern, name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+bool destination_is_artifact(const char *name)
+{
+	return is_named("^(" OWN_NAMES "|" COMMON_NAMES ")$", name);
 }
 
 char *destination_foreign_file(const char *path)
@@ -37,7 +42,7 @@ char *destination_foreign_file(const char *path)
 		const char *name = names->pdata[i];
 		g_autofree char *file = g_build_filename(path, name, NULL);
 		bool is_own = is_named("^(" OWN_NAMES ")$", name);
-		if (!(is_own || is_named("^(" COMMON_NAMES ")$", name)) ||
+		if (!destination_is_artifact(name) ||
 		    (!lstat(file, &status) && !S_ISREG(status.st_mode)))
 			return g_strdup(name);
 		is_from_run |= is_own;

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
+
 #define DESTINATION_PREVIOUS ".previous"
 #define DESTINATION_FAILED ".failed"
 
@@ -13,3 +15,6 @@ struct error *destination_resolve(const char *path, char **real);
 // The name of something at `path` that no run wrote, which the caller frees; "" if that is `path`
 // itself. NULL if there is nothing there, or only what a run wrote.
 char *destination_foreign_file(const char *path);
+
+// Whether a run may write a file of that name.
+bool destination_is_artifact(const char *name);

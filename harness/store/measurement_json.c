@@ -206,21 +206,23 @@ static struct error *read_details(const json_t *object, void *member)
 }
 
 static const struct field sampling_fields[] = {
-	SAMPLING(event, field_text),
-	SAMPLING(frequency_hz, field_amount),
-	SAMPLING(iterations, field_amount),
-	SAMPLING(samples, field_count),
-	SAMPLING(lost, field_count),
-	SAMPLING(truncated, field_count),
-	SAMPLING(unnamed, field_count),
-	SAMPLING(unseen, field_figure),
-	{ 0 },
+	SAMPLING(event, field_text),	    SAMPLING(frequency_hz, field_amount),
+	SAMPLING(iterations, field_amount), SAMPLING(samples, field_count),
+	SAMPLING(lost, field_count),	    SAMPLING(truncated, field_count),
+	SAMPLING(unnamed, field_count),	    SAMPLING(unseen, field_figure),
+	SAMPLING(partial, field_text),	    SAMPLING(source, field_text),
+	SAMPLING(other_events, field_text), { 0 },
 };
 
 static json_t *write_sampling(const void *member)
 {
 	const struct sampling *sampling = member;
-	return sampling->event ? fields_write(sampling_fields, sampling) : json_null();
+	if (!sampling->event)
+		return json_null();
+	json_t *object = fields_write(sampling_fields, sampling);
+	if (!strcmp(sampling->event, SAMPLING_FOLDED))
+		json_object_update_new(object, json_pack("{sn sn}", "lost", "truncated"));
+	return object;
 }
 
 static struct error *read_sampling(const json_t *object, void *member)
@@ -284,7 +286,9 @@ struct error *measurement_from_json(const json_t *object, struct measurement **o
 {
 	SCOPED(measurement) struct measurement *measurement = measurement_new(NULL);
 	TRY(fields_read(case_fields, object, measurement));
-	if (!measurement->operation || !measurement->scenario)
+	bool is_recording =
+		!measurement->operation && !measurement->scenario && measurement->sampling.event;
+	if (!is_recording && (!measurement->operation || !measurement->scenario))
 		return error_new(FAULT_INPUT, "\"%s\" is missing",
 				 measurement->operation ? "scenario" : "operation");
 	*out = g_steal_pointer(&measurement);

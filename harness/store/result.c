@@ -53,6 +53,8 @@ static struct error *read_cases(const json_t *list, void *member)
 			continue;
 		}
 		g_ptr_array_add(*(GPtrArray **)member, measurement);
+		if (!measurement->operation)
+			continue;
 		char *name = g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
 		if (!g_hash_table_add(names, name))
 			return error_new(FAULT_INPUT, "%s is there twice", name);
@@ -96,7 +98,7 @@ struct error *result_check_format(const json_t *document)
 	return NULL;
 }
 
-struct error *result_from_json(const json_t *document, struct result **out)
+static struct error *read_result(const json_t *document, struct result **out)
 {
 	TRY(result_check_format(document));
 	SCOPED(result) struct result *result = result_new();
@@ -105,6 +107,27 @@ struct error *result_from_json(const json_t *document, struct result **out)
 		       "restore the file, or measure again"));
 	*out = g_steal_pointer(&result);
 	return NULL;
+}
+
+struct error *result_from_json(const json_t *document, struct result **out)
+{
+	SCOPED(result) struct result *result = NULL;
+	TRY(read_result(document, &result));
+	for (guint i = 0; i < result->cases->len; i++)
+		if (!((struct measurement *)result->cases->pdata[i])->operation)
+			return error_hint(
+				error_new(FAULT_INPUT, "it is of a recording, which has no "
+						       "\"operation\" and no time per iteration"),
+				"give the result of a case: from profile, or bench --save");
+	*out = g_steal_pointer(&result);
+	return NULL;
+}
+
+struct error *result_load_any(const char *path, struct result **out)
+{
+	json_auto_t *document = NULL;
+	TRY(json_document_load(path, RESULT_MOST_BYTES, &document));
+	return error_wrap(read_result(document, out), "%s", path);
 }
 
 struct error *result_load(const char *path, struct result **out)

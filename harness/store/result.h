@@ -34,3 +34,5 @@ struct error *result_check_format(const json_t *document);
 struct error *result_load(const char *path, struct result **out);
 // The same for a document that is already parsed. The error names no file.
 struct error *result_from_json(const json_t *document, struct result **out);
+// As result_load, and also of a recording, whose one measurement has no operation or scenario.
+struct error *result_load_any(const char *path, struct result **out);

@@ -17,26 +17,12 @@ struct collector {
 	struct chain chain;
 };
 
-// With a build id, neither stock perf nor a later report takes names from a rebuilt file.
-static void add_build_id(struct collector *collector, struct record *record)
-{
-	const struct mapping *mapping =
-		machine_find(collector->machine, record->pid, record->mapping.start);
-	if (!mapping || !mapping->module || !mapping->module->binary)
-		return;
-	const uint8_t *id;
-	size_t size = binary_build_id(mapping->module->binary, &id);
-	record->mapping.build_id_size = MIN(size, BUILD_ID_MOST_BYTES);
-	if (size)
-		memcpy(record->mapping.build_id, id, record->mapping.build_id_size);
-}
-
 static struct error *take(void *context, struct record *record)
 {
 	struct collector *collector = context;
 	machine_apply(collector->machine, record);
 	if (record->type == PERF_RECORD_MMAP2)
-		add_build_id(collector, record);
+		machine_add_build_id(collector->machine, record);
 	if (record->type == PERF_RECORD_SAMPLE) {
 		if (collector->target.is_launcher && record->pid == collector->target.pid)
 			return NULL;

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 struct machine {
 	struct module_set *modules;
 	bool is_live;
@@ -77,6 +79,8 @@ static void apply_mapping(struct machine *machine, const struct record *record)
 {
 	const struct mapping_record *mapped = &record->mapping;
 	uint64_t end = mapped->start + mapped->size;
+	if (record->pid < 0)
+		module_set_place_kernel(machine->modules, mapped);
 	if (!mapped->is_code || record->pid < 0 || end <= mapped->start)
 		return;
 	struct module *module =
@@ -100,7 +104,9 @@ void machine_apply(struct machine *machine, const struct record *record)
 			g_hash_table_remove(machine->spaces, GINT_TO_POINTER(record->pid));
 	} else if (record->type == PERF_RECORD_FORK) {
 		set_name(machine, record->tid, machine_thread_name(machine, record->parent.tid));
-		if (record->pid != record->parent.pid)
+		// Perf makes up a fork for each process that was there before it.
+		if (record->pid != record->parent.pid &&
+		    !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
 			g_hash_table_insert(machine->spaces, GINT_TO_POINTER(record->pid),
 					    g_array_copy(space_of(machine, record->parent.pid)));
 	}
@@ -117,5 +123,18 @@ const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t 
 
 const char *machine_thread_name(const struct machine *machine, pid_t tid)
 {
-	return g_hash_table_lookup(machine->names, GINT_TO_POINTER(tid));
+	return tid ? g_hash_table_lookup(machine->names, GINT_TO_POINTER(tid))
+		   : text_intern("swapper");
+}
+
+void machine_add_build_id(struct machine *machine, struct record *record)
+{
+	const struct mapping *mapping = machine_find(machine, record->pid, record->mapping.start);
+	if (!mapping || !mapping->module || !mapping->module->binary)
+		return;
+	const uint8_t *id;
+	size_t size = binary_build_id(mapping->module->binary, &id);
+	record->mapping.build_id_size = MIN(size, BUILD_ID_MOST_BYTES);
+	if (size)
+		memcpy(record->mapping.build_id, id, record->mapping.build_id_size);
 }

@@ -1,11 +1,13 @@
 #include "trace/module_set.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "trace/kernel_names.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 #define DELETED_MARK " (deleted)"
 
@@ -14,6 +16,8 @@ struct module_set {
 	GHashTable *by_key; // "identity path" -> module, under its inode and its build id
 	struct module *kernel;
 	struct kernel_names *kernel_names;
+	bool is_stored, is_this_release, is_this_kernel;
+	time_t recorded; // 0 for now
 };
 
 static void module_free(void *pointer)
@@ -29,6 +33,24 @@ struct module_set *module_set_new(void)
 	struct module_set *modules = g_new0(struct module_set, 1);
 	modules->list = g_ptr_array_new_with_free_func(module_free);
 	modules->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	modules->is_this_release = modules->is_this_kernel = true;
+	return modules;
+}
+
+struct module_set *module_set_new_past(time_t recorded, const char *release)
+{
+	struct module_set *modules = module_set_new();
+	struct utsname system;
+	modules->recorded = recorded;
+	modules->is_this_release = !uname(&system) && !g_strcmp0(release, system.release);
+	modules->is_this_kernel = false;
+	return modules;
+}
+
+struct module_set *module_set_new_stored(void)
+{
+	struct module_set *modules = module_set_new_past(0, NULL);
+	modules->is_stored = true;
 	return modules;
 }
 
@@ -42,7 +64,9 @@ void module_set_free(struct module_set *modules)
 
 static char *key_of(const char *path, const char *identity)
 {
-	return g_strconcat(identity, " ", path, NULL);
+	// As symbols.json spells it.
+	g_autofree char *valid = g_utf8_make_valid(path, -1);
+	return g_strconcat(identity, " ", valid, NULL);
 }
 
 static struct module *find(struct module_set *modules, const char *path, const char *identity)
@@ -112,10 +136,34 @@ static struct binary *G_GNUC_PRINTF(2, 3)
 	return fd < 0 ? NULL : unless_rebuilt(binary_open(fd, mapping->path), mapping);
 }
 
-static struct binary *open_binary(const struct mapping_record *mapping, pid_t pid)
+static struct binary *open_past(const struct module_set *modules,
+				const struct mapping_record *mapping)
 {
+	struct stat status;
+	// A linker's new file often gets the inode of the one that it has just removed.
+	if (!mapping->build_id_size)
+		return stat(mapping->path, &status) || status.st_mtime > modules->recorded
+			       ? NULL
+			       : open_if_same(mapping, "%s", mapping->path);
+	struct binary *binary = open_if_same(mapping, "%s", mapping->path);
+	g_autofree char *id = identity_of(mapping->build_id, mapping->build_id_size, 0);
+	// Where perf keeps a copy of each file that it has sampled.
+	return binary ? binary
+		      : open_if_same(mapping, "%s/.debug/.build-id/%.2s/%s/elf", g_get_home_dir(),
+				     id, id + 2);
+}
+
+static struct binary *open_binary(const struct module_set *modules,
+				  const struct mapping_record *mapping, pid_t pid)
+{
+	if (modules->is_stored)
+		return NULL;
 	if (!strcmp(mapping->path, "[vdso]"))
-		return unless_rebuilt(binary_open_vdso(), mapping);
+		return mapping->build_id_size || modules->is_this_release
+			       ? unless_rebuilt(binary_open_vdso(), mapping)
+			       : NULL;
+	if (modules->recorded)
+		return open_past(modules, mapping);
 	struct binary *binary = NULL;
 	if (pid)
 		binary = open_if_same(mapping, "/proc/%d/root%s", pid, mapping->path);
@@ -146,18 +194,43 @@ struct module *module_set_add(struct module_set *modules, const struct mapping_r
 	if (module)
 		return module;
 
-	struct binary *binary = open_binary(mapping, live_pid);
+	struct binary *binary = open_binary(modules, mapping, live_pid);
 	g_autofree char *identity =
 		binary ? identity_of_binary(binary, mapping->inode) : g_strdup(mapped);
-	module = find(modules, mapping->path, identity);
-	if (!module)
-		module = add(modules, mapping->path, identity);
+	module = module_set_restore(modules, mapping->path, identity);
 	if (module->binary)
 		binary_close(binary);
 	else
 		module->binary = binary;
 	g_hash_table_insert(modules->by_key, key_of(mapping->path, mapped), module);
 	return module;
+}
+
+struct module *module_set_restore(struct module_set *modules, const char *path,
+				  const char *identity)
+{
+	if (!strcmp(path, KERNEL_MODULE))
+		return module_set_kernel(modules);
+	struct module *module = find(modules, path, identity);
+	return module ? module : add(modules, path, identity);
+}
+
+static bool is_another_build_of_the_kernel(const struct mapping_record *mapping)
+{
+	g_autofree char *notes = NULL;
+	size_t size = 0;
+	error_free(file_read("/sys/kernel/notes", 1 << 20, &notes, &size));
+	return size && !memmem(notes, size, mapping->build_id, mapping->build_id_size);
+}
+
+void module_set_place_kernel(struct module_set *modules, const struct mapping_record *mapping)
+{
+	if (!modules->recorded || strcmp(mapping->path, KERNEL_MAPPING "_text") != 0)
+		return;
+	// Each boot puts the kernel at another address.
+	modules->is_this_kernel = modules->is_this_release && mapping->file_offset &&
+				  mapping->file_offset == kernel_text_address() &&
+				  !is_another_build_of_the_kernel(mapping);
 }
 
 struct module *module_set_kernel(struct module_set *modules)
@@ -169,9 +242,10 @@ struct module *module_set_kernel(struct module_set *modules)
 
 static void describe_kernel(struct module_set *modules, uint64_t address, struct symbol *symbol)
 {
-	if (!modules->kernel_names)
+	if (modules->is_this_kernel && !modules->kernel_names)
 		modules->kernel_names = kernel_names_read();
-	const char *name = kernel_names_find(modules->kernel_names, address);
+	const char *name =
+		modules->is_this_kernel ? kernel_names_find(modules->kernel_names, address) : NULL;
 	symbol->unnamed = !name;
 	symbol_add_frame(symbol, name ? symbol_readable_name(name) : KERNEL_MODULE, NULL, 0);
 }

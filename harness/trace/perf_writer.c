@@ -21,6 +21,7 @@ struct perf_writer {
 	GByteArray *event_descriptions;
 	uint64_t records;
 	uint64_t first_id;
+	const struct host *origin;
 };
 
 static void put(GByteArray *bytes, const void *data, size_t size)
@@ -52,6 +53,7 @@ static void put_text(GByteArray *bytes, const char *text)
 
 static void put_sized_text(GByteArray *bytes, const char *text)
 {
+	text = text ? text : "";
 	put32(bytes, padded_size(text));
 	put_text(bytes, text);
 }
@@ -71,6 +73,7 @@ static struct perf_event_attr stored_attr(const struct stream_event *event)
 	struct perf_event_attr attr = event->attr;
 	attr.size = ATTR_BYTES;
 	attr.sample_type = STREAM_SAMPLE_TYPE | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
+	attr.sample_id_all = 1;
 	attr.sample_regs_user = attr.sample_stack_user = 0;
 	return attr;
 }
@@ -107,7 +110,9 @@ struct error *perf_writer_open(const char *path, const GArray *events, struct pe
 		put(ids, event->ids->data, id_bytes);
 
 		g_autofree char *name =
-			g_strconcat(event_name(&attr), attr.exclude_kernel ? ":u" : "", NULL);
+			event->name ? g_strdup(event->name)
+				    : g_strconcat(event_name(&attr),
+						  attr.exclude_kernel ? ":u" : "", NULL);
 		put(descriptions, &attr, ATTR_BYTES);
 		put32(descriptions, event->ids->len);
 		put_sized_text(descriptions, name);
@@ -122,6 +127,11 @@ struct error *perf_writer_open(const char *path, const GArray *events, struct pe
 	TRY(flush(writer));
 	*out = g_steal_pointer(&writer);
 	return NULL;
+}
+
+void perf_writer_set_origin(struct perf_writer *writer, const struct host *origin)
+{
+	writer->origin = origin;
 }
 
 static void put_thread(GByteArray *bytes, const struct record *record)
@@ -139,7 +149,8 @@ static void put_sample(GByteArray *bytes, const struct record *record)
 	put64(bytes, record->cpu);
 	put64(bytes, record->sample.period);
 	put64(bytes, record->sample.chain_length);
-	put(bytes, record->sample.chain, record->sample.chain_length * sizeof(uint64_t));
+	if (record->sample.chain_length)
+		put(bytes, record->sample.chain, record->sample.chain_length * sizeof(uint64_t));
 }
 
 static void put_mapping(GByteArray *bytes, const struct record *record)
@@ -228,14 +239,17 @@ static void put_feature(GByteArray *bytes, const struct perf_writer *writer,
 	uname(&system);
 	switch (feature) {
 	case PERF_FEATURE_OSRELEASE:
-		put_sized_text(bytes, system.release);
+		put_sized_text(bytes, writer->origin ? writer->origin->kernel : system.release);
 		break;
 	case PERF_FEATURE_ARCH:
-		put_sized_text(bytes, system.machine);
+		put_sized_text(bytes,
+			       writer->origin ? writer->origin->architecture : system.machine);
 		break;
 	case PERF_FEATURE_NRCPUS:
-		put32(bytes, sysconf(_SC_NPROCESSORS_CONF));
-		put32(bytes, sysconf(_SC_NPROCESSORS_ONLN));
+		put32(bytes,
+		      writer->origin ? writer->origin->cpus_online : sysconf(_SC_NPROCESSORS_CONF));
+		put32(bytes,
+		      writer->origin ? writer->origin->cpus_online : sysconf(_SC_NPROCESSORS_ONLN));
 		break;
 	default:
 		put(bytes, writer->event_descriptions->data, writer->event_descriptions->len);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/host.h"
 #include "trace/record.h"
 
 struct perf_writer;
@@ -15,3 +16,6 @@ struct error *perf_writer_add(struct perf_writer *writer, const struct record *r
 struct error *perf_writer_finish(struct perf_writer *writer);
 void perf_writer_close(struct perf_writer *writer); // Accepts NULL.
 DEFINE_SCOPED(perf_writer, perf_writer_close)
+
+// For records that were taken on another host, which must outlive the writer.
+void perf_writer_set_origin(struct perf_writer *writer, const struct host *origin);

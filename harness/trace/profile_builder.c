@@ -1,7 +1,6 @@
 #include "trace/profile_builder.h"
 
 #include "base/index.h"
-#include "base/interrupt.h"
 #include "probe/event.h"
 #include "trace/generated.h"
 #include "trace/perf_reader.h"
@@ -60,7 +59,7 @@ static struct error *locate_user(struct builder *builder, const struct record *r
 	if (mapping && mapping->module) {
 		place->module = mapping->module;
 		place->offset = mapping_offset(mapping, address);
-		if (place->module->binary)
+		if (place->module->binary || place->module->was_readable)
 			return NULL;
 	}
 	struct generated *generated = g_hash_table_lookup(builder->generated, GINT_TO_POINTER(pid));
@@ -207,10 +206,17 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
 			    struct sampling *sampling)
 {
+	return profile_build_event(path, NULL, modules, out, sampling);
+}
+
+struct error *profile_build_event(const char *path, const char *event, struct module_set *modules,
+				  struct profile **out, struct sampling *sampling)
+{
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
 	TRY(perf_reader_open(path, &reader));
-	const struct perf_event_attr *attr = perf_reader_attr(reader);
-	sampling->event = event_name(attr);
+	const struct perf_header *header = perf_reader_header(reader);
+	const struct perf_event_attr *attr = &perf_header_named(header, event)->attr;
+	sampling->event = event ? event : event_name(attr);
 	sampling->frequency_hz = attr->freq ? (double)attr->sample_freq : NAN;
 	sampling->samples = sampling->lost = sampling->truncated = sampling->unnamed = 0;
 
@@ -225,16 +231,22 @@ struct error *profile_build(const char *path, struct module_set *modules, struct
 	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
 	for (;;) {
 		struct record record;
-		TRY(interrupt_check());
 		TRY(perf_reader_next(reader, &record));
 		if (!record.type)
 			break;
 		machine_apply(builder->machine, &record);
+		const struct recorded_event *source = perf_header_event(header, record.event);
+		if (event && source->name != event && !source->is_dummy)
+			continue;
+		// A JIT dump's times say nothing of samples on perf's own clock.
+		if (!source->attr.use_clockid || source->attr.clockid != CLOCK_MONOTONIC)
+			record.time_ns = UINT64_MAX;
 		if (record.type == PERF_RECORD_SAMPLE)
 			TRY(add_sample(builder, &record, sampling));
 		else if (record.type == PERF_RECORD_LOST)
 			sampling->lost += record.lost;
 	}
+	sampling->partial = perf_reader_partial(reader);
 	*out = g_steal_pointer(&builder->profile);
 	return NULL;
 }

@@ -9,3 +9,6 @@
 // `sampling` but `iterations` and `unseen`.
 struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
 			    struct sampling *sampling);
+// The same from the samples of one event, by its interned name in the header; NULL is all of them.
+struct error *profile_build_event(const char *path, const char *event, struct module_set *modules,
+				  struct profile **out, struct sampling *sampling);

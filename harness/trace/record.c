@@ -1,56 +1,6 @@
 #include "trace/record.h"
 
-#include <string.h>
-
-// Reading past the end gives zeros, and sets `overrun`.
-struct cursor {
-	const uint8_t *at, *end;
-	bool overrun;
-};
-
-static const void *take_items(struct cursor *cursor, uint64_t count, size_t size)
-{
-	const uint8_t *start = cursor->at;
-	if (count > (size_t)(cursor->end - start) / size) {
-		cursor->overrun = true;
-		return NULL;
-	}
-	cursor->at += count * size;
-	return start;
-}
-
-static void take_into(struct cursor *cursor, void *out, size_t size)
-{
-	const void *bytes = take_items(cursor, 1, size);
-	if (bytes)
-		memcpy(out, bytes, size);
-}
-
-static uint64_t take64(struct cursor *cursor)
-{
-	uint64_t value = 0;
-	take_into(cursor, &value, sizeof value);
-	return value;
-}
-
-static uint32_t take32(struct cursor *cursor)
-{
-	uint32_t value = 0;
-	take_into(cursor, &value, sizeof value);
-	return value;
-}
-
-static const uint64_t *take_words(struct cursor *cursor, uint64_t count)
-{
-	cursor->overrun |= (uintptr_t)cursor->at % sizeof(uint64_t) != 0;
-	return cursor->overrun ? NULL : take_items(cursor, count, sizeof(uint64_t));
-}
-
-static const char *take_text(struct cursor *cursor)
-{
-	cursor->overrun |= !memchr(cursor->at, '\0', cursor->end - cursor->at);
-	return (const char *)cursor->at;
-}
+#include "trace/cursor.h"
 
 static void take_thread(struct cursor *cursor, struct record *record)
 {
@@ -58,14 +8,20 @@ static void take_thread(struct cursor *cursor, struct record *record)
 	record->tid = (int32_t)take32(cursor);
 }
 
-static void skip_counts(struct cursor *cursor, uint64_t format)
+static void take_counts(struct cursor *cursor, uint64_t format, struct sample *sample)
 {
 	const uint64_t lost_count = 1U << 4; // PERF_FORMAT_LOST, which older headers lack
-	uint64_t events = format & PERF_FORMAT_GROUP ? take64(cursor) : 1;
-	take_words(cursor, __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
-							  PERF_FORMAT_TOTAL_TIME_RUNNING)));
+	size_t times = __builtin_popcountll(
+		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
 	size_t words = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | lost_count));
-	take_items(cursor, events, words * sizeof(uint64_t));
+	struct counts counts = { .length = 1, .stride = times + words, .id_at = 1 + times };
+	if (format & PERF_FORMAT_GROUP) {
+		counts = (struct counts){ .length = take64(cursor), .stride = words, .id_at = 1 };
+		take_words(cursor, times);
+	}
+	counts.words = take_items(cursor, counts.length, counts.stride * sizeof(uint64_t));
+	if (format & PERF_FORMAT_ID)
+		sample->counts = counts;
 }
 
 static void take_user_state(const struct perf_event_attr *attr, struct cursor *cursor,
@@ -113,7 +69,7 @@ static void take_sample(const struct perf_event_attr *attr, struct cursor *curso
 	if (type & PERF_SAMPLE_PERIOD)
 		sample->period = take64(cursor);
 	if (type & PERF_SAMPLE_READ)
-		skip_counts(cursor, attr->read_format);
+		take_counts(cursor, attr->read_format, sample);
 	if (type & PERF_SAMPLE_CALLCHAIN) {
 		sample->chain_length = take64(cursor);
 		sample->chain = take_words(cursor, sample->chain_length);
@@ -125,6 +81,9 @@ static void take_sample(const struct perf_event_attr *attr, struct cursor *curso
 		if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
 			take64(cursor);
 		take_items(cursor, branches, sizeof(struct perf_branch_entry));
+		const uint64_t with_counters = 1U << 19; // PERF_SAMPLE_BRANCH_COUNTERS
+		if (attr->branch_sample_type & with_counters)
+			take_words(cursor, branches);
 	}
 	take_user_state(attr, cursor, sample);
 }
@@ -220,8 +179,31 @@ bool record_decode(const struct perf_event_attr *attr, const struct perf_event_h
 		record->type = PERF_RECORD_LOST;
 		record->lost = take64(&cursor);
 		break;
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		record->other.pid = (int32_t)take32(&cursor);
+		record->other.tid = (int32_t)take32(&cursor);
+		break;
 	default:
 		break;
 	}
 	return !cursor.overrun;
+}
+
+uint64_t record_id(const struct perf_event_attr *attr, const struct perf_event_header *header)
+{
+	const uint64_t *words = (const uint64_t *)(header + 1);
+	size_t count = (header->size - sizeof *header) / sizeof *words;
+	uint64_t type = attr->sample_type;
+	bool is_sample = header->type == PERF_RECORD_SAMPLE;
+	if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) ||
+	    (!is_sample && !attr->sample_id_all))
+		return 0;
+	// A sample's is counted from its start, and any other record's from its end.
+	uint64_t nearer =
+		is_sample ? PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR
+			  : PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
+	size_t at = type & PERF_SAMPLE_IDENTIFIER ? 0 : __builtin_popcountll(type & nearer);
+	if (at >= count)
+		return 0;
+	return words[is_sample ? at : count - 1 - at];
 }

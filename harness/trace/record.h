@@ -10,6 +10,13 @@
 
 // The pointers lead into the encoded record.
 
+// The running totals that a sample read. Of `length` entries, each `stride` words long, the first
+// word is the total, and the one at `id_at` is its event's id.
+struct counts {
+	const uint64_t *words;
+	size_t length, stride, id_at;
+};
+
 struct sample {
 	uint64_t ip;
 	uint64_t period;
@@ -20,6 +27,7 @@ struct sample {
 	uint64_t register_mask;
 	const uint8_t *stack; // from the stack pointer up
 	size_t stack_size;
+	struct counts counts;
 };
 
 struct mapping_record {
@@ -38,13 +46,17 @@ struct record {
 	uint32_t cpu;
 	uint64_t time_ns; // 0 if it is not known
 	uint64_t id;
+	uint32_t event; // from a file: its position in the header's events
 	union {
 		struct sample sample;
 		struct mapping_record mapping;
 		const char *name; // COMM
 		struct {
 			int32_t pid, tid;
-		} parent;      // FORK and EXIT
+		} parent; // FORK and EXIT
+		struct {
+			int32_t pid, tid;
+		} other;       // SWITCH_CPU_WIDE: the thread that is switched to, or from
 		uint64_t lost; // LOST
 	};
 };
@@ -53,3 +65,6 @@ struct record {
 // `header` is aligned to 8 bytes, and followed by the rest of its `size`.
 bool record_decode(const struct perf_event_attr *attr, const struct perf_event_header *header,
 		   struct record *record);
+
+// The id of a record's event, or 0. All the attrs of a recording put it in the same place.
+uint64_t record_id(const struct perf_event_attr *attr, const struct perf_event_header *header);

@@ -1,0 +1,50 @@
+#include "cli/arguments.h"
+#include "cli/output.h"
+#include "job/report_job.h"
+#include "report/profile_text.h"
+
+static struct error *run(const struct arguments *arguments)
+{
+	g_autofree char *root = project_find_root("."), *here = g_get_current_dir();
+	struct report_request request = { .path = arguments->operands[0],
+					  .event = arguments_value(arguments, "event"),
+					  .output = arguments_value(arguments, "output"),
+					  .base = root ? root : here };
+	SCOPED(loaded) struct loaded *loaded = NULL;
+	g_autofree char *folder = NULL;
+	TRY(report_job_run(&request, &loaded, &folder));
+	if (arguments_value(arguments, "json")) {
+		const char *partial = loaded->measurement->sampling.partial;
+		if (partial)
+			output_warning("the profile is partial: %s", partial);
+		json_auto_t *document = result_to_json(loaded->result);
+		return output_json(document);
+	}
+	g_autoptr(GString) summary = g_string_new(NULL);
+	struct subject subject = loaded_subject(loaded);
+	profile_text_summary(summary, &subject);
+	g_string_append_printf(summary, "\nArtifacts: %s\n", output_short_path(folder));
+	return output_text(summary);
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "Make the reports from an artifact folder, any perf.data, or folded stacks",
+	.operands = "PATH",
+	.fewest = 1,
+	.most = 1,
+	.examples = "report .artifacts/profiling/serialize-person-batch-25-120000iters\n"
+		    "report perf.data --event page-faults --output faults\n"
+		    "report stacks.folded",
+	.notes = "An artifact folder's reports are made again in place, and need no binaries.\n"
+		 "A file's go to .artifacts/profiling/NAME-report.",
+	.options =
+		(const struct option_spec[]){
+			{ "output", 'o', "FOLDER", "Write a new artifact folder here", NULL,
+			  false },
+			{ "event", 'e', "NAME", "The event to report (the first with samples)",
+			  NULL, false },
+			{ 0 },
+		},
+	.run = run,
+};
