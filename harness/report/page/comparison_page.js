@@ -124,7 +124,7 @@ export function comparisonPage({ cases, hosts, is_gate, metric, sheet, stopped }
   if (sorted.length) detail.append(...caseCards(sorted.find((one) => one.stacks) ?? sorted[0]));
   return [
     lede(sheet),
-    stopped && html("p", { class: "notice" }, html("b", {}, "The gate does not pass: "), stopped),
+    stopped && html("p", { class: "notice" }, stopped[0].toUpperCase() + stopped.slice(1)),
     (is_gate || cases.length > 1) && casesCard(sorted, metric, choose),
     ...sheet.grids.filter((grid) => grid.heading !== "case").map((grid) => gridCard(grid, "Counters")),
     detail,

@@ -69,7 +69,7 @@ function differencePresenter(perSample, format) {
         colour: gain > 0 ? "more" : "less",
         strength: isSure && gain ? 0.3 + 0.7 * Math.abs(gain) / Math.max(base, head) : 0,
         hatched: !!fate,
-        figure: isSure ? `${fate} ${signed(gain, format)}`.trim() : "",
+        figure: isSure ? signed(gain, format) : "",
       };
     },
     facts: (call) => {
@@ -97,7 +97,7 @@ function sideBySide(strands, format) {
   }
   return [root, {
     look: ({ parent, strands: [first], width }) =>
-      ({ colour: parent ? `module-${2 + first.side}` : "frame", strength: 0.8,
+      ({ colour: parent ? `module-${1 - first.side}` : "frame", strength: 0.8,
         figure: parent ? format(width) : "" }),
     facts: ({ parent, strands: [first], width }) =>
       (parent ? [`${format(width)} in ${SIDE_NAMES[first.side]}`] : ["on one scale"]),
