@@ -118,7 +118,7 @@ export class Flame {
     this.paint();
   }
 
-  /** @param {MouseEvent} event */
+  /** @param {MouseEvent} event @returns {?Call} */
   callAt({ offsetX, offsetY }) {
     const row = this.rows[Math.floor((offsetY + this.scroller.scrollTop) / ROW_PX)];
     return row?.find(({ x, width }) => offsetX >= x && offsetX < x + width)?.call ?? null;
