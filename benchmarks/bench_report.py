@@ -28,7 +28,9 @@ def measure(scratch: Path, full: bool) -> str:
     program = build_plain(scratch / "plain", "")
     per_sample = TRIAL_ITERATIONS / run(program, TRIAL_ITERATIONS).cpu_seconds / FREQUENCY_HZ
     most, trials = (100_000, 3) if full else (10_000, 1)
-    small, large = (figures(program, int(samples * per_sample), scratch, trials) for samples in (most // 10, most))
+    iterations = int(most / 10 * per_sample)
+    small = figures(program, iterations, scratch, trials)
+    large = figures(program, int(iterations * most / small[0]), scratch, trials)
     rows = [[f"{row[0]:,}", f"{row[1]:.2f}", f"{row[2]:.0f}", f"{row[3]:.2f}", f"{row[4]:.0f}"]
             for row in (small, large)]
     speed = large[3] / large[1]

@@ -97,6 +97,7 @@ static char *read_source_root(const char *folder)
 static struct error *open_artifacts(struct loaded *loaded, const char *folder, const char *event)
 {
 	loaded->folder = g_strdup(folder);
+	loaded->origin = g_strdup(folder);
 	loaded->source_root = read_source_root(folder);
 	TRY(read_result(loaded));
 	const struct sampling *sampling = &loaded->measurement->sampling;
@@ -151,6 +152,7 @@ static struct error *open_file(struct loaded *loaded, const char *path, struct l
 	if (!strcmp(name, "perf.data") && holds(folder, "symbols.json"))
 		return open_artifacts(loaded, folder, options.event);
 	start_result(loaded);
+	loaded->origin = g_strdup(path);
 	loaded->measurement->sampling.source = text_intern(name);
 	// Perf's directory format is for the reader to refuse.
 	if (perf_file_is_binary(path) || g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -196,6 +198,7 @@ void loaded_free(struct loaded *loaded)
 	g_free(loaded->title);
 	g_free(loaded->source_root);
 	g_free(loaded->folder);
+	g_free(loaded->origin);
 	g_free(loaded);
 }
 
@@ -206,5 +209,6 @@ struct subject loaded_subject(const struct loaded *loaded)
 				 .profile = loaded->profile,
 				 .measurement = loaded->measurement,
 				 .host = host->architecture ? host : NULL,
-				 .source_root = loaded->source_root };
+				 .source_root = loaded->source_root,
+				 .origin = loaded->origin };
 }

@@ -16,6 +16,7 @@ struct loaded {
 	struct measurement *measurement; // the result's
 	char *title;
 	char *source_root; // or NULL
+	char *origin;	   // the artifact folder, or else the file
 	char *folder;	   // the artifact folder that it came from; NULL for another tool's file
 };
 

@@ -35,8 +35,8 @@ def build(project, *flags):
 
 def record(project, *options, output="perf.data"):
     build(project)
-    tool("sh", "-c", '"$@" >piped.data', "sh", PERF, "record", "-N", "-F", "1999", "-o", output,
-         *options, "./stock", cwd=project.root)
+    tool("sh", "-c", '"$@" >piped.data', "sh", PERF, "record", "-N", "--no-bpf-event", "-F", "4999",
+         "-o", output, *options, "./stock", cwd=project.root)
     return project.root / ("piped.data" if output == "-" else output)
 
 
@@ -59,7 +59,7 @@ def assert_agrees_with_perf(project, data, *options, event="cpu-clock"):
     top = {name: share for name, share in shares.items() if share > 2}
     assert top
     for name, share in top.items():
-        assert abs(float(re.search(rf"([\d.]+)% +[\d.]+% +{name} ", table)[1]) - share) <= 1
+        assert abs(float(re.search(rf"([\d.]+)% +[\d.]+% +stock +{name}\n", table)[1]) - share) <= 1
     return made
 
 
@@ -233,13 +233,13 @@ def test_a_folder_gives_the_same_reports_with_its_program_gone(project):
     before = contents(made.path)
     (project.root / "worker").unlink()
     moved = shutil.move(made.path, project.root / "moved")
-    for name in ("perf.report.txt", "stacks.folded", "flamegraph.svg", "perf.stat.txt"):
+    for name in ("perf.report.txt", "stacks.folded", "flamegraph.svg", "perf.stat.txt", "report.html"):
         (moved / name).unlink()
     assert project.json("report", moved) == json.loads(before["result.json"])
     project.run("report", moved, "--output", "copy")
     for folder in (moved, project.root / "copy"):
         after = contents(folder)
-        assert [name for name in before if after[name] != before[name] and name != "report.html"] == []
+        assert [name for name in before if after[name] != before[name]] == []
 
 
 def test_the_output_of_a_stock_recording_is_an_artifact_folder(project):
