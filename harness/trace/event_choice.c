@@ -5,7 +5,8 @@
 #include "trace/perf_reader.h"
 
 // Gives the names in the header's order, and a table from each to its number of samples.
-static struct error *count_samples(const char *path, GPtrArray *names, GHashTable *counts)
+static struct error *count_samples(const char *path, const char *wanted, GPtrArray *names,
+				   GHashTable *counts)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
 	TRY(perf_reader_open(path, &reader));
@@ -16,7 +17,8 @@ static struct error *count_samples(const char *path, GPtrArray *names, GHashTabl
 		TRY(perf_reader_next(reader, &record));
 		if (record.type == PERF_RECORD_SAMPLE)
 			samples[record.event]++;
-	} while (record.type);
+		// With nothing to choose or to list, one sample settles it.
+	} while (record.type && (header->events->len > 1 || wanted || !samples[0]));
 
 	for (guint i = 0; i < header->events->len; i++) {
 		void *name = (void *)perf_header_event(header, i)->name;
@@ -45,7 +47,7 @@ struct error *event_choose(const char *path, const char *wanted, struct event_ch
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-	TRY(count_samples(path, names, counts));
+	TRY(count_samples(path, wanted, names, counts));
 	choice->name = find(names, wanted);
 
 	g_autoptr(GString) others = g_string_new(NULL);

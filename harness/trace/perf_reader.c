@@ -23,6 +23,7 @@ struct perf_reader {
 	GPtrArray *held;
 	guint given, ready; // how many at its start have been given out, and may be
 	size_t held_bytes;
+	bool is_unsorted;
 	uint64_t latest_ns, settled_ns;
 
 	uint64_t lost_told; // by the kernel, and not yet set against perf's own totals
@@ -114,6 +115,7 @@ static void hold(struct perf_reader *reader, const struct perf_event_header *enc
 	}
 	if (held->record.type == PERF_RECORD_LOST)
 		discount_lost(reader, encoded->type, &held->record);
+	reader->is_unsorted |= held->record.time_ns < reader->latest_ns;
 	reader->latest_ns = MAX(reader->latest_ns, held->record.time_ns);
 	reader->held_bytes += held->size;
 	g_ptr_array_add(reader->held, held);
@@ -134,7 +136,9 @@ static int compare_times(const void *left, const void *right)
 // The sort is stable, so records with no time keep their order.
 static void release(struct perf_reader *reader, uint64_t until_ns, size_t most_kept)
 {
-	g_ptr_array_sort(reader->held, compare_times);
+	if (reader->is_unsorted)
+		g_ptr_array_sort(reader->held, compare_times);
+	reader->is_unsorted = false;
 	while (reader->ready < reader->held->len &&
 	       (held_at(reader, reader->ready)->record.time_ns <= until_ns ||
 		reader->held_bytes > most_kept))
