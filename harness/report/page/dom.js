@@ -1,4 +1,5 @@
 // Elements. A string always becomes a text node, so users' text is never parsed.
+import { count } from "./format.js";
 
 /** @typedef {Node | string | null | false | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes */
@@ -98,7 +99,7 @@ export function paged(parent, items, size, render) {
   const more = () => {
     parent.append(...items.slice(shown, shown += size).map(render));
     button.hidden = shown >= items.length;
-    button.textContent = `Show more (${(items.length - shown).toLocaleString("en")} left)`;
+    button.textContent = `Show more (${count(items.length - shown)} left)`;
   };
   const button = html("button", { class: "more", click: more });
   parent.replaceChildren();

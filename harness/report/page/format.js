@@ -1,15 +1,15 @@
-// Figures as text, in no locale but English, as the terminal has them.
+// Figures as text, in no locale, as the terminal has them.
 
-/** @param {number} value */
+/** A whole number. @param {number} value */
 export function count(value) {
-  return value.toLocaleString("en");
+  return `${value}`.replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** @param {number} value */
 export function amount(value, digits = 4) {
   return Math.abs(value) >= 10 ** digits
     ? count(Math.round(value))
-    : value.toLocaleString("en", { maximumSignificantDigits: digits });
+    : `${Number(value.toPrecision(digits))}`;
 }
 
 /** @param {number} ns */

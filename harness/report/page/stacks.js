@@ -26,9 +26,12 @@
  * @param {(row: number[], index: number) => T} make
  */
 function unpackRows(text, columns, make) {
-  const numbers = text ? text.split(" ").map(Number) : [];
-  return Array.from({ length: numbers.length / columns }, (_, index) =>
-    make(numbers.slice(index * columns, (index + 1) * columns), index));
+  /** @type {number[]} */
+  const numbers = JSON.parse(`[${text.replaceAll(" ", ",")}]`);
+  const rows = [];
+  for (let at = 0; at < numbers.length; at += columns)
+    rows.push(make(numbers.slice(at, at + columns), rows.length));
+  return rows;
 }
 
 /**
