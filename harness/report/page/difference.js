@@ -11,7 +11,7 @@ import { bottomUp, pathOf, strandsOf, topDown, treeOf } from "./tree.js";
 /** @typedef {import("./stacks.js").Routine} Routine */
 /** @typedef {(value: number) => string} Format */
 
-// With fewer samples, code may be missing from the other side by chance.
+// Code that is worth fewer of a side's samples may be missing from it by chance.
 const SURELY_SEEN = 6;
 const SURE_ERRORS = 2.5;
 const SIDE_NAMES = ["base", "head"];
@@ -53,9 +53,10 @@ function overlaid(strands) {
 function compareSides(call, perSample) {
   const [base, head] = [0, 1].map((side) => call.sum("weight", side));
   const samples = call.sum("samples", 0) + call.sum("samples", 1);
-  const fate = samples < SURELY_SEEN || (base && head) ? "" : head ? "appeared" : "vanished";
+  const wouldShow = base + head >= SURELY_SEEN * Math.max(...perSample);
+  const fate = !wouldShow || (base && head) ? "" : head ? "appeared" : "vanished";
   // Counts of samples are about Poisson. The whole was timed, and not sampled.
-  const error = Math.sqrt(base * perSample[0] + head * perSample[1]);
+  const error = Math.sqrt((base + head) / 2 * (perSample[0] + perSample[1]));
   const isSure = !call.parent || !!fate || Math.abs(head - base) > SURE_ERRORS * error;
   return { base, head, gain: head - base, fate, isSure, samples };
 }

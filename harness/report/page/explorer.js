@@ -109,7 +109,7 @@ export class Explorer {
     const reading = walk === bottomUp &&
       hint("The first row is where the time is spent. Below each function are its callers.");
     return {
-      element: html("div", {}, card("", reading, flame.element, colours), pane),
+      element: html("div", {}, card("", reading, flame.element, modules.some(Boolean) && colours), pane),
       search: (matches) => flame.search(matches),
     };
   }

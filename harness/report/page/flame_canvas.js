@@ -76,7 +76,9 @@ export function paint(canvas, rows, top, lookOf, matches, outlined) {
   canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const style = getComputedStyle(canvas);
-  const variable = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
+  /** @type {Record<string, string>} */
+  const known = {};
+  const variable = (/** @type {string} */ name) => known[name] ??= style.getPropertyValue(`--${name}`);
   const [plain, ink, muted, paper, font] = ["frame", "ink", "muted", "card", "mono"].map(variable);
   pen.scale(devicePixelRatio, devicePixelRatio);
 
@@ -93,8 +95,10 @@ export function paint(canvas, rows, top, lookOf, matches, outlined) {
     pen.fillStyle = variable(found ? "found" : look.colour);
     pen.fillRect(x, y, inside, ROW_PX - 1);
     pen.globalAlpha = 1;
-    pen.strokeStyle = paper;
-    if (look.hatched && width > 3) hatch(pen, box, y);
+    if (look.hatched && width > 3) {
+      pen.strokeStyle = paper;
+      hatch(pen, box, y);
+    }
     if (width > 24) {
       pen.font = `${call.routine.inlined ? "italic " : ""}12px ${font}`;
       pen.fillStyle = matches && !found ? muted : ink;

@@ -91,15 +91,15 @@ export function matchingWeight(profile, matches) {
  * @param {(stack: Stack) => K | null | false | undefined} keyOf Asked of every frame.
  */
 export function totalsBy(profile, keyOf) {
-  /** @type {Map<K, {weight: number, last: ?Tally}>} */
+  /** @type {Map<K, {key: K, weight: number, last: ?Tally}>} */
   const totals = new Map();
   const ofStack = profile.stacks.map((stack) => {
     const key = keyOf(stack);
     if (!key) return null;
-    if (!totals.has(key)) totals.set(key, { weight: 0, last: null });
+    if (!totals.has(key)) totals.set(key, { key, weight: 0, last: null });
     return totals.get(key);
   });
-  for (const tally of profile.tallies) {
+  for (const tally of totals.size ? profile.tallies : []) {
     for (let at = /** @type {?Stack} */ (tally.stack); at; at = at.caller) {
       const total = ofStack[at.id];
       if (!total || total.last === tally) continue;
@@ -107,7 +107,7 @@ export function totalsBy(profile, keyOf) {
       total.last = tally;
     }
   }
-  return [...totals].map(([key, { weight }]) => ({ key, weight })).filter((one) => one.weight);
+  return [...totals.values()].filter((one) => one.weight);
 }
 
 /**

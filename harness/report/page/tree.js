@@ -58,9 +58,10 @@ export class Call {
   /** Widest first. @returns {Call[]} */
   get children() {
     if (this.found) return this.found;
-    this.found = [];
-    for (const [routine, strands] of grouped(this.strands, (one) => this.walk(one, this.depth)))
-      if (routine) this.found.push(new Call(routine, strands, this.walk, this));
+    const found = this.found = /** @type {Call[]} */ ([]);
+    grouped(this.strands, (one) => this.walk(one, this.depth)).forEach((strands, routine) => {
+      if (routine) found.push(new Call(routine, strands, this.walk, this));
+    });
     this.found.sort((a, b) => b.width - a.width);
     let start = this.start;
     for (const child of this.found) {
