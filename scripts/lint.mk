@@ -4,10 +4,11 @@ sources = $(shell find $(wildcard harness lua scenarios scripts tests benchmarks
 	-name node_modules -prune -o -name '$(1)' -print | sort)
 C_FILES = $(call sources,*.c)
 FORMATTED = $(C_FILES) $(call sources,*.h) $(call sources,*.cpp)
+TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profile-hot-path/tools
 TYPED_PYTHON = $(filter-out tests/%,$(call sources,*.py))
 
-.PHONY: lint lint-format lint-tidy lint-scripts lint-dotnet format
-lint: lint-format lint-scripts lint-dotnet lint-tidy
+.PHONY: lint lint-format lint-tidy lint-scripts lint-dotnet lint-node lint-jvm format
+lint: lint-format lint-scripts lint-dotnet lint-node lint-jvm lint-tidy
 
 format:
 	@clang-format -i $(FORMATTED)
@@ -27,6 +28,16 @@ lint-tidy: all
 
 lint-dotnet:
 	scripts/lint-dotnet.sh $(call sources,*.cs)
+
+lint-node: PATH := $(PATH):$(TOOLS)/node/bin
+lint-node:
+	tests/node_modules/.bin/eslint --config tests/eslint.config.js $(call sources,*.js)
+	tests/node_modules/.bin/tsc --project tests
+
+lint-jvm: PATH := $(PATH):$(TOOLS)/jvm/bin
+lint-jvm:
+	javac -Xlint:all -Werror -d $(BUILD)/lint-jvm $(call sources,*.java)
+	checkstyle -c tests/checkstyle.xml $(call sources,*.java)
 
 lint-scripts:
 	shellcheck .ci/run $(call sources,*.sh) docs/examples/*.sh

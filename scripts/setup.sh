@@ -42,6 +42,8 @@ lint   command:clang-format           clang-format     clang-tools-extra
 lint   command:clang-tidy             clang-tidy       clang-tools-extra
 lint   command:shellcheck             shellcheck       ShellCheck
 lint   command:luacheck               lua-check        luacheck
+lint   command:checkstyle             checkstyle       checkstyle
+lint   command:npm                    npm              nodejs-npm
 lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy
 bench  perf:                          linux-perf       perf
@@ -155,6 +157,15 @@ install_runtime() {
 	fi
 }
 
+# What tests/package-lock.json names, unless that very file was installed last.
+install_from_npm() (
+	cd "$(dirname "$0")/../tests"
+	cmp -s package-lock.json node_modules/installed-lock.json && return
+	npm ci --ignore-scripts --no-audit --no-fund >&2 </dev/null ||
+		stop_with_command "npm failed." "npm ci --prefix tests"
+	cp package-lock.json node_modules/installed-lock.json
+)
+
 ask=true
 runtimes=()
 groups=' build '
@@ -171,8 +182,8 @@ for argument; do
 	fi
 done
 
-# The SDK has the linters for C#.
-[[ $groups != *' lint '* ]] || runtimes+=(dotnet)
+# The linters for C#, JavaScript and Java need their runtimes.
+[[ $groups != *' lint '* ]] || runtimes+=(dotnet node jvm)
 
 has_apt=false
 is_there command:apt-get && has_apt=true
@@ -210,3 +221,4 @@ for runtime in "${runtimes[@]}"; do
 	install_runtime "$runtime"
 done
 install_from_forge
+[[ $groups != *' lint '* ]] || install_from_npm

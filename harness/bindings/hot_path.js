@@ -75,7 +75,9 @@ function unescapeWord(word) {
 
 // Node itself keeps children from inheriting the pipes.
 class Pipes {
+  /** @type {number} */
   #incoming;
+  /** @type {number} */
   #outgoing;
   #chunk = Buffer.alloc(4096);
   #unread = "";

@@ -220,17 +220,20 @@ class Context:
             self._pipes.send(f"done {elapsed_ns} {figures}")
         self._running, self._stopped = False, True
 
-    def _report(self, error: BaseException | None) -> NoReturn:
+    def _report(self, error: BaseException) -> NoReturn:
         summary = "".join(traceback.format_exception_only(type(error), error))[:1000].strip()
-        stack = traceback.format_exception(type(error), error, error and error.__traceback__)
+        stack = traceback.format_exception(type(error), error, error.__traceback__)
         self._fail(f"{summary}\n{''.join(stack).rstrip()}")
+
+    def _report_thread(self, raised: threading.ExceptHookArgs) -> None:
+        if raised.exc_value is not None and raised.exc_type is not SystemExit:
+            self._report(raised.exc_value)
 
     def _run(self) -> None:
         asked = self._operation.replace("-", "_")
         if asked not in _operations:
             self._fail(f'it has no operation "{self._operation}", only: {", ".join(_operations)}')
-        threading.excepthook = lambda raised: (
-            None if raised.exc_type is SystemExit else self._report(raised.exc_value))
+        threading.excepthook = self._report_thread
         try:
             returned = _operations[asked](self)
             if isinstance(returned, types.CoroutineType):

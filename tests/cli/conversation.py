@@ -11,7 +11,8 @@ from driver import PATIENCE_S, ROOT
 BINDINGS = ROOT / "harness/bindings"
 ENVIRONMENT = {
     "HOT_PATH_BINDINGS": str(BINDINGS), "NODE_PATH": str(BINDINGS), "PYTHONPATH": str(BINDINGS),
-    "PYTHONDONTWRITEBYTECODE": "1", "DOTNET_EnableDiagnostics": "0", "LC_ALL": "C",
+    "PYTHONDONTWRITEBYTECODE": "1", "DOTNET_EnableDiagnostics": "0", "DOTNET_LTTNG": "0",
+    "LC_ALL": "C",
 }
 
 

@@ -31,12 +31,10 @@ final class Split {
 
     private static void split(HotPath c) {
         long steps = c.integer("steps");
-        long state = 0;
         while (c.running()) {
-            state = ten(thirty(sixty(c.hide(1), steps), steps), steps);
-            c.keep(state);
+            c.keep(ten(thirty(sixty(c.hide(1), steps), steps), steps));
         }
-        c.result(state);
+        c.result(steps);
     }
 
     private static void explode() {

@@ -31,7 +31,8 @@ function explode() {
 hotPath.main({
   split(c) {
     const steps = c.integer("steps");
-    c.result(String(c.measure(() => ten(thirty(sixty(1, steps), steps), steps))));
+    c.measure(() => ten(thirty(sixty(1, steps), steps), steps));
+    c.result(String(steps));
   },
   throw(c) {
     c.measure(explode);

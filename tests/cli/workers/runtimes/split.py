@@ -28,8 +28,10 @@ def ten(steps):
 def split(c):
     steps = c.integer("steps")
     for _ in c.loop():
-        state = sixty(steps) + thirty(steps) + ten(steps)
-    c.result(str(state))
+        sixty(steps)
+        thirty(steps)
+        ten(steps)
+    c.result(str(steps))
 
 
 def explode():
