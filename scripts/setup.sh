@@ -37,6 +37,7 @@ test   command:rustc                  rustc            rust
 test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source
 test   command:valgrind               valgrind         valgrind
 test   command:git                    git              git
+test   command:npm                    npm              nodejs-npm
 test   perf:                          linux-perf       perf
 lint   command:clang-format           clang-format     clang-tools-extra
 lint   command:clang-tidy             clang-tidy       clang-tools-extra
@@ -221,4 +222,4 @@ for runtime in "${runtimes[@]}"; do
 	install_runtime "$runtime"
 done
 install_from_forge
-[[ $groups != *' lint '* ]] || install_from_npm
+[[ $groups != *' lint '* && $groups != *' test '* ]] || install_from_npm
