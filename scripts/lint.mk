@@ -31,8 +31,11 @@ lint-dotnet:
 
 lint-node: PATH := $(PATH):$(TOOLS)/node/bin
 lint-node:
-	tests/node_modules/.bin/eslint --config tests/eslint.config.js $(call sources,*.js)
+	tests/node_modules/.bin/eslint --config tests/eslint.config.js $(call sources,*.js) \
+		$(call sources,*.mjs)
 	tests/node_modules/.bin/tsc --project tests
+	tests/node_modules/.bin/tsc --project harness/report/page
+	tests/node_modules/.bin/stylelint --config tests/stylelint.config.js $(call sources,*.css)
 
 lint-jvm: PATH := $(PATH):$(TOOLS)/jvm/bin
 lint-jvm:

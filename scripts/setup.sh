@@ -4,8 +4,8 @@
 #
 #   scripts/setup.sh [--yes] [GROUP...]
 #
-# The groups are build (always included), test, lint, bench, and the optional runtimes: dotnet, node,
-# jvm and python.
+# The groups are build (always included), test, lint, bench, browser (to test the pages), and the
+# optional runtimes: dotnet, node, jvm and python.
 set -euo pipefail
 
 # A row: the group, how to tell that it is there, the package for apt, the package for dnf.
@@ -47,6 +47,8 @@ lint   command:checkstyle             checkstyle       checkstyle
 lint   command:npm                    npm              nodejs-npm
 lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy
+browser command:chromium              chromium         chromium
+browser command:npm                   npm              nodejs-npm
 bench  perf:                          linux-perf       perf
 bench  command:hyperfine              hyperfine        hyperfine
 bench  command:c++                    g++              gcc-c++
@@ -178,13 +180,14 @@ for argument; do
 	elif grep -q -- "^$argument " <<<"$runtime_needs"; then
 		runtimes+=("$argument")
 	else
-		echo "usage: scripts/setup.sh [--yes] [test] [lint] [bench] [dotnet] [node] [jvm] [python]" >&2
+		echo "usage: scripts/setup.sh [--yes] [test] [lint] [bench] [browser] [dotnet] [node] [jvm] [python]" >&2
 		exit 1
 	fi
 done
 
 # The linters for C#, JavaScript and Java need their runtimes.
 [[ $groups != *' lint '* ]] || runtimes+=(dotnet node jvm)
+[[ $groups != *' browser '* ]] || runtimes+=(node)
 
 has_apt=false
 is_there command:apt-get && has_apt=true
@@ -222,4 +225,4 @@ for runtime in "${runtimes[@]}"; do
 	install_runtime "$runtime"
 done
 install_from_forge
-[[ $groups != *' lint '* && $groups != *' test '* ]] || install_from_npm
+[[ $groups != *' lint '* && $groups != *' test '* && $groups != *' browser '* ]] || install_from_npm

@@ -16,4 +16,14 @@ module.exports = [
       "strict": ["error", "global"],
     },
   },
+  {
+    files: ["harness/report/page/*.js"],
+    rules: { "curly": "off" },
+    languageOptions: { sourceType: "module", globals: globals.browser },
+  },
+  {
+    // These run in Node, and hand functions to the browser.
+    files: ["tests/page/*.mjs"],
+    languageOptions: { sourceType: "module", globals: globals.browser },
+  },
 ];
