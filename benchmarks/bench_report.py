@@ -10,11 +10,12 @@ FREQUENCY_HZ = 9999
 TRIAL_ITERATIONS = 20_000
 
 
-def figures(program: Path, iterations: int, scratch: Path, trials: int) -> tuple[int, float, float, float, float]:
+def figures(program: Path, iterations: int, scratch: Path,
+            trials: int) -> tuple[int, float, float, float, float]:
     """The samples, the runner's seconds and MB, and perf's."""
     data = scratch / "perf.data"
-    run(PERF, "record", "-N", "-e", "cpu-clock", "-F", FREQUENCY_HZ, "--call-graph", "dwarf", "-o", data,
-        program, iterations)
+    run(PERF, "record", "-N", "-e", "cpu-clock", "-F", FREQUENCY_HZ, "--call-graph", "dwarf",
+        "-o", data, program, iterations)
     pairs = [(run(RUNNER, "report", data, "--output", scratch / "out", "--json"),
               run(PERF, "script", "-i", data, keep=False)) for _ in range(trials)]
     data.unlink()
@@ -35,16 +36,18 @@ def measure(scratch: Path, full: bool) -> str:
             for row in (small, large)]
     speed = large[3] / large[1]
     growth = large[1] / small[1] * 10 * small[0] / large[0]
-    targets = [["Times as fast as `perf script`", f"{speed:.1f}", f"3 or more: {outcome(speed >= 3)}"],
+    targets = [["Times as fast as `perf script`", f"{speed:.1f}",
+                f"3 or more: {outcome(speed >= 3)}"],
                ["Peak memory, MB", f"{large[2]:.0f}", f"under 300: {outcome(large[2] < 300)}"],
-               ["Time for ten times the samples", f"{growth:.1f}x", f"12 or less: {outcome(growth <= 12)}"],
+               ["Time for ten times the samples", f"{growth:.1f}x",
+                f"12 or less: {outcome(growth <= 12)}"],
                ["Memory for ten times the samples", f"{large[2] / small[2]:.2f}x",
                 f"under 2: {outcome(large[2] < 2 * small[2])}"]]
     return f"""
 # Reports from stock recordings
 
-`benchmarks/subjects/work.h` under `perf record --call-graph dwarf`, read from the page cache. `report`
-writes all its files; `perf script` prints to `/dev/null`. Medians of {trials}.
+`benchmarks/subjects/work.h` under `perf record --call-graph dwarf`, read from the page cache.
+`report` writes all its files; `perf script` prints to `/dev/null`. Medians of {trials}.
 
 {table(["Samples", "report, s", "report, MB", "perf script, s", "perf script, MB"], rows)}
 

@@ -170,8 +170,9 @@ static struct error *open_path(struct loaded *loaded, const char *path, struct l
 		return open_file(loaded, inside, options);
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR) || perf_file_is_binary(first_part))
 		return open_file(loaded, path, options);
-	return error_hint(error_new(FAULT_INPUT, "%s has no perf.data", path),
-			  "give one run's folder, a perf.data or folded stacks");
+	struct error *err = error_new(FAULT_INPUT, "%s has no perf.data", path);
+	error_hint(err, "give one run's folder, a perf.data or folded stacks");
+	return err;
 }
 
 struct error *loaded_open(const char *path, struct load_options options, struct loaded **out)

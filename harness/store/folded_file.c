@@ -31,8 +31,9 @@ static struct error *read_text(const char *path, char **text)
 		*text = g_steal_pointer(&bytes);
 	if (*text)
 		return NULL;
-	return error_hint(error_new(FAULT_INPUT, "%s is not text, so not folded stacks", path),
-			  "a perf.data must be given as a file, not through a pipe");
+	struct error *err = error_new(FAULT_INPUT, "%s is not text, so not folded stacks", path);
+	error_hint(err, "a perf.data must be given as a file, not through a pipe");
+	return err;
 }
 
 // Where the last word starts, if it is a number that follows something; or NULL.

@@ -72,6 +72,7 @@ const char *perf_reader_partial(const struct perf_reader *reader)
 static bool decode(const struct perf_header *header, const struct perf_event_header *encoded,
 		   struct record *record)
 {
+	*record = (struct record){ 0 };
 	uint32_t event = 0;
 	uint64_t id = header->events->len > 1
 			      ? record_id(&perf_header_event(header, 0)->attr, encoded)

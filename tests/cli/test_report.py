@@ -119,8 +119,8 @@ def test_other_events_are_listed_and_can_be_chosen_without_the_binary(project):
 def test_the_two_kinds_of_core_of_a_hybrid_cpu_add_up(project):
     data = record(project, "-e", "cpu-clock/name=first/,task-clock/name=other/")
     both = perf_view(data, "first")[0] + perf_view(data, "other")[0]
-    data.write_bytes(data.read_bytes().replace(b"first".ljust(24, b"\0"), b"cpu_core/cycles/".ljust(24, b"\0"))
-                     .replace(b"other".ljust(24, b"\0"), b"cpu_atom/cycles/".ljust(24, b"\0")))
+    for old, new in (b"first", b"cpu_core/cycles/"), (b"other", b"cpu_atom/cycles/"):
+        data.write_bytes(data.read_bytes().replace(old.ljust(24, b"\0"), new.ljust(24, b"\0")))
     profile = project.profile("report", data).case["profile"]
     assert (profile["event"], profile["samples"]) == ("cycles", both)
 
@@ -149,7 +149,8 @@ def test_records_are_put_in_order_and_lost_samples_count_once(project):
     told = struct.pack("IHHQQQQ", 2, 0, 40, 0, 7, 0, 1)
     total = struct.pack("IHHQQQ", 13, 0, 32, 9, 0, 0)
     end_of_round = struct.pack("IHH", 68, 0, 8)
-    path.write_bytes(replace_records(data, b"".join([*samples, end_of_round, *others, told, total])))
+    disordered = [*samples, end_of_round, *others, told, total]
+    path.write_bytes(replace_records(data, b"".join(disordered)))
     made = project.profile("report", path)
     assert made.stacks() == stacks
     assert made.case["profile"]["lost"] == lost + 9
@@ -233,7 +234,8 @@ def test_a_folder_gives_the_same_reports_with_its_program_gone(project):
     before = contents(made.path)
     (project.root / "worker").unlink()
     moved = shutil.move(made.path, project.root / "moved")
-    for name in ("perf.report.txt", "stacks.folded", "flamegraph.svg", "perf.stat.txt", "report.html"):
+    for name in ("perf.report.txt", "stacks.folded", "flamegraph.svg", "perf.stat.txt",
+                 "report.html"):
         (moved / name).unlink()
     assert project.json("report", moved) == json.loads(before["result.json"])
     project.run("report", moved, "--output", "copy")
@@ -251,12 +253,14 @@ def test_the_output_of_a_stock_recording_is_an_artifact_folder(project):
     project.run("report", made.path)
     assert contents(made.path) == before
     assert perf_view(made.path / "perf.data")[0] == perf_view(data)[0]
-    assert "replace the input" in project.error("report", made.path / "perf.data", "-o", made.path, code=1)
+    inside = made.path / "perf.data"
+    assert "replace the input" in project.error("report", inside, "-o", made.path, code=1)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_folded_stacks_are_read_as_people_save_them(project, encoding):
-    text = "main;operator new(unsigned long) 3\r\n\r\n# note\r\nmain;</script>\t4 \r\nmain;</script> 1"
+    text = ("main;operator new(unsigned long) 3\r\n\r\n# note\r\n"
+            "main;</script>\t4 \r\nmain;</script> 1")
     (project.root / "in.folded").write_bytes(text.encode(encoding))
     made = project.profile("report", "in.folded")
     project.run("report", made.path)
@@ -274,7 +278,8 @@ def test_the_speedscope_file_fits_its_schema_and_has_each_thread(project):
     for profile in document["profiles"]:
         assert sum(profile["weights"]) == profile["endValue"]
         for stack, weight in zip(profile["samples"], profile["weights"], strict=True):
-            weights["sixty" in [document["shared"]["frames"][frame]["name"] for frame in stack]] += weight
+            names = [document["shared"]["frames"][frame]["name"] for frame in stack]
+            weights["sixty" in names] += weight
     assert weights[True] / weights.total() == pytest.approx(made.share("sixty"), abs=0.01)
 
 
