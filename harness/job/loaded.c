@@ -70,10 +70,9 @@ static struct error *read_folded(struct loaded *loaded, const char *path, const 
 
 static struct error *read_result(struct loaded *loaded)
 {
-	if (!holds(loaded->folder, "result.json")) {
-		start_result(loaded);
+	if (!holds(loaded->folder, "result.json"))
 		return NULL;
-	}
+	g_clear_pointer(&loaded->result, result_free);
 	g_autofree char *path = g_build_filename(loaded->folder, "result.json", NULL);
 	TRY(result_load_any(path, &loaded->result));
 	if (loaded->result->cases->len != 1)
@@ -151,7 +150,6 @@ static struct error *open_file(struct loaded *loaded, const char *path, struct l
 	g_autofree char *folder = g_path_get_dirname(path), *name = name_of(path);
 	if (!strcmp(name, "perf.data") && holds(folder, "symbols.json"))
 		return open_artifacts(loaded, folder, options.event);
-	start_result(loaded);
 	loaded->origin = g_strdup(path);
 	loaded->measurement->sampling.source = text_intern(name);
 	// Perf's directory format is for the reader to refuse.
@@ -170,14 +168,14 @@ static struct error *open_path(struct loaded *loaded, const char *path, struct l
 		return open_file(loaded, inside, options);
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR) || perf_file_is_binary(first_part))
 		return open_file(loaded, path, options);
-	struct error *err = error_new(FAULT_INPUT, "%s has no perf.data", path);
-	error_hint(err, "give one run's folder, a perf.data or folded stacks");
-	return err;
+	return error_hint(error_new(FAULT_INPUT, "%s has no perf.data", path),
+			  "give one run's folder, a perf.data or folded stacks");
 }
 
 struct error *loaded_open(const char *path, struct load_options options, struct loaded **out)
 {
 	SCOPED(loaded) struct loaded *loaded = g_new0(struct loaded, 1);
+	start_result(loaded);
 	TRY(open_path(loaded, path, options));
 	const struct measurement *measurement = loaded->measurement;
 	if (measurement->operation)

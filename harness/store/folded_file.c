@@ -31,9 +31,8 @@ static struct error *read_text(const char *path, char **text)
 		*text = g_steal_pointer(&bytes);
 	if (*text)
 		return NULL;
-	struct error *err = error_new(FAULT_INPUT, "%s is not text, so not folded stacks", path);
-	error_hint(err, "a perf.data must be given as a file, not through a pipe");
-	return err;
+	return error_hint(error_new(FAULT_INPUT, "%s is not text, so not folded stacks", path),
+			  "a perf.data must be given as a file, not through a pipe");
 }
 
 // Where the last word starts, if it is a number that follows something; or NULL.
@@ -113,7 +112,7 @@ struct error *folded_file_read(const char *path, struct profile **out, struct sa
 	g_autoptr(GHashTable) frames = g_hash_table_new(g_str_hash, g_str_equal);
 	struct folding folding = { .profile = profile, .frames = frames };
 	size_t number = 1;
-	for (char *line = text, *next; *line; line = next, number++) {
+	for (char *line = text, *next; line && *line; line = next, number++) {
 		TRY(interrupt_check());
 		char *end = line + strcspn(line, "\r\n");
 		next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');

@@ -43,7 +43,9 @@ static struct result *example(void)
 	one->iterations = 3;
 	one->ns_per_op = 912.4;
 	one->allocations_per_op = 0;
-	one->sampling = (struct sampling){ "cpu-clock", 999, 450000, 2040, 1, 2, 3, 0.25 };
+	one->sampling =
+		(struct sampling){ "cpu-clock", 999,	     450000,	  2040,		1, 2, 3,
+				   0.25,	"cut short", "perf.data", "page-faults" };
 	g_array_append_vals(one->params, params, G_N_ELEMENTS(params));
 	g_array_append_vals(one->counters, counters, G_N_ELEMENTS(counters));
 	g_array_append_val(one->process_ns_per_op, one->ns_per_op);
