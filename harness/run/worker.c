@@ -272,7 +272,7 @@ static struct error *send_order(struct worker *worker, const char *order)
 
 static struct map_source maps_in(const struct worker *worker, const char *folder, pid_t pid)
 {
-	return (struct map_source){ folder, pid, worker->started };
+	return (struct map_source){ folder, pid, worker->started, NULL };
 }
 
 static void note_new_code(struct worker *worker, struct batch *batch)

@@ -14,7 +14,18 @@ struct map_source {
 	const char *folder;
 	pid_t pid;
 	time_t started;
+	const uid_t *owner; // for another process, its user; root's files then count too
 };
+
+// Open files, which stay readable after their process or its container has gone.
+struct held_maps {
+	int fds[2];
+};
+#define HELD_MAPS_NONE ((struct held_maps){ { -1, -1 } })
+
+void map_files_hold(struct map_source source, struct held_maps *held); // May be called again.
+struct error *map_files_copy_held(const struct held_maps *held, pid_t pid, const char *folder);
+void held_maps_cleanup(struct held_maps *held);
 
 struct error *map_files_copy(struct map_source source, const char *folder);
 void map_files_remove(struct map_source source);
