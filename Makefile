@@ -29,7 +29,7 @@ CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
-	$(BUILD)/hot-path-redirect.so
+	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/lua $(BUILD)/suite/scenarios \
 	$(BUILD)/suite/hot-path.ini
 
@@ -84,6 +84,10 @@ $(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c
 	@mkdir -p $(@D) && echo "  CC $<"
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC \
 		-fno-delete-null-pointer-checks $< -o $@ -ldl
+
+$(BUILD)/hot-path-crash.so: harness/crash/handler.c harness/probe/crash_note.h
+	@mkdir -p $(@D) && echo "  CC $<"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -Wl,-z,now $< -o $@
 
 $(BUILD)/include: harness/include
 $(BUILD)/bindings: harness/bindings

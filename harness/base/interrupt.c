@@ -34,6 +34,11 @@ int interrupt_signal(void)
 	return arrived;
 }
 
+int interrupt_take(void)
+{
+	return __atomic_exchange_n(&arrived, 0, __ATOMIC_SEQ_CST);
+}
+
 struct error *interrupt_check(void)
 {
 	if (!arrived)

@@ -11,6 +11,9 @@ void interrupt_install(void);
 
 int interrupt_signal(void);	     // The signal that arrived, or 0.
 struct error *interrupt_check(void); // An error once a signal has arrived.
+// Takes the signal that arrived as a request to stop, so that later calls do not fail on it.
+// Gives its number, or 0. A further signal interrupts as usual.
+int interrupt_take(void);
 
 // poll() until a descriptor is ready or clock_now_ns() reaches the deadline; an error if
 // interrupted. The caller looks at `revents`, which are all 0 at the deadline.

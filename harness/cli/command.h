@@ -49,6 +49,7 @@ extern const struct command bench_command;
 extern const struct command compare_command;
 extern const struct command merge_command;
 extern const struct command history_command;
+extern const struct command record_command;
 extern const struct command report_command;
 
 // Ends with NULL. The first is the default.

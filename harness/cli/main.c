@@ -11,7 +11,7 @@
 
 const struct command *const commands[] = {
 	&profile_command, &list_command,    &bench_command,  &compare_command,
-	&merge_command,	  &history_command, &report_command, NULL,
+	&merge_command,	  &history_command, &report_command, &record_command, NULL,
 };
 
 static struct error *check_operands(const struct arguments *arguments)

@@ -83,6 +83,7 @@ static struct error *prepare(struct job *job)
 	g_autofree char *log_path = g_build_filename(job->folder, "worker.log", NULL);
 	job->launch = launch_new(request->bench_case, job->input, log_path,
 				 job->settings->run.timeout_ns);
+	job->launch->reports_crashes = true;
 	TRY(write_command(job));
 	TRY(access_check(NULL));
 	progress_show("Building");

@@ -53,5 +53,10 @@ struct error *reports_write_host(const char *folder, const struct host *host)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	host_text_write(text, host);
-	return file_write_in(folder, "host.txt", text);
+	TRY(file_write_in(folder, "host.txt", text));
+	g_autofree char *crash = file_peek("%s/crash.txt", folder);
+	if (!crash)
+		return NULL;
+	g_string_prepend(g_string_prepend(text, "\n\nHost\n"), crash);
+	return file_write_in(folder, "crash.txt", text);
 }

@@ -10,4 +10,5 @@ struct error *reports_write(const char *folder, const struct subject *subject);
 struct error *reports_write_apart(const char *folder, const char *recorded,
 				  const struct subject *subject);
 
+// host.txt, and the same at the end of crash.txt if there is one.
 struct error *reports_write_host(const char *folder, const struct host *host);

@@ -60,6 +60,8 @@ static void G_GNUC_NORETURN become(const struct quarry_command *command, int gat
 		dup2(command->output, STDOUT_FILENO);
 		dup2(command->output, STDERR_FILENO);
 	}
+	if (command->without_input)
+		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	if (command->environment)
 		environ = (char **)command->environment;
 	execvp(command->argv[0], (char *const *)command->argv);

@@ -1,6 +1,7 @@
 #include "probe/sampler.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "probe/access.h"
 #include "probe/event.h"
 #include "probe/registers.h"
@@ -12,6 +13,49 @@ uint64_t sampler_highest_frequency(void)
 {
 	g_autofree char *text = file_peek("/proc/sys/kernel/perf_event_max_sample_rate");
 	return text ? strtoull(text, NULL, 10) : UINT64_MAX;
+}
+
+static void add_further(GArray *attrs, const struct event *event)
+{
+	struct perf_event_attr first = g_array_index(attrs, struct perf_event_attr, 0);
+	for (guint i = 0; i < attrs->len; i++)
+		if (event_name(&g_array_index(attrs, struct perf_event_attr, i)) == text_intern(event->name))
+			return;
+	// The kernel's guess at a period is poor for events that come in bursts, so each is taken.
+	bool is_exact = event->type == PERF_TYPE_SOFTWARE &&
+			!event_is_software(event, PERF_COUNT_SW_CPU_CLOCK);
+	g_autoptr(GArray) added = event_attrs("", event);
+	for (guint i = 0; i < added->len; i++) {
+		struct perf_event_attr *attr = &g_array_index(added, struct perf_event_attr, i);
+		attr->freq = !is_exact;
+		attr->sample_period = is_exact ? 1 : first.sample_freq;
+		// One layout for all, with the stack and the chain left empty.
+		attr->sample_type = first.sample_type;
+		attr->sample_regs_user = first.sample_regs_user;
+		attr->exclude_callchain_kernel = attr->exclude_callchain_user = 1;
+		attr->exclude_kernel = attr->exclude_hv = first.exclude_kernel;
+	}
+	g_array_append_vals(attrs, added->data, added->len);
+}
+
+static struct error *add_all_further(GArray *attrs, struct sampler_spec spec, bool sees_kernel)
+{
+	static const struct event instructions = { "instructions", PERF_TYPE_HARDWARE,
+						   PERF_COUNT_HW_INSTRUCTIONS };
+	if (spec.with_instructions &&
+	    g_array_index(attrs, struct perf_event_attr, 0).type == PERF_TYPE_HARDWARE)
+		add_further(attrs, &instructions);
+	for (guint i = 0; spec.further && i < spec.further->len; i++) {
+		const struct event *event = &g_array_index(spec.further, struct event, i);
+		if (!sees_kernel && (event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+				     event_is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS)))
+			return error_hint(error_new(FAULT_MEASURE, "%s happen in the kernel, which this user may not sample", event->name),
+					  "leave that event out, or run this with sudo");
+		// CPU time is known without it.
+		if (!event_is_software(event, PERF_COUNT_SW_TASK_CLOCK))
+			add_further(attrs, event);
+	}
+	return NULL;
 }
 
 static struct error *open_on(const struct event *event, struct target target,
@@ -30,7 +74,9 @@ static struct error *open_on(const struct event *event, struct target target,
 		attr->exclude_hv = !sees_kernel;
 		// A CPU has just one of these events, so each must tell of what happens there.
 		attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
+		attr->context_switch = spec.with_switches;
 	}
+	TRY(add_all_further(attrs, spec, sees_kernel));
 	return stream_open(target, attrs, spec.shares_memory ? SHARED_RING_BYTES : RING_BYTES, out);
 }
 

@@ -9,6 +9,10 @@ struct sampler_spec {
 	uint64_t stack_size; // a multiple of 8
 	bool shares_memory;  // with a second sampler, which must be left some to lock
 	enum unwinding unwinding;
+	bool with_switches;   // a record each time that a task gets or leaves a CPU
+	bool with_instructions; // as a further event, where cycles are sampled
+	// Further events (struct event), or NULL. Their samples have periods to sum, and no stacks.
+	const GArray *further;
 };
 
 // The highest rate that the kernel allows now. It lowers this when sampling is slow.
@@ -16,4 +20,5 @@ uint64_t sampler_highest_frequency(void);
 
 // Samples on cycles, or else on the CPU clock; in the kernel too where that is allowed. The stream
 // also tells of mappings, new tasks and their names.
+// The events that are sampled with stacks come first.
 struct error *sampler_open(struct target target, struct sampler_spec spec, struct stream **out);

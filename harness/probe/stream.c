@@ -99,7 +99,6 @@ static struct error *open_lanes(struct stream *stream, size_t ring_bytes)
 static struct error *attach(struct stream *stream, guint index, pid_t tid)
 {
 	struct stream_event *event = &g_array_index(stream->events, struct stream_event, index);
-	int unsupported = 0;
 	guint opened = 0;
 	for (guint i = 0; i < stream->lanes->len; i++) {
 		const struct lane *lane = &g_array_index(stream->lanes, struct lane, i);
@@ -116,12 +115,16 @@ static struct error *attach(struct stream *stream, guint index, pid_t tid)
 		}
 		if (cause == ESRCH)
 			return NULL;
-		if (cause == ENOENT)
-			unsupported = cause;
-		else if (cause)
+		if (cause == EACCES && tid == TARGET_EVERYTHING)
+			return error_hint(error_new(FAULT_MEASURE, "this user may not record the whole machine"),
+					  "run this with sudo, or allow it with: sudo sysctl kernel.perf_event_paranoid=0");
+		if (cause && cause != ENOENT)
 			return access_refusal(cause, event_name(&event->attr));
 	}
-	return opened ? NULL : access_refusal(unsupported, event_name(&event->attr));
+	if (opened)
+		return NULL;
+	return error_hint(error_new(FAULT_MEASURE, "this machine cannot count %s", event_name(&event->attr)),
+			  "leave that event out; most virtual machines have no hardware counters");
 }
 
 // A thread that starts during a scan, from one that has no events yet, is found by the next.

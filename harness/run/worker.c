@@ -8,6 +8,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "probe/process.h"
+#include "run/crash.h"
 #include "run/environment.h"
 #include "trace/map_files.h"
 
@@ -71,12 +72,26 @@ static struct error *hung(const struct worker *worker)
 			  "if it is only slow, allow it longer with --timeout 10m");
 }
 
+static void report_crash(const struct worker *worker, const char *how)
+{
+	if (!worker->launch->reports_crashes)
+		return;
+	g_autofree char *what = g_strdup_printf("The %s %s", noun(worker), how);
+	g_autofree char *folder = g_path_get_dirname(worker->launch->log_path);
+	struct crash crash = { .what = what, .phase = worker->phase, .pid = worker->pid,
+			       .notes_folder = worker->maps_folder, .log = worker->log };
+	// The crash itself is the error to tell of.
+	error_free(crash_write(&crash, folder));
+}
+
 static struct error *ended(struct worker *worker)
 {
 	bool exited;
 	TRY(child_wait(&worker->child, clock_now_ns() + NS_PER_S, &exited));
 	g_autofree char *how = exited ? child_describe_status(worker->child.status)
 				      : g_strdup("closed its pipe to the runner");
+	if (exited && (WIFSIGNALED(worker->child.status) || crash_left_note(worker->maps_folder)))
+		report_crash(worker, how);
 	return failure(worker, "%s %s", how, worker->phase);
 }
 
@@ -153,6 +168,11 @@ static struct error *reported_failure(const struct worker *worker, const struct 
 	g_autofree char *text = g_utf8_make_valid(message->data, -1);
 	if (message->kind == MESSAGE_WRONG)
 		return failure(worker, "failed its check: %s", text);
+	if (worker_target(worker).is_launcher &&
+	    (strstr(text, "killed by") || crash_left_note(worker->maps_folder))) {
+		g_autofree char *how = g_strconcat("failed: ", text, NULL);
+		report_crash(worker, how);
+	}
 	return failure(worker, "failed: %s", text);
 }
 
@@ -200,6 +220,8 @@ static struct error *spawn(struct worker *worker, const cpu_set_t *cpus)
 	launch_process(launch, &argv, &environment);
 	TRY(guardian_scratch_folder(&worker->maps_folder));
 	environment = environment_send_maps(environment, worker->maps_folder);
+	if (launch->reports_crashes)
+		environment = crash_arm(environment);
 	const struct program *program = launch->bench_case->program;
 	struct child_spec spec = {
 		.argv = (const char *const *)argv,

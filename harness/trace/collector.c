@@ -26,6 +26,9 @@ static struct error *take(void *context, struct record *record)
 	if (record->type == PERF_RECORD_SAMPLE) {
 		if (collector->target.is_launcher && record->pid == collector->target.pid)
 			return NULL;
+		// Only a further event has registers and no chain.
+		if (!record->sample.chain_length)
+			record->sample.registers = NULL;
 		unwind_sample(collector->machine, collector->unwinding, record, &collector->chain);
 	}
 	return collector->sink(collector->context, record);

@@ -8,7 +8,8 @@
 struct collector;
 
 // Sampling is still off. The target's files will be opened into the module set. The sink gets each
-// record in order of time: a sample with its call chain, a mapping with its build id.
+// record in order of time: a sample with its call chain, a mapping with its build id. The
+// samples of further events have no chain.
 struct error *collector_open(struct target target, struct sampler_spec spec,
 			     struct module_set *modules, record_sink *sink, void *context,
 			     struct collector **out);

@@ -9,6 +9,7 @@ struct machine {
 	bool is_live;
 	GHashTable *spaces; // pid -> GArray of struct mapping, in order and without overlap
 	GHashTable *names;  // tid -> name
+	GHashTable *threads; // pid -> the set of its living tids; only when live
 };
 
 struct machine *machine_new(struct module_set *modules, bool is_live)
@@ -18,6 +19,7 @@ struct machine *machine_new(struct module_set *modules, bool is_live)
 		.modules = modules,
 		.is_live = is_live,
 		.spaces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+		.threads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
 		.names = g_hash_table_new(NULL, NULL),
 	};
 	return machine;
@@ -29,6 +31,7 @@ void machine_free(struct machine *machine)
 		return;
 	g_hash_table_unref(machine->spaces);
 	g_hash_table_unref(machine->names);
+	g_hash_table_unref(machine->threads);
 	g_free(machine);
 }
 
@@ -94,8 +97,30 @@ static void set_name(struct machine *machine, pid_t tid, const char *name)
 	g_hash_table_insert(machine->names, GINT_TO_POINTER(tid), (void *)text_intern(name));
 }
 
+// Forgets the tasks that have ended, so that a long recording does not grow.
+static void follow_lives(struct machine *machine, const struct record *record)
+{
+	void *pid = GINT_TO_POINTER(record->pid), *tid = GINT_TO_POINTER(record->tid);
+	GHashTable *living = g_hash_table_lookup(machine->threads, pid);
+	if (record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK) {
+		if (!living) {
+			living = g_hash_table_new(NULL, NULL);
+			g_hash_table_insert(machine->threads, pid, living);
+		}
+		g_hash_table_add(living, tid);
+	} else if (record->type == PERF_RECORD_EXIT) {
+		g_hash_table_remove(machine->names, tid);
+		if (living && g_hash_table_remove(living, tid) && !g_hash_table_size(living)) {
+			g_hash_table_remove(machine->threads, pid);
+			g_hash_table_remove(machine->spaces, pid);
+		}
+	}
+}
+
 void machine_apply(struct machine *machine, const struct record *record)
 {
+	if (machine->is_live)
+		follow_lives(machine, record);
 	if (record->type == PERF_RECORD_MMAP2) {
 		apply_mapping(machine, record);
 	} else if (record->type == PERF_RECORD_COMM) {
@@ -114,7 +139,9 @@ void machine_apply(struct machine *machine, const struct record *record)
 
 const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t address)
 {
-	const GArray *space = space_of(machine, pid);
+	const GArray *space = g_hash_table_lookup(machine->spaces, GINT_TO_POINTER(pid));
+	if (!space)
+		return NULL;
 	guint at = first_ending_after(space, address);
 	if (at == space->len || g_array_index(space, struct mapping, at).start > address)
 		return NULL;

@@ -197,6 +197,12 @@ static bool put_body(GByteArray *bytes, const struct record *record, uint16_t *m
 		put32(bytes, record->parent.tid);
 		put64(bytes, record->time_ns);
 		return true;
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		put32(bytes, record->parent.pid);
+		put32(bytes, record->parent.tid);
+		return true;
+	case PERF_RECORD_SWITCH:
+		return true;
 	case PERF_RECORD_LOST:
 		put64(bytes, record->id);
 		put64(bytes, record->lost);

@@ -10,7 +10,8 @@ struct recording {
 	struct collector *collector;
 	struct perf_writer *writer;
 	GHashTable *sampled_pids;
-	uint64_t samples;
+	GArray *newcomers;
+	uint64_t samples, switches;
 };
 
 static struct error *take(void *context, struct record *record)
@@ -21,10 +22,13 @@ static struct error *take(void *context, struct record *record)
 	if (record->type == PERF_RECORD_MMAP2 && map_files_is_dump(record->mapping.path))
 		record->mapping.path = dump =
 			g_strconcat(".", strrchr(record->mapping.path, '/'), NULL);
-	if (record->type == PERF_RECORD_SAMPLE) {
-		g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(record->pid));
+	if (record->type == PERF_RECORD_SAMPLE && record->sample.chain_length) {
+		if (g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(record->pid)))
+			g_array_append_val(recording->newcomers, record->pid);
 		recording->samples++;
 	}
+	if (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE)
+		recording->switches += (record->misc & PERF_RECORD_MISC_SWITCH_OUT) != 0;
 	return perf_writer_add(recording->writer, record);
 }
 
@@ -33,6 +37,7 @@ struct error *recording_start(struct target target, struct sampler_spec spec,
 {
 	SCOPED(recording) struct recording *recording = g_new0(struct recording, 1);
 	recording->sampled_pids = g_hash_table_new(NULL, NULL);
+	recording->newcomers = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	TRY(collector_open(target, spec, modules, take, recording, &recording->collector));
 	TRY(perf_writer_open(path, collector_events(recording->collector), &recording->writer));
 	TRY(collector_start(recording->collector));
@@ -48,6 +53,20 @@ struct pump recording_pump(struct recording *recording)
 uint64_t recording_samples(const struct recording *recording)
 {
 	return recording->samples;
+}
+
+uint64_t recording_switches(const struct recording *recording)
+{
+	return recording->switches;
+}
+
+bool recording_next_process(struct recording *recording, pid_t *pid)
+{
+	if (!recording->newcomers->len)
+		return false;
+	*pid = g_array_index(recording->newcomers, pid_t, 0);
+	g_array_remove_index_fast(recording->newcomers, 0);
+	return true;
 }
 
 struct error *recording_finish(struct recording *recording)
@@ -74,5 +93,6 @@ void recording_close(struct recording *recording)
 	collector_close(recording->collector);
 	perf_writer_close(recording->writer);
 	g_hash_table_unref(recording->sampled_pids);
+	g_array_unref(recording->newcomers);
 	g_free(recording);
 }

@@ -11,6 +11,9 @@ struct error *recording_start(struct target target, struct sampler_spec spec,
 			      struct module_set *modules, const char *path, struct recording **out);
 struct pump recording_pump(struct recording *recording);
 uint64_t recording_samples(const struct recording *recording); // As far as it has been pumped.
+uint64_t recording_switches(const struct recording *recording);
+// Gives each sampled process once; false when there is no new one.
+bool recording_next_process(struct recording *recording, pid_t *pid);
 
 // Stops sampling, and completes the file.
 struct error *recording_finish(struct recording *recording);

@@ -1,0 +1,123 @@
+#include "base/quantity.h"
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/output.h"
+#include "job/guest.h"
+#include "job/record_job.h"
+#include "job/trace_folder.h"
+#include "probe/event.h"
+#include "probe/process.h"
+
+static struct error *read_runtime(const char *typed, struct record_request *request)
+{
+	if (!request->argv)
+		return error_new(FAULT_INPUT, "--runtime is for a command; a running process's is found");
+	for (request->runtime = 0; request->runtime < RUNTIME_COUNT; request->runtime++)
+		if (g_str_equal(typed, runtime_names[request->runtime]))
+			return NULL;
+	return error_hint(error_new(FAULT_INPUT, "--runtime: there is no runtime \"%s\"", typed),
+			  "use native, dotnet, node, jvm or python");
+}
+
+// Also gives a short name for the folder.
+static struct error *read_target(const struct arguments *arguments, struct record_request *request, char **name, char **title)
+{
+	const char *pid = arguments_value(arguments, "pid");
+	bool all = arguments_value(arguments, "all");
+	if ((pid != NULL) + all + (arguments->operand_count > 0) != 1)
+		return error_hint(error_new(FAULT_INPUT, "record takes one target"), "give -p PID, -a for the whole machine, or -- COMMAND");
+	if (all) {
+		request->pid = TARGET_EVERYTHING;
+		*name = g_strdup("all");
+		*title = g_strdup("The whole machine");
+	} else if (pid) {
+		guint64 number;
+		if (!g_ascii_string_to_unsigned(pid, 10, 1, G_MAXINT, &number, NULL))
+			return error_hint(error_new(FAULT_INPUT, "-p: \"%s\" is not a process id", pid), "find it with: profile-hot-path ps");
+		request->pid = (pid_t)number;
+		struct process_stat stat = { 0 };
+		process_stat_read(request->pid, &stat);
+		*name = g_strdup_printf("%s-%d", stat.name, request->pid);
+		*title = g_strdup_printf("%s (pid %d)", stat.name, request->pid);
+	} else {
+		request->argv = arguments->operands;
+		request->runtime = guest_guess_runtime(request->argv[0]);
+		*name = g_path_get_basename(request->argv[0]);
+		*title = g_strdup(*name);
+	}
+	const char *runtime = arguments_value(arguments, "runtime");
+	return runtime ? read_runtime(runtime, request) : NULL;
+}
+
+static struct error *read_spec(const struct arguments *arguments, const char *root, struct sampler_spec *spec, GArray **events)
+{
+	struct settings settings;
+	TRY(settings_load(root, &settings));
+	TRY(arguments_apply(arguments, &settings));
+	if (arguments_value(arguments, "events"))
+		TRY(event_parse_list(arguments_value(arguments, "events"), events));
+	uint64_t highest = sampler_highest_frequency();
+	*spec = (struct sampler_spec){
+		.frequency_hz = settings.profile.frequency_hz ? settings.profile.frequency_hz : MIN(RECORD_FREQUENCY_HZ, highest),
+		.stack_size = settings.profile.stack_size,
+		.with_switches = !arguments_value(arguments, "no-switches"),
+		.with_instructions = true,
+		.further = *events,
+	};
+	return NULL;
+}
+
+static struct error *run(const struct arguments *arguments)
+{
+	bool as_json = arguments_value(arguments, "json");
+	struct record_request request = { .echo = as_json ? STDERR_FILENO : STDOUT_FILENO, .command_line = arguments->argv, .warn = output_warning };
+	g_autofree char *name = NULL;
+	g_autofree char *title = NULL;
+	TRY(read_target(arguments, &request, &name, &title));
+	request.title = title;
+	const char *duration = arguments_value(arguments, "duration");
+	if (duration)
+		TRY(error_wrap(quantity_parse_duration(duration, &request.duration_ns), "--duration"));
+	g_autofree char *root = project_find_root(".");
+	g_autoptr(GArray) events = NULL;
+	TRY(read_spec(arguments, root, &request.spec, &events));
+	g_autofree char *here = g_get_current_dir();
+	g_autofree char *folder = g_strdup(arguments_value(arguments, "output"));
+	if (!folder)
+		folder = trace_folder_default_path(root ? root : here, "record", name);
+	request.folder = folder;
+
+	json_auto_t *document = NULL;
+	g_autoptr(GString) summary = g_string_new(NULL);
+	TRY(record_job_run(&request, &document, summary));
+	g_autofree char *shown = text_printable(output_short_path(folder));
+	json_object_set_new(document, "folder", json_string(shown));
+	g_string_append_printf(summary, "\nArtifacts: %s\n", shown);
+	return as_json ? output_json(document) : output_text(summary);
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "Sample a running process, the whole machine or a command",
+	.operands = "-p PID | -a | -- COMMAND...",
+	.most = G_MAXUINT,
+	.examples = "record -p 4242 --duration 20s\n"
+		    "record -a --duration 5s --output busy\n"
+		    "record -- gzip -k big.log",
+	.notes = "It stops after --duration, at Enter or Ctrl-C, or when the target ends.\n"
+		 "A process is left running. A command that is still running gets SIGTERM.",
+	.options =
+		(const struct option_spec[]){
+			{ "pid", 'p', "PID", "This process, with its threads and children", NULL, false },
+			{ "all", 'a', NULL, "The whole machine", NULL, false },
+			{ "duration", 'd', "TIME", "Stop after this long", NULL, false },
+			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling", NULL, false },
+			{ "frequency", 'F', "HZ", "Samples a second (999)", "profile.frequency", false },
+			{ "stack-size", 0, "SIZE", "Stack copied with each sample (32K; at most 64K)", "profile.stack_size", false },
+			{ "events", 'e', "LIST", "Also record these events, for summary", NULL, false },
+			{ "no-switches", 0, NULL, "Leave context switches out of the trace", NULL, false },
+			{ "runtime", 0, "NAME", "The command's: native, dotnet, node, jvm or python", NULL, false },
+			{ 0 },
+		},
+	.run = run,
+};

@@ -1,0 +1,59 @@
+#include "job/trace_folder.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "job/reports.h"
+#include "report/profile_text.h"
+#include "store/artifact.h"
+#include "store/json.h"
+#include "store/measurement_json.h"
+#include "store/result.h"
+#include "trace/profile_builder.h"
+#include "trace/symbols_file.h"
+
+static json_t *describe(const struct trace_folder *trace, const struct measurement *measurement)
+{
+	SCOPED(result) struct result *result = result_new();
+	result->host = *trace->host;
+	json_t *document = result_to_json(result);
+	json_auto_t *measured = measurement_to_json(measurement);
+	g_autofree char *title = text_printable(trace->title);
+	json_t *recording = json_pack("{ss sO?}", "title", title, "profile", json_object_get(measured, "profile"));
+	if (trace->facts)
+		json_object_update_new(recording, json_deep_copy(trace->facts));
+	json_object_set_new(document, "recording", recording);
+	return document;
+}
+
+struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary, json_t **document)
+{
+	const char *folder = trace->folder;
+	g_autofree char *typed = text_command_line(trace->command_line);
+	g_autoptr(GString) command = g_string_new(typed);
+	TRY(file_write_in(folder, "command.txt", g_string_append_c(command, '\n')));
+	TRY(reports_write_host(folder, trace->host));
+
+	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
+	SCOPED(profile) struct profile *profile = NULL;
+	SCOPED(measurement) struct measurement *measurement = measurement_new(NULL);
+	TRY(profile_build(path, trace->modules, &profile, &measurement->sampling));
+	measurement->sampling.unseen = trace->unseen;
+	TRY(symbols_file_write(folder, trace->modules));
+
+	*document = describe(trace, measurement);
+	g_autoptr(GString) json = json_document(*document);
+	TRY(file_write_in(folder, "result.json", json));
+	g_autofree char *title = text_printable(trace->title);
+	struct subject subject = { .title = title, .profile = profile, .measurement = measurement, .host = trace->host };
+	profile_text_summary(summary, &subject);
+	return reports_write(folder, &subject);
+}
+
+char *trace_folder_default_path(const char *base, const char *command, const char *name)
+{
+	g_autofree char *plain = g_strcanon(g_strndup(name, 64), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+	g_autofree char *leaf = g_strjoin("-", command, plain, time, NULL);
+	return g_build_filename(base, ARTIFACT_HOME, leaf, NULL);
+}
