@@ -6,8 +6,9 @@
 #include "report/profile_text.h"
 #include "store/artifact.h"
 #include "store/json.h"
-#include "store/measurement_json.h"
 #include "store/result.h"
+#include "trace/event_choice.h"
+#include "trace/perf_reader.h"
 #include "trace/profile_builder.h"
 #include "trace/symbols_file.h"
 
@@ -15,14 +16,31 @@ static json_t *describe(const struct trace_folder *trace, const struct measureme
 {
 	SCOPED(result) struct result *result = result_new();
 	result->host = *trace->host;
+	g_ptr_array_add(result->cases, measurement_copy(measurement));
 	json_t *document = result_to_json(result);
-	json_auto_t *measured = measurement_to_json(measurement);
 	g_autofree char *title = text_printable(trace->title);
-	json_t *recording = json_pack("{ss sO?}", "title", title, "profile", json_object_get(measured, "profile"));
+	json_t *recording = json_pack("{ss}", "title", title);
 	if (trace->facts)
 		json_object_update_new(recording, json_deep_copy(trace->facts));
 	json_object_set_new(document, "recording", recording);
 	return document;
+}
+
+// The profile is of the first event. The others are there to be summed.
+static struct error *build(const char *path, struct module_set *modules, struct profile **profile, struct sampling *sampling)
+{
+	SCOPED(perf_reader) struct perf_reader *reader = NULL;
+	TRY(perf_reader_open(path, &reader));
+	const char *event = perf_header_event(perf_reader_header(reader), 0)->name;
+	TRY(profile_build_event(path, event, modules, profile, sampling));
+	struct event_choice choice;
+	TRY(event_choose(path, NULL, &choice));
+	sampling->other_events = choice.name == event ? choice.others : NULL;
+	if (!sampling->other_events)
+		return NULL;
+	// So that `report --event` has their names too.
+	SCOPED(profile) struct profile *all = NULL;
+	return profile_build(path, modules, &all, &(struct sampling){ 0 });
 }
 
 struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary, json_t **document)
@@ -36,7 +54,7 @@ struct error *trace_folder_complete(const struct trace_folder *trace, GString *s
 	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
 	SCOPED(profile) struct profile *profile = NULL;
 	SCOPED(measurement) struct measurement *measurement = measurement_new(NULL);
-	TRY(profile_build(path, trace->modules, &profile, &measurement->sampling));
+	TRY(build(path, trace->modules, &profile, &measurement->sampling));
 	measurement->sampling.unseen = trace->unseen;
 	TRY(symbols_file_write(folder, trace->modules));
 

@@ -198,8 +198,8 @@ static bool put_body(GByteArray *bytes, const struct record *record, uint16_t *m
 		put64(bytes, record->time_ns);
 		return true;
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		put32(bytes, record->parent.pid);
-		put32(bytes, record->parent.tid);
+		put32(bytes, record->other.pid);
+		put32(bytes, record->other.tid);
 		return true;
 	case PERF_RECORD_SWITCH:
 		return true;

@@ -53,7 +53,7 @@ struct record {
 		const char *name; // COMM
 		struct {
 			int32_t pid, tid;
-		} parent; // FORK and EXIT; for SWITCH_CPU_WIDE, the task on the other side
+		} parent; // FORK and EXIT
 		struct {
 			int32_t pid, tid;
 		} other;       // SWITCH_CPU_WIDE: the thread that is switched to, or from

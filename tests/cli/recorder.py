@@ -1,0 +1,60 @@
+"""A program to record, and ways to record it."""
+
+import contextlib
+import json
+import subprocess
+
+from driver import PATIENCE_S, Artifacts, ROOT, WORKERS, tool, wait_until
+
+FILES = {"perf.data", "perf.report.txt", "stacks.folded", "flamegraph.svg", "report.html",
+         "result.json", "host.txt", "command.txt", "symbols.json"}
+
+
+def build_service(project, name="service", *flags):
+    path = project.root / name
+    tool("cc", "-O2", "-g", "-pthread", f"-I{ROOT}/harness/include", WORKERS / "service.c",
+         "-o", path, *flags)
+    return path
+
+
+@contextlib.contextmanager
+def running(project, *argv):
+    with subprocess.Popen(argv, cwd=project.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          text=True, bufsize=1, **project.options) as process:
+        try:
+            assert process.stdout.readline() == "ready\n"
+            yield process
+        finally:
+            process.kill()
+
+
+def complete(project, folder="out"):
+    artifacts = Artifacts(project.root / folder)
+    assert FILES <= {path.name for path in artifacts.path.iterdir()}
+    return artifacts
+
+
+def facts(artifacts):
+    return json.loads(artifacts.text("result.json"))["recording"]
+
+
+@contextlib.contextmanager
+def recording(project, *arguments, **options):
+    """Gives the runner once it is sampling. It must then be stopped, and must succeed."""
+    with project.start("record", "--output", "out", *arguments, **options) as runner:
+        try:
+            assert any(line.startswith("Recording") for line in runner.stderr)
+            yield runner
+            _, said = runner.communicate(timeout=PATIENCE_S)
+            assert runner.returncode == 0, said
+        finally:
+            runner.kill()
+
+
+def let_burn(*pids):
+    """Waits until each of these tasks has had another 100 ms on a CPU."""
+    def ticks(pid):
+        with open(f"/proc/{pid}/task/{pid}/stat") as stat:
+            return sum(map(int, stat.read().rsplit(")", 1)[1].split()[11:13]))
+    goals = {pid: ticks(pid) + 10 for pid in pids}
+    assert wait_until(lambda: all(ticks(pid) >= goal for pid, goal in goals.items()))
