@@ -11,7 +11,8 @@
 static struct error *read_runtime(const char *typed, struct record_request *request)
 {
 	if (!request->argv)
-		return error_new(FAULT_INPUT, "--runtime is for a command; a running process's is found");
+		return error_new(FAULT_INPUT,
+				 "--runtime is for a command; a running process's is found");
 	for (request->runtime = 0; request->runtime < RUNTIME_COUNT; request->runtime++)
 		if (g_str_equal(typed, runtime_names[request->runtime]))
 			return NULL;
@@ -20,12 +21,14 @@ static struct error *read_runtime(const char *typed, struct record_request *requ
 }
 
 // Also gives a short name for the folder.
-static struct error *read_target(const struct arguments *arguments, struct record_request *request, char **name, char **title)
+static struct error *read_target(const struct arguments *arguments, struct record_request *request,
+				 char **name, char **title)
 {
 	const char *pid = arguments_value(arguments, "pid");
 	bool all = arguments_value(arguments, "all");
 	if ((pid != NULL) + all + (arguments->operand_count > 0) != 1)
-		return error_hint(error_new(FAULT_INPUT, "record takes one target"), "give -p PID, -a for the whole machine, or -- COMMAND");
+		return error_hint(error_new(FAULT_INPUT, "record takes one target"),
+				  "give -p PID, -a for the whole machine, or -- COMMAND");
 	if (all) {
 		request->pid = TARGET_EVERYTHING;
 		*name = g_strdup("all");
@@ -33,7 +36,9 @@ static struct error *read_target(const struct arguments *arguments, struct recor
 	} else if (pid) {
 		guint64 number;
 		if (!g_ascii_string_to_unsigned(pid, 10, 1, G_MAXINT, &number, NULL))
-			return error_hint(error_new(FAULT_INPUT, "-p: \"%s\" is not a process id", pid), "find it with: profile-hot-path ps");
+			return error_hint(
+				error_new(FAULT_INPUT, "-p: \"%s\" is not a process id", pid),
+				"find it with: profile-hot-path ps");
 		request->pid = (pid_t)number;
 		struct process_stat stat = { 0 };
 		process_stat_read(request->pid, &stat);
@@ -49,7 +54,8 @@ static struct error *read_target(const struct arguments *arguments, struct recor
 	return runtime ? read_runtime(runtime, request) : NULL;
 }
 
-static struct error *read_spec(const struct arguments *arguments, const char *root, struct sampler_spec *spec, GArray **events)
+static struct error *read_spec(const struct arguments *arguments, const char *root,
+			       struct sampler_spec *spec, GArray **events)
 {
 	struct settings settings;
 	TRY(settings_load(root, &settings));
@@ -58,7 +64,8 @@ static struct error *read_spec(const struct arguments *arguments, const char *ro
 		TRY(event_parse_list(arguments_value(arguments, "events"), events));
 	uint64_t highest = sampler_highest_frequency();
 	*spec = (struct sampler_spec){
-		.frequency_hz = settings.profile.frequency_hz ? settings.profile.frequency_hz : MIN(RECORD_FREQUENCY_HZ, highest),
+		.frequency_hz = settings.profile.frequency_hz ? settings.profile.frequency_hz
+							      : MIN(RECORD_FREQUENCY_HZ, highest),
 		.stack_size = settings.profile.stack_size,
 		.with_switches = !arguments_value(arguments, "no-switches"),
 		.with_instructions = true,
@@ -70,14 +77,17 @@ static struct error *read_spec(const struct arguments *arguments, const char *ro
 static struct error *run(const struct arguments *arguments)
 {
 	bool as_json = arguments_value(arguments, "json");
-	struct record_request request = { .echo = as_json ? STDERR_FILENO : STDOUT_FILENO, .command_line = arguments->argv, .warn = output_warning };
+	struct record_request request = { .echo = as_json ? STDERR_FILENO : STDOUT_FILENO,
+					  .command_line = arguments->argv,
+					  .warn = output_warning };
 	g_autofree char *name = NULL;
 	g_autofree char *title = NULL;
 	TRY(read_target(arguments, &request, &name, &title));
 	request.title = title;
 	const char *duration = arguments_value(arguments, "duration");
 	if (duration)
-		TRY(error_wrap(quantity_parse_duration(duration, &request.duration_ns), "--duration"));
+		TRY(error_wrap(quantity_parse_duration(duration, &request.duration_ns),
+			       "--duration"));
 	g_autofree char *root = project_find_root(".");
 	g_autoptr(GArray) events = NULL;
 	TRY(read_spec(arguments, root, &request.spec, &events));
@@ -108,15 +118,23 @@ const struct command record_command = {
 		 "A process is left running. A command that is still running gets SIGTERM.",
 	.options =
 		(const struct option_spec[]){
-			{ "pid", 'p', "PID", "This process, with its threads and children", NULL, false },
+			{ "pid", 'p', "PID", "This process, with its threads and children", NULL,
+			  false },
 			{ "all", 'a', NULL, "The whole machine", NULL, false },
 			{ "duration", 'd', "TIME", "Stop after this long", NULL, false },
-			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling", NULL, false },
-			{ "frequency", 'F', "HZ", "Samples a second (999)", "profile.frequency", false },
-			{ "stack-size", 0, "SIZE", "Stack copied with each sample (32K; at most 64K)", "profile.stack_size", false },
-			{ "events", 'e', "LIST", "Also record these events, for summary", NULL, false },
-			{ "no-switches", 0, NULL, "Leave context switches out of the trace", NULL, false },
-			{ "runtime", 0, "NAME", "The command's: native, dotnet, node, jvm or python", NULL, false },
+			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling",
+			  NULL, false },
+			{ "frequency", 'F', "HZ", "Samples a second (999)", "profile.frequency",
+			  false },
+			{ "stack-size", 0, "SIZE",
+			  "Stack copied with each sample (32K; at most 64K)", "profile.stack_size",
+			  false },
+			{ "events", 'e', "LIST", "Also record these events, for summary", NULL,
+			  false },
+			{ "no-switches", 0, NULL, "Leave context switches out of the trace", NULL,
+			  false },
+			{ "runtime", 0, "NAME",
+			  "The command's: native, dotnet, node, jvm or python", NULL, false },
 			{ 0 },
 		},
 	.run = run,

@@ -18,7 +18,10 @@ static char path[PATH_MAX];
 static void copy_registers(const mcontext_t *context, uint64_t *registers)
 {
 #if defined(__x86_64__)
-	static const int order[REGISTER_COUNT] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP };
+	static const int order[REGISTER_COUNT] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI,
+						   REG_RDI, REG_RBP, REG_RSP, REG_R8,  REG_R9,
+						   REG_R10, REG_R11, REG_R12, REG_R13, REG_R14,
+						   REG_R15, REG_RIP };
 	for (int i = 0; i < REGISTER_COUNT; i++)
 		registers[i] = context->gregs[order[i]];
 #else
@@ -64,10 +67,13 @@ static void die(int number, siginfo_t *info, void *context)
 	// Of several threads that fault at once, the first is the one to tell of.
 	static pid_t first;
 	pid_t before = 0;
-	if (!__atomic_compare_exchange_n(&first, &before, gettid(), 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+	if (!__atomic_compare_exchange_n(&first, &before, gettid(), 0, __ATOMIC_SEQ_CST,
+					 __ATOMIC_SEQ_CST)) {
 		sleep(1);
 	} else if (info && context) {
-		struct crash_note note = { getpid(), gettid(), number, info->si_code, (uintptr_t)info->si_addr, { 0 } };
+		struct crash_note note = {
+			getpid(), gettid(), number, info->si_code, (uintptr_t)info->si_addr, { 0 }
+		};
 		copy_registers(&((ucontext_t *)context)->uc_mcontext, note.registers);
 		append_number(path, note.pid);
 		int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -90,7 +96,8 @@ __attribute__((constructor)) static void install(void)
 	stack_t stack;
 	if (!sigaltstack(NULL, &stack) && stack.ss_flags & SS_DISABLE)
 		sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof room }, NULL);
-	struct sigaction ours = { .sa_sigaction = die, .sa_flags = SA_SIGINFO | SA_ONSTACK }, theirs;
+	struct sigaction ours = { .sa_sigaction = die, .sa_flags = SA_SIGINFO | SA_ONSTACK },
+			 theirs;
 	for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
 		if (!sigaction(faults[i], NULL, &theirs) && theirs.sa_handler == SIG_DFL)
 			sigaction(faults[i], &ours, NULL);

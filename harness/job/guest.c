@@ -34,7 +34,8 @@ enum runtime guest_guess_runtime(const char *program)
 	};
 	g_autofree char *name = g_path_get_basename(program);
 	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
-		if (patterns[runtime] && g_regex_match_simple(patterns[runtime], name, G_REGEX_RAW, 0))
+		if (patterns[runtime] &&
+		    g_regex_match_simple(patterns[runtime], name, G_REGEX_RAW, 0))
 			return runtime;
 	return RUNTIME_NATIVE;
 }
@@ -50,7 +51,8 @@ static char **make_environment(const struct guest *guest)
 struct error *guest_hold(const struct guest_spec *spec, struct quarry *quarry, struct guest **out)
 {
 	SCOPED(guest) struct guest *guest = g_new(struct guest, 1);
-	*guest = (struct guest){ .spec = *spec, .exit_fd = -1, .output = -1, .started = time(NULL) };
+	*guest =
+		(struct guest){ .spec = *spec, .exit_fd = -1, .output = -1, .started = time(NULL) };
 	g_autofree char *log_path = g_build_filename(spec->folder, "worker.log", NULL);
 	guest->log = open(log_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	if (guest->log < 0)
@@ -64,7 +66,10 @@ struct error *guest_hold(const struct guest_spec *spec, struct quarry *quarry, s
 	SCOPED(fd) int its_output = ends[1];
 	guest->output = ends[0];
 	fcntl(guest->output, F_SETFL, O_NONBLOCK);
-	struct quarry_command command = { .argv = spec->argv, .environment = (const char *const *)environment, .output = its_output, .without_input = isatty(STDIN_FILENO) };
+	struct quarry_command command = { .argv = spec->argv,
+					  .environment = (const char *const *)environment,
+					  .output = its_output,
+					  .without_input = isatty(STDIN_FILENO) };
 	TRY(quarry_hold(&command, quarry));
 	guest->pid = quarry->target.pid;
 	guest->exit_fd = fcntl(quarry->exit_fd, F_DUPFD_CLOEXEC, 0);
@@ -109,7 +114,9 @@ static struct error *relay(void *context)
 		return NULL;
 	// A reader that has had enough is no reason to lose the recording.
 	write_all(guest->spec.echo, data, size);
-	return write_all(guest->log, data, size) ? NULL : error_errno(FAULT_MEASURE, "cannot write worker.log");
+	return write_all(guest->log, data, size)
+		       ? NULL
+		       : error_errno(FAULT_MEASURE, "cannot write worker.log");
 }
 
 struct pump guest_pump(struct guest *guest)
@@ -122,7 +129,8 @@ static bool ends_within(struct guest *guest, uint64_t patience_ns)
 {
 	uint64_t deadline_ns = clock_now_ns() + patience_ns;
 	do {
-		struct pollfd fds[] = { { guest->exit_fd, POLLIN, 0 }, { guest->output, POLLIN, 0 } };
+		struct pollfd fds[] = { { guest->exit_fd, POLLIN, 0 },
+					{ guest->output, POLLIN, 0 } };
 		error_free(interrupt_poll(fds, G_N_ELEMENTS(fds), deadline_ns));
 		error_free(relay(guest));
 		if (fds[0].revents)
@@ -145,13 +153,20 @@ struct error *guest_end(struct guest *guest, bool was_interrupted, int *status)
 	TRY(relay(guest));
 
 	int number = WIFSIGNALED(*status) ? WTERMSIG(*status) : 0;
-	bool was_asked = number == sent || (was_interrupted && (number == SIGINT || number == SIGTERM || number == SIGHUP));
+	bool was_asked =
+		number == sent ||
+		(was_interrupted && (number == SIGINT || number == SIGTERM || number == SIGHUP));
 	// A shell exits with a code of its own when the program that it ran crashes.
 	if (number ? was_asked : !*status || !crash_left_note(guest->maps_folder))
 		return NULL;
 	g_autofree char *how = child_describe_status(*status);
 	g_autofree char *what = g_strconcat("The command ", how, NULL);
-	struct crash crash = { .what = what, .phase = sent ? "after it was asked to end" : "while it was recorded", .pid = pid, .notes_folder = guest->maps_folder, .log = guest->log };
+	struct crash crash = { .what = what,
+			       .phase =
+				       sent ? "after it was asked to end" : "while it was recorded",
+			       .pid = pid,
+			       .notes_folder = guest->maps_folder,
+			       .log = guest->log };
 	return crash_write(&crash, guest->spec.folder);
 }
 
@@ -160,6 +175,7 @@ struct error *guest_keep_maps(const struct guest *guest, pid_t pid, const char *
 	const char *const places[] = { "/tmp", environment_users_maps(), guest->maps_folder };
 	for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
 		if (places[i])
-			TRY(map_files_copy((struct map_source){ places[i], pid, guest->started }, folder));
+			TRY(map_files_copy((struct map_source){ places[i], pid, guest->started },
+					   folder));
 	return NULL;
 }

@@ -54,12 +54,15 @@ static void name_process(struct job *job, pid_t pid)
 		return;
 	// Whoever records the machine has not asked for every service on it to be spoken to.
 	if (state == NAMING_ON_DEMAND && job->quarry.target.pid == TARGET_EVERYTHING) {
-		job->request->warn("process %d writes no perf map, so its generated code has no names; record -p %d switches one on", pid, pid);
+		job->request->warn("process %d writes no perf map, so its generated code has no "
+				   "names; record -p %d switches one on",
+				   pid, pid);
 		return;
 	}
 	SCOPED(error) struct error *err = namer_add(job->namer, pid);
 	if (err)
-		job->request->warn("%s%s%s", err->message, err->hint ? "; " : "", err->hint ? err->hint : "");
+		job->request->warn("%s%s%s", err->message, err->hint ? "; " : "",
+				   err->hint ? err->hint : "");
 }
 
 static struct error *find_target(struct job *job, enum runtime *runtime)
@@ -67,7 +70,8 @@ static struct error *find_target(struct job *job, enum runtime *runtime)
 	const struct record_request *request = job->request;
 	*runtime = request->runtime;
 	if (request->argv) {
-		struct guest_spec spec = { request->argv, request->runtime, job->folder, request->echo };
+		struct guest_spec spec = { request->argv, request->runtime, job->folder,
+					   request->echo };
 		return guest_hold(&spec, &job->quarry, &job->guest);
 	}
 	if (request->pid == TARGET_EVERYTHING) {
@@ -86,7 +90,8 @@ static struct error *start(struct job *job)
 {
 	enum runtime runtime;
 	TRY(find_target(job, &runtime));
-	// Each thread takes a descriptor on each CPU, and each binary one. A command keeps its limit.
+	// Each thread takes a descriptor on each CPU, and each binary one. A command keeps its
+	// limit.
 	struct rlimit limit;
 	getrlimit(RLIMIT_NOFILE, &limit);
 	limit.rlim_cur = limit.rlim_max;
@@ -114,7 +119,8 @@ static void check_switches(struct job *job)
 	if (job->warned_of_switches || rate < MANY_SWITCHES_A_SECOND)
 		return;
 	job->warned_of_switches = true;
-	job->request->warn("over %s context switches a second: each adds %d bytes to the trace and slows the target; --no-switches leaves them out",
+	job->request->warn("over %s context switches a second: each adds %d bytes to the trace and "
+			   "slows the target; --no-switches leaves them out",
 			   quantity_count(MANY_SWITCHES_A_SECOND).text, BYTES_A_SWITCH);
 }
 
@@ -137,7 +143,8 @@ static struct error *wait_for_stop(struct job *job)
 	uint64_t duration_ns = job->request->duration_ns;
 	uint64_t end_ns = duration_ns ? job->start_ns + duration_ns : UINT64_MAX;
 	fprintf(stderr, "Recording%s%s. %sCtrl-C stops it.\n", duration_ns ? " for " : "",
-		duration_ns ? quantity_duration((double)duration_ns).text : "", has_keyboard() ? "Enter or " : "");
+		duration_ns ? quantity_duration((double)duration_ns).text : "",
+		has_keyboard() ? "Enter or " : "");
 	while (!job->stopped_by) {
 		struct pollfd fds[] = {
 			{ job->quarry.exit_fd, POLLIN, 0 },
@@ -146,7 +153,8 @@ static struct error *wait_for_stop(struct job *job)
 			{ job->guest ? guest_pump(job->guest).fd : -1, POLLIN, 0 },
 		};
 		uint64_t tick_ns = clock_now_ns() + TICK_NS;
-		SCOPED(error) struct error *err = interrupt_poll(fds, G_N_ELEMENTS(fds), MIN(end_ns, tick_ns));
+		SCOPED(error)
+		struct error *err = interrupt_poll(fds, G_N_ELEMENTS(fds), MIN(end_ns, tick_ns));
 		char line[256];
 		if (interrupt_take())
 			job->stopped_by = "signal";
@@ -178,7 +186,8 @@ static struct error *end_command(struct job *job, json_t *facts, GString *ending
 	g_autofree char *how = child_describe_status(status);
 	json_object_set_new(facts, "command_ended", json_string(how));
 	g_autofree char *crash = g_build_filename(job->folder, "crash.txt", NULL);
-	g_string_append_printf(ending, "The command %s%s.\n", how, access(crash, F_OK) ? "" : ": see crash.txt");
+	g_string_append_printf(ending, "The command %s%s.\n", how,
+			       access(crash, F_OK) ? "" : ": see crash.txt");
 	g_autoptr(GArray) pids = recording_processes(job->recording);
 	for (guint i = 0; i < pids->len; i++)
 		TRY(guest_keep_maps(job->guest, g_array_index(pids, pid_t, i), job->folder));
@@ -190,7 +199,8 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	const struct record_request *request = job->request;
 	pid_t pid = job->quarry.target.pid;
 	struct host_load load = host_load_read("");
-	struct process_usage usage = sees_kernel ? (struct process_usage){ 0 } : process_family_usage(pid);
+	struct process_usage usage =
+		sees_kernel ? (struct process_usage){ 0 } : process_family_usage(pid);
 	SCOPED(error) struct error *err = wait_for_stop(job);
 	double seconds = (double)(clock_now_ns() - job->start_ns) / NS_PER_S;
 	SCOPED(error) struct error *unfinished = recording_finish(job->recording);
@@ -201,7 +211,9 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	host_read("", &host);
 	host.load = host_load_between(load, host_load_read(""));
 
-	json_auto_t *facts = json_pack("{so? sf ss sn}", "pid", pid > 0 ? json_integer(pid) : NULL, "seconds", seconds, "stopped_by", job->stopped_by, "command_ended");
+	json_auto_t *facts =
+		json_pack("{so? sf ss sn}", "pid", pid > 0 ? json_integer(pid) : NULL, "seconds",
+			  seconds, "stopped_by", job->stopped_by, "command_ended");
 	g_autoptr(GString) ending = g_string_new(NULL);
 	g_string_printf(ending, "\nRecorded for %s.\n", quantity_duration(seconds * NS_PER_S).text);
 	if (job->guest)
@@ -214,19 +226,28 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	SCOPED(error) struct error *unnamed = namer_collect(job->namer, job->folder);
 	if (unnamed)
 		request->warn("%s", unnamed->message);
-	struct trace_folder trace = { job->folder, request->title, request->command_line, job->modules, &host, unseen, facts };
+	struct trace_folder trace = { job->folder,  request->title, request->command_line,
+				      job->modules, &host,	    unseen,
+				      facts };
 	TRY(trace_folder_complete(&trace, summary, document));
 	g_string_append(summary, ending->str);
 	return NULL;
 }
 
-struct error *record_job_run(const struct record_request *request, json_t **document, GString *summary)
+struct error *record_job_run(const struct record_request *request, json_t **document,
+			     GString *summary)
 {
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
 	SCOPED(artifact) struct artifact *artifact = NULL;
 	TRY(artifact_begin(request->folder, &artifact));
-	SCOPED(job) struct job job = { .request = request, .folder = artifact_folder(artifact), .quarry = QUARRY_NONE, .namer = namer_new(), .named = g_hash_table_new(NULL, NULL), .modules = module_set_new() };
+	SCOPED(job)
+	struct job job = { .request = request,
+			   .folder = artifact_folder(artifact),
+			   .quarry = QUARRY_NONE,
+			   .namer = namer_new(),
+			   .named = g_hash_table_new(NULL, NULL),
+			   .modules = module_set_new() };
 	TRY(artifact_reword(artifact, start(&job)));
 
 	struct error *err = artifact_reword(artifact, record(&job, sees_kernel, document, summary));

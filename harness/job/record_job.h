@@ -23,4 +23,5 @@ struct record_request {
 // Records until the duration is over, Enter is pressed on a terminal, a signal arrives or the
 // target ends. Gives the document of result.json, and a summary for the terminal. After a failure,
 // what was recorded is in <folder>.failed.
-struct error *record_job_run(const struct record_request *request, json_t **document, GString *summary);
+struct error *record_job_run(const struct record_request *request, json_t **document,
+			     GString *summary);

@@ -27,7 +27,8 @@ static json_t *describe(const struct trace_folder *trace, const struct measureme
 }
 
 // The profile is of the first event. The others are there to be summed.
-static struct error *build(const char *path, struct module_set *modules, struct profile **profile, struct sampling *sampling)
+static struct error *build(const char *path, struct module_set *modules, struct profile **profile,
+			   struct sampling *sampling)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
 	TRY(perf_reader_open(path, &reader));
@@ -43,7 +44,8 @@ static struct error *build(const char *path, struct module_set *modules, struct 
 	return profile_build(path, modules, &all, &(struct sampling){ 0 });
 }
 
-struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary, json_t **document)
+struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary,
+				    json_t **document)
 {
 	const char *folder = trace->folder;
 	g_autofree char *typed = text_command_line(trace->command_line);
@@ -62,14 +64,17 @@ struct error *trace_folder_complete(const struct trace_folder *trace, GString *s
 	g_autoptr(GString) json = json_document(*document);
 	TRY(file_write_in(folder, "result.json", json));
 	g_autofree char *title = text_printable(trace->title);
-	struct subject subject = { .title = title, .profile = profile, .measurement = measurement, .host = trace->host };
+	struct subject subject = {
+		.title = title, .profile = profile, .measurement = measurement, .host = trace->host
+	};
 	profile_text_summary(summary, &subject);
 	return reports_write(folder, &subject);
 }
 
 char *trace_folder_default_path(const char *base, const char *command, const char *name)
 {
-	g_autofree char *plain = g_strcanon(g_strndup(name, 64), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
+	g_autofree char *plain =
+		g_strcanon(g_strndup(name, 64), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
 	g_autoptr(GDateTime) now = g_date_time_new_now_local();
 	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
 	g_autofree char *leaf = g_strjoin("-", command, plain, time, NULL);

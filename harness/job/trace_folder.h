@@ -18,7 +18,8 @@ struct trace_folder {
 
 // Writes symbols.json, command.txt, host.txt, result.json and the reports, and appends a summary
 // for the terminal. The caller owns *document, which is that of result.json.
-struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary, json_t **document);
+struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary,
+				    json_t **document);
 
 // .artifacts/profiling/<command>-<name>-<date>-<time> under `base`. The caller frees it.
 char *trace_folder_default_path(const char *base, const char *command, const char *name);

@@ -21,7 +21,7 @@ struct quarry_command {
 	const char *const *argv;
 	const char *const *environment; // NULL for the runner's own
 	int output;			// its stdout and stderr; 0 leaves it the runner's
-	bool without_input; // its stdin is /dev/null
+	bool without_input;		// its stdin is /dev/null
 };
 
 // Forks a command and holds it before its exec, so that probes can be opened on it. It shares the

@@ -19,7 +19,8 @@ static void add_further(GArray *attrs, const struct event *event)
 {
 	struct perf_event_attr first = g_array_index(attrs, struct perf_event_attr, 0);
 	for (guint i = 0; i < attrs->len; i++)
-		if (event_name(&g_array_index(attrs, struct perf_event_attr, i)) == text_intern(event->name))
+		if (event_name(&g_array_index(attrs, struct perf_event_attr, i)) ==
+		    text_intern(event->name))
 			return;
 	// The kernel's guess at a period is poor for events that come in bursts, so each is taken.
 	bool is_exact = event->type == PERF_TYPE_SOFTWARE &&
@@ -49,8 +50,11 @@ static struct error *add_all_further(GArray *attrs, struct sampler_spec spec, bo
 		const struct event *event = &g_array_index(spec.further, struct event, i);
 		if (!sees_kernel && (event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
 				     event_is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS)))
-			return error_hint(error_new(FAULT_MEASURE, "%s happen in the kernel, which this user may not sample", event->name),
-					  "leave that event out, or run this with sudo");
+			return error_hint(
+				error_new(FAULT_MEASURE,
+					  "%s happen in the kernel, which this user may not sample",
+					  event->name),
+				"leave that event out, or run this with sudo");
 		// CPU time is known without it.
 		if (!event_is_software(event, PERF_COUNT_SW_TASK_CLOCK))
 			add_further(attrs, event);

@@ -116,15 +116,18 @@ static struct error *attach(struct stream *stream, guint index, pid_t tid)
 		if (cause == ESRCH)
 			return NULL;
 		if (cause == EACCES && tid == TARGET_EVERYTHING)
-			return error_hint(error_new(FAULT_MEASURE, "this user may not record the whole machine"),
-					  "run this with sudo, or allow it with: sudo sysctl kernel.perf_event_paranoid=0");
+			return error_hint(error_new(FAULT_MEASURE,
+						    "this user may not record the whole machine"),
+					  "run this with sudo, or allow it with: sudo sysctl "
+					  "kernel.perf_event_paranoid=0");
 		if (cause && cause != ENOENT)
 			return access_refusal(cause, event_name(&event->attr));
 	}
 	if (opened)
 		return NULL;
-	return error_hint(error_new(FAULT_MEASURE, "this machine cannot count %s", event_name(&event->attr)),
-			  "leave that event out; most virtual machines have no hardware counters");
+	return error_hint(
+		error_new(FAULT_MEASURE, "this machine cannot count %s", event_name(&event->attr)),
+		"leave that event out; most virtual machines have no hardware counters");
 }
 
 // A thread that starts during a scan, from one that has no events yet, is found by the next.

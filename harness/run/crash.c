@@ -18,13 +18,15 @@
 static char **add_to_list(char **environment, const char *name, const char *entry)
 {
 	const char *before = g_environ_getenv(environment, name);
-	g_autofree char *value = before && *before ? g_strjoin(":", before, entry, NULL) : g_strdup(entry);
+	g_autofree char *value =
+		before && *before ? g_strjoin(":", before, entry, NULL) : g_strdup(entry);
 	return g_environ_setenv(environment, name, value, TRUE);
 }
 
 char **crash_arm(char **environment)
 {
-	environment = add_to_list(environment, "LD_PRELOAD", environment_preload_name("hot-path-crash.so"));
+	environment = add_to_list(environment, "LD_PRELOAD",
+				  environment_preload_name("hot-path-crash.so"));
 	// Or a sanitized program would refuse to start after that library.
 	return add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
@@ -47,23 +49,29 @@ bool crash_left_note(const char *notes_folder)
 	return path != NULL;
 }
 
-static void write_place(GString *out, struct module_set *modules, const struct mapping *mapping, uint64_t address)
+static void write_place(GString *out, struct module_set *modules, const struct mapping *mapping,
+			uint64_t address)
 {
 	if (!mapping || !mapping->module) {
-		g_string_append_printf(out, "  0x%lx in %s\n", address, mapping ? "generated code" : "no code");
+		g_string_append_printf(out, "  0x%lx in %s\n", address,
+				       mapping ? "generated code" : "no code");
 		return;
 	}
-	const struct symbol *symbol = module_set_symbol(modules, mapping->module, mapping_offset(mapping, address));
+	const struct symbol *symbol =
+		module_set_symbol(modules, mapping->module, mapping_offset(mapping, address));
 	for (guint i = symbol->frames->len; i--;) {
-		const struct symbol_frame *frame = &g_array_index(symbol->frames, struct symbol_frame, i);
-		g_string_append_printf(out, "  %s (%s)", frame->function, i ? "inlined" : mapping->module->label);
+		const struct symbol_frame *frame =
+			&g_array_index(symbol->frames, struct symbol_frame, i);
+		g_string_append_printf(out, "  %s (%s)", frame->function,
+				       i ? "inlined" : mapping->module->label);
 		if (frame->file)
 			g_string_append_printf(out, " at %s:%u", frame->file, frame->line);
 		g_string_append_c(out, '\n');
 	}
 }
 
-static void write_stack(GString *out, const struct crash_note *note, const uint8_t *stack, char *maps)
+static void write_stack(GString *out, const struct crash_note *note, const uint8_t *stack,
+			char *maps)
 {
 	SCOPED(module_set) struct module_set *modules = module_set_new();
 	SCOPED(machine) struct machine *machine = machine_new(modules, false);
@@ -78,7 +86,10 @@ static void write_stack(GString *out, const struct crash_note *note, const uint8
 	for (int i = 0; i < REGISTER_COUNT; i++)
 		registers[perf_numbers[i]] = note->registers[i];
 	struct record record = { .type = PERF_RECORD_SAMPLE,
-				 .sample = { .registers = registers, .register_mask = UINT64_MAX, .stack = stack, .stack_size = CRASH_STACK_BYTES } };
+				 .sample = { .registers = registers,
+					     .register_mask = UINT64_MAX,
+					     .stack = stack,
+					     .stack_size = CRASH_STACK_BYTES } };
 	g_autofree struct chain *chain = g_new(struct chain, 1);
 	unwind_sample(machine, UNWINDING_FRAME_POINTERS, &record, chain);
 
@@ -97,21 +108,27 @@ static void write_note(GString *out, const struct crash *crash)
 	g_autofree char *data = NULL;
 	size_t size = 0;
 	struct crash_note note;
-	SCOPED(error) struct error *unread = path ? file_read(path, MOST_NOTE_BYTES, &data, &size) : NULL;
+	SCOPED(error)
+	struct error *unread = path ? file_read(path, MOST_NOTE_BYTES, &data, &size) : NULL;
 	if (!path || unread || size <= sizeof note + CRASH_STACK_BYTES) {
-		g_string_append(out,
-			"There is no stack. One is taken when a fault or an abort kills a dynamically linked\n"
-			"program that leaves the signal alone. SIGKILL, as from the out-of-memory killer, and\n"
-			"other signals from outside give none, nor does a stack overflow in a later thread.\n");
+		g_string_append(out, "There is no stack. One is taken when a fault or an abort "
+				     "kills a dynamically linked\n"
+				     "program that leaves the signal alone. SIGKILL, as from the "
+				     "out-of-memory killer, and\n"
+				     "other signals from outside give none, nor does a stack "
+				     "overflow in a later thread.\n");
 		return;
 	}
 	memcpy(&note, data, sizeof note);
 	const char *name = sigabbrev_np(note.signal);
-	g_string_append_printf(out, "Stack of thread %d of process %d, at SIG%s", note.tid, note.pid, name ? name : "");
-	if (note.code > 0 && note.code != SI_KERNEL && (note.signal == SIGSEGV || note.signal == SIGBUS))
+	g_string_append_printf(out, "Stack of thread %d of process %d, at SIG%s", note.tid,
+			       note.pid, name ? name : "");
+	if (note.code > 0 && note.code != SI_KERNEL &&
+	    (note.signal == SIGSEGV || note.signal == SIGBUS))
 		g_string_append_printf(out, " on address 0x%lx", note.address);
 	g_string_append_c(out, '\n');
-	write_stack(out, &note, (const uint8_t *)data + sizeof note, data + sizeof note + CRASH_STACK_BYTES);
+	write_stack(out, &note, (const uint8_t *)data + sizeof note,
+		    data + sizeof note + CRASH_STACK_BYTES);
 }
 
 struct error *crash_write(const struct crash *crash, const char *folder)
@@ -124,6 +141,7 @@ struct error *crash_write(const struct crash *crash, const char *folder)
 	off_t size = lseek(crash->log, 0, SEEK_END);
 	bool said = pread(crash->log, output, OUTPUT_BYTES, MAX(size - OUTPUT_BYTES, 0)) > 0;
 	g_autofree char *tail = text_quote_tail(output, OUTPUT_LINES);
-	g_string_append_printf(text, "\n%s%s\n", said ? "The end of its output" : "It printed nothing.", tail);
+	g_string_append_printf(text, "\n%s%s\n",
+			       said ? "The end of its output" : "It printed nothing.", tail);
 	return file_write_in(folder, "crash.txt", text);
 }

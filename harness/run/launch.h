@@ -25,7 +25,7 @@ struct launch {
 	char *log_path;	 // gets the stdout and stderr of each worker
 	uint64_t timeout_ns;
 	bool reports_crashes; // in a crash.txt beside the log; see crash_arm
-	char **wrapper; // words put before the program's own, or NULL
+	char **wrapper;	      // words put before the program's own, or NULL
 };
 
 // The case and the input must outlive it.

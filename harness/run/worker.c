@@ -78,8 +78,11 @@ static void report_crash(const struct worker *worker, const char *how)
 		return;
 	g_autofree char *what = g_strdup_printf("The %s %s", noun(worker), how);
 	g_autofree char *folder = g_path_get_dirname(worker->launch->log_path);
-	struct crash crash = { .what = what, .phase = worker->phase, .pid = worker->pid,
-			       .notes_folder = worker->maps_folder, .log = worker->log };
+	struct crash crash = { .what = what,
+			       .phase = worker->phase,
+			       .pid = worker->pid,
+			       .notes_folder = worker->maps_folder,
+			       .log = worker->log };
 	// The crash itself is the error to tell of.
 	error_free(crash_write(&crash, folder));
 }

@@ -7,8 +7,8 @@
 struct machine {
 	struct module_set *modules;
 	bool is_live;
-	GHashTable *spaces; // pid -> GArray of struct mapping, in order and without overlap
-	GHashTable *names;  // tid -> name
+	GHashTable *spaces;  // pid -> GArray of struct mapping, in order and without overlap
+	GHashTable *names;   // tid -> name
 	GHashTable *threads; // pid -> the set of its living tids; only when live
 };
 
@@ -19,7 +19,8 @@ struct machine *machine_new(struct module_set *modules, bool is_live)
 		.modules = modules,
 		.is_live = is_live,
 		.spaces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-		.threads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+		.threads =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
 		.names = g_hash_table_new(NULL, NULL),
 	};
 	return machine;

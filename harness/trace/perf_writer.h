@@ -10,7 +10,8 @@ struct perf_writer;
 // `events` are the struct stream_event that the records come from.
 struct error *perf_writer_open(const char *path, const GArray *events, struct perf_writer **out);
 
-// Takes samples, mappings, names, forks, exits, switches and losses, in order of time, and no others.
+// Takes samples, mappings, names, forks, exits, switches and losses, in order of time, and no
+// others.
 struct error *perf_writer_add(struct perf_writer *writer, const struct record *record);
 
 struct error *perf_writer_finish(struct perf_writer *writer);
