@@ -6,6 +6,7 @@
 #include "base/quantity.h"
 #include "job/guest.h"
 #include "job/trace_folder.h"
+#include "live/naming.h"
 #include "probe/access.h"
 #include "probe/host.h"
 #include "probe/process.h"
@@ -25,6 +26,8 @@ struct job {
 	const char *folder;
 	struct quarry quarry;
 	struct guest *guest;
+	struct namer *namer;
+	GHashTable *named; // the pids that were offered to the namer
 	struct module_set *modules;
 	struct recording *recording;
 	uint64_t start_ns;
@@ -36,8 +39,30 @@ static void job_cleanup(struct job *job)
 {
 	recording_close(job->recording);
 	module_set_free(job->modules);
+	namer_close(job->namer);
+	g_hash_table_unref(job->named);
 	guest_close(job->guest);
 	quarry_cleanup(&job->quarry);
+}
+
+static void name_process(struct job *job, pid_t pid)
+{
+	if (job->guest || pid <= 0 || !g_hash_table_add(job->named, GINT_TO_POINTER(pid)))
+		return;
+	enum naming_state state = naming_inspect(pid).state;
+	if (state == NAMING_UNKNOWN)
+		return;
+	// Whoever records the machine has not asked for every service on it to be spoken to.
+	if (state == NAMING_ON_DEMAND && job->quarry.target.pid == TARGET_EVERYTHING) {
+		job->request->warn("process %d writes no perf map, so its generated code has no "
+				   "names; record -p %d switches one on",
+				   pid, pid);
+		return;
+	}
+	SCOPED(error) struct error *err = namer_add(job->namer, pid);
+	if (err)
+		job->request->warn("%s%s%s", err->message, err->hint ? "; " : "",
+				   err->hint ? err->hint : "");
 }
 
 static struct error *find_target(struct job *job, enum runtime *runtime)
@@ -54,6 +79,10 @@ static struct error *find_target(struct job *job, enum runtime *runtime)
 		return NULL;
 	}
 	TRY(quarry_attach(request->pid, &job->quarry));
+	*runtime = naming_inspect(job->quarry.target.pid).runtime;
+	g_autoptr(GArray) family = process_family(job->quarry.target.pid);
+	for (guint i = 0; i < family->len; i++)
+		name_process(job, g_array_index(family, pid_t, i));
 	return NULL;
 }
 
@@ -99,6 +128,8 @@ static struct error *keep_up(struct job *job)
 {
 	struct pump pump = recording_pump(job->recording);
 	TRY(pump.run(pump.context));
+	for (pid_t pid; recording_next_process(job->recording, &pid);)
+		name_process(job, pid);
 	check_switches(job);
 	if (job->guest) {
 		pump = guest_pump(job->guest);
@@ -192,6 +223,9 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	// `timeout` signals twice, once by way of the process group.
 	interrupt_take();
 	progress_show("Naming the samples");
+	SCOPED(error) struct error *unnamed = namer_collect(job->namer, job->folder);
+	if (unnamed)
+		request->warn("%s", unnamed->message);
 	struct trace_folder trace = { job->folder,  request->title, request->command_line,
 				      job->modules, &host,	    unseen,
 				      facts };
@@ -211,6 +245,8 @@ struct error *record_job_run(const struct record_request *request, json_t **docu
 	struct job job = { .request = request,
 			   .folder = artifact_folder(artifact),
 			   .quarry = QUARRY_NONE,
+			   .namer = namer_new(),
+			   .named = g_hash_table_new(NULL, NULL),
 			   .modules = module_set_new() };
 	TRY(artifact_reword(artifact, start(&job)));
 
