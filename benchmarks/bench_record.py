@@ -63,7 +63,7 @@ def measure(scratch: Path, full: bool) -> str:
         ("One busy thread", "0", short),
         ("One busy thread", "0", 10 * short),
         ("Beside 1,000 idle threads", "1000", short),
-        ("A new thread for each round", "churn", short),
+        ("A new thread every 100 rounds", "churn", short),
     ]:
         with serving(program, mode) as service:
             done = run(

@@ -1,5 +1,5 @@
 // A busy service that writes how many rounds it has done for each byte that it reads.
-// Its argument is a number of idle threads to start, or "churn" for a new thread each round.
+// Its argument is a number of idle threads to start, or "churn" for a new thread every 100 rounds.
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -20,12 +20,19 @@ static void *one_round(void *unused)
 	return unused;
 }
 
+static void *some_rounds(void *unused)
+{
+	for (int i = 0; i < 100; i++)
+		one_round(NULL);
+	return unused;
+}
+
 static void *work(void *churns)
 {
 	for (pthread_t thread;;)
 		if (!churns)
 			one_round(NULL);
-		else if (!pthread_create(&thread, NULL, one_round, NULL))
+		else if (!pthread_create(&thread, NULL, some_rounds, NULL))
 			pthread_join(thread, NULL);
 	return NULL;
 }

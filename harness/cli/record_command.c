@@ -124,7 +124,7 @@ const struct command record_command = {
 			{ "duration", 'd', "TIME", "Stop after this long", NULL, false },
 			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling",
 			  NULL, false },
-			{ "frequency", 'F', "HZ", "Samples a second (999)", "profile.frequency",
+			{ "frequency", 'F', "HZ", "Samples a second (499)", "profile.frequency",
 			  false },
 			{ "stack-size", 0, "SIZE",
 			  "Stack copied with each sample (32K; at most 64K)", "profile.stack_size",

@@ -175,7 +175,8 @@ struct error *guest_keep_maps(const struct guest *guest, pid_t pid, const char *
 	const char *const places[] = { "/tmp", environment_users_maps(), guest->maps_folder };
 	for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
 		if (places[i])
-			TRY(map_files_copy((struct map_source){ places[i], pid, guest->started },
-					   folder));
+			TRY(map_files_copy(
+				(struct map_source){ places[i], pid, guest->started, NULL },
+				folder));
 	return NULL;
 }

@@ -19,6 +19,7 @@
 
 #define TICK_NS (100 * NS_PER_MS)
 #define MANY_SWITCHES_A_SECOND 20000
+#define LEAST_COVERAGE 0.7
 #define BYTES_A_SWITCH 80
 
 struct job {
@@ -178,6 +179,18 @@ static double kernel_share(struct process_usage before, struct process_usage aft
 	return user >= 0 && kernel >= 0 && user + kernel > 0 ? kernel / (user + kernel) : NAN;
 }
 
+// Each new thread starts a sampling period afresh, so one that ends sooner is never seen.
+static void check_coverage(const struct job *job, double cpu_ns)
+{
+	double due = cpu_ns / NS_PER_S * (double)job->request->spec.frequency_hz;
+	double share = (double)recording_samples(job->recording) / due;
+	if (due >= 25 && share < LEAST_COVERAGE)
+		job->request->warn("the samples stand for only %s of the CPU time, as when threads "
+				   "or processes end before their first sample; raise --frequency, "
+				   "or use record -a",
+				   quantity_percent(share).text);
+}
+
 // Some runtimes write their maps only as they exit.
 static struct error *end_command(struct job *job, json_t *facts, GString *ending)
 {
@@ -199,14 +212,15 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	const struct record_request *request = job->request;
 	pid_t pid = job->quarry.target.pid;
 	struct host_load load = host_load_read("");
-	struct process_usage usage =
-		sees_kernel ? (struct process_usage){ 0 } : process_family_usage(pid);
+	struct process_usage usage = process_family_usage(pid);
 	SCOPED(error) struct error *err = wait_for_stop(job);
 	double seconds = (double)(clock_now_ns() - job->start_ns) / NS_PER_S;
 	SCOPED(error) struct error *unfinished = recording_finish(job->recording);
 	if (err || unfinished)
 		return err ? g_steal_pointer(&err) : g_steal_pointer(&unfinished);
-	double unseen = sees_kernel ? 0 : kernel_share(usage, process_family_usage(pid));
+	struct process_usage after = process_family_usage(pid);
+	double unseen = sees_kernel ? 0 : kernel_share(usage, after);
+	check_coverage(job, ((double)after.cpu_ns - (double)usage.cpu_ns) * (1 - unseen));
 	struct host host;
 	host_read("", &host);
 	host.load = host_load_between(load, host_load_read(""));

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#define RECORD_FREQUENCY_HZ 999
+#define RECORD_FREQUENCY_HZ 499
 
 struct record_request {
 	pid_t pid;		 // or TARGET_EVERYTHING; unused with `argv`

@@ -83,6 +83,11 @@ def test_threads_that_keep_starting_and_ending_are_recorded(project, service):
         assert record_a_while(project, target.pid).share("brief_thread") > 0.1
 
 
+def test_threads_too_brief_to_be_sampled_are_not_missed_in_silence(project, service):
+    said = project.run("record", "-o", "out", "--", service, "fleeting").stderr
+    assert "samples stand for only" in said or complete(project).share("fleeting_thread") > 0.2
+
+
 def test_a_replaced_binary_with_an_odd_name_keeps_its_names(project):
     path = build_service(project, "a (b) [c]")
     with running(project, path) as target:

@@ -25,7 +25,8 @@ BURNER(burn, 1000000)
 BURNER(old_thread, 1000001)
 BURNER(later_thread, 1000002)
 BURNER(child_process, 1000003)
-BURNER(brief_thread, 200000)
+BURNER(brief_thread, 10000000)
+BURNER(fleeting_thread, 100000)
 
 static void *sleeper(void *unused)
 {
@@ -93,6 +94,8 @@ int main(int argc, char **argv)
 		grow();
 	while (is("churn"))
 		pthread_join(start(brief_thread, 0), NULL);
+	for (int i = 0; is("fleeting") && i < 4000; i++)
+		pthread_join(start(fleeting_thread, 0), NULL);
 	if (is("busy") || is("crowd"))
 		burn(&mode);
 	if (is("chatter") && !pipe(there) && !pipe(back)) {
