@@ -133,7 +133,8 @@ def test_the_whole_machine_includes_a_busy_process(project, service):
         let_burn(target.pid)
         runner.terminate()
     assert complete(project).share("burn")
-    assert "SWITCH_CPU_WIDE" in tool(PERF, "report", "--stats", "-i", project.root / "out/perf.data")
+    stats = tool(PERF, "report", "--stats", "-i", project.root / "out/perf.data")
+    assert "SWITCH_CPU_WIDE" in stats
 
 
 def test_a_commands_output_is_passed_on_and_kept_and_its_end_told(project, service):
@@ -179,7 +180,8 @@ def test_report_gives_the_same_stacks_from_a_recordings_folder(project, service)
     project.run("record", "-o", "out", "--events", "page-faults", "--", service, "once")
     service.unlink()
     project.run("report", "out", "--output", "again")
-    assert (project.root / "again/stacks.folded").read_text() == complete(project).text("stacks.folded")
+    again = (project.root / "again/stacks.folded").read_text()
+    assert again == complete(project).text("stacks.folded")
 
 
 @pytest.mark.parametrize("arguments, code, said", [
