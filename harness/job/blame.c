@@ -15,6 +15,8 @@
 
 #include <string.h>
 
+// Twice a profile's: what that costs, it costs both sides alike, and only shares are used.
+#define FREQUENCY_HZ 9999
 // Long enough that few samples fall in the handing over.
 #define TURN_NS 2e6
 // With n samples a side, a gain of g of the whole in a fifth of it stands g * sqrt(2.5 n) standard
@@ -63,7 +65,7 @@ static struct error *start(struct blame *blame, const struct settings *settings,
 				     .stack_size = settings->profile.stack_size,
 				     .shares_memory = true };
 	if (!spec.frequency_hz)
-		spec.frequency_hz = MIN(HIGHEST_FREQUENCY_HZ, highest);
+		spec.frequency_hz = MIN(FREQUENCY_HZ, highest);
 	cpus_avoid(&blame->pair.pairing->cpus);
 	for (enum side side = BASE; side < SIDES; side++) {
 		g_autofree char *path = g_build_filename(folder, side_names[side], NULL);

@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define LOWEST_FREQUENCY_HZ 499
+#define HIGHEST_FREQUENCY_HZ 4999
 #define SHARE_OF_COUNTED_LOOP 0.5
 #define BATCH_NS (50.0 * NS_PER_MS)
 #define LONGEST_NS (5.0 * NS_PER_S)

@@ -7,7 +7,6 @@
 #include "trace/recording.h"
 
 #define SAMPLES_WANTED 2000
-#define HIGHEST_FREQUENCY_HZ 4999
 
 struct sample_pass;
 
