@@ -51,6 +51,8 @@ extern const struct command merge_command;
 extern const struct command history_command;
 extern const struct command record_command;
 extern const struct command report_command;
+extern const struct command summary_command;
+extern const struct command pack_command;
 
 // Ends with NULL. The first is the default.
 extern const struct command *const commands[];

@@ -12,7 +12,9 @@ static struct error *check(const char *folder, const char *path)
 	if (access(folder, R_OK))
 		return error_errno(FAULT_INPUT, "cannot open %s", folder);
 	if (!loaded_is_artifact_folder(folder))
-		return error_hint(error_new(FAULT_INPUT, "%s is not the artifact folder of a finished run", folder),
+		return error_hint(error_new(FAULT_INPUT,
+					    "%s is not the artifact folder of a finished run",
+					    folder),
 				  "make one from a perf.data with: profile-hot-path report FILE");
 	if (g_file_test(path, G_FILE_TEST_EXISTS) && !bundle_is_one(path))
 		return error_hint(error_new(FAULT_INPUT, "%s exists, and is not a bundle", path),
@@ -24,8 +26,10 @@ static struct error *run(const struct arguments *arguments)
 {
 	const char *folder = arguments->operands[0];
 	g_autofree char *whole = g_canonicalize_filename(folder, NULL);
-	g_autofree char *name = g_path_get_basename(whole), *usual = g_strconcat(name, ".zip", NULL);
-	const char *path = arguments_value(arguments, "output") ? arguments_value(arguments, "output") : usual;
+	g_autofree char *name = g_path_get_basename(whole),
+			*usual = g_strconcat(name, ".zip", NULL);
+	const char *path =
+		arguments_value(arguments, "output") ? arguments_value(arguments, "output") : usual;
 	TRY(check(folder, path));
 	TRY(bundle_pack(folder, path));
 	struct stat status;
@@ -33,13 +37,16 @@ static struct error *run(const struct arguments *arguments)
 		return error_errno(FAULT_MEASURE, "cannot find %s", path);
 
 	if (arguments_value(arguments, "json")) {
-		json_auto_t *document = json_pack("{si so sI}", "format", RESULT_FORMAT, "bundle", json_text(path),
-						  "bytes", (json_int_t)status.st_size);
+		json_auto_t *document =
+			json_pack("{si so sI}", "format", RESULT_FORMAT, "bundle", json_text(path),
+				  "bytes", (json_int_t)status.st_size);
 		return output_json(document);
 	}
 	g_autoptr(GString) text = g_string_new(NULL);
-	g_string_printf(text, "Bundle: %s (%s)\nOn any machine, profile-hot-path report and summary read it.\n", path,
-			quantity_size((double)status.st_size).text);
+	g_string_printf(
+		text,
+		"Bundle: %s (%s)\nOn any machine, profile-hot-path report and summary read it.\n",
+		path, quantity_size((double)status.st_size).text);
 	return output_text(text);
 }
 
@@ -50,11 +57,13 @@ const struct command pack_command = {
 	.fewest = 1,
 	.most = 1,
 	.examples = "pack .artifacts/profiling/serialize-person-batch-25-120000iters -o slow.zip",
-	.notes = "It holds the trace, names, maps and host facts; also the program's output, and the\n"
+	.notes = "It holds the trace, names, maps and host facts; also the program's output, and "
+		 "the\n"
 		 "source lines that the report shows.",
 	.options =
 		(const struct option_spec[]){
-			{ "output", 'o', "FILE", "The bundle (FOLDER's name and .zip)", NULL, false },
+			{ "output", 'o', "FILE", "The bundle (FOLDER's name and .zip)", NULL,
+			  false },
 			{ 0 },
 		},
 	.run = run,

@@ -29,7 +29,8 @@ static struct error *run(const struct arguments *arguments)
 
 const struct command report_command = {
 	.name = "report",
-	.summary = "Make the reports from an artifact folder, any perf.data, or folded stacks",
+	.summary = "Make the reports from an artifact folder, a bundle, any perf.data or folded "
+		   "stacks",
 	.operands = "PATH",
 	.fewest = 1,
 	.most = 1,

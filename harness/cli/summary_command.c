@@ -43,13 +43,15 @@ static bool has_counts(const struct usage *usage, int counter)
 
 static struct error *check_cpi(const struct usage *usage, const char *path)
 {
-	bool cycles = has_counts(usage, usage->cycles), instructions = has_counts(usage, usage->instructions);
+	bool cycles = has_counts(usage, usage->cycles),
+	     instructions = has_counts(usage, usage->instructions);
 	if (cycles && instructions)
 		return NULL;
 	const char *missing = cycles ? "instructions" : "cycles";
-	return error_hint(error_new(FAULT_MEASURE, "%s has no %s%s, so there is no CPI", path, missing,
-				    cycles || instructions ? "" : " and no instructions"),
-			  "record both, on a machine with hardware counters; profile-hot-path doctor says if this is one");
+	return error_hint(error_new(FAULT_MEASURE, "%s has no %s%s, so there is no CPI", path,
+				    missing, cycles || instructions ? "" : " and no instructions"),
+			  "record both, on a machine with hardware counters; profile-hot-path "
+			  "doctor says if this is one");
 }
 
 static json_t *row_to_json(const struct usage *usage, const struct usage_row *row, bool with_cpi)
@@ -88,7 +90,8 @@ static struct error *run(const struct arguments *arguments)
 	SCOPED(usage) struct usage *usage = NULL;
 	TRY(load(path, &usage));
 	if (usage->lost)
-		output_warning("%s events were lost, so the figures are too low", quantity_count((double)usage->lost).text);
+		output_warning("%s events were lost, so the figures are too low",
+			       quantity_count((double)usage->lost).text);
 	if (usage->partial)
 		output_warning("the trace is partial: %s", usage->partial);
 	if (with_cpi)
@@ -103,8 +106,8 @@ static struct error *run(const struct arguments *arguments)
 	g_autoptr(GString) text = g_string_new(NULL);
 	(with_cpi ? usage_text_write_cpi : usage_text_write)(text, usage);
 	if (dropped && !with_cpi)
-		g_string_append_printf(text, "%u more used under %s; --min-cpu 0 shows all.\n", dropped,
-				       quantity_duration((double)least_ns).text);
+		g_string_append_printf(text, "%u more used under %s; --min-cpu 0 shows all.\n",
+				       dropped, quantity_duration((double)least_ns).text);
 	return output_text(text);
 }
 
@@ -120,7 +123,8 @@ const struct command summary_command = {
 	.options =
 		(const struct option_spec[]){
 			{ "cpi", 0, NULL, "Cycles per instruction, by process name", NULL, false },
-			{ "min-cpu", 0, "TIME", "Leave out those that used less (100ms; none with --cpi)", NULL, false },
+			{ "min-cpu", 0, "TIME",
+			  "Leave out those that used less (100ms; none with --cpi)", NULL, false },
 			{ 0 },
 		},
 	.run = run,

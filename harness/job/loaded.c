@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/guardian.h"
 #include "base/text.h"
+#include "store/bundle.h"
 #include "store/folded_file.h"
 #include "trace/event_choice.h"
 #include "trace/import.h"
@@ -158,10 +159,23 @@ static struct error *open_file(struct loaded *loaded, const char *path, struct l
 	return read_folded(loaded, path, options.event);
 }
 
+// The scratch folder lasts as long as the runner, since the reports read from it too.
+static struct error *open_bundle(struct loaded *loaded, const char *path,
+				 struct load_options options)
+{
+	g_autofree char *folder = g_strdup(options.import_folder);
+	if (!folder)
+		TRY(guardian_scratch_folder(&folder));
+	TRY(bundle_unpack(path, folder));
+	return error_wrap(open_artifacts(loaded, folder, options.event), "%s", path);
+}
+
 static struct error *open_path(struct loaded *loaded, const char *path, struct load_options options)
 {
 	if (loaded_is_artifact_folder(path))
 		return open_artifacts(loaded, path, options.event);
+	if (bundle_is_one(path))
+		return open_bundle(loaded, path, options);
 	g_autofree char *inside = g_build_filename(path, "perf.data", NULL);
 	g_autofree char *first_part = g_build_filename(path, "data", NULL);
 	if (holds(path, "perf.data"))
@@ -183,7 +197,7 @@ struct error *loaded_open(const char *path, struct load_options options, struct 
 	else if (measurement->sampling.source)
 		loaded->title = g_strdup(measurement->sampling.source);
 	else
-		loaded->title = name_of(loaded->folder);
+		loaded->title = name_of(bundle_is_one(path) ? path : loaded->folder);
 	*out = g_steal_pointer(&loaded);
 	return NULL;
 }

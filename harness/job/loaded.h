@@ -1,4 +1,5 @@
-// A profile with its measurement and host, from an artifact folder, any perf.data or folded stacks.
+// A profile with its measurement and host, from an artifact folder, a bundle, any perf.data or
+// folded stacks.
 #pragma once
 
 #include "report/subject.h"

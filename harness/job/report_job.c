@@ -66,7 +66,8 @@ static struct error *fill_folder(const struct report_request *request, const cha
 {
 	TRY(loaded_open(request->path, (struct load_options){ request->event, folder }, loaded));
 	const char *source = (*loaded)->folder;
-	g_autoptr(GPtrArray) names = source ? folder_list(source) : g_ptr_array_new();
+	g_autoptr(GPtrArray) names =
+		source && strcmp(source, folder) != 0 ? folder_list(source) : g_ptr_array_new();
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *path = g_build_filename(source, names->pdata[i], NULL);
 		if (destination_is_artifact(names->pdata[i]) &&

@@ -21,6 +21,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.counters = g_array_new(FALSE, FALSE, sizeof(struct counter)),
 		.handover_ns = NAN,
 		.gauge_ns = NAN,
+		.contended = NAN,
 		.allocations_per_op = NAN,
 		.bytes_per_op = NAN,
 		.collections_per_op = NAN,

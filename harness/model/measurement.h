@@ -59,6 +59,7 @@ struct measurement {
 	double iterations;
 	double ns_per_op;
 	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
+	double contended;	   // the share of a profile's time in which others had its CPU
 	double gauge_ns;	   // the machine's speed beside those processes: see probe/gauge.h
 	GArray *process_ns_per_op; // of double: a figure for each fresh process
 	GArray *counters;	   // of struct counter, over `iterations`

@@ -54,7 +54,8 @@ static int by_load(const void *left, const void *right, void *context)
 	const struct usage_row *a = left, *b = right;
 	const struct usage *usage = context;
 	bool by_counter = !usage->cpu_source && usage->counters->len;
-	double of_a = by_counter ? a->counters[0] : a->cpu_ns, of_b = by_counter ? b->counters[0] : b->cpu_ns;
+	double of_a = by_counter ? a->counters[0] : a->cpu_ns,
+	       of_b = by_counter ? b->counters[0] : b->cpu_ns;
 	return (of_a < of_b) - (of_a > of_b);
 }
 
@@ -65,7 +66,8 @@ void usage_sort_busiest_first(struct usage *usage)
 
 static int by_name(const void *left, const void *right)
 {
-	const char *a = ((const struct usage_row *)left)->name, *b = ((const struct usage_row *)right)->name;
+	const char *a = ((const struct usage_row *)left)->name,
+		   *b = ((const struct usage_row *)right)->name;
 	g_autofree char *folded_a = g_utf8_casefold(a, -1), *folded_b = g_utf8_casefold(b, -1);
 	int order = strcmp(folded_a, folded_b);
 	return order ? order : strcmp(a, b);
@@ -76,7 +78,8 @@ void usage_group_by_name(struct usage *usage)
 	g_array_sort(usage->rows, by_name);
 	guint kept = 0;
 	for (guint i = 0; i < usage->rows->len; i++) {
-		struct usage_row *row = usage_row(usage, i), *sum = kept ? usage_row(usage, kept - 1) : NULL;
+		struct usage_row *row = usage_row(usage, i),
+				 *sum = kept ? usage_row(usage, kept - 1) : NULL;
 		row->pid = 0;
 		if (!sum || sum->name != row->name) {
 			move_row(usage, i, kept++);

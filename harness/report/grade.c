@@ -77,6 +77,10 @@ static void check_loop(struct grade *grade, const struct measurement *measuremen
 			      "compiler",
 		    "an iteration took %s, " GRADE_EMPTY_LOOP,
 		    quantity_duration(fastest_pace_ns(measurement)).text);
+	add(grade, level_of(measurement->contended, 0.1, 0.5),
+	    "run it when the machine is idle; bench and compare leave such time out",
+	    "other programs had the CPU for %s of the time, which the time per iteration includes",
+	    quantity_percent(measurement->contended).text);
 	double elapsed_ns = measurement->ns_per_op * measurement->iterations;
 	if (elapsed_ns < SHORT_LOOP_NS)
 		add(grade, GRADE_FAIR, "give more iterations",

@@ -30,15 +30,19 @@ void usage_text_write(GString *out, const struct usage *usage)
 	if (usage->cpu_source)
 		g_string_append_printf(out, "\nCPU time is %s.\n", usage->cpu_source);
 	else
-		g_string_append(out, "\nThe trace has no clock and no context switches, so no CPU time.\n");
+		g_string_append(
+			out, "\nThe trace has no clock and no context switches, so no CPU time.\n");
 }
 
 void usage_text_write_cpi(GString *out, const struct usage *usage)
 {
 	for (guint i = 0; i < usage->rows->len; i++) {
 		const struct usage_row *row = usage_row(usage, i);
-		double cycles = row->counters[usage->cycles], instructions = row->counters[usage->instructions];
-		g_string_append_printf(out, "%s: Cycles: %.0f; Instructions: %.0f; CPI: ", row->name, cycles, instructions);
+		double cycles = row->counters[usage->cycles],
+		       instructions = row->counters[usage->instructions];
+		g_string_append_printf(out,
+				       "%s: Cycles: %.0f; Instructions: %.0f; CPI: ", row->name,
+				       cycles, instructions);
 		if (cycles == 0 || instructions == 0) {
 			g_string_append(out, "-\n");
 			continue;

@@ -27,7 +27,8 @@ static struct error *open_zip(const char *path, int flags, struct zip **archive)
 		return NULL;
 	zip_error_t cause;
 	zip_error_init_with_code(&cause, code);
-	struct error *err = error_new(FAULT_INPUT, "cannot open the bundle %s: %s", path, zip_error_strerror(&cause));
+	struct error *err = error_new(FAULT_INPUT, "cannot open the bundle %s: %s", path,
+				      zip_error_strerror(&cause));
 	zip_error_fini(&cause);
 	return flags & ZIP_CREATE ? err : error_hint(err, "copy the whole file, or pack it again");
 }
@@ -41,13 +42,15 @@ struct error *bundle_pack(const char *folder, const char *path)
 	g_autoptr(GPtrArray) names = folder_list(folder);
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *file = g_build_filename(folder, names->pdata[i], NULL);
-		if (!destination_is_artifact(names->pdata[i]) || !g_file_test(file, G_FILE_TEST_IS_REGULAR))
+		if (!destination_is_artifact(names->pdata[i]) ||
+		    !g_file_test(file, G_FILE_TEST_IS_REGULAR))
 			continue;
 		zip_source_t *source = zip_source_file(archive, file, 0, -1);
 		zip_int64_t index = source ? zip_file_add(archive, names->pdata[i], source, 0) : -1;
 		if (index < 0) {
 			zip_source_free(source);
-			return error_new(FAULT_INPUT, "cannot pack %s: %s", file, zip_strerror(archive));
+			return error_new(FAULT_INPUT, "cannot pack %s: %s", file,
+					 zip_strerror(archive));
 		}
 		zip_set_file_compression(archive, index, ZIP_CM_DEFLATE, COMPRESSION_LEVEL);
 	}
@@ -59,9 +62,11 @@ struct error *bundle_pack(const char *folder, const char *path)
 
 bool bundle_is_one(const char *path)
 {
-	SCOPED(file) FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+	SCOPED(file)
+	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
 	char magic[4];
-	return file && fread(magic, sizeof magic, 1, file) == 1 && !memcmp(magic, "PK\3\4", sizeof magic);
+	return file && fread(magic, sizeof magic, 1, file) == 1 &&
+	       !memcmp(magic, "PK\3\4", sizeof magic);
 }
 
 // The name under which an entry is unpacked, or NULL.
@@ -77,7 +82,8 @@ static const char *artifact_name_of(const zip_stat_t *entry)
 static struct error *check_size(struct zip *archive, zip_int64_t entries)
 {
 	if (entries > MOST_ENTRIES)
-		return error_new(FAULT_INPUT, "it has %ld entries, and the limit is %d", entries, MOST_ENTRIES);
+		return error_new(FAULT_INPUT, "it has %ld entries, and the limit is %d", entries,
+				 MOST_ENTRIES);
 	double bytes = 0, packed = 0;
 	zip_stat_t entry;
 	for (zip_int64_t i = 0; i < entries; i++) {
@@ -88,7 +94,8 @@ static struct error *check_size(struct zip *archive, zip_int64_t entries)
 	}
 	double limit = CLAMP(packed * MOST_GROWTH, ALWAYS_ALLOWED_BYTES, MOST_BYTES);
 	if (bytes > limit)
-		return error_new(FAULT_INPUT, "it would unpack to %s, and the limit for its size is %s",
+		return error_new(FAULT_INPUT,
+				 "it would unpack to %s, and the limit for its size is %s",
 				 quantity_size(bytes).text, quantity_size(limit).text);
 	return NULL;
 }
@@ -99,13 +106,15 @@ static struct error *extract(struct zip *archive, const zip_stat_t *entry, const
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	SCOPED(file) FILE *file = fopen(path, "wxe");
 	if (!file && errno == EEXIST)
-		return error_hint(error_new(FAULT_INPUT, "it holds more than one %s", name),
-				  "a bundle is of one run: make it with profile-hot-path pack FOLDER");
+		return error_hint(
+			error_new(FAULT_INPUT, "it holds more than one %s", name),
+			"a bundle is of one run: make it with profile-hot-path pack FOLDER");
 	if (!file)
 		return error_errno(FAULT_MEASURE, "cannot write %s", path);
 	SCOPED(zip_file) struct zip_file *source = zip_fopen_index(archive, entry->index, 0);
 	if (!source)
-		return error_new(FAULT_INPUT, "cannot read its %s: %s", name, zip_strerror(archive));
+		return error_new(FAULT_INPUT, "cannot read its %s: %s", name,
+				 zip_strerror(archive));
 
 	char chunk[1 << 16];
 	zip_uint64_t left = entry->size;
@@ -113,7 +122,8 @@ static struct error *extract(struct zip *archive, const zip_stat_t *entry, const
 		TRY(interrupt_check());
 		if (got < 0 || (zip_uint64_t)got > left)
 			return error_new(FAULT_INPUT, "its %s is damaged: %s", name,
-					 got < 0 ? zip_file_strerror(source) : "longer than it says");
+					 got < 0 ? zip_file_strerror(source)
+						 : "longer than it says");
 		if (fwrite(chunk, got, 1, file) != 1 || fflush(file))
 			return error_errno(FAULT_MEASURE, "cannot write %s", path);
 	}
@@ -129,7 +139,8 @@ struct error *bundle_unpack(const char *path, const char *folder)
 	bool has_trace = false;
 	for (zip_int64_t i = 0; i < entries; i++) {
 		zip_stat_t entry;
-		const char *name = zip_stat_index(archive, i, 0, &entry) ? NULL : artifact_name_of(&entry);
+		const char *name =
+			zip_stat_index(archive, i, 0, &entry) ? NULL : artifact_name_of(&entry);
 		if (name)
 			TRY(error_wrap(extract(archive, &entry, name, folder), "%s", path));
 		has_trace |= !g_strcmp0(name, "perf.data") || !g_strcmp0(name, "stacks.folded");

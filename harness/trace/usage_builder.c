@@ -34,7 +34,8 @@ static void builder_cleanup(struct builder *builder)
 }
 
 // "cycles:u" is just "cycles", unless the trace has cycles of another kind too.
-static const char *counter_name(const struct perf_header *header, const struct recorded_event *event)
+static const char *counter_name(const struct perf_header *header,
+				const struct recorded_event *event)
 {
 	const char *plain = event_name(&event->attr);
 	if (!g_str_has_prefix(event->name, plain))
@@ -67,7 +68,8 @@ static void note_role(struct builder *builder, const struct recorded_event *even
 static bool is_blind(const struct perf_event_attr *attr)
 {
 	return attr->exclude_kernel && attr->type == PERF_TYPE_SOFTWARE &&
-	       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+	       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		attr->config == PERF_COUNT_SW_CPU_MIGRATIONS);
 }
 
 static void list_counters(struct builder *builder)
@@ -97,7 +99,8 @@ static guint row_of(struct builder *builder, int32_t pid)
 	if (position)
 		return position - 1;
 	const char *name = g_hash_table_lookup(builder->names, GINT_TO_POINTER(pid));
-	position = usage_add_row(builder->usage, name ? name : text_intern(USAGE_UNKNOWN_NAME), pid);
+	position =
+		usage_add_row(builder->usage, name ? name : text_intern(USAGE_UNKNOWN_NAME), pid);
 	g_hash_table_insert(builder->rows, GINT_TO_POINTER(pid), GUINT_TO_POINTER(position + 1));
 	g_array_set_size(builder->paced_ns, position + 1);
 	return position;
@@ -115,7 +118,8 @@ static void rename_process(struct builder *builder, int32_t pid, const char *nam
 // A pid that is used again is another process.
 static void start_process(struct builder *builder, const struct record *record)
 {
-	const char *parent = g_hash_table_lookup(builder->names, GINT_TO_POINTER(record->parent.pid));
+	const char *parent =
+		g_hash_table_lookup(builder->names, GINT_TO_POINTER(record->parent.pid));
 	g_hash_table_remove(builder->rows, GINT_TO_POINTER(record->pid));
 	g_hash_table_insert(builder->names, GINT_TO_POINTER(record->pid), (void *)parent);
 }
@@ -127,7 +131,8 @@ static void see(struct builder *builder, const struct record *record, bool was_o
 	void *tid = GINT_TO_POINTER(record->tid);
 	uint64_t since_ns = GPOINTER_TO_SIZE(g_hash_table_lookup(builder->running, tid));
 	if (was_on && since_ns && record->time_ns > since_ns)
-		usage_row(builder->usage, row_of(builder, record->pid))->cpu_ns += (double)(record->time_ns - since_ns);
+		usage_row(builder->usage, row_of(builder, record->pid))->cpu_ns +=
+			(double)(record->time_ns - since_ns);
 	if (stays_on)
 		g_hash_table_insert(builder->running, tid, GSIZE_TO_POINTER(record->time_ns));
 	else
@@ -136,19 +141,22 @@ static void see(struct builder *builder, const struct record *record, bool was_o
 
 static void add_sample(struct builder *builder, const struct record *record)
 {
-	guint counter = builder->counter_of_event[record->event], row = row_of(builder, record->pid);
+	guint counter = builder->counter_of_event[record->event],
+	      row = row_of(builder, record->pid);
 	if (counter != NO_COUNTER)
 		usage_row(builder->usage, row)->counters[counter] += (double)record->sample.period;
 	uint64_t frequency = perf_header_event(builder->header, record->event)->attr.sample_freq;
 	if (counter != NO_COUNTER && counter == builder->paced && frequency)
-		g_array_index(builder->paced_ns, double, row) += (double)NS_PER_S / (double)frequency;
+		g_array_index(builder->paced_ns, double, row) +=
+			(double)NS_PER_S / (double)frequency;
 	if (builder->has_switches)
 		see(builder, record, true, true);
 }
 
 static void apply(struct builder *builder, const struct record *record)
 {
-	bool is_switch = record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
+	bool is_switch =
+		record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
 	if (record->type == PERF_RECORD_LOST && record->lost) {
 		builder->usage->lost += record->lost;
 		// Any of them may have been switched out unseen.
@@ -180,10 +188,14 @@ static void do_without_switches(struct builder *builder)
 		usage->cpu_source = "estimated from the rate at which cycles were sampled";
 	for (guint i = 0; i < usage->rows->len; i++) {
 		struct usage_row *row = usage_row(usage, i);
-		row->cpu_ns = builder->paced != NO_COUNTER ? g_array_index(builder->paced_ns, double, i) : NAN;
+		row->cpu_ns = builder->paced != NO_COUNTER
+				      ? g_array_index(builder->paced_ns, double, i)
+				      : NAN;
 		if (builder->clock != NO_COUNTER)
 			row->cpu_ns = row->counters[builder->clock];
-		row->context_switches = builder->switch_counter != NO_COUNTER ? row->counters[builder->switch_counter] : NAN;
+		row->context_switches = builder->switch_counter != NO_COUNTER
+						? row->counters[builder->switch_counter]
+						: NAN;
 	}
 }
 
@@ -191,7 +203,8 @@ struct error *usage_build(const char *path, struct usage **out)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
 	TRY(perf_reader_open(path, &reader));
-	SCOPED(builder) struct builder builder = {
+	SCOPED(builder)
+	struct builder builder = {
 		.header = perf_reader_header(reader),
 		.usage = usage_new(),
 		.rows = g_hash_table_new(NULL, NULL),

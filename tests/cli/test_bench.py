@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -137,3 +139,17 @@ def test_a_machine_that_slowed_down_is_no_regression(project, saved):
         case["verdict"] == "inconclusive"
         and "The machine itself took 100.0% longer" in case["reason"]
     )
+
+
+def test_a_neighbour_on_the_same_cpu_is_graded_in_a_profile_and_left_out_of_a_bench(project):
+    write_side(project.root)
+    one_cpu = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    with subprocess.Popen([*one_cpu, "sh", "-c", "while :; do :; done"]) as neighbour:
+        try:
+            profile = project.profile("work", 100000, prefix=one_cpu)
+            [case] = project.json("bench", prefix=one_cpu)["cases"]
+        finally:
+            neighbour.kill()
+    assert profile.case["contended"] > 0.2
+    assert "other programs had the CPU" in profile.text("perf.report.txt")
+    assert case["ns_per_op"] < 1.5 * case["counters"]["task-clock"]

@@ -11,7 +11,9 @@ REPORTS = ("perf.report.txt", "stacks.folded", "perf.stat.txt", "flamegraph.svg"
 @pytest.fixture
 def packed(project):
     """The reports of a run, whose bundle is all that is left of it and of its program."""
-    profile = project.profile("-C", write_side(project.root / "here"), "work", 20000, "-o", "../run")
+    profile = project.profile(
+        "-C", write_side(project.root / "here"), "work", 20000, "-o", "../run"
+    )
     folder = project.root / "run"
     assert profile.path.name == folder.name
     (folder / "notes.txt").write_text("private")

@@ -30,8 +30,15 @@ def write_trace(path, events, records, is_group=False):
     ids_at = 104 + 144 * len(events)
     attrs = b"".join(
         struct.pack(
-            "<IIQQQQ88xQQ", kind, 128, config, 1, SAMPLE_TYPE | READ * is_group,
-            GROUP_FORMAT * is_group, ids_at + 8 * i, 8,
+            "<IIQQQQ88xQQ",
+            kind,
+            128,
+            config,
+            1,
+            SAMPLE_TYPE | READ * is_group,
+            GROUP_FORMAT * is_group,
+            ids_at + 8 * i,
+            8,
         )
         for i, (kind, config) in enumerate(events)
     )
@@ -114,12 +121,23 @@ def test_our_recording_agrees_with_the_kernel_for_an_ordinary_user(project, acco
 
 
 def test_stock_perf_s_recording_agrees_with_the_kernel(project, accountant):
-    tool(PERF, "record", "-N", "--switch-events", "-e", "cpu-clock", accountant, cwd=project.root)
+    tool(
+        PERF,
+        "record",
+        "-N",
+        "-o",
+        "perf.data",
+        "--switch-events",
+        "-e",
+        "cpu-clock",
+        accountant,
+        cwd=project.root,
+    )
     assert_agrees_with_the_kernel(project, "perf.data")
 
 
 def test_a_trace_with_no_switches_has_no_false_zero(project, accountant):
-    tool(PERF, "record", "-N", "-e", "cpu-clock", accountant, cwd=project.root)
+    tool(PERF, "record", "-N", "-o", "perf.data", "-e", "cpu-clock", accountant, cwd=project.root)
     row = project.json("summary", "perf.data")["processes"][0]
     assert row["context_switches"] is None
     assert row["cpu_seconds"] == pytest.approx(row["counters"]["cpu-clock"] / 1e9)
