@@ -473,7 +473,7 @@ internal sealed class Channel
     {
         const int longest = 8000; // At 3 bytes each, well inside the protocol's 64 KiB.
         if (message.Length > longest)
-            message = message[..longest] + "...";
+            message = message[..(longest / 2)] + "..." + message[^(longest / 2)..];
         lock (unsent)
         {
             Console.Out.Flush();

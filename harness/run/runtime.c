@@ -48,7 +48,8 @@ static const struct variable for_node[] = {
 static const struct variable for_jvm[] = {
 	{ "JAVA_TOOL_OPTIONS",
 	  "-XX:+UnlockDiagnosticVMOptions -XX:+PreserveFramePointer -XX:+DumpPerfMapAtExit "
-	  "-XX:+PerfDisableSharedMem",
+	  // The operation runs once, and has no name of its own until its loop is compiled.
+	  "-XX:+PerfDisableSharedMem -XX:Tier3BackEdgeThreshold=1000",
 	  BLEND_FLAGS, STAGE_RUN },
 	{ "JAVA_TOOL_OPTIONS", "-XX:+PerfDisableSharedMem", BLEND_FLAGS, STAGE_BUILD },
 	{ 0 },

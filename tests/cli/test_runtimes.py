@@ -14,8 +14,7 @@ DECLARED = {
     "node": ("split.js", 'run = { "node", "--no-turbo-inlining", "split.js" }'),
     "jvm": ("Split.java", """
         build = [[[ -d out ] || javac -d out Split.java "$HOT_PATH_BINDINGS/HotPath.java"]],
-        run = { "java", "-XX:CompileCommand=dontinline,Split::*", "-XX:Tier3BackEdgeThreshold=1000",
-                "-cp", "out", "Split" }"""),
+        run = { "java", "-XX:CompileCommand=dontinline,Split::*", "-cp", "out", "Split" }"""),
     "python": ("split.py", 'run = { "python3", "split.py" }'),
 }
 STEPS = {"node": 2000, "jvm": 2000, "python": 200}
