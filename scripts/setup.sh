@@ -48,6 +48,7 @@ lint   command:checkstyle             checkstyle       checkstyle
 lint   command:npm                    npm              nodejs-npm
 lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy
+test    command:curl                  curl             curl
 browser command:chromium              chromium         chromium
 browser command:npm                   npm              nodejs-npm
 bench  perf:                          linux-perf       perf
