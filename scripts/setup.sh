@@ -38,6 +38,7 @@ test   command:rustc                  rustc            rust
 test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source
 test   command:valgrind               valgrind         valgrind
 test   command:git                    git              git
+test   command:curl                   curl             curl
 test   command:npm                    npm              nodejs-npm
 test   perf:                          linux-perf       perf
 lint   command:clang-format           clang-format     clang-tools-extra
@@ -48,7 +49,6 @@ lint   command:checkstyle             checkstyle       checkstyle
 lint   command:npm                    npm              nodejs-npm
 lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy
-test    command:curl                  curl             curl
 browser command:chromium              chromium         chromium
 browser command:npm                   npm              nodejs-npm
 bench  perf:                          linux-perf       perf
