@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/output.h"
 #include "job/guest.h"
+#include "job/nettrace_job.h"
 #include "job/record_job.h"
 #include "job/trace_folder.h"
 #include "probe/event.h"
@@ -99,7 +100,10 @@ static struct error *run(const struct arguments *arguments)
 
 	json_auto_t *document = NULL;
 	g_autoptr(GString) summary = g_string_new(NULL);
-	TRY(record_job_run(&request, &document, summary));
+	if (arguments_value(arguments, "nettrace"))
+		TRY(nettrace_job_run(&request, &document, summary));
+	else
+		TRY(record_job_run(&request, &document, summary));
 	g_autofree char *shown = text_printable(output_short_path(folder));
 	json_object_set_new(document, "folder", json_string(shown));
 	g_string_append_printf(summary, "\nArtifacts: %s\n", shown);
@@ -132,6 +136,8 @@ const struct command record_command = {
 			{ "events", 'e', "LIST", "Also record these events, for summary", NULL,
 			  false },
 			{ "no-switches", 0, NULL, "Leave context switches out of the trace", NULL,
+			  false },
+			{ "nettrace", 0, NULL, "Use .NET's own sampler instead, for PerfView", NULL,
 			  false },
 			{ "runtime", 0, "NAME",
 			  "The command's: native, dotnet, node, jvm or python", NULL, false },

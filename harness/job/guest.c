@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/guardian.h"
 #include "base/interrupt.h"
+#include "live/dotnet.h"
 #include "run/crash.h"
 #include "run/environment.h"
 #include "trace/map_files.h"
@@ -45,6 +46,8 @@ static char **make_environment(const struct guest *guest)
 	struct program program = { .is_command = true, .runtime = guest->spec.runtime };
 	g_auto(GStrv) settings = environment_for(&program, STAGE_RUN);
 	char **environment = environment_apply(g_get_environ(), settings);
+	if (guest->spec.suspends_dotnet)
+		environment = dotnet_suspend_at_start(environment);
 	return crash_arm(environment_send_maps(environment, guest->maps_folder));
 }
 

@@ -7,8 +7,9 @@
 struct guest_spec {
 	const char *const *argv;
 	enum runtime runtime;
-	const char *folder; // gets worker.log
-	int echo;	    // the descriptor that its output is passed on to
+	const char *folder;   // gets worker.log
+	int echo;	      // the descriptor that its output is passed on to
+	bool suspends_dotnet; // as dotnet_suspend_at_start
 };
 
 struct guest;

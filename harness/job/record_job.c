@@ -72,7 +72,7 @@ static struct error *find_target(struct job *job, enum runtime *runtime)
 	*runtime = request->runtime;
 	if (request->argv) {
 		struct guest_spec spec = { request->argv, request->runtime, job->folder,
-					   request->echo };
+					   request->echo, false };
 		return guest_hold(&spec, &job->quarry, &job->guest);
 	}
 	if (request->pid == TARGET_EVERYTHING) {
@@ -107,7 +107,7 @@ static struct error *start(struct job *job)
 }
 
 // A background job that read its terminal would be stopped.
-static bool has_keyboard(void)
+bool record_has_keyboard(void)
 {
 	pid_t foreground = tcgetpgrp(STDIN_FILENO);
 	return isatty(STDIN_FILENO) && (foreground < 0 || foreground == getpgrp());
@@ -145,11 +145,11 @@ static struct error *wait_for_stop(struct job *job)
 	uint64_t end_ns = duration_ns ? job->start_ns + duration_ns : UINT64_MAX;
 	fprintf(stderr, "Recording%s%s. %sCtrl-C stops it.\n", duration_ns ? " for " : "",
 		duration_ns ? quantity_duration((double)duration_ns).text : "",
-		has_keyboard() ? "Enter or " : "");
+		record_has_keyboard() ? "Enter or " : "");
 	while (!job->stopped_by) {
 		struct pollfd fds[] = {
 			{ job->quarry.exit_fd, POLLIN, 0 },
-			{ has_keyboard() ? STDIN_FILENO : -1, POLLIN, 0 },
+			{ record_has_keyboard() ? STDIN_FILENO : -1, POLLIN, 0 },
 			{ recording_pump(job->recording).fd, POLLIN, 0 },
 			{ job->guest ? guest_pump(job->guest).fd : -1, POLLIN, 0 },
 		};

@@ -14,6 +14,7 @@
 enum request {
 	STOP_TRACING = 0x0102,
 	COLLECT_TRACING_2 = 0x0302,
+	RESUME_RUNTIME = 0x0104,
 	ENABLE_PERF_MAP = 0x0504,
 	DISABLE_PERF_MAP = 0x0604,
 	ANSWER_OK = 0x00ff,
@@ -96,6 +97,17 @@ struct error *dotnet_enable_maps(const struct resident *resident)
 struct error *dotnet_disable_maps(const struct resident *resident)
 {
 	return command(resident, DISABLE_PERF_MAP, NULL, 0);
+}
+
+char **dotnet_suspend_at_start(char **environment)
+{
+	environment = g_environ_setenv(environment, "DOTNET_EnableDiagnostics_IPC", "1", true);
+	return g_environ_setenv(environment, "DOTNET_DefaultDiagnosticPortSuspend", "1", true);
+}
+
+struct error *dotnet_resume(const struct resident *resident)
+{
+	return command(resident, RESUME_RUNTIME, NULL, 0);
 }
 
 static void put_number(GByteArray *payload, uint64_t number, size_t size)

@@ -11,6 +11,11 @@ char *dotnet_setting(const struct resident *resident, const char *name);
 struct error *dotnet_enable_maps(const struct resident *resident);
 struct error *dotnet_disable_maps(const struct resident *resident);
 
+// Makes each .NET process that starts with this environment wait, before it runs any code, for
+// dotnet_resume. Takes the environment that it is given.
+char **dotnet_suspend_at_start(char **environment);
+struct error *dotnet_resume(const struct resident *resident);
+
 struct dotnet_provider {
 	const char *name;
 	uint64_t keywords;

@@ -1,22 +1,11 @@
 #include "live/event_pipe.h"
 
-#include "live/channel.h"
-
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/socket.h>
 
 #define CHUNK_SIZE 65536
-#define KEYWORDS_GC_LOADER_JIT 0x19
-#define LEVEL_INFORMATIONAL 4
-
-static const struct dotnet_provider profile_providers[] = {
-	{ "Microsoft-DotNETCore-SampleProfiler", 0, LEVEL_INFORMATIONAL, NULL },
-	{ "Microsoft-Windows-DotNETRuntime", KEYWORDS_GC_LOADER_JIT, LEVEL_INFORMATIONAL, NULL },
-	{ 0 },
-};
 
 struct event_pipe {
 	struct resident resident;
@@ -74,9 +63,9 @@ struct error *event_pipe_open(pid_t pid, const struct event_pipe_spec *spec,
 	pipe->session.fd = -1;
 	pipe->reader = nettrace_new(spec->sink, spec->context);
 	if (!resident_read(pid, &pipe->resident) || !dotnet_is_listening(&pipe->resident))
-		return error_hint(error_new(FAULT_MEASURE,
-					    "process %d has no .NET diagnostics socket", pid),
-				  "it must be a .NET process without DOTNET_EnableDiagnostics=0");
+		return error_hint(
+			error_new(FAULT_MEASURE, "process %d has no .NET diagnostics socket", pid),
+			"it must be a .NET process without DOTNET_EnableDiagnostics=0");
 	TRY(error_wrap(dotnet_start_session(&pipe->resident, spec->providers, spec->rundown,
 					    &pipe->session),
 		       "cannot get events from process %d", pid));
@@ -92,8 +81,8 @@ struct error *event_pipe_finish(struct event_pipe *pipe)
 	SCOPED(fd) int request = -1;
 	pipe->is_stopping = true;
 	// A process that has ended cannot be asked, but may have completed the stream by itself.
-	SCOPED(error) struct error *unheard =
-		dotnet_stop_session(&pipe->resident, pipe->session.id, &request);
+	SCOPED(error)
+	struct error *unheard = dotnet_stop_session(&pipe->resident, pipe->session.id, &request);
 	if (unheard)
 		shutdown(pipe->session.fd, SHUT_RD);
 	return g_thread_join(g_steal_pointer(&pipe->thread));
@@ -109,23 +98,4 @@ void event_pipe_close(struct event_pipe *pipe)
 	file_cleanup(&pipe->file);
 	nettrace_free(pipe->reader);
 	g_free(pipe);
-}
-
-struct error *event_pipe_open_profile(pid_t pid, const char *path, struct event_pipe **out)
-{
-	struct event_pipe_spec spec = { .providers = profile_providers,
-					.rundown = true,
-					.path = path };
-	return event_pipe_open(pid, &spec, out);
-}
-
-char **event_pipe_profile_environment(char **environment, const char *path)
-{
-	g_autoptr(GString) config = g_string_new(NULL);
-	for (const struct dotnet_provider *each = profile_providers; each->name; each++)
-		g_string_append_printf(config, "%s%s:%" PRIx64 ":%u", config->len ? "," : "",
-				       each->name, each->keywords, each->level);
-	environment = g_environ_setenv(environment, "DOTNET_EnableEventPipe", "1", true);
-	environment = g_environ_setenv(environment, "DOTNET_EventPipeConfig", config->str, true);
-	return g_environ_setenv(environment, "DOTNET_EventPipeOutputPath", path, true);
 }

@@ -20,8 +20,3 @@ struct error *event_pipe_open(pid_t pid, const struct event_pipe_spec *spec,
 struct error *event_pipe_finish(struct event_pipe *pipe);
 void event_pipe_close(struct event_pipe *pipe); // Accepts NULL.
 DEFINE_SCOPED(event_pipe, event_pipe_close)
-
-// The sample profiler with method names, as PerfView expects them.
-struct error *event_pipe_open_profile(pid_t pid, const char *path, struct event_pipe **out);
-// An environment with which a new .NET process writes that trace itself. Takes the one given.
-char **event_pipe_profile_environment(char **environment, const char *path);

@@ -11,8 +11,17 @@
 #define MAX_BLOCK_SIZE (16 << 20)
 #define MAX_NESTING 16
 
-enum tag { TAG_NULL = 1, TAG_BEGIN = 5, TAG_END = 6 };
-enum type { TYPE_OBJECT = 1, TYPE_SINGLE = 13, TYPE_DOUBLE = 14, TYPE_STRING = 18 };
+enum tag {
+	TAG_NULL = 1,
+	TAG_BEGIN = 5,
+	TAG_END = 6
+};
+enum type {
+	TYPE_OBJECT = 1,
+	TYPE_SINGLE = 13,
+	TYPE_DOUBLE = 14,
+	TYPE_STRING = 18
+};
 
 // Which parts a compressed event header has.
 enum {
@@ -165,7 +174,8 @@ static void take_header(struct cursor *block, uint32_t *key, uint32_t *size)
 	uint64_t flags = take_number(block, 1);
 	if (flags & HAS_KIND)
 		*key = take_varint(block);
-	int unused = (flags & HAS_SEQUENCE ? 3 : 0) + !!(flags & HAS_THREAD) + !!(flags & HAS_STACK);
+	int unused =
+		(flags & HAS_SEQUENCE ? 3 : 0) + !!(flags & HAS_THREAD) + !!(flags & HAS_STACK);
 	for (int i = 0; i < unused; i++)
 		take_varint(block);
 	take_varint(block); // the time
@@ -186,8 +196,8 @@ static bool read_events(struct nettrace *reader, struct cursor block, bool are_d
 	while (block.left && !block.is_short) {
 		take_header(&block, &key, &size);
 		struct cursor payload = take(&block, size);
-		if (payload.is_short || !(are_definitions ? define_kind(reader, payload) :
-							    deliver(reader, key, payload)))
+		if (payload.is_short || !(are_definitions ? define_kind(reader, payload)
+							  : deliver(reader, key, payload)))
 			return false;
 	}
 	return !block.is_short;

@@ -1,0 +1,102 @@
+"""Attaching to .NET and the JVM when they were started with no setting."""
+
+import contextlib
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from driver import PATIENCE_S, ROOT, WORKERS, Artifacts, tool
+from runtimes import needs, program
+
+
+@pytest.fixture(scope="module")
+def dotnet(tmp_path_factory):
+    needs("dotnet")
+    root = program("dotnet").resolve().parent
+    built = tmp_path_factory.mktemp("dotnet") / "Service.dll"
+    tool(ROOT / "scenarios/json/dotnet/compile.sh", built, WORKERS / "live/Service.cs",
+         env={**os.environ, "DOTNET_ROOT": str(root), "PATH": f"{root}:{os.environ['PATH']}",
+              "HOT_PATH_BINDINGS": str(ROOT / "harness/bindings")})
+    return [root / "dotnet", built]
+
+
+@pytest.fixture(scope="module")
+def java(tmp_path_factory):
+    needs("jvm")
+    folder = tmp_path_factory.mktemp("java")
+    tool(program("jvm"), "-d", folder, WORKERS / "live/Service.java")
+    return [program("jvm").with_name("java"), "-XX:CompileCommand=quiet",
+            "-XX:CompileCommand=dontinline,Service::churn", "-cp", folder, "Service"]
+
+
+@contextlib.contextmanager
+def service(argv, **variables):
+    """Gives the pid. Afterwards it must still answer, and have left no map."""
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                          env={**os.environ, **variables}) as process:
+        try:
+            assert process.stdout.readline() == "ready\n"
+            yield process.pid
+            assert process.communicate("alive\n", timeout=PATIENCE_S)[0] == "alive\n"
+            assert process.returncode == 0
+            for name in ("perf-{}.map", "jit-{}.dump", ".attach_pid{}", ".java_pid{}"):
+                assert not Path("/tmp", name.format(process.pid)).exists()
+        finally:
+            process.kill()
+
+
+def record(project, *arguments, **options):
+    return project.run("record", "--output", "out", *arguments, **options)
+
+
+def assert_whole_nettrace(project, document):
+    assert document["nettrace"]["samples"] > 0
+    assert document["nettrace"]["methods"] > 0
+    trace = (project.root / "out/trace.nettrace").read_bytes()
+    assert trace.startswith(b"Nettrace") and trace.endswith(b"\x06\x01")
+    assert "Churn".encode("utf-16-le") in trace
+
+
+def test_dotnet_gets_names_each_time_it_is_recorded(project, dotnet):
+    with service(dotnet, TMPDIR=str(project.root)) as pid:
+        for _ in range(2):
+            record(project, "-p", pid, "--duration", "1s")
+            assert Artifacts(project.root / "out").share(".*Churn.*") > 0.3
+
+
+def test_dotnet_without_diagnostics_is_told_what_to_restart_with(project, dotnet):
+    with service(dotnet, DOTNET_EnableDiagnostics="0") as pid:
+        assert "DOTNET_PerfMapEnabled=1" in record(project, "-p", pid, "-d", "200ms").stderr
+        assert "no .NET diagnostics socket" in project.error("record", "--nettrace", "-p", pid,
+                                                             code=2)
+
+
+def test_a_jvm_gets_names_and_advice_on_frame_pointers(project, java):
+    with service(java) as pid:
+        assert "-XX:+PreserveFramePointer" in record(project, "-p", pid, "-d", "1s").stderr
+        assert Artifacts(project.root / "out").share(".*churn.*") > 0.3
+
+
+def test_a_jvm_that_refuses_attaching_is_not_signalled(project, java):
+    with service([java[0], "-Xrs", "-XX:+DisableAttachMechanism", *java[1:]]) as pid:
+        assert "will have no names" in record(project, "-p", pid, "-d", "200ms").stderr
+
+
+def test_nettrace_needs_no_perf_events(project, dotnet):
+    wrapper = project.root / "refuse_perf"
+    tool("cc", WORKERS / "refuse_perf.c", "-o", wrapper)
+    with service(dotnet) as pid:
+        assert_whole_nettrace(project, project.json(
+            "record", "--nettrace", "-p", pid, "-d", "1s", "-o", "out", prefix=[wrapper]))
+
+
+def test_nettrace_follows_a_command_to_its_end(project, dotnet):
+    done = record(project, "--nettrace", "--json", "--", *dotnet)
+    assert_whole_nettrace(project, json.loads(done.stdout))
+
+
+def test_nettrace_of_a_command_that_is_not_dotnet_is_an_error(project):
+    assert "started no .NET process" in project.error("record", "--nettrace", "--", "true", code=2)
