@@ -1,0 +1,82 @@
+#include "base/clock.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/output.h"
+#include "job/checkup.h"
+#include "report/width.h"
+#include "store/host_json.h"
+#include "store/json.h"
+#include "store/result.h"
+
+#define USUAL_BUDGET_NS (2 * NS_PER_S)
+
+static const char *const statuses[] = {
+	[FINDING_OK] = "ok",
+	[FINDING_WARNING] = "warning",
+	[FINDING_UNKNOWN] = "unknown",
+};
+
+static json_t *to_json(const struct checkup *checkup)
+{
+	json_t *checks = json_array();
+	for (guint i = 0; i < checkup->findings->len; i++) {
+		const struct finding *one = &g_array_index(checkup->findings, struct finding, i);
+		json_array_append_new(checks, json_pack("{ss ss so so}", "name", one->name, "status",
+							statuses[one->status], "detail",
+							json_text(one->detail), "fix",
+							json_text(one->fix)));
+	}
+	json_t *comparison =
+		json_pack("{so so so si}", "change", json_figure(checkup->change.value), "low",
+			  json_figure(checkup->change.low), "high",
+			  json_figure(checkup->change.high), "pairs", checkup->pairs);
+	return json_pack("{si so so so so}", "format", RESULT_FORMAT, "checks", checks,
+			 "resolution", json_figure(checkup->resolution), "comparison", comparison,
+			 "host", host_to_json(&checkup->host));
+}
+
+static void write_finding(GString *out, const struct finding *finding)
+{
+	g_autofree char *lead =
+		g_strdup_printf("%-9s%-12s", statuses[finding->status], finding->name);
+	g_autofree char *detail = text_printable(finding->detail);
+	width_wrap(out, lead, detail);
+	// On one line, so that it can be pasted.
+	if (finding->fix)
+		g_string_append_printf(out, "%21sfix: %s\n", "", finding->fix);
+}
+
+static struct error *run(const struct arguments *arguments)
+{
+	uint64_t budget_ns = USUAL_BUDGET_NS;
+	const char *budget = arguments_value(arguments, "budget");
+	if (budget)
+		TRY(error_wrap(quantity_parse_duration(budget, &budget_ns), "--budget"));
+	SCOPED(checkup) struct checkup checkup = { 0 };
+	TRY(checkup_run(budget_ns, &checkup));
+	if (arguments_value(arguments, "json")) {
+		json_auto_t *document = to_json(&checkup);
+		return output_json(document);
+	}
+	g_autoptr(GString) text = g_string_new(NULL);
+	for (guint i = 0; i < checkup.findings->len; i++)
+		write_finding(text, &g_array_index(checkup.findings, struct finding, i));
+	return output_text(text);
+}
+
+static const struct option_spec options[] = {
+	{ "budget", 0, "TIME", "How long to compare identical code (2s)", NULL, false },
+	{ 0 },
+};
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "Check what this host allows, and how noisy it is",
+	.operands = "",
+	.examples = "doctor\n"
+		    "doctor --budget 10s --json",
+	.notes = "It changes no setting, and exits 0 whatever it finds.",
+	.options = options,
+	.run = run,
+};

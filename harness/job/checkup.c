@@ -1,0 +1,187 @@
+#include "job/checkup.h"
+
+#include "base/clock.h"
+#include "base/guardian.h"
+#include "base/home.h"
+#include "base/interrupt.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "probe/access.h"
+#include "probe/event.h"
+#include "probe/handle.h"
+#include "probe/host.h"
+#include "run/duel.h"
+#include "run/runtime.h"
+
+#include <math.h>
+
+#define WORKER_TIMEOUT_NS (60 * NS_PER_S)
+#define MOST_STEAL 0.01
+#define WANTED_RESOLUTION 0.01
+
+// With a fix, it is a warning; with no detail, unknown.
+static void note(struct checkup *checkup, const char *name, const char *detail, const char *fix)
+{
+	struct finding finding = { name, fix ? FINDING_WARNING : FINDING_OK, text_intern(detail),
+				   text_intern(fix) };
+	if (!detail)
+		finding = (struct finding){ name, FINDING_UNKNOWN, "this host does not tell", NULL };
+	g_array_append_val(checkup->findings, finding);
+}
+
+static void note_error(struct checkup *checkup, const char *name, const struct error *err,
+		       const char *usual_fix)
+{
+	note(checkup, name, err->message, err->hint ? err->hint : usual_fix);
+}
+
+static bool counts_cycles(void)
+{
+	struct event cycles = { "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES };
+	g_autoptr(GArray) attrs = event_attrs("", &cycles);
+	struct perf_event_attr attr = g_array_index(attrs, struct perf_event_attr, 0);
+	attr.disabled = attr.exclude_kernel = 1;
+	SCOPED(handle) struct handle *handle = NULL;
+	return !handle_open(&attr, 0, HANDLE_ANY, &handle);
+}
+
+static void check_perf(struct checkup *checkup)
+{
+	bool sees_kernel;
+	SCOPED(error) struct error *err = access_check(&sees_kernel);
+	if (err) {
+		note_error(checkup, "perf", err, "run this with sudo");
+		note(checkup, "pmu", NULL, NULL);
+		return;
+	}
+	if (sees_kernel)
+		note(checkup, "perf", "user and kernel code can be profiled", NULL);
+	else
+		note(checkup, "perf", "user code can be profiled, but not the kernel",
+		     "for kernel frames: sudo sysctl kernel.perf_event_paranoid=1");
+	if (counts_cycles())
+		note(checkup, "pmu", "hardware counters work", NULL);
+	else
+		note(checkup, "pmu", "no hardware counters, so samples are taken on the CPU clock",
+		     "for cycles and cache misses, use bare metal or a VM with a virtual PMU");
+}
+
+static void check_setting(struct checkup *checkup, const char *name, const char *value,
+			  const char *wanted, const char *fix)
+{
+	note(checkup, name, value, g_strcmp0(value, wanted) ? fix : NULL);
+}
+
+static void check_host(struct checkup *checkup)
+{
+	const struct host *host = &checkup->host;
+	check_setting(checkup, "governor", host->governor, "performance",
+		      "sudo cpupower frequency-set --governor performance");
+	check_setting(checkup, "turbo", host->turbo, "off",
+		      "as root, write 1 to intel_pstate/no_turbo, or 0 to cpufreq/boost, in "
+		      "/sys/devices/system/cpu");
+	check_setting(checkup, "smt", host->smt, "off",
+		      "echo off | sudo tee /sys/devices/system/cpu/smt/control");
+
+	double steal = host->load.steal_ticks / host->load.total_ticks;
+	g_autofree char *stolen = g_strdup_printf("%s of the CPUs' time during the comparison",
+						  quantity_percent(steal).text);
+	note(checkup, "steal", isnan(steal) ? NULL : stolen,
+	     steal > MOST_STEAL ? "use an instance with dedicated cores" : NULL);
+
+	if (!isfinite(host->cpu_limit)) {
+		note(checkup, "throttling", isnan(host->cpu_limit) ? NULL : "no CPU limit", NULL);
+		return;
+	}
+	g_autofree char *limit =
+		g_strdup_printf("a limit of %g CPUs; periods throttled during the comparison: %s",
+				host->cpu_limit, quantity_count(host->load.throttled_periods).text);
+	note(checkup, "throttling", limit,
+	     host->load.throttled_periods > 0 || host->cpu_limit < host->cpus_allowed
+		     ? "give whole CPUs in place of a quota, as with docker run --cpuset-cpus"
+		     : NULL);
+}
+
+static void check_runtimes(struct checkup *checkup)
+{
+	for (enum runtime runtime = RUNTIME_NATIVE + 1; runtime < RUNTIME_COUNT; runtime++) {
+		const struct runtime_spec *spec = &runtime_specs[runtime];
+		g_autofree char *path = g_find_program_in_path(spec->programs[0]);
+		const char *cached = runtime_cached_folder(runtime);
+		if (cached || path)
+			note(checkup, runtime_names[runtime], cached ? cached : path, NULL);
+		else
+			note(checkup, runtime_names[runtime],
+			     "not found; only its own workers need it", spec->install);
+	}
+}
+
+static struct error *compare_identical(uint64_t budget_ns, struct checkup *checkup)
+{
+	g_autofree char *folder = NULL;
+	TRY(guardian_scratch_folder(&folder));
+	g_autofree char *worker = home_path("hot-path-yardstick");
+	g_autofree char *log = g_build_filename(folder, "worker.log", NULL);
+	struct program program = { .run = (const char *const[]){ worker, NULL },
+				   .root = folder,
+				   .origin = "doctor" };
+	struct bench_case yardstick = { .operation = "yardstick",
+					.scenario = "doctor",
+					.program = &program,
+					.threshold = NAN,
+					.origin = "doctor" };
+	SCOPED(launch) struct launch *launch = launch_new(&yardstick, NULL, log, WORKER_TIMEOUT_NS);
+	struct pairing pairing = { .launches = { launch, launch } };
+	struct measurement *sides[SIDES] = { measurement_new(&yardstick),
+					     measurement_new(&yardstick) };
+	// No interval fits inside a threshold of 0, so the whole budget is used.
+	struct duel_goal goal = { .threshold = 0, .cases = 1, .budget_ns = budget_ns };
+	struct duel_outcome outcome;
+	struct error *err = duel_run(&pairing, &goal, sides, &outcome);
+	measurement_free(sides[BASE]);
+	measurement_free(sides[HEAD]);
+	TRY(err);
+	checkup->change = outcome.change;
+	checkup->pairs = outcome.pairs;
+	// The true change is zero, so an interval that is off centre counts against the host.
+	checkup->resolution = fmax(fabs(outcome.change.low), fabs(outcome.change.high));
+	return NULL;
+}
+
+static void check_resolution(struct checkup *checkup)
+{
+	g_autofree char *detail = g_strdup_printf(
+		"a change of %.2f%% can be resolved, by %d pairs of identical workers",
+		100 * checkup->resolution, checkup->pairs);
+	note(checkup, "resolution",
+	     isfinite(checkup->resolution) ? detail : "too few pairs to resolve any change",
+	     checkup->resolution <= WANTED_RESOLUTION
+		     ? NULL
+		     : "stop other work, raise --budget, or compare with --metric instructions");
+}
+
+struct error *checkup_run(uint64_t budget_ns, struct checkup *checkup)
+{
+	*checkup = (struct checkup){ .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
+				     .change = INTERVAL_UNKNOWN,
+				     .resolution = NAN };
+	host_read("", &checkup->host);
+	struct host_load before = host_load_read("");
+	SCOPED(error) struct error *err = compare_identical(budget_ns, checkup);
+	TRY(interrupt_check());
+	checkup->host.load = host_load_between(before, host_load_read(""));
+
+	check_perf(checkup);
+	check_host(checkup);
+	check_runtimes(checkup);
+	if (err)
+		note_error(checkup, "resolution", err, "install profile-hot-path again");
+	else
+		check_resolution(checkup);
+	return NULL;
+}
+
+void checkup_cleanup(struct checkup *checkup)
+{
+	g_clear_pointer(&checkup->findings, g_array_unref);
+}

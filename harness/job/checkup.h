@@ -1,0 +1,33 @@
+// What a host allows and how noisy it is. Nothing here changes a setting.
+#pragma once
+
+#include "base/error.h"
+#include "model/host.h"
+#include "model/measurement.h"
+
+enum finding_status {
+	FINDING_OK,
+	FINDING_WARNING,
+	FINDING_UNKNOWN, // the host does not tell
+};
+
+// Strings are interned.
+struct finding {
+	const char *name;
+	enum finding_status status;
+	const char *detail;
+	const char *fix; // NULL unless it is a warning
+};
+
+struct checkup {
+	struct host host;
+	GArray *findings; // of struct finding
+	// From a comparison of identical code. NAN if that failed, which is then a finding.
+	struct interval change;
+	double resolution; // the least change whose interval would have left out zero
+	int pairs;
+};
+
+// Compares for up to `budget_ns`. An error only if interrupted.
+struct error *checkup_run(uint64_t budget_ns, struct checkup *checkup);
+void checkup_cleanup(struct checkup *checkup);
