@@ -30,10 +30,11 @@ RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
 	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so
+HELPERS += $(BUILD)/hot-path-yardstick
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/lua $(BUILD)/suite/scenarios \
 	$(BUILD)/suite/hot-path.ini
 
-all: $(RUNNER) $(HELPERS) $(LINKS)
+all: $(RUNNER) $(HELPERS) $(LINKS) $(BUILD)/demo-server
 
 $(BUILD)/objects/%.o: %.c Makefile | $(LIBPERF) libraries
 	@mkdir -p $(@D)
@@ -88,6 +89,14 @@ $(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c
 $(BUILD)/hot-path-crash.so: harness/crash/handler.c harness/probe/crash_note.h
 	@mkdir -p $(@D) && echo "  CC $<"
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -Wl,-z,now $< -o $@
+
+$(BUILD)/hot-path-yardstick: harness/yardstick/yardstick.c harness/include/hot_path.h
+	@mkdir -p $(@D) && echo "  CC $<"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@
+
+$(BUILD)/demo-server: scenarios/demo_server.c
+	@mkdir -p $(@D) && echo "  CC $<"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -pthread $< -o $@
 
 $(BUILD)/include: harness/include
 $(BUILD)/bindings: harness/bindings

@@ -110,7 +110,8 @@ static int accept_requests(int listener)
 		TEMP_FAILURE_RETRY(sem_wait(&free_places));
 		int *client = malloc(sizeof *client);
 		pthread_t thread;
-		if (!client || (*client = (int)TEMP_FAILURE_RETRY(accept(listener, NULL, NULL))) < 0 ||
+		if (!client ||
+		    (*client = (int)TEMP_FAILURE_RETRY(accept(listener, NULL, NULL))) < 0 ||
 		    (errno = pthread_create(&thread, NULL, serve, client))) {
 			perror("demo-server: cannot take a request");
 			free(client);

@@ -51,6 +51,9 @@ extern const struct command merge_command;
 extern const struct command history_command;
 extern const struct command record_command;
 extern const struct command report_command;
+extern const struct command ps_command;
+extern const struct command monitor_command;
+extern const struct command doctor_command;
 extern const struct command summary_command;
 extern const struct command pack_command;
 

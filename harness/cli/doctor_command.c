@@ -22,8 +22,8 @@ static json_t *to_json(const struct checkup *checkup)
 	json_t *checks = json_array();
 	for (guint i = 0; i < checkup->findings->len; i++) {
 		const struct finding *one = &g_array_index(checkup->findings, struct finding, i);
-		json_array_append_new(checks, json_pack("{ss ss so so}", "name", one->name, "status",
-							statuses[one->status], "detail",
+		json_array_append_new(checks, json_pack("{ss ss so so}", "name", one->name,
+							"status", statuses[one->status], "detail",
 							json_text(one->detail), "fix",
 							json_text(one->fix)));
 	}

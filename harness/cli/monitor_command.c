@@ -19,7 +19,11 @@ struct monitor {
 	struct process_stat stat;
 	GPtrArray *dials;
 	bool in_full;
-	enum { AS_ROWS, AS_SCREEN, AS_JSON } form;
+	enum {
+		AS_ROWS,
+		AS_SCREEN,
+		AS_JSON
+	} form;
 	uint64_t interval_ns, duration_ns;
 	size_t shown;
 };
@@ -75,8 +79,8 @@ static void append_json(GString *out, json_t *owned)
 static void write_title(GString *out, const struct monitor *monitor, double seconds)
 {
 	g_autofree char *name = text_printable(monitor->stat.name);
-	g_string_append_printf(out, CLEAR_SCREEN "%s, process %d, after %.1f s. Ctrl-C stops.\n", name,
-			       monitor->quarry.target.pid, seconds);
+	g_string_append_printf(out, CLEAR_SCREEN "%s, process %d, after %.1f s. Ctrl-C stops.\n",
+			       name, monitor->quarry.target.pid, seconds);
 }
 
 // The JSON is written as it comes, so that a long run takes no more memory than a short one.

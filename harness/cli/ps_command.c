@@ -57,7 +57,8 @@ static struct error *survey(GArray *rows)
 		const struct row *was = &g_array_index(before, struct row, i);
 		if (!read_row(was->pid, &row) || row.stat.start_ticks != was->stat.start_ticks)
 			continue;
-		row.cpu_percent = 100 * (row.cpu_ns - was->cpu_ns) / (double)(row.at_ns - was->at_ns);
+		row.cpu_percent =
+			100 * (row.cpu_ns - was->cpu_ns) / (double)(row.at_ns - was->at_ns);
 		row.rss_bytes = (double)row.stat.rss_pages * (double)sysconf(_SC_PAGESIZE);
 		row.naming = naming_inspect(row.pid);
 		g_array_append_val(rows, row);
@@ -81,13 +82,14 @@ static json_t *to_json(const GArray *rows)
 	json_t *list = json_array();
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = &g_array_index(rows, struct row, i);
-		json_array_append_new(
-			list, json_pack("{si so so so si so ss so}", "pid", row->pid, "name",
-					json_text(row->stat.name), "cpu_percent",
-					json_figure(row->cpu_percent), "rss_bytes",
-					json_figure(row->rss_bytes), "threads", row->stat.threads,
-					"runtime", json_text(runtime_name(row)), "frames",
-					frames[row->naming.state], "advice", json_text(advice(row))));
+		json_array_append_new(list, json_pack("{si so so so si so ss so}", "pid", row->pid,
+						      "name", json_text(row->stat.name),
+						      "cpu_percent", json_figure(row->cpu_percent),
+						      "rss_bytes", json_figure(row->rss_bytes),
+						      "threads", row->stat.threads, "runtime",
+						      json_text(runtime_name(row)), "frames",
+						      frames[row->naming.state], "advice",
+						      json_text(advice(row))));
 	}
 	return json_pack("{si so}", "format", RESULT_FORMAT, "processes", list);
 }
@@ -120,8 +122,8 @@ static void write_table(GString *out, const GArray *rows, guint most)
 		g_string_append_printf(out, "and %u more, which --all shows\n", rows->len - most);
 	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
 		if (advised[runtime])
-			g_string_append_printf(out, "To name %s frames: %s\n", runtime_names[runtime],
-					       advised[runtime]);
+			g_string_append_printf(out, "To name %s frames: %s\n",
+					       runtime_names[runtime], advised[runtime]);
 }
 
 static struct error *run(const struct arguments *arguments)

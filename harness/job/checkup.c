@@ -25,7 +25,8 @@ static void note(struct checkup *checkup, const char *name, const char *detail, 
 	struct finding finding = { name, fix ? FINDING_WARNING : FINDING_OK, text_intern(detail),
 				   text_intern(fix) };
 	if (!detail)
-		finding = (struct finding){ name, FINDING_UNKNOWN, "this host does not tell", NULL };
+		finding =
+			(struct finding){ name, FINDING_UNKNOWN, "this host does not tell", NULL };
 	g_array_append_val(checkup->findings, finding);
 }
 

@@ -56,10 +56,10 @@ static struct error *choose_name(GPtrArray *chosen, const char *name)
 
 struct error *dial_select(const char *text, GPtrArray *chosen)
 {
-	g_autoptr(GRegex) group =
-		g_regex_new("System\\.Runtime\\s*\\[([^][]*)\\]", G_REGEX_CASELESS | G_REGEX_RAW, 0,
-			    NULL);
-	g_autofree char *flat = g_regex_replace(group, text ? text : PROVIDER, -1, 0, ",\\1,", 0, NULL);
+	g_autoptr(GRegex) group = g_regex_new("System\\.Runtime\\s*\\[([^][]*)\\]",
+					      G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+	g_autofree char *flat =
+		g_regex_replace(group, text ? text : PROVIDER, -1, 0, ",\\1,", 0, NULL);
 	g_auto(GStrv) names = g_strsplit_set(flat, ", \t", -1);
 	for (char **name = names; *name; name++)
 		if (**name)
