@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
+#include "live/dotnet_counters.h"
+#include "live/naming.h"
 #include "live/quarry.h"
 #include "probe/process.h"
 #include "report/vitals_view.h"
@@ -18,6 +20,7 @@ struct monitor {
 	struct quarry quarry;
 	struct process_stat stat;
 	GPtrArray *dials;
+	struct dotnet_counters *dotnet;
 	bool in_full;
 	enum {
 		AS_ROWS,
@@ -30,6 +33,7 @@ struct monitor {
 
 static void monitor_cleanup(struct monitor *monitor)
 {
+	dotnet_counters_close(monitor->dotnet);
 	quarry_cleanup(&monitor->quarry);
 	g_ptr_array_unref(monitor->dials);
 }
@@ -69,6 +73,27 @@ static struct error *prepare(const struct arguments *arguments, struct monitor *
 	return NULL;
 }
 
+// Counters that were asked for by name must be had; the others are a bonus.
+static struct error *open_dotnet(const char *counters, struct monitor *monitor)
+{
+	pid_t pid = monitor->quarry.target.pid;
+	bool are_named = false;
+	for (guint i = 0; i < monitor->dials->len; i++)
+		are_named |= dial_is_dotnet(monitor->dials->pdata[i]);
+	bool wants_all = !counters || !g_ascii_strcasecmp(counters, "System.Runtime");
+	if (!are_named && !(wants_all && naming_inspect(pid).runtime == RUNTIME_DOTNET))
+		return NULL;
+	struct error *err = dotnet_counters_open(pid, monitor->interval_ns, &monitor->dotnet);
+	if (are_named)
+		return err;
+	if (err)
+		output_warning("%s", err->message);
+	else
+		dial_select_dotnet(monitor->dials);
+	error_free(err);
+	return NULL;
+}
+
 static void append_json(GString *out, json_t *owned)
 {
 	json_auto_t *value = owned;
@@ -100,8 +125,9 @@ static struct error *show_start(const struct monitor *monitor)
 	return output_text(out);
 }
 
-static struct error *show(struct monitor *monitor, const struct vitals *vitals)
+static struct error *show(struct monitor *monitor, struct vitals *vitals)
 {
+	vitals->dotnet = monitor->dotnet;
 	g_autoptr(GString) out = g_string_new(NULL);
 	if (monitor->form == AS_JSON) {
 		g_string_append(out, monitor->shown ? ",\n  " : "  ");
@@ -159,6 +185,7 @@ static struct error *run(const struct arguments *arguments)
 				   .interval_ns = NS_PER_S,
 				   .duration_ns = UINT64_MAX };
 	TRY(prepare(arguments, &monitor));
+	TRY(open_dotnet(arguments_value(arguments, "counters"), &monitor));
 	const char *ended_by = NULL;
 	TRY(follow(&monitor, &ended_by));
 	if (g_str_equal(ended_by, "exit"))

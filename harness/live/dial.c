@@ -1,5 +1,7 @@
 #include "live/dial.h"
 
+#include "live/dotnet_counters.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -24,6 +26,23 @@ static const struct dial dials[] = {
 	{ "steal", NULL, "steal_percent", "Host steal", DIAL_PERCENT, AT(steal_percent) },
 	{ "throttled", NULL, "throttled_percent", "Cgroup periods throttled", DIAL_PERCENT,
 	  AT(throttled_percent) },
+	{ "gc-heap-size", NULL, "gc_heap_bytes", "GC heap", DIAL_BYTES, AT(dotnet) },
+	{ "alloc-rate", NULL, "allocated_bytes_per_second", "Allocated a second", DIAL_BYTES,
+	  AT(dotnet) },
+	{ "time-in-gc", NULL, "time_in_gc_percent", "Time in GC, at the last one", DIAL_PERCENT,
+	  AT(dotnet) },
+	{ "gen-0-gc-count", NULL, "gen0_collections_per_second", "Gen 0 collections a second",
+	  DIAL_COUNT, AT(dotnet) },
+	{ "gen-1-gc-count", NULL, "gen1_collections_per_second", "Gen 1 collections a second",
+	  DIAL_COUNT, AT(dotnet) },
+	{ "gen-2-gc-count", NULL, "gen2_collections_per_second", "Gen 2 collections a second",
+	  DIAL_COUNT, AT(dotnet) },
+	{ "exception-count", NULL, "exceptions_per_second", "Exceptions a second", DIAL_COUNT,
+	  AT(dotnet) },
+	{ "threadpool-thread-count", NULL, "thread_pool_threads", "Thread pool threads", DIAL_COUNT,
+	  AT(dotnet) },
+	{ "threadpool-queue-length", NULL, "thread_pool_queue", "Thread pool queue", DIAL_COUNT,
+	  AT(dotnet) },
 };
 
 static void choose(GPtrArray *chosen, const struct dial *dial)
@@ -44,7 +63,7 @@ static struct error *choose_name(GPtrArray *chosen, const char *name)
 {
 	bool is_all = !g_ascii_strcasecmp(name, PROVIDER), is_known = false;
 	for (const struct dial *dial = dials; dial < dials + G_N_ELEMENTS(dials); dial++) {
-		if (is_all || !g_ascii_strcasecmp(name, dial->name) ||
+		if ((is_all && !dial_is_dotnet(dial)) || !g_ascii_strcasecmp(name, dial->name) ||
 		    (dial->alias && !g_ascii_strcasecmp(name, dial->alias))) {
 			choose(chosen, dial);
 			is_known = true;
@@ -67,8 +86,22 @@ struct error *dial_select(const char *text, GPtrArray *chosen)
 	return chosen->len ? NULL : with_valid_names(error_new(FAULT_INPUT, "no counter is named"));
 }
 
+bool dial_is_dotnet(const struct dial *dial)
+{
+	return dial->offset == AT(dotnet);
+}
+
+void dial_select_dotnet(GPtrArray *chosen)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(dials); i++)
+		if (dial_is_dotnet(&dials[i]))
+			choose(chosen, &dials[i]);
+}
+
 double dial_value(const struct dial *dial, const struct vitals *vitals)
 {
+	if (dial_is_dotnet(dial))
+		return vitals->dotnet ? dotnet_counters_read(vitals->dotnet, dial->name) : NAN;
 	double value;
 	memcpy(&value, (const char *)vitals + dial->offset, sizeof value);
 	return value;

@@ -20,8 +20,11 @@ struct dial {
 };
 
 // Appends a `const struct dial *` for each name of "cpu-usage,rss" or
-// "System.Runtime[cpu-usage,working-set]". NULL, or a bare "System.Runtime", picks all.
+// "System.Runtime[cpu-usage,working-set]". NULL, or a bare "System.Runtime", picks all
+// but those that only a .NET runtime reports.
 struct error *dial_select(const char *text, GPtrArray *chosen);
+void dial_select_dotnet(GPtrArray *chosen);
+bool dial_is_dotnet(const struct dial *dial);
 
 double dial_value(const struct dial *dial, const struct vitals *vitals);
 // What an unknown value is known to reach, or NAN.

@@ -31,6 +31,9 @@ static void take_report(const struct nettrace_event *event, void *context)
 	if (isnan(report.value))
 		report.value =
 			nettrace_real(event, "Increment") / nettrace_real(event, "IntervalSec");
+	g_autofree char *unit = nettrace_text(event, "DisplayUnits");
+	if (!g_strcmp0(unit, "MB"))
+		report.value *= 1e6;
 	g_mutex_lock(&counters->lock);
 	g_hash_table_insert(counters->reports, name, g_memdup2(&report, sizeof(report)));
 	g_mutex_unlock(&counters->lock);

@@ -22,7 +22,8 @@ struct cpu_load {
 
 // What could not be measured is NAN. A process is all its threads, and not its children.
 struct vitals {
-	double elapsed_seconds; // since vitals_open
+	struct dotnet_counters *dotnet; // NULL unless the caller has opened them
+	double elapsed_seconds;		// since vitals_open
 	double interval_seconds;
 
 	double cpu_percent, user_percent, kernel_percent; // of one core

@@ -16,7 +16,7 @@
 	"perf\\.(stat|report)\\.txt|(host|command|error|crash)\\.txt|worker\\.log|symbols\\.json"
 // Other tools write these too, so alone they do not show that a folder is a run's.
 #define COMMON_NAMES                                                                               \
-	"trace\\.nettrace|" \
+	"trace\\.nettrace|"                                                                        \
 	"perf\\.data|stacks\\.folded|flamegraph\\.svg|report\\.html|result\\.json|"                \
 	"sources\\.json|speedscope\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.dump"
 

@@ -100,3 +100,12 @@ def test_nettrace_follows_a_command_to_its_end(project, dotnet):
 
 def test_nettrace_of_a_command_that_is_not_dotnet_is_an_error(project):
     assert "started no .NET process" in project.error("record", "--nettrace", "--", "true", code=2)
+
+
+def test_monitor_shows_the_runtimes_own_counters(project, dotnet):
+    with service(dotnet) as pid:
+        samples = project.json("monitor", "-p", pid, "--duration", "4s", "--counters",
+                               "System.Runtime[cpu-usage,gc-heap-size,exception-count]")["samples"]
+    reported = [sample for sample in samples if sample["gc_heap_bytes"] is not None]
+    assert 1e4 < reported[-1]["gc_heap_bytes"] < 1e9
+    assert 0 in [sample["exceptions_per_second"] for sample in reported]
