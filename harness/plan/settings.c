@@ -115,9 +115,13 @@ static struct error *unknown_key(const char *section, const char *key)
 	struct error *err =
 		*section ? error_new(FAULT_INPUT, "unknown key \"%s\" in [%s]", key, section)
 			 : error_new(FAULT_INPUT, "the key \"%s\" is outside any section", key);
-	const struct setting *elsewhere = find(NULL, key);
-	if (elsewhere)
-		return error_hint(err, "it belongs under [%s]", elsewhere->section);
+	g_autoptr(GString) homes = g_string_new(NULL);
+	for (size_t i = 0; i < SETTING_COUNT; i++)
+		if (find(table[i].section, key) == &table[i])
+			g_string_append_printf(homes, "%s[%s]", homes->len ? " or " : "",
+					       table[i].section);
+	if (homes->len)
+		return error_hint(err, "it belongs under %s", homes->str);
 	const char *names[SETTING_COUNT + 1] = { 0 };
 	for (size_t i = 0, count = 0; i < SETTING_COUNT; i++)
 		if (!*section || !g_ascii_strcasecmp(table[i].section, section))

@@ -64,7 +64,7 @@ static void mistakes_give_the_line_and_a_remedy(G_GNUC_UNUSED void **state)
 		{ "[profil]\n", "did you mean \"profile\"?" },
 		{ "[run]\n\ntimout = 1s", "hot-path.ini:3: unknown key \"timout\" in [run]" },
 		{ "[run]\ntimout = 1s", "did you mean \"timeout\"?" },
-		{ "[run]\nbudget = 1s", "it belongs under [compare]" },
+		{ "[run]\nbudget = 1s", "it belongs under [bench] or [compare]" },
 		{ "budget = 1s", "outside any section" },
 		{ "[run]\ntimeout=1\n[run]\nTimeout=2", ":4: timeout is already set on line 2" },
 		{ "[run]\ntimeout 1s", "hot-path.ini:2: expected [section] or key = value" },
