@@ -55,7 +55,9 @@ def target():
 
 
 def samples_during(project, target, line, interval):
-    with project.start("monitor", "-p", target.pid, "--json", "--refresh-interval", interval) as run:
+    with project.start(
+        "monitor", "-p", target.pid, "--json", "--refresh-interval", interval
+    ) as run:
         head = run.stdout.readline()
         account = ask(target, f"{line}; time.sleep(0.5)")
         run.send_signal(signal.SIGINT)
@@ -79,7 +81,8 @@ def test_a_thread_that_came_and_went_keeps_its_cpu_and_makes_switches_a_bound(pr
     line = "t = threading.Thread(target=work); t.start(); t.join()"
     (sample,), account = samples_during(project, target, line, "1h")
     assert sample["cpu_percent"] * sample["interval_seconds"] / 100 == pytest.approx(
-        account[0], rel=0.05)
+        account[0], rel=0.05
+    )
     assert sample["context_switches_per_second"] is None
     assert sample["context_switches_per_second_at_least"] > 0
 
@@ -100,10 +103,16 @@ def test_piped_rows_hold_the_chosen_counters(project, target, names):
     assert float(row[2]) > 1
 
 
-@pytest.mark.parametrize("arguments, code, said", [
-    ([], 1, "needs -p PID"), (["-p", "web"], 1, "not a pid"),
-    (["-p", 2**31 - 1], 2, "there is no process"), (["--counters", "ram"], 1, "cpu-usage, user"),
-    (["--refresh-interval", "1ms"], 1, "50ms or more")])
+@pytest.mark.parametrize(
+    "arguments, code, said",
+    [
+        ([], 1, "needs -p PID"),
+        (["-p", "web"], 1, "not a pid"),
+        (["-p", 2**31 - 1], 2, "there is no process"),
+        (["--counters", "ram"], 1, "cpu-usage, user"),
+        (["--refresh-interval", "1ms"], 1, "50ms or more"),
+    ],
+)
 def test_bad_input_names_its_cause(project, arguments, code, said):
     assert said in project.error("monitor", *arguments, code=code)
 
@@ -112,7 +121,7 @@ def test_an_odd_name_stays_text_and_arguments_stay_secret(project, target):
     ask(target, r"with open('/proc/self/comm', 'w') as comm: comm.write('a) (b\x1b[31m')")
     ask(target, "threading.Thread(target=spin).start()")
     rows = project.json("ps")["processes"]
-    row, = (one for one in rows if one["pid"] == target.pid)
+    (row,) = (one for one in rows if one["pid"] == target.pid)
     assert (row["name"], row["runtime"]) == ("a) (b\x1b[31m", "python")
     assert row["cpu_percent"] > 0
     assert rows == sorted(rows, key=lambda one: -one["cpu_percent"])
@@ -120,8 +129,9 @@ def test_an_odd_name_stays_text_and_arguments_stay_secret(project, target):
     assert "a) (b [31m" in listed and "hunter2" not in listed
 
     screen, terminal = pty.openpty()
-    project.run("monitor", "-p", target.pid, "--duration", "300ms", stdout=terminal,
-                env={"TERM": "xterm"})
+    project.run(
+        "monitor", "-p", target.pid, "--duration", "300ms", stdout=terminal, env={"TERM": "xterm"}
+    )
     os.close(terminal)
     shown = b""
     while b"Host, by CPU" not in shown:
