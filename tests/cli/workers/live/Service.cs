@@ -5,7 +5,7 @@ using System.Threading;
 
 static class Service
 {
-    static volatile object kept;
+    static volatile object kept = new();
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static long Churn(long state)
