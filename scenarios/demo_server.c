@@ -6,6 +6,10 @@
 //
 // It prints "listening on http://127.0.0.1:PORT" once it is ready. Each request gets a thread,
 // which spends that many milliseconds (60,000 at most) in count_primes and is_prime.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <pthread.h>
