@@ -10,6 +10,7 @@
  * @typedef {object} Stack
  * @property {number} id Higher than its caller's.
  * @property {?Stack} caller
+ * @property {number} depth How many callers it has.
  * @property {Routine} routine
  * @property {?string} file
  * @property {number} line
@@ -22,15 +23,16 @@
 /**
  * @template T
  * @param {string} text
- * @param {number} columns
- * @param {(row: number[], index: number) => T} make
+ * @param {number} columns At most four.
+ * @param {(a: number, b: number, c: number, d: number, index: number) => T} make
  */
 function unpackRows(text, columns, make) {
   /** @type {number[]} */
-  const numbers = JSON.parse(`[${text.replaceAll(" ", ",")}]`);
+  const numbers = JSON.parse(`[${text.split(" ").join(",")}]`);
   const rows = [];
+  // An array for each row would double the time that a large page takes here.
   for (let at = 0; at < numbers.length; at += columns)
-    rows.push(make(numbers.slice(at, at + columns), rows.length));
+    rows.push(make(numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3], rows.length));
   return rows;
 }
 
@@ -41,27 +43,31 @@ function unpackRows(text, columns, make) {
  */
 export function unpack(packed, withInlined) {
   const { texts } = packed;
-  const routines = unpackRows(packed.functions, 3, ([name, module], index) =>
-    [false, true].map((inlined) =>
-      ({ id: 2 * index + 1 + Number(inlined), name: texts[name], module: texts[module], inlined })));
-  const frames = unpackRows(packed.frames, 4, ([routine, file, line, inlined]) =>
-    ({ routine: routines[routine][inlined], file: file ? texts[file - 1] : null, line }));
+  const real = unpackRows(packed.functions, 3, (name, module, _c, _d, index) =>
+    ({ id: 2 * index + 1, name: texts[name], module: texts[module], inlined: false }));
+  /** @type {Routine[]} */
+  const copies = new Array(real.length);
+  const inlinedCopy = (/** @type {number} */ index) =>
+    copies[index] ??= { ...real[index], id: real[index].id + 1, inlined: true };
+  const frames = unpackRows(packed.frames, 4, (index, file, line, inlined) => ({
+    routine: inlined ? inlinedCopy(index) : real[index], file: file ? texts[file - 1] : null, line,
+  }));
 
   const nowhere = { id: 0, name: "[no stack]", module: "", inlined: false };
   /** @type {Stack[]} */
-  const stacks = [{ id: 0, caller: null, routine: nowhere, file: null, line: 0 }];
+  const stacks = [{ id: 0, caller: null, depth: 0, routine: nowhere, file: null, line: 0 }];
   const ofNode = [stacks[0]];
-  unpackRows(packed.nodes, 2, ([parent, frame]) => {
+  unpackRows(packed.nodes, 2, (parent, frame) => {
     const { routine, file, line } = frames[frame];
     const caller = parent ? ofNode[parent] : null;
     if (caller && routine.inlined && !withInlined) return ofNode.push(caller);
-    stacks.push({ id: stacks.length, caller, routine, file, line });
+    stacks.push({ id: stacks.length, caller, depth: caller ? caller.depth + 1 : 0, routine, file, line });
     return ofNode.push(stacks[stacks.length - 1]);
   });
 
-  const threads = unpackRows(packed.threads, 3, ([, tid, name], index) =>
+  const threads = unpackRows(packed.threads, 3, (_pid, tid, name, _d, index) =>
     ({ name: texts[name], tid: tid | 0, weight: 0, index }));
-  const tallies = unpackRows(packed.tallies, 4, ([thread, node, samples, weight]) =>
+  const tallies = unpackRows(packed.tallies, 4, (thread, node, samples, weight) =>
     ({ stack: ofNode[node], thread, samples, weight })).filter((tally) => tally.weight > 0);
   for (const tally of tallies) threads[tally.thread].weight += tally.weight;
   return { stacks, tallies, threads, weight: weightOf(tallies) };
@@ -96,8 +102,9 @@ export function totalsBy(profile, keyOf) {
   const ofStack = profile.stacks.map((stack) => {
     const key = keyOf(stack);
     if (!key) return null;
-    if (!totals.has(key)) totals.set(key, { key, weight: 0, last: null });
-    return totals.get(key);
+    let total = totals.get(key);
+    if (!total) totals.set(key, total = { key, weight: 0, last: null });
+    return total;
   });
   for (const tally of totals.size ? profile.tallies : []) {
     for (let at = /** @type {?Stack} */ (tally.stack); at; at = at.caller) {

@@ -26,8 +26,17 @@ export function pathOf(strand) {
   return strand.path;
 }
 
+// Walking up is quicker than making a path for every stack, unless the stack is deep.
+const MOST_STEPS = 32;
+
 /** @type {Walk} */
-export const topDown = (strand, depth) => pathOf(strand)[depth]?.routine;
+export const topDown = (strand, depth) => {
+  let at = /** @type {?Stack} */ (strand.stack);
+  const steps = strand.stack.depth - depth;
+  if (steps < 0 || steps > MOST_STEPS) return steps < 0 ? undefined : pathOf(strand)[depth].routine;
+  while (at && at.depth > depth) at = at.caller;
+  return at?.routine;
+};
 
 /** @type {Walk} */
 export const bottomUp = (strand, depth) => {
