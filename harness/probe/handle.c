@@ -6,6 +6,7 @@
 #include <perf/cpumap.h>
 #include <perf/evsel.h>
 #include <perf/threadmap.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
@@ -122,7 +123,11 @@ GArray *handle_cpus(const char *list)
 	GArray *numbers = g_array_new(FALSE, FALSE, sizeof(int));
 	struct perf_cpu_map *cpus = perf_cpu_map__new(list);
 	for (int i = 0; cpus && i < perf_cpu_map__nr(cpus); i++) {
-		int number = perf_cpu_map__cpu(cpus, i).cpu;
+		// An int before Linux 5.17, and since then a struct round an int or a short. Both
+		// supported architectures keep the low bytes first.
+		__auto_type cpu = perf_cpu_map__cpu(cpus, i);
+		int number = 0;
+		memcpy(&number, &cpu, MIN(sizeof cpu, sizeof number));
 		g_array_append_val(numbers, number);
 	}
 	perf_cpu_map__put(cpus);
