@@ -58,8 +58,8 @@ struct error *workshop_input(struct workshop *workshop, struct project *declarer
 	*input = NULL;
 	if (!bench_case->has_input)
 		return NULL;
-	g_autofree char *key = g_strdup_printf("%p %s\n%s", (void *)declarer, bench_case->origin,
-					       bench_case->scenario);
+	g_autofree char *key = g_strdup_printf("%p %u %s", (void *)declarer,
+					       bench_case->declaration, bench_case->scenario);
 	*input = g_hash_table_lookup(workshop->inputs, key);
 	if (*input)
 		return NULL;

@@ -63,9 +63,10 @@ struct bench_case {
 	size_t param_count;
 	const struct program *program;
 	bool has_input;
-	uint64_t iterations; // 0 if none is declared
-	double threshold;    // a share; NAN if none is declared
-	const char *origin;  // where the scenario is declared
+	uint64_t iterations;  // 0 if none is declared
+	double threshold;     // a share; NAN if none is declared
+	const char *origin;   // where the scenario is declared
+	unsigned declaration; // which call of `scenario` that is, counting from 1
 };
 
 // The parameter of that name, or NULL.

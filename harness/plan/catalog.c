@@ -19,7 +19,7 @@ struct reader {
 	const char *at, *end;
 	const char *root, *bundled_root;
 	const struct program *program;
-	struct catalog_case next_case;
+	struct bench_case next_case;
 };
 
 const char *catalog_type_name(enum param_type type)
@@ -104,9 +104,10 @@ static void read_alias(struct reader *reader)
 
 static struct error *read_declaration(struct reader *reader)
 {
-	struct bench_case *shared = &reader->next_case.bench_case;
-	reader->next_case.declaration++;
-	*shared = (struct bench_case){ .origin = next_text(reader), .threshold = NAN };
+	struct bench_case *shared = &reader->next_case;
+	*shared = (struct bench_case){ .origin = next_text(reader),
+				       .declaration = shared->declaration + 1,
+				       .threshold = NAN };
 	shared->has_input = next_count(reader);
 	const char *iterations = next_text(reader);
 	const char *threshold = next_text(reader);
@@ -122,7 +123,7 @@ static struct error *read_declaration(struct reader *reader)
 
 static void read_scenario(struct reader *reader)
 {
-	struct bench_case *shared = &reader->next_case.bench_case;
+	struct bench_case *shared = &reader->next_case;
 	struct param *params = new_block(reader, shared->param_count, sizeof *params);
 	shared->scenario = next_text(reader);
 	shared->params = params;
@@ -136,8 +137,8 @@ static void read_scenario(struct reader *reader)
 static void read_case(struct reader *reader)
 {
 	const struct operation *operation = next_operation(reader);
-	reader->next_case.bench_case.operation = operation->name;
-	reader->next_case.bench_case.program = operation->program;
+	reader->next_case.operation = operation->name;
+	reader->next_case.program = operation->program;
 	g_array_append_val(reader->catalog->cases, reader->next_case);
 }
 
@@ -145,7 +146,7 @@ struct error *catalog_read(struct catalog *catalog, GBytes *records, const char 
 			   const char *bundled_root)
 {
 	*catalog = (struct catalog){
-		.cases = g_array_new(FALSE, FALSE, sizeof(struct catalog_case)),
+		.cases = g_array_new(FALSE, FALSE, sizeof(struct bench_case)),
 		.operations = g_hash_table_new(g_str_hash, g_str_equal),
 		.names = g_ptr_array_new(),
 		.blocks = g_ptr_array_new_with_free_func(g_free),
@@ -190,14 +191,12 @@ void catalog_clear(struct catalog *catalog)
 	g_clear_pointer(&catalog->records, g_bytes_unref);
 }
 
-const struct catalog_case *catalog_find(const struct catalog *catalog, const char *operation,
-					const char *scenario)
+const struct bench_case *catalog_find(const struct catalog *catalog, const char *operation,
+				      const char *scenario)
 {
 	for (guint i = 0; i < catalog->cases->len; i++) {
-		const struct catalog_case *entry =
-			&g_array_index(catalog->cases, struct catalog_case, i);
-		if (!strcmp(entry->bench_case.operation, operation) &&
-		    !strcmp(entry->bench_case.scenario, scenario))
+		const struct bench_case *entry = catalog_at(catalog, i);
+		if (!strcmp(entry->operation, operation) && !strcmp(entry->scenario, scenario))
 			return entry;
 	}
 	return NULL;

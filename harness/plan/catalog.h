@@ -9,13 +9,8 @@ struct operation {
 	const struct program *program;
 };
 
-struct catalog_case {
-	struct bench_case bench_case;
-	unsigned declaration; // which call of `scenario` it came from, counting from 1
-};
-
 struct catalog {
-	GArray *cases;		// struct catalog_case, in declared order
+	GArray *cases;		// struct bench_case, in declared order
 	GHashTable *operations; // from a name or an alias to its struct operation
 	GPtrArray *names;	// the keys of `operations`, in declared order
 	GPtrArray *blocks;	// owns what the others point to, for g_free
@@ -30,12 +25,12 @@ void catalog_clear(struct catalog *catalog); // Accepts a zeroed one.
 
 static inline const struct bench_case *catalog_at(const struct catalog *catalog, guint index)
 {
-	return &g_array_index(catalog->cases, struct catalog_case, index).bench_case;
+	return &g_array_index(catalog->cases, struct bench_case, index);
 }
 
 // NULL if there is none. The operation is not an alias.
-const struct catalog_case *catalog_find(const struct catalog *catalog, const char *operation,
-					const char *scenario);
+const struct bench_case *catalog_find(const struct catalog *catalog, const char *operation,
+				      const char *scenario);
 
 // "integer", "number", "string" or "boolean", as the records spell it.
 const char *catalog_type_name(enum param_type type);

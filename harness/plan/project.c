@@ -170,9 +170,9 @@ static struct error *read_input(GBytes *path_bytes, const char *origin, GBytes *
 static struct error *make_input(struct project *project, const struct bench_case *bench_case,
 				GBytes **input)
 {
-	const struct catalog_case *declared =
+	const struct bench_case *declared =
 		catalog_find(&project->catalog, bench_case->operation, bench_case->scenario);
-	if (!declared || !declared->bench_case.has_input)
+	if (!declared || !declared->has_input)
 		return error_new(FAULT_INPUT, "the project declares none");
 
 	g_autoptr(GPtrArray) request = new_request(project, "input");

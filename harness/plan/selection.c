@@ -138,8 +138,7 @@ struct error *selection_find(const struct catalog *catalog, const char *operatio
 	if (!named)
 		return unknown_operation(catalog, operation);
 	const char *wanted = scenario ? scenario : default_scenario;
-	const struct catalog_case *found =
-		wanted ? catalog_find(catalog, named->name, wanted) : NULL;
+	const struct bench_case *found = wanted ? catalog_find(catalog, named->name, wanted) : NULL;
 	if (!found) {
 		g_autoptr(GPtrArray) scenarios = g_ptr_array_new();
 		for (guint i = 0; i < catalog->cases->len; i++)
@@ -158,6 +157,6 @@ struct error *selection_find(const struct catalog *catalog, const char *operatio
 			return missing_scenario(catalog, operation, scenario, scenarios);
 		found = catalog_find(catalog, named->name, scenarios->pdata[0]);
 	}
-	*out = &found->bench_case;
+	*out = found;
 	return NULL;
 }

@@ -153,3 +153,13 @@ def test_a_neighbour_on_the_same_cpu_is_graded_in_a_profile_and_left_out_of_a_be
     assert profile.case["contended"] > 0.2
     assert "other programs had the CPU" in profile.text("perf.report.txt")
     assert case["ns_per_op"] < 1.5 * case["counters"]["task-clock"]
+
+
+def test_scenarios_of_one_name_from_one_line_keep_their_own_inputs(project):
+    project.write("scenarios/cases.lua", """
+        for operation, text in pairs { long = "12345", short = "1" } do
+          command { operation = operation, run = { "true" } }
+          scenario { name = "one", operations = { operation }, input = function() return text end }
+        end""")
+    cases = project.json("bench", *QUICK)["cases"]
+    assert {case["operation"]: case["input_bytes"] for case in cases} == {"long": 5, "short": 1}
