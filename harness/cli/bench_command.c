@@ -20,7 +20,7 @@ static void keep_shard(struct shard *shard, GPtrArray *cases)
 }
 
 // If that leaves none, they stay and fail: a run that measured nothing must not pass.
-static void skip_absent(GPtrArray *cases, const struct shard *shard)
+static void skip_absent(GPtrArray *cases)
 {
 	struct absentees absentees = { 0 };
 	guint kept = 0;
@@ -32,7 +32,7 @@ static void skip_absent(GPtrArray *cases, const struct shard *shard)
 		else
 			cases->pdata[kept++] = cases->pdata[i];
 	}
-	if (!kept && !shard->count)
+	if (!kept)
 		return;
 	g_ptr_array_set_size(cases, (int)kept);
 	output_absentees(&absentees);
@@ -67,10 +67,10 @@ static struct error *run(const struct arguments *arguments)
 	static const char *const everything[] = { "*", NULL };
 	TRY(project_select(project, arguments->operand_count ? arguments->operands : everything,
 			   request.overrides, cases));
-	keep_shard(&result->shard, cases);
 	TRY(publish_check(arguments));
 	if (!arguments->operand_count)
-		skip_absent(cases, &result->shard);
+		skip_absent(cases);
+	keep_shard(&result->shard, cases);
 
 	result->commit = git_current_commit(root);
 	TRY(bench_job_run(&request, result));

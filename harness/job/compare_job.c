@@ -88,7 +88,7 @@ static const struct program *absent_program(const struct match *match)
 }
 
 // If that leaves none, they stay and fail: a gate that measured nothing must not pass.
-static void skip_absent(GArray *matches, const struct shard *shard, struct absentees *out)
+static void skip_absent(GArray *matches, struct absentees *out)
 {
 	struct absentees absentees = { 0 };
 	guint kept = 0;
@@ -100,7 +100,7 @@ static void skip_absent(GArray *matches, const struct shard *shard, struct absen
 		else
 			g_array_index(matches, struct match, kept++) = match;
 	}
-	if (!kept && !shard->count)
+	if (!kept)
 		return;
 	g_array_set_size(matches, kept);
 	*out = absentees;
@@ -215,10 +215,10 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 	g_autoptr(GArray) matches = NULL;
 	TRY(match_cases(request->sides, request->patterns, request->overrides, &matches));
 	TRY(check_accepted(request, matches));
+	if (request->absentees)
+		skip_absent(matches, request->absentees);
 	size_t matrix_cases = matches->len;
 	keep_shard(&comparison->shard, matches);
-	if (request->absentees)
-		skip_absent(matches, &comparison->shard, request->absentees);
 
 	struct host here;
 	host_read("", &here);

@@ -88,5 +88,9 @@ def test_a_missing_runtime_is_skipped_aloud_unless_it_is_asked_for(project, tmp_
     for arguments in (["bench"], ["compare", ".", ".", "--threshold", "90%"]):
         done = project.run(*arguments, "--budget", "100ms")
         assert re.search("skipped 1 case.*dotnet-sdk", done.stderr)
+        for shard in "12":
+            project.run(*arguments, "--budget", "100ms", "--shard", f"{shard}/2", "--save", shard)
+        merged = project.json("merge", "1", "2")
+        assert [case["operation"] for case in merged["cases"]] == ["plain"]
     assert "dotnet-sdk" in project.error("managed", code=2)
     assert "dotnet-sdk" in project.run("bench", "managed", code=2).stdout
