@@ -159,6 +159,15 @@ static void add_stored_profiles(const struct contender sides[SIDES], bool finds_
 	loaded_free(loaded[HEAD]);
 }
 
+// It is not run, but a saved HEAD may already know that it fails.
+static void judge_added(struct case_change *change)
+{
+	const char *failure = change->sides[HEAD]->failure;
+	change->verdict = failure ? VERDICT_FAILED : VERDICT_ADDED;
+	if (failure)
+		case_change_explain(change, "%s: %s", side_names[HEAD], failure);
+}
+
 static struct error *judge(const struct court *court, const struct comparison *comparison,
 			   const struct match *match, struct case_change *change)
 {
@@ -172,7 +181,7 @@ static struct error *judge(const struct court *court, const struct comparison *c
 	if (!change->sides[HEAD])
 		change->verdict = VERDICT_REMOVED;
 	else if (!change->sides[BASE])
-		change->verdict = VERDICT_ADDED;
+		judge_added(change);
 	else
 		judge_stored(comparison, court->cases, change);
 	if (change->sides[BASE] && change->sides[HEAD] && comparison->metric == METRIC_TIME)

@@ -163,3 +163,10 @@ def test_scenarios_of_one_name_from_one_line_keep_their_own_inputs(project):
         end""")
     cases = project.json("bench", *QUICK)["cases"]
     assert {case["operation"]: case["input_bytes"] for case in cases} == {"long": 5, "short": 1}
+
+
+def test_a_new_case_that_was_saved_as_failed_does_not_pass(project, saved):
+    head = saved("b.json", operation="new", failure="it crashed")
+    document = project.json("compare", saved("a.json"), head, code=2)
+    assert verdicts(document) == {"new/plain": "failed", "work/plain": "removed"}
+    assert "it crashed" in document["cases"][0]["reason"]
