@@ -123,6 +123,16 @@ static struct error *slower_pace(struct trial *trial, double *ns_per_op)
 	return pair_finish(&pair);
 }
 
+// Such counts have no logarithm to make an interval from, and need none.
+static bool only_one_side_counts(double counts[SIDES][COUNTS_IF_UNSTEADY], size_t taken)
+{
+	size_t zeros[SIDES] = { 0 };
+	for (enum side side = BASE; side < SIDES; side++)
+		for (size_t i = 0; i < taken; i++)
+			zeros[side] += counts[side][i] == 0;
+	return (zeros[BASE] == taken && !zeros[HEAD]) || (zeros[HEAD] == taken && !zeros[BASE]);
+}
+
 static struct error *judge_count(struct trial *trial)
 {
 	enum metric metric = trial->court->metric;
@@ -144,11 +154,12 @@ static struct error *judge_count(struct trial *trial)
 		}
 	}
 	change->method = counted_method(metric, change->sides[HEAD]);
-	change->change = is_steady ? counted_change(counts[BASE][0], counts[HEAD][0])
-				   : estimate_unpaired_change(counts[BASE], taken, counts[HEAD],
-							      taken, trial->court->cases);
+	bool is_exact = is_steady || only_one_side_counts(counts, taken);
+	change->change = is_exact ? counted_change(counts[BASE][0], counts[HEAD][0])
+				  : estimate_unpaired_change(counts[BASE], taken, counts[HEAD],
+							     taken, trial->court->cases);
 	change->verdict = sequence_verdict(change->change, change->threshold);
-	if (!is_steady)
+	if (!is_exact)
 		case_change_explain(
 			change,
 			"The count varies from run to run; the interval spans %zu runs a side.",

@@ -156,6 +156,13 @@ def test_one_more_fails_the_gate(project, source, operation, flags, metric):
     assert result["cases"][0]["verdict"] == "slower"
 
 
+def test_a_varying_count_against_none_fails_the_gate(project):
+    for side, blocks in (("base", "0"), ("head", "'1 + getpid() % 97'")):
+        declare(Project(project.root / side), "allocating.c", "blocks", flags=f"-DBLOCKS={blocks}")
+    [case] = project.json("compare", "base", "head", "--metric", "allocations", code=3)["cases"]
+    assert (case["verdict"], case["from_zero"]) == ("slower", True)
+
+
 @with_pmu
 def test_the_pmu_counts_the_loop_alone(project):
     declare(project, "stepping.c", "steps")
