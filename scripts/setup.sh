@@ -39,7 +39,6 @@ test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source
 test   command:valgrind               valgrind         valgrind
 test   command:git                    git              git
 test   command:curl                   curl             curl
-test   command:npm                    npm              nodejs-npm
 test   perf:                          linux-perf       perf
 lint   command:clang-format           clang-format     clang-tools-extra
 lint   command:clang-tidy             clang-tidy       clang-tools-extra
@@ -227,4 +226,4 @@ for runtime in "${runtimes[@]}"; do
 	install_runtime "$runtime"
 done
 install_from_forge
-[[ $groups != *' lint '* && $groups != *' test '* && $groups != *' browser '* ]] || install_from_npm
+[[ $groups != *' lint '* && $groups != *' browser '* ]] || install_from_npm

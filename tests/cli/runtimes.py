@@ -22,11 +22,23 @@ def program(runtime):
     return Path(found.stdout.rstrip("\n")) if found.returncode == 0 else None
 
 
+def give_up(reason):
+    """Skips the test. With REQUIRE_RUNTIMES=1, fails it."""
+    (pytest.fail if os.environ.get("REQUIRE_RUNTIMES") == "1" else pytest.skip)(reason)
+
+
 def needs(runtime):
-    """Call it in a test or fixture. With REQUIRE_RUNTIMES=1, a missing runtime is a failure."""
+    """Call it in a test or fixture."""
     if runtime != "native" and not program(runtime):
-        give_up = pytest.fail if os.environ.get("REQUIRE_RUNTIMES") == "1" else pytest.skip
         give_up(f"{runtime} is missing; install it with: scripts/setup.sh {runtime}")
+
+
+def npm_package(name):
+    """The folder of a package in tests/package.json, which a test is skipped without."""
+    folder = ROOT / "tests/node_modules" / name
+    if not folder.exists():
+        give_up(f"{name} is missing; install it with: scripts/setup.sh browser")
+    return folder
 
 
 def link_tools(cache):

@@ -21,9 +21,9 @@ ODD = "odd</script><!--&'"
 def browser():
     chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
     node = runtimes.program("node")
-    if not (chromium and node and (ROOT / "tests/node_modules/playwright-core").exists()):
-        give_up = pytest.fail if os.environ.get("REQUIRE_RUNTIMES") == "1" else pytest.skip
-        give_up("Chromium, Node or playwright-core is missing; run: scripts/setup.sh browser")
+    runtimes.npm_package("playwright-core")
+    if not (chromium and node):
+        runtimes.give_up("Chromium or Node is missing; run: scripts/setup.sh browser")
     return lambda *words: tool(node, ROOT / "tests/page/checks.mjs", *words,
                                env={**os.environ, "CHROMIUM": chromium})
 

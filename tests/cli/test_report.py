@@ -11,7 +11,8 @@ from collections import Counter
 import jsonschema
 import pytest
 
-from driver import PERF, ROOT, Artifacts, contents, tool
+from driver import PERF, Artifacts, contents, tool
+from runtimes import npm_package
 
 DWARF = ["--call-graph", "dwarf"]
 CLOCK = ["-e", "cpu-clock"]
@@ -268,11 +269,15 @@ def test_folded_stacks_are_read_as_people_save_them(project, encoding):
     assert made.case["profile"]["lost"] is None
 
 
-def test_the_speedscope_file_fits_its_schema_and_has_each_thread(project):
+def test_the_speedscope_file_fits_its_schema(project):
+    schema = npm_package("speedscope") / "dist/release/file-format-schema.json"
+    made = project.profile("report", record(project, *CLOCK, "-g"))
+    jsonschema.validate(json.loads(made.text("speedscope.json")), json.loads(schema.read_text()))
+
+
+def test_the_speedscope_file_has_each_thread(project):
     made = project.profile("report", record(project, *CLOCK, "-g"))
     document = json.loads(made.text("speedscope.json"))
-    schema = ROOT / "tests/node_modules/speedscope/dist/release/file-format-schema.json"
-    jsonschema.validate(document, json.loads(schema.read_text()))
     assert len([one for one in document["profiles"] if one["name"].startswith("stock ")]) == 2
     weights = Counter()
     for profile in document["profiles"]:
