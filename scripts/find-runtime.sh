@@ -19,6 +19,8 @@ esac
 will_do() {
 	case $runtime in
 	dotnet) [[ $("$1" --list-sdks) =~ (^|$'\n')[1-9][0-9]\. ]] ;;
+	node) [[ $("$1" --version) =~ ^v(1[89]|[2-9][0-9])\. ]] ;;
+	jvm) [[ $("$1" -version) =~ ^javac\ (1[7-9]|[2-9][0-9]) ]] ;;
 	python) "$1" -c 'import sys; sys.exit(sys.version_info < (3, 13))' ;;
 	esac
 } >/dev/null 2>&1

@@ -100,6 +100,15 @@ def test_a_runtime_that_apt_lacks_comes_from_conda_forge(bare, runtime, candidat
     assert apt_calls(bare) == []
 
 
+@pytest.mark.parametrize("runtime, name, old, new", [("node", "node", "v12.22.9", "v18.19.0"),
+                                                     ("jvm", "javac", "javac 11.0.2", "javac 21")])
+def test_a_runtime_that_is_too_old_counts_as_missing(bare, runtime, name, old, new):
+    fake(bare, name, f"echo {new}")
+    assert bare.run(runtime).stderr == ""
+    fake(bare, name, f"echo {old}")
+    assert f"Missing: the runtime {runtime}" in bare.run(runtime).stderr
+
+
 def test_a_runtime_in_the_cache_is_not_installed_again(bare):
     bare.write("cache/profile-hot-path/tools/dotnet/lib/dotnet/dotnet",
                "#!/bin/sh\necho '10.0.100 [/sdk]'\n").chmod(0o755)
