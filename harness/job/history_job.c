@@ -171,19 +171,6 @@ static const struct measurement *case_in(const struct result *result, const stru
 	}
 }
 
-static bool params_differ(const GArray *old, const GArray *new)
-{
-	if (old->len != new->len)
-		return true;
-	for (guint i = 0; i < old->len; i++) {
-		const struct param *a = &g_array_index(old, struct param, i);
-		const struct param *b = &g_array_index(new, struct param, i);
-		if (a->name != b->name || a->text != b->text)
-			return true;
-	}
-	return false;
-}
-
 // What changed between two results besides the code, or NULL.
 static const char *other_changes(enum metric metric, const struct series *series,
 				 const struct result *before, const struct result *after)
@@ -195,7 +182,8 @@ static const char *other_changes(enum metric metric, const struct series *series
 		g_string_append_printf(text, "; another host (%s)", hosts);
 	if (old->input_digest != new->input_digest)
 		g_string_append(text, "; another input");
-	if (params_differ(old->params, new->params))
+	if (!params_equal((const struct param *)old->params->data, old->params->len,
+			  (const struct param *)new->params->data, new->params->len))
 		g_string_append(text, "; other parameters");
 	if (metric == METRIC_TIME && old->cpus != new->cpus)
 		g_string_append(text, "; another number of CPUs");
