@@ -124,6 +124,7 @@ static struct error *note_failure(struct entry *entry, struct error *err)
 		entry->measurement->ns_per_op = NAN;
 		entry->measurement->ns_per_op_low = entry->measurement->ns_per_op_high = NAN;
 		g_array_set_size(entry->measurement->process_ns_per_op, 0);
+		g_array_set_size(entry->measurement->counters, 0);
 	}
 	entry->measurement->failure = workshop_failure_text(err);
 	return NULL;

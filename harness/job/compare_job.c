@@ -178,6 +178,8 @@ static struct error *judge(const struct court *court, const struct comparison *c
 			change->sides[side] = match->stored[side]
 						      ? measurement_copy(match->stored[side])
 						      : measurement_new(match->declared[side]);
+	if (!change->sides[BASE] && match->declared[HEAD])
+		TRY(judge_newcomer(court, match, change));
 	if (!change->sides[HEAD])
 		change->verdict = VERDICT_REMOVED;
 	else if (!change->sides[BASE])
@@ -200,6 +202,7 @@ static struct error *judge_all(const struct compare_request *request, const GArr
 		.settings = request->settings,
 		.workshop = workshop,
 		.metric = comparison->metric,
+		.has_overrides = *request->overrides != NULL,
 		.cases = matrix_cases,
 		.artifact_base = root ? root : here,
 		.countdown = countdown_start(matches->len),

@@ -184,7 +184,7 @@ static bool was_edited(const struct trial *trial)
 // A BASE that fails on its own scenario too is broken, whatever HEAD has edited.
 static bool base_rejects_the_edit(const struct trial *trial)
 {
-	if (trial->pairing.at_fault != BASE || !was_edited(trial))
+	if (trial->pairing.at_fault != BASE || trial->court->has_overrides || !was_edited(trial))
 		return false;
 	struct project *base = trial->court->sides[BASE].project;
 	SCOPED(launch) struct launch *own = NULL;
@@ -247,5 +247,20 @@ struct error *judge_live(const struct court *court, const struct match *match,
 	change->sides[side]->failure = failure;
 	case_change_explain(change, "%s (%s): %s", side_names[side], court->sides[side].label,
 			    failure);
+	return NULL;
+}
+
+struct error *judge_newcomer(const struct court *court, const struct match *match,
+			     struct case_change *change)
+{
+	struct project *head = court->sides[HEAD].project;
+	SCOPED(launch) struct launch *launch = NULL;
+	struct error *err =
+		workshop_launch(court->workshop, head, head, match->declared[HEAD], &launch);
+	if (!err)
+		err = digest_try(launch);
+	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
+		return err;
+	change->sides[HEAD]->failure = workshop_failure_text(err);
 	return NULL;
 }

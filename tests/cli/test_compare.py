@@ -102,6 +102,16 @@ def test_added_and_removed_cases_pass_unless_strict(project):
     project.run("compare", "base", "head", "work/*", "--strict")
 
 
+def test_a_new_case_that_is_broken_does_not_pass_as_added(project):
+    document = compare(project, {"operations": '"steady"'}, {"flags": "-DCRASH"}, "work/*", code=2)
+    assert verdicts(document) == {"work/plain": "failed"}
+
+
+def test_a_base_that_fails_on_an_override_does_not_pass_as_added(project):
+    document = compare(project, {"flags": "-DMOST_RECORDS=10"}, {}, "--records", 500, code=2)
+    assert verdicts(document) == {"work/plain": "failed"}
+
+
 def test_an_edited_scenario_is_given_to_both_sides(project):
     [case] = compare(
         project,
