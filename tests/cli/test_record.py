@@ -79,8 +79,13 @@ def test_a_thousand_threads_are_recorded(project, service):
 
 
 def test_threads_that_keep_starting_and_ending_are_recorded(project, service):
+    seen = set()
     with running(project, service, "churn") as target:
-        assert record_a_while(project, target.pid).share("brief_thread") > 0.1
+        with recording(project, "-p", target.pid) as runner:
+            assert wait_until(
+                lambda: seen.update(os.listdir(f"/proc/{target.pid}/task")) or len(seen) > 15)
+            runner.terminate()
+    assert complete(project).share("brief_thread") > 0.1
 
 
 def test_threads_too_brief_to_be_sampled_are_not_missed_in_silence(project, service):
