@@ -7,6 +7,7 @@
 #include <ftw.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #define PEEK_LIMIT (64 << 20)
@@ -121,6 +122,13 @@ struct error *file_check_replace(const char *path, char **real)
 				  "name a file in a folder that you may write to");
 	*real = g_steal_pointer(&found);
 	return NULL;
+}
+
+void file_allow_many(void)
+{
+	struct rlimit limit;
+	if (!getrlimit(RLIMIT_NOFILE, &limit))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
 struct error *folder_make(const char *path)

@@ -21,6 +21,9 @@ struct error *file_replace(const char *path, const GString *text);
 // the file's absolute path, with no links.
 struct error *file_check_replace(const char *path, char **real);
 
+// Raises the limit on open files as far as it goes. Later children inherit that.
+void file_allow_many(void);
+
 struct error *folder_make(const char *path); // With its parents; it may exist.
 struct error *folder_copy(const char *from, const char *to);
 // Removes a tree as far as it can, and follows no link.

@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -144,6 +145,7 @@ static struct error *show(struct monitor *monitor, struct vitals *vitals)
 
 static struct error *follow(struct monitor *monitor, const char **ended_by)
 {
+	file_allow_many();
 	SCOPED(vitals_reader)
 	struct vitals_reader *reader = vitals_open(monitor->quarry.target.pid, true);
 	uint64_t began_ns = clock_now_ns();

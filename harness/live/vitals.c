@@ -2,18 +2,13 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "live/roster.h"
 #include "probe/cgroup.h"
 #include "probe/cpu_ticks.h"
 #include "probe/process.h"
 #include "probe/target.h"
 
-#include <fcntl.h>
 #include <math.h>
-
-struct thread_totals {
-	pid_t tid;
-	double cpu_ns, switches;
-};
 
 struct totals {
 	uint64_t at_ns;
@@ -28,7 +23,8 @@ struct totals {
 
 struct vitals_reader {
 	pid_t pid;
-	bool with_threads;
+	struct roster *roster; // NULL without threads
+	char *cgroup_mounts;
 	uint64_t began_ns;
 	struct totals last;
 	GArray *cpus;
@@ -49,39 +45,15 @@ static int by_tid(const void *left, const void *right)
 	       ((const struct thread_totals *)right)->tid;
 }
 
-// schedstat is the time on a CPU, the time waiting for one, and the times switched in. It is read
-// with three calls, since there may be thousands.
-static bool read_thread(int tasks, struct thread_totals *thread)
+static void read_threads(const struct vitals_reader *reader, struct totals *totals)
 {
-	char path[32], text[96] = "", *at = text;
-	snprintf(path, sizeof path, "%d/schedstat", thread->tid);
-	SCOPED(fd) int fd = openat(tasks, path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 || read(fd, text, sizeof text - 1) <= 0)
-		return false;
-	double fields[3];
-	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-		fields[i] = (double)strtoull(at, &at, 10);
-	thread->cpu_ns = fields[0];
-	thread->switches = fields[2];
-	return thread->switches > 0; // A kernel that keeps no such account prints zeros.
-}
-
-static void read_threads(pid_t pid, struct totals *totals)
-{
-	g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
-	SCOPED(fd) int tasks = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	g_autoptr(GArray) tids = process_threads(pid);
+	roster_read(reader->roster, totals->stat.threads, totals->threads);
 	double living_ns = 0;
-	for (guint i = 0; i < tids->len; i++) {
-		struct thread_totals thread = { .tid = g_array_index(tids, pid_t, i) };
-		if (!read_thread(tasks, &thread))
-			continue;
-		living_ns += thread.cpu_ns;
-		g_array_append_val(totals->threads, thread);
-	}
+	for (guint i = 0; i < totals->threads->len; i++)
+		living_ns += g_array_index(totals->threads, struct thread_totals, i).cpu_ns;
 	g_array_sort(totals->threads, by_tid);
 	totals->ended_least_ns = totals->cpu_ns - living_ns;
-	totals->ended_most_ns = vitals_cpu_ns(pid) - living_ns;
+	totals->ended_most_ns = vitals_cpu_ns(reader->pid) - living_ns;
 }
 
 static struct totals read_totals(const struct vitals_reader *reader)
@@ -89,14 +61,15 @@ static struct totals read_totals(const struct vitals_reader *reader)
 	bool is_process = reader->pid != TARGET_EVERYTHING;
 	struct totals totals = {
 		.threads = g_array_new(FALSE, FALSE, sizeof(struct thread_totals)),
-		.cgroup = cgroup_read("", is_process ? reader->pid : 0),
+		.cgroup = cgroup_read_mounted("", reader->cgroup_mounts,
+					      is_process ? reader->pid : 0),
 		.ticks = cpu_ticks_read(""),
 	};
 	totals.cpu_ns = is_process ? vitals_cpu_ns(reader->pid) : NAN;
 	totals.at_ns = clock_now_ns();
 	totals.has_process = !isnan(totals.cpu_ns) && process_stat_read(reader->pid, &totals.stat);
-	if (totals.has_process && reader->with_threads)
-		read_threads(reader->pid, &totals);
+	if (totals.has_process && reader->roster)
+		read_threads(reader, &totals);
 	return totals;
 }
 
@@ -110,7 +83,8 @@ struct vitals_reader *vitals_open(pid_t pid, bool with_threads)
 {
 	struct vitals_reader *reader = g_new0(struct vitals_reader, 1);
 	reader->pid = pid;
-	reader->with_threads = with_threads;
+	reader->roster = with_threads ? roster_open(pid) : NULL;
+	reader->cgroup_mounts = cgroup_mounts("");
 	reader->cpus = g_array_new(FALSE, FALSE, sizeof(struct cpu_load));
 	reader->last = read_totals(reader);
 	reader->began_ns = reader->last.at_ns;
@@ -123,6 +97,8 @@ void vitals_close(struct vitals_reader *reader)
 		return;
 	totals_cleanup(&reader->last);
 	g_array_unref(reader->cpus);
+	roster_close(reader->roster);
+	g_free(reader->cgroup_mounts);
 	g_free(reader);
 }
 

@@ -45,7 +45,7 @@ struct vitals {
 
 struct vitals_reader;
 
-// Starts the first interval. `with_threads` costs a file for each thread at each reading. With
+// Starts the first interval. `with_threads` costs a read for each thread at each reading. With
 // TARGET_EVERYTHING for a pid, only the host and the runner's own cgroup are read.
 struct vitals_reader *vitals_open(pid_t pid, bool with_threads);
 void vitals_close(struct vitals_reader *reader); // Accepts NULL.

@@ -119,14 +119,29 @@ static void read_throttling(const char *folder, struct cgroup_reading *reading)
 	reading->throttled_ns = isnan(us) ? keyed_number(text, "throttled_time") : us * 1000;
 }
 
+// The kernel spells groups for the reader's namespace, so the mounts are the reader's too.
+char *cgroup_mounts(const char *root)
+{
+	g_autofree char *all = file_peek("%s/proc/self/mountinfo", root);
+	GString *kept = g_string_new(NULL);
+	for (char *rest = all, *line; (line = strsep(&rest, "\n"));)
+		if (strstr(line, " - cgroup"))
+			g_string_append_printf(kept, "%s\n", line);
+	return g_string_free(kept, FALSE);
+}
+
 struct cgroup_reading cgroup_read(const char *root, pid_t pid)
+{
+	g_autofree char *mounts = cgroup_mounts(root);
+	return cgroup_read_mounted(root, mounts, pid);
+}
+
+struct cgroup_reading cgroup_read_mounted(const char *root, const char *mounts, pid_t pid)
 {
 	struct cgroup_reading reading = { NAN, NAN, NAN, NAN, NAN };
 	g_autofree char *memberships = pid ? file_peek("%s/proc/%d/cgroup", root, pid)
 					   : file_peek("%s/proc/self/cgroup", root);
-	// The kernel spells groups for the reader's namespace, so the mounts are the reader's too.
-	g_autofree char *mounts = file_peek("%s/proc/self/mountinfo", root);
-	if (!memberships || !mounts)
+	if (!memberships)
 		return reading;
 
 	g_autoptr(GPtrArray) cpu = find_levels(root, memberships, mounts, "cpu");

@@ -17,3 +17,8 @@ struct cgroup_reading {
 
 // `root` is "" for this machine. A `pid` of 0 is this process.
 struct cgroup_reading cgroup_read(const char *root, pid_t pid);
+
+// For those who read again and again, since a host of containers has thousands of mounts: the
+// lines of mountinfo that matter, which the caller frees, and a reading that is given them.
+char *cgroup_mounts(const char *root);
+struct cgroup_reading cgroup_read_mounted(const char *root, const char *mounts, pid_t pid);

@@ -21,6 +21,11 @@ def work():
     while time.thread_time() < end: pass
     for _ in range(500): time.sleep(0.0001)
     for _ in range(5000): mmap.mmap(-1, 4096).write(b"x")
+def nap(go, done):
+    go.wait()
+    for _ in range(50): time.sleep(0.0001)
+    done.release()
+    threading.Event().wait()
 def spin():
     while True: pass
 def usage():
@@ -54,9 +59,9 @@ def target():
         yield child
 
 
-def samples_during(project, target, line, interval):
+def samples_during(project, target, line, interval, **options):
     with project.start(
-        "monitor", "-p", target.pid, "--json", "--refresh-interval", interval
+        "monitor", "-p", target.pid, "--json", "--refresh-interval", interval, **options
     ) as run:
         head = run.stdout.readline()
         account = ask(target, f"{line}; time.sleep(0.5)")
@@ -85,6 +90,19 @@ def test_a_thread_that_came_and_went_keeps_its_cpu_and_makes_switches_a_bound(pr
     )
     assert sample["context_switches_per_second"] is None
     assert sample["context_switches_per_second_at_least"] > 0
+
+
+@pytest.mark.parametrize("files", [64, 1024])
+def test_switches_cover_old_and_new_threads_whatever_the_limit_on_files(project, target, files):
+    ask(target, "go, done = threading.Event(), threading.Semaphore(0)")
+    start = "for _ in range(50): threading.Thread(target=nap, args=(go, done)).start()"
+    ask(target, start)
+    line = f"exec({start!r}); go.set(); [done.acquire() for _ in range(100)]"
+    (sample,), account = samples_during(
+        project, target, line, "1h", prefix=["prlimit", f"--nofile={files}"]
+    )
+    switches = sample["context_switches_per_second"] * sample["interval_seconds"]
+    assert (sample["threads"], switches) == (101, pytest.approx(account[1], rel=0.05))
 
 
 def test_the_targets_exit_leaves_whole_json(project, target):

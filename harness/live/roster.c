@@ -1,0 +1,77 @@
+#include "live/roster.h"
+
+#include "base/scoped.h"
+#include "probe/process.h"
+
+#include <fcntl.h>
+
+struct roster {
+	pid_t pid;
+	long most_files;
+	GHashTable *files; // tid -> a descriptor for its schedstat
+};
+
+static void close_file(void *fd)
+{
+	close(GPOINTER_TO_INT(fd));
+}
+
+struct roster *roster_open(pid_t pid)
+{
+	struct roster *roster = g_new(struct roster, 1);
+	*roster = (struct roster){ pid, sysconf(_SC_OPEN_MAX) / 2,
+				   g_hash_table_new_full(NULL, NULL, NULL, close_file) };
+	return roster;
+}
+
+void roster_close(struct roster *roster)
+{
+	if (!roster)
+		return;
+	g_hash_table_unref(roster->files);
+	g_free(roster);
+}
+
+// schedstat is the time on a CPU, the time waiting for one, and the times switched in. Once its
+// thread has ended, an open file gives an error, even if another thread has taken the number.
+static bool add_thread(GArray *threads, pid_t tid, int fd)
+{
+	char text[96] = "", *at = text;
+	if (pread(fd, text, sizeof text - 1, 0) <= 0)
+		return false;
+	double fields[3];
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+		fields[i] = (double)strtoull(at, &at, 10);
+	struct thread_totals thread = { tid, fields[0], fields[2] };
+	// A kernel that keeps no such account prints zeros.
+	if (thread.switches > 0)
+		g_array_append_val(threads, thread);
+	return true;
+}
+
+static void add_newcomer(struct roster *roster, GArray *threads, pid_t tid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/schedstat", roster->pid, tid);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0 && add_thread(threads, tid, fd) && fd < roster->most_files)
+		g_hash_table_insert(roster->files, GINT_TO_POINTER(tid), GINT_TO_POINTER(fd));
+	else
+		fd_cleanup(&fd);
+}
+
+void roster_read(struct roster *roster, int expected, GArray *threads)
+{
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, roster->files);
+	for (void *tid, *fd; g_hash_table_iter_next(&each, &tid, &fd);)
+		if (!add_thread(threads, GPOINTER_TO_INT(tid), GPOINTER_TO_INT(fd)))
+			g_hash_table_iter_remove(&each);
+	if (g_hash_table_size(roster->files) == (guint)expected)
+		return;
+	g_autoptr(GArray) tids = process_threads(roster->pid);
+	for (guint i = 0; i < tids->len; i++) {
+		pid_t tid = g_array_index(tids, pid_t, i);
+		if (!g_hash_table_contains(roster->files, GINT_TO_POINTER(tid)))
+			add_newcomer(roster, threads, tid);
+	}
+}
