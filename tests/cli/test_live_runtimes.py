@@ -104,8 +104,11 @@ def test_nettrace_of_a_command_that_is_not_dotnet_is_an_error(project):
 
 def test_monitor_shows_the_runtimes_own_counters(project, dotnet):
     with service(dotnet) as pid:
-        samples = project.json("monitor", "-p", pid, "--duration", "4s", "--counters",
-                               "System.Runtime[cpu-usage,gc-heap-size,exception-count]")["samples"]
-    reported = [sample for sample in samples if sample["gc_heap_bytes"] is not None]
-    assert 1e4 < reported[-1]["gc_heap_bytes"] < 1e9
-    assert 0 in [sample["exceptions_per_second"] for sample in reported]
+        with project.start("monitor", "-p", pid, "--json", "--duration", "60s", "--counters",
+                           "System.Runtime[cpu-usage,gc-heap-size,exception-count]") as run:
+            samples = (json.loads(line.rstrip(",\n")) for line in run.stdout if line[0] == " ")
+            sample = next(one for one in samples
+                          if one["exceptions_per_second"] == 0 and one["gc_heap_bytes"])
+            run.terminate()
+            run.communicate(timeout=PATIENCE_S)
+    assert run.returncode == 0 and 1e4 < sample["gc_heap_bytes"] < 1e9

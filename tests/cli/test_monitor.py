@@ -11,7 +11,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from driver import RUNNER
+from driver import PATIENCE_S, RUNNER
 
 # Runs each line that it is sent, and answers with what that cost.
 PUPPET = """
@@ -111,6 +111,21 @@ def test_the_targets_exit_leaves_whole_json(project, target):
         target.kill()
         assert json.loads(head + run.stdout.read())["ended_by"] == "exit"
     assert run.returncode == 0
+
+
+def test_monitor_ends_quietly_when_its_reader_has_had_enough(project, target):
+    with project.start("monitor", "-p", target.pid, "--refresh-interval", "1h") as run:
+        assert "cpu-usage%" in run.stdout.readline()
+        run.stdout.close()
+        assert (run.wait(PATIENCE_S), run.stderr.read()) == (0, "")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_someone_elses_process_is_listed_and_not_monitored(project, target):
+    project.become_ordinary_user()
+    assert "as its owner" in project.error("monitor", "-p", target.pid, code=2)
+    (row,) = (one for one in project.json("ps")["processes"] if one["pid"] == target.pid)
+    assert (row["runtime"], row["frames"]) == (None, "unknown")
 
 
 @pytest.mark.parametrize("names", ["cpu-usage, RSS", "System.Runtime[cpu-usage,working-set]"])
