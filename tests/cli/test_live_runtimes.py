@@ -85,6 +85,49 @@ def test_a_jvm_that_refuses_attaching_is_not_signalled(project, java):
         assert "will have no names" in record(project, "-p", pid, "-d", "200ms").stderr
 
 
+@pytest.mark.parametrize("runtime", ["dotnet", "java"])
+def test_a_runtime_in_a_container_gets_names_under_its_outer_pid(project, runtime, request):
+    unshare = ["unshare", "--map-root-user", "--pid", "--mount-proc", "--kill-child"]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        pytest.skip("namespaces are not allowed")
+    argv = request.getfixturevalue(runtime)
+    built = argv[-1].parent if runtime == "dotnet" else argv[-2]
+    script = 'cd "$0" && mount -t tmpfs none /tmp && cp -R . /tmp/app && cd / && exec "$@"'
+    inside = [str(word).replace(str(built), "/tmp/app") for word in argv]
+    with running(project, *unshare, "sh", "-c", script, built, *inside) as box:
+        inner = int(Path(f"/proc/{box.pid}/task/{box.pid}/children").read_text())
+        record(project, "-p", inner, "-d", "1s")
+        assert box.communicate("alive\n", timeout=PATIENCE_S)[0] == "alive\n"
+    assert complete(project).share(".*[Cc]hurn.*") > 0.3
+
+
+SCRIPTS = {
+    "node": ("-e", """
+        function churn(state) { for (let i = 0; i < 1e6; i++) state = state * 31 | 1; return state }
+        require("fs").writeSync(1, "ready\\n");
+        for (let state = 1; ; ) state = churn(state);"""),
+    "python": ("-uc", "def churn(): sum(range(10000))\nprint('ready')\nwhile True: churn()"),
+}
+
+
+@pytest.mark.parametrize("runtime, setting", [
+    ("node", "node --perf-basic-prof --interpreted-frames-native-stack"),
+    ("python", "PYTHONPERFSUPPORT=1"),
+])
+def test_following_the_advice_to_restart_brings_names(project, runtime, setting):
+    needs(runtime)
+    with running(project, program(runtime), *SCRIPTS[runtime]) as target:
+        assert f"restart it with {setting}" in record(project, "-p", target.pid, "-d", "0.1").stderr
+    restart = ([program(runtime), *setting.split()[1:]] if runtime == "node"
+               else ["env", setting, program(runtime)])
+    with running(project, *restart, *SCRIPTS[runtime]) as target:
+        try:
+            assert "restart" not in record(project, "-p", target.pid, "-d", "1s").stderr
+        finally:
+            Path(f"/tmp/perf-{target.pid}.map").unlink()
+    assert complete(project).share(".*churn.*") > 0.3
+
+
 def test_nettrace_needs_no_perf_events(project, dotnet):
     wrapper = project.root / "refuse_perf"
     tool("cc", WORKERS / "refuse_perf.c", "-o", wrapper)
