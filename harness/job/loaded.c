@@ -192,8 +192,12 @@ struct error *loaded_open(const char *path, struct load_options options, struct 
 	start_result(loaded);
 	TRY(open_path(loaded, path, options));
 	const struct measurement *measurement = loaded->measurement;
+	const char *recorded =
+		json_string_value(json_object_get(loaded->result->recording, "title"));
 	if (measurement->operation)
 		loaded->title = case_name(measurement->operation, measurement->scenario);
+	else if (recorded)
+		loaded->title = text_printable(recorded);
 	else if (measurement->sampling.source)
 		loaded->title = g_strdup(measurement->sampling.source);
 	else

@@ -25,6 +25,7 @@ void result_free(struct result *result)
 	if (!result)
 		return;
 	g_ptr_array_unref(result->cases);
+	json_decref(result->recording);
 	g_free(result);
 }
 
@@ -77,6 +78,8 @@ json_t *result_to_json(const struct result *result)
 {
 	json_t *document = json_pack("{si}", "format", RESULT_FORMAT);
 	json_object_update_new(document, fields_write(result_fields, result));
+	if (result->recording)
+		json_object_set(document, "recording", result->recording);
 	return document;
 }
 
@@ -105,6 +108,7 @@ static struct error *read_result(const json_t *document, struct result **out)
 	result->date = NULL;
 	TRY(error_hint(error_wrap(fields_read(result_fields, document, result), "damaged"),
 		       "restore the file, or measure again"));
+	result->recording = json_incref(json_object_get(document, "recording"));
 	*out = g_steal_pointer(&result);
 	return NULL;
 }

@@ -16,7 +16,8 @@ struct result {
 	const char *date;   // interned ISO 8601 in UTC, or NULL
 	struct host host;
 	struct shard shard;
-	GPtrArray *cases; // owns its struct measurement
+	GPtrArray *cases;  // owns its struct measurement
+	json_t *recording; // what was recorded and how that ended; owned, and NULL for a case
 };
 
 struct result *result_new(void); // Dated now, with no cases and an unknown host.

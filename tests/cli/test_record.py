@@ -189,6 +189,15 @@ def test_report_gives_the_same_stacks_from_a_recordings_folder(project, service)
     assert again == complete(project).text("stacks.folded")
 
 
+def test_reporting_again_keeps_a_recordings_facts_and_title(project, service):
+    project.run("record", "-o", "out", "--", service, "once")
+    recorded = facts(complete(project))
+    before = complete(project).text("perf.report.txt")
+    project.run("report", "out")
+    assert facts(complete(project)) == recorded
+    assert complete(project).text("perf.report.txt") == before
+
+
 @pytest.mark.parametrize("arguments, code, said", [
     ([], 1, "one target"),
     (["-a", "--", "true"], 1, "one target"),
