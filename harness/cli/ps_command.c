@@ -9,6 +9,7 @@
 #include "report/table.h"
 #include "store/json.h"
 #include "store/result.h"
+#include "trace/kernel_names.h"
 
 #include <math.h>
 
@@ -53,14 +54,17 @@ static struct error *survey(GArray *rows)
 		if (read_row(g_array_index(pids, pid_t, i), &row))
 			g_array_append_val(before, row);
 	TRY(interrupt_poll(NULL, 0, clock_now_ns() + INTERVAL_NS));
+	struct naming kernel = { .state = kernel_text_address() ? NAMING_READY : NAMING_UNKNOWN };
 	for (guint i = 0; i < before->len; i++) {
 		const struct row *was = &g_array_index(before, struct row, i);
 		if (!read_row(was->pid, &row) || row.stat.start_ticks != was->stat.start_ticks)
 			continue;
 		row.cpu_percent =
 			100 * (row.cpu_ns - was->cpu_ns) / (double)(row.at_ns - was->at_ns);
-		row.rss_bytes = (double)row.stat.rss_pages * (double)sysconf(_SC_PAGESIZE);
-		row.naming = naming_inspect(row.pid);
+		// A kernel thread shows no memory, nor does a process whose first thread has ended.
+		double pages = row.stat.rss_pages ? (double)row.stat.rss_pages : NAN;
+		row.rss_bytes = pages * (double)sysconf(_SC_PAGESIZE);
+		row.naming = row.stat.is_kernel_thread ? kernel : naming_inspect(row.pid);
 		g_array_append_val(rows, row);
 	}
 	g_array_sort(rows, busiest_first);
@@ -69,6 +73,8 @@ static struct error *survey(GArray *rows)
 
 static const char *runtime_name(const struct row *row)
 {
+	if (row->stat.is_kernel_thread)
+		return "kernel";
 	return row->naming.state == NAMING_UNKNOWN ? NULL : runtime_names[row->naming.runtime];
 }
 

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define PF_KTHREAD 0x00200000 // from the kernel's own sched.h
+
 bool process_stat_parse(const char *text, struct process_stat *stat)
 {
 	// The name may hold spaces, brackets and newlines.
@@ -36,6 +38,7 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
 		.start_ticks = field[22],
 		.rss_pages = field[24],
 		.cpu = (int)field[39],
+		.is_kernel_thread = field[9] & PF_KTHREAD,
 	};
 	g_strlcpy(stat->name, open + 1, MIN((size_t)(close - open), sizeof stat->name));
 	return true;

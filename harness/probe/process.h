@@ -18,6 +18,7 @@ struct process_stat {
 	uint64_t start_ticks;
 	uint64_t rss_pages;
 	int cpu; // where it last ran
+	bool is_kernel_thread;
 };
 
 bool process_stat_parse(const char *text, struct process_stat *stat);

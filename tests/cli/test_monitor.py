@@ -173,6 +173,13 @@ def test_an_odd_name_stays_text_and_arguments_stay_secret(project, target):
     assert b"Busiest threads" in shown and b"a) (b [31m" in shown and b"\x1b[31m" not in shown
 
 
+def test_a_kernel_thread_has_no_runtime_and_no_memory_of_its_own(project):
+    rows = [one for one in project.json("ps")["processes"] if one["name"] == "kthreadd"]
+    if not rows:
+        pytest.skip("a container sees no kernel threads")
+    assert (rows[0]["runtime"], rows[0]["rss_bytes"]) == ("kernel", None)
+
+
 def test_the_demo_server_answers_beside_a_long_request_and_bounds_the_time():
     with running(RUNNER.parent / "demo-server", "0") as server:
         port = int(server.stdout.readline().rsplit(":", 1)[1])
