@@ -238,6 +238,8 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	interrupt_take();
 	progress_show("Naming the samples");
 	SCOPED(error) struct error *unnamed = namer_collect(job->namer, job->folder);
+	if (!unnamed)
+		unnamed = namer_take_doubt(job->namer);
 	if (unnamed)
 		request->warn("%s", unnamed->message);
 	struct trace_folder trace = { job->folder,  request->title, request->command_line,

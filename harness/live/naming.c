@@ -24,6 +24,7 @@ struct named {
 
 struct namer {
 	GPtrArray *processes;
+	struct error *doubt;
 };
 
 static struct map_source source_of(const struct named *named)
@@ -158,15 +159,33 @@ struct error *namer_add(struct namer *namer, pid_t pid)
 	return runtime == RUNTIME_JVM ? check_frame_pointers(&named->resident) : NULL;
 }
 
+// If this fails, the earlier map is still the best there is.
+static void refresh_jvm(struct namer *namer, const struct resident *resident)
+{
+	struct error *err = resident_is_alive(resident) ? jvm_write_map(resident)
+							: error_new(FAULT_MEASURE, "it has ended");
+	if (!err)
+		return;
+	error_free(namer->doubt);
+	namer->doubt = error_wrap(err,
+				  "Java code that process %d compiled during the recording may be "
+				  "unnamed or misnamed, since its map could not be refreshed",
+				  resident->pid);
+}
+
+struct error *namer_take_doubt(struct namer *namer)
+{
+	return g_steal_pointer(&namer->doubt);
+}
+
 struct error *namer_collect(struct namer *namer, const char *folder)
 {
+	error_free(namer_take_doubt(namer));
 	for (guint i = 0; i < namer->processes->len; i++) {
 		struct named *named = namer->processes->pdata[i];
 		const struct resident *resident = &named->resident;
-		// If this fails, the earlier map is still the best there is.
-		if (named->is_on_demand && resident->runtime == RUNTIME_JVM && has_files(named) &&
-		    resident_is_alive(resident))
-			error_free(jvm_write_map(resident));
+		if (named->is_on_demand && resident->runtime == RUNTIME_JVM && has_files(named))
+			refresh_jvm(namer, resident);
 		map_files_hold(source_of(named), &named->maps);
 		TRY(map_files_copy_held(&named->maps, resident->pid, folder));
 	}
@@ -186,5 +205,6 @@ void namer_close(struct namer *namer)
 		map_files_remove(source_of(named));
 	}
 	g_ptr_array_unref(namer->processes);
+	error_free(namer->doubt);
 	g_free(namer);
 }

@@ -32,6 +32,8 @@ struct error *namer_add(struct namer *namer, pid_t pid);
 // Copies the maps and dumps of the added processes into a folder, under the pids that the runner
 // knows them by. May be called again.
 struct error *namer_collect(struct namer *namer, const char *folder);
+// Why a JVM's map in the last collection was an old one, or NULL. It is worth a warning only.
+struct error *namer_take_doubt(struct namer *namer);
 // Switches off what was switched on, and removes the files that this caused. Accepts NULL.
 void namer_close(struct namer *namer);
 DEFINE_SCOPED(namer, namer_close)

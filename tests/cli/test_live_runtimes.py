@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from driver import PATIENCE_S, ROOT, WORKERS, Artifacts, tool
+from recorder import complete, recording, running
 from runtimes import needs, program
 
 
@@ -78,6 +79,16 @@ def test_a_jvm_gets_names_and_advice_on_frame_pointers(project, java):
     with service(java) as pid:
         assert "-XX:+PreserveFramePointer" in record(project, "-p", pid, "-d", "1s").stderr
         assert Artifacts(project.root / "out").share(".*churn.*") > 0.3
+
+
+def test_a_jvm_that_ends_midway_keeps_its_first_map_with_a_warning(project, java):
+    with running(project, *java) as target:
+        with project.start("record", "-o", "out", "-p", target.pid) as runner:
+            assert any(line.startswith("Recording") for line in runner.stderr)
+            target.communicate("", timeout=PATIENCE_S)
+            assert "map could not be refreshed: it has ended" in runner.stderr.read()
+    assert runner.returncode == 0
+    assert "churn" in complete(project).text(f"perf-{target.pid}.map")
 
 
 def test_a_jvm_that_refuses_attaching_is_not_signalled(project, java):
