@@ -66,6 +66,14 @@ static void name_process(struct job *job, pid_t pid)
 				   err->hint ? err->hint : "");
 }
 
+static void name_family(struct job *job)
+{
+	g_hash_table_remove_all(job->named);
+	g_autoptr(GArray) family = process_family(job->quarry.target.pid);
+	for (guint i = 0; i < family->len; i++)
+		name_process(job, g_array_index(family, pid_t, i));
+}
+
 static struct error *find_target(struct job *job, enum runtime *runtime)
 {
 	const struct record_request *request = job->request;
@@ -81,9 +89,7 @@ static struct error *find_target(struct job *job, enum runtime *runtime)
 	}
 	TRY(quarry_attach(request->pid, &job->quarry));
 	*runtime = naming_inspect(job->quarry.target.pid).runtime;
-	g_autoptr(GArray) family = process_family(job->quarry.target.pid);
-	for (guint i = 0; i < family->len; i++)
-		name_process(job, g_array_index(family, pid_t, i));
+	name_family(job);
 	return NULL;
 }
 
@@ -237,6 +243,9 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	// `timeout` signals twice, once by way of the process group.
 	interrupt_take();
 	progress_show("Naming the samples");
+	// A process may have been seen before it loaded its runtime.
+	if (!job->guest && pid != TARGET_EVERYTHING && !quarry_has_ended(&job->quarry))
+		name_family(job);
 	SCOPED(error) struct error *unnamed = namer_collect(job->namer, job->folder);
 	if (!unnamed)
 		unnamed = namer_take_doubt(job->namer);

@@ -91,6 +91,16 @@ def test_a_jvm_that_ends_midway_keeps_its_first_map_with_a_warning(project, java
     assert "churn" in complete(project).text(f"perf-{target.pid}.map")
 
 
+def test_a_script_that_becomes_a_jvm_while_it_is_recorded_gets_names(project, java):
+    with running(project, "sh", "-c", 'echo ready; read go; exec "$@"', "sh", *java) as target:
+        with recording(project, "-p", target.pid) as runner:
+            target.stdin.write("\n")
+            assert target.stdout.readline() == "ready\n"
+            runner.terminate()
+        target.communicate("", timeout=PATIENCE_S)
+    assert complete(project).share(".*churn.*")
+
+
 def test_a_jvm_that_refuses_attaching_is_not_signalled(project, java):
     with service([java[0], "-Xrs", "-XX:+DisableAttachMechanism", *java[1:]]) as pid:
         assert "will have no names" in record(project, "-p", pid, "-d", "200ms").stderr
