@@ -92,6 +92,9 @@ static struct error *run(const struct arguments *arguments)
 	if (usage->lost)
 		output_warning("%s events were lost, so the figures are too low",
 			       quantity_count((double)usage->lost).text);
+	if (usage->lacks_kernel_time && !with_cpi)
+		output_warning("CPU time leaves out the kernel, since the trace has only samples "
+			       "of user space; record context switches too");
 	if (usage->partial)
 		output_warning("the trace is partial: %s", usage->partial);
 	if (with_cpi)

@@ -3,6 +3,7 @@
 
 #include "base/scoped.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define USAGE_UNKNOWN_NAME "Unknown"
@@ -20,6 +21,7 @@ struct usage {
 	int cycles, instructions; // positions in `counters`, or -1
 	GArray *rows;		  // of struct usage_row
 	const char *cpu_source;	  // how CPU time was had, as a phrase; NULL if it was not
+	bool lacks_kernel_time;	  // CPU time is from samples of user space alone
 	uint64_t lost;
 	const char *partial; // why not all of the trace could be read, or NULL
 };

@@ -186,6 +186,11 @@ static void do_without_switches(struct builder *builder)
 		usage->cpu_source = "from the samples of the clock";
 	else if (builder->paced != NO_COUNTER)
 		usage->cpu_source = "estimated from the rate at which cycles were sampled";
+	guint source = builder->clock != NO_COUNTER ? builder->clock : builder->paced;
+	for (guint i = 0; source != NO_COUNTER && i < builder->header->events->len; i++)
+		if (builder->counter_of_event[i] == source)
+			usage->lacks_kernel_time =
+				perf_header_event(builder->header, i)->attr.exclude_kernel;
 	for (guint i = 0; i < usage->rows->len; i++) {
 		struct usage_row *row = usage_row(usage, i);
 		row->cpu_ns = builder->paced != NO_COUNTER

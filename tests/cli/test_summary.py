@@ -143,6 +143,13 @@ def test_a_trace_with_no_switches_has_no_false_zero(project, accountant):
     assert row["cpu_seconds"] == pytest.approx(row["counters"]["cpu-clock"] / 1e9)
 
 
+@pytest.mark.parametrize("flags, warns", [([], True), (["--switch-events"], False)])
+def test_cpu_time_that_lacks_the_kernel_brings_a_warning(project, accountant, flags, warns):
+    tool(PERF, "record", "-N", "-o", "trace", "-e", "cpu-clock:u", *flags, accountant,
+         cwd=project.root)
+    assert ("leaves out the kernel" in project.run("summary", "trace").stderr) == warns
+
+
 @pytest.mark.skipif(
     not any(Path("/sys/bus/event_source/devices").glob("cpu*")), reason="this machine has no PMU"
 )
