@@ -12,7 +12,8 @@
 
 static enum runtime runtime_of(const char *file)
 {
-	if (!strcmp(file, "libcoreclr.so"))
+	// A single-file app has the runtime linked in, and is known by where its JIT writes.
+	if (!strcmp(file, "libcoreclr.so") || !strcmp(file, "memfd:doublemapper"))
 		return RUNTIME_DOTNET;
 	if (!strcmp(file, "libjvm.so"))
 		return RUNTIME_JVM;
@@ -35,7 +36,7 @@ static bool find_runtime(pid_t pid, enum runtime *runtime)
 	*runtime = RUNTIME_NATIVE;
 	while (*runtime == RUNTIME_NATIVE && getline(&line, &room, maps) > 0) {
 		char *file = strrchr(line, '/');
-		if (!file || !strstr(line, " r-xp "))
+		if (!file || !strstr(line, " r-x"))
 			continue;
 		file[strcspn(file, " \n")] = '\0';
 		*runtime = runtime_of(file + 1);

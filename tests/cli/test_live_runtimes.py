@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -66,6 +67,21 @@ def test_dotnet_gets_names_each_time_it_is_recorded(project, dotnet):
         for _ in range(2):
             record(project, "-p", pid, "--duration", "1s")
             assert Artifacts(project.root / "out").share(".*Churn.*") > 0.3
+
+
+def test_dotnet_is_known_without_its_librarys_name(project, dotnet):
+    # As in a single-file app, no mapping is called libcoreclr.so: the loader follows the link.
+    root = dotnet[0].parent
+    tool("cp", "-Rs", root / "host", root / "shared", project.root)
+    shutil.copy(dotnet[0], project.root)
+    for library in project.root.glob("shared/*/*/libcoreclr.so"):
+        shutil.copy(library, library.with_name("linked-in"))
+        library.unlink()
+        library.symlink_to("linked-in")
+    with service([project.root / "dotnet", dotnet[1]]) as pid:
+        assert "libcoreclr" not in Path(f"/proc/{pid}/maps").read_text()
+        (row,) = (one for one in project.json("ps")["processes"] if one["pid"] == pid)
+    assert (row["runtime"], row["frames"]) == ("dotnet", "on-demand")
 
 
 def test_dotnet_without_diagnostics_is_told_what_to_restart_with(project, dotnet):
