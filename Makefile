@@ -81,7 +81,7 @@ $(BUILD)/hot-path-allocations.so: $(wildcard harness/preload/*)
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
 		$(filter %.c,$^) -o $@ -ldl
 
-$(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c
+$(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c harness/base/command_prefix.h
 	@mkdir -p $(@D) && echo "  CC $<"
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC \
 		-fno-delete-null-pointer-checks $< -o $@ -ldl

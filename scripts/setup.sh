@@ -37,6 +37,7 @@ test   command:ld.lld                 lld              lld
 test   command:rustc                  rustc            rust
 test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source
 test   command:valgrind               valgrind         valgrind
+test   command:gdb                    gdb              gdb
 test   command:git                    git              git
 test   command:curl                   curl             curl
 test   perf:                          linux-perf       perf

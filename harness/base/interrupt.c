@@ -46,13 +46,25 @@ struct error *interrupt_check(void)
 	return error_new(FAULT_MEASURE, "interrupted by SIG%s", sigabbrev_np(arrived));
 }
 
+static sigset_t stop_set(void)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++)
+		sigaddset(&set, stop_signals[i]);
+	return set;
+}
+
+void interrupt_hold(bool is_held)
+{
+	sigset_t set = stop_set();
+	sigprocmask(is_held ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
 struct error *interrupt_poll(struct pollfd *fds, size_t count, uint64_t deadline_ns)
 {
 	// The signals are held from the check until ppoll waits, so that none slips in between.
-	sigset_t held, usual;
-	sigemptyset(&held);
-	for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++)
-		sigaddset(&held, stop_signals[i]);
+	sigset_t held = stop_set(), usual;
 	sigprocmask(SIG_BLOCK, &held, &usual);
 
 	int ready = -1;

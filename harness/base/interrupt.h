@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <poll.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 // Also turns SIGPIPE and SIGXFSZ into the errors of the calls that caused them.
@@ -14,6 +15,9 @@ struct error *interrupt_check(void); // An error once a signal has arrived.
 // Takes the signal that arrived as a request to stop, so that later calls do not fail on it.
 // Gives its number, or 0. A further signal interrupts as usual.
 int interrupt_take(void);
+
+// While they are held, the signals wait, and nothing is interrupted.
+void interrupt_hold(bool is_held);
 
 // poll() until a descriptor is ready or clock_now_ns() reaches the deadline; an error if
 // interrupted. The caller looks at `revents`, which are all 0 at the deadline.

@@ -166,9 +166,12 @@ struct error *arguments_apply(const struct arguments *arguments, struct settings
 	for (const struct option_spec *option = arguments->command->options; option->name;
 	     option++) {
 		const char *value = arguments_value(arguments, option->name);
+		g_autofree char *all =
+			g_strjoinv(", ", (char **)arguments_values(arguments, option->name));
 		if (value && option->setting)
-			TRY(error_wrap(settings_set(settings, option->setting, value), "--%s",
-				       option->name));
+			TRY(error_wrap(settings_set(settings, option->setting,
+						    option->repeats ? all : value),
+				       "--%s", option->name));
 	}
 	return NULL;
 }

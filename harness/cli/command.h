@@ -50,6 +50,7 @@ extern const struct command compare_command;
 extern const struct command merge_command;
 extern const struct command history_command;
 extern const struct command record_command;
+extern const struct command watch_command;
 extern const struct command report_command;
 extern const struct command ps_command;
 extern const struct command monitor_command;

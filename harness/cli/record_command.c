@@ -1,25 +1,13 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/arguments.h"
+#include "cli/live_options.h"
 #include "cli/output.h"
 #include "job/guest.h"
 #include "job/nettrace_job.h"
 #include "job/record_job.h"
 #include "job/trace_folder.h"
 #include "probe/event.h"
-#include "probe/process.h"
-
-static struct error *read_runtime(const char *typed, struct record_request *request)
-{
-	if (!request->argv)
-		return error_new(FAULT_INPUT,
-				 "--runtime is for a command; a running process's is found");
-	for (request->runtime = 0; request->runtime < RUNTIME_COUNT; request->runtime++)
-		if (g_str_equal(typed, runtime_names[request->runtime]))
-			return NULL;
-	return error_hint(error_new(FAULT_INPUT, "--runtime: there is no runtime \"%s\"", typed),
-			  "use native, dotnet, node, jvm or python");
-}
 
 // Also gives a short name for the folder.
 static struct error *read_target(const struct arguments *arguments, struct record_request *request,
@@ -35,16 +23,7 @@ static struct error *read_target(const struct arguments *arguments, struct recor
 		*name = g_strdup("all");
 		*title = g_strdup("The whole machine");
 	} else if (pid) {
-		guint64 number;
-		if (!g_ascii_string_to_unsigned(pid, 10, 1, G_MAXINT, &number, NULL))
-			return error_hint(
-				error_new(FAULT_INPUT, "-p: \"%s\" is not a process id", pid),
-				"find it with: profile-hot-path ps");
-		request->pid = (pid_t)number;
-		struct process_stat stat = { 0 };
-		process_stat_read(request->pid, &stat);
-		*name = g_strdup_printf("%s-%d", stat.name, request->pid);
-		*title = g_strdup_printf("%s (pid %d)", stat.name, request->pid);
+		TRY(live_option_pid(pid, &request->pid, name, title));
 	} else {
 		request->argv = arguments->operands;
 		request->runtime = guest_guess_runtime(request->argv[0]);
@@ -52,7 +31,7 @@ static struct error *read_target(const struct arguments *arguments, struct recor
 		*title = g_strdup(*name);
 	}
 	const char *runtime = arguments_value(arguments, "runtime");
-	return runtime ? read_runtime(runtime, request) : NULL;
+	return runtime ? live_option_runtime(runtime, request->argv, &request->runtime) : NULL;
 }
 
 static struct error *read_spec(const struct arguments *arguments, const char *root,

@@ -7,7 +7,6 @@
 #include "live/dotnet.h"
 #include "run/crash.h"
 #include "run/environment.h"
-#include "trace/map_files.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -175,11 +174,5 @@ struct error *guest_end(struct guest *guest, bool was_interrupted, int *status)
 
 struct error *guest_keep_maps(const struct guest *guest, pid_t pid, const char *folder)
 {
-	const char *const places[] = { "/tmp", environment_users_maps(), guest->maps_folder };
-	for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-		if (places[i])
-			TRY(map_files_copy(
-				(struct map_source){ places[i], pid, guest->started, NULL },
-				folder));
-	return NULL;
+	return environment_keep_maps(guest->maps_folder, guest->started, pid, folder);
 }

@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "job/guest.h"
@@ -99,10 +100,7 @@ static struct error *start(struct job *job)
 	TRY(find_target(job, &runtime));
 	// Each thread takes a descriptor on each CPU, and each binary one. A command keeps its
 	// limit.
-	struct rlimit limit;
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
+	file_allow_many();
 
 	struct sampler_spec spec = job->request->spec;
 	spec.unwinding = runtime_specs[runtime].unwinding;

@@ -8,6 +8,7 @@
 #include "report/profile_text.h"
 #include "store/json.h"
 #include "store/sources.h"
+#include "store/timeline_file.h"
 
 static struct error *write_page(const char *folder, const struct subject *subject)
 {
@@ -41,8 +42,11 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 	TRY(file_write_in(folder, "stacks.folded", text));
 	flamegraph_write(g_string_truncate(text, 0), subject);
 	TRY(file_write_in(folder, "flamegraph.svg", text));
-	TRY(write_page(folder, subject));
+	json_auto_t *timeline = NULL;
+	TRY(timeline_file_read(recorded, &timeline));
 	struct subject with_maps = *subject;
+	with_maps.timeline = timeline;
+	TRY(write_page(folder, &with_maps));
 	with_maps.has_perf_map = holds(recorded, "perf-*.map");
 	with_maps.has_jit_dump = holds(recorded, "jit-*.dump");
 	profile_text_write(g_string_truncate(text, 0), &with_maps);

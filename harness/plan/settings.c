@@ -9,6 +9,7 @@
 
 #define ENVIRONMENT_PREFIX "HOT_PATH_"
 #define LEAST_STACK_SIZE (1 << 10)
+#define LEAST_BUFFER_SIZE (4 << 10)
 #define MOST_STACK_SIZE (64 << 10)
 // The kernel takes a multiple of 8 that fits in 16 bits.
 #define KERNEL_STACK_SIZE 65528
@@ -51,6 +52,55 @@ static struct error *parse_stack_size(const char *text, void *field)
 	return NULL;
 }
 
+static struct error *parse_count(const char *text, void *field)
+{
+	return quantity_parse_count(text, field);
+}
+
+static bool is_zero(const char *text, void *field)
+{
+	*(uint64_t *)field = 0;
+	return g_regex_match_simple("^0+(\\.0+)? *(m?s)?$", text, G_REGEX_RAW, 0);
+}
+
+static struct error *parse_count_or_zero(const char *text, void *field)
+{
+	return is_zero(text, field) ? NULL : quantity_parse_count(text, field);
+}
+
+static struct error *parse_duration_or_zero(const char *text, void *field)
+{
+	return is_zero(text, field) ? NULL : quantity_parse_duration(text, field);
+}
+
+static struct error *parse_buffer(const char *text, void *field)
+{
+	TRY(quantity_parse_size(text, field));
+	if (*(uint64_t *)field < LEAST_BUFFER_SIZE)
+		return error_hint(error_new(FAULT_INPUT, "\"%s\" is less than 4K", text),
+				  "write it with its unit: 64M");
+	return NULL;
+}
+
+static struct error *parse_triggers(const char *text, void *field)
+{
+	return triggers_parse(text, field);
+}
+
+static struct error *parse_capture(const char *text, void *field)
+{
+	g_auto(GStrv) words = g_regex_split_simple("[, ]+", text, G_REGEX_RAW, 0);
+	*(unsigned *)field = 0;
+	for (char **word = words; *word; word++) {
+		bool is_dump = !g_ascii_strcasecmp(*word, "dump");
+		if (!is_dump && g_ascii_strcasecmp(*word, "trace") != 0)
+			return error_hint(error_new(FAULT_INPUT, "cannot capture \"%s\"", *word),
+					  "write trace, dump or trace,dump");
+		*(unsigned *)field |= is_dump ? CAPTURE_DUMP : CAPTURE_TRACE;
+	}
+	return NULL;
+}
+
 #define FIELD(member) offsetof(struct settings, member)
 
 static const struct setting {
@@ -68,6 +118,20 @@ static const struct setting {
 	{ "bench", "budget", "1s", parse_duration, FIELD(bench.budget_ns) },
 	{ "compare", "threshold", "2%", parse_percent, FIELD(compare.threshold) },
 	{ "compare", "budget", "5s", parse_duration, FIELD(compare.budget_ns) },
+	{ "watch", "when", NULL, parse_triggers, FIELD(watch.when) },
+	{ "watch", "for", NULL, parse_duration_or_zero, FIELD(watch.for_ns) },
+	{ "watch", "skip", NULL, parse_count_or_zero, FIELD(watch.skip) },
+	{ "watch", "count", "1", parse_count, FIELD(watch.count) },
+	{ "watch", "before", "30s", parse_duration, FIELD(watch.before_ns) },
+	{ "watch", "after", "1s", parse_duration_or_zero, FIELD(watch.after_ns) },
+	{ "watch", "buffer", "64M", parse_buffer, FIELD(watch.buffer_bytes) },
+	{ "watch", "capture", "trace", parse_capture, FIELD(watch.capture) },
+	{ "watch", "match", NULL, parse_text, FIELD(watch.match) },
+	{ "watch", "pid", NULL, parse_text, FIELD(watch.pid) },
+	{ "watch", "output", NULL, parse_text, FIELD(watch.output) },
+	{ "watch", "runtime", NULL, parse_text, FIELD(watch.runtime) },
+	{ "watch", "frequency", "99", parse_count, FIELD(watch.frequency_hz) },
+	{ "watch", "stack_size", "32K", parse_stack_size, FIELD(watch.stack_size) },
 };
 
 #define SETTING_COUNT G_N_ELEMENTS(table)

@@ -2,8 +2,23 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/trigger.h"
 
 #include <stdint.h>
+
+enum {
+	CAPTURE_TRACE = 1,
+	CAPTURE_DUMP = 2,
+};
+
+struct watch_settings {
+	struct triggers when;
+	uint64_t for_ns, before_ns, after_ns;
+	uint64_t skip, count;
+	uint64_t buffer_bytes, frequency_hz, stack_size;
+	unsigned capture;			    // CAPTURE_*
+	const char *match, *pid, *output, *runtime; // each may be NULL
+};
 
 // Strings are interned (text_intern), so the struct copies freely.
 struct settings {
@@ -26,6 +41,7 @@ struct settings {
 		double threshold; // a share
 		uint64_t budget_ns;
 	} compare;
+	struct watch_settings watch;
 };
 
 // The defaults, then root/hot-path.ini if it exists, then the environment. `root` may be NULL.

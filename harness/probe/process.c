@@ -30,6 +30,7 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
 		.parent = (pid_t)field[4],
 		.minor_faults = field[10],
 		.major_faults = field[12],
+		.child_faults = field[11] + field[13],
 		.user_ticks = field[14],
 		.kernel_ticks = field[15],
 		.child_user_ticks = field[16],

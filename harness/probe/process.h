@@ -12,6 +12,7 @@ struct process_stat {
 	char state;
 	pid_t parent;
 	uint64_t minor_faults, major_faults;
+	uint64_t child_faults; // of both kinds, in children that it has reaped
 	uint64_t user_ticks, kernel_ticks;
 	uint64_t child_user_ticks, child_kernel_ticks; // of children that it has reaped
 	int threads;

@@ -1,8 +1,11 @@
 // Loaded into managed workers and all that they start. Node, the JVM and CPython have no setting
 // for where a perf map goes, so this sends it to $HOT_PATH_MAPS. Nothing is then left in /tmp,
 // however the run ends, and no file that another user put there is written to or believed.
+// For `watch`, it does the same with the files of .NET's generational analysis.
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
+
+#include "base/command_prefix.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -21,6 +24,20 @@ static const char *const patterns[] = {
 };
 
 static char folder[PATH_MAX];
+static bool takes_generations;
+
+// .NET compares its prefix with the real path of the executable alone, which is that of `dotnet`
+// for most programs. So each process is given one that fits all paths, or none.
+__attribute__((constructor)) static void arm_generations(int count, char **words)
+{
+	const char *prefix = getenv("HOT_PATH_GENERATIONS");
+	takes_generations = prefix != NULL;
+	if (!prefix || count < 1)
+		return;
+	size_t size = strchr(words[count - 1], '\0') + 1 - words[0];
+	setenv("DOTNET_GCGenAnalysisCmd", command_has_prefix(words[0], size, prefix) ? "/" : "-",
+	       1);
+}
 
 __attribute__((constructor)) static void remember_folder(void)
 {
@@ -30,6 +47,10 @@ __attribute__((constructor)) static void remember_folder(void)
 
 static const char *redirected(const char *path, char room[PATH_MAX])
 {
+	if (takes_generations && path &&
+	    !strncmp(basename(path), "gcgenaware.", strlen("gcgenaware.")) &&
+	    snprintf(room, PATH_MAX, "%s/%s", folder, basename(path)) < PATH_MAX)
+		return room;
 	const char *ending = path ? strrchr(path, '.') : NULL;
 	if (!*folder || !ending ||
 	    (strcmp(ending, ".map") != 0 && strcmp(ending, ".dump") != 0 &&

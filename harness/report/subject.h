@@ -15,4 +15,5 @@ struct subject {
 	bool has_perf_map, has_jit_dump; // beside its perf.data
 	// The artifact folder or trace that it was loaded from; NULL if it was just taken.
 	const char *origin;
+	struct json_t *timeline; // of a capture, as store/timeline_file.h has it; or NULL
 };

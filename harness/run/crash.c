@@ -136,6 +136,8 @@ struct error *crash_write(const struct crash *crash, const char *folder)
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_string_append_printf(text, "%s\nPhase: %s\n\n", crash->what, crash->phase);
 	write_note(text, crash);
+	if (crash->log < 0)
+		return file_write_in(folder, "crash.txt", text);
 
 	char output[OUTPUT_BYTES + 1] = "";
 	off_t size = lseek(crash->log, 0, SEEK_END);

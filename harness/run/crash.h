@@ -11,7 +11,7 @@ struct crash {
 	const char *phase; // "during set-up"
 	pid_t pid;
 	const char *notes_folder; // the one given to environment_send_maps
-	int log;		  // a readable descriptor of its output
+	int log;		  // a readable descriptor of its output, or -1
 };
 
 // Takes over an environment, and returns it changed so that a process that dies of a fault leaves

@@ -2,6 +2,7 @@
 
 #include "base/home.h"
 #include "base/text.h"
+#include "trace/map_files.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -101,6 +102,17 @@ char **environment_send_maps(char **environment, const char *folder)
 	if (!environment_users_maps())
 		environment = g_environ_setenv(environment, DOTNET_MAPS, folder, TRUE);
 	return g_environ_setenv(environment, "HOT_PATH_MAPS", folder, TRUE);
+}
+
+struct error *environment_keep_maps(const char *sent_to, time_t started, pid_t pid,
+				    const char *folder)
+{
+	const char *const places[] = { "/tmp", environment_users_maps(), sent_to };
+	for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+		if (places[i])
+			TRY(map_files_copy((struct map_source){ places[i], pid, started, NULL },
+					   folder));
+	return NULL;
 }
 
 const char *environment_users_maps(void)

@@ -15,6 +15,10 @@ char **environment_apply(char **environment, char **settings);
 // Has runtimes write their maps and dumps in that folder.
 char **environment_send_maps(char **environment, const char *folder);
 
+// Copies the perf map and JIT dump of a process into `folder`, from wherever it wrote them.
+struct error *environment_keep_maps(const char *sent_to, time_t started, pid_t pid,
+				    const char *folder);
+
 // The folder in which the user has told .NET to write them instead, or NULL.
 const char *environment_users_maps(void);
 

@@ -13,12 +13,16 @@
 
 // Every run leaves at least one of these.
 #define OWN_NAMES                                                                                  \
-	"perf\\.(stat|report)\\.txt|(host|command|error|crash)\\.txt|worker\\.log|symbols\\.json"
+	"perf\\.(stat|report)\\.txt|(host|command|error|crash|trigger)\\.txt|worker\\.log|"        \
+	"symbols\\.json"
 // Other tools write these too, so alone they do not show that a folder is a run's.
 #define COMMON_NAMES                                                                               \
 	"trace\\.nettrace|"                                                                        \
 	"perf\\.data|stacks\\.folded|flamegraph\\.svg|report\\.html|result\\.json|"                \
-	"sources\\.json|speedscope\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.dump"
+	"sources\\.json|speedscope\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.dump|"                    \
+	"timeline\\.json"
+// These stay with their capture, and are in no bundle or copy: a dump holds a process's secrets.
+#define CAPTURE_NAMES "completed|core\\.[0-9]+|gcgenaware\\.[0-9]+\\.(nettrace|dmp)"
 
 static bool is_named(const char *pattern, const char *name)
 {
@@ -43,7 +47,7 @@ char *destination_foreign_file(const char *path)
 		const char *name = names->pdata[i];
 		g_autofree char *file = g_build_filename(path, name, NULL);
 		bool is_own = is_named("^(" OWN_NAMES ")$", name);
-		if (!destination_is_artifact(name) ||
+		if (!(destination_is_artifact(name) || is_named("^(" CAPTURE_NAMES ")$", name)) ||
 		    (!lstat(file, &status) && !S_ISREG(status.st_mode)))
 			return g_strdup(name);
 		is_from_run |= is_own;

@@ -16,5 +16,5 @@ struct error *destination_resolve(const char *path, char **real);
 // itself. NULL if there is nothing there, or only what a run wrote.
 char *destination_foreign_file(const char *path);
 
-// Whether a run may write a file of that name.
+// Whether a run may write a file of that name, which a bundle or a copy should have.
 bool destination_is_artifact(const char *name);

@@ -164,16 +164,6 @@ static struct error *copy_maps(const struct import *import, const char *path, co
 	return NULL;
 }
 
-// Each module holds its file open, and a whole machine maps more than the usual limit.
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 struct error *import_recording(const char *path, const char *folder, struct module_set **modules,
 			       struct host *host, const char **partial)
 {
@@ -187,7 +177,8 @@ struct error *import_recording(const char *path, const char *folder, struct modu
 	if (stat(path, &status))
 		return error_errno(FAULT_INPUT, "cannot open %s", path);
 
-	allow_many_files();
+	// Each module holds its file open, and a whole machine maps more than the usual limit.
+	file_allow_many();
 	SCOPED(module_set)
 	struct module_set *found =
 		module_set_new_past(MAX(status.st_mtime, 1), import->header->host.kernel);

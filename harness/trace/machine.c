@@ -166,3 +166,55 @@ void machine_add_build_id(struct machine *machine, struct record *record)
 	if (size)
 		memcpy(record->mapping.build_id, id, record->mapping.build_id_size);
 }
+
+static struct error *describe_threads(struct machine *machine, pid_t pid, GHashTable *tids,
+				      record_sink *sink, void *context)
+{
+	g_autoptr(GList) keys = g_hash_table_get_keys(tids);
+	for (GList *key = keys; key; key = key->next) {
+		pid_t tid = GPOINTER_TO_INT(key->data);
+		struct record record = { .type = PERF_RECORD_COMM,
+					 .pid = pid,
+					 .tid = tid,
+					 .name = machine_thread_name(machine, tid) };
+		if (record.name)
+			TRY(sink(context, &record));
+	}
+	return NULL;
+}
+
+static struct error *describe_space(struct machine *machine, pid_t pid, record_sink *sink,
+				    void *context)
+{
+	const GArray *space = space_of(machine, pid);
+	for (guint i = 0; i < space->len; i++) {
+		const struct mapping *mapping = &g_array_index(space, struct mapping, i);
+		const struct module *module = mapping->module;
+		struct record record = {
+			.type = PERF_RECORD_MMAP2,
+			.misc = PERF_RECORD_MISC_USER,
+			.pid = pid,
+			.tid = pid,
+			.mapping = { .start = mapping->start,
+				     .size = mapping->end - mapping->start,
+				     .file_offset = mapping->file_offset,
+				     .inode = module ? module_inode(module) : 0,
+				     .is_code = true,
+				     .path = module ? module->path : "//anon" },
+		};
+		machine_add_build_id(machine, &record);
+		TRY(sink(context, &record));
+	}
+	return NULL;
+}
+
+struct error *machine_describe(struct machine *machine, record_sink *sink, void *context)
+{
+	GHashTableIter processes;
+	g_hash_table_iter_init(&processes, machine->threads);
+	for (void *pid, *tids; g_hash_table_iter_next(&processes, &pid, &tids);) {
+		TRY(describe_threads(machine, GPOINTER_TO_INT(pid), tids, sink, context));
+		TRY(describe_space(machine, GPOINTER_TO_INT(pid), sink, context));
+	}
+	return NULL;
+}

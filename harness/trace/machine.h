@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/module_set.h"
+#include "trace/snapshot.h"
 
 struct mapping {
 	uint64_t start, end, file_offset;
@@ -24,6 +25,9 @@ const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t 
 // Gives a mapping that has just been applied the build id of its file. With that, neither stock
 // perf nor a later report takes names from a rebuilt one.
 void machine_add_build_id(struct machine *machine, struct record *record);
+
+// For a live machine: the names and mappings that would bring a new one to this state.
+struct error *machine_describe(struct machine *machine, record_sink *sink, void *context);
 
 const char *machine_thread_name(const struct machine *machine, pid_t tid); // Interned, or NULL.
 

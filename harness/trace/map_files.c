@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum kind {
@@ -101,4 +102,13 @@ uint64_t map_files_size(struct map_source source)
 bool map_files_is_dump(const char *path)
 {
 	return !fnmatch("*/jit-[0-9]*.dump", path, 0);
+}
+
+char *map_files_localize(struct record *record)
+{
+	if (record->type != PERF_RECORD_MMAP2 || !map_files_is_dump(record->mapping.path))
+		return NULL;
+	char *path = g_strconcat(".", strrchr(record->mapping.path, '/'), NULL);
+	record->mapping.path = path;
+	return path;
 }

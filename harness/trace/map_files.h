@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "trace/record.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,3 +34,7 @@ uint64_t map_files_size(struct map_source source); // Of both; 0 if there is nei
 
 // Whether a path is that of a JIT dump.
 bool map_files_is_dump(const char *path);
+
+// `perf inject` opens a dump by its mapped path, and the one that will last is beside perf.data. So
+// this points the mapping of a dump there, and gives the new path to free; otherwise NULL.
+char *map_files_localize(struct record *record);

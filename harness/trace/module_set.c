@@ -102,6 +102,12 @@ static char *identity_of(const uint8_t *build_id, size_t size, uint64_t inode)
 	return g_string_free(hex, FALSE);
 }
 
+uint64_t module_inode(const struct module *module)
+{
+	const char *space = strchr(module->identity, ' ');
+	return space ? strtoull(space, NULL, 10) : 0;
+}
+
 static char *identity_of_binary(const struct binary *binary, uint64_t inode)
 {
 	const uint8_t *build_id = NULL;

@@ -18,6 +18,8 @@ struct module {
 	GHashTable *symbols;   // offset in the file -> struct symbol
 };
 
+uint64_t module_inode(const struct module *module); // 0 if it is known by its build id.
+
 struct module_set;
 
 #define KERNEL_MAPPING "[kernel.kallsyms]"

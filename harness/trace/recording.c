@@ -4,8 +4,6 @@
 #include "trace/map_files.h"
 #include "trace/perf_writer.h"
 
-#include <string.h>
-
 struct recording {
 	struct collector *collector;
 	struct perf_writer *writer;
@@ -17,11 +15,7 @@ struct recording {
 static struct error *take(void *context, struct record *record)
 {
 	struct recording *recording = context;
-	// `perf inject` opens a dump by this path, and the one that will last is beside the file.
-	g_autofree char *dump = NULL;
-	if (record->type == PERF_RECORD_MMAP2 && map_files_is_dump(record->mapping.path))
-		record->mapping.path = dump =
-			g_strconcat(".", strrchr(record->mapping.path, '/'), NULL);
+	g_autofree char *dump = map_files_localize(record);
 	if (record->type == PERF_RECORD_SAMPLE && record->sample.chain_length) {
 		if (g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(record->pid)))
 			g_array_append_val(recording->newcomers, record->pid);

@@ -51,10 +51,10 @@ def recording(project, *arguments, **options):
             runner.kill()
 
 
-def let_burn(*pids):
-    """Waits until each of these tasks has had another 100 ms on a CPU."""
-    def ticks(pid):
+def let_burn(*pids, ticks=10):
+    """Waits until each of these tasks has had that many more hundredths of a second on a CPU."""
+    def used(pid):
         with open(f"/proc/{pid}/task/{pid}/stat") as stat:
             return sum(map(int, stat.read().rsplit(")", 1)[1].split()[11:13]))
-    goals = {pid: ticks(pid) + 10 for pid in pids}
-    assert wait_until(lambda: all(ticks(pid) >= goal for pid, goal in goals.items()))
+    goals = {pid: used(pid) + ticks for pid in pids}
+    assert wait_until(lambda: all(used(pid) >= goal for pid, goal in goals.items()))

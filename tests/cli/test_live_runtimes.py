@@ -12,6 +12,7 @@ import pytest
 from driver import PATIENCE_S, ROOT, WORKERS, Artifacts, tool
 from recorder import complete, recording, running
 from runtimes import needs, program
+from watcher import captured, watching
 
 
 @pytest.fixture(scope="module")
@@ -115,6 +116,23 @@ def test_a_script_that_becomes_a_jvm_while_it_is_recorded_gets_names(project, ja
             runner.terminate()
         target.communicate("", timeout=PATIENCE_S)
     assert complete(project).share(".*churn.*")
+
+
+def test_watch_names_the_code_of_a_running_dotnet_process(project, dotnet):
+    with service(dotnet) as pid, watching(project, "-p", pid) as watcher:
+        watcher.fire()
+        watcher.end()
+    assert captured(project)[0].share(".*Churn.*") > 0
+
+
+def test_watch_names_the_code_of_a_jvm_that_it_started_and_that_still_runs(project, java):
+    with watching(project, "--before", "100ms", "--", *java) as watcher:
+        assert watcher.process.stdout.readline() == "ready\n"
+        watcher.fire()
+        watcher.hear("Disarmed")
+        watcher.process.stdin.close()
+        watcher.end()
+    assert captured(project)[0].share(".*churn.*") > 0
 
 
 def test_a_jvm_that_refuses_attaching_is_not_signalled(project, java):

@@ -102,3 +102,8 @@ def test_a_history_marks_its_steps(browser, project):
             "host": HOST, "cases": [measured(f"op/{NASTY}", 100.0 if day < 10 else 150.0)]}))
     project.run("history", "results", "--html", "page.html")
     browser("steps", project.root / "page.html", NASTY)
+
+
+def test_a_capture_marks_its_trigger_on_a_timeline(browser, project):
+    project.run("watch", "--when", "rss>1K", "--output", "out", "--", "sleep", 2)
+    browser("timeline", project.root / "out/report.html")

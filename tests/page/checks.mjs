@@ -118,6 +118,12 @@ const checks = {
     assert.equal(await page.locator(".series .mark").count(), 6);
   },
 
+  async timeline(page) {
+    assert.match(await page.locator(".card:has(.timeline) h2").textContent(), /^rss>1K fired at/);
+    assert.equal(await page.locator(".timeline text.worse").textContent(), "Trigger");
+    assert.match(await page.locator(".timeline .span").last().getAttribute("d"), /^M[\d. L]+$/);
+  },
+
   async steps(page) {
     assert.equal(await page.locator(".charts h2").textContent(), `op/${text}`);
     assert.equal(await page.locator(".series .mark").count(), 20);

@@ -4,12 +4,13 @@ import { Explorer } from "./explorer.js";
 import { percent, plural } from "./format.js";
 import { matchingWeight, unpack, weightOf } from "./stacks.js";
 import { Tabs } from "./tabs.js";
+import { timelineCard } from "./timeline.js";
 import { bottomUp, topDown } from "./tree.js";
 
 /** @typedef {import("./types.js").ProfileData} ProfileData */
 
 /** @param {ProfileData} data */
-function headline({ figures, grade: { level, findings }, remarks }) {
+function headline({ figures, grade: { level, findings }, remarks, timeline }) {
   const note = findings.length ? plural(findings.length, "finding") : "nothing to improve";
   const tiles = [...figures, { label: "Grade", value: level, note }].map((figure) =>
     html("div", {}, html("dt", {}, figure.label), html("dd", {}, figure.value),
@@ -19,6 +20,7 @@ function headline({ figures, grade: { level, findings }, remarks }) {
     remarks && html("p", { class: "notice" }, remarks),
     ...findings.map(({ seen, remedy }) =>
       html("p", { class: "notice" }, html("b", {}, seen), html("br"), `Remedy: ${remedy}`)),
+    timeline && timelineCard(timeline),
   ];
 }
 

@@ -12,6 +12,11 @@
  * @typedef {{root: ?string, files: Record<string, Record<number, string>>}} Sources
  * @typedef {{label: string, value: string, note: string}} Figure
  *
+ * @typedef {object} Timeline As store/timeline_file.h lays it out.
+ * @property {string} heading
+ * @property {number[]} seconds
+ * @property {{name: string, limit: ?number, values: (?number)[]}[]} series
+ *
  * @typedef {object} ProfileData
  * @property {"profile"} kind
  * @property {string} title
@@ -23,6 +28,7 @@
  * @property {?number} sampled_ns_per_op
  * @property {PackedStacks} stacks
  * @property {Sources} sources
+ * @property {?Timeline} timeline
  *
  * @typedef {object} Grid
  * @property {string} heading

@@ -1,0 +1,285 @@
+#include "job/capture.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "job/event_text.h"
+#include "job/reports.h"
+#include "job/trace_folder.h"
+#include "live/core_dump.h"
+#include "live/generations.h"
+#include "probe/crash_note.h"
+#include "probe/host.h"
+#include "run/crash.h"
+#include "store/artifact.h"
+#include "store/destination.h"
+#include "store/json.h"
+#include "store/timeline_file.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+
+#define COMPLETED "completed"
+
+struct capture {
+	const struct scene *scene;
+	struct event_seen event;
+	char *path;
+	struct artifact *artifact;
+	const char *folder; // the hidden one
+	json_t *facts;
+	struct error *undumped;
+};
+
+static char *path_of(const struct watch_request *request, uint64_t number)
+{
+	return request->settings.count > 1 ? g_strdup_printf("%s/%lu", request->folder, number)
+					   : g_strdup(request->folder);
+}
+
+static struct error *check_place(const char *path)
+{
+	g_autofree char *whole = g_canonicalize_filename(path, NULL);
+	g_autofree char *real = NULL;
+	if (!g_file_test(whole, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+		return error_hint(file_check_replace(whole, &real),
+				  "give --output a place that you can write to");
+	// Its parents exist, so this makes none.
+	TRY(destination_resolve(path, &real));
+	g_autofree char *parent = g_path_get_dirname(real);
+	if (access(parent, W_OK | X_OK))
+		return error_hint(error_errno(FAULT_INPUT, "cannot write in %s", parent),
+				  "give --output a place that you can write to");
+	return NULL;
+}
+
+struct error *capture_check(const struct watch_request *request)
+{
+	g_autofree char *first = path_of(request, 1);
+	TRY(check_place(first));
+	g_autoptr(GPtrArray) names = folder_list(request->folder);
+	for (guint i = 0; i < names->len && request->settings.count > 1; i++) {
+		guint64 number;
+		if (g_str_equal(names->pdata[i], COMPLETED))
+			return error_hint(
+				error_new(FAULT_INPUT, "%s is itself a capture", request->folder),
+				"give --output a new or empty folder");
+		if (!g_ascii_string_to_unsigned(names->pdata[i], 10, 1, request->settings.count,
+						&number, NULL))
+			continue;
+		g_autofree char *path = path_of(request, number);
+		TRY(check_place(path));
+	}
+	return NULL;
+}
+
+static void take_dump(struct capture *capture)
+{
+	pid_t pid = capture->event.pid;
+	enum trigger_kind kind = capture->event.trigger.kind;
+	g_autofree char *name = g_strdup_printf("core.%d", pid);
+	g_autofree char *path = g_build_filename(capture->folder, name, NULL);
+	bool has_ended = !pid || kind == TRIGGER_EXIT || kind == TRIGGER_CRASH;
+	if (!has_ended) {
+		capture->undumped = core_dump_write(pid, path);
+		lookout_restart(capture->scene->lookout);
+	}
+	if (!capture->undumped)
+		json_object_set_new(
+			capture->facts, "dump",
+			json_string(has_ended ? "none, as the process had ended" : name));
+}
+
+struct error *capture_begin(const struct scene *scene, const struct event_seen *event,
+			    uint64_t number, struct capture **out)
+{
+	SCOPED(capture) struct capture *capture = g_new(struct capture, 1);
+	*capture = (struct capture){ scene, *event, path_of(scene->request, number),
+				     .facts = event_text_facts(scene, event) };
+	TRY(artifact_begin(capture->path, &capture->artifact));
+	capture->folder = artifact_folder(capture->artifact);
+	unsigned wanted = scene->request->settings.capture;
+	if (event->trigger.kind == TRIGGER_GENERATION)
+		capture->undumped = generations_gather(scene->ward.scratch, event->pid, wanted,
+						       capture->folder);
+	else if (wanted & CAPTURE_DUMP)
+		take_dump(capture);
+	*out = g_steal_pointer(&capture);
+	return NULL;
+}
+
+struct period capture_period(const struct capture *capture)
+{
+	const struct watch_settings *settings = &capture->scene->request->settings;
+	const struct event_seen *event = &capture->event;
+	uint64_t from_ns = event->began_ns - MIN(event->began_ns, settings->before_ns);
+	return (struct period){ MAX(from_ns,
+				    MAX(event->earlier_ended_ns, capture->scene->armed_ns)),
+				event->time_ns + settings->after_ns };
+}
+
+static double seconds_between(uint64_t from_ns, uint64_t to_ns)
+{
+	return round((double)(int64_t)(to_ns - from_ns) / NS_PER_MS) / 1000;
+}
+
+// Also gives the share of the period's CPU time that was in the kernel, or NAN.
+static struct error *write_timeline(const struct capture *capture, struct period period,
+				    double *kernel_share)
+{
+	const GArray *history = lookout_history(capture->scene->lookout);
+	g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct timeline_point));
+	const double *first = NULL;
+	*kernel_share = NAN;
+	for (guint i = 0; i < history->len; i++) {
+		const struct sighting *sighting = &g_array_index(history, struct sighting, i);
+		if (sighting->time_ns < period.from_ns)
+			continue;
+		struct timeline_point point = { .seconds = seconds_between(capture->event.time_ns,
+									   sighting->time_ns) };
+		memcpy(point.figures, sighting->figures, sizeof point.figures);
+		g_array_append_val(points, point);
+		const double *totals = sighting->usage.totals;
+		first = first ? first : totals;
+		double kernel = totals[FAMILY_KERNEL_TICKS] - first[FAMILY_KERNEL_TICKS];
+		*kernel_share =
+			kernel / (kernel + totals[FAMILY_USER_TICKS] - first[FAMILY_USER_TICKS]);
+	}
+	g_autofree char *heading = event_text_heading(&capture->event);
+	return timeline_file_write(capture->folder, heading, points,
+				   &capture->scene->request->settings.when);
+}
+
+static struct error *write_crash(const struct capture *capture)
+{
+	const char *notes = capture->scene->ward.scratch;
+	if (capture->event.trigger.kind != TRIGGER_CRASH || !notes)
+		return NULL;
+	// The note of an earlier crash would be taken for that of a program that this one ran.
+	g_autofree char *note =
+		g_strdup_printf("%s/" CRASH_NOTE_PREFIX "%d", notes, capture->event.pid);
+	if (access(note, F_OK))
+		return NULL;
+	g_autofree char *what = event_text_heading(&capture->event);
+	struct crash crash = { what, "while it was watched", capture->event.pid, notes, -1 };
+	return crash_write(&crash, capture->folder);
+}
+
+static struct error *save_samples(const struct capture *capture, struct period period)
+{
+	struct flight_recorder *recorder = capture->scene->recorder;
+	const struct event_seen *event = &capture->event;
+	TRY(flight_recorder_save(recorder, period, capture->folder));
+	uint64_t window_ns = MIN(event->began_ns, lookout_window_ns(event->trigger.kind));
+	struct period part = { MAX(period.from_ns, event->began_ns - window_ns), event->time_ns };
+	struct hottest hottest;
+	TRY(flight_recorder_hottest(recorder, part, capture->folder, &hottest));
+	if (hottest.function)
+		json_object_set_new(capture->facts, "hottest",
+				    json_pack("{ss sI sI sf}", "function", hottest.function,
+					      "samples", (json_int_t)hottest.samples, "all_samples",
+					      (json_int_t)hottest.all_samples, "seconds",
+					      seconds_between(part.from_ns, part.to_ns)));
+	return NULL;
+}
+
+static struct error *write_files(const struct capture *capture, GString *summary)
+{
+	const struct scene *scene = capture->scene;
+	const struct watch_request *request = scene->request;
+	uint64_t time_ns = capture->event.time_ns;
+	struct period period = capture_period(capture);
+	period.to_ns = MIN(period.to_ns, clock_now_ns());
+	if (scene->recorder && flight_recorder_whole_since(scene->recorder) > period.from_ns) {
+		period.from_ns = flight_recorder_whole_since(scene->recorder);
+		if (period.from_ns > time_ns)
+			request->warn("the buffer was overwritten after the trigger; raise "
+				      "--buffer, or lower --after");
+	}
+	json_object_set_new(capture->facts, "seconds_before",
+			    json_figure(fmax(seconds_between(period.from_ns, time_ns), 0)));
+	json_object_set_new(capture->facts, "seconds_after",
+			    json_figure(seconds_between(time_ns, period.to_ns)));
+	if (scene->recorder)
+		TRY(save_samples(capture, period));
+	g_autoptr(GString) text = event_text_file(&capture->event, capture->facts);
+	TRY(file_write_in(capture->folder, "trigger.txt", text));
+	g_string_append(summary, text->str);
+	double kernel_share;
+	TRY(write_timeline(capture, period, &kernel_share));
+	TRY(write_crash(capture));
+
+	struct host host;
+	host_read("", &host);
+	host.load = host_load_between(scene->load, host_load_read(""));
+	if (!scene->recorder) {
+		g_autofree char *typed = text_command_line(request->command_line);
+		g_string_printf(text, "%s\n", typed);
+		TRY(file_write_in(capture->folder, "command.txt", text));
+		return reports_write_host(capture->folder, &host);
+	}
+	json_auto_t *document = NULL;
+	struct trace_folder trace = {
+		.folder = capture->folder,
+		.title = request->title,
+		.command_line = request->command_line,
+		.modules = flight_recorder_modules(scene->recorder),
+		.host = &host,
+		.unseen = scene->sees_kernel ? 0 : kernel_share,
+		.facts = capture->facts,
+	};
+	return trace_folder_complete(&trace, g_string_append_c(summary, '\n'), &document);
+}
+
+// Some file systems find out that they are full only when they are made to write.
+static struct error *flush_files(const char *folder)
+{
+	g_autoptr(GPtrArray) names = folder_list(folder);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+		SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+		if (fd < 0 || fdatasync(fd))
+			return error_errno(FAULT_MEASURE, "cannot write %s", path);
+	}
+	return NULL;
+}
+
+static struct error *complete(struct capture *capture, const char *mark, GString *summary)
+{
+	struct error *unwritten = write_files(capture, summary);
+	if (capture->undumped) {
+		error_free(unwritten);
+		return g_steal_pointer(&capture->undumped);
+	}
+	TRY(unwritten);
+	TRY(flush_files(capture->folder));
+	TRY(file_write(mark, NULL, 0));
+	return artifact_finish(capture->artifact);
+}
+
+struct error *capture_finish(struct capture *capture, GString *summary, json_t **document)
+{
+	g_autofree char *mark = g_build_filename(capture->folder, COMPLETED, NULL);
+	struct error *err = artifact_reword(capture->artifact, complete(capture, mark, summary));
+	if (err) {
+		unlink(mark);
+		g_autofree char *kept = artifact_fail(capture->artifact);
+		if (kept)
+			capture->scene->request->warn("what could be saved is in %s", kept);
+		return err;
+	}
+	g_autofree char *shown = text_printable(capture->path);
+	g_string_append_printf(summary, "\nArtifacts: %s\n", shown);
+	*document = json_incref(capture->facts);
+	json_object_set_new(*document, "folder", json_string(shown));
+	return NULL;
+}
+
+void capture_free(struct capture *capture)
+{
+	artifact_close(capture->artifact);
+	json_decref(capture->facts);
+	error_free(capture->undumped);
+	g_free(capture->path);
+	g_free(capture);
+}

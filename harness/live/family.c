@@ -1,0 +1,340 @@
+#include "live/family.h"
+
+#include "base/clock.h"
+#include "base/command_prefix.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "live/ending.h"
+#include "probe/process.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+
+#define MOST_COMMAND_BYTES (4 << 20)
+// A reaped child shows in its parent's totals by the second reading, or never.
+#define READINGS_TO_SETTLE 2
+#define MOST_RECENT_PIDS 1000
+
+struct member {
+	pid_t pid, parent;
+	int pidfd;
+	char *command;
+	uint64_t greeted_ns;
+	bool is_picked, has_departed, was_reaped;
+	double own[FAMILY_TOTALS], reaped[FAMILY_TOTALS];
+	// What was counted while its children lived, and is about to show again in `reaped`.
+	double counted[FAMILY_TOTALS];
+	unsigned readings_since_reaping;
+	double lately[FAMILY_TOTALS], rss_bytes;
+};
+
+struct family {
+	pid_t root;
+	const char *prefix;
+	GPtrArray *members; // parents before their children
+	GHashTable *by_pid;
+	int epoll;
+	uint64_t read_ticks;	     // since boot
+	pid_t newest, newest_before; // the last pids given out, at the last two searches
+	bool ever_picked;
+	double totals[FAMILY_TOTALS];
+};
+
+static void member_free(void *pointer)
+{
+	struct member *member = pointer;
+	close(member->pidfd);
+	g_free(member->command);
+	g_free(member);
+}
+
+static struct member *find(const struct family *family, pid_t pid)
+{
+	return g_hash_table_lookup(family->by_pid, GINT_TO_POINTER(pid));
+}
+
+static uint64_t ticks_since_boot(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return (now.tv_sec * NS_PER_S + now.tv_nsec) / process_tick_ns();
+}
+
+// A zombie, or a process in the middle of an exec, has no command line, and keeps the last.
+static void read_command(struct family *family, struct member *member)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", member->pid);
+	g_autofree char *line = NULL;
+	size_t size = 0;
+	error_free(file_read(path, MOST_COMMAND_BYTES, &line, &size));
+	if (size) {
+		member->is_picked =
+			!family->prefix || command_has_prefix(line, size, family->prefix);
+		for (size_t i = 0; i + 1 < size; i++)
+			if (!line[i])
+				line[i] = ' ';
+		g_free(member->command);
+		member->command = text_printable(line);
+	}
+	family->ever_picked |= member->is_picked;
+}
+
+// False once it has been reaped.
+static bool read_totals(struct member *member, struct process_stat *stat)
+{
+	clockid_t clock;
+	struct timespec used;
+	if (!process_stat_read(member->pid, stat) || stat->state == 'X' ||
+	    clock_getcpuclockid(member->pid, &clock) || clock_gettime(clock, &used))
+		return false;
+	member->parent = stat->parent;
+	member->rss_bytes = (double)stat->rss_pages * getpagesize();
+	member->own[FAMILY_CPU_NS] = (double)(used.tv_sec * NS_PER_S + used.tv_nsec);
+	member->own[FAMILY_FAULTS] = (double)(stat->minor_faults + stat->major_faults);
+	member->own[FAMILY_USER_TICKS] = (double)stat->user_ticks;
+	member->own[FAMILY_KERNEL_TICKS] = (double)stat->kernel_ticks;
+	member->reaped[FAMILY_CPU_NS] =
+		(double)((stat->child_user_ticks + stat->child_kernel_ticks) * process_tick_ns());
+	member->reaped[FAMILY_FAULTS] = (double)stat->child_faults;
+	member->reaped[FAMILY_USER_TICKS] = (double)stat->child_user_ticks;
+	member->reaped[FAMILY_KERNEL_TICKS] = (double)stat->child_kernel_ticks;
+	return true;
+}
+
+static struct member *admit(struct family *family, pid_t pid)
+{
+	struct member found = { .pid = pid,
+				.pidfd = (int)syscall(SYS_pidfd_open, pid, 0),
+				.is_picked = !family->prefix };
+	if (found.pidfd < 0)
+		return NULL;
+	// What an older process has used so far would read as a spike.
+	struct member read = found;
+	struct process_stat stat;
+	bool is_old = read_totals(&read, &stat) && stat.start_ticks < family->read_ticks;
+	struct member *member = g_memdup2(is_old ? &read : &found, sizeof *member);
+	g_ptr_array_add(family->members, member);
+	g_hash_table_insert(family->by_pid, GINT_TO_POINTER(pid), member);
+	epoll_ctl(family->epoll, EPOLL_CTL_ADD, member->pidfd,
+		  &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { .ptr = member } });
+	return member;
+}
+
+void family_greet(struct family *family, pid_t pid)
+{
+	struct member *member = find(family, pid);
+	if (!member)
+		member = admit(family, pid);
+	if (!member)
+		return;
+	member->greeted_ns = clock_now_ns();
+	read_command(family, member);
+}
+
+void family_search(struct family *family)
+{
+	g_autoptr(GArray) pids = process_family(family->root);
+	for (guint i = 0; i < pids->len; i++)
+		family_greet(family, g_array_index(pids, pid_t, i));
+}
+
+void family_search_recent(struct family *family)
+{
+	g_autofree char *load = file_peek("/proc/loadavg");
+	const char *last_field = load ? strrchr(load, ' ') : NULL;
+	// A pid is given out a moment before it shows in /proc, so each is looked for twice.
+	pid_t pid = family->newest_before;
+	family->newest_before = family->newest;
+	family->newest = last_field ? (pid_t)strtol(last_field, NULL, 10) : 0;
+	if (!pid || family->newest < pid || family->newest - pid > MOST_RECENT_PIDS) {
+		family_search(family);
+		return;
+	}
+	for (struct process_stat stat; ++pid <= family->newest;)
+		if (!find(family, pid) && process_stat_read(pid, &stat) &&
+		    find(family, stat.parent))
+			family_greet(family, pid);
+}
+
+struct family *family_new(pid_t root, const char *prefix)
+{
+	struct family *family = g_new(struct family, 1);
+	*family = (struct family){
+		.root = root,
+		.prefix = prefix,
+		.members = g_ptr_array_new_with_free_func(member_free),
+		.by_pid = g_hash_table_new(NULL, NULL),
+		.epoll = epoll_create1(EPOLL_CLOEXEC),
+		.read_ticks = UINT64_MAX,
+	};
+	family_search(family);
+	return family;
+}
+
+void family_free(struct family *family)
+{
+	if (!family)
+		return;
+	g_ptr_array_unref(family->members);
+	g_hash_table_unref(family->by_pid);
+	fd_cleanup(&family->epoll);
+	g_free(family);
+}
+
+static void hand_to_parent(struct family *family, const struct member *child)
+{
+	struct member *parent = find(family, child->parent);
+	// Both went between two readings.
+	for (guint hops = 0; parent && parent->was_reaped && hops < family->members->len; hops++)
+		parent = find(family, parent->parent);
+	for (int i = 0; parent && i < FAMILY_TOTALS; i++)
+		parent->counted[i] += child->own[i] + child->reaped[i] + child->counted[i];
+	if (parent)
+		parent->readings_since_reaping = 0;
+}
+
+// Children that start and end between two readings are known only by their parent's totals.
+static void add_growth(struct family *family, struct member *member, const struct member *before)
+{
+	// The kernel rounds those totals down to a tick, so that much may still be to come.
+	const double rounding[FAMILY_TOTALS] = { 2.0 * (double)process_tick_ns(), 0, 1, 1 };
+	bool has_settled = ++member->readings_since_reaping >= READINGS_TO_SETTLE;
+	for (int i = 0; i < FAMILY_TOTALS; i++) {
+		double unseen = member->reaped[i] - before->reaped[i] - member->counted[i];
+		member->counted[i] = fmin(fmax(-unseen, 0), has_settled ? rounding[i] : INFINITY);
+		double growth = fmax(member->own[i] - before->own[i], 0) +
+				(family->prefix ? 0 : fmax(unseen, 0));
+		member->lately[i] = member->lately[i] / 2 + growth;
+		family->totals[i] += member->is_picked ? growth : 0;
+	}
+}
+
+static bool is_picked_and_living(const struct member *member)
+{
+	return member->is_picked && !member->has_departed && !member->was_reaped;
+}
+
+static void forget_reaped(struct family *family)
+{
+	for (guint i = family->members->len; i--;) {
+		struct member *member = family->members->pdata[i];
+		if (member->was_reaped && member->has_departed) {
+			g_hash_table_remove(family->by_pid, GINT_TO_POINTER(member->pid));
+			g_ptr_array_remove_index(family->members, i);
+		}
+	}
+}
+
+struct family_usage family_read(struct family *family)
+{
+	family->read_ticks = ticks_since_boot();
+	// Parents are read first, so a child that shows in its parent's totals is found to be gone.
+	g_autofree struct member *before = g_new(struct member, family->members->len);
+	for (guint i = 0; i < family->members->len; i++) {
+		struct member *member = family->members->pdata[i];
+		struct process_stat stat;
+		before[i] = *member;
+		if (member->was_reaped)
+			continue;
+		member->was_reaped = !read_totals(member, &stat);
+		if (member->was_reaped)
+			hand_to_parent(family, member);
+		else if (family->prefix)
+			read_command(family, member);
+	}
+	struct family_usage usage = { 0 };
+	for (guint i = 0; i < family->members->len; i++) {
+		struct member *member = family->members->pdata[i];
+		if (!member->was_reaped)
+			add_growth(family, member, &before[i]);
+		if (is_picked_and_living(member)) {
+			usage.rss_bytes += member->rss_bytes;
+			usage.living++;
+		}
+	}
+	memcpy(usage.totals, family->totals, sizeof usage.totals);
+	forget_reaped(family);
+	return usage;
+}
+
+bool family_picks(const struct family *family, pid_t pid)
+{
+	const struct member *member = find(family, pid);
+	return member ? member->is_picked : !family->prefix;
+}
+
+bool family_is_grown(const struct family *family, pid_t pid)
+{
+	const struct member *member = find(family, pid);
+	return member && clock_now_ns() - member->greeted_ns >= NS_PER_S;
+}
+
+GArray *family_picked(const struct family *family)
+{
+	GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	for (guint i = 0; i < family->members->len; i++) {
+		const struct member *member = family->members->pdata[i];
+		if (is_picked_and_living(member))
+			g_array_append_val(pids, member->pid);
+	}
+	return pids;
+}
+
+bool family_ever_picked(const struct family *family)
+{
+	return family->ever_picked;
+}
+
+static double weight_of(const struct member *member, enum trigger_kind kind)
+{
+	switch (kind) {
+	case TRIGGER_RSS:
+		return member->rss_bytes;
+	case TRIGGER_FAULTS:
+		return member->lately[FAMILY_FAULTS];
+	case TRIGGER_CPU:
+	case TRIGGER_THROTTLED:
+		return member->lately[FAMILY_CPU_NS];
+	default:
+		return 0;
+	}
+}
+
+pid_t family_foremost(const struct family *family, enum trigger_kind kind)
+{
+	const struct member *foremost = NULL;
+	for (guint i = 0; i < family->members->len; i++) {
+		const struct member *member = family->members->pdata[i];
+		if (is_picked_and_living(member) &&
+		    (!foremost || weight_of(member, kind) > weight_of(foremost, kind)))
+			foremost = member;
+	}
+	return foremost ? foremost->pid : 0;
+}
+
+const char *family_command(const struct family *family, pid_t pid)
+{
+	const struct member *member = find(family, pid);
+	return member && member->command ? member->command : "";
+}
+
+int family_fd(const struct family *family)
+{
+	return family->epoll;
+}
+
+bool family_next_departure(struct family *family, struct departure *departure)
+{
+	for (struct epoll_event event; epoll_wait(family->epoll, &event, 1, 0) == 1;) {
+		struct member *member = event.data.ptr;
+		member->has_departed = true;
+		if (!member->is_picked)
+			continue;
+		*departure = (struct departure){ .pid = member->pid };
+		departure->is_known = ending_read(member->pid, member->pidfd, &departure->status);
+		return true;
+	}
+	return false;
+}

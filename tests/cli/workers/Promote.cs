@@ -1,0 +1,23 @@
+// Keeps as many megabytes as its argument says, through three full collections.
+using System;
+using System.Collections.Generic;
+
+static class Promote
+{
+    static void Main(string[] arguments)
+    {
+        var kept = new List<byte[]>();
+        for (int i = 0; i < int.Parse(arguments[0]) * 32; i++)
+        {
+            kept.Add(new byte[32 * 1024]);
+        }
+
+        for (int i = 0; i < 3; i++)
+        {
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+        }
+
+        Console.WriteLine($"kept {kept.Count}");
+    }
+}
