@@ -162,7 +162,9 @@ struct error *flight_recorder_save(struct flight_recorder *recorder, struct peri
 		else if (naming_inspect(GPOINTER_TO_INT(pid->data)).state != NAMING_UNKNOWN)
 			warn_of(recorder, namer_add(recorder->namer, GPOINTER_TO_INT(pid->data)));
 	}
-	return namer_collect(recorder->namer, folder);
+	TRY(namer_collect(recorder->namer, folder));
+	warn_of(recorder, namer_take_doubt(recorder->namer));
+	return NULL;
 }
 
 struct error *flight_recorder_hottest(struct flight_recorder *recorder, struct period period,

@@ -57,8 +57,9 @@ def test_a_dump_alone_needs_no_perf_events_and_a_stopped_target_stays_so(project
 def test_a_refusal_of_ptrace_is_told_at_arming(project, spiky):
     tool("cc", "-DREFUSED=SYS_ptrace", WORKERS / "refuse_perf.c", "-o", project.root / "refuse")
     with running(project, spiky) as target:
+        # The leak check of a sanitized runner needs ptrace too.
         said = project.error("watch", "-p", target.pid, "--capture", "dump", code=2,
-                             prefix=["./refuse"])
+                             prefix=["./refuse"], env={"LSAN_OPTIONS": "detect_leaks=0"})
     assert "ptrace is not allowed" in said and "Armed" not in said
 
 
