@@ -15,6 +15,8 @@ from bench_record import WINDOW_S, Service, pace, serving
 from measuring import RUNNER, SUBJECTS, outcome, run, table
 
 NEVER = ["--when", "cpu>900%, rss>100G, crash"]
+# Full within the shorter duration, so that any later growth is a leak.
+SMALL_BUFFER = "16K"
 
 
 @contextlib.contextmanager
@@ -52,13 +54,13 @@ def slowdown(service: Service, folder: Path) -> float:
 
 def upkeep(service: Service, folder: Path, seconds: float) -> tuple[float, float, float, int]:
     """Its MB after that time and after ten times it, its share of a core, and the bytes written."""
-    with armed(service, folder, NEVER) as watcher:
+    with armed(service, folder, [*NEVER, "--buffer", SMALL_BUFFER]) as watcher:
         pid = watcher.pid
         time.sleep(seconds)
-        early, used = figure(pid, "status", "VmRSS"), cpu_seconds(pid)
+        early, used = figure(pid, "status", "RssAnon"), cpu_seconds(pid)
         time.sleep(9 * seconds)
         share = (cpu_seconds(pid) - used) / (9 * seconds)
-        late = figure(pid, "status", "VmRSS")
+        late = figure(pid, "status", "RssAnon")
         return early * 1024 / 1e6, late * 1024 / 1e6, share, figure(pid, "io", "write_bytes")
 
 
@@ -117,7 +119,7 @@ def measure(scratch: Path, full: bool) -> str:
         ],
     ]
     rows = [
-        [name, f"{early:.1f}", f"{late:.1f}", f"{share:.2%}"]
+        [name, f"{early:.2f}", f"{late:.2f}", f"{share:.2%}"]
         for name, (early, late, share, _) in costs.items()
     ]
     return f"""
@@ -125,7 +127,8 @@ def measure(scratch: Path, full: bool) -> str:
 
 The default settings, on `benchmarks/subjects/busy.c`. The slowdown is the median of {len(shares)}
 windows of {WINDOW_S} s, each against those before and after it.
-The watcher's memory includes the kernel's rings.
+Memory is the watcher's own (`RssAnon`) with `--buffer {SMALL_BUFFER}`, so that the ring is full
+from the start. The kernel's rings, of a fixed size up to 32 MiB, are not in it.
 
 {table(["", "Measured", "Target"], targets)}
 

@@ -1,13 +1,14 @@
 // Keeps as many megabytes as its argument says, through three full collections.
 using System;
 using System.Collections.Generic;
+using System.Globalization;
 
 static class Promote
 {
     static void Main(string[] arguments)
     {
         var kept = new List<byte[]>();
-        for (int i = 0; i < int.Parse(arguments[0]) * 32; i++)
+        for (int i = 0; i < int.Parse(arguments[0], CultureInfo.InvariantCulture) * 32; i++)
         {
             kept.Add(new byte[32 * 1024]);
         }
