@@ -23,7 +23,7 @@ Word = str | int | Path
 class Run:
     seconds: float
     cpu_seconds: float
-    peak_mb: float  # of the largest process; never under this interpreter's own
+    peak_mb: float  # of the largest process
     stdout: str
 
     @property
@@ -33,10 +33,16 @@ class Run:
 
 def run(*argv: Word, cwd: Path = ROOT, codes: Sequence[int] = (0,), keep: bool = True) -> Run:
     """Runs a program to its end. Without `keep`, its stdout is thrown away."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
+    with (
+        tempfile.TemporaryFile("w+") as out,
+        tempfile.TemporaryFile("w+") as log,
+        tempfile.NamedTemporaryFile("w+") as peak,
+    ):
+        # A child's peak memory starts from its parent's, so its parent must be a small one.
+        timed = ("/usr/bin/time", "--quiet", "--format=%M", f"--output={peak.name}", *argv)
         start = time.perf_counter()
         process = subprocess.Popen(
-            [str(word) for word in argv],
+            [str(word) for word in timed],
             cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=out if keep else subprocess.DEVNULL,
@@ -49,9 +55,8 @@ def run(*argv: Word, cwd: Path = ROOT, codes: Sequence[int] = (0,), keep: bool =
         log.seek(0)
         if process.returncode not in codes:
             raise RuntimeError(f"{argv} exited with {process.returncode}:\n{log.read()}")
-        return Run(
-            seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, out.read()
-        )
+        peak_mb = int(peak.read()) * 1024 / 1e6
+        return Run(seconds, usage.ru_utime + usage.ru_stime, peak_mb, out.read())
 
 
 def folder_mb(folder: Path) -> float:

@@ -56,6 +56,7 @@ bench  command:hyperfine              hyperfine        hyperfine
 bench  command:c++                    g++              gcc-c++
 bench  command:valgrind               valgrind         valgrind
 bench  library:benchmark              libbenchmark-dev google-benchmark-devel
+bench  file:/usr/bin/time             time             time
 bench  python:json                    python3          python3
 '
 
