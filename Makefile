@@ -63,6 +63,14 @@ $(BUILD)/generated/page_script.h: $(filter-out %/main.js,$(sort $(wildcard $(PAG
 		$(PAGE)/main.js
 	@mkdir -p $(@D) && sed '/^import /d; /^export {}/d; s/^export //' $^ | $(C_STRING) >$@
 
+# What `init` writes: each file as a name and a C string.
+$(BUILD)/objects/harness/job/starter.o: $(BUILD)/generated/templates.h
+$(BUILD)/generated/templates.h: $(sort $(wildcard harness/templates/*.*))
+	@mkdir -p $(@D)
+	@for file in $^; do \
+		echo "{ \"$${file##*/}\"," && <$$file $(C_STRING) && echo "}," || exit; \
+	done >$@
+
 $(BUILD)/layers.a: $(LAYER_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^
 

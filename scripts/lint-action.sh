@@ -7,7 +7,8 @@ actionlint=$("$root/scripts/forge.sh" actionlint actionlint)
 project=$(mktemp -d)
 trap 'rm -rf "$project"' EXIT
 mkdir -p "$project"/{.git,.github/workflows,tools/profile-hot-path}
-cp "$root"/docs/examples/github-*.yml "$project/.github/workflows"
+cp "$root"/docs/examples/github-*.yml "$root/harness/templates/workflow.yml" \
+	"$project/.github/workflows"
 cp "$root/action.yml" "$project/tools/profile-hot-path"
 cd "$project"
 "$actionlint"

@@ -25,7 +25,7 @@ dirname "$@" | sort -u | grep -vx harness/bindings | while read -r folder; do
 done | while read -r program; do
 	mapfile -t sources < <(find "$program" -maxdepth 1 -name '*.cs')
 	scenarios/json/dotnet/compile.sh build/lint/program.dll "${sources[@]}" -warnaserror -warn:9999 \
-		-nowarn:CA1016 \
+		-nowarn:CA1016 -define:HOT_PATH_WORKER \
 		-analyzer:"$analyzers"/Microsoft.CodeAnalysis.{,CSharp.}NetAnalyzers.dll \
 		-analyzerconfig:"$analyzers/build/config/analysislevel_10_recommended.globalconfig"
 done

@@ -32,7 +32,7 @@ lint-dotnet:
 lint-node: PATH := $(PATH):$(TOOLS)/node/bin
 lint-node:
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js $(call sources,*.js) \
-		$(call sources,*.mjs)
+		$(call sources,*.mjs) $(call sources,*.cjs)
 	tests/node_modules/.bin/tsc --project tests
 	tests/node_modules/.bin/tsc --project harness/report/page
 	tests/node_modules/.bin/stylelint --config tests/stylelint.config.js $(call sources,*.css)

@@ -57,6 +57,7 @@ extern const struct command monitor_command;
 extern const struct command doctor_command;
 extern const struct command summary_command;
 extern const struct command pack_command;
+extern const struct command init_command;
 
 // Ends with NULL. The first is the default.
 extern const struct command *const commands[];

@@ -10,9 +10,10 @@
 #define VERSION "0.1.0"
 
 const struct command *const commands[] = {
-	&profile_command, &list_command,   &bench_command,   &compare_command, &merge_command,
-	&history_command, &report_command, &ps_command,	     &monitor_command, &doctor_command,
-	&record_command,  &watch_command,  &summary_command, &pack_command,    NULL,
+	&profile_command, &list_command,    &bench_command,  &compare_command,
+	&merge_command,	  &history_command, &report_command, &ps_command,
+	&monitor_command, &doctor_command,  &record_command, &watch_command,
+	&summary_command, &pack_command,    &init_command,   NULL,
 };
 
 static struct error *check_operands(const struct arguments *arguments)

@@ -41,6 +41,15 @@ def npm_package(name):
     return folder
 
 
+def forge_program(name):
+    """The path of a linter from conda-forge, which a test is skipped without."""
+    found = subprocess.run([ROOT / "scripts/forge.sh", name, name], capture_output=True,
+                           text=True, env={**os.environ, "XDG_CACHE_HOME": str(CACHE)})
+    if found.returncode != 0:
+        give_up(f"{name} is missing; install it with: scripts/setup.sh lint")
+    return found.stdout.rstrip("\n")
+
+
 def link_tools(cache):
     """Lets a runner with another cache find the runtimes that scripts/setup.sh installed."""
     (cache / "profile-hot-path").mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,31 @@
+# Fails a pull request that makes a case slower or changes its answer, and names the function.
+# It builds profile-hot-path from a submodule. Add that once, from the repository's top folder:
+#
+#   git submodule add URL tools/profile-hot-path
+#
+# where URL is that of a git repository of profile-hot-path which this workflow can read.
+name: Performance
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  compare:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+      - name: Look for the runner's source
+        run: |
+          test -f tools/profile-hot-path/action.yml && exit
+          echo "::error::Add profile-hot-path with: git submodule add URL tools/profile-hot-path"
+          exit 1
+      # Naming the function needs sampling, which Ubuntu allows no ordinary user.
+      - run: sudo sysctl kernel.perf_event_paranoid=1
+      # Install here whatever else your workers need to build and run.
+      - uses: ./tools/profile-hot-path
+        with:
+          working-directory: "@FOLDER@"
