@@ -131,6 +131,12 @@ void file_allow_many(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
+bool folder_holds(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 struct error *folder_make(const char *path)
 {
 	if (g_mkdir_with_parents(path, 0777))

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // Reads a file of at most `limit` bytes, and ends it with a NUL. `size` may be NULL.
@@ -24,6 +25,8 @@ struct error *file_check_replace(const char *path, char **real);
 // Raises the limit on open files as far as it goes. Later children inherit that.
 void file_allow_many(void);
 
+// Whether the folder has a regular file of that name.
+bool folder_holds(const char *folder, const char *name);
 struct error *folder_make(const char *path); // With its parents; it may exist.
 struct error *folder_copy(const char *from, const char *to);
 // Removes a tree as far as it can, and follows no link.

@@ -2,40 +2,23 @@
 #include "cli/output.h"
 #include "cli/publish.h"
 #include "job/bench_job.h"
+#include "job/lineup.h"
 #include "plan/git.h"
 
-static void keep_shard(struct shard *shard, GPtrArray *cases)
+static void line_up(GPtrArray *cases, struct shard *shard, bool may_skip)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(struct entrant));
 	for (guint i = 0; i < cases->len; i++) {
 		const struct bench_case *one = cases->pdata[i];
-		g_ptr_array_add(names, case_name(one->operation, one->scenario));
+		struct entrant entrant = { one->operation, one->scenario, { one->program }, one };
+		g_array_append_val(entrants, entrant);
 	}
-	g_autoptr(GHashTable) ours = shard_take(shard, names);
-	guint kept = 0;
-	for (guint i = 0; i < cases->len; i++)
-		if (g_hash_table_contains(ours, names->pdata[i]))
-			cases->pdata[kept++] = cases->pdata[i];
-	g_ptr_array_set_size(cases, (int)kept);
-}
-
-// If that leaves none, they stay and fail: a run that measured nothing must not pass.
-static void skip_absent(GPtrArray *cases)
-{
-	struct absentees absentees = { 0 };
-	guint kept = 0;
-	for (guint i = 0; i < cases->len; i++) {
-		const struct program *program =
-			((const struct bench_case *)cases->pdata[i])->program;
-		if (absentees_is_absent(program))
-			absentees.cases[program->runtime]++;
-		else
-			cases->pdata[kept++] = cases->pdata[i];
-	}
-	if (!kept)
-		return;
-	g_ptr_array_set_size(cases, (int)kept);
-	output_absentees(&absentees);
+	g_auto(GStrv) skipped = NULL;
+	lineup_choose(entrants, shard, may_skip ? &skipped : NULL);
+	output_warnings(skipped);
+	g_ptr_array_set_size(cases, 0);
+	for (guint i = 0; i < entrants->len; i++)
+		g_ptr_array_add(cases, (void *)g_array_index(entrants, struct entrant, i).item);
 }
 
 static struct error *check_reference(struct project *project, const char *operation)
@@ -68,9 +51,7 @@ static struct error *run(const struct arguments *arguments)
 	TRY(project_select(project, arguments->operand_count ? arguments->operands : everything,
 			   request.overrides, cases));
 	TRY(publish_check(arguments));
-	if (!arguments->operand_count)
-		skip_absent(cases);
-	keep_shard(&result->shard, cases);
+	line_up(cases, &result->shard, !arguments->operand_count);
 
 	result->commit = git_current_commit(root);
 	TRY(bench_job_run(&request, result));

@@ -42,11 +42,11 @@ static struct error *run(const struct arguments *arguments)
 		.overrides = (const char *const *)overrides,
 		.accepted = arguments_values(arguments, "accept"),
 	};
-	struct absentees absentees = { 0 };
+	g_auto(GStrv) skipped = NULL;
 	if (!*request.patterns && !comparison->strict)
-		request.absentees = &absentees;
+		request.skipped = &skipped;
 	TRY(compare_job_run(&request, comparison));
-	output_absentees(&absentees);
+	output_warnings(skipped);
 	return publish_comparison(arguments, comparison);
 }
 

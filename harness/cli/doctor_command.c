@@ -12,16 +12,16 @@
 #define USUAL_BUDGET_NS (2 * NS_PER_S)
 
 static const char *const statuses[] = {
-	[FINDING_OK] = "ok",
-	[FINDING_WARNING] = "warning",
-	[FINDING_UNKNOWN] = "unknown",
+	[CHECK_OK] = "ok",
+	[CHECK_WARNING] = "warning",
+	[CHECK_UNKNOWN] = "unknown",
 };
 
 static json_t *to_json(const struct checkup *checkup)
 {
 	json_t *checks = json_array();
-	for (guint i = 0; i < checkup->findings->len; i++) {
-		const struct finding *one = &g_array_index(checkup->findings, struct finding, i);
+	for (guint i = 0; i < checkup->checks->len; i++) {
+		const struct check *one = &g_array_index(checkup->checks, struct check, i);
 		json_array_append_new(checks, json_pack("{ss ss so so}", "name", one->name,
 							"status", statuses[one->status], "detail",
 							json_text(one->detail), "fix",
@@ -36,15 +36,14 @@ static json_t *to_json(const struct checkup *checkup)
 			 "host", host_to_json(&checkup->host));
 }
 
-static void write_finding(GString *out, const struct finding *finding)
+static void write_check(GString *out, const struct check *check)
 {
-	g_autofree char *lead =
-		g_strdup_printf("%-9s%-12s", statuses[finding->status], finding->name);
-	g_autofree char *detail = text_printable(finding->detail);
+	g_autofree char *lead = g_strdup_printf("%-9s%-12s", statuses[check->status], check->name);
+	g_autofree char *detail = text_printable(check->detail);
 	width_wrap(out, lead, detail);
 	// On one line, so that it can be pasted.
-	if (finding->fix)
-		g_string_append_printf(out, "%21sfix: %s\n", "", finding->fix);
+	if (check->fix)
+		g_string_append_printf(out, "%21sfix: %s\n", "", check->fix);
 }
 
 static struct error *run(const struct arguments *arguments)
@@ -60,8 +59,8 @@ static struct error *run(const struct arguments *arguments)
 		return output_json(document);
 	}
 	g_autoptr(GString) text = g_string_new(NULL);
-	for (guint i = 0; i < checkup.findings->len; i++)
-		write_finding(text, &g_array_index(checkup.findings, struct finding, i));
+	for (guint i = 0; i < checkup.checks->len; i++)
+		write_check(text, &g_array_index(checkup.checks, struct check, i));
 	return output_text(text);
 }
 

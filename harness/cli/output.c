@@ -31,17 +31,16 @@ void output_warning(const char *format, ...)
 	fprintf(stderr, "profile-hot-path: warning: %s\n", message);
 }
 
+void output_warnings(char *const *sentences)
+{
+	for (; sentences && *sentences; sentences++)
+		output_warning("%s", *sentences);
+}
+
 const char *output_short_path(const char *path)
 {
 	g_autofree char *here = getcwd(NULL, 0);
 	if (here && g_str_has_prefix(path, here) && path[strlen(here)] == '/')
 		return path + strlen(here) + 1;
 	return path;
-}
-
-void output_absentees(const struct absentees *absentees)
-{
-	g_auto(GStrv) sentences = absentees_describe(absentees);
-	for (char **sentence = sentences; *sentence; sentence++)
-		output_warning("%s", *sentence);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "job/absentees.h"
 
 #include <jansson.h>
 
@@ -12,9 +11,7 @@ struct error *output_json(const json_t *document);
 
 // To stderr.
 void output_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-// Warns of each runtime whose cases were skipped.
-void output_absentees(const struct absentees *absentees);
+void output_warnings(char *const *sentences); // Accepts NULL.
 
 // A path as it would be typed from the current folder. Points into `path`.
 const char *output_short_path(const char *path);

@@ -91,8 +91,8 @@ static char *default_folder(const struct arguments *arguments, const struct choi
 		.overrides = by_records ? arguments_values(arguments, "set") : overrides,
 		.is_ambiguous = is_ambiguous(request->project, choice->operation, scenario),
 	};
-	g_autofree char *here = g_get_current_dir();
-	return artifact_default_path(request->root ? request->root : here, &name);
+	g_autofree char *base = project_artifact_base();
+	return artifact_default_path(base, &name);
 }
 
 // With no command typed, an operation that does not exist may be a mistyped command.

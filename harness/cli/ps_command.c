@@ -1,28 +1,12 @@
-#include "base/clock.h"
-#include "base/interrupt.h"
 #include "base/quantity.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
-#include "live/naming.h"
-#include "live/vitals.h"
-#include "probe/process.h"
+#include "live/census.h"
 #include "report/table.h"
 #include "store/json.h"
 #include "store/result.h"
-#include "trace/kernel_names.h"
 
-#include <math.h>
-
-#define INTERVAL_NS (500 * NS_PER_MS)
 #define ROWS_ON_A_TERMINAL 20
-
-struct row {
-	pid_t pid;
-	struct process_stat stat;
-	uint64_t at_ns;
-	double cpu_ns, cpu_percent, rss_bytes;
-	struct naming naming;
-};
 
 static const char *const frames[] = {
 	[NAMING_UNKNOWN] = "unknown",
@@ -31,54 +15,14 @@ static const char *const frames[] = {
 	[NAMING_NEEDS_RESTART] = "needs-restart",
 };
 
-static bool read_row(pid_t pid, struct row *row)
-{
-	*row = (struct row){ .pid = pid, .cpu_ns = vitals_cpu_ns(pid), .at_ns = clock_now_ns() };
-	return pid != getpid() && !isnan(row->cpu_ns) && process_stat_read(pid, &row->stat) &&
-	       row->stat.parent != getpid() && (row->stat.state != 'Z' || row->stat.threads > 1);
-}
-
-static int busiest_first(const void *left, const void *right)
-{
-	const struct row *a = left, *b = right;
-	int order = (a->cpu_percent < b->cpu_percent) - (a->cpu_percent > b->cpu_percent);
-	return order ? order : a->pid - b->pid;
-}
-
-static struct error *survey(GArray *rows)
-{
-	g_autoptr(GArray) pids = process_list();
-	g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(struct row));
-	struct row row;
-	for (guint i = 0; i < pids->len; i++)
-		if (read_row(g_array_index(pids, pid_t, i), &row))
-			g_array_append_val(before, row);
-	TRY(interrupt_poll(NULL, 0, clock_now_ns() + INTERVAL_NS));
-	struct naming kernel = { .state = kernel_text_address() ? NAMING_READY : NAMING_UNKNOWN };
-	for (guint i = 0; i < before->len; i++) {
-		const struct row *was = &g_array_index(before, struct row, i);
-		if (!read_row(was->pid, &row) || row.stat.start_ticks != was->stat.start_ticks)
-			continue;
-		row.cpu_percent =
-			100 * (row.cpu_ns - was->cpu_ns) / (double)(row.at_ns - was->at_ns);
-		// A kernel thread shows no memory, nor does a process whose first thread has ended.
-		double pages = row.stat.rss_pages ? (double)row.stat.rss_pages : NAN;
-		row.rss_bytes = pages * (double)sysconf(_SC_PAGESIZE);
-		row.naming = row.stat.is_kernel_thread ? kernel : naming_inspect(row.pid);
-		g_array_append_val(rows, row);
-	}
-	g_array_sort(rows, busiest_first);
-	return NULL;
-}
-
-static const char *runtime_name(const struct row *row)
+static const char *runtime_name(const struct census_row *row)
 {
 	if (row->stat.is_kernel_thread)
 		return "kernel";
 	return row->naming.state == NAMING_UNKNOWN ? NULL : runtime_names[row->naming.runtime];
 }
 
-static const char *advice(const struct row *row)
+static const char *advice(const struct census_row *row)
 {
 	return row->naming.state == NAMING_NEEDS_RESTART ? row->naming.advice : NULL;
 }
@@ -87,7 +31,7 @@ static json_t *to_json(const GArray *rows)
 {
 	json_t *list = json_array();
 	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = &g_array_index(rows, struct row, i);
+		const struct census_row *row = &g_array_index(rows, struct census_row, i);
 		json_array_append_new(list, json_pack("{si so so so si so ss so}", "pid", row->pid,
 						      "name", json_text(row->stat.name),
 						      "cpu_percent", json_figure(row->cpu_percent),
@@ -111,7 +55,7 @@ static void write_table(GString *out, const GArray *rows, guint most)
 	table_column(table, "name", TABLE_LEFT);
 	const char *advised[RUNTIME_COUNT] = { 0 };
 	for (guint i = 0; i < MIN(rows->len, most); i++) {
-		const struct row *row = &g_array_index(rows, struct row, i);
+		const struct census_row *row = &g_array_index(rows, struct census_row, i);
 		table_cell(table, "%d", row->pid);
 		table_cell(table, "%.1f%%", row->cpu_percent);
 		table_cell(table, "%s", quantity_size(row->rss_bytes).text);
@@ -134,8 +78,8 @@ static void write_table(GString *out, const GArray *rows, guint most)
 
 static struct error *run(const struct arguments *arguments)
 {
-	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
-	TRY(survey(rows));
+	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct census_row));
+	TRY(census_take(rows));
 	if (arguments_value(arguments, "json")) {
 		json_auto_t *document = to_json(rows);
 		return output_json(document);

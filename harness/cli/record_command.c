@@ -71,10 +71,10 @@ static struct error *run(const struct arguments *arguments)
 	g_autofree char *root = project_find_root(".");
 	g_autoptr(GArray) events = NULL;
 	TRY(read_spec(arguments, root, &request.spec, &events));
-	g_autofree char *here = g_get_current_dir();
+	g_autofree char *base = project_artifact_base();
 	g_autofree char *folder = g_strdup(arguments_value(arguments, "output"));
 	if (!folder)
-		folder = trace_folder_default_path(root ? root : here, "record", name);
+		folder = trace_folder_default_path(base, "record", name);
 	request.folder = folder;
 
 	json_auto_t *document = NULL;

@@ -5,11 +5,11 @@
 
 static struct error *run(const struct arguments *arguments)
 {
-	g_autofree char *root = project_find_root("."), *here = g_get_current_dir();
+	g_autofree char *base = project_artifact_base();
 	struct report_request request = { .path = arguments->operands[0],
 					  .event = arguments_value(arguments, "event"),
 					  .output = arguments_value(arguments, "output"),
-					  .base = root ? root : here };
+					  .base = base };
 	SCOPED(loaded) struct loaded *loaded = NULL;
 	g_autofree char *folder = NULL;
 	TRY(report_job_run(&request, &loaded, &folder));

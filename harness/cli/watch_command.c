@@ -76,8 +76,8 @@ static struct error *run(const struct arguments *arguments)
 	TRY(read_target(arguments, &request, &name, &title));
 	TRY(check_triggers(&request.settings, request.argv));
 	request.title = title;
-	g_autofree char *here = g_get_current_dir();
-	g_autofree char *usual = trace_folder_default_path(root ? root : here, "watch", name);
+	g_autofree char *base = project_artifact_base();
+	g_autofree char *usual = trace_folder_default_path(base, "watch", name);
 	request.folder = settings.watch.output ? settings.watch.output : output_short_path(usual);
 
 	json_auto_t *document = NULL;

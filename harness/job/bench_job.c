@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "job/countdown.h"
 #include "job/counted.h"
-#include "job/workshop.h"
+#include "job/rivals.h"
 #include "probe/host.h"
 #include "run/allocation_pass.h"
 #include "run/digest.h"
@@ -55,6 +55,23 @@ static struct error *time_a_process(struct job *job, struct entry *entry)
 	return solo_run_process(&entry->solo, duration_ns, entry->measurement);
 }
 
+static struct error *take_turns(struct job *job, const struct bench_case *const cases[SIDES],
+				struct duel_outcome *outcome)
+{
+	struct project *project = job->request->project;
+	SCOPED(rivals) struct rivals rivals = { 0 };
+	rivals_set(&rivals, cases,
+		   (const struct program *[]){ cases[BASE]->program, cases[HEAD]->program });
+	for (enum side side = BASE; side < SIDES; side++)
+		TRY(rivals_launch(&rivals, side, job->workshop, project, project));
+	SCOPED(measurement) struct measurement *base = measurement_new(NULL);
+	SCOPED(measurement) struct measurement *head = measurement_new(NULL);
+	struct duel_goal goal = { .threshold = NAN,
+				  .cases = 1,
+				  .budget_ns = job->settings->bench.budget_ns };
+	return duel_run(&rivals.pairing, &goal, (struct measurement *[]){ base, head }, outcome);
+}
+
 static struct error *set_against_reference(struct job *job, struct entry *entry)
 {
 	const struct bench_request *request = job->request;
@@ -72,21 +89,34 @@ static struct error *set_against_reference(struct job *job, struct entry *entry)
 		return NULL;
 	}
 
-	SCOPED(launch) struct launch *launch = NULL;
-	SCOPED(measurement) struct measurement *base = measurement_new(NULL);
-	SCOPED(measurement) struct measurement *head = measurement_new(NULL);
-	struct error *err = workshop_launch(job->workshop, request->project, request->project,
-					    reference, &launch);
-	struct pairing pairing = { .launches = { launch, entry->launch } };
-	struct duel_goal goal = { .threshold = NAN,
-				  .cases = 1,
-				  .budget_ns = job->settings->bench.budget_ns };
-	struct duel_outcome outcome = { 0 };
-	if (!err)
-		err = duel_run(&pairing, &goal, (struct measurement *[]){ base, head }, &outcome);
-	TRY(error_wrap(err, "in turns with %s", reference->operation));
+	const struct bench_case *cases[SIDES] = { reference, entry->launch->bench_case };
+	struct duel_outcome outcome;
+	TRY(error_wrap(take_turns(job, cases, &outcome), "in turns with %s", reference->operation));
 	struct interval change = outcome.change;
 	measurement->ratio = (struct interval){ 1 + change.value, 1 + change.low, 1 + change.high };
+	return NULL;
+}
+
+static struct error *count(const struct bench_request *request, struct entry *entry)
+{
+	struct measurement *measurement = entry->measurement;
+	enum metric metric = request->metric;
+	double ns_per_op = measurement->ns_per_op;
+	const char *why_not;
+	// A runtime has given its own figure with the timed batches.
+	bool has_bytes = !isnan(measurement->bytes_per_op);
+	if ((metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) && !has_bytes &&
+	    measurement->runtime == RUNTIME_NATIVE)
+		TRY(allocation_pass(
+			entry->launch,
+			counted_iterations(entry->launch, METRIC_ALLOCATIONS, ns_per_op),
+			measurement, &why_not));
+	if (metric == METRIC_TIME || (metric == METRIC_BYTES && has_bytes))
+		return NULL;
+	uint64_t iterations = counted_iterations(entry->launch, metric, ns_per_op);
+	do
+		TRY(counted_take(entry->launch, metric, iterations, measurement));
+	while (request->repeats_counts && counted_wants_more(measurement));
 	return NULL;
 }
 
@@ -97,20 +127,7 @@ static struct error *measure_the_rest(struct job *job, struct entry *entry)
 	TRY(digest_answer(entry->launch, &answer));
 	measurement->result_digest = answer.digest;
 
-	enum metric metric = job->request->metric;
-	const char *why_not;
-	// A runtime has given its own figure with the timed batches.
-	bool has_bytes = !isnan(measurement->bytes_per_op);
-	if ((metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) && !has_bytes &&
-	    measurement->runtime == RUNTIME_NATIVE)
-		TRY(allocation_pass(entry->launch,
-				    counted_iterations(entry->launch, METRIC_ALLOCATIONS,
-						       measurement->ns_per_op),
-				    measurement, &why_not));
-	if (metric != METRIC_TIME && !(metric == METRIC_BYTES && has_bytes))
-		TRY(counted_take(entry->launch, metric,
-				 counted_iterations(entry->launch, metric, measurement->ns_per_op),
-				 measurement));
+	TRY(count(job->request, entry));
 	return job->request->relative_to ? set_against_reference(job, entry) : NULL;
 }
 

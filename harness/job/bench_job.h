@@ -11,6 +11,7 @@ struct bench_request {
 	const char *const *overrides;
 	const char *relative_to; // an operation, or NULL
 	enum metric metric;	 // instructions are counted only if this asks for them
+	bool repeats_counts;	 // of that metric, to learn whether they are exact
 };
 
 // Adds a measurement for each case, and the host, to the result. A case that cannot be measured

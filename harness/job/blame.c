@@ -46,9 +46,7 @@ static struct error *make_folder(const char *artifact_base, const struct case_ch
 {
 	struct artifact_name name = { .operation = change->operation,
 				      .scenario = change->scenario };
-	g_autofree char *as_profile = artifact_default_path("", &name);
-	g_autofree char *stem = g_path_get_basename(as_profile);
-	*strrchr(stem, '-') = '\0';
+	g_autofree char *stem = artifact_stem(&name);
 	g_autofree char *parent = g_build_filename(artifact_base, ".artifacts", "compare", NULL);
 	*folder = g_build_filename(parent, stem, NULL);
 

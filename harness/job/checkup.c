@@ -22,12 +22,11 @@
 // With a fix, it is a warning; with no detail, unknown.
 static void note(struct checkup *checkup, const char *name, const char *detail, const char *fix)
 {
-	struct finding finding = { name, fix ? FINDING_WARNING : FINDING_OK, text_intern(detail),
-				   text_intern(fix) };
+	struct check check = { name, fix ? CHECK_WARNING : CHECK_OK, text_intern(detail),
+			       text_intern(fix) };
 	if (!detail)
-		finding =
-			(struct finding){ name, FINDING_UNKNOWN, "this host does not tell", NULL };
-	g_array_append_val(checkup->findings, finding);
+		check = (struct check){ name, CHECK_UNKNOWN, "this host does not tell", NULL };
+	g_array_append_val(checkup->checks, check);
 }
 
 static void note_error(struct checkup *checkup, const char *name, const struct error *err,
@@ -163,7 +162,7 @@ static void check_resolution(struct checkup *checkup)
 
 struct error *checkup_run(uint64_t budget_ns, struct checkup *checkup)
 {
-	*checkup = (struct checkup){ .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
+	*checkup = (struct checkup){ .checks = g_array_new(FALSE, FALSE, sizeof(struct check)),
 				     .change = INTERVAL_UNKNOWN,
 				     .resolution = NAN };
 	host_read("", &checkup->host);
@@ -184,5 +183,5 @@ struct error *checkup_run(uint64_t budget_ns, struct checkup *checkup)
 
 void checkup_cleanup(struct checkup *checkup)
 {
-	g_clear_pointer(&checkup->findings, g_array_unref);
+	g_clear_pointer(&checkup->checks, g_array_unref);
 }

@@ -5,24 +5,24 @@
 #include "model/host.h"
 #include "model/measurement.h"
 
-enum finding_status {
-	FINDING_OK,
-	FINDING_WARNING,
-	FINDING_UNKNOWN, // the host does not tell
+enum check_status {
+	CHECK_OK,
+	CHECK_WARNING,
+	CHECK_UNKNOWN, // the host does not tell
 };
 
 // Strings are interned.
-struct finding {
+struct check {
 	const char *name;
-	enum finding_status status;
+	enum check_status status;
 	const char *detail;
 	const char *fix; // NULL unless it is a warning
 };
 
 struct checkup {
 	struct host host;
-	GArray *findings; // of struct finding
-	// From a comparison of identical code. NAN if that failed, which is then a finding.
+	GArray *checks; // of struct check
+	// From a comparison of identical code. NAN if that failed, which is then a check.
 	struct interval change;
 	double resolution; // the least change whose interval would have left out zero
 	int pairs;

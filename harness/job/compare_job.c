@@ -3,6 +3,7 @@
 #include "job/bench_job.h"
 #include "job/judge_live.h"
 #include "job/judge_stored.h"
+#include "job/lineup.h"
 #include "job/loaded.h"
 #include "probe/host.h"
 #include "stats/culprits.h"
@@ -57,53 +58,23 @@ static void accept(const struct compare_request *request, const struct compariso
 		change->accepted |= case_matches(*pattern, change->operation, change->scenario);
 }
 
-static void keep_shard(struct shard *shard, GArray *matches)
+// A case that one side lacks is never skipped: it was added or removed.
+static GArray *line_up(const GArray *matches, struct shard *shard, char ***skipped)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	for (guint i = 0; i < matches->len; i++)
-		g_ptr_array_add(names, (void *)g_array_index(matches, struct match, i).name);
-	g_autoptr(GHashTable) ours = shard_take(shard, names);
-	guint kept = 0;
-	for (guint i = 0; i < matches->len; i++)
-		if (g_hash_table_contains(ours, names->pdata[i]))
-			g_array_index(matches, struct match, kept++) =
-				g_array_index(matches, struct match, i);
-	g_array_set_size(matches, kept);
-}
-
-// The program that lacks its runtime, if every side that would have to run does.
-static const struct program *absent_program(const struct match *match)
-{
-	const struct program *absent = NULL;
-	for (enum side side = BASE; side < SIDES; side++) {
-		if (!match_has(match, side))
-			return NULL;
-		if (!match->declared[side])
-			continue;
-		absent = match->declared[side]->program;
-		if (!absentees_is_absent(absent))
-			return NULL;
-	}
-	return absent;
-}
-
-// If that leaves none, they stay and fail: a gate that measured nothing must not pass.
-static void skip_absent(GArray *matches, struct absentees *out)
-{
-	struct absentees absentees = { 0 };
-	guint kept = 0;
+	g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(struct entrant));
 	for (guint i = 0; i < matches->len; i++) {
-		struct match match = g_array_index(matches, struct match, i);
-		const struct program *absent = absent_program(&match);
-		if (absent)
-			absentees.cases[absent->runtime]++;
-		else
-			g_array_index(matches, struct match, kept++) = match;
+		const struct match *match = &g_array_index(matches, struct match, i);
+		struct entrant entrant = { match->operation, match->scenario, .item = match };
+		for (enum side side = BASE; side < SIDES; side++)
+			if (match->declared[side] && match_has(match, side_other(side)))
+				entrant.programs[side] = match->declared[side]->program;
+		g_array_append_val(entrants, entrant);
 	}
-	if (!kept)
-		return;
-	g_array_set_size(matches, kept);
-	*out = absentees;
+	lineup_choose(entrants, shard, skipped);
+	GArray *ours = g_array_new(FALSE, FALSE, sizeof(struct match));
+	for (guint i = 0; i < entrants->len; i++)
+		g_array_append_vals(ours, g_array_index(entrants, struct entrant, i).item, 1);
+	return ours;
 }
 
 // Against a stored side, a project is measured as that one was, and then counts as stored too.
@@ -113,7 +84,7 @@ static struct error *measure_alone(const struct compare_request *request, enum m
 	g_autoptr(GPtrArray) cases = g_ptr_array_new(), owners = g_ptr_array_new();
 	for (guint i = 0; i < matches->len; i++) {
 		struct match *match = &g_array_index(matches, struct match, i);
-		if (match->declared[side] && match->stored[side == BASE ? HEAD : BASE]) {
+		if (match->declared[side] && match->stored[side_other(side)]) {
 			g_ptr_array_add(cases, (void *)match->declared[side]);
 			g_ptr_array_add(owners, match);
 		}
@@ -122,7 +93,8 @@ static struct error *measure_alone(const struct compare_request *request, enum m
 		return NULL;
 	struct bench_request bench = { .project = request->sides[side].project,
 				       .cases = cases,
-				       .metric = metric };
+				       .metric = metric,
+				       .repeats_counts = true };
 	project_settings(bench.project)->run = request->settings->run;
 	TRY(bench_job_run(&bench, result));
 	for (guint i = 0; i < owners->len; i++)
@@ -192,19 +164,19 @@ static struct error *judge(const struct court *court, const struct comparison *c
 }
 
 static struct error *judge_all(const struct compare_request *request, const GArray *matches,
-			       size_t matrix_cases, struct comparison *comparison)
+			       struct comparison *comparison)
 {
 	SCOPED(workshop) struct workshop *workshop = NULL;
 	TRY(workshop_open(request->settings, &workshop));
-	g_autofree char *root = project_find_root("."), *here = g_get_current_dir();
+	g_autofree char *base = project_artifact_base();
 	struct court court = {
 		.sides = request->sides,
 		.settings = request->settings,
 		.workshop = workshop,
 		.metric = comparison->metric,
 		.has_overrides = *request->overrides != NULL,
-		.cases = matrix_cases,
-		.artifact_base = root ? root : here,
+		.cases = (size_t)comparison->shard.matrix_cases,
+		.artifact_base = base,
 		.countdown = countdown_start(matches->len),
 	};
 	for (guint i = 0; i < matches->len; i++, court.cases_done++) {
@@ -224,13 +196,10 @@ static struct error *judge_all(const struct compare_request *request, const GArr
 
 struct error *compare_job_run(const struct compare_request *request, struct comparison *comparison)
 {
-	g_autoptr(GArray) matches = NULL;
-	TRY(match_cases(request->sides, request->patterns, request->overrides, &matches));
-	TRY(check_accepted(request, matches));
-	if (request->absentees)
-		skip_absent(matches, request->absentees);
-	size_t matrix_cases = matches->len;
-	keep_shard(&comparison->shard, matches);
+	g_autoptr(GArray) all = NULL;
+	TRY(match_cases(request->sides, request->patterns, request->overrides, &all));
+	TRY(check_accepted(request, all));
+	g_autoptr(GArray) matches = line_up(all, &comparison->shard, request->skipped);
 
 	struct host here;
 	host_read("", &here);
@@ -243,7 +212,7 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 		comparison->sides[side].host = contender->stored ? contender->stored->host : here;
 		TRY(measure_alone(request, comparison->metric, side, matches, measured));
 	}
-	TRY(judge_all(request, matches, matrix_cases, comparison));
+	TRY(judge_all(request, matches, comparison));
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!request->sides[side].stored)
 			comparison->sides[side].host.load =

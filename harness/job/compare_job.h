@@ -1,7 +1,6 @@
 // Compares two sides, case by case.
 #pragma once
 
-#include "job/absentees.h"
 #include "job/contender.h"
 
 struct compare_request {
@@ -9,8 +8,7 @@ struct compare_request {
 	const struct settings *settings;
 	bool is_threshold_typed; // then it beats a scenario's
 	const char *const *patterns, *const *overrides, *const *accepted;
-	// If set, cases that no side has the runtime for are left out, and counted here.
-	struct absentees *absentees;
+	char ***skipped; // as lineup_choose takes it
 };
 
 // Fills in a comparison that has its metric and shard.

@@ -1,15 +1,10 @@
 #include "job/contender.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "plan/git.h"
 #include "plan/revision.h"
 #include "report/progress.h"
-
-static bool holds(const char *folder, const char *name)
-{
-	g_autofree char *path = g_build_filename(folder, name, NULL);
-	return g_file_test(path, G_FILE_TEST_EXISTS);
-}
 
 static struct error *open_project(struct contender *side, const char *root)
 {
@@ -29,12 +24,13 @@ static struct error *open_path(struct contender *side, const char *path)
 {
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
 		return open_stored(side, path);
-	if (!project_is_root(path) && holds(path, "result.json")) {
+	if (!project_is_root(path) && folder_holds(path, "result.json")) {
 		side->artifact_folder = g_strdup(path);
 		g_autofree char *result = g_build_filename(path, "result.json", NULL);
 		return open_stored(side, result);
 	}
-	if (!project_is_root(path) && (holds(path, "error.txt") || holds(path, "perf.data")))
+	if (!project_is_root(path) &&
+	    (folder_holds(path, "error.txt") || folder_holds(path, "perf.data")))
 		return error_hint(error_new(FAULT_INPUT, "%s has no result.json", path),
 				  "compare the folders of runs of a case that finished");
 	side->commit = git_current_commit(path);

@@ -147,8 +147,7 @@ static void add_figures(struct history *history, const GArray *all)
 			double figure = metric_of(history->metric, one);
 			if (isnan(figure))
 				continue;
-			g_autofree char *name =
-				g_strconcat(one->operation, "/", one->scenario, NULL);
+			g_autofree char *name = case_name(one->operation, one->scenario);
 			guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
 			if (!number) {
 				history_add_series(history, one->operation, one->scenario);

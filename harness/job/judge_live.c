@@ -5,38 +5,29 @@
 #include "base/text.h"
 #include "job/blame.h"
 #include "job/counted.h"
+#include "job/rivals.h"
 #include "run/digest.h"
 #include "run/duel.h"
-#include "stats/estimate.h"
 #include "stats/sequence.h"
-
-// A count is taken twice, to see that it is exact, and this often if it is not.
-#define COUNTS_IF_UNSTEADY 6
 
 struct trial {
 	const struct court *court;
 	const struct match *match;
 	struct case_change *change;
-	struct bench_case cases[SIDES]; // HEAD's scenario, with each side's program
-	struct program programs[SIDES];
-	struct launch *launches[SIDES];
-	struct pairing pairing;
+	struct rivals rivals; // HEAD's scenario, with each side's program
 };
 
 static void trial_cleanup(struct trial *trial)
 {
-	for (enum side side = BASE; side < SIDES; side++)
-		launch_free(trial->launches[side]);
+	rivals_cleanup(&trial->rivals);
 }
 
 static struct error *prepare(struct trial *trial, enum side side)
 {
 	const struct contender *sides = trial->court->sides;
-	trial->pairing.at_fault = side;
-	TRY(workshop_launch(trial->court->workshop, sides[side].project, sides[HEAD].project,
-			    &trial->cases[side], &trial->launches[side]));
-	trial->pairing.launches[side] = trial->launches[side];
-	workshop_describe(trial->launches[side], trial->change->sides[side]);
+	TRY(rivals_launch(&trial->rivals, side, trial->court->workshop, sides[side].project,
+			  sides[HEAD].project));
+	workshop_describe(trial->rivals.launches[side], trial->change->sides[side]);
 	return NULL;
 }
 
@@ -44,8 +35,8 @@ static struct error *check_answers(struct trial *trial, bool *differ)
 {
 	struct answer answers[SIDES];
 	for (int side = HEAD; side >= BASE; side--) {
-		trial->pairing.at_fault = side;
-		TRY(digest_answer(trial->launches[side], &answers[side]));
+		trial->rivals.pairing.at_fault = side;
+		TRY(digest_answer(trial->rivals.launches[side], &answers[side]));
 		trial->change->sides[side]->result_digest = answers[side].digest;
 	}
 	*differ = answers[BASE].digest && answers[HEAD].digest &&
@@ -87,7 +78,7 @@ static struct error *judge_time(struct trial *trial)
 	struct duel_goal goal = { change->threshold, court->cases,
 				  court->settings->compare.budget_ns, show_pair, trial };
 	struct duel_outcome outcome;
-	TRY(duel_run(&trial->pairing, &goal, change->sides, &outcome));
+	TRY(duel_run(&trial->rivals.pairing, &goal, change->sides, &outcome));
 	change->method = text_intern("turns");
 	change->change = outcome.change;
 	change->verdict = outcome.verdict;
@@ -107,7 +98,7 @@ static struct error *judge_time(struct trial *trial)
 		return NULL;
 
 	// The verdict stands without its explanation.
-	struct error *err = blame_change(&trial->pairing, &outcome, court->settings,
+	struct error *err = blame_change(&trial->rivals.pairing, &outcome, court->settings,
 					 court->artifact_base, change);
 	if (err && !interrupt_signal())
 		case_change_explain(change, "No culprits: %s",
@@ -118,52 +109,29 @@ static struct error *judge_time(struct trial *trial)
 static struct error *slower_pace(struct trial *trial, double *ns_per_op)
 {
 	SCOPED(pair) struct pair pair = { 0 };
-	TRY(pair_open(&trial->pairing, &pair));
-	*ns_per_op = fmax(trial->pairing.ns_per_op[BASE], trial->pairing.ns_per_op[HEAD]);
+	TRY(pair_open(&trial->rivals.pairing, &pair));
+	*ns_per_op =
+		fmax(trial->rivals.pairing.ns_per_op[BASE], trial->rivals.pairing.ns_per_op[HEAD]);
 	return pair_finish(&pair);
-}
-
-// Such counts have no logarithm to make an interval from, and need none.
-static bool only_one_side_counts(double counts[SIDES][COUNTS_IF_UNSTEADY], size_t taken)
-{
-	size_t zeros[SIDES] = { 0 };
-	for (enum side side = BASE; side < SIDES; side++)
-		for (size_t i = 0; i < taken; i++)
-			zeros[side] += counts[side][i] == 0;
-	return (zeros[BASE] == taken && !zeros[HEAD]) || (zeros[HEAD] == taken && !zeros[BASE]);
 }
 
 static struct error *judge_count(struct trial *trial)
 {
 	enum metric metric = trial->court->metric;
 	struct case_change *change = trial->change;
-	double ns_per_op, counts[SIDES][COUNTS_IF_UNSTEADY];
+	double ns_per_op;
 	TRY(slower_pace(trial, &ns_per_op));
-	uint64_t iterations = counted_iterations(trial->launches[HEAD], metric, ns_per_op);
-
-	bool is_steady = true;
-	size_t taken = 0;
-	for (; taken < (is_steady ? 2 : COUNTS_IF_UNSTEADY); taken++) {
+	uint64_t iterations = counted_iterations(trial->rivals.launches[HEAD], metric, ns_per_op);
+	while (counted_wants_more(change->sides[BASE]) || counted_wants_more(change->sides[HEAD])) {
 		for (enum side side = BASE; side < SIDES; side++) {
-			trial->pairing.at_fault = side;
-			TRY(counted_take(trial->launches[side], metric, iterations,
+			trial->rivals.pairing.at_fault = side;
+			TRY(counted_take(trial->rivals.launches[side], metric, iterations,
 					 change->sides[side]));
 			change->sides[side]->iterations = (double)iterations;
-			counts[side][taken] = metric_of(metric, change->sides[side]);
-			is_steady &= counts[side][taken] == counts[side][0];
 		}
 	}
-	change->method = counted_method(metric, change->sides[HEAD]);
-	bool is_exact = is_steady || only_one_side_counts(counts, taken);
-	change->change = is_exact ? counted_change(counts[BASE][0], counts[HEAD][0])
-				  : estimate_unpaired_change(counts[BASE], taken, counts[HEAD],
-							     taken, trial->court->cases);
+	counted_estimate(metric, trial->court->cases, change);
 	change->verdict = sequence_verdict(change->change, change->threshold);
-	if (!is_exact)
-		case_change_explain(
-			change,
-			"The count varies from run to run; the interval spans %zu runs a side.",
-			taken);
 	return NULL;
 }
 
@@ -184,7 +152,8 @@ static bool was_edited(const struct trial *trial)
 // A BASE that fails on its own scenario too is broken, whatever HEAD has edited.
 static bool base_rejects_the_edit(const struct trial *trial)
 {
-	if (trial->pairing.at_fault != BASE || trial->court->has_overrides || !was_edited(trial))
+	if (trial->rivals.pairing.at_fault != BASE || trial->court->has_overrides ||
+	    !was_edited(trial))
 		return false;
 	struct project *base = trial->court->sides[BASE].project;
 	SCOPED(launch) struct launch *own = NULL;
@@ -203,9 +172,9 @@ static struct error *run_trial(struct trial *trial, bool *was_rejected)
 	bool answers_differ = false;
 	struct error *err = check_answers(trial, &answers_differ);
 	// A command gives no answer, and has not run yet.
-	if (!err && trial->programs[BASE].is_command && was_edited(trial)) {
-		trial->pairing.at_fault = BASE;
-		err = digest_try(trial->launches[BASE]);
+	if (!err && trial->rivals.programs[BASE].is_command && was_edited(trial)) {
+		trial->rivals.pairing.at_fault = BASE;
+		err = digest_try(trial->rivals.launches[BASE]);
 	}
 	*was_rejected = err && !interrupt_signal() && base_rejects_the_edit(trial);
 	TRY(err);
@@ -219,22 +188,18 @@ struct error *judge_live(const struct court *court, const struct match *match,
 			 struct case_change *change)
 {
 	SCOPED(trial) struct trial trial = { .court = court, .match = match, .change = change };
-	for (enum side side = BASE; side < SIDES; side++) {
-		trial.programs[side] = *match->declared[side]->program;
-		trial.programs[side].cpus = match->declared[HEAD]->program->cpus;
-		trial.programs[side].rival_runtime =
-			match->declared[side_other(side)]->program->runtime;
-		trial.cases[side] = *match->declared[HEAD];
-		trial.cases[side].program = &trial.programs[side];
-		change->sides[side] = measurement_new(&trial.cases[side]);
-	}
+	const struct bench_case *base = match->declared[BASE], *head = match->declared[HEAD];
+	rivals_set(&trial.rivals, (const struct bench_case *[]){ head, head },
+		   (const struct program *[]){ base->program, head->program });
+	for (enum side side = BASE; side < SIDES; side++)
+		change->sides[side] = measurement_new(&trial.rivals.cases[side]);
 
 	bool was_rejected = false;
 	struct error *err = run_trial(&trial, &was_rejected);
 	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
 		return err;
 	const char *failure = workshop_failure_text(err);
-	enum side side = trial.pairing.at_fault;
+	enum side side = trial.rivals.pairing.at_fault;
 	if (was_rejected) {
 		change->verdict = VERDICT_ADDED;
 		g_clear_pointer(&change->sides[BASE], measurement_free);

@@ -92,12 +92,10 @@ static bool estimate_time(size_t cases, struct case_change *change)
 	return true;
 }
 
-static bool estimate_count(enum metric metric, struct case_change *change)
+static bool estimate_count(enum metric metric, size_t cases, struct case_change *change)
 {
-	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
-	change->method = counted_method(metric, head);
-	change->change = counted_change(metric_of(metric, base), metric_of(metric, head));
-	if (counted_method(metric, base) == change->method)
+	counted_estimate(metric, cases, change);
+	if (counted_method(metric, change->sides[BASE]) == change->method)
 		return true;
 	case_change_explain(change, "One side was counted by the PMU, and the other by Callgrind.");
 	return false;
@@ -111,7 +109,7 @@ void judge_stored(const struct comparison *comparison, size_t cases, struct case
 		return;
 	}
 	bool is_sound = metric == METRIC_TIME ? estimate_time(cases, change)
-					      : estimate_count(metric, change);
+					      : estimate_count(metric, cases, change);
 	bool other_input = inputs_differ(change);
 	// An allocation is the same on any machine.
 	bool other_host = (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) &&

@@ -13,17 +13,11 @@
 
 #define ROOT_LINE "\nfolder:      "
 
-static bool holds(const char *folder, const char *name)
-{
-	g_autofree char *path = g_build_filename(folder, name, NULL);
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
 bool loaded_is_artifact_folder(const char *path)
 {
-	return holds(path, "symbols.json") ||
-	       (holds(path, "result.json") && holds(path, "stacks.folded") &&
-		!holds(path, "perf.data"));
+	return folder_holds(path, "symbols.json") ||
+	       (folder_holds(path, "result.json") && folder_holds(path, "stacks.folded") &&
+		!folder_holds(path, "perf.data"));
 }
 
 static char *name_of(const char *path)
@@ -71,7 +65,7 @@ static struct error *read_folded(struct loaded *loaded, const char *path, const 
 
 static struct error *read_result(struct loaded *loaded)
 {
-	if (!holds(loaded->folder, "result.json"))
+	if (!folder_holds(loaded->folder, "result.json"))
 		return NULL;
 	g_clear_pointer(&loaded->result, result_free);
 	g_autofree char *path = g_build_filename(loaded->folder, "result.json", NULL);
@@ -86,7 +80,7 @@ static struct error *read_result(struct loaded *loaded)
 static char *read_source_root(const char *folder)
 {
 	g_autofree char *text =
-		holds(folder, "command.txt") ? file_peek("%s/command.txt", folder) : NULL;
+		folder_holds(folder, "command.txt") ? file_peek("%s/command.txt", folder) : NULL;
 	const char *line = text ? strstr(text, ROOT_LINE) : NULL;
 	if (!line)
 		return NULL;
@@ -104,7 +98,7 @@ static struct error *open_artifacts(struct loaded *loaded, const char *folder, c
 	g_autofree char *stacks = g_build_filename(folder, "stacks.folded", NULL);
 	if (!g_strcmp0(sampling->event, SAMPLING_FOLDED))
 		return read_folded(loaded, stacks, event);
-	if (!holds(folder, "perf.data"))
+	if (!folder_holds(folder, "perf.data"))
 		return error_hint(error_new(FAULT_INPUT, "%s has no perf.data", folder),
 				  "restore it, or report on %s", stacks);
 	SCOPED(module_set) struct module_set *modules = NULL;
@@ -149,7 +143,7 @@ static struct error *open_recording(struct loaded *loaded, const char *path,
 static struct error *open_file(struct loaded *loaded, const char *path, struct load_options options)
 {
 	g_autofree char *folder = g_path_get_dirname(path), *name = name_of(path);
-	if (!strcmp(name, "perf.data") && holds(folder, "symbols.json"))
+	if (!strcmp(name, "perf.data") && folder_holds(folder, "symbols.json"))
 		return open_artifacts(loaded, folder, options.event);
 	loaded->origin = g_strdup(path);
 	loaded->measurement->sampling.source = text_intern(name);
@@ -178,7 +172,7 @@ static struct error *open_path(struct loaded *loaded, const char *path, struct l
 		return open_bundle(loaded, path, options);
 	g_autofree char *inside = g_build_filename(path, "perf.data", NULL);
 	g_autofree char *first_part = g_build_filename(path, "data", NULL);
-	if (holds(path, "perf.data"))
+	if (folder_holds(path, "perf.data"))
 		return open_file(loaded, inside, options);
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR) || perf_file_is_binary(first_part))
 		return open_file(loaded, path, options);

@@ -162,8 +162,7 @@ static struct error *write_reports(struct job *job, GString *summary)
 	g_autoptr(GString) json = json_document(document);
 	TRY(file_write_in(job->folder, "result.json", json));
 
-	g_autofree char *title =
-		g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
+	g_autofree char *title = case_name(measurement->operation, measurement->scenario);
 	struct subject subject = { .title = title,
 				   .profile = job->profile,
 				   .measurement = measurement,

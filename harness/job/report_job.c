@@ -98,8 +98,8 @@ static char *default_folder(const char *base, const char *path, const char *inpu
 	g_autofree char *whole = g_canonicalize_filename(path, NULL);
 	g_autofree char *leaf = g_path_get_basename(whole);
 	struct artifact_name name = { .operation = leaf, .scenario = "report" };
-	g_autofree char *folder = artifact_default_path(base, &name);
-	*strrchr(folder, '-') = '\0';
+	g_autofree char *stem = artifact_stem(&name);
+	g_autofree char *folder = g_build_filename(base, ARTIFACT_HOME, stem, NULL);
 	return g_strconcat(folder, displaces(folder, input) ? "-2" : "", NULL);
 }
 

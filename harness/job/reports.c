@@ -20,7 +20,7 @@ static struct error *write_page(const char *folder, const struct subject *subjec
 	return file_write_in(folder, "report.html", text);
 }
 
-static bool holds(const char *folder, const char *glob)
+static bool holds_match(const char *folder, const char *glob)
 {
 	g_autoptr(GPtrArray) names = folder_list(folder);
 	for (guint i = 0; i < names->len; i++)
@@ -47,8 +47,8 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 	struct subject with_maps = *subject;
 	with_maps.timeline = timeline;
 	TRY(write_page(folder, &with_maps));
-	with_maps.has_perf_map = holds(recorded, "perf-*.map");
-	with_maps.has_jit_dump = holds(recorded, "jit-*.dump");
+	with_maps.has_perf_map = holds_match(recorded, "perf-*.map");
+	with_maps.has_jit_dump = holds_match(recorded, "jit-*.dump");
 	profile_text_write(g_string_truncate(text, 0), &with_maps);
 	return file_write_in(folder, "perf.report.txt", text);
 }

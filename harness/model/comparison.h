@@ -33,6 +33,11 @@ enum side {
 	SIDES,
 };
 
+static inline enum side side_other(enum side side)
+{
+	return side == BASE ? HEAD : BASE;
+}
+
 // As the command line and JSON spell them.
 extern const char *const metric_names[METRIC_COUNT];
 extern const char *const verdict_names[VERDICT_COUNT];

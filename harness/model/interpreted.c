@@ -1,15 +1,10 @@
 #include "model/interpreted.h"
 
-static const struct function *function_at(const struct profile *profile, uint32_t node)
-{
-	return profile_function(profile, profile_node_frame(profile, node)->function);
-}
-
 static uint32_t copy_node(struct profile *view, uint32_t parent, const struct profile *profile,
 			  uint32_t node)
 {
 	struct frame frame = *profile_node_frame(profile, node);
-	frame.function = profile_add_function(view, *function_at(profile, node));
+	frame.function = profile_add_function(view, *profile_node_function(profile, node));
 	return profile_add_node(view, parent, profile_add_frame(view, frame));
 }
 
@@ -30,7 +25,8 @@ struct profile *interpreted_profile(const struct profile *profile)
 	g_autofree bool *is_inside = g_new0(bool, profile->nodes->len);
 	for (uint32_t node = 1; node < profile->nodes->len; node++) {
 		uint32_t above = profile_node(profile, node)->parent, parent = copies[above];
-		bool is_interpreted = function_at(profile, node)->origin == ORIGIN_INTERPRETED;
+		bool is_interpreted =
+			profile_node_function(profile, node)->origin == ORIGIN_INTERPRETED;
 		is_inside[node] = is_inside[above] || is_interpreted;
 		if (is_interpreted && !is_inside[above])
 			parent = PROFILE_ROOT;

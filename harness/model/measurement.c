@@ -64,15 +64,21 @@ void measurement_free(struct measurement *measurement)
 	g_free(measurement);
 }
 
-double measurement_per_op(const struct measurement *measurement, const char *counter)
+const struct counter *measurement_counter(const struct measurement *measurement, const char *name)
 {
 	for (guint i = 0; i < measurement->counters->len; i++) {
-		const struct counter *found =
+		const struct counter *counter =
 			&g_array_index(measurement->counters, struct counter, i);
-		if (!strcmp(found->name, counter))
-			return found->total / measurement->iterations;
+		if (!strcmp(counter->name, name))
+			return counter;
 	}
-	return NAN;
+	return NULL;
+}
+
+double measurement_per_op(const struct measurement *measurement, const char *counter)
+{
+	const struct counter *found = measurement_counter(measurement, counter);
+	return found ? found->total / measurement->iterations : NAN;
 }
 
 double measurement_sampled_ns_per_op(const struct measurement *measurement)

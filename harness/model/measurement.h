@@ -41,6 +41,8 @@ struct interval {
 
 #define INTERVAL_UNKNOWN ((struct interval){ NAN, NAN, NAN })
 
+#define MOST_REPEATED_COUNTS 6
+
 struct measurement {
 	const char *operation;
 	const char *alias; // what was typed for the operation, if that was an alias
@@ -69,6 +71,9 @@ struct measurement {
 	double collections_per_op; // of garbage
 	double instructions_per_op;
 	const char *instructions_source; // "pmu" or "callgrind"
+	// The compared count, from each fresh process of this run. They are not saved.
+	double repeated_counts[MOST_REPEATED_COUNTS];
+	size_t repeats;
 	double peak_rss_bytes;
 	struct sampling sampling;
 
@@ -82,6 +87,9 @@ struct measurement *measurement_new(const struct bench_case *bench_case);
 struct measurement *measurement_copy(const struct measurement *measurement);
 void measurement_free(struct measurement *measurement);
 DEFINE_SCOPED(measurement, measurement_free)
+
+// The counter of that name, or NULL.
+const struct counter *measurement_counter(const struct measurement *measurement, const char *name);
 
 // The named counter's total divided by the iterations, or NAN.
 double measurement_per_op(const struct measurement *measurement, const char *counter);

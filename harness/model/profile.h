@@ -85,3 +85,10 @@ static inline const struct function *profile_function(const struct profile *prof
 {
 	return &g_array_index(profile->functions, struct function, function);
 }
+
+// The function of that frame.
+static inline const struct function *profile_node_function(const struct profile *profile,
+							   uint32_t node)
+{
+	return profile_function(profile, profile_node_frame(profile, node)->function);
+}

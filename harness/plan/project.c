@@ -23,6 +23,12 @@ struct project {
 	GBytes *snapshot; // of the Lua files; see lua/language/snapshot.lua
 };
 
+char *project_artifact_base(void)
+{
+	char *root = project_find_root(".");
+	return root ? root : g_get_current_dir();
+}
+
 bool project_is_root(const char *folder)
 {
 	g_autofree char *settings = g_build_filename(folder, SOURCE_SETTINGS, NULL);

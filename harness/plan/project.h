@@ -11,6 +11,9 @@ struct project;
 // path that the caller frees; NULL if there is none.
 char *project_find_root(const char *start);
 
+// The root of the project around the current folder, or else that folder. The caller frees it.
+char *project_artifact_base(void);
+
 // Whether this very folder is one.
 bool project_is_root(const char *folder);
 

@@ -14,7 +14,7 @@ static void add_benchmark(json_t *list, const struct measurement *one)
 {
 	if (!one || one->failure || !isfinite(one->ns_per_op))
 		return;
-	g_autofree char *name = g_strconcat(one->operation, "/", one->scenario, NULL);
+	g_autofree char *name = case_name(one->operation, one->scenario);
 	json_t *entry =
 		json_pack("{so sI si so ss si si si}", "name", json_text(name), "family_index",
 			  (json_int_t)json_array_size(list), "per_family_instance_index", 0,

@@ -43,8 +43,9 @@ static void write_culprits(GString *out, enum metric metric, const struct case_c
 	}
 }
 
-void change_text_sentence(GString *out, const struct comparison *comparison,
-			  const struct case_change *change)
+// "4.1% slower [3.8, 4.4]; 37 ns of it in parse_string". Nothing unless it is slower or faster.
+static void write_sentence(GString *out, const struct comparison *comparison,
+			   const struct case_change *change)
 {
 	// "50% faster" could be read as two thirds of the time, so a gain is "less time".
 	static const char *const words[METRIC_COUNT][2] = {
@@ -81,7 +82,7 @@ void change_text_note(GString *out, const struct comparison *comparison,
 {
 	gsize start = out->len;
 	if (comparison->is_gate)
-		change_text_sentence(out, comparison, change);
+		write_sentence(out, comparison, change);
 	if (out->len > start)
 		g_string_append_c(out, '\n');
 	if (change->reason)

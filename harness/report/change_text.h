@@ -7,10 +7,6 @@
 // How many decimals of a percentage its change deserves.
 int change_text_decimals(const struct comparison *comparison, const struct case_change *change);
 
-// "4.1% slower [3.8, 4.4]; 37 ns of it in parse_string". Nothing unless it is slower or faster.
-void change_text_sentence(GString *out, const struct comparison *comparison,
-			  const struct case_change *change);
-
 // Whether it passes only because it was accepted.
 bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change);
 

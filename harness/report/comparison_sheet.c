@@ -111,24 +111,13 @@ static void add_figures(struct sheet *sheet, const char *name, formatter *format
 	sheet_cell(sheet, "%s", text.bounds.text);
 }
 
-static const struct counter *counter_of(const struct measurement *measurement, const char *name)
-{
-	for (guint i = 0; i < measurement->counters->len; i++) {
-		const struct counter *counter =
-			&g_array_index(measurement->counters, struct counter, i);
-		if (!strcmp(counter->name, name))
-			return counter;
-	}
-	return NULL;
-}
-
 static void add_counter(struct sheet *sheet, const struct case_change *change, const char *name)
 {
 	static const char *const scopes[2][2] = { { "", " (head: user space only)" },
 						  { " (base: user space only)",
 						    " (user space only)" } };
-	const struct counter *base = counter_of(change->sides[BASE], name);
-	const struct counter *head = counter_of(change->sides[HEAD], name);
+	const struct counter *base = measurement_counter(change->sides[BASE], name);
+	const struct counter *head = measurement_counter(change->sides[HEAD], name);
 	bool is_scaled = (base && base->running < 1) || (head && head->running < 1);
 	g_autofree char *label =
 		g_strconcat(name, scopes[base && base->user_only][head && head->user_only],
@@ -167,7 +156,7 @@ static void add_side_by_side(struct sheet *sheet, const struct comparison *compa
 		const GArray *counters = change->sides[side]->counters;
 		for (guint i = 0; i < counters->len; i++) {
 			const char *name = g_array_index(counters, struct counter, i).name;
-			if (side == BASE || !counter_of(base, name))
+			if (side == BASE || !measurement_counter(base, name))
 				add_counter(sheet, change, name);
 		}
 	}

@@ -127,8 +127,7 @@ static const char *least_named_module(const struct profile *profile)
 		const struct tally *tally = &g_array_index(profile->tallies, struct tally, i);
 		if (tally->node == PROFILE_ROOT)
 			continue;
-		const struct function *leaf = profile_function(
-			profile, profile_node_frame(profile, tally->node)->function);
+		const struct function *leaf = profile_node_function(profile, tally->node);
 		if (!leaf->unnamed)
 			continue;
 		size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, leaf->module)) +

@@ -1,6 +1,7 @@
 #include "report/sheet.h"
 
 #include "base/text.h"
+#include "model/case.h"
 
 #include <string.h>
 
@@ -133,7 +134,7 @@ void sheet_note(struct sheet *sheet, const char *operation, const char *scenario
 		g_ptr_array_add(sheet->notes, note);
 		g_hash_table_insert(sheet->notes_by_text, note->text, note);
 	}
-	g_autofree char *name = g_strconcat(operation, "/", scenario, NULL);
+	g_autofree char *name = case_name(operation, scenario);
 	g_ptr_array_add(note->cases, text_printable(name));
 }
 

@@ -23,13 +23,8 @@ static const struct ratio {
 // The counter, if it has a total.
 static const struct counter *counted(const struct measurement *measurement, const char *name)
 {
-	for (guint i = 0; i < measurement->counters->len; i++) {
-		const struct counter *counter =
-			&g_array_index(measurement->counters, struct counter, i);
-		if (!strcmp(counter->name, name) && !isnan(counter->total))
-			return counter;
-	}
-	return NULL;
+	const struct counter *counter = measurement_counter(measurement, name);
+	return counter && !isnan(counter->total) ? counter : NULL;
 }
 
 // False unless both parts were counted, and over the same code.

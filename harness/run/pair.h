@@ -43,8 +43,3 @@ static inline enum side side_at_random(void)
 {
 	return g_random_boolean() ? HEAD : BASE;
 }
-
-static inline enum side side_other(enum side side)
-{
-	return side == BASE ? HEAD : BASE;
-}

@@ -12,16 +12,11 @@ static const struct tally *tally_at(const struct profile *profile, guint index)
 	return &g_array_index(profile->tallies, struct tally, index);
 }
 
-static const struct function *leaf_of(const struct profile *profile, uint32_t node)
-{
-	return profile_function(profile, profile_node_frame(profile, node)->function);
-}
-
 // The frame that entered the kernel is one that the program's author can change.
 static uint32_t outside_kernel(const struct profile *profile, uint32_t node)
 {
 	for (uint32_t at = node; at != PROFILE_ROOT; at = profile_node(profile, at)->parent)
-		if (strcmp(leaf_of(profile, at)->module, "[kernel]") != 0)
+		if (strcmp(profile_node_function(profile, at)->module, "[kernel]") != 0)
 			return at;
 	return node;
 }

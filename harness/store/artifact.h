@@ -18,6 +18,9 @@ struct artifact_name {
 	bool is_ambiguous;
 };
 
+// "<operation>-<scenario>", made safe, and marked if need be. The caller frees it.
+char *artifact_stem(const struct artifact_name *name);
+
 // `base`/.artifacts/profiling/<operation>-<scenario>-<iterations>iters. The caller frees it.
 char *artifact_default_path(const char *base, const struct artifact_name *name);
 

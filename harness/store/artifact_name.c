@@ -55,9 +55,9 @@ static void append_mark(GString *out, const struct artifact_name *name, const GP
 	g_string_append_printf(out, "~%.*s", MARK_DIGITS, digest);
 }
 
-char *artifact_default_path(const char *base, const struct artifact_name *name)
+char *artifact_stem(const struct artifact_name *name)
 {
-	g_autoptr(GString) leaf = g_string_new(NULL);
+	GString *leaf = g_string_new(NULL);
 	size_t scenario_room = MIN(strlen(name->scenario), MOST_NAME_BYTES / 2);
 	bool is_plain = append_readable(leaf, name->operation, MOST_NAME_BYTES - scenario_room);
 	size_t room = MOST_NAME_BYTES - leaf->len;
@@ -69,6 +69,13 @@ char *artifact_default_path(const char *base, const struct artifact_name *name)
 	if (!is_plain || name->is_ambiguous || overrides->len ||
 	    (looks_like_records && !name->is_records))
 		append_mark(leaf, name, overrides);
+	return g_string_free(leaf, FALSE);
+}
+
+char *artifact_default_path(const char *base, const struct artifact_name *name)
+{
+	g_autofree char *stem = artifact_stem(name);
+	g_autoptr(GString) leaf = g_string_new(stem);
 	if (name->iterations)
 		g_string_append_printf(leaf, "-%" PRIu64 "iters", name->iterations);
 	else

@@ -123,10 +123,10 @@ static char *name_at(const struct part *part, guint i)
 {
 	if (part->result) {
 		const struct measurement *measurement = part->cases->pdata[i];
-		return g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
+		return case_name(measurement->operation, measurement->scenario);
 	}
 	const struct case_change *change = part->cases->pdata[i];
-	return g_strconcat(change->operation, "/", change->scenario, NULL);
+	return case_name(change->operation, change->scenario);
 }
 
 // A case that went missing might have been the regression.

@@ -56,7 +56,7 @@ static struct error *read_cases(const json_t *list, void *member)
 		g_ptr_array_add(*(GPtrArray **)member, measurement);
 		if (!measurement->operation)
 			continue;
-		char *name = g_strconcat(measurement->operation, "/", measurement->scenario, NULL);
+		char *name = case_name(measurement->operation, measurement->scenario);
 		if (!g_hash_table_add(names, name))
 			return error_new(FAULT_INPUT, "%s is there twice", name);
 	}

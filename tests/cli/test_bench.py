@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from runtimes import needs
 from sides import DOUBLE, verdicts, write_side
 
 QUICK = ("--budget", "200ms")
@@ -170,3 +171,14 @@ def test_a_new_case_that_was_saved_as_failed_does_not_pass(project, saved):
     document = project.json("compare", saved("a.json"), head, code=2)
     assert verdicts(document) == {"new/plain": "failed", "work/plain": "removed"}
     assert "it crashed" in document["cases"][0]["reason"]
+
+
+def test_a_ratio_is_taken_under_both_runtimes_settings(project):
+    needs("node")
+    project.write("scenarios/cases.lua", """
+        command { operation = "plain", run = { "sh", "-c", 'echo "$NODE_OPTIONS" >> seen' } }
+        command { operation = "scripted", runtime = "node", run = { "true" } }
+        scenario { name = "once", operations = { "plain", "scripted" } }""")
+    project.run("bench", "scripted", "--relative-to", "plain", "--budget", "50ms")
+    seen = (project.root / "seen").read_text().splitlines()
+    assert seen and all("--perf-basic-prof" in line for line in seen)

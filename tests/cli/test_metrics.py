@@ -163,6 +163,27 @@ def test_a_varying_count_against_none_fails_the_gate(project):
     assert (case["verdict"], case["from_zero"]) == ("slower", True)
 
 
+def test_a_varying_count_is_no_exact_change_from_a_saved_one(project):
+    declare(project, "allocating.c", "blocks", flags="-DBLOCKS=10")
+    project.run("bench", "--budget", "50ms", "--save", "saved.json")
+    # Processes make 11 and 22 allocations in turn.
+    project.write("turns.h", """
+        #include <unistd.h>
+        static int blocks = 11;
+        __attribute__((constructor)) static void choose(void) {
+            if (unlink("turn") && !symlink(".", "turn")) blocks = 22;
+        }""")
+    declare(project, "allocating.c", "blocks",
+            flags="-D_GNU_SOURCE -include turns.h -DBLOCKS=blocks")
+    [case] = project.json("compare", "saved.json", "--metric", "allocations")["cases"]
+    assert case["verdict"] == "inconclusive" and "count varies" in case["reason"]
+    assert case["low"] < 0 < 1.2 < case["high"]
+
+    declare(project, "allocating.c", "blocks", flags="-DBLOCKS=11")
+    [case] = project.json("compare", "saved.json", "--metric", "allocations", code=3)["cases"]
+    assert case["low"] == case["high"] == pytest.approx(0.1)
+
+
 @with_pmu
 def test_the_pmu_counts_the_loop_alone(project):
     declare(project, "stepping.c", "steps")
