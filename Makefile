@@ -2,9 +2,10 @@
 # make test      sets up what the tests need, and runs them
 # make lint      runs the linters and the type checker; `make format` mends the layout
 # make bench     measures the runner beside its peers
-# make install   into PREFIX
+# make install   into PREFIX; `make dist` and `make deb` make packages
 
-PREFIX ?= /usr/local
+VERSION := 0.1.0
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 # The system's interpreter, because scripts/setup.sh installs the system's pytest.
@@ -12,7 +13,7 @@ PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 
 .DELETE_ON_ERROR:
-.PHONY: all test check check-unit check-cli sanitize bench install uninstall clean
+.PHONY: all test check check-unit check-cli sanitize bench clean
 
 all:
 
@@ -21,7 +22,7 @@ include scripts/lint.mk
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
 OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Iharness -Iharness/include -I$(BUILD)/generated \
-	$(WARNINGS) $(LIBRARY_CFLAGS)
+	-DRUNNER_VERSION=$(VERSION) $(WARNINGS) $(LIBRARY_CFLAGS)
 
 LAYERS := job report store live run plan trace probe stats model base
 LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(LAYERS:%=harness/%/*.c)))
@@ -29,8 +30,7 @@ CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
-	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so
-HELPERS += $(BUILD)/hot-path-yardstick
+	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/lua $(BUILD)/suite/scenarios \
 	$(BUILD)/suite/hot-path.ini
 
@@ -80,31 +80,20 @@ $(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
 	$(LINK) $(LIBRARY_LIBS)
 
 # Never sanitized: these run inside the measurement.
+SHARED := -shared -fPIC
 $(BUILD)/hot-path-launcher: harness/launcher/launcher.c harness/base/clock.h
-	@mkdir -p $(@D) && echo "  CC $<"
-	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@
-
-$(BUILD)/hot-path-allocations.so: $(wildcard harness/preload/*)
-	@mkdir -p $(@D) && echo "  CC harness/preload"
-	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
-		$(filter %.c,$^) -o $@ -ldl
-
+$(BUILD)/hot-path-allocations.so: $(sort $(wildcard harness/preload/*))
+$(BUILD)/hot-path-allocations.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -ldl
 $(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c harness/base/command_prefix.h
-	@mkdir -p $(@D) && echo "  CC $<"
-	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC \
-		-fno-delete-null-pointer-checks $< -o $@ -ldl
-
+$(BUILD)/hot-path-redirect.so: HELPER_FLAGS := $(SHARED) -fno-delete-null-pointer-checks -ldl
 $(BUILD)/hot-path-crash.so: harness/crash/handler.c harness/probe/crash_note.h
-	@mkdir -p $(@D) && echo "  CC $<"
-	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -Wl,-z,now $< -o $@
-
+$(BUILD)/hot-path-crash.so: HELPER_FLAGS := $(SHARED) -Wl,-z,now
 $(BUILD)/hot-path-yardstick: harness/yardstick/yardstick.c harness/include/hot_path.h
-	@mkdir -p $(@D) && echo "  CC $<"
-	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@
-
 $(BUILD)/demo-server: scenarios/demo_server.c
-	@mkdir -p $(@D) && echo "  CC $<"
-	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -pthread $< -o $@
+$(BUILD)/demo-server: HELPER_FLAGS := -pthread
+$(HELPERS) $(BUILD)/demo-server: Makefile
+	@mkdir -p $(@D) && echo "  CC $@"
+	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@ $(HELPER_FLAGS)
 
 $(BUILD)/include: harness/include
 $(BUILD)/bindings: harness/bindings
@@ -166,22 +155,7 @@ bench:
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	@$(PYTHON) -B benchmarks/run.py $(BENCH)
 
-# Installing
-
-HOME_FOLDER = $(DESTDIR)$(PREFIX)/lib/profile-hot-path
-
-install: all
-	rm -rf "$(HOME_FOLDER)"
-	install -d "$(HOME_FOLDER)" "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/include"
-	install -m 755 $(RUNNER) $(HELPERS) "$(HOME_FOLDER)"
-	cp -RL $(BUILD)/include $(BUILD)/bindings $(BUILD)/lua $(BUILD)/suite "$(HOME_FOLDER)"
-	chmod -R u+w,go=rX "$(HOME_FOLDER)"
-	ln -sf ../lib/profile-hot-path/profile-hot-path "$(DESTDIR)$(PREFIX)/bin/"
-	ln -sf ../lib/profile-hot-path/include/hot_path.h "$(DESTDIR)$(PREFIX)/include/"
-
-uninstall:
-	rm -rf "$(HOME_FOLDER)"
-	rm -f "$(DESTDIR)$(PREFIX)/bin/profile-hot-path" "$(DESTDIR)$(PREFIX)/include/hot_path.h"
+include packaging/packaging.mk
 
 clean:
 	rm -rf build

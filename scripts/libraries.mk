@@ -9,8 +9,12 @@ PACKAGES += libperf
 else
 LIBPERF := build/libperf/libperf.a
 LIBPERF_CFLAGS := -Ibuild/libperf/include
+LIBPERF_ORIGIN := build/libperf/origin
 $(LIBPERF):
 	@scripts/build-libperf.sh $(@D)
+# The script writes this too, so it is missing only beside a library from elsewhere.
+$(LIBPERF_ORIGIN): | $(LIBPERF)
+	@test -e $@ || scripts/build-libperf.sh $(@D)
 endif
 
 # As system headers, so that their warnings are not ours.

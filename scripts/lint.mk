@@ -1,6 +1,6 @@
 # The linters and the type checker, on every file of their languages.
 
-sources = $(shell find $(wildcard harness lua scenarios scripts tests benchmarks) \
+sources = $(shell find $(wildcard harness lua packaging scenarios scripts tests benchmarks) \
 	-name node_modules -prune -o -name '$(1)' -print | sort)
 C_FILES = $(call sources,*.c)
 FORMATTED = $(C_FILES) $(call sources,*.h) $(call sources,*.cpp)
@@ -43,7 +43,7 @@ lint-jvm:
 	checkstyle -c tests/checkstyle.xml $(call sources,*.java)
 
 lint-scripts:
-	shellcheck .ci/run $(call sources,*.sh) docs/examples/*.sh
+	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh
 	scripts/lint-action.sh
 	luacheck --quiet .
 	$(PYTHON) -m flake8

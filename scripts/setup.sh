@@ -4,8 +4,8 @@
 #
 #   scripts/setup.sh [--yes] [GROUP...]
 #
-# The groups are build (always included), test, lint, bench, browser (to test the pages), and the
-# optional runtimes: dotnet, node, jvm and python.
+# The groups are build (always included), test, lint, bench, browser (to test the pages), deb,
+# install (to check the packages), and the optional runtimes: dotnet, node, jvm and python.
 set -euo pipefail
 
 # A row: the group, how to tell that it is there, the package for apt, the package for dnf.
@@ -40,6 +40,8 @@ test   command:valgrind               valgrind         valgrind
 test   command:gdb                    gdb              gdb
 test   command:git                    git              git
 test   command:curl                   curl             curl
+test   command:zsh                    zsh              zsh
+test   command:man                    man-db           man-db
 test   perf:                          linux-perf       perf
 lint   command:clang-format           clang-format     clang-tools-extra
 lint   command:clang-tidy             clang-tidy       clang-tools-extra
@@ -51,6 +53,8 @@ lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy
 browser command:chromium              chromium         chromium
 browser command:npm                   npm              nodejs-npm
+deb    command:dpkg-shlibdeps         dpkg-dev         dpkg-dev
+install command:lintian               lintian          lintian
 bench  perf:                          linux-perf       perf
 bench  command:hyperfine              hyperfine        hyperfine
 bench  command:c++                    g++              gcc-c++
@@ -183,7 +187,8 @@ for argument; do
 	elif grep -q -- "^$argument " <<<"$runtime_needs"; then
 		runtimes+=("$argument")
 	else
-		echo "usage: scripts/setup.sh [--yes] [test] [lint] [bench] [browser] [dotnet] [node] [jvm] [python]" >&2
+		echo "usage: scripts/setup.sh [--yes] [GROUP...]" >&2
+		echo "The groups: $(grep -o '^[a-z]\+' <<<"$needs$runtime_needs" | sort -u | xargs)" >&2
 		exit 1
 	fi
 done

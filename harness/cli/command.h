@@ -1,4 +1,4 @@
-// A command of the runner: one table of options drives its parsing and its help.
+// A command of the runner: one table of options drives its parsing, help, manual and completion.
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +8,7 @@
 struct option_spec {
 	const char *name;  // without its dashes
 	char letter;	   // or 0
-	const char *value; // what help calls the value; NULL for a switch
+	const char *value; // what help calls it, and placeholder.c completes; NULL for a switch
 	const char *help;
 	const char *setting; // the "section.key" that it overrides, or NULL
 	bool repeats;

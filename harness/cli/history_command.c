@@ -46,7 +46,7 @@ static struct error *run(const struct arguments *arguments)
 }
 
 static const struct option_spec options[] = {
-	{ "metric", 0, "NAME", "time, instructions, allocations or bytes (time)", NULL, false },
+	{ "metric", 0, "METRIC", "time, instructions, allocations or bytes (time)", NULL, false },
 	{ "threshold", 0, "PERCENT", "Leave out smaller steps (2%)", "compare.threshold", false },
 	{ "html", 0, "FILE", "Write one web page, with a plot for each case", NULL, false },
 	{ 0 },

@@ -1,13 +1,13 @@
 #include "base/guardian.h"
 #include "base/interrupt.h"
 #include "cli/arguments.h"
+#include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/output.h"
 #include "report/progress.h"
 
 #include <fcntl.h>
-
-#define VERSION "0.1.0"
 
 const struct command *const commands[] = {
 	&profile_command, &list_command,    &bench_command,  &compare_command,
@@ -29,14 +29,29 @@ static struct error *check_operands(const struct arguments *arguments)
 			  command->operands);
 }
 
+// What the files of packaging/ ask for. Options, so that no operation's name is taken.
+static bool answer_packaging(GString *out, const char *const *argv)
+{
+	guint count = g_strv_length((char **)argv);
+	if (count == 2 && g_str_equal(argv[1], "--manual"))
+		manual_write(out);
+	else if (count == 4 && g_str_equal(argv[1], "--complete-bash"))
+		completion_write_bash(out, argv[2], argv[3]);
+	else if (count == 3 && g_str_equal(argv[1], "--complete-zsh"))
+		completion_write_zsh(out, argv[2]);
+	return out->len;
+}
+
 static struct error *run(const char *const *argv)
 {
+	g_autoptr(GString) text = g_string_new(NULL);
+	if (answer_packaging(text, argv))
+		return output_text(text);
+
 	SCOPED(arguments) struct arguments arguments;
 	TRY(arguments_parse(argv, &arguments));
-
-	g_autoptr(GString) text = g_string_new(NULL);
 	if (arguments_value(&arguments, "version"))
-		g_string_append(text, "profile-hot-path " VERSION "\n");
+		g_string_append(text, "profile-hot-path " G_STRINGIFY(RUNNER_VERSION) "\n");
 	else if (arguments_value(&arguments, "help") &&
 		 (arguments.names_command || arguments.operand_count))
 		help_write_command(text, arguments.command);

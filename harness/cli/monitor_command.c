@@ -202,7 +202,7 @@ static const struct option_spec options[] = {
 	{ "pid", 'p', "PID", "The process", NULL, false },
 	{ "refresh-interval", 0, "TIME", "How long each reading covers (1s)", NULL, false },
 	{ "duration", 0, "TIME", "Stop after this long", NULL, false },
-	{ "counters", 0, "NAMES", "Show only these, separated by commas", NULL, false },
+	{ "counters", 0, "COUNTERS", "Show only these, separated by commas", NULL, false },
 	{ 0 },
 };
 

@@ -160,7 +160,7 @@ const struct command profile_command = {
 			  NULL, false },
 			OPTION_RECORDS,
 			OPTION_SET,
-			{ "events", 'e', "LIST", "Count these events, by perf's names",
+			{ "events", 'e', "EVENTS", "Count these events, by perf's names",
 			  "profile.events", false },
 			{ "frequency", 'F', "HZ", "Samples a second (auto)", "profile.frequency",
 			  false },

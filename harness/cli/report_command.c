@@ -43,7 +43,7 @@ const struct command report_command = {
 		(const struct option_spec[]){
 			{ "output", 'o', "FOLDER", "Write a new artifact folder here", NULL,
 			  false },
-			{ "event", 'e', "NAME", "The event to report (the first with samples)",
+			{ "event", 'e', "EVENT", "The event to report (the first with samples)",
 			  NULL, false },
 			{ 0 },
 		},

@@ -96,7 +96,7 @@ static const struct option_spec options[] = {
 	  false },
 	{ "after", 0, "TIME", "Go on recording past the trigger (1s)", "watch.after", false },
 	{ "buffer", 0, "SIZE", "The most memory for stacks (64M)", "watch.buffer", false },
-	{ "capture", 0, "LIST", "trace, dump or trace,dump (trace)", "watch.capture", false },
+	{ "capture", 0, "CAPTURES", "trace, dump or trace,dump (trace)", "watch.capture", false },
 	{ "match", 0, "PREFIX", "Only processes whose command line starts so", "watch.match",
 	  false },
 	{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling", "watch.output",
@@ -104,7 +104,7 @@ static const struct option_spec options[] = {
 	{ "frequency", 'F', "HZ", "Samples a second (99)", "watch.frequency", false },
 	{ "stack-size", 0, "SIZE", "Stack copied with each sample (32K; at most 64K)",
 	  "watch.stack_size", false },
-	{ "runtime", 0, "NAME", "The command's: native, dotnet, node, jvm or python",
+	{ "runtime", 0, "RUNTIME", "The command's: native, dotnet, node, jvm or python",
 	  "watch.runtime", false },
 	{ 0 },
 };

@@ -58,6 +58,11 @@ static const struct event known[] = {
 	{ "iTLB-load-misses", CACHE(ITLB, READ, MISS) },
 };
 
+const char *event_known_name(size_t index)
+{
+	return index < G_N_ELEMENTS(known) ? known[index].name : NULL;
+}
+
 const char *event_name(const struct perf_event_attr *attr)
 {
 	bool generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;

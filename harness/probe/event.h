@@ -17,6 +17,9 @@ struct event {
 // which every other figure is set against. NULL gives the usual events.
 struct error *event_parse_list(const char *names, GArray **events);
 
+// The names that a list may have, in turn; NULL past the last.
+const char *event_known_name(size_t index);
+
 // The interned name of an attr's event.
 const char *event_name(const struct perf_event_attr *attr);
 
