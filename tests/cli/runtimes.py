@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from driver import ROOT
+from driver import ROOT, tool
 
 # Read before conftest.py gives the tests a cache of their own.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -31,6 +31,14 @@ def needs(runtime):
     """Call it in a test or fixture."""
     if runtime != "native" and not program(runtime):
         give_up(f"{runtime} is missing; install it with: scripts/setup.sh {runtime}")
+
+
+def compile_csharp(source, assembly):
+    needs("dotnet")
+    root = program("dotnet").resolve().parent
+    tool(ROOT / "scenarios/json/dotnet/compile.sh", assembly, source,
+         env={**os.environ, "DOTNET_ROOT": str(root), "PATH": f"{root}:{os.environ['PATH']}",
+              "HOT_PATH_BINDINGS": str(ROOT / "harness/bindings")})
 
 
 def npm_package(name):

@@ -5,19 +5,15 @@ import shutil
 
 import pytest
 
-from driver import ROOT, WORKERS, tool
-from runtimes import needs, program
+from driver import WORKERS
+from runtimes import compile_csharp
 from watcher import captured
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    needs("dotnet")
-    root = program("dotnet").resolve().parent
     folder = tmp_path_factory.mktemp("promote")
-    tool(ROOT / "scenarios/json/dotnet/compile.sh", folder / "Promote.dll", WORKERS / "Promote.cs",
-         env={**os.environ, "DOTNET_ROOT": str(root), "PATH": f"{root}:{os.environ['PATH']}",
-              "HOT_PATH_BINDINGS": str(ROOT / "harness/bindings")})
+    compile_csharp(WORKERS / "Promote.cs", folder / "Promote.dll")
     return folder
 
 

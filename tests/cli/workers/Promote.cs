@@ -1,4 +1,4 @@
-// Keeps as many megabytes as its argument says, through three full collections.
+// Keeps as many megabytes as its argument says, or else 110, through three full collections.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -8,7 +8,8 @@ static class Promote
     static void Main(string[] arguments)
     {
         var kept = new List<byte[]>();
-        for (int i = 0; i < int.Parse(arguments[0], CultureInfo.InvariantCulture) * 32; i++)
+        int megabytes = arguments.Length > 0 ? int.Parse(arguments[0], CultureInfo.InvariantCulture) : 110;
+        for (int i = 0; i < megabytes * 32; i++)
         {
             kept.Add(new byte[32 * 1024]);
         }

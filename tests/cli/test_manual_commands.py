@@ -1,0 +1,118 @@
+"""Every `sh` block of the manual runs as it is written."""
+
+import json
+import os
+import re
+import shutil
+
+import pytest
+
+from driver import PERF, ROOT, WORKERS, tool
+from manual import PAGES, blocks
+from recorder import complete
+from runtimes import compile_csharp
+from sides import commit
+
+# Installing is checked by `make check-install`, and the first steps by test_init.py.
+ELSEWHERE = {"install.md", "start.md"}
+
+
+def shell(project, script):
+    tools = project.root.parent / "bin"
+    if not tools.exists():
+        tools.mkdir()
+        (tools / "profile-hot-path").symlink_to(project.runner)
+        (tools / "perf").symlink_to(shutil.which(PERF))
+    return tool("sh", "-ec", script, cwd=project.root, env={
+        **os.environ, "PATH": f"{tools}:{os.environ['PATH']}", "HOME": str(tools.parent),
+        # So that a noisy machine neither slows the gate nor trips it.
+        "HOT_PATH_COMPARE_THRESHOLD": "50%", "HOT_PATH_BENCH_BUDGET": "100ms"})
+
+
+def script(page):
+    return "".join(blocks(page, "sh"))
+
+
+def start(project):
+    project.run("init")
+    commit(project.root)
+
+
+def test_readme(project):
+    set_up, own_code = blocks("README.md", "sh")
+    # Those two build the checkout itself: test_setup.py runs the first, and the second runs this.
+    assert set_up == ("scripts/profile-benchmark-hot-path.sh serialize 120000 person-batch-25\n"
+                      "make test\n")
+    assert re.search(r"%.* count_words", shell(project, own_code))
+
+
+def test_profiling(project):
+    project.write("program.c", "int main(void) { for (volatile int i = 0; i < 1e8; i++); }")
+    tool("cc", "program.c", "-o", "program", cwd=project.root)
+    # Stock perf would write to stdout if that were a pipe.
+    shell(project, "exec >printed\n" + script("profiling.md"))
+    printed = (project.root / "printed").read_text()
+    assert re.search(r"\[\.\] encode_value", printed) and re.search(r"% +main +program", printed)
+    assert project.folders() == ["perf.data-report", "serialize-person-batch-25-120000iters"]
+
+
+def test_suite(project):
+    assert shell(project, script("suite.md")).count("Grade: ") == 2
+
+
+def test_gate(project):
+    whole, matrix, shards = blocks("gate.md", "sh")
+    assert "3 cases." in shell(project, matrix)
+    saved = json.loads((project.root / "results/today.json").read_text())
+    assert all(case["ratio"] > 1 for case in saved["cases"])
+    start(project)
+    assert "2 cases: 2 same" in shell(project, whole)
+    shell(project, shards)
+    assert (project.root / "gate.md").read_text().count("c-count-words/words-") == 2
+
+
+def test_metrics(project):
+    start(project)
+    printed = shell(project, script("metrics.md"))
+    assert "allocs" in printed and printed.count("2 cases: 2 same") == 2
+
+
+def test_statistics(project):
+    start(project)
+    assert "c-count-words/words-1000" in shell(project, script("statistics.md")).split("1 result")[1]
+
+
+def test_live(project):
+    (project.root / "scenarios").symlink_to(ROOT / "scenarios")
+    printed = shell(project, "trap 'kill $server || :' EXIT\n" + script("live.md"))
+    assert "demo-server" in printed and "is_prime" in printed
+    out = complete(project, ".artifacts/highcpu")
+    assert out.share("count_primes.*") > 0.8 and out.share("handle_request.*") > 0.8
+    assert "is_prime" in out.text("flamegraph.svg")
+
+
+def test_monitor(project):
+    printed = shell(project, "pid=$$\n" + script("monitor.md"))
+    assert "frames" in printed and "resolution" in printed
+
+
+def test_watch(project):
+    native, managed = blocks("watch.md", "sh")
+    project.write("Makefile", "test: server\n\t-./server\n")
+    project.write("server.c", "#include <unistd.h>\nint main(void) { sleep(2); __builtin_trap(); }")
+    # The first target is idle until the watcher is armed, and then ends.
+    printed = shell(project, "exec 2>log; (until grep -qi armed log; do sleep 0.1; done) & pid=$!\n"
+                    + native)
+    assert "Nothing fired" in printed
+    [capture] = project.root.glob(".artifacts/profiling/*/trigger.txt")
+    assert "crash" in capture.read_text()
+
+    compile_csharp(WORKERS / "Promote.cs", project.root / "Service.dll")
+    shell(project, managed)
+    assert list(project.root.glob(".artifacts/profiling/*/gcgenaware.*.nettrace"))
+
+
+@pytest.mark.parametrize("page", sorted(set(PAGES) - ELSEWHERE))
+def test_no_page_shows_a_command_that_is_not_run(page):
+    assert not re.search(r"^ +profile-hot-path ", PAGES[page].read_text(), re.M)
+    assert not blocks(page, "sh") or f"test_{PAGES[page].stem.lower()}" in globals()
