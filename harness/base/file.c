@@ -1,5 +1,8 @@
 #include "base/file.h"
 
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/quantity.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -11,34 +14,78 @@
 #include <sys/stat.h>
 
 #define PEEK_LIMIT (64 << 20)
+// A named pipe's writer may have been started at the same moment as the runner.
+#define WRITER_WAIT_NS (2 * NS_PER_S)
+#define UTF8_MARK "\xef\xbb\xbf"
 
-static struct error *too_large(const char *path, size_t limit)
+// A size of 0 is not known.
+static struct error *too_large(const char *path, size_t limit, off_t size)
 {
-	g_autofree char *most = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-	return error_new(FAULT_INPUT, "%s is larger than the limit of %s", path, most);
+	g_autofree char *seen =
+		g_strdup_printf(": it has %s bytes", quantity_count((double)size).text);
+	return error_new(FAULT_INPUT, "%s is larger than the limit of %s%s", path,
+			 quantity_size((double)limit).text, size ? seen : "");
+}
+
+static struct error *read_to_end(int fd, bool is_pipe, const char *path, size_t limit,
+				 GString *text)
+{
+	for (;;) {
+		struct pollfd readable = { .fd = fd, .events = POLLIN };
+		if (is_pipe)
+			TRY(interrupt_poll(&readable, 1, clock_now_ns() + WRITER_WAIT_NS));
+		char chunk[1 << 16];
+		ssize_t got = read(fd, chunk, sizeof chunk);
+		if (got == 0 && is_pipe && !readable.revents && !text->len)
+			return error_new(FAULT_INPUT, "%s is a named pipe that nothing writes to",
+					 path);
+		if (got == 0)
+			return NULL;
+		if (got < 0 && is_pipe && errno == EAGAIN)
+			continue;
+		if (got < 0)
+			return error_errno(FAULT_INPUT, "cannot read %s", path);
+		if (text->len + got > limit)
+			return too_large(path, limit, 0);
+		g_string_append_len(text, chunk, got);
+	}
 }
 
 struct error *file_read(const char *path, size_t limit, char **data, size_t *size)
 {
-	SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status))
 		return error_errno(FAULT_INPUT, "cannot open %s", path);
+	if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
+		return error_new(FAULT_INPUT, "%s is a %s, not a file", path,
+				 S_ISDIR(status.st_mode) ? "folder" : "device");
 	if ((size_t)status.st_size > limit)
-		return too_large(path, limit);
+		return too_large(path, limit, status.st_size);
 
 	g_autoptr(GString) text = g_string_sized_new(status.st_size);
-	char chunk[1 << 16];
-	for (ssize_t got; (got = read(fd, chunk, sizeof chunk));) {
-		if (got < 0)
-			return error_errno(FAULT_INPUT, "cannot read %s", path);
-		if (text->len + got > limit)
-			return too_large(path, limit);
-		g_string_append_len(text, chunk, got);
-	}
+	TRY(read_to_end(fd, S_ISFIFO(status.st_mode), path, limit, text));
 	if (size)
 		*size = text->len;
 	*data = g_string_free(g_steal_pointer(&text), FALSE);
+	return NULL;
+}
+
+struct error *file_read_text(const char *path, size_t limit, char **text)
+{
+	g_autofree char *data = NULL;
+	size_t size = 0;
+	TRY(file_read(path, limit, &data, &size));
+	if (g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff"))
+		return error_hint(error_new(FAULT_INPUT, "%s is UTF-16 text", path),
+				  "save it as UTF-8");
+	if (strlen(data) != size)
+		return error_hint(
+			error_new(FAULT_INPUT, "%s has NUL bytes: it is UTF-16, or not text", path),
+			"save it as UTF-8");
+	if (g_str_has_prefix(data, UTF8_MARK))
+		memmove(data, data + strlen(UTF8_MARK), size + 1 - strlen(UTF8_MARK));
+	*text = g_steal_pointer(&data);
 	return NULL;
 }
 

@@ -6,8 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// Reads a file of at most `limit` bytes, and ends it with a NUL. `size` may be NULL.
+// Reads a file or a pipe of at most `limit` bytes, and ends it with a NUL. `size` may be NULL.
+// A folder, a device and a pipe with no writer are errors.
 struct error *file_read(const char *path, size_t limit, char **data, size_t *size);
+// The same for text, less any byte-order mark. UTF-16 is an error that says so.
+struct error *file_read_text(const char *path, size_t limit, char **text);
 
 // The text of a small file under /proc or /sys, less its trailing white space; NULL if unreadable.
 char *file_peek(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,5 +1,7 @@
 #include "base/quantity.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@ struct unit {
 // Splits "1.5 ms" into a number and a unit of the list, and gives their product, or NAN.
 static double scaled_value(const char *text, const struct unit *units)
 {
-	g_autofree char *copy = g_strstrip(g_strdup(text));
+	g_autofree char *copy = g_strstrip(text_plain_spaces(text));
 	g_autofree char *digits = g_strndup(copy, strspn(copy, "0123456789."));
 	char *end;
 	double number = g_ascii_strtod(digits, &end);
@@ -24,13 +26,15 @@ static double scaled_value(const char *text, const struct unit *units)
 	return NAN;
 }
 
-// Drops underscores between digits, and commas that separate thousands. "1,5" keeps its comma.
+// Drops underscores between digits, and commas that separate thousands. The decimal commas of
+// "1,5" and "0,500" stay.
 static char *without_separators(const char *text)
 {
 	GString *plain = g_string_new(NULL);
 	for (const char *at = text; *at; at++) {
 		size_t digits = strspn(at + 1, G_CSET_DIGITS);
-		gboolean separates = (*at == '_' && digits) || (*at == ',' && digits == 3);
+		gboolean separates =
+			(*at == '_' && digits) || (*at == ',' && digits == 3 && *text != '0');
 		if (!separates || at == text || !g_ascii_isdigit(at[-1]))
 			g_string_append_c(plain, *at);
 	}
@@ -71,8 +75,8 @@ struct error *quantity_parse_percent(const char *text, double *share)
 struct error *quantity_parse_duration(const char *text, uint64_t *ns)
 {
 	static const struct unit units[] = {
-		{ "us", 1e3 }, { "ms", 1e6 },	{ "", 1e9 },	 { "s", 1e9 }, { "sec", 1e9 },
-		{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, { 0 },
+		{ "us", 1e3 },	{ "\u00b5s", 1e3 }, { "ms", 1e6 },   { "", 1e9 },     { "s", 1e9 },
+		{ "sec", 1e9 }, { "m", 60e9 },	    { "min", 60e9 }, { "h", 3600e9 }, { 0 },
 	};
 	double value = scaled_value(text, units);
 	if (!(value >= 1 && value < 1e18))

@@ -55,6 +55,18 @@ char *text_printable(const char *text)
 	return valid;
 }
 
+char *text_plain_spaces(const char *text)
+{
+	GString *plain = g_string_new(NULL);
+	while (*text) {
+		gunichar letter = g_utf8_get_char_validated(text, -1);
+		gboolean is_space = g_unichar_type(letter) == G_UNICODE_SPACE_SEPARATOR;
+		g_string_append_c(plain, is_space ? ' ' : *text);
+		text = is_space ? g_utf8_next_char(text) : text + 1;
+	}
+	return g_string_free(plain, FALSE);
+}
+
 char *text_shell_word(const char *word)
 {
 	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=/.,:@%";

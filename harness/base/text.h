@@ -10,6 +10,9 @@ const char *text_nearest(const char *typed, const char *const *candidates, size_
 // Valid UTF-8 on one line: each control character becomes a space, each broken byte U+FFFD.
 char *text_printable(const char *text);
 
+// A copy with a plain space for each no-break or thin one, as in text pasted from a web page.
+char *text_plain_spaces(const char *text);
+
 // A command line that sh would split into these arguments. Quotes only what needs it.
 char *text_command_line(const char *const *argv);
 char *text_shell_word(const char *word);

@@ -6,7 +6,9 @@
 #include "store/destination.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zip.h>
 
 #define MOST_ENTRIES 20000
@@ -33,6 +35,35 @@ static struct error *open_zip(const char *path, int flags, struct zip **archive)
 	return flags & ZIP_CREATE ? err : error_hint(err, "copy the whole file, or pack it again");
 }
 
+// The name under which an entry is unpacked, or NULL.
+static const char *artifact_name_of(const zip_stat_t *entry)
+{
+	const char *name = entry->name + strlen(entry->name);
+	while (name > entry->name && name[-1] != '/' && name[-1] != '\\')
+		name--;
+	return destination_is_artifact(name) ? name : NULL;
+}
+
+// By the sizes that the entries declare, to which extract() then holds them.
+static struct error *check_size(struct zip *archive, double packed_bytes)
+{
+	zip_int64_t entries = zip_get_num_entries(archive, 0);
+	if (entries > MOST_ENTRIES)
+		return error_new(FAULT_INPUT, "it has %ld entries, and the limit is %d", entries,
+				 MOST_ENTRIES);
+	double bytes = 0;
+	zip_stat_t entry;
+	for (zip_int64_t i = 0; i < entries; i++)
+		if (!zip_stat_index(archive, i, 0, &entry) && artifact_name_of(&entry))
+			bytes += (double)entry.size;
+	double limit = CLAMP(packed_bytes * MOST_GROWTH, ALWAYS_ALLOWED_BYTES, MOST_BYTES);
+	if (bytes > limit)
+		return error_new(FAULT_INPUT,
+				 "it would unpack to %s, and the limit for its size is %s",
+				 quantity_size(bytes).text, quantity_size(limit).text);
+	return NULL;
+}
+
 struct error *bundle_pack(const char *folder, const char *path)
 {
 	g_autofree char *parent = g_path_get_dirname(path);
@@ -54,6 +85,9 @@ struct error *bundle_pack(const char *folder, const char *path)
 		}
 		zip_set_file_compression(archive, index, ZIP_CM_DEFLATE, COMPRESSION_LEVEL);
 	}
+	// Better now than on the other machine, when the folder may be gone.
+	TRY(error_hint(error_wrap(check_size(archive, INFINITY), "cannot pack %s", folder),
+		       "copy the folder instead"));
 	if (zip_close(archive))
 		return error_new(FAULT_MEASURE, "cannot write %s: %s", path, zip_strerror(archive));
 	archive = NULL;
@@ -67,37 +101,6 @@ bool bundle_is_one(const char *path)
 	char magic[4];
 	return file && fread(magic, sizeof magic, 1, file) == 1 &&
 	       !memcmp(magic, "PK\3\4", sizeof magic);
-}
-
-// The name under which an entry is unpacked, or NULL.
-static const char *artifact_name_of(const zip_stat_t *entry)
-{
-	const char *name = entry->name + strlen(entry->name);
-	while (name > entry->name && name[-1] != '/' && name[-1] != '\\')
-		name--;
-	return destination_is_artifact(name) ? name : NULL;
-}
-
-// By what the entries declare, to which extract() then holds them.
-static struct error *check_size(struct zip *archive, zip_int64_t entries)
-{
-	if (entries > MOST_ENTRIES)
-		return error_new(FAULT_INPUT, "it has %ld entries, and the limit is %d", entries,
-				 MOST_ENTRIES);
-	double bytes = 0, packed = 0;
-	zip_stat_t entry;
-	for (zip_int64_t i = 0; i < entries; i++) {
-		if (!zip_stat_index(archive, i, 0, &entry) && artifact_name_of(&entry)) {
-			bytes += (double)entry.size;
-			packed += (double)entry.comp_size;
-		}
-	}
-	double limit = CLAMP(packed * MOST_GROWTH, ALWAYS_ALLOWED_BYTES, MOST_BYTES);
-	if (bytes > limit)
-		return error_new(FAULT_INPUT,
-				 "it would unpack to %s, and the limit for its size is %s",
-				 quantity_size(bytes).text, quantity_size(limit).text);
-	return NULL;
 }
 
 static struct error *extract(struct zip *archive, const zip_stat_t *entry, const char *name,
@@ -134,8 +137,13 @@ struct error *bundle_unpack(const char *path, const char *folder)
 {
 	SCOPED(zip) struct zip *archive = NULL;
 	TRY(open_zip(path, ZIP_RDONLY, &archive));
+	// Not the packed sizes that the entries declare: many can share the same bytes.
+	struct stat status;
+	if (stat(path, &status))
+		return error_errno(FAULT_INPUT, "cannot open the bundle %s", path);
+	TRY(error_hint(error_wrap(check_size(archive, (double)status.st_size), "%s", path),
+		       "if you trust it, unzip it and name the folder"));
 	zip_int64_t entries = zip_get_num_entries(archive, 0);
-	TRY(error_wrap(check_size(archive, entries), "%s", path));
 	bool has_trace = false;
 	for (zip_int64_t i = 0; i < entries; i++) {
 		zip_stat_t entry;

@@ -152,6 +152,8 @@ static struct error *read_case(const json_t *object, GPtrArray *cases)
 {
 	SCOPED(measurement) struct measurement *head = NULL;
 	TRY(measurement_from_json(object, &head));
+	if (!head->operation)
+		return error_new(FAULT_INPUT, "\"operation\" is missing");
 	struct case_change *change = case_change_new(head->operation, head->scenario);
 	g_ptr_array_add(cases, change);
 	if (!json_is_false(json_object_get(object, "in_head")))

@@ -8,8 +8,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define UTF8_MARK "\xef\xbb\xbf"
-
 json_t *json_figure(double figure)
 {
 	if (!isfinite(figure))
@@ -69,18 +67,15 @@ GString *json_document(const json_t *document)
 
 struct error *json_document_load(const char *path, size_t limit, json_t **out)
 {
-	g_autofree char *data = NULL;
-	size_t size = 0;
-	TRY(file_read(path, limit, &data, &size));
-	if (g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff"))
-		return error_hint(error_new(FAULT_INPUT, "%s is UTF-16 text", path),
-				  "save it as UTF-8");
-	size_t mark = g_str_has_prefix(data, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
-	if (size == mark)
+	g_autofree char *text = NULL;
+	TRY(file_read_text(path, limit, &text));
+	if (!*text)
 		return error_new(FAULT_INPUT, "%s is empty", path);
 	json_error_t cause;
-	*out = json_loadb(data + mark, size - mark, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY,
-			  &cause);
+	*out = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &cause);
+	if (!*out && json_error_code(&cause) == json_error_stack_overflow)
+		return error_new(FAULT_INPUT, "%s:%d: nested beyond the limit of %d levels", path,
+				 cause.line, JSON_PARSER_MAX_DEPTH);
 	if (*out)
 		return NULL;
 	g_autofree char *reason = text_printable(cause.text);

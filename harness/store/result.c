@@ -83,7 +83,7 @@ json_t *result_to_json(const struct result *result)
 	return document;
 }
 
-struct error *result_check_format(const json_t *document)
+struct error *result_refuse_newer(const json_t *document)
 {
 	double format = json_number_value(json_object_get(document, "format"));
 	if (format > RESULT_FORMAT)
@@ -91,6 +91,13 @@ struct error *result_check_format(const json_t *document)
 					    "its format, %g, is newer than this version reads (%d)",
 					    format, RESULT_FORMAT),
 				  "update profile-hot-path, or measure again with this version");
+	return NULL;
+}
+
+struct error *result_check_format(const json_t *document)
+{
+	TRY(result_refuse_newer(document));
+	double format = json_number_value(json_object_get(document, "format"));
 	const json_t *cases = json_object_get(document, "cases");
 	if (format != RESULT_FORMAT || !cases || json_is_null(cases))
 		return error_hint(error_new(FAULT_INPUT,

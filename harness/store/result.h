@@ -27,6 +27,8 @@ DEFINE_SCOPED(result, result_free)
 // The caller owns the document, and may add keys to it.
 json_t *result_to_json(const struct result *result);
 
+// An error if the "format" of a document is one that only a later version knows.
+struct error *result_refuse_newer(const json_t *document);
 // Whether a document has the shared shape, in a format that this version reads.
 struct error *result_check_format(const json_t *document);
 

@@ -68,11 +68,8 @@ static GPtrArray *read_lines(const char *file, const char *root, const struct ti
 	    (recorded && is_later(status.st_mtim, *recorded)))
 		return lines;
 	g_autofree char *text = NULL;
-	size_t size = 0;
-	SCOPED(error) struct error *unread = file_read(path, MOST_FILE_BYTES, &text, &size);
-	if (unread || strlen(text) != size)
-		return lines;
-	for (const char *at = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0); *at;) {
+	SCOPED(error) struct error *unread = file_read_text(path, MOST_FILE_BYTES, &text);
+	for (const char *at = unread ? "" : text; *at;) {
 		size_t length = strcspn(at, "\r\n");
 		g_ptr_array_add(lines, g_strdup_printf("%.*s%s", (int)MIN(length, MOST_LINE_BYTES),
 						       at, length > MOST_LINE_BYTES ? "..." : ""));
@@ -136,6 +133,7 @@ static struct error *load(const char *path, json_t **out)
 {
 	json_auto_t *document = NULL;
 	TRY(json_document_load(path, MOST_FILE_BYTES, &document));
+	TRY(error_wrap(result_refuse_newer(document), "%s", path));
 	if (!json_is_object(json_object_get(document, "files")))
 		return error_new(FAULT_INPUT, "%s has no \"files\"", path);
 	*out = json_incref(document);

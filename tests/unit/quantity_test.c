@@ -19,7 +19,8 @@ static void counts_may_have_separators_and_suffixes(G_GNUC_UNUSED void **state)
 
 static void ambiguous_and_impossible_counts_are_refused(G_GNUC_UNUSED void **state)
 {
-	const char *forms[] = { "0", "-5", "", "1,5", "120.000", "1.5", "12x", "_1", "0x10", "k" };
+	const char *forms[] = { "0",   "-5", "",     "1,5", "120.000", "1.5",
+				"12x", "_1", "0x10", "k",   "0,500" };
 	uint64_t count;
 	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
 		assert_error(quantity_parse_count(forms[i], &count), "not a positive whole number");
@@ -31,6 +32,8 @@ static void a_percentage_needs_its_sign(G_GNUC_UNUSED void **state)
 	double share = 1;
 	assert_ok(quantity_parse_percent("0.5 %", &share));
 	assert_near(share, 0.005, 1e-15);
+	assert_ok(quantity_parse_percent("2\u00a0%", &share));
+	assert_near(share, 0.02, 1e-15);
 	assert_ok(quantity_parse_percent("0", &share));
 	assert_near(share, 0, 0);
 	assert_error(quantity_parse_percent("2", &share), "percent sign");
@@ -44,6 +47,8 @@ static void durations_and_sizes_take_units(G_GNUC_UNUSED void **state)
 	assert_int_equal(value, 250000000);
 	assert_ok(quantity_parse_duration("1.5", &value));
 	assert_int_equal(value, 1500000000);
+	assert_ok(quantity_parse_duration("5 \u00b5s", &value));
+	assert_int_equal(value, 5000);
 	assert_error(quantity_parse_duration("0s", &value), "not a length of time");
 	assert_ok(quantity_parse_size("64M", &value));
 	assert_int_equal(value, 64 << 20);
