@@ -64,6 +64,9 @@ static struct error *run(const char *const *argv)
 	const char *folder = arguments_value(&arguments, "directory");
 	if (folder && chdir(folder))
 		return error_errno(FAULT_INPUT, "-C: cannot enter %s", folder);
+	g_auto(GStrv) strays = settings_stray_variables();
+	for (char **sentence = strays; *sentence; sentence++)
+		output_warning("%s", *sentence);
 	TRY(guardian_start());
 	return arguments.command->run(&arguments);
 }

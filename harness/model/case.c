@@ -3,6 +3,13 @@
 #include <fnmatch.h>
 #include <string.h>
 
+const char *const param_type_names[PARAM_BOOLEAN + 1] = {
+	[PARAM_INTEGER] = "integer",
+	[PARAM_NUMBER] = "number",
+	[PARAM_STRING] = "string",
+	[PARAM_BOOLEAN] = "boolean",
+};
+
 const char *const runtime_names[RUNTIME_COUNT] = {
 	[RUNTIME_NATIVE] = "native", [RUNTIME_DOTNET] = "dotnet", [RUNTIME_NODE] = "node",
 	[RUNTIME_JVM] = "jvm",	     [RUNTIME_PYTHON] = "python",

@@ -12,6 +12,9 @@ enum param_type {
 	PARAM_BOOLEAN,
 };
 
+// As the protocol spells them.
+extern const char *const param_type_names[PARAM_BOOLEAN + 1];
+
 struct param {
 	const char *name;
 	enum param_type type;

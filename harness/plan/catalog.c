@@ -5,13 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const type_names[] = {
-	[PARAM_INTEGER] = "integer",
-	[PARAM_NUMBER] = "number",
-	[PARAM_STRING] = "string",
-	[PARAM_BOOLEAN] = "boolean",
-};
-
 // A record adds to the last one of the kind above it: an operation to a program, a case to a
 // scenario, a scenario to a declaration.
 struct reader {
@@ -21,11 +14,6 @@ struct reader {
 	const struct program *program;
 	struct bench_case next_case;
 };
-
-const char *catalog_type_name(enum param_type type)
-{
-	return type_names[type];
-}
 
 static const char *next_text(struct reader *reader)
 {
@@ -129,7 +117,8 @@ static void read_scenario(struct reader *reader)
 	shared->params = params;
 	for (size_t i = 0; i < shared->param_count; i++) {
 		params[i].name = next_text(reader);
-		params[i].type = next_choice(reader, type_names, G_N_ELEMENTS(type_names));
+		params[i].type =
+			next_choice(reader, param_type_names, G_N_ELEMENTS(param_type_names));
 		params[i].text = next_text(reader);
 	}
 }
@@ -142,6 +131,18 @@ static void read_case(struct reader *reader)
 	g_array_append_val(reader->catalog->cases, reader->next_case);
 }
 
+static guint hash_name(const void *key)
+{
+	const struct bench_case *one = key;
+	return g_str_hash(one->operation) * 1000003 + g_str_hash(one->scenario);
+}
+
+static gboolean same_name(const void *left, const void *right)
+{
+	const struct bench_case *one = left, *other = right;
+	return !strcmp(one->scenario, other->scenario) && !strcmp(one->operation, other->operation);
+}
+
 struct error *catalog_read(struct catalog *catalog, GBytes *records, const char *root,
 			   const char *bundled_root)
 {
@@ -149,6 +150,7 @@ struct error *catalog_read(struct catalog *catalog, GBytes *records, const char 
 		.cases = g_array_new(FALSE, FALSE, sizeof(struct bench_case)),
 		.operations = g_hash_table_new(g_str_hash, g_str_equal),
 		.names = g_ptr_array_new(),
+		.by_name = g_hash_table_new(hash_name, same_name),
 		.blocks = g_ptr_array_new_with_free_func(g_free),
 		.records = g_bytes_ref(records),
 	};
@@ -187,6 +189,7 @@ void catalog_clear(struct catalog *catalog)
 	g_clear_pointer(&catalog->cases, g_array_unref);
 	g_clear_pointer(&catalog->operations, g_hash_table_unref);
 	g_clear_pointer(&catalog->names, g_ptr_array_unref);
+	g_clear_pointer(&catalog->by_name, g_hash_table_unref);
 	g_clear_pointer(&catalog->blocks, g_ptr_array_unref);
 	g_clear_pointer(&catalog->records, g_bytes_unref);
 }
@@ -194,10 +197,8 @@ void catalog_clear(struct catalog *catalog)
 const struct bench_case *catalog_find(const struct catalog *catalog, const char *operation,
 				      const char *scenario)
 {
-	for (guint i = 0; i < catalog->cases->len; i++) {
-		const struct bench_case *entry = catalog_at(catalog, i);
-		if (!strcmp(entry->operation, operation) && !strcmp(entry->scenario, scenario))
-			return entry;
-	}
-	return NULL;
+	for (guint i = g_hash_table_size(catalog->by_name); i < catalog->cases->len; i++)
+		g_hash_table_add(catalog->by_name, (void *)catalog_at(catalog, i));
+	struct bench_case wanted = { .operation = operation, .scenario = scenario };
+	return g_hash_table_lookup(catalog->by_name, &wanted);
 }

@@ -13,6 +13,7 @@ struct catalog {
 	GArray *cases;		// struct bench_case, in declared order
 	GHashTable *operations; // from a name or an alias to its struct operation
 	GPtrArray *names;	// the keys of `operations`, in declared order
+	GHashTable *by_name;	// the set of the cases, filled by the first catalog_find
 	GPtrArray *blocks;	// owns what the others point to, for g_free
 	GBytes *records;	// holds their strings
 };
@@ -31,6 +32,3 @@ static inline const struct bench_case *catalog_at(const struct catalog *catalog,
 // NULL if there is none. The operation is not an alias.
 const struct bench_case *catalog_find(const struct catalog *catalog, const char *operation,
 				      const char *scenario);
-
-// "integer", "number", "string" or "boolean", as the records spell it.
-const char *catalog_type_name(enum param_type type);

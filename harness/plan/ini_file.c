@@ -3,11 +3,20 @@
 // and without its value, and each heading is followed by a nameless key.
 #include "plan/ini_file.h"
 
-#include "plan/source.h"
+#include "base/file.h"
+#include "base/text.h"
 
 #include <ini.h>
 #include <stdbool.h>
 #include <string.h>
+
+#define MOST_BYTES (1 << 20)
+
+// Word processors and web pages curl the quotes, and each language has its own.
+static const char *const quotes[][2] = {
+	{ "\"", "\"" },		{ "'", "'" },		{ "\u201c", "\u201d" },
+	{ "\u2018", "\u2019" }, { "\u201e", "\u201c" }, { "\u201d", "\u201d" },
+};
 
 struct reader {
 	char **lines;
@@ -56,12 +65,15 @@ static char *next_line(char *buffer, int size, void *context)
 static char *bare_value(char *value)
 {
 	char *start = value + strspn(value, " \t");
-	if (*start == '"' || *start == '\'') {
-		char *end = strchr(start + 1, *start);
-		if (!end || !is_blank_or_comment(end + 1))
+	for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++) {
+		if (!g_str_has_prefix(start, quotes[i][0]))
+			continue;
+		start += strlen(quotes[i][0]);
+		char *end = strstr(start, quotes[i][1]);
+		if (!end || !is_blank_or_comment(end + strlen(quotes[i][1])))
 			return NULL;
 		*end = '\0';
-		return start + 1;
+		return start;
 	}
 	for (char *at = value; *at; at++)
 		if (g_ascii_isspace(*at) && (at[1] == ';' || at[1] == '#'))
@@ -90,11 +102,9 @@ static int on_key(void *context, const char *section, const char *key,
 struct error *ini_file_read(const char *path, ini_visitor *visit, void *context)
 {
 	g_autofree char *text = NULL;
-	TRY(source_read(path, &text));
-	// Text that was pasted from a web page has no-break spaces.
-	g_autoptr(GString) plain = g_string_new(text);
-	g_string_replace(plain, "\xc2\xa0", " ", 0);
-	g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain->str, G_REGEX_RAW, 0);
+	TRY(file_read_text(path, MOST_BYTES, &text));
+	g_autofree char *plain = text_plain_spaces(text);
+	g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain, G_REGEX_RAW, 0);
 	struct reader reader = { .lines = lines, .visit = visit, .context = context };
 	ini_parse_stream(next_line, &reader, on_key, &reader);
 	if (reader.awaited)

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/home.h"
-#include "base/quantity.h"
 #include "plan/catalog.h"
 #include "plan/interpreter.h"
 #include "plan/override.h"
@@ -12,7 +11,7 @@
 
 #include <string.h>
 
-#define MOST_INPUT_SIZE (256UL << 20)
+#define MOST_INPUT_SIZE 268435456 // 256 MiB, spelled so that Lua can read it
 
 struct project {
 	char *root; // the same text as `suite` when that serves as the project
@@ -31,9 +30,7 @@ char *project_artifact_base(void)
 
 bool project_is_root(const char *folder)
 {
-	g_autofree char *settings = g_build_filename(folder, SOURCE_SETTINGS, NULL);
-	g_auto(GStrv) files = source_scenario_files(folder);
-	return *files || g_file_test(settings, G_FILE_TEST_EXISTS);
+	return source_is_project(folder);
 }
 
 char *project_find_root(const char *start)
@@ -87,6 +84,7 @@ struct error *project_open(const char *root, struct project **out)
 		return error_hint(error_new(FAULT_INPUT, "the bundled suite is missing from %s",
 					    project->suite),
 				  "install the runner again, or work inside a project");
+	TRY(source_check_names(project->root));
 	TRY(settings_load(project->root, &project->settings));
 
 	g_autoptr(GPtrArray) request = new_request(project, "catalog");
@@ -159,7 +157,7 @@ static struct error *read_input(GBytes *path_bytes, const char *origin, GBytes *
 {
 	g_autofree char *path =
 		g_strndup(g_bytes_get_data(path_bytes, NULL), g_bytes_get_size(path_bytes));
-	// Opening a named pipe would wait for ever.
+	// A pipe could not give the same bytes again.
 	if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		return error_new(FAULT_INPUT, "%s: %s is not a regular file", origin, path);
 	char *data = NULL;
@@ -185,9 +183,10 @@ static struct error *make_input(struct project *project, const struct bench_case
 	g_autofree char *number = g_strdup_printf("%u", declared->declaration);
 	g_ptr_array_add(request, g_bytes_ref(project->snapshot));
 	add_text(request, number);
+	add_text(request, G_STRINGIFY(MOST_INPUT_SIZE));
 	for (size_t i = 0; i < bench_case->param_count; i++) {
 		add_text(request, bench_case->params[i].name);
-		add_text(request, catalog_type_name(bench_case->params[i].type));
+		add_text(request, param_type_names[bench_case->params[i].type]);
 		add_text(request, bench_case->params[i].text);
 	}
 	g_autoptr(GPtrArray) reply = NULL;
@@ -195,9 +194,6 @@ static struct error *make_input(struct project *project, const struct bench_case
 	GBytes *kind = reply->pdata[0], *content = reply->pdata[1];
 	if (is_text(kind, "path"))
 		return read_input(content, bench_case->origin, input);
-	if (g_bytes_get_size(content) > MOST_INPUT_SIZE)
-		return error_new(FAULT_INPUT, "%s: it is larger than the limit of %s",
-				 bench_case->origin, quantity_size(MOST_INPUT_SIZE).text);
 	*input = g_bytes_ref(content);
 	return NULL;
 }

@@ -15,6 +15,11 @@
 #define MOST_MEMORY (1UL << 30)
 // Above Lua's largest stack, so a request of this size never comes while the stack is moving.
 #define LARGE_BLOCK (64UL << 20)
+// Collecting, and then refilling the scattered holes, took a quarter of the time to load a large
+// project. So a small heap may grow tenfold between collections, and a large one twofold, as usual.
+#define SMALL_HEAP (32UL << 20)
+#define SMALL_HEAP_PAUSE 1000
+#define USUAL_PAUSE 200
 #define HOOK_WAIT_NS (50 * NS_PER_MS)
 
 static const struct {
@@ -29,6 +34,7 @@ static struct {
 	lua_State *lua;
 	int reply_fd;
 	size_t memory;
+	bool has_grown;
 	char too_slow[256], too_large[256];
 	const char *volatile stopping; // one of those two
 } script;
@@ -101,6 +107,9 @@ static void *allocate(G_GNUC_UNUSED void *context, void *block, size_t old_size,
 		free(block);
 		return NULL;
 	}
+	// This only stores a number, so it is safe here. Inside a finalizer it is refused.
+	if (script.memory > SMALL_HEAP && !script.has_grown)
+		script.has_grown = lua_gc(script.lua, LUA_GCSETPAUSE, USUAL_PAUSE) >= 0;
 	if (script.memory > MOST_MEMORY && !script.stopping)
 		stop_soon(script.too_large);
 	if (script.stopping && size > LARGE_BLOCK)
@@ -155,6 +164,7 @@ void script_run(const GPtrArray *request, uint64_t timeout_ns, int reply_fd)
 	lua_State *lua = script.lua = lua_newstate(allocate, NULL);
 	if (!lua)
 		_exit(1);
+	lua_gc(lua, LUA_GCSETPAUSE, SMALL_HEAP_PAUSE);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
 	alarm_after(timeout_ns);
 

@@ -1,8 +1,10 @@
 // A Lua error skips cleanup attributes. That is harmless here: the process is about to end.
 #include "plan/script_host.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "model/case.h"
+#include "plan/repeated_keys.h"
 #include "plan/source.h"
 
 #include <fcntl.h>
@@ -12,6 +14,14 @@
 
 // Finding a level takes time in proportion to its depth.
 #define DEEPEST_LEVEL 4000
+#define MOST_SOURCE_BYTES (64 << 20)
+
+// What `write` has been given. As strings, a large project's records would keep Lua's string table
+// and its collector busy.
+static struct {
+	char *bytes;
+	size_t size, room;
+} written;
 
 bool script_host_place(lua_State *lua, char place[SCRIPT_PLACE_SIZE])
 {
@@ -45,7 +55,7 @@ static int host_place(lua_State *lua)
 static int host_read(lua_State *lua)
 {
 	char *text = NULL;
-	struct error *err = source_read(luaL_checkstring(lua, 1), &text);
+	struct error *err = file_read_text(luaL_checkstring(lua, 1), MOST_SOURCE_BYTES, &text);
 	if (!err)
 		return push_and_free(lua, text);
 	lua_pushfstring(lua, err->hint ? "%s\nhint: %s" : "%s", err->message, err->hint);
@@ -104,10 +114,65 @@ static int host_printable(lua_State *lua)
 	return push_and_free(lua, text_printable(luaL_checkstring(lua, 1)));
 }
 
+static int host_is_plain(lua_State *lua)
+{
+	size_t size = 0, plain = 0;
+	const char *text = lua_type(lua, 1) == LUA_TSTRING ? lua_tolstring(lua, 1, &size) : "";
+	while (g_ascii_isprint(text[plain]))
+		plain++;
+	lua_pushboolean(lua, size && plain == size);
+	return 1;
+}
+
+static int host_warn_of_repeated_keys(lua_State *lua)
+{
+	repeated_keys_report(luaL_checkstring(lua, 1), luaL_checkstring(lua, 2), stdout);
+	return 0;
+}
+
+static void write_field(lua_State *lua, const char *text, size_t size)
+{
+	if (written.room - written.size <= size) {
+		// Through Lua's allocator, so that its limit on memory holds.
+		void *context;
+		lua_Alloc allocate = lua_getallocf(lua, &context);
+		size_t room = written.size + written.size / 2 + size + 1;
+		written.bytes = allocate(context, written.bytes, written.room, room);
+		written.room = room;
+		if (!written.bytes)
+			luaL_error(lua, "not enough memory");
+	}
+	memcpy(written.bytes + written.size, text, size + 1);
+	written.size += size + 1;
+}
+
+static int host_write(lua_State *lua)
+{
+	for (int i = 1, count = lua_gettop(lua); i <= count; i++) {
+		char digits[24];
+		size_t size = 0;
+		const char *text = digits;
+		if (lua_isinteger(lua, i))
+			size = snprintf(digits, sizeof digits, LUA_INTEGER_FMT,
+					lua_tointeger(lua, i));
+		else
+			text = luaL_checklstring(lua, i, &size);
+		write_field(lua, text, size);
+	}
+	return 0;
+}
+
+static int host_written(lua_State *lua)
+{
+	lua_pushlstring(lua, written.bytes, written.size);
+	return 1;
+}
+
 int script_host_open(lua_State *lua)
 {
 	static const luaL_Reg functions[] = {
 		{ "enter", host_enter },
+		{ "is_plain", host_is_plain },
 		{ "matches", host_matches },
 		{ "mute", host_mute },
 		{ "nearest", host_nearest },
@@ -116,6 +181,9 @@ int script_host_open(lua_State *lua)
 		{ "read", host_read },
 		{ "real_path", host_real_path },
 		{ "scenario_files", host_scenario_files },
+		{ "warn_of_repeated_keys", host_warn_of_repeated_keys },
+		{ "write", host_write },
+		{ "written", host_written },
 		{ 0 },
 	};
 	luaL_newlib(lua, functions);

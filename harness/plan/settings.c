@@ -215,13 +215,20 @@ static struct error *read_entry(void *context, const struct ini_entry *entry)
 	return error_wrap(assign(state->settings, setting, entry->value), "%s", setting->key);
 }
 
-static struct error *read_variable(struct settings *settings, const char *name)
+// What follows the prefix in a variable's name, as a known section and a key; or NULL.
+static char **split_variable(const char *name)
 {
 	if (!g_str_has_prefix(name, ENVIRONMENT_PREFIX))
 		return NULL;
 	g_autofree char *lower = g_ascii_strdown(name + strlen(ENVIRONMENT_PREFIX), -1);
 	g_auto(GStrv) parts = g_strsplit(lower, "_", 2);
-	if (g_strv_length(parts) < 2 || !find(parts[0], NULL))
+	return g_strv_length(parts) == 2 && find(parts[0], NULL) ? g_steal_pointer(&parts) : NULL;
+}
+
+static struct error *read_variable(struct settings *settings, const char *name)
+{
+	g_auto(GStrv) parts = split_variable(name);
+	if (!parts)
 		return NULL;
 	const struct setting *setting = find(parts[0], parts[1]);
 	if (!setting)
@@ -238,15 +245,49 @@ struct error *settings_load(const char *root, struct settings *settings)
 		if (table[i].usual)
 			TRY(assign(settings, &table[i], table[i].usual));
 
-	g_autofree char *path = root ? g_build_filename(root, SOURCE_SETTINGS, NULL) : NULL;
+	g_autofree char *path = root ? source_settings_path(root) : NULL;
 	struct file_state state = { .settings = settings };
-	if (path && g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+	if (path)
 		TRY(ini_file_read(path, read_entry, &state));
 
 	g_auto(GStrv) names = g_listenv();
 	for (char **name = names; *name; name++)
 		TRY(error_wrap(read_variable(settings, *name), "%s in the environment", *name));
 	return NULL;
+}
+
+static char *describe_stray(const char *name)
+{
+	g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+	for (size_t i = 0; i < SETTING_COUNT; i++) {
+		g_autofree char *lower = g_strjoin("_", table[i].section, table[i].key, NULL);
+		g_ptr_array_add(known, g_ascii_strup(lower, -1));
+	}
+	const char *nearest = text_nearest(name + strlen(ENVIRONMENT_PREFIX),
+					   (const char *const *)known->pdata, known->len);
+	g_autofree char *hint =
+		nearest ? g_strconcat("; did you mean " ENVIRONMENT_PREFIX, nearest, "?", NULL)
+			: NULL;
+	return g_strconcat(name, " in the environment is not a setting", hint, NULL);
+}
+
+char **settings_stray_variables(void)
+{
+	// What the runner gives to workers and builds, which may start it again.
+	static const char *const own[] = { "BINDINGS", "CFLAGS",  "GENERATIONS", "LEDGER",
+					   "MAPS",     "PADDING", "PIPES",	 NULL };
+	g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
+	g_auto(GStrv) names = g_listenv();
+	for (char **name = names; *name; name++) {
+		g_auto(GStrv) parts = split_variable(*name);
+		if (parts ||
+		    g_ascii_strncasecmp(*name, ENVIRONMENT_PREFIX, strlen(ENVIRONMENT_PREFIX)) ||
+		    g_strv_contains(own, *name + strlen(ENVIRONMENT_PREFIX)))
+			continue;
+		g_autofree char *sentence = describe_stray(*name);
+		g_strv_builder_add(sentences, sentence);
+	}
+	return g_strv_builder_end(sentences);
 }
 
 struct error *settings_set(struct settings *settings, const char *name, const char *text)

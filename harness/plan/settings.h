@@ -47,5 +47,9 @@ struct settings {
 // The defaults, then root/hot-path.ini if it exists, then the environment. `root` may be NULL.
 struct error *settings_load(const char *root, struct settings *settings);
 
+// A sentence for each HOT_PATH_* variable that names no section, for g_strfreev. These are not
+// errors, since a user's own scripts may share the prefix.
+char **settings_stray_variables(void);
+
 // Sets "section.key" from text. The caller wraps an error with the name of its flag.
 struct error *settings_set(struct settings *settings, const char *name, const char *text);

@@ -143,16 +143,12 @@ static void append_word(GString *out, const char *word)
 char *protocol_describe_case(const struct bench_case *bench_case, const char *input_path,
 			     bool wants_result)
 {
-	static const char *const types[] = { [PARAM_INTEGER] = "integer",
-					     [PARAM_NUMBER] = "number",
-					     [PARAM_STRING] = "string",
-					     [PARAM_BOOLEAN] = "boolean" };
 	GString *out = g_string_new("operation");
 	append_word(out, bench_case->operation);
 	for (size_t i = 0; i < bench_case->param_count; i++) {
 		g_string_append(out, "\nparam");
 		append_word(out, bench_case->params[i].name);
-		append_word(out, types[bench_case->params[i].type]);
+		append_word(out, param_type_names[bench_case->params[i].type]);
 		append_word(out, bench_case->params[i].text);
 	}
 	if (input_path) {

@@ -4,8 +4,8 @@ local sorted_keys = require("language.repeatable").sorted_keys
 
 local next, type = next, type
 
--- A large project repeats a few names many times.
-local good_names = {} ---@type table<string, true>
+local MOST_NAME_BYTES = 65536
+local MOST_SHOWN_BYTES = 200
 
 local check = {}
 
@@ -27,7 +27,8 @@ end
 ---@return string
 function check.show(value)
   if type(value) == "string" then
-    return '"' .. host.printable(value) .. '"'
+    return '"' .. host.printable(value:sub(1, MOST_SHOWN_BYTES))
+      .. (#value > MOST_SHOWN_BYTES and '..."' or '"')
   elseif type(value) == "table" and next(value) == nil then
     return "an empty table"
   elseif value == nil or type(value) == "number" or type(value) == "boolean" then
@@ -73,7 +74,7 @@ function check.keys(spec, what, known)
       for _, first in ipairs(sorted_keys(spec)) do
         if math.type(first) then
           check.fail(("%s has %s with no key"):format(what, check.show(spec[first])),
-            "write key = value, and put braces round a list")
+            "write key = value, with braces round a list and a point in a decimal number")
         elseif known[first] == nil then
           check.fail(("unknown key %s in %s"):format(check.show(first), what),
             check.suggest(first, known))
@@ -97,16 +98,17 @@ end
 ---@param what string
 ---@return string
 function check.name(value, what)
-  if good_names[value] then
+  if host.is_plain(value) and #value <= MOST_NAME_BYTES then
     return value
   elseif type(value) ~= "string" or value == "" then
     check.refuse(what, "a string that is not empty", value)
+  elseif #value > MOST_NAME_BYTES then
+    check.fail(("%s has %d bytes, and the limit is %d"):format(what, #value, MOST_NAME_BYTES))
   elseif not utf8.len(value) then
     check.refuse(what, "valid UTF-8", value, "save the file as UTF-8")
-  elseif not value:find("^[ -~]*$") and (value:find("%c") or value:find("\xc2[\x80-\x9f]")) then
+  elseif value:find("%c") or value:find("\xc2[\x80-\x9f]") then
     check.refuse(what, "free of control characters", value)
   end
-  good_names[value] = true
   return value
 end
 

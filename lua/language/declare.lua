@@ -16,12 +16,12 @@ local sorted_keys = require("language.repeatable").sorted_keys
 ---@class language.Scenario
 ---@field name string
 ---@field operations string[]
----@field values table<string, language.Value[]> For each parameter, fixed or varied.
+---@field values table<string, language.Value|language.Value[]> A list for each that is varied.
 ---@field varied string[] In their order in the name.
----@field skip table<string, language.Value>[]
+---@field skip? table<string, language.Value>[]
 ---@field input? string|function
----@field iterations string
----@field threshold string
+---@field iterations? string
+---@field threshold? string
 ---@field home language.Home
 ---@field origin string
 
@@ -50,6 +50,7 @@ local EXTEND_KEYS = set_of "scenario operations"
 local RUNTIMES = set_of(require("host").runtimes)
 local MOST_CPUS = 1024
 local NONE = {}
+local raw_next, type = next, type
 
 ---@param value any
 ---@param default any
@@ -113,20 +114,23 @@ local function optional_table(value, what)
   return value or NONE
 end
 
+local fixed_names = {}
+
 ---@param spec table
----@return table<string, language.Value[]> values, string[] varied
+---@return table<string, language.Value|language.Value[]> values, string[] varied
 local function read_parameters(spec)
   local vary, fixed = optional_table(spec.vary, "vary"), optional_table(spec.fixed, "fixed")
   local values = {}
-  for _, name in ipairs(sorted_keys(fixed)) do
-    values[parameter.check_name(name)] = { parameter.check_value(fixed[name], name) }
+  for i = 1, #sorted_keys(fixed, fixed_names) do
+    local name = fixed_names[i]
+    values[parameter.check_name(name)] = parameter.check_value(fixed[name], name)
   end
   if vary == NONE and not spec.name:find("{", 1, true) then
     return values, NONE
   end
   local vary_names, varied, named = sorted_keys(vary), {}, {}
   for _, name in ipairs(vary_names) do
-    if values[parameter.check_name(name)] then
+    if values[parameter.check_name(name)] ~= nil then
       check.fail(('"%s" is in both vary and fixed'):format(name), "remove one of them")
     end
     values[name] = check.list(vary[name], "vary." .. name, parameter.check_value)
@@ -146,7 +150,7 @@ local function read_parameters(spec)
 end
 
 ---@param rules any
----@param values table<string, language.Value[]>
+---@param values table<string, any>
 ---@return table<string, language.Value>[]
 local function read_skip(rules, values)
   local known = { operation = true }
@@ -169,12 +173,28 @@ end
 ---The runner parses these as it parses the same quantities on the command line.
 ---@param value any
 ---@param what string
----@return string
+---@return string?
 local function quantity_text(value, what)
   if value == nil then
-    return ""
+    return nil
   end
   return math.type(value) and parameter.text(value) or check.name(value, what)
+end
+
+local last_operations = {}
+
+---A loop may declare 100,000 scenarios with the same operations, and they share one list.
+---@param list any
+---@return string[]
+local function read_operations(list)
+  local count, is_same = 0, type(list) == "table"
+  for key, operation in raw_next, is_same and list or NONE do
+    count, is_same = count + 1, is_same and last_operations[key] == operation
+  end
+  if not is_same or count == 0 or count ~= #last_operations then
+    last_operations = check.list(list, "operations", check.operation)
+  end
+  return last_operations
 end
 
 ---@type table<string, fun(spec: any, home: language.Home)>
@@ -202,18 +222,20 @@ function functions.scenario(spec, home)
   elseif spec.input ~= nil and type(spec.input) ~= "function" then
     check.refuse("input", "a function or a file's path", spec.input)
   end
-  table.insert(declared.scenarios, {
+  local scenario = {
     name = spec.name,
-    operations = check.list(spec.operations, "operations", check.operation),
+    operations = read_operations(spec.operations),
     values = values,
     varied = varied,
-    skip = spec.skip ~= nil and read_skip(spec.skip, values) or NONE,
     input = spec.input,
-    iterations = quantity_text(spec.iterations, "iterations"),
-    threshold = quantity_text(spec.threshold, "threshold"),
     home = home,
     origin = check.origin(),
-  })
+  }
+  -- Set apart, since a table of more than eight keys takes twice the memory.
+  scenario.skip = spec.skip ~= nil and read_skip(spec.skip, values) or nil
+  scenario.iterations = quantity_text(spec.iterations, "iterations")
+  scenario.threshold = quantity_text(spec.threshold, "threshold")
+  declared.scenarios[#declared.scenarios + 1] = scenario
 end
 
 function functions.alias(spec)

@@ -21,16 +21,45 @@ local STANDARD = { "coroutine", "debug", "io", "math", "os", "string", "table", 
 -- Portable modules read these to tell which Lua they are in.
 local OTHER_LUAS = { "bit", "bit32", "getfenv", "jit", "loadstring", "setfenv", "unpack" }
 local RUNNING = {}
+local DEEPEST_REQUIRE = 1000
 local STRAY_CHARACTER = "outside strings and comments, Lua takes only ASCII: "
   .. "look for a curly quote, a no-break space or an accent"
 
 local loader = { uses_suite = false }
+local depth = 0 -- How many files are running.
 
 ---@param home language.Home
 ---@param path string
 ---@return string
 function loader.absolute(home, path)
   return path:sub(1, 1) == "/" and path or home.root .. "/" .. path
+end
+
+---`scenario = { ... }` is valid Lua, and declares nothing.
+---@param globals table
+local function refuse_assigned_declarations(globals)
+  for _, name in ipairs { "worker", "command", "scenario", "extend" } do
+    local value = rawget(globals, name)
+    if type(value) == "table" and (rawget(value, "operations") or rawget(value, "operation")) then
+      check.fail(('"%s = { ... }" sets a variable, and declares nothing'):format(name),
+        'remove the "="')
+    end
+  end
+end
+
+---@param home language.Home
+---@param real string
+---@return function
+local function compile(home, real)
+  local source = snapshot.read(real):gsub("^#", "--")
+  local chunk, problem = load(source, "@" .. check.place, "t", home.globals)
+  if not chunk and problem:find("C stack overflow", 1, true) then
+    check.fail(check.place .. ": nested beyond Lua's limit of about 190 levels")
+  elseif not chunk then
+    check.fail(problem, problem:find("near '<\\%d+>'") and STRAY_CHARACTER or nil)
+  end
+  host.warn_of_repeated_keys(source, check.place)
+  return chunk
 end
 
 ---@param home language.Home
@@ -41,19 +70,22 @@ local function run_file(home, path, module)
   local real = snapshot.real_path(loader.absolute(home, path)) or loader.absolute(home, path)
   if home.results[real] == RUNNING then
     check.fail(path .. " requires itself, directly or through other files")
-  elseif home.results[real] == nil then
-    local outer_place = check.place
-    check.place = home.label .. path
-    local source = snapshot.read(real):gsub("^#", "--")
-    local chunk, problem = load(source, "@" .. check.place, "t", home.globals)
-    if not chunk then
-      check.fail(problem, problem:find("near '<\\%d+>'") and STRAY_CHARACTER or nil)
-    end
-    home.results[real] = RUNNING
-    local result = chunk(module, path)
-    home.results[real], check.place = result == nil or result, outer_place
+  elseif home.results[real] ~= nil then
+    return home.results[real]
+  elseif depth == DEEPEST_REQUIRE then
+    check.fail(("%s would be file %d in a chain of require, and the limit is %d")
+      :format(path, depth + 1, DEEPEST_REQUIRE))
   end
-  return home.results[real]
+  local outer_place, result = check.place, nil
+  check.place, home.results[real], depth = home.label .. path, RUNNING, depth + 1
+  -- Also after an error, which pcall(require, ...) may catch.
+  local _ <close> = setmetatable({}, { __close = function()
+    check.place, home.results[real], depth = outer_place, result, depth - 1
+  end })
+  result = compile(home, real)(module, path)
+  result = result == nil or result
+  refuse_assigned_declarations(home.globals)
+  return result
 end
 
 ---@param home language.Home

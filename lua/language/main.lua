@@ -22,9 +22,10 @@ end
 ---@param suite string
 ---@param saved string The snapshot that `catalog` gave.
 ---@param number string Which `scenario` declaration, from 1.
+---@param most_bytes string
 ---@param ... string The name, type and text of each parameter.
 ---@return "bytes"|"path", string
-function requests.input(root, suite, saved, number, ...)
+function requests.input(root, suite, saved, number, most_bytes, ...)
   snapshot.restore(saved)
   -- What the files print as they load was shown the first time.
   host.mute(true)
@@ -49,6 +50,9 @@ function requests.input(root, suite, saved, number, ...)
   if type(bytes) ~= "string" then
     check.refuse("what input returns", "a string", bytes,
       type(bytes) == "table" and "turn it into one with hp.json.encode or table.concat" or nil)
+  elseif #bytes > tonumber(most_bytes) then
+    check.fail(("the input has %d bytes, and the limit is %s"):format(#bytes, most_bytes),
+      "give the worker a file's path as a parameter, and let it read the file")
   end
   return "bytes", bytes
 end

@@ -5,20 +5,15 @@ local parameter = require "language.parameter"
 local sorted_keys = require("language.repeatable").sorted_keys
 
 local MOST_CASES = 250000
-local next = next
+local NONE = {}
+local next, type, math_type, write = next, type, math.type, host.write
 
-local records = {} ---@type string[]
 local programs = {} ---@type table<string, language.Program> By operation or alias.
 local real_names = {} ---@type table<string, string> By operation or alias.
 local case_origins = {} ---@type table<string, table<string, string>> By operation and scenario.
 local used = {} ---@type table<table, true> The skip rules and extensions that matched.
 local last_checked = {} ---@type table<language.Program, language.Scenario>
 local case_count = 0
-
----@param ... string|integer
-local function write(...)
-  records[#records + 1] = table.concat({ ... }, "\0")
-end
 
 ---@param name string
 ---@return string
@@ -85,7 +80,7 @@ local function check_command(program, scenario)
   check.place = program.origin
   local pairing = ('the scenario "%s" (%s)'):format(scenario.name, scenario.origin)
   each_placeholder(program, function(name, after_dollar)
-    if (name == "input" or name == "iterations") and scenario.values[name] then
+    if (name == "input" or name == "iterations") and scenario.values[name] ~= nil then
       check.fail(("{%s} is also a parameter of %s"):format(name, pairing), "rename the parameter")
     elseif name == "input" and not scenario.input then
       check.fail(("run has {input}, but %s has no input"):format(pairing))
@@ -124,10 +119,11 @@ local function add_case(operation, name, origin)
     check.fail(('the case "%s/%s" is already declared at %s'):format(operation, name,
       origins[name]), "remove the repeated value or operation, or rename the scenario")
   elseif case_count > MOST_CASES then
-    check.fail(("the project has more than the limit of %d cases"):format(MOST_CASES))
+    check.fail(('"%s/%s" would be case %d, and the limit is %d'):format(operation, name,
+      case_count, MOST_CASES), "split the project, or vary less")
   end
   origins[name] = origin
-  records[#records + 1] = "case\0" .. operation
+  write("case", operation)
 end
 
 ---One declaration, as its combinations are gone through.
@@ -136,7 +132,7 @@ end
 ---@field extensions { pattern: string, operations: string[], origin: string }[]
 ---@field names string[] Of the parameters, in order.
 ---@field values table<string, language.Value> Of the current combination.
----@field texts table<string, string>
+---@field texts table<string, string|integer>
 ---@field fractional table<string, boolean> In { 0.5, 1 }, the 1 is a number too.
 
 ---@param expansion language.Expansion
@@ -144,11 +140,11 @@ end
 ---@param name string
 local function add_cases(expansion, source, name)
   local scenario = expansion.scenario
-  for _, typed in ipairs(source.operations) do
+  for i = 1, #source.operations do
     check.place = source.origin
-    local operation = resolve(typed)
+    local operation = resolve(source.operations[i])
     check.place = scenario.origin
-    if not is_skipped(scenario, operation, expansion.values) then
+    if not (scenario.skip and is_skipped(scenario, operation, expansion.values)) then
       local program = programs[operation]
       if program.is_command and last_checked[program] ~= scenario then
         check_command(program, scenario)
@@ -168,15 +164,16 @@ local function add_combination(expansion)
   if name:find("{", 1, true) then
     name = check.name(name:gsub(parameter.PLACEHOLDER, texts), "a scenario's name")
   end
-  local record = "scenario\0" .. name
-  for _, key in ipairs(expansion.names) do
+  write("scenario", name)
+  for i = 1, #expansion.names do
+    local key = expansion.names[i]
     local type_name = parameter.type(expansion.values[key])
     type_name = type_name == "integer" and expansion.fractional[key] and "number" or type_name
-    record = record .. "\0" .. key .. "\0" .. type_name .. "\0" .. texts[key]
+    write(key, type_name, texts[key])
   end
-  records[#records + 1] = record
   add_cases(expansion, scenario, name)
-  for _, extension in ipairs(expansion.extensions) do
+  for i = 1, #expansion.extensions do
+    local extension = expansion.extensions[i]
     if extension.pattern == scenario.name or host.matches(extension.pattern, name) then
       used[extension] = true
       add_cases(expansion, extension, name)
@@ -202,24 +199,28 @@ end
 ---@param expansion language.Expansion Reused, because a project may have 100,000 declarations.
 local function add_scenario(scenario, expansion)
   check.place = scenario.origin
-  expansion.scenario, expansion.names = scenario, sorted_keys(scenario.values)
+  expansion.scenario, expansion.names = scenario, sorted_keys(scenario.values, expansion.names)
   local count = 1.0
-  for name, list in next, scenario.values do
-    count = count * #list
-    expansion.values[name], expansion.texts[name] = list[1], parameter.text(list[1])
+  for name, value in next, scenario.values do
     expansion.fractional[name] = false
-    for i = 1, #list do
-      expansion.fractional[name] = expansion.fractional[name] or math.type(list[i]) == "float"
+    if type(value) == "table" then
+      count = count * #value
+      for i = 1, #value do
+        expansion.fractional[name] = expansion.fractional[name] or math_type(value[i]) == "float"
+      end
+    else
+      -- An integer serves as its own text, which saves making a string.
+      expansion.values[name] = value
+      expansion.texts[name] = math_type(value) == "integer" and value or parameter.text(value)
     end
   end
   if count > MOST_CASES then
     check.fail(("vary gives %.0f combinations, and the limit is %d"):format(count, MOST_CASES))
   end
-  records[#records + 1] = "declaration\0" .. scenario.origin .. "\0"
-    .. (scenario.input and "1\0" or "0\0") .. scenario.iterations .. "\0" .. scenario.threshold
-    .. "\0" .. #expansion.names
+  write("declaration", scenario.origin, scenario.input and "1" or "0", scenario.iterations or "",
+    scenario.threshold or "", #expansion.names)
   vary_from(expansion, 1)
-  for i, rule in ipairs(scenario.skip) do
+  for i, rule in ipairs(scenario.skip or NONE) do
     if not used[rule] then
       check.fail(("item %d of skip matches no case"):format(i),
         'check it against operations and vary; 1 and "1" are different values')
@@ -256,6 +257,6 @@ return function(declared)
       refuse_extension(extension.pattern)
     end
   end
-  write("end", "")
-  return table.concat(records, "\0")
+  write("end")
+  return host.written()
 end

@@ -2,7 +2,7 @@
 local check = require "language.check"
 local number_text = require "hot_path.number"
 
-local type = type
+local type, math_type = type, math.type
 
 local parameter = {}
 local good_names = {} ---@type table<string, true>
@@ -18,7 +18,7 @@ function parameter.check_name(name)
     return name
   elseif type(name) ~= "string" or not name:find("^[%a_][%w_]*$") then
     check.refuse("a parameter's name", 'letters, digits and "_"', name,
-      "write vary = { size = { 1, 2 } } or fixed = { size = 1 }")
+      "write vary = { size = { 1, 2 } } or fixed = { rate = 0.5 }, with a point and no comma")
   elseif name == "operation" then
     check.fail('a parameter cannot be named "operation"', "skip uses that name; choose another")
   end
@@ -30,13 +30,14 @@ end
 ---@param what string
 ---@return language.Value
 function parameter.check_value(value, what)
-  if type(value) == "string" then
+  local kind = type(value)
+  if kind == "string" then
     if not utf8.len(check.text(value, what)) then
       check.refuse(what, "valid UTF-8", value, "save the file as UTF-8")
     end
-  elseif type(value) ~= "boolean" and (type(value) ~= "number" or value - value ~= 0) then
+  elseif kind ~= "boolean" and (kind ~= "number" or value - value ~= 0) then
     check.refuse(what, "a finite number, a string or a boolean", value,
-      type(value) == "table" and "a list of values belongs directly in vary" or nil)
+      kind == "table" and "a list of values belongs directly in vary" or nil)
   end
   return value
 end
@@ -51,7 +52,7 @@ end
 ---@param value language.Value
 ---@return "integer"|"number"|"string"|"boolean"
 function parameter.type(value)
-  return math.type(value) == "integer" and "integer" or type(value)
+  return math_type(value) == "integer" and "integer" or type(value)
 end
 
 ---@param type_name string

@@ -19,13 +19,17 @@ local function key_before(left, right)
 end
 
 ---@param subject table
+---@param spare? any[] An earlier result to overwrite, where garbage would cost time.
 ---@return any[]
-local function sorted_keys(subject)
-  local keys, count, only_strings, is_list = {}, 0, true, true
+local function sorted_keys(subject, spare)
+  local keys, count, only_strings, is_list = spare or {}, 0, true, true
   for key in raw_next, subject do
     count = count + 1
     keys[count] = key
     only_strings, is_list = only_strings and type(key) == "string", is_list and key == count
+  end
+  for i = #keys, count + 1, -1 do
+    keys[i] = nil
   end
   if count > 1 and not is_list then
     raw_sort(keys, not only_strings and key_before or nil)
@@ -127,6 +131,10 @@ function repeatable.install(globals)
   globals.next, globals.pairs, globals.table.sort = ordered_next, ordered_pairs, stable_sort
   globals.math.randomseed = function(seed, ...)
     return raw_seed(seed or SEED, ...)
+  end
+  -- Another locale would reorder keys, and write a parameter's 0.5 as "0,5".
+  globals.os.setlocale = function(locale)
+    return (locale == nil or locale == "C" or locale == "POSIX") and "C" or nil
   end
   repeatable.reseed()
 end

@@ -137,6 +137,16 @@ static void mistakes_give_the_line_and_a_remedy(G_GNUC_UNUSED void **state)
 		{ "command { operation = 'c', run = { '{input}' } }\n"
 		  "scenario { name = 's', operations = {'c'} }",
 		  "has no input" },
+		{ "scenario = { name = 's', operations = {'a'} }", "remove the \"=\"" },
+		{ SCENARIO("fixed = { rate = 0,5 }"), "with a point and no comma" },
+		{ SCENARIO("Vary = {}"), "did you mean \"vary\"?" },
+		{ SCENARIO("skip = { { operatoin = 'a' } }"), "\"operatoin\" in an item of skip" },
+		{ "extend { scenario = 's', operations = {'b'}, skip = {} }",
+		  "\"skip\" in extend" },
+		{ SCENARIO("") "scenario { name = 't', operations = { 'a', x = 'a' } }",
+		  "no named key" },
+		{ SCENARIO("fixed = { n = false }, vary = { n = { 1 } }"),
+		  "in both vary and fixed" },
 		{ "x = \u201cs\u201d", "curly quote" },
 		{ "alias { a = 'b' }", "the name \"a\" is already declared" },
 		{ "\nrequire 'absent'", "main.lua:2: cannot find the module \"absent\"" },
@@ -162,6 +172,13 @@ static void files_run_once_each_in_byte_order(G_GNUC_UNUSED void **state)
 	g_autofree char *inner = g_build_filename(root, "scenarios/lib", NULL);
 	g_autofree char *found = project_find_root(inner), *real = realpath(root, NULL);
 	assert_string_equal(found, real);
+}
+
+static void a_module_that_failed_can_be_tried_again(G_GNUC_UNUSED void **state)
+{
+	const char *root = write_project("pcall(require, 'optional')\nrequire 'optional'");
+	support_write(root, "optional.lua", "error 'not here'");
+	assert_error(try_open(root), "optional.lua:1: not here");
 }
 
 static void an_input_may_be_a_file(G_GNUC_UNUSED void **state)
@@ -232,6 +249,7 @@ int main(void)
 		cmocka_unit_test(an_override_takes_the_declared_type),
 		cmocka_unit_test(mistakes_give_the_line_and_a_remedy),
 		cmocka_unit_test(files_run_once_each_in_byte_order),
+		cmocka_unit_test(a_module_that_failed_can_be_tried_again),
 		cmocka_unit_test(an_input_may_be_a_file),
 		cmocka_unit_test(an_open_project_ignores_later_edits),
 		cmocka_unit_test(a_large_matrix_loads_and_a_huge_one_is_refused),
