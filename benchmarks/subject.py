@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from measuring import SUBJECTS, run
+from measuring import SUBJECTS, Word, run
 
 ALIGNED = "-g -falign-functions=64"
 
@@ -22,28 +22,17 @@ def make_project(folder: Path, change: str, aligned: bool = True) -> Path:
     return folder
 
 
+def build(program: Path, change: str, aligned: bool, compiler: str, *inputs: Word) -> Path:
+    run(compiler, "-O2", *f"{change} {ALIGNED if aligned else ''}".split(), *inputs, "-o", program)
+    return program
+
+
 def build_plain(program: Path, change: str, aligned: bool = True) -> Path:
     """A program that takes its iterations as an argument."""
-    run(
-        "cc",
-        "-O2",
-        *f"{change} {ALIGNED if aligned else ''}".split(),
-        SUBJECTS / "plain.c",
-        "-o",
-        program,
-    )
-    return program
+    return build(program, change, aligned, "cc", SUBJECTS / "plain.c")
 
 
 def build_google(program: Path, change: str, aligned: bool = True) -> Path:
-    run(
-        "c++",
-        "-O2",
-        *f"{change} {ALIGNED if aligned else ''}".split(),
-        SUBJECTS / "google.cpp",
-        "-o",
-        program,
-        "-lbenchmark",
-        "-lpthread",
+    return build(
+        program, change, aligned, "c++", SUBJECTS / "google.cpp", "-lbenchmark", "-lpthread"
     )
-    return program

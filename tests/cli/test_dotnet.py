@@ -10,7 +10,7 @@ from urllib.parse import quote
 import pytest
 
 from driver import PATIENCE_S, ROOT, WORKERS, tool
-from runtimes import needs, program
+from runtimes import compile_csharp, needs, program
 
 OPERATIONS = ["split", "split-lambda", "empty", "allocate", "throw", "throw-elsewhere", "swallow"]
 SUITE = ["build/workers/dotnet/Suite.dll", "build/workers/codec"]
@@ -33,10 +33,9 @@ def sdk():
 
 
 @pytest.fixture(scope="module")
-def built(sdk, tmp_path_factory):
+def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("loops")
-    tool(ROOT / "scenarios/json/dotnet/compile.sh", folder / "Loops.dll", WORKERS / "Loops.cs",
-         env=sdk)
+    compile_csharp(WORKERS / "Loops.cs", folder / "Loops.dll")
     return folder
 
 

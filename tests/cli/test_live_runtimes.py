@@ -11,19 +11,15 @@ import pytest
 
 from driver import PATIENCE_S, ROOT, WORKERS, Artifacts, tool
 from recorder import complete, recording, running
-from runtimes import needs, program
+from runtimes import compile_csharp, needs, program
 from watcher import captured, watching
 
 
 @pytest.fixture(scope="module")
 def dotnet(tmp_path_factory):
-    needs("dotnet")
-    root = program("dotnet").resolve().parent
     built = tmp_path_factory.mktemp("dotnet") / "Service.dll"
-    tool(ROOT / "scenarios/json/dotnet/compile.sh", built, WORKERS / "live/Service.cs",
-         env={**os.environ, "DOTNET_ROOT": str(root), "PATH": f"{root}:{os.environ['PATH']}",
-              "HOT_PATH_BINDINGS": str(ROOT / "harness/bindings")})
-    return [root / "dotnet", built]
+    compile_csharp(WORKERS / "live/Service.cs", built)
+    return [program("dotnet").resolve(), built]
 
 
 @pytest.fixture(scope="module")

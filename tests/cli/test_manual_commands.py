@@ -79,7 +79,8 @@ def test_metrics(project):
 
 def test_statistics(project):
     start(project)
-    assert "c-count-words/words-1000" in shell(project, script("statistics.md")).split("1 result")[1]
+    history = shell(project, script("statistics.md")).split("1 result")[1]
+    assert "c-count-words/words-1000" in history
 
 
 def test_live(project):
