@@ -15,6 +15,7 @@
 
 const fs = require("node:fs");
 const { inspect, types } = require("node:util");
+const { runInThisContext } = require("node:vm");
 
 // Both keep a line under the protocol's 64 KiB.
 const MESSAGE_END_CHARS = 4000;
@@ -48,15 +49,18 @@ function hide(value) {
 }
 
 /**
- * A function of its own, so that V8 compiles the loop with nothing but the body in it.
- * @param {() => unknown} body
- * @param {number} iterations
+ * A function of its own, so that V8 compiles the loop with nothing but the body in it. Code that
+ * V8 inlines counts as the loop's, so it is named after the operation.
+ * @param {string} operation
+ * @returns {(body: () => unknown, iterations: number, kept: unknown[]) => void}
  */
-function runBatch(body, iterations) {
-  const kept = cells;
-  for (let left = iterations; left > 0; left--) {
-    kept[1] = body();
-  }
+function compileLoop(operation) {
+  const name = `measure_${operation.replace(/\W/g, "_")}`;
+  return runInThisContext(`(function ${name}(body, iterations, kept) {
+    for (let left = iterations; left > 0; left--) {
+      kept[1] = body();
+    }
+  })`, { filename: "hot_path" });
 }
 
 /** @param {any} value */
@@ -230,10 +234,11 @@ class Context {
     if (types.isAsyncFunction(body)) {
       this.#fail(advice);
     }
+    const runBatch = compileLoop(this.#operation);
     this.#enter(body);
     for (let iterations; (iterations = this.#nextOrder()) !== null;) {
       const startNs = clockNs();
-      runBatch(body, iterations);
+      runBatch(body, iterations, cells);
       const endNs = clockNs();
       if (isPromise(cells[1])) {
         this.#fail(advice);

@@ -58,8 +58,7 @@ def test_the_printed_command_profiles_the_worker_and_a_commit_can_be_compared(pr
 
     printed = run_next(project, made.stdout)
     top = re.search(r"function.*\n(.*)", printed)[1]
-    # A JIT may inline it into the body that Node's binding is given.
-    assert re.search(r"(?i)count_?words|worker\.cjs", top), printed
+    assert re.search(r"(?i)count_?words", top), printed
     profile = Artifacts(project.root / printed.split("Artifacts: ")[1].strip()).case["profile"]
     assert profile["unnamed"] + profile["truncated"] < 0.1 * profile["samples"]
     assert not git(project.root, "status", "--porcelain")
