@@ -3,6 +3,7 @@
 #include "cli/publish.h"
 #include "job/bench_job.h"
 #include "job/lineup.h"
+#include "plan/filter.h"
 #include "plan/git.h"
 
 static void line_up(GPtrArray *cases, struct shard *shard, bool may_skip)
@@ -29,6 +30,22 @@ static struct error *check_reference(struct project *project, const char *operat
 	return error_wrap(project_find_case(project, operation, NULL, NULL, &any), "--relative-to");
 }
 
+// Conditions see the declared values, and an override need only suit the cases that they leave.
+static struct error *select_cases(const struct arguments *arguments, struct project *project,
+				  const char *const *overrides, GPtrArray *cases)
+{
+	static const char *const everything[] = { "*", NULL };
+	TRY(project_select(project, arguments->operand_count ? arguments->operands : everything,
+			   NULL, cases));
+	TRY(filter_cases(arguments_values(arguments, "where"), cases));
+	for (guint i = 0; *overrides && i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		TRY(project_find_case(project, one->operation, one->scenario, overrides, &one));
+		cases->pdata[i] = (void *)one;
+	}
+	return NULL;
+}
+
 static struct error *run(const struct arguments *arguments)
 {
 	g_autofree char *root = NULL;
@@ -47,9 +64,7 @@ static struct error *run(const struct arguments *arguments)
 	TRY(matrix_option_metric(arguments, &request.metric));
 	TRY(matrix_option_shard(arguments, &result->shard));
 	TRY(check_reference(project, request.relative_to));
-	static const char *const everything[] = { "*", NULL };
-	TRY(project_select(project, arguments->operand_count ? arguments->operands : everything,
-			   request.overrides, cases));
+	TRY(select_cases(arguments, project, request.overrides, cases));
 	TRY(publish_check(arguments));
 	line_up(cases, &result->shard, !arguments->operand_count);
 
@@ -75,6 +90,7 @@ const struct command bench_command = {
 			  false },
 			{ "metric", 0, "METRIC", "Insist on instructions, allocations or bytes too",
 			  NULL, false },
+			OPTION_WHERE,
 			OPTION_SHARD,
 			OPTION_SET,
 			OPTION_RECORDS,

@@ -33,6 +33,12 @@ struct command {
 	{                                                                                          \
 		"set", 0, "NAME=VALUE", "Override a parameter; may be repeated", NULL, true        \
 	}
+#define OPTION_WHERE                                                                               \
+	{                                                                                          \
+		"where", 0, "CONDITION",                                                           \
+			"Only cases with, say, records=25 or 'records<100'; may be repeated",      \
+			NULL, true                                                                 \
+	}
 #define OPTION_RECORDS                                                                             \
 	{                                                                                          \
 		"records", 0, "N", "Short for --set records=N", NULL, false                        \

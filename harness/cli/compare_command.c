@@ -39,6 +39,7 @@ static struct error *run(const struct arguments *arguments)
 		.settings = &settings,
 		.is_threshold_typed = arguments_value(arguments, "threshold") != NULL,
 		.patterns = arguments->operands + MIN(arguments->operand_count, SIDES),
+		.conditions = arguments_values(arguments, "where"),
 		.overrides = (const char *const *)overrides,
 		.accepted = arguments_values(arguments, "accept"),
 	};
@@ -76,6 +77,7 @@ const struct command compare_command = {
 			  NULL, true },
 			{ "strict", 0, NULL, "Exit 2 for an inconclusive or removed case", NULL,
 			  false },
+			OPTION_WHERE,
 			OPTION_SHARD,
 			OPTION_SET,
 			OPTION_RECORDS,

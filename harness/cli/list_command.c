@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/output.h"
+#include "plan/filter.h"
 #include "report/table.h"
 #include "store/json.h"
 #include "store/measurement_json.h"
@@ -55,13 +56,15 @@ static struct error *run(const struct arguments *arguments)
 	TRY(arguments_open_project(arguments, &root, &project));
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
 	TRY(project_select(project, arguments->operands, NULL, cases));
+	TRY(filter_cases(arguments_values(arguments, "where"), cases));
 
 	if (arguments_value(arguments, "json")) {
 		json_auto_t *document = to_json(cases);
 		return output_json(document);
 	}
 	g_autoptr(GString) text = g_string_new(NULL);
-	(isatty(STDOUT_FILENO) ? write_table : write_names)(text, cases);
+	bool is_long = arguments_value(arguments, "long") || isatty(STDOUT_FILENO);
+	(is_long ? write_table : write_names)(text, cases);
 	return output_text(text);
 }
 
@@ -71,9 +74,19 @@ const struct command list_command = {
 	.operands = "[PATTERN...]",
 	.most = G_MAXUINT,
 	.examples = "list\n"
-		    "list 'serialize/*' '*/telemetry-*'",
+		    "list 'serialize/*' '*/telemetry-*'\n"
+		    "list --where 'records>=25' --where 'shape=per*' --long",
 	.notes = "A PATTERN is a shell glob on operation/scenario. Piped, it prints one name a "
-		 "line.",
-	.options = (const struct option_spec[]){ { 0 } },
+		 "line.\n"
+		 "A CONDITION is NAME=VALUE or NAME!=VALUE, with globs for strings; numbers also "
+		 "take < <= > >=.",
+	.options =
+		(const struct option_spec[]){
+			OPTION_WHERE,
+			{ "long", 'l', NULL,
+			  "Show parameters and where each is declared, even when piped", NULL,
+			  false },
+			{ 0 },
+		},
 	.run = run,
 };

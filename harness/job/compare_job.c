@@ -197,7 +197,8 @@ static struct error *judge_all(const struct compare_request *request, const GArr
 struct error *compare_job_run(const struct compare_request *request, struct comparison *comparison)
 {
 	g_autoptr(GArray) all = NULL;
-	TRY(match_cases(request->sides, request->patterns, request->overrides, &all));
+	TRY(match_cases(request->sides, request->patterns, request->conditions, request->overrides,
+			&all));
 	TRY(check_accepted(request, all));
 	g_autoptr(GArray) matches = line_up(all, &comparison->shard, request->skipped);
 

@@ -7,7 +7,7 @@ struct compare_request {
 	const struct contender *sides;
 	const struct settings *settings;
 	bool is_threshold_typed; // then it beats a scenario's
-	const char *const *patterns, *const *overrides, *const *accepted;
+	const char *const *patterns, *const *conditions, *const *overrides, *const *accepted;
 	char ***skipped; // as lineup_choose takes it
 };
 

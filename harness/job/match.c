@@ -1,6 +1,7 @@
 #include "job/match.h"
 
 #include "base/text.h"
+#include "plan/filter.h"
 
 struct matcher {
 	GArray *matches;
@@ -85,8 +86,32 @@ static bool is_single_run(const struct contender *contender)
 	return contender->artifact_folder && contender->stored->cases->len == 1;
 }
 
+// By the parameters that HEAD gives a case, or else BASE.
+static struct error *keep_meeting(const char *const *conditions, GArray *matches)
+{
+	g_autofree struct bench_case *views = g_new0(struct bench_case, matches->len);
+	g_autoptr(GPtrArray) kept = g_ptr_array_new();
+	for (guint i = 0; i < matches->len; i++) {
+		const struct match *match = &g_array_index(matches, struct match, i);
+		enum side side = match_has(match, HEAD) ? HEAD : BASE;
+		if (match->declared[side]) {
+			views[i] = *match->declared[side];
+		} else {
+			views[i].params = (const struct param *)match->stored[side]->params->data;
+			views[i].param_count = match->stored[side]->params->len;
+		}
+		g_ptr_array_add(kept, &views[i]);
+	}
+	TRY(filter_cases(conditions, kept));
+	for (guint i = 0; i < kept->len; i++)
+		g_array_index(matches, struct match, i) = g_array_index(
+			matches, struct match, (struct bench_case *)kept->pdata[i] - views);
+	g_array_set_size(matches, kept->len);
+	return NULL;
+}
+
 struct error *match_cases(const struct contender sides[SIDES], const char *const *patterns,
-			  const char *const *overrides, GArray **out)
+			  const char *const *conditions, const char *const *overrides, GArray **out)
 {
 	SCOPED(matcher)
 	struct matcher matcher = { g_array_new(FALSE, FALSE, sizeof(struct match)),
@@ -108,20 +133,23 @@ struct error *match_cases(const struct contender sides[SIDES], const char *const
 	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(struct match));
 	for (guint i = 0; i < matcher.matches->len; i++) {
 		struct match match = g_array_index(matcher.matches, struct match, i);
-		if ((*patterns && !g_hash_table_contains(picked, match.name)) ||
-		    !is_in_scope(sides, &match))
-			continue;
-		if (*overrides && match.declared[declarer])
-			TRY(project_find_case(sides[declarer].project, match.operation,
-					      match.scenario, overrides,
-					      &match.declared[declarer]));
-		g_array_append_val(chosen, match);
+		if ((!*patterns || g_hash_table_contains(picked, match.name)) &&
+		    is_in_scope(sides, &match))
+			g_array_append_val(chosen, match);
 	}
 	if (!chosen->len)
 		return error_hint(error_new(FAULT_INPUT, "%s and %s have no case to compare",
 					    sides[BASE].label, sides[HEAD].label),
 				  "a side is a project's root, a git revision, a saved result or "
 				  "an artifact folder");
+	TRY(keep_meeting(conditions, chosen));
+	for (guint i = 0; *overrides && i < chosen->len; i++) {
+		struct match *match = &g_array_index(chosen, struct match, i);
+		if (match->declared[declarer])
+			TRY(project_find_case(sides[declarer].project, match->operation,
+					      match->scenario, overrides,
+					      &match->declared[declarer]));
+	}
 	*out = g_steal_pointer(&chosen);
 	return NULL;
 }

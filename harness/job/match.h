@@ -11,10 +11,11 @@ struct match {
 	const struct measurement *stored[SIDES];
 };
 
-// An array of struct match: HEAD's cases that the patterns pick, then those that only BASE has.
-// The overrides apply to HEAD's, or to BASE's where HEAD is stored.
+// An array of struct match: HEAD's cases that the patterns and conditions pick, then those that
+// only BASE has. The overrides apply to HEAD's, or to BASE's where HEAD is stored.
 struct error *match_cases(const struct contender sides[SIDES], const char *const *patterns,
-			  const char *const *overrides, GArray **out);
+			  const char *const *conditions, const char *const *overrides,
+			  GArray **out);
 
 static inline bool match_has(const struct match *match, enum side side)
 {

@@ -55,6 +55,11 @@ static const struct {
 	[PARAM_BOOLEAN] = { boolean_text, "true or false" },
 };
 
+const char *override_spelling(enum param_type type, const char *text)
+{
+	return types[type].parse(text);
+}
+
 static struct error *unknown_param(const struct bench_case *bench_case, const char *name)
 {
 	struct error *err = error_new(FAULT_INPUT, "%s/%s has no parameter \"%s\"",

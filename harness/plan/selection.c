@@ -12,7 +12,7 @@ static const char *nearest_in(const char *typed, const GPtrArray *names)
 	return text_nearest(typed, (const char *const *)names->pdata, names->len);
 }
 
-static char *listed(const GPtrArray *names)
+char *selection_list(const GPtrArray *names)
 {
 	GString *list = g_string_new(NULL);
 	for (guint i = 0; i < MIN(names->len, MOST_LISTED); i++)
@@ -102,7 +102,7 @@ static struct error *unknown_operation(const struct catalog *catalog, const char
 	const char *nearest = nearest_in(typed, catalog->names);
 	if (nearest)
 		return error_hint(err, "did you mean \"%s\"?", nearest);
-	g_autofree char *list = listed(catalog->names);
+	g_autofree char *list = selection_list(catalog->names);
 	return error_hint(err, "the operations are: %s", list);
 }
 
@@ -110,7 +110,7 @@ static struct error *unknown_operation(const struct catalog *catalog, const char
 static struct error *missing_scenario(const struct catalog *catalog, const char *operation,
 				      const char *typed, const GPtrArray *scenarios)
 {
-	g_autofree char *list = listed(scenarios);
+	g_autofree char *list = selection_list(scenarios);
 	struct error *err;
 	if (!typed) {
 		err = error_new(FAULT_INPUT, "\"%s\" has several scenarios, and no default one",

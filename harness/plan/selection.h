@@ -11,3 +11,6 @@ struct error *selection_match(const struct catalog *catalog, const char *const *
 struct error *selection_find(const struct catalog *catalog, const char *operation,
 			     const char *scenario, const char *default_scenario,
 			     const struct bench_case **out);
+
+// For a hint: the first few strings, and how many more there are. The caller frees it.
+char *selection_list(const GPtrArray *names);
