@@ -1,5 +1,8 @@
 -- Helpers for making inputs: local hp = require "hot_path"
-return {
+---@class hot_path.Helpers
+local helpers = {
   json = require "hot_path.json",
   random = require "hot_path.random",
 }
+
+return helpers

@@ -46,5 +46,6 @@ lint-scripts:
 	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh
 	scripts/lint-action.sh
 	luacheck --quiet .
+	scripts/lint-lua.sh
 	$(PYTHON) -m flake8
 	$(if $(TYPED_PYTHON),$(PYTHON) -m mypy $(TYPED_PYTHON))

@@ -67,6 +67,7 @@ bench  python:json                    python3          python3
 # What apt lacks. A row: the group, the program, its package in conda-forge.
 forge_needs='
 lint   actionlint   actionlint
+lint   lua-language-server  lua-language-server
 '
 
 # A row: the runtime, the package for apt, its oldest useful version, those for dnf and conda-forge.

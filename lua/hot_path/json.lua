@@ -4,6 +4,7 @@ local number_text = require "hot_path.number"
 local MOST_DEPTH = 1000
 local next = next
 
+---@class hot_path.Json
 local json = {}
 
 ---@class hot_path.JsonValue

@@ -1,7 +1,7 @@
 -- SplitMix64 (Steele, Lea and Flood, 2014). Unlike math.random, it is the same in every Lua.
 
 ---@class hot_path.Generator
----@field private state integer
+---@field package state integer
 local Generator = {}
 Generator.__index = Generator
 

@@ -1,33 +1,40 @@
 ---@meta
--- The scenario language, for lua-language-server. docs/scenarios.md says how to use this.
+-- The scenario language, for lua-language-server. docs/start.md says how to use this.
 
 ---@alias hot_path.Value integer|number|string|boolean
 
+---No value has this type, so that a misspelt key is reported.
+---@class hot_path.UnknownKey
+
 ---@class hot_path.Program
 ---@field run (string|number)[] An argument list, never a shell. It starts in the project's root.
----@field build? string A line for sh, run in the project's root.
----@field runtime? "native"|"dotnet"|"node"|"jvm"|"python"
----@field cpus? "auto"|"all"|integer
+---@field build? string A line for sh, run in the project's root. Pass it $HOT_PATH_CFLAGS.
+---@field runtime? "native"|"dotnet"|"node"|"jvm"|"python" Picks settings, warm-up and unwinding.
+---@field cpus? "auto"|"all"|integer With "auto", a case that uses one CPU is pinned to it.
 
 ---@class (exact) hot_path.Worker: hot_path.Program
----@field operations string[]
+---@field operations string[] Those that it runs: names with no "/", each declared once.
+---@field [string] hot_path.UnknownKey
 
 ---@class (exact) hot_path.Command: hot_path.Program
----@field operation string
+---@field operation string A name with no "/".
+---@field [string] hot_path.UnknownKey
 
 ---@class (exact) hot_path.Scenario
 ---@field name string With a {placeholder} for each varied parameter.
----@field operations string[]
+---@field operations string[] Operations or aliases. Each makes a case with each combination.
 ---@field vary? table<string, hot_path.Value[]> Every combination is a scenario.
----@field fixed? table<string, hot_path.Value>
+---@field fixed? table<string, hot_path.Value> One value for each parameter.
 ---@field skip? table<string, hot_path.Value>[] Each names parameters, an `operation`, or both.
 ---@field input? string|fun(params: table<string, any>): string A file's path, or the bytes.
----@field iterations? integer|string The default when none is typed.
----@field threshold? string The smallest change that matters, such as "2%".
+---@field iterations? integer|string The default when none is typed: 120000 or "120k".
+---@field threshold? string|0 The smallest change that matters, such as "2%".
+---@field [string] hot_path.UnknownKey
 
 ---@class (exact) hot_path.Extension
 ---@field scenario string A shell glob on scenarios' names.
----@field operations string[]
+---@field operations string[] Those to run on them too.
+---@field [string] hot_path.UnknownKey
 
 ---A program that runs operations for the runner.
 ---@param spec hot_path.Worker
