@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define MOST_TEXT_SIZE (64 << 20)
 #define IGNORE_FILE ".gitignore"
 #define IGNORE_RULE ".artifacts/"
 #define IGNORE_RULE_PATTERN "^(/|\\*\\*/)?\\.artifacts(/\\*{0,2})? *\\r?$"
@@ -52,7 +53,7 @@ static char *text_of(const char *path)
 {
 	char *text = NULL;
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		error_free(source_read(path, &text));
+		error_free(file_read_text(path, MOST_TEXT_SIZE, &text));
 	return text;
 }
 
@@ -98,7 +99,8 @@ static struct error *add_settings(struct init *init, bool wants_default)
 	g_autoptr(GString) text = g_string_new(starter_template(SOURCE_SETTINGS));
 	if (!wants_default)
 		g_string_replace(text, "default_scenario", "; default_scenario", 1);
-	return offer(init, SOURCE_SETTINGS, text->str, "settings");
+	g_autofree char *theirs = source_settings_path(".");
+	return offer(init, theirs ? basename(theirs) : SOURCE_SETTINGS, text->str, "settings");
 }
 
 static struct error *add_ignore_rule(struct init *init)

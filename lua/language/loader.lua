@@ -53,13 +53,13 @@ end
 local function compile(home, real)
   local source = snapshot.read(real):gsub("^#", "--")
   local chunk, problem = load(source, "@" .. check.place, "t", home.globals)
-  if not chunk and problem:find("C stack overflow", 1, true) then
+  if problem and problem:find("C stack overflow", 1, true) then
     check.fail(check.place .. ": nested beyond Lua's limit of about 190 levels")
-  elseif not chunk then
+  elseif problem then
     check.fail(problem, problem:find("near '<\\%d+>'") and STRAY_CHARACTER or nil)
   end
   host.warn_of_repeated_keys(source, check.place)
-  return chunk
+  return chunk --[[@as function]]
 end
 
 ---@param home language.Home

@@ -100,7 +100,8 @@ local function is_skipped(scenario, operation, values)
     local matches = true
     for name, value in next, rule do
       matches = matches
-        and (name == "operation" and resolve(value) == operation or values[name] == value)
+        and (name == "operation" and resolve(value --[[@as string]]) == operation
+          or values[name] == value)
     end
     if matches then
       skipped, used[rule] = true, true
@@ -189,7 +190,7 @@ local function vary_from(expansion, depth)
   if not name then
     return add_combination(expansion)
   end
-  for _, value in ipairs(expansion.scenario.values[name]) do
+  for _, value in ipairs(expansion.scenario.values[name] --[[@as language.Value[] ]]) do
     expansion.values[name], expansion.texts[name] = value, parameter.text(value)
     vary_from(expansion, depth + 1)
   end
@@ -211,7 +212,8 @@ local function add_scenario(scenario, expansion)
     else
       -- An integer serves as its own text, which saves making a string.
       expansion.values[name] = value
-      expansion.texts[name] = math_type(value) == "integer" and value or parameter.text(value)
+      expansion.texts[name] = math_type(value) == "integer" and value --[[@as integer]]
+        or parameter.text(value)
     end
   end
   if count > MOST_CASES then

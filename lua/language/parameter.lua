@@ -52,7 +52,8 @@ end
 ---@param value language.Value
 ---@return "integer"|"number"|"string"|"boolean"
 function parameter.type(value)
-  return math_type(value) == "integer" and "integer" or type(value)
+  local kind = type(value) --[[@as "number"|"string"|"boolean"]]
+  return math_type(value) == "integer" and "integer" or kind
 end
 
 ---@param type_name string

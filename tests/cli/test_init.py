@@ -164,6 +164,12 @@ def test_settings_that_were_kept_and_do_not_load_are_pointed_out(project):
     assert (project.root / "hot-path.ini").read_text() == "[compare]\nthreshhold = 1%\n"
 
 
+def test_settings_in_another_letter_case_get_no_twin(project):
+    project.write("Hot-Path.INI", "")
+    assert actions(project.json("init"))["Hot-Path.INI"] == "kept"
+    assert not (project.root / "hot-path.ini").exists()
+
+
 @pytest.mark.parametrize("name", [".gitignore", "hot-path.ini", ".luarc.json", "scenarios/c.lua"])
 def test_nothing_is_written_through_a_broken_link(project, name):
     (project.root / "scenarios").mkdir()
