@@ -35,7 +35,7 @@ gzip -9n $docs/changelog usr/share/man/man1/*
 install -D -m 644 "$templates/lintian-overrides" usr/share/lintian/overrides/profile-hot-path
 
 # Symbols and unwind tables stay, so that a profile can name the runner's own functions.
-binaries=(usr/lib/profile-hot-path/{profile-hot-path,hot-path-*})
+binaries=("$PWD"/usr/lib/profile-hot-path/{profile-hot-path,hot-path-*})
 strip --strip-debug --remove-section=.comment "${binaries[@]}"
 chmod 644 usr/lib/profile-hot-path/*.so
 

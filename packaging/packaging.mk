@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 ARCHIVE = $(BUILD)/profile-hot-path-$(VERSION).tar.gz
 
-.PHONY: install uninstall dist deb check-install
+.PHONY: install uninstall dist deb deb-root check-install
 
 # Through the environment, so that no shell reads the characters of a path.
 install uninstall: export PREFIX := $(PREFIX)
@@ -26,17 +26,21 @@ uninstall:
 dist:
 	@packaging/dist.sh $(ARCHIVE)
 
-# A build of its own, with the distribution's flags and with no trace of this folder's path.
+# A build of its own, with the distribution's flags. Debian's way to hide this folder's path from
+# the compiler cannot take a space, so the shell of each compile expands it instead.
+DEBIAN_FLAGS = $(shell DEB_BUILD_MAINT_OPTIONS='hardening=+bindnow reproducible=-all' \
+	dpkg-buildflags --get $(1))
 deb:
 	@scripts/setup.sh deb
-	@rm -rf $(BUILD)/deb/root
-	@$(MAKE) --no-print-directory -j$(JOBS) $(LIBPERF_ORIGIN) install BUILD=$(BUILD)/deb \
-		DESTDIR=$(BUILD)/deb/root PREFIX=/usr \
-		CFLAGS="$$(DEB_BUILD_MAINT_OPTIONS=reproducible=-all dpkg-buildflags --get CFLAGS) \
-			-ffile-prefix-map=\"\$$\$$PWD\"=." \
-		CPPFLAGS="$$(dpkg-buildflags --get CPPFLAGS)" \
-		LDFLAGS="$$(dpkg-buildflags --get LDFLAGS)"
+	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/deb deb-root
 	@packaging/deb.sh $(VERSION) $(BUILD)/deb/root $(BUILD) $(LIBPERF_ORIGIN)
+
+# Apart, because make would ask for the flags before setup.sh had installed the tool.
+deb-root: $(LIBPERF_ORIGIN)
+	@rm -rf $(BUILD)/root
+	@$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/root PREFIX=/usr \
+		CFLAGS='$(call DEBIAN_FLAGS,CFLAGS) -ffile-prefix-map="$$$$PWD"=.' \
+		CPPFLAGS='$(call DEBIAN_FLAGS,CPPFLAGS)' LDFLAGS='$(call DEBIAN_FLAGS,LDFLAGS)'
 
 check-install: $(LIBPERF) $(LIBPERF_ORIGIN)
 	@scripts/setup.sh test deb install

@@ -222,6 +222,8 @@ if ! has_libperf; then
 fi
 
 if ((${#missing[@]})); then
+	# It names memcpy and the like in a profile: worth having, but no reason to stop for root.
+	is_there command:dpkg-query && ! dpkg-query -s libc6-dbg &>/dev/null && missing+=(libc6-dbg)
 	echo "Missing: ${missing[*]}" >&2
 	$has_apt || stop_with_command "This system has no apt; the names are Fedora's." \
 		"sudo dnf install ${missing[*]}"

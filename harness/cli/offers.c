@@ -54,11 +54,16 @@ static const struct option_spec *taker_of(const struct arguments *arguments, con
 	return NULL;
 }
 
+static bool runs_a_program(const struct command *command)
+{
+	return strstr(command->operands, "-- COMMAND");
+}
+
 // The usage names the operands in order, and the last may repeat: "BASE [HEAD [PATTERN...]]".
 static char *operand_placeholder(const struct command *command, unsigned position)
 {
-	const char *usage = command->operands, *dashes = strstr(usage, "-- ");
-	if (dashes)
+	const char *usage = command->operands;
+	if (runs_a_program(command))
 		return g_strdup(position ? "FILE" : "COMMAND");
 	g_auto(GStrv) names = g_strsplit(usage, " ", -1);
 	guint count = g_strv_length(names);
@@ -120,7 +125,7 @@ void offers_find(struct offers *offers, const GPtrArray *words, const char *curr
 		return;
 	}
 	// Where an operand is unusual or has no place, an option is what comes next.
-	bool is_dashed = strstr(command->operands, "-- ") && arguments.operand_count == 1;
+	bool is_dashed = runs_a_program(command) && arguments.operand_count == 1;
 	if (!options_ended && (*current == '-' || !command->most || (is_dashed && !*current))) {
 		offer_options(offers, command->options);
 		offer_options(offers, common_options);

@@ -1,5 +1,6 @@
 #include "cli/placeholder.h"
 
+#include "job/starter.h"
 #include "live/dial.h"
 #include "model/comparison.h"
 #include "plan/git.h"
@@ -31,6 +32,12 @@ static void offer_metrics(struct offers *offers)
 static void offer_runtimes(struct offers *offers)
 {
 	offer_words(offers, runtime_names, RUNTIME_COUNT);
+}
+
+static void offer_languages(struct offers *offers)
+{
+	for (size_t i = 0; starter_at(i); i++)
+		offers_add(offers, starter_at(i)->language, NULL, false);
 }
 
 static void offer_events(struct offers *offers)
@@ -107,6 +114,7 @@ static const struct {
 	{ "HEAD", offer_revisions, OFFER_FILES, false },
 	{ "METRIC", offer_metrics, 0, false },
 	{ "RUNTIME", offer_runtimes, 0, false },
+	{ "LANGUAGE", offer_languages, 0, false },
 	{ "PID", offer_processes, 0, false },
 	{ "EVENT", offer_events, 0, false },
 	{ "EVENTS", offer_events, 0, true },
@@ -167,8 +175,6 @@ static struct error *find_cases(const struct arguments *arguments, struct projec
 void placeholder_offer(struct offers *offers, const char *placeholder,
 		       const struct arguments *arguments)
 {
-	if (strchr(placeholder, '|'))
-		offer_split(offers, placeholder, "|");
 	for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
 		if (!g_str_equal(placeholder, sets[i].placeholder))
 			continue;

@@ -4,6 +4,6 @@
 #include "cli/arguments.h"
 #include "cli/offers.h"
 
-// Offers nothing for one that can be anything, such as TIME. "a|b" offers those words.
+// Offers nothing for one that can be anything, such as TIME.
 void placeholder_offer(struct offers *offers, const char *placeholder,
 		       const struct arguments *arguments);

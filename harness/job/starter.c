@@ -41,6 +41,11 @@ static bool is_among(const char *word, const char *words)
 	return g_strv_contains((const char *const *)list, word);
 }
 
+const struct starter *starter_at(size_t index)
+{
+	return index < G_N_ELEMENTS(starters) ? &starters[index] : NULL;
+}
+
 struct error *starter_find(const char *language, const struct starter **out)
 {
 	g_autofree char *lower = g_ascii_strdown(language, -1);

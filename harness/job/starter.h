@@ -15,6 +15,9 @@ struct starter {
 	const char *endings;	// of the names of a project's own source files
 };
 
+// Each in turn; NULL past the last.
+const struct starter *starter_at(size_t index);
+
 struct error *starter_find(const char *language, const struct starter **out);
 
 // The one for the language with the most source files under the current folder. `files` gets how

@@ -55,6 +55,7 @@ def test_tab_completes_each_kind_of_word(terminal):
         "monitor --counters rss,gc-h\t": "monitor --counters rss,gc-heap-size",
         "watch --capture trace,d\t--when rs\t2G": "watch --capture trace,dump --when rss>2G",
         "watch -- sha512s\tinner.\t": "watch -- sha512sum inner.txt",
+        "init --language c+\t": "init --language c++",
         "enc\tp\t2\t": "encode people-25",
         "profile encode 100 people-2\t": "profile encode 100 people-25",
         "encode/people-2\t": "encode/people-25",

@@ -47,6 +47,13 @@ def test_it_installs_only_what_is_missing(machine):
     assert apt_calls(machine)[-1].endswith("--no-install-recommends libyajl-dev")
 
 
+def test_the_names_of_libc_come_along_but_are_never_required(machine):
+    fake(machine, "dpkg-query", "exit 1")
+    assert machine.run().stderr == "Missing: libyajl-dev libc6-dbg\n"
+    fake(machine, "pkg-config", "")
+    assert machine.run().stderr == ""
+
+
 @pytest.mark.parametrize("answer, code", [("\n", 0), ("yes\n", 0), ("n\n", 2), ("\x04", 2)])
 def test_it_asks_first_on_a_terminal(machine, answer, code):
     ours, theirs = pty.openpty()

@@ -51,3 +51,18 @@ def test_an_installed_runner_serves_an_ordinary_user_with_the_source_gone(projec
     assert made.share("hp_operation_serialize") >= 0.99
     assert "encode.c:" in made.text("perf.report.txt")
     assert (prefix / "include/hot_path.h").is_file()
+
+
+def test_uninstall_removes_all_that_was_staged_and_nothing_else(project):
+    stage = project.root / "sta ge"
+    theirs = project.write("sta ge/opt/pre fix/bin/other", "")
+    make = ["make", "-C", ROOT, "--old-file=all", f"BUILD={RUNNER.parent.relative_to(ROOT)}",
+            f"DESTDIR={stage}", "PREFIX=/opt/pre fix"]
+    for _ in range(2):
+        tool(*make, "install", env={**os.environ, "MAKEFLAGS": ""})
+    share = stage / "opt/pre fix/share"
+    assert "prefix=/opt/pre\\ fix\n" in (share / "pkgconfig/profile-hot-path.pc").read_text()
+    assert (share / "bash-completion/completions/profile-hot-path").is_file()
+    assert (share / "zsh/site-functions/_profile-hot-path").is_file()
+    tool(*make, "uninstall", env={**os.environ, "MAKEFLAGS": ""})
+    assert [path for path in stage.rglob("*") if not path.is_dir()] == [theirs]
