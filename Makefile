@@ -18,6 +18,7 @@ JOBS := $(shell nproc)
 all:
 
 include scripts/libraries.mk
+include scripts/embedded.mk
 include scripts/lint.mk
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
@@ -40,36 +41,6 @@ $(BUILD)/objects/%.o: %.c Makefile | $(LIBPERF) libraries
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
-
-# Each module of lua/ as a name and a C string. lua/meta/ is only for editors.
-LUA_MODULES := $(filter-out lua/meta/%,$(sort $(wildcard lua/*.lua lua/*/*.lua)))
-$(BUILD)/objects/harness/plan/script.o: $(BUILD)/generated/lua_modules.h
-$(BUILD)/generated/lua_modules.h: $(LUA_MODULES) Makefile
-	@mkdir -p $(@D)
-	@for module in $(LUA_MODULES:lua/%.lua=%); do \
-		echo "{ \"$$module\"," | tr / . && \
-		od -An -v -tx1 lua/$$module.lua | sed 's/ /\\x/g; s/.*/"&"/' && echo "}," || exit; \
-	done >$@
-
-# The pages' style and script, as C strings. The modules are joined into one, main.js last, so an
-# import takes one line and no two files have the same name at their top level.
-PAGE := harness/report/page
-C_STRING := od -An -v -tx1 | sed 's/ /\\x/g; s/.*/"&"/'
-$(BUILD)/objects/harness/report/html_page.o: $(BUILD)/generated/page_style.h \
-	$(BUILD)/generated/page_script.h
-$(BUILD)/generated/page_style.h: $(sort $(wildcard $(PAGE)/*.css))
-	@mkdir -p $(@D) && cat $^ | $(C_STRING) >$@
-$(BUILD)/generated/page_script.h: $(filter-out %/main.js,$(sort $(wildcard $(PAGE)/*.js))) \
-		$(PAGE)/main.js
-	@mkdir -p $(@D) && sed '/^import /d; /^export {}/d; s/^export //' $^ | $(C_STRING) >$@
-
-# What `init` writes: each file as a name and a C string.
-$(BUILD)/objects/harness/job/starter.o: $(BUILD)/generated/templates.h
-$(BUILD)/generated/templates.h: $(sort $(wildcard harness/templates/*.*))
-	@mkdir -p $(@D)
-	@for file in $^; do \
-		echo "{ \"$${file##*/}\"," && <$$file $(C_STRING) && echo "}," || exit; \
-	done >$@
 
 $(BUILD)/layers.a: $(LAYER_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^

@@ -7,7 +7,8 @@ set -euo pipefail
 umask 022
 
 # Only bash expands the ~ in `make PREFIX=~/.local`.
-prefix=${PREFIX/#\~\//"$HOME"/}
+prefix=${PREFIX?}
+prefix=${prefix/#\~\//"$HOME"/}
 [[ -z $prefix || $prefix == /* ]] || prefix=$PWD/$prefix
 root=${DESTDIR/#\~\//"$HOME"/}$prefix
 
@@ -48,7 +49,7 @@ install -m 644 -- packaging/completion.zsh "$root/$for_zsh"
 sed -e "s/@VERSION@/$version/; s/@DATE@/$(date -u -d "@$SOURCE_DATE_EPOCH" +%F)/" \
 	-e '/^@COMMANDS@$/{r /dev/stdin' -e 'd}' packaging/manual.1.in <<<"$commands" >"$root/$manual"
 {
-	printf 'prefix=%s\n' "$prefix" | sed 's/[ "#\\'\'']/\\&/g'
+	printf 'prefix=%s\n' "$prefix" | sed 's/[\\ "#\x27]/\\&/g'
 	sed "s/@VERSION@/$version/" packaging/profile-hot-path.pc.in
 } >"$root/$pkgconfig"
 echo "Installed $root/$program"

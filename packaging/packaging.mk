@@ -42,6 +42,7 @@ deb-root: $(LIBPERF_ORIGIN)
 		CFLAGS='$(call DEBIAN_FLAGS,CFLAGS) -ffile-prefix-map="$$$$PWD"=.' \
 		CPPFLAGS='$(call DEBIAN_FLAGS,CPPFLAGS)' LDFLAGS='$(call DEBIAN_FLAGS,LDFLAGS)'
 
-check-install: $(LIBPERF) $(LIBPERF_ORIGIN)
+check-install:
 	@scripts/setup.sh test deb install
+	@$(MAKE) -s libraries $(LIBPERF_ORIGIN)
 	@$(PYTHON) -B -m pytest -q -o pythonpath=tests/cli tests/install $(PYTEST_FLAGS)

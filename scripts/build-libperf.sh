@@ -44,5 +44,5 @@ mkdir "$out/include"
 cp -R source/tools/lib/perf/include/perf "$out/include"
 ar rcs libperf.a source/tools/lib/perf/libperf-in.o source/tools/lib/api/libapi-in.o
 # As a Debian package's Built-Using field would name it.
-dpkg-deb --show --showformat='${source:Package} (= ${source:Version})\n' ./*.deb >"$out/origin"
+dpkg-deb --show --showformat="\${source:Package} (= \${source:Version})\n" ./*.deb >"$out/origin"
 mv libperf.a "$out/libperf.a"

@@ -65,14 +65,29 @@ static int find_command(const char *const *argv, const struct command **command)
 	return 0;
 }
 
-static struct error *unknown_option(const struct command *command, const char *word)
+// The command that has this option, if its name was typed too late to count.
+static const struct command *later_command(const struct arguments *arguments, const char *word)
 {
+	const char *attached;
+	for (size_t i = 0; !arguments->names_command && commands[i]; i++)
+		if (g_strv_contains(arguments->argv + 1, commands[i]->name) &&
+		    find_in(commands[i]->options, word, &attached))
+			return commands[i];
+	return NULL;
+}
+
+static struct error *unknown_option(const struct arguments *arguments, const char *word)
+{
+	const struct command *command = arguments->command, *later = later_command(arguments, word);
+	g_autofree char *typed = g_strndup(word, strcspn(word, "="));
+	if (later)
+		return error_hint(error_new(FAULT_INPUT, "%s comes before its command", typed),
+				  "start with: profile-hot-path %s", later->name);
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	const struct option_spec *tables[] = { command->options, common_options };
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		for (const struct option_spec *option = tables[i]; option->name; option++)
 			g_ptr_array_add(names, (void *)option->name);
-	g_autofree char *typed = g_strndup(word, strcspn(word, "="));
 	const char *nearest = text_nearest(typed + strspn(typed, "-"),
 					   (const char *const *)names->pdata, names->len);
 	struct error *err = error_new(FAULT_INPUT, "%s has no option %s", command->name, typed);
@@ -86,7 +101,7 @@ static struct error *take_option(struct arguments *arguments, int *at)
 	const char *word = arguments->argv[*at], *value;
 	const struct option_spec *option = find(arguments->command, word, &value);
 	if (!option)
-		return unknown_option(arguments->command, word);
+		return unknown_option(arguments, word);
 	if (value && !option->value)
 		return error_new(FAULT_INPUT, "--%s takes no value", option->name);
 	if (!value && option->value && arguments->argv[*at + 1] &&

@@ -17,7 +17,8 @@ struct arguments {
 // The options that every command takes.
 extern const struct option_spec common_options[];
 
-// Options may stand anywhere, as --name VALUE or --name=VALUE; after -- all are operands.
+// Only the common options may come before the command. Otherwise they stand anywhere, as --name
+// VALUE or --name=VALUE; after -- all are operands.
 struct error *arguments_parse(const char *const *argv, struct arguments *arguments);
 void arguments_cleanup(struct arguments *arguments);
 

@@ -199,3 +199,9 @@ def test_a_kernel_that_refuses_perf_events_gets_its_setting_and_the_remedy(troub
     setting = Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip()
     assert f"kernel.perf_event_paranoid is {setting}" in said
     assert "sudo sysctl kernel.perf_event_paranoid=2" in said
+
+
+def test_an_option_before_its_command_is_told_where_to_go(project):
+    message = project.error("--threshold=1%", "compare", "main", code=1)
+    assert "--threshold comes before its command" in message
+    assert "profile-hot-path compare" in message

@@ -144,8 +144,8 @@ def documented_options(project):
     overview = project.run("--help").stdout.split("Commands")[1].split("\n\n")[0]
     commands = re.findall(r"^  (\S+)", overview, re.M)
     assert "compare" in commands
-    return {command: re.findall(r"^  (?:-\w, )?(--\S+)", project.run(command, "--help").stdout, re.M)
-            for command in commands}
+    option = re.compile(r"^  (?:-\w, )?(--\S+)", re.M)
+    return {command: option.findall(project.run(command, "--help").stdout) for command in commands}
 
 
 def test_every_command_and_option_of_the_help_is_offered(project):

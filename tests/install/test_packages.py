@@ -27,8 +27,8 @@ def test_init_prints_a_command_that_makes_a_profile(user, prefix, folder):
 
 
 def test_allocations_are_counted_by_the_installed_helper(user, prefix, folder):
-    printed = user.run(prefix / "bin/profile-hot-path", "bench", "jansson-deserialize/small-message",
-                       "--budget", "100ms", "--metric", "allocations", "--json", cwd=folder)
+    printed = user.run(prefix / "bin/profile-hot-path", "bench", "--budget", "100ms", "--json",
+                       "--metric", "allocations", "jansson-deserialize/small-message", cwd=folder)
     assert re.search(r'"allocations_per_op": [1-9]', printed)
 
 
