@@ -40,7 +40,7 @@ static char *next_command(const struct arguments *arguments, const struct starte
 	g_strv_builder_add(words, arguments->argv[0]);
 	if (arguments_value(arguments, "directory"))
 		g_strv_builder_add_many(words, "-C", arguments_value(arguments, "directory"), NULL);
-	if (outcome->has_case)
+	if (starter && outcome->has_case)
 		g_strv_builder_add_many(words, starter->operation, STARTER_SCENARIO, NULL);
 	else
 		g_strv_builder_add(words, "list");

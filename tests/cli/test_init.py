@@ -79,7 +79,7 @@ def test_the_starter_checks_its_answer_and_reports_it(project):
     worker.write_text(worker.read_text().replace("return words;", "return words + 1;"))
     assert "lost a word" in project.error("c-count-words", code=2)
     worker.write_text(worker.read_text().replace("== records", "> records"))
-    compared = project.json("compare", "HEAD", "--budget", "0.1s", code=3)
+    compared = project.json("compare", "HEAD", ".", "*-100", "--budget", "0.1s", code=3)
     assert {case["verdict"] for case in compared["cases"]} == {"changed-result"}
 
 
@@ -250,3 +250,21 @@ def test_a_project_inside_another_is_pointed_out(project):
     report = project.json("-C", "part", "init")
     assert str(project.root) in report["warnings"][0]
     assert shlex.split(report["next"])[1:4] == ["-C", "part", "python-count-words"]
+
+
+@pytest.mark.parametrize("kind", ["A few files", "Built by make", "Built by CMake", "Installed"])
+def test_the_manuals_build_lines_link_a_library_into_the_starter(project, kind):
+    project.run("init")
+    call = "adler32(1, (const Bytef *)text, size)" if kind == "Installed" else "mine(text, size)"
+    worker = project.root / "scenarios/worker.c"
+    worker.write_text("#include <zlib.h>\nint mine(const char *, size_t);\n" +
+                      worker.read_text().replace("HP_KEEP(words);", f"HP_KEEP({call});"))
+    project.write("src/mine.c", "int mine(const char *text, unsigned long size)"
+                  "{ return text[size / 2]; }")
+    project.write("Makefile", "libmine.a: src/mine.o\n\tar rcs $@ $^\n")
+    project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.13)\nproject(mine C)\n"
+                  "add_library(mine src/mine.c)\n")
+    line = re.search(rf"\| {kind} \| `(.*)`", (ROOT / "docs/start.md").read_text())[1]
+    cases = project.root / "scenarios/c.lua"
+    cases.write_text(re.sub("cc -O2 .*", line, cases.read_text()))
+    assert project.json("bench", "*-100", "--budget", "0.05s")["cases"][0]["ns_per_op"] > 0
