@@ -1,9 +1,10 @@
 #include "base/child.h"
 
 #include "base/file.h"
+#include "base/group.h"
 #include "base/guardian.h"
 #include "base/interrupt.h"
-#include "base/text.h"
+#include "base/secret.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,7 @@
 #include <sys/wait.h>
 
 #define QUOTED_LINES 30
+#define QUOTED_BYTES (64 << 10)
 
 // Leaves the report pipe just above the child's own descriptors, and closes all the rest.
 static bool arrange_descriptors(const struct child_spec *spec, int *report)
@@ -39,11 +41,12 @@ static bool arrange_descriptors(const struct child_spec *spec, int *report)
 static void G_GNUC_NORETURN become(const struct child_spec *spec, int report, pid_t runner)
 {
 	setpgid(0, 0);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (!spec->clears_up)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != runner)
 		_exit(1);
 	// Said here, before the program can start others, in case the runner dies right now.
-	guardian_watch_group(getpid());
+	guardian_watch_group(getpid(), spec->clears_up);
 	if (spec->ends_daemons)
 		guardian_mark_self();
 	signal(SIGPIPE, SIG_DFL);
@@ -70,7 +73,7 @@ struct error *child_start(const struct child_spec *spec, struct child *child)
 	close(ends[1]);
 
 	if (pid > 0) {
-		*child = (struct child){ .pid = pid };
+		*child = (struct child){ .pid = pid, .clears_up = spec->clears_up };
 		if (TEMP_FAILURE_RETRY(read(report, &cause, sizeof cause)) <= 0)
 			cause = 0;
 		child->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
@@ -103,7 +106,7 @@ void child_cleanup(struct child *child)
 	// Until the leader is reaped, the group's number cannot pass to a stranger.
 	kill(-child->pid, SIGKILL);
 	kill(child->pid, SIGKILL);
-	guardian_forget_group(child->pid);
+	guardian_forget_group(child->pid, child->clears_up);
 	TEMP_FAILURE_RETRY(wait4(child->pid, &child->status, 0, &child->usage));
 	fd_cleanup(&child->exit_fd);
 	child->pid = 0;
@@ -118,7 +121,7 @@ char *child_describe_status(int status)
 			       strsignal(WTERMSIG(status)));
 }
 
-struct error *child_run(const struct child_spec *spec, char **output)
+static struct error *run(const struct child_spec *spec, char **output, bool *was_cut)
 {
 	SCOPED(fd) int out = memfd_create("stdout", MFD_CLOEXEC);
 	SCOPED(fd) int log = memfd_create("stderr", MFD_CLOEXEC);
@@ -131,13 +134,29 @@ struct error *child_run(const struct child_spec *spec, char **output)
 	SCOPED(child) struct child child = { 0 };
 	bool exited;
 	TRY(child_start(&captured, &child));
-	TRY(child_wait(&child, UINT64_MAX, &exited));
+	struct error *interrupted = child_wait(&child, UINT64_MAX, &exited);
+	if (interrupted) {
+		*was_cut = !spec->clears_up || !group_interrupt(child.pid);
+		return interrupted;
+	}
+	// A shell exits with 128 and the signal that killed its program.
+	*was_cut = WIFSIGNALED(child.status) || WEXITSTATUS(child.status) > 128;
 	if (child.status) {
 		g_autofree char *how = child_describe_status(child.status);
-		g_autofree char *said = file_peek("/proc/self/fd/%d", log);
-		g_autofree char *tail = text_quote_tail(said ? said : "", QUOTED_LINES);
+		g_autofree char *tail = secret_quote_log(log, 0, QUOTED_BYTES, QUOTED_LINES);
 		return error_new(FAULT_MEASURE, "%s %s%s", spec->argv[0], how, tail);
 	}
 	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", out);
 	return output ? file_read(path, G_MAXSSIZE, output, NULL) : NULL;
+}
+
+struct error *child_run(const struct child_spec *spec, char **output)
+{
+	return run(spec, output, &(bool){ false });
+}
+
+struct error *child_run_to_end(const struct child_spec *spec, bool *was_cut)
+{
+	*was_cut = false;
+	return run(spec, NULL, was_cut);
 }

@@ -17,6 +17,7 @@ struct child_spec {
 	const char *folder;		// NULL for the current one
 	const cpu_set_t *cpus;		// NULL for any
 	bool ends_daemons; // descendants that leave its group still end with the runner
+	bool clears_up;	   // child_run and the guardian try group_interrupt before they kill it
 	// What the child gets as its descriptors 0 to 4, and it gets no others. 0 means /dev/null
 	// for the first three, and nothing for the rest.
 	int descriptors[CHILD_DESCRIPTORS];
@@ -27,6 +28,7 @@ struct child {
 	int exit_fd; // readable once it has exited
 	int status;  // as from waitpid, once reaped
 	struct rusage usage;
+	bool clears_up;
 };
 
 // A program that cannot be executed is an error here, not an exit code later.
@@ -45,3 +47,5 @@ char *child_describe_status(int status);
 // Runs a program to its end, with no time limit. It is an error, which quotes the end of its
 // stderr, unless it exits 0. `output` gets its stdout; if NULL, stdout is taken with stderr.
 struct error *child_run(const struct child_spec *spec, char **output);
+// The same, and gives whether it was denied the chance to clear up, as by SIGKILL.
+struct error *child_run_to_end(const struct child_spec *spec, bool *was_cut);

@@ -1,9 +1,11 @@
 #include "base/file.h"
 
 #include "base/clock.h"
+#include "base/draft.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "base/trust.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,12 +102,16 @@ char *file_peek(const char *format, ...)
 	return err ? NULL : g_strchomp(text);
 }
 
-struct error *file_write(const char *path, const void *data, size_t size)
+static bool write_whole(const char *path, const void *data, size_t size)
 {
 	SCOPED(file) FILE *file = fopen(path, "we");
-	if (!file || (size && fwrite(data, size, 1, file) != 1) || fflush(file))
-		return error_errno(FAULT_MEASURE, "cannot write %s", path);
-	return NULL;
+	return file && (!size || fwrite(data, size, 1, file) == 1) && !fflush(file);
+}
+
+struct error *file_write(const char *path, const void *data, size_t size)
+{
+	return write_whole(path, data, size) ? NULL
+					     : error_errno(FAULT_MEASURE, "cannot write %s", path);
 }
 
 struct error *file_write_in(const char *folder, const char *name, const GString *text)
@@ -116,19 +122,17 @@ struct error *file_write_in(const char *folder, const char *name, const GString 
 
 struct error *file_replace(const char *path, const GString *text)
 {
-	// Renaming over a link would cut it, and over /dev/stdout would replace the device.
-	g_autofree char *real = realpath(path, NULL);
+	// Renaming over /dev/stdout would replace the device.
 	struct stat status;
-	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+		TRY(trust_check_way(path));
 		return file_write(path, text->str, text->len);
-
-	g_autofree char *folder = g_path_get_dirname(path);
-	TRY(folder_make(folder));
-	g_autoptr(GError) cause = NULL;
-	if (!g_file_set_contents_full(real ? real : path, text->str, text->len,
-				      G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause))
-		return error_new(FAULT_MEASURE, "cannot write %s: %s", path, cause->message);
-	return NULL;
+	}
+	SCOPED(draft) struct draft *draft = NULL;
+	TRY(draft_open(path, &draft));
+	if (!write_whole(draft_path(draft), text->str, text->len))
+		return error_errno(FAULT_MEASURE, "cannot write %s", path);
+	return draft_publish(draft);
 }
 
 // The real path of as much as exists, followed by the rest. `existing` gets that first part.
@@ -149,6 +153,7 @@ struct error *file_check_replace(const char *path, char **real)
 {
 	if (!*path)
 		return error_new(FAULT_INPUT, "the path is empty");
+	TRY(trust_check_links(path));
 	struct stat status;
 	bool exists = !stat(path, &status);
 	bool may_write = exists || errno == ENOENT;
@@ -158,6 +163,7 @@ struct error *file_check_replace(const char *path, char **real)
 	g_autofree char *existing = NULL;
 	g_autofree char *found = may_write ? resolve_new(path, &existing) : NULL;
 	if (found && exists && !S_ISREG(status.st_mode)) {
+		TRY(trust_check_way(path));
 		may_write = !access(path, W_OK);
 	} else if (found) {
 		// The new file is made beside the old one.

@@ -19,7 +19,7 @@ char *file_peek(const char *format, ...) G_GNUC_PRINTF(1, 2);
 struct error *file_write(const char *path, const void *data, size_t size);
 struct error *file_write_in(const char *folder, const char *name, const GString *text);
 
-// For a path that the user chose: the file is replaced whole or not at all. Makes its folder.
+// For a path that the user chose: the file is replaced whole or not at all, as base/draft.h says.
 struct error *file_replace(const char *path, const GString *text);
 // Whether file_replace could succeed, as FAULT_INPUT; it creates nothing. The caller frees *real:
 // the file's absolute path, with no links.

@@ -1,6 +1,7 @@
 #include "base/guardian.h"
 
 #include "base/file.h"
+#include "base/group.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,16 +11,18 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
-// A message is '+' or '-', then a group's number or an absolute path.
+// A message is '+' or '-', then an absolute path, a group's number, or that after INTERRUPT.
+#define INTERRUPT '!'
 static int channel = -1;
 static pid_t guardian;
 
 // A mark is a random value of a limit that Linux has ignored since 2.4.25. Unlike a group, a parent
 // or a variable, it stays with a process that makes a daemon of itself.
 #define MARKED_LIMIT RLIMIT_LOCKS
-// A killed process may have forked first, or take a moment to die.
+// A killed process may have forked first, or take a moment to die and write a file meanwhile.
 #define MOST_SWEEPS 3
 static rlim_t mark;
 
@@ -36,11 +39,22 @@ static bool kill_marked(void)
 	return found;
 }
 
+static void end_group(const char *subject)
+{
+	pid_t group = (pid_t)strtol(subject + (*subject == INTERRUPT), NULL, 10);
+	if (*subject != INTERRUPT || !group_interrupt(group))
+		kill(-group, SIGKILL);
+}
+
 static void G_GNUC_NORETURN guard(int from_runner)
 {
 	setsid();
 	prctl(PR_SET_NAME, "hot-path-guard");
-	signal(SIGTERM, SIG_IGN);
+	// What is sent to the runner by its name, as SIGUSR1 to `watch`, may come here too.
+	sigset_t all;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	send(from_runner, "", 1, MSG_NOSIGNAL);
 	// Whoever reads the runner's output must not have to wait for this process too.
 	dup2(from_runner, STDIN_FILENO);
 	closefrom(STDOUT_FILENO);
@@ -58,11 +72,11 @@ static void G_GNUC_NORETURN guard(int from_runner)
 	const char **subjects = (const char **)g_hash_table_get_keys_as_array(watched, NULL);
 	for (const char **subject = subjects; *subject; subject++)
 		if (**subject != '/')
-			kill(-(pid_t)strtol(*subject, NULL, 10), SIGKILL);
+			end_group(*subject);
 	for (int sweep = 0; sweep < MOST_SWEEPS && kill_marked(); sweep++)
 		continue;
 	for (const char **subject = subjects; *subject; subject++)
-		if (**subject == '/')
+		for (int sweep = 0; **subject == '/' && sweep < MOST_SWEEPS; sweep++)
 			folder_remove(*subject);
 	_exit(0);
 }
@@ -79,6 +93,9 @@ struct error *guardian_start(void)
 	}
 	close(ends[1]);
 	channel = ends[0];
+	// Until it has left the runner's group, a kill of that group would end it too.
+	char is_ready;
+	TEMP_FAILURE_RETRY(read(channel, &is_ready, 1));
 	return NULL;
 }
 
@@ -101,14 +118,22 @@ static void G_GNUC_PRINTF(1, 2) tell(const char *format, ...)
 		TEMP_FAILURE_RETRY(send(channel, message, strlen(message), MSG_NOSIGNAL));
 }
 
-void guardian_watch_group(pid_t group)
+static void tell_of_group(char sign, pid_t group, bool interrupts)
 {
-	tell("+%d", group);
+	if (interrupts)
+		tell("%c%c%d", sign, INTERRUPT, group);
+	else
+		tell("%c%d", sign, group);
 }
 
-void guardian_forget_group(pid_t group)
+void guardian_watch_group(pid_t group, bool interrupts)
 {
-	tell("-%d", group);
+	tell_of_group('+', group, interrupts);
+}
+
+void guardian_forget_group(pid_t group, bool interrupts)
+{
+	tell_of_group('-', group, interrupts);
 }
 
 void guardian_mark_self(void)
@@ -118,13 +143,13 @@ void guardian_mark_self(void)
 		setrlimit(MARKED_LIMIT, &(struct rlimit){ mark, limit.rlim_max });
 }
 
-void guardian_watch_path(const char *path)
+static void watch_path(const char *path)
 {
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 	tell("+%s", absolute);
 }
 
-void guardian_forget_path(const char *path)
+static void forget_path(const char *path)
 {
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 	tell("-%s", absolute);
@@ -135,17 +160,34 @@ void guardian_remove_path(const char *path)
 	if (!path)
 		return;
 	folder_remove(path);
-	guardian_forget_path(path);
+	forget_path(path);
+}
+
+char *guardian_make_folder(const char *parent, const char *prefix, mode_t mode)
+{
+	int cause = EEXIST;
+	while (cause == EEXIST) {
+		g_autofree char *name = g_strdup_printf("%s%06x", prefix, g_random_int() >> 8);
+		g_autofree char *path = g_build_filename(parent, name, NULL);
+		if (!access(path, F_OK))
+			continue;
+		// Unlike mkdtemp, this leaves no moment at which it exists unwatched.
+		watch_path(path);
+		if (!mkdir(path, mode))
+			return g_steal_pointer(&path);
+		cause = errno;
+		forget_path(path);
+	}
+	errno = cause;
+	return NULL;
 }
 
 struct error *guardian_scratch_folder(char **path)
 {
-	g_autofree char *name = g_build_filename(g_get_tmp_dir(), "hot-path-XXXXXX", NULL);
-	if (!g_mkdtemp(name))
-		return error_hint(
-			error_errno(FAULT_MEASURE, "cannot make a folder in %s", g_get_tmp_dir()),
-			"set TMPDIR to a folder that you can write to");
-	*path = g_canonicalize_filename(name, NULL);
-	guardian_watch_path(*path);
-	return NULL;
+	g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+	*path = guardian_make_folder(parent, "hot-path-", 0700);
+	if (*path)
+		return NULL;
+	return error_hint(error_errno(FAULT_MEASURE, "cannot make a folder in %s", g_get_tmp_dir()),
+			  "set TMPDIR to a folder that you can write to");
 }

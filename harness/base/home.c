@@ -1,6 +1,7 @@
 #include "base/home.h"
 
-#include <glib.h>
+#include "base/file.h"
+#include "base/trust.h"
 
 char *home_path(const char *name)
 {
@@ -12,4 +13,16 @@ char *home_path(const char *name)
 char *home_cache_path(const char *name)
 {
 	return g_build_filename(g_get_user_cache_dir(), "profile-hot-path", name, NULL);
+}
+
+struct error *home_make_cache(void)
+{
+	g_autofree char *cache = home_cache_path(NULL);
+	struct error *err = trust_check_way(cache);
+	if (!err)
+		err = folder_make(cache);
+	// Someone may have been quicker.
+	if (!err)
+		err = trust_check_way(cache);
+	return error_hint(err, "set XDG_CACHE_HOME to a folder of your own that you can write to");
 }

@@ -2,13 +2,19 @@
 
 #include "probe/process.h"
 
-struct error *live_option_pid(const char *typed, pid_t *pid, char **name, char **title)
+struct error *live_option_pid(const char *typed, pid_t *pid)
 {
 	guint64 number;
 	if (!g_ascii_string_to_unsigned(typed, 10, 1, G_MAXINT, &number, NULL))
 		return error_hint(error_new(FAULT_INPUT, "-p: \"%s\" is not a process id", typed),
 				  "find it with: profile-hot-path ps");
 	*pid = (pid_t)number;
+	return NULL;
+}
+
+struct error *live_option_process(const char *typed, pid_t *pid, char **name, char **title)
+{
+	TRY(live_option_pid(typed, pid));
 	struct process_stat stat = { 0 };
 	process_stat_read(*pid, &stat);
 	*name = g_strdup_printf("%s-%d", stat.name, *pid);

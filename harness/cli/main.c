@@ -5,6 +5,7 @@
 #include "cli/help.h"
 #include "cli/manual.h"
 #include "cli/output.h"
+#include "plan/project.h"
 #include "report/progress.h"
 
 #include <fcntl.h>
@@ -67,6 +68,9 @@ static struct error *run(const char *const *argv)
 	g_auto(GStrv) strays = settings_stray_variables();
 	for (char **sentence = strays; *sentence; sentence++)
 		output_warning("%s", *sentence);
+	SCOPED(error) struct error *planted = project_passed_over(".");
+	if (planted)
+		output_warning("%s; that project is ignored", planted->message);
 	TRY(guardian_start());
 	return arguments.command->run(&arguments);
 }

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/arguments.h"
+#include "cli/live_options.h"
 #include "cli/output.h"
 #include "live/dotnet_counters.h"
 #include "live/naming.h"
@@ -63,12 +64,12 @@ static struct error *prepare(const struct arguments *arguments, struct monitor *
 		monitor->form = AS_SCREEN;
 
 	const char *text = arguments_value(arguments, "pid");
-	guint64 pid;
-	if (!text || !g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &pid, NULL))
-		return error_hint(text ? error_new(FAULT_INPUT, "-p: \"%s\" is not a pid", text)
-				       : error_new(FAULT_INPUT, "monitor needs -p PID"),
+	if (!text)
+		return error_hint(error_new(FAULT_INPUT, "monitor needs -p PID"),
 				  "find it with: profile-hot-path ps");
-	TRY(quarry_attach((pid_t)pid, &monitor->quarry));
+	pid_t pid;
+	TRY(live_option_pid(text, &pid));
+	TRY(quarry_attach(pid, &monitor->quarry));
 	if (!process_stat_read(monitor->quarry.target.pid, &monitor->stat))
 		return error_new(FAULT_MEASURE, "process %s has already ended", text);
 	return NULL;

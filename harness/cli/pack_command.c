@@ -1,17 +1,34 @@
+#include "base/file.h"
 #include "base/quantity.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
 #include "job/loaded.h"
 #include "store/bundle.h"
+#include "store/destination.h"
 #include "store/json.h"
 
 #include <sys/stat.h>
+
+static bool has_nettrace(const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, "trace.nettrace", NULL);
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static void tell_of_dumps(const char *folder)
+{
+	g_autoptr(GPtrArray) names = folder_list(folder);
+	for (guint i = 0; i < names->len; i++)
+		if (destination_is_dump(names->pdata[i]))
+			output_warning("%s is left out, since a dump holds a process's secrets",
+				       (const char *)names->pdata[i]);
+}
 
 static struct error *check(const char *folder, const char *path)
 {
 	if (access(folder, R_OK))
 		return error_errno(FAULT_INPUT, "cannot open %s", folder);
-	if (!loaded_is_artifact_folder(folder))
+	if (!loaded_is_artifact_folder(folder) && !has_nettrace(folder))
 		return error_hint(error_new(FAULT_INPUT,
 					    "%s is not the artifact folder of a finished run",
 					    folder),
@@ -32,6 +49,7 @@ static struct error *run(const struct arguments *arguments)
 		arguments_value(arguments, "output") ? arguments_value(arguments, "output") : usual;
 	TRY(check(folder, path));
 	TRY(bundle_pack(folder, path));
+	tell_of_dumps(folder);
 	struct stat status;
 	if (stat(path, &status))
 		return error_errno(FAULT_MEASURE, "cannot find %s", path);
@@ -43,10 +61,11 @@ static struct error *run(const struct arguments *arguments)
 		return output_json(document);
 	}
 	g_autoptr(GString) text = g_string_new(NULL);
-	g_string_printf(
-		text,
-		"Bundle: %s (%s)\nOn any machine, profile-hot-path report and summary read it.\n",
-		path, quantity_size((double)status.st_size).text);
+	g_string_printf(text, "Bundle: %s (%s)\nOn any machine, %s.\n", path,
+			quantity_size((double)status.st_size).text,
+			loaded_is_artifact_folder(folder)
+				? "profile-hot-path report and summary read it"
+				: "unzip it and open trace.nettrace in PerfView");
 	return output_text(text);
 }
 

@@ -10,6 +10,7 @@
 #include "report/markdown.h"
 #include "report/result_sheet.h"
 #include "report/sheet_text.h"
+#include "store/baseline.h"
 #include "store/comparison_json.h"
 #include "store/json.h"
 
@@ -186,6 +187,19 @@ static void keep_worse(struct error **kept, struct error *err)
 	error_free(err);
 }
 
+static struct error *keep_baseline(const char *path, const struct publication *what)
+{
+	SCOPED(result) struct result *next = NULL;
+	SCOPED(error) struct error *is_no_result = result_from_json(what->document, &next);
+	g_autofree char *kept = NULL;
+	if (!is_no_result)
+		TRY(baseline_keep(path, next, &kept));
+	if (kept)
+		output_warning("%s had figures for cases that have now failed, so it is kept as %s",
+			       path, kept);
+	return NULL;
+}
+
 // Takes the gate's error.
 static struct error *publish(const struct arguments *arguments, const struct publication *what,
 			     struct error *gate)
@@ -198,7 +212,10 @@ static struct error *publish(const struct arguments *arguments, const struct pub
 		if (!path)
 			continue;
 		formats[i].write(g_string_truncate(text, 0), what);
-		struct error *unwritten = file_replace(path, text);
+		struct error *unwritten =
+			formats[i].write == write_saved ? keep_baseline(path, what) : NULL;
+		if (!unwritten)
+			unwritten = file_replace(path, text);
 		is_saved |= formats[i].write == write_saved && !unwritten;
 		keep_worse(&err, error_wrap(unwritten, "--%s", formats[i].option));
 	}

@@ -23,7 +23,7 @@ static struct error *read_target(const struct arguments *arguments, struct recor
 		*name = g_strdup("all");
 		*title = g_strdup("The whole machine");
 	} else if (pid) {
-		TRY(live_option_pid(pid, &request->pid, name, title));
+		TRY(live_option_process(pid, &request->pid, name, title));
 	} else {
 		request->argv = arguments->operands;
 		request->runtime = guest_guess_runtime(request->argv[0]);

@@ -50,7 +50,7 @@ static struct error *read_target(const struct arguments *arguments, struct watch
 		*name = g_path_get_basename(request->argv[0]);
 		*title = g_strdup(*name);
 	} else {
-		TRY(live_option_pid(settings->pid, &request->pid, name, title));
+		TRY(live_option_process(settings->pid, &request->pid, name, title));
 	}
 	if (request->argv ? settings->runtime : arguments_value(arguments, "runtime"))
 		TRY(live_option_runtime(settings->runtime, request->argv, &request->runtime));

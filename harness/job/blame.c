@@ -11,6 +11,7 @@
 #include "run/sample_pass.h"
 #include "stats/culprits.h"
 #include "store/artifact.h"
+#include "store/destination.h"
 #include "trace/placement.h"
 
 #include <string.h>
@@ -51,7 +52,7 @@ static struct error *make_folder(const char *artifact_base, const struct case_ch
 	*folder = g_build_filename(parent, stem, NULL);
 
 	// A comparison leaves `git status` as it found it.
-	TRY(folder_make(parent));
+	TRY(destination_make_parent(parent));
 	g_autoptr(GString) everything = g_string_new("*\n");
 	return file_write_in(parent, ".gitignore", everything);
 }

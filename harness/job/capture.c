@@ -1,5 +1,6 @@
 #include "job/capture.h"
 
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "job/event_text.h"
@@ -15,7 +16,6 @@
 #include "store/json.h"
 #include "store/timeline_file.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
 
@@ -213,9 +213,7 @@ static struct error *write_files(const struct capture *capture, GString *summary
 	host_read("", &host);
 	host.load = host_load_between(scene->load, host_load_read(""));
 	if (!scene->recorder) {
-		g_autofree char *typed = text_command_line(request->command_line);
-		g_string_printf(text, "%s\n", typed);
-		TRY(file_write_in(capture->folder, "command.txt", text));
+		TRY(reports_write_command(capture->folder, request->command_line));
 		return reports_write_host(capture->folder, &host);
 	}
 	json_auto_t *document = NULL;
@@ -231,19 +229,6 @@ static struct error *write_files(const struct capture *capture, GString *summary
 	return trace_folder_complete(&trace, g_string_append_c(summary, '\n'), &document);
 }
 
-// Some file systems find out that they are full only when they are made to write.
-static struct error *flush_files(const char *folder)
-{
-	g_autoptr(GPtrArray) names = folder_list(folder);
-	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
-		if (fd < 0 || fdatasync(fd))
-			return error_errno(FAULT_MEASURE, "cannot write %s", path);
-	}
-	return NULL;
-}
-
 static struct error *complete(struct capture *capture, const char *mark, GString *summary)
 {
 	struct error *unwritten = write_files(capture, summary);
@@ -252,9 +237,19 @@ static struct error *complete(struct capture *capture, const char *mark, GString
 		return g_steal_pointer(&capture->undumped);
 	}
 	TRY(unwritten);
-	TRY(flush_files(capture->folder));
+	TRY(draft_flush(capture->folder));
 	TRY(file_write(mark, NULL, 0));
 	return artifact_finish(capture->artifact);
+}
+
+static void warn_of_dumps(const struct capture *capture, const char *shown)
+{
+	g_autoptr(GPtrArray) names = folder_list(capture->path);
+	for (guint i = 0; i < names->len; i++)
+		if (destination_is_dump(names->pdata[i]))
+			capture->scene->request->warn(
+				"%s/%s is of the process's memory, and may hold its secrets", shown,
+				(const char *)names->pdata[i]);
 }
 
 struct error *capture_finish(struct capture *capture, GString *summary, json_t **document)
@@ -269,6 +264,7 @@ struct error *capture_finish(struct capture *capture, GString *summary, json_t *
 		return err;
 	}
 	g_autofree char *shown = text_printable(capture->path);
+	warn_of_dumps(capture, shown);
 	g_string_append_printf(summary, "\nArtifacts: %s\n", shown);
 	*document = json_incref(capture->facts);
 	json_object_set_new(*document, "folder", json_string(shown));

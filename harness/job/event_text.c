@@ -1,6 +1,7 @@
 #include "job/event_text.h"
 
 #include "base/child.h"
+#include "base/secret.h"
 #include "store/json.h"
 
 #include <math.h>
@@ -32,7 +33,7 @@ static json_t *date_of(uint64_t time_ns)
 json_t *event_text_facts(const struct scene *scene, const struct event_seen *event)
 {
 	g_autofree char *how = event->has_status ? child_describe_status(event->status) : NULL;
-	const char *command = family_command(scene->family, event->pid);
+	g_autofree char *command = secret_mask(g_strdup(family_command(scene->family, event->pid)));
 	return json_pack(
 		"{ss so sI so so so so so so sn sn sn sn}", "trigger", event->trigger.text, "value",
 		json_figure(event->value), "occurrence", (json_int_t)event->occurrence, "time",

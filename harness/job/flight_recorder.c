@@ -4,6 +4,7 @@
 #include "live/naming.h"
 #include "run/environment.h"
 #include "trace/collector.h"
+#include "trace/map_files.h"
 #include "trace/profile_builder.h"
 
 struct flight_recorder {
@@ -142,10 +143,13 @@ static struct error *keep_own_maps(const struct ward *ward, pid_t pid, const cha
 {
 	// Unasked, a JVM writes its map only as it exits.
 	struct resident resident;
-	if (resident_read(pid, &resident) && resident.runtime == RUNTIME_JVM &&
+	SCOPED(error)
+	struct error *planted =
+		map_files_check_free((struct map_source){ .folder = "/tmp", .pid = pid });
+	if (!planted && resident_read(pid, &resident) && resident.runtime == RUNTIME_JVM &&
 	    jvm_can_attach(&resident))
 		error_free(jvm_write_map(&resident));
-	return environment_keep_maps(ward->scratch, ward->started, pid, folder);
+	return environment_keep_maps(ward->scratch, NULL, ward->started, pid, folder);
 }
 
 struct error *flight_recorder_save(struct flight_recorder *recorder, struct period period,

@@ -71,7 +71,8 @@ struct error *guest_hold(const struct guest_spec *spec, struct quarry *quarry, s
 	struct quarry_command command = { .argv = spec->argv,
 					  .environment = (const char *const *)environment,
 					  .output = its_output,
-					  .without_input = isatty(STDIN_FILENO) };
+					  .without_input = isatty(STDIN_FILENO),
+					  .ends_with_runner = true };
 	TRY(quarry_hold(&command, quarry));
 	guest->pid = quarry->target.pid;
 	guest->exit_fd = fcntl(quarry->exit_fd, F_DUPFD_CLOEXEC, 0);
@@ -174,5 +175,5 @@ struct error *guest_end(struct guest *guest, bool was_interrupted, int *status)
 
 struct error *guest_keep_maps(const struct guest *guest, pid_t pid, const char *folder)
 {
-	return environment_keep_maps(guest->maps_folder, guest->started, pid, folder);
+	return environment_keep_maps(guest->maps_folder, NULL, guest->started, pid, folder);
 }

@@ -1,15 +1,11 @@
 #include "job/nettrace_job.h"
 
-#include "base/child.h"
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/interrupt.h"
 #include "base/quantity.h"
-#include "base/text.h"
-#include "job/guest.h"
+#include "job/reports.h"
+#include "job/take.h"
 #include "live/event_pipe.h"
 #include "probe/process.h"
-#include "store/artifact.h"
 
 #define TICK_NS (50 * NS_PER_MS)
 #define SAMPLE_PROVIDER "Microsoft-DotNETCore-SampleProfiler"
@@ -20,9 +16,7 @@
 
 struct job {
 	const struct record_request *request;
-	const char *folder;
-	struct quarry quarry;
-	struct guest *guest;
+	struct take take;
 	GHashTable *resumed;
 	struct event_pipe *pipe;
 	pid_t traced;
@@ -33,8 +27,7 @@ static void job_cleanup(struct job *job)
 {
 	event_pipe_close(job->pipe);
 	g_hash_table_unref(job->resumed);
-	guest_close(job->guest);
-	quarry_cleanup(&job->quarry);
+	take_cleanup(&job->take);
 }
 
 static void count_event(const struct nettrace_event *event, void *context)
@@ -53,16 +46,19 @@ static struct error *trace(struct job *job, pid_t pid)
 		  NULL },
 		{ 0 },
 	};
-	g_autofree char *path = g_build_filename(job->folder, "trace.nettrace", NULL);
+	g_autofree char *path = g_build_filename(job->take.folder, "trace.nettrace", NULL);
 	struct event_pipe_spec spec = { providers, true, path, count_event, job };
 	job->traced = pid;
 	return event_pipe_open(pid, &spec, &job->pipe);
 }
 
 // Every .NET process of a command waits at its start, so that the first can be traced whole.
-static struct error *resume_newcomers(struct job *job)
+static struct error *resume_newcomers(void *context)
 {
-	g_autoptr(GArray) family = process_family(job->quarry.target.pid);
+	struct job *job = context;
+	if (!job->take.guest)
+		return NULL;
+	g_autoptr(GArray) family = process_family(job->take.quarry.target.pid);
 	for (guint i = 0; i < family->len; i++) {
 		pid_t pid = g_array_index(family, pid_t, i);
 		struct resident resident;
@@ -82,55 +78,13 @@ static struct error *resume_newcomers(struct job *job)
 
 static struct error *start(struct job *job)
 {
-	const struct record_request *request = job->request;
-	if (!request->argv) {
-		TRY(quarry_attach(request->pid, &job->quarry));
-		return trace(job, job->quarry.target.pid);
-	}
-	struct guest_spec spec = { .argv = request->argv,
-				   .runtime = request->runtime,
-				   .folder = job->folder,
-				   .echo = request->echo,
-				   .suspends_dotnet = true };
-	TRY(guest_hold(&spec, &job->quarry, &job->guest));
-	return quarry_release(&job->quarry);
-}
-
-static struct error *wait_for_stop(struct job *job, const char **stopped_by)
-{
-	uint64_t duration_ns = job->request->duration_ns;
-	uint64_t end_ns = duration_ns ? clock_now_ns() + duration_ns : UINT64_MAX;
-	fprintf(stderr, "Recording. %sCtrl-C stops it.\n",
-		record_has_keyboard() ? "Enter or " : "");
-	while (!*stopped_by) {
-		struct pump output =
-			job->guest ? guest_pump(job->guest) : (struct pump){ .fd = -1 };
-		struct pollfd fds[] = { { job->quarry.exit_fd, POLLIN, 0 },
-					{ record_has_keyboard() ? STDIN_FILENO : -1, POLLIN, 0 },
-					{ output.fd, POLLIN, 0 } };
-		uint64_t tick_ns = clock_now_ns() + TICK_NS;
-		error_free(interrupt_poll(fds, G_N_ELEMENTS(fds), MIN(end_ns, tick_ns)));
-		char line[256];
-		if (interrupt_take())
-			*stopped_by = "signal";
-		else if (fds[0].revents)
-			*stopped_by = "exit";
-		else if (fds[1].revents && read(STDIN_FILENO, line, sizeof line) > 0)
-			*stopped_by = "enter";
-		else if (clock_now_ns() >= end_ns)
-			*stopped_by = "duration";
-		if (job->guest) {
-			TRY(output.run(output.context));
-			TRY(resume_newcomers(job));
-		}
-	}
-	return NULL;
+	return job->take.guest ? quarry_release(&job->take.quarry)
+			       : trace(job, job->take.quarry.target.pid);
 }
 
 static struct error *record(struct job *job, json_t **document, GString *summary)
 {
-	const char *stopped_by = NULL;
-	TRY(wait_for_stop(job, &stopped_by));
+	TRY(take_run(&job->take, (struct pump){ -1, resume_newcomers, job }, TICK_NS));
 	SCOPED(error)
 	struct error *unfinished =
 		job->pipe ? event_pipe_finish(job->pipe)
@@ -138,14 +92,7 @@ static struct error *record(struct job *job, json_t **document, GString *summary
 				    error_new(FAULT_MEASURE, "the command started no .NET process"),
 				    "leave out --nettrace");
 	g_autofree char *how = NULL;
-	if (job->guest) {
-		int status;
-		TRY(guest_end(job->guest, g_str_equal(stopped_by, "signal"), &status));
-		how = child_describe_status(status);
-		g_string_append_printf(summary, "The command %s.\n", how);
-	}
-	// `timeout` signals twice, once by way of the process group.
-	interrupt_take();
+	TRY(take_end(&job->take, summary, &how));
 	if (unfinished)
 		return g_steal_pointer(&unfinished);
 	g_string_append_printf(summary,
@@ -154,11 +101,9 @@ static struct error *record(struct job *job, json_t **document, GString *summary
 			       quantity_count((double)job->samples).text,
 			       quantity_count((double)job->methods).text);
 	*document = json_pack("{s{si ss ss? sI sI}}", "nettrace", "pid", job->traced, "stopped_by",
-			      stopped_by, "command_ended", how, "samples", job->samples, "methods",
-			      job->methods);
-	g_autofree char *typed = text_command_line(job->request->command_line);
-	g_autoptr(GString) line = g_string_append_c(g_string_new(typed), '\n');
-	return file_write_in(job->folder, "command.txt", line);
+			      job->take.stopped_by, "command_ended", how, "samples", job->samples,
+			      "methods", job->methods);
+	return reports_write_command(job->take.folder, job->request->command_line);
 }
 
 struct error *nettrace_job_run(const struct record_request *request, json_t **document,
@@ -167,17 +112,9 @@ struct error *nettrace_job_run(const struct record_request *request, json_t **do
 	if (!request->argv && request->pid == TARGET_EVERYTHING)
 		return error_hint(error_new(FAULT_INPUT, "--nettrace traces one .NET process"),
 				  "give -p PID or -- COMMAND");
-	SCOPED(artifact) struct artifact *artifact = NULL;
-	TRY(artifact_begin(request->folder, &artifact));
 	SCOPED(job)
-	struct job job = { .request = request,
-			   .folder = artifact_folder(artifact),
-			   .quarry = QUARRY_NONE,
-			   .resumed = g_hash_table_new(NULL, NULL) };
-	TRY(artifact_reword(artifact, start(&job)));
-	struct error *err = artifact_reword(artifact, record(&job, document, summary));
-	if (!err)
-		err = artifact_finish(artifact);
-	g_autofree char *kept = err ? artifact_fail(artifact) : NULL;
-	return kept && !err->hint ? error_hint(err, "what was recorded is in %s", kept) : err;
+	struct job job = { .request = request, .resumed = g_hash_table_new(NULL, NULL) };
+	TRY(take_open(request, true, &job.take));
+	TRY(artifact_reword(job.take.artifact, start(&job)));
+	return take_finish(&job.take, record(&job, document, summary));
 }

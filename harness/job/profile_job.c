@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/quantity.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "job/reports.h"
 #include "plan/git.h"
@@ -55,8 +56,8 @@ static void job_cleanup(struct job *job)
 static struct error *write_command(const struct job *job)
 {
 	const struct program *program = job->request->bench_case->program;
-	g_autofree char *typed = text_command_line(job->request->command_line);
-	g_autofree char *run = text_command_line((const char *const *)job->launch->argv);
+	g_autofree char *typed = secret_command_line(job->request->command_line);
+	g_autofree char *run = secret_command_line((const char *const *)job->launch->argv);
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_string_append_printf(text, "%s\n\ndeclared at: %s\nfolder:      %s\n", typed,
 			       program->origin, program->root);

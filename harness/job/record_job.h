@@ -25,5 +25,3 @@ struct record_request {
 // what was recorded is in <folder>.failed.
 struct error *record_job_run(const struct record_request *request, json_t **document,
 			     GString *summary);
-
-bool record_has_keyboard(void); // Whether Enter can stop a recording.

@@ -1,6 +1,7 @@
 #include "job/reports.h"
 
 #include "base/file.h"
+#include "base/secret.h"
 #include "report/flamegraph.h"
 #include "report/folded.h"
 #include "report/host_text.h"
@@ -51,6 +52,13 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 	with_maps.has_jit_dump = holds_match(recorded, "jit-*.dump");
 	profile_text_write(g_string_truncate(text, 0), &with_maps);
 	return file_write_in(folder, "perf.report.txt", text);
+}
+
+struct error *reports_write_command(const char *folder, const char *const *command_line)
+{
+	g_autofree char *typed = secret_command_line(command_line);
+	g_autoptr(GString) text = g_string_append_c(g_string_new(typed), '\n');
+	return file_write_in(folder, "command.txt", text);
 }
 
 struct error *reports_write_host(const char *folder, const struct host *host)

@@ -12,3 +12,6 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 
 // host.txt, and the same at the end of crash.txt if there is one.
 struct error *reports_write_host(const char *folder, const struct host *host);
+
+// Writes a command.txt of one line.
+struct error *reports_write_command(const char *folder, const char *const *command_line);

@@ -48,9 +48,7 @@ struct error *trace_folder_complete(const struct trace_folder *trace, GString *s
 				    json_t **document)
 {
 	const char *folder = trace->folder;
-	g_autofree char *typed = text_command_line(trace->command_line);
-	g_autoptr(GString) command = g_string_new(typed);
-	TRY(file_write_in(folder, "command.txt", g_string_append_c(command, '\n')));
+	TRY(reports_write_command(folder, trace->command_line));
 	TRY(reports_write_host(folder, trace->host));
 
 	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);

@@ -62,10 +62,12 @@ static struct error *move(const char *folder, pid_t pid, const char *ending, con
 					    ending),
 				  "see its output, and check that %s has room; a dump needs ptrace",
 				  g_get_tmp_dir());
+	// It holds the process's memory.
+	chmod(source, 0600);
 	if (!rename(source, target))
 		return NULL;
 	SCOPED(fd) int from = open(source, O_RDONLY | O_CLOEXEC);
-	SCOPED(fd) int into = open(target, O_WRONLY | O_CREAT | O_CLOEXEC, status.st_mode & 0666);
+	SCOPED(fd) int into = open(target, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	for (ssize_t sent; (sent = sendfile(into, from, NULL, INT_MAX));)
 		if (sent < 0)
 			return error_errno(FAULT_MEASURE, "cannot write %s", target);

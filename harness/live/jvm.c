@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #define POLL_US 5000
 #define ANSWER_SIZE 512
@@ -56,8 +57,12 @@ static struct error *start_listener(const struct resident *resident)
 	SCOPED(fd)
 	int file = openat(folder, name, O_RDONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
 			  0600);
-	if (file < 0)
+	struct stat status;
+	if (file < 0 || fstat(file, &status))
 		return error_errno(FAULT_MEASURE, "cannot create its /tmp/%s", name);
+	// It would not believe that one, and would take the signal as a call for a thread dump.
+	if (status.st_uid != geteuid() && status.st_uid != resident->user)
+		return error_new(FAULT_MEASURE, "its /tmp/%s is another user's", name);
 	uint64_t deadline_ns = clock_now_ns() + CHANNEL_TIMEOUT_S * NS_PER_S;
 	if (!kill(resident->pid, SIGQUIT))
 		while (!is_listening(resident) && resident_is_alive(resident) &&

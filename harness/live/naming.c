@@ -100,6 +100,7 @@ struct namer *namer_new(void)
 static struct error *switch_on(struct named *named)
 {
 	const struct resident *resident = &named->resident;
+	TRY(map_files_check_free(source_of(named)));
 	named->is_on_demand = true;
 	named->owns_files = !has_files(named);
 	// A JVM is asked now as well as later, in case it ends in between.

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -51,9 +52,15 @@ struct quarry quarry_everything(void)
 
 static void G_GNUC_NORETURN become(const struct quarry_command *command, int gate, int report)
 {
+	if (command->ends_with_runner)
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
 	char go;
 	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
 		_exit(1);
+	// The runner's handler would swallow one that came before the exec.
+	signal(SIGTERM, SIG_DFL);
+	if (interrupt_signal() == SIGTERM)
+		raise(SIGTERM);
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_DFL);
 	if (command->output) {

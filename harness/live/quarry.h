@@ -22,10 +22,11 @@ struct quarry_command {
 	const char *const *environment; // NULL for the runner's own
 	int output;			// its stdout and stderr; 0 leaves it the runner's
 	bool without_input;		// its stdin is /dev/null
+	bool ends_with_runner;		// by SIGTERM
 };
 
 // Forks a command and holds it before its exec, so that probes can be opened on it. It shares the
-// runner's stdin and process group, as it would in a shell, and once released does not end with it.
+// runner's stdin and process group, as it would in a shell, and once released need not end with it.
 struct error *quarry_hold(const struct quarry_command *command, struct quarry *quarry);
 // Lets a held command run. One that cannot be executed is an error. Does nothing for any other.
 struct error *quarry_release(struct quarry *quarry);

@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/home.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "plan/git.h"
 
@@ -15,7 +16,10 @@
 #define MOST_SLOTS 256
 #define KEPT_S (30 * 24 * 3600)
 
-// A slot is a folder, locked while it is in use, that holds `tree` once that is complete.
+// A slot is a folder, locked while it is in use, that holds `tree`. Only a runner that was not cut
+// short leaves the file SOUND: otherwise the tree may hold half a checkout, or half a build.
+#define SOUND "sound"
+
 struct checkout {
 	int lock;
 	char *slot, *folder;
@@ -43,8 +47,10 @@ static void remove_unused(const char *cache)
 		if (stat(slot, &status) || status.st_mtime > time(NULL) - KEPT_S)
 			continue;
 		SCOPED(fd) int lock = lock_slot(slot);
-		if (lock >= 0)
-			folder_remove(slot);
+		if (lock < 0)
+			continue;
+		unlinkat(lock, SOUND, 0);
+		folder_remove(slot);
 	}
 }
 
@@ -53,6 +59,7 @@ static struct error *take_slot(struct checkout *checkout, const char *key)
 {
 	g_autofree char *cache = home_cache_path("checkouts");
 	g_autofree char *digest = text_digest(key, strlen(key));
+	TRY(home_make_cache());
 	remove_unused(cache);
 	for (int i = 0; i < MOST_SLOTS; i++) {
 		g_autofree char *slot = g_strdup_printf("%s/%s-%02x", cache, digest, i);
@@ -121,15 +128,12 @@ static struct error *export_work_tree(const char *top, const char *target)
 static struct error *fill(const struct checkout *checkout, const char *top, const char *commit,
 			  const char *tree)
 {
-	g_autofree char *partial = g_build_filename(checkout->slot, "partial", NULL);
 	g_autofree char *stale_lock = g_build_filename(checkout->slot, "index.lock", NULL);
-	folder_remove(partial);
 	folder_remove(tree);
 	unlink(stale_lock);
-	TRY(folder_make(partial));
-	TRY(commit ? export_commit(top, commit, checkout->slot, partial)
-		   : export_work_tree(top, partial));
-	return rename(partial, tree) ? error_errno(FAULT_MEASURE, "cannot make %s", tree) : NULL;
+	TRY(folder_make(tree));
+	return commit ? export_commit(top, commit, checkout->slot, tree)
+		      : export_work_tree(top, tree);
 }
 
 struct error *checkout_open(const char *folder, const char *commit, struct checkout **out)
@@ -143,7 +147,8 @@ struct error *checkout_open(const char *folder, const char *commit, struct check
 	g_autofree char *key = g_strconcat(top, "\n", commit, NULL);
 	TRY(take_slot(checkout, key));
 	g_autofree char *tree = g_build_filename(checkout->slot, "tree", NULL);
-	if (!commit || !g_file_test(tree, G_FILE_TEST_IS_DIR))
+	bool is_sound = !unlinkat(checkout->lock, SOUND, 0);
+	if (!is_sound || !g_file_test(tree, G_FILE_TEST_IS_DIR))
 		TRY(error_wrap(fill(checkout, top, commit, tree), "checking out %.13s",
 			       commit ? commit : "the work tree"));
 	checkout->is_kept = commit != NULL;
@@ -158,6 +163,8 @@ void checkout_close(struct checkout *checkout)
 		return;
 	if (checkout->slot && !checkout->is_kept)
 		folder_remove(checkout->slot);
+	else if (checkout->slot && !interrupt_signal())
+		mknodat(checkout->lock, SOUND, S_IFREG | 0666, 0);
 	fd_cleanup(&checkout->lock);
 	g_free(checkout->slot);
 	g_free(checkout->folder);

@@ -8,8 +8,9 @@
 struct checkout;
 
 // `folder` is in the repository. A commit's checkout is kept, with what was built there, until it
-// has gone unused for a month. A NULL commit means the work tree as it is now, less the files that
-// git ignores. No other runner uses the checkout until it is closed.
+// has gone unused for a month, or a runner that uses it is cut short. A NULL commit means the work
+// tree as it is now, less the files that git ignores. No other runner uses the checkout until it is
+// closed.
 struct error *checkout_open(const char *folder, const char *commit, struct checkout **out);
 void checkout_close(struct checkout *checkout); // Accepts NULL.
 DEFINE_SCOPED(checkout, checkout_close)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/home.h"
+#include "base/trust.h"
 #include "plan/catalog.h"
 #include "plan/interpreter.h"
 #include "plan/override.h"
@@ -33,15 +34,53 @@ bool project_is_root(const char *folder)
 	return source_is_project(folder);
 }
 
-char *project_find_root(const char *start)
+static struct error *check_trust(const char *root)
+{
+	if (!trust_is_shared(root))
+		return NULL;
+	// The settings may be spelled in any case.
+	g_autoptr(GPtrArray) names = folder_list(root);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path = g_build_filename(root, names->pdata[i], NULL);
+		if (!g_ascii_strcasecmp(names->pdata[i], SOURCE_SETTINGS) ||
+		    !g_ascii_strcasecmp(names->pdata[i], "scenarios"))
+			TRY(error_hint(trust_check_entry(path),
+				       "copy the project to a folder of your own"));
+	}
+	return NULL;
+}
+
+// `planted` gets the reason for passing over a project, if there was one.
+static char *find_root(const char *start, struct error **planted)
 {
 	char *folder = realpath(start, NULL);
-	while (folder && !project_is_root(folder)) {
+	while (folder) {
+		struct error *distrust = check_trust(folder);
+		bool is_root = project_is_root(folder);
+		if (is_root && !distrust)
+			break;
+		if (is_root && !*planted)
+			*planted = distrust;
+		else
+			error_free(distrust);
 		char *parent = strcmp(folder, "/") ? g_path_get_dirname(folder) : NULL;
 		g_free(folder);
 		folder = parent;
 	}
 	return folder;
+}
+
+char *project_find_root(const char *start)
+{
+	SCOPED(error) struct error *planted = NULL;
+	return find_root(start, &planted);
+}
+
+struct error *project_passed_over(const char *start)
+{
+	struct error *planted = NULL;
+	g_free(find_root(start, &planted));
+	return planted;
 }
 
 static void add_text(GPtrArray *request, const char *text)
@@ -84,6 +123,7 @@ struct error *project_open(const char *root, struct project **out)
 		return error_hint(error_new(FAULT_INPUT, "the bundled suite is missing from %s",
 					    project->suite),
 				  "install the runner again, or work inside a project");
+	TRY(check_trust(project->root));
 	TRY(source_check_names(project->root));
 	TRY(settings_load(project->root, &project->settings));
 

@@ -10,6 +10,9 @@ struct project;
 // The nearest folder from `start` upward with a hot-path.ini or a scenarios/*.lua, as an absolute
 // path that the caller frees; NULL if there is none.
 char *project_find_root(const char *start);
+// That search passes over a project that another user has planted (base/trust.h). This says so, or
+// is NULL.
+struct error *project_passed_over(const char *start);
 
 // The root of the project around the current folder, or else that folder. The caller frees it.
 char *project_artifact_base(void);

@@ -1,5 +1,6 @@
 #include "plan/suite.h"
 
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/home.h"
 #include "base/text.h"
@@ -36,17 +37,13 @@ struct error *suite_cache_path(const char *suite, char **path)
 
 struct error *suite_copy(const char *suite, const char *path)
 {
+	TRY(home_make_cache());
 	if (g_file_test(path, G_FILE_TEST_IS_DIR))
 		return NULL;
-	g_autofree char *cache = g_path_get_dirname(path);
-	g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-	TRY(error_hint(folder_make(cache), "set XDG_CACHE_HOME to a folder that you can write to"));
-	if (!g_mkdtemp(draft))
-		return error_errno(FAULT_MEASURE, "cannot make a folder in %s", cache);
-	struct error *err = folder_copy(suite, draft);
+	SCOPED(draft) struct draft *draft = NULL;
+	TRY(draft_open(path, &draft));
+	TRY(error_wrap(folder_copy(suite, draft_path(draft)), "copying the bundled suite"));
+	SCOPED(error) struct error *err = draft_publish(draft);
 	// Losing the race is fine: the winner's copy has the same content.
-	if (!err && rename(draft, path) && !g_file_test(path, G_FILE_TEST_IS_DIR))
-		err = error_errno(FAULT_MEASURE, "cannot make the folder %s", path);
-	folder_remove(draft);
-	return error_wrap(err, "copying the bundled suite");
+	return g_file_test(path, G_FILE_TEST_IS_DIR) ? NULL : g_steal_pointer(&err);
 }

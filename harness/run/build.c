@@ -1,15 +1,16 @@
 #include "run/build.h"
 
 #include "base/child.h"
-#include "base/clock.h"
 #include "base/guardian.h"
 #include "base/home.h"
 #include "base/interrupt.h"
+#include "base/text.h"
+#include "run/build_lock.h"
 #include "run/environment.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
+#include <string.h>
+#include <sys/stat.h>
 
 static char **build_environment(const struct program *program)
 {
@@ -22,7 +23,19 @@ static char **build_environment(const struct program *program)
 	// A make that started the runner must not steer the worker's.
 	environment = g_environ_unsetenv(environment, "MAKEFLAGS");
 	environment = g_environ_unsetenv(environment, "MAKELEVEL");
+	environment = build_lock_share(environment, program->root);
 	return g_environ_setenv(environment, "HOT_PATH_CFLAGS", BUILD_CFLAGS, FALSE);
+}
+
+// A file in the cache that exists from the start of a build until that is known to have left
+// nothing half written. NULL if there is no cache to use.
+static char *mark_of(const struct program *program)
+{
+	SCOPED(error) struct error *no_cache = home_make_cache();
+	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
+	g_autofree char *digest = text_digest(key, strlen(key));
+	g_autofree char *name = g_strconcat("building-", digest, NULL);
+	return no_cache ? NULL : home_cache_path(name);
 }
 
 struct error *build_program(struct project *project, const struct program *program)
@@ -32,11 +45,14 @@ struct error *build_program(struct project *project, const struct program *progr
 	if (!program->build)
 		return NULL;
 
-	SCOPED(fd) int lock = open(program->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	while (flock(lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		TRY(interrupt_poll(NULL, 0, clock_now_ns() + 20 * NS_PER_MS));
-
+	SCOPED(fd) int lock = -1;
+	TRY(build_lock_to_build(program->root, &lock));
 	g_auto(GStrv) environment = build_environment(program);
+	g_autofree char *mark = mark_of(program);
+	// What a killed build left half written is newer than its sources.
+	bool is_in_doubt = mark && mknod(mark, S_IFREG | 0666, 0) && errno == EEXIST;
+	if (is_in_doubt)
+		environment = g_environ_setenv(environment, "MAKEFLAGS", "B", TRUE);
 	// The SDK leaves folders in its temporary folder.
 	g_autofree char *scratch = NULL;
 	if (runtime_of(program) == RUNTIME_DOTNET) {
@@ -47,8 +63,12 @@ struct error *build_program(struct project *project, const struct program *progr
 		.argv = (const char *[]){ "sh", "-c", program->build, NULL },
 		.environment = (const char *const *)environment,
 		.folder = program->root,
+		.clears_up = true,
 	};
-	struct error *err = child_run(&spec, NULL);
+	bool was_cut;
+	struct error *err = child_run_to_end(&spec, &was_cut);
+	if (mark && !was_cut && !(err && is_in_doubt))
+		unlink(mark);
 	guardian_remove_path(scratch);
 	if (!err || interrupt_signal())
 		return err;

@@ -5,5 +5,6 @@
 
 #define BUILD_CFLAGS "-g -falign-functions=64"
 
-// Builds of one folder take turns, also between runners. A failure quotes the build's output.
+// Builds take turns, as run/build_lock.h says. After one that was killed, make is told to remake
+// everything. A failure quotes the build's output.
 struct error *build_program(struct project *project, const struct program *program);

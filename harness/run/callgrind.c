@@ -89,10 +89,7 @@ void callgrind_close(struct callgrind *callgrind)
 	if (!callgrind)
 		return;
 	fd_cleanup(&callgrind->watch);
-	if (callgrind->folder) {
-		folder_remove(callgrind->folder);
-		guardian_forget_path(callgrind->folder);
-	}
+	guardian_remove_path(callgrind->folder);
 	g_free(callgrind->folder);
 	g_free(callgrind);
 }

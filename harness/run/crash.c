@@ -1,7 +1,7 @@
 #include "run/crash.h"
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/secret.h"
 #include "probe/crash_note.h"
 #include "run/environment.h"
 #include "trace/snapshot.h"
@@ -139,11 +139,8 @@ struct error *crash_write(const struct crash *crash, const char *folder)
 	if (crash->log < 0)
 		return file_write_in(folder, "crash.txt", text);
 
-	char output[OUTPUT_BYTES + 1] = "";
-	off_t size = lseek(crash->log, 0, SEEK_END);
-	bool said = pread(crash->log, output, OUTPUT_BYTES, MAX(size - OUTPUT_BYTES, 0)) > 0;
-	g_autofree char *tail = text_quote_tail(output, OUTPUT_LINES);
+	g_autofree char *tail = secret_quote_log(crash->log, 0, OUTPUT_BYTES, OUTPUT_LINES);
 	g_string_append_printf(text, "\n%s%s\n",
-			       said ? "The end of its output" : "It printed nothing.", tail);
+			       *tail ? "The end of its output" : "It printed nothing.", tail);
 	return file_write_in(folder, "crash.txt", text);
 }

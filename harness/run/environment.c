@@ -99,25 +99,24 @@ char **environment_apply(char **environment, char **settings)
 
 char **environment_send_maps(char **environment, const char *folder)
 {
-	if (!environment_users_maps())
+	if (!users_value(DOTNET_MAPS))
 		environment = g_environ_setenv(environment, DOTNET_MAPS, folder, TRUE);
 	return g_environ_setenv(environment, "HOT_PATH_MAPS", folder, TRUE);
 }
 
-struct error *environment_keep_maps(const char *sent_to, time_t started, pid_t pid,
-				    const char *folder)
+struct error *environment_keep_maps(const char *sent_to, const char *its_folder, time_t started,
+				    pid_t pid, const char *folder)
 {
-	const char *const places[] = { "/tmp", environment_users_maps(), sent_to };
+	g_autofree char *chosen =
+		users_value(DOTNET_MAPS)
+			? g_canonicalize_filename(users_value(DOTNET_MAPS), its_folder)
+			: NULL;
+	const char *const places[] = { "/tmp", chosen, sent_to };
 	for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
 		if (places[i])
 			TRY(map_files_copy((struct map_source){ places[i], pid, started, NULL },
 					   folder));
 	return NULL;
-}
-
-const char *environment_users_maps(void)
-{
-	return users_value(DOTNET_MAPS);
 }
 
 // LD_PRELOAD splits at spaces and colons, expands $, and has no escape. A descriptor that the

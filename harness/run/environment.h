@@ -15,12 +15,10 @@ char **environment_apply(char **environment, char **settings);
 // Has runtimes write their maps and dumps in that folder.
 char **environment_send_maps(char **environment, const char *folder);
 
-// Copies the perf map and JIT dump of a process into `folder`, from wherever it wrote them.
-struct error *environment_keep_maps(const char *sent_to, time_t started, pid_t pid,
-				    const char *folder);
-
-// The folder in which the user has told .NET to write them instead, or NULL.
-const char *environment_users_maps(void);
+// Copies the perf map and JIT dump of a process into `folder`, from wherever it wrote them. It
+// started in `its_folder`, which is NULL for the current one.
+struct error *environment_keep_maps(const char *sent_to, const char *its_folder, time_t started,
+				    pid_t pid, const char *folder);
 
 // The interned name by which LD_PRELOAD can load one of the runner's libraries.
 const char *environment_preload_name(const char *library);

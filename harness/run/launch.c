@@ -4,6 +4,7 @@
 #include "base/guardian.h"
 #include "base/home.h"
 #include "base/text.h"
+#include "run/build_lock.h"
 #include "run/environment.h"
 
 #include <string.h>
@@ -154,5 +155,7 @@ void launch_process(const struct launch *launch, char ***argv, char ***environme
 	*argv = program->is_command ? launcher_argv(launch) : worker_argv(launch);
 	*environment = g_environ_setenv(g_get_environ(), "HOT_PATH_PIPES", "3,4", TRUE);
 	*environment = g_environ_setenv(*environment, "PWD", program->root, TRUE);
+	if (program->is_command)
+		*environment = build_lock_share(*environment, program->root);
 	*environment = environment_apply(*environment, launch->settings);
 }

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/home.h"
 #include "base/text.h"
+#include "base/trust.h"
 
 #include <string.h>
 
@@ -122,7 +123,8 @@ static const char *choose_cached(const struct runtime_spec *spec)
 		return NULL;
 	g_autofree char *folder = home_cache_path(spec->cached);
 	g_autofree char *program = g_build_filename(folder, spec->programs[0], NULL);
-	if (access(program, X_OK))
+	SCOPED(error) struct error *planted = trust_check_way(program);
+	if (planted || access(program, X_OK))
 		return NULL;
 	if (!is_on_path(spec->programs[0]))
 		return text_intern(folder);

@@ -2,8 +2,11 @@
 // earlier result never has a name that the guardian or a sweep would remove.
 #include "store/artifact.h"
 
+#include "base/clock.h"
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/guardian.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "store/destination.h"
 
@@ -16,6 +19,8 @@
 // A folder with such a name is rubbish unless a runner holds its lock.
 #define STAGING_PREFIX ".hot-path-staging-"
 #define STAGING_PATTERN STAGING_PREFIX "XXXXXX"
+#define LOCK_PATIENCE_NS (10 * NS_PER_S)
+#define LOCK_NAP_US 1000
 
 struct artifact {
 	char *path, *parent, *previous, *failed; // absolute, with no links
@@ -25,12 +30,14 @@ struct artifact {
 	int staging_lock;
 };
 
-// Where the file system has no locks, the renames alone still keep each folder whole.
+// Where the file system has no locks, the renames alone still keep each folder whole. So they do
+// when someone else keeps the lock, as any user could that of /tmp.
 static int lock_folder(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd >= 0)
-		TEMP_FAILURE_RETRY(flock(fd, LOCK_EX));
+	uint64_t end_ns = clock_now_ns() + LOCK_PATIENCE_NS;
+	while (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK && clock_now_ns() < end_ns)
+		g_usleep(LOCK_NAP_US);
 	return fd;
 }
 
@@ -41,30 +48,15 @@ static int exchange(const char *one, const char *other)
 
 static char *make_staging(const struct artifact *artifact)
 {
-	g_autofree char *path = g_build_filename(artifact->parent, STAGING_PATTERN, NULL);
-	if (!g_mkdtemp_full(path, 0777))
-		return NULL;
-	guardian_watch_path(path);
-	return g_steal_pointer(&path);
-}
-
-static void remove_staging(const char *path)
-{
-	folder_remove(path);
-	guardian_forget_path(path);
+	return guardian_make_folder(artifact->parent, STAGING_PREFIX, 0777);
 }
 
 // Renames a folder that holds someone's files. Like the three below, true unless errno says why.
 static bool keep_if_foreign(const char *path)
 {
 	g_autofree char *foreign = destination_foreign_file(path);
-	for (unsigned number = 1; foreign; number++) {
-		g_autofree char *kept = g_strdup_printf("%s.kept-%u", path, number);
-		struct stat status;
-		if (lstat(kept, &status))
-			return !rename(path, kept);
-	}
-	return true;
+	g_autofree char *kept = foreign ? destination_kept_name(path) : NULL;
+	return !kept || !rename(path, kept);
 }
 
 // Hides a folder before removing it, so that nobody sees it half removed.
@@ -77,7 +69,7 @@ static bool discard(const struct artifact *artifact, const char *path)
 		return false;
 	bool is_hidden = !rename(path, rubbish);
 	int cause = errno;
-	remove_staging(rubbish);
+	guardian_remove_path(rubbish);
 	errno = cause;
 	return is_hidden;
 }
@@ -209,8 +201,27 @@ struct error *artifact_reword(const struct artifact *artifact, struct error *err
 	return err;
 }
 
+// These hold what another program said. One that cannot be masked is not kept.
+static struct error *mask_secrets(const struct artifact *artifact)
+{
+	static const char *const names[] = { "worker.log", "trace.nettrace" };
+	struct error *last = NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		g_autofree char *path = g_build_filename(artifact->staging, names[i], NULL);
+		struct error *err = secret_mask_file(path);
+		if (err) {
+			unlink(path);
+			error_free(last);
+			last = err;
+		}
+	}
+	return last;
+}
+
 struct error *artifact_finish(struct artifact *artifact)
 {
+	TRY(artifact_reword(artifact, mask_secrets(artifact)));
+	TRY(artifact_reword(artifact, draft_flush(artifact->staging)));
 	SCOPED(fd) int lock = lock_folder(artifact->parent);
 	recover(artifact);
 	if (!put_in_place(artifact))
@@ -218,6 +229,7 @@ struct error *artifact_finish(struct artifact *artifact)
 	// The run has finished even if the stale folder cannot be moved.
 	if (keep_if_foreign(artifact->failed))
 		discard(artifact, artifact->failed);
+	draft_flush_names(artifact->parent);
 	return NULL;
 }
 
@@ -225,6 +237,7 @@ char *artifact_fail(struct artifact *artifact)
 {
 	g_autofree char *report = g_build_filename(artifact->staging, "perf.report.txt", NULL);
 	unlink(report);
+	error_free(mask_secrets(artifact));
 	g_autoptr(GPtrArray) names = folder_list(artifact->staging);
 	SCOPED(fd) int lock = lock_folder(artifact->parent);
 	if (!names->len || !displace(artifact, artifact->staging, artifact->failed))
@@ -236,8 +249,7 @@ void artifact_close(struct artifact *artifact)
 {
 	if (!artifact)
 		return;
-	if (artifact->staging)
-		remove_staging(artifact->staging);
+	guardian_remove_path(artifact->staging);
 	fd_cleanup(&artifact->staging_lock);
 	g_free(artifact->path);
 	g_free(artifact->parent);

@@ -35,8 +35,8 @@ const char *artifact_folder(const struct artifact *artifact); // Absolute.
 // Makes an error name the final path instead of the hidden one. Returns `err`, and accepts NULL.
 struct error *artifact_reword(const struct artifact *artifact, struct error *err);
 
-// Puts the folder at its path. What was there becomes <path>.previous, and <path>.failed goes.
-// After an error, artifact_fail can still keep the files.
+// Masks secrets, and puts the folder at its path and on the disk. What was there becomes
+// <path>.previous, and <path>.failed goes. After an error, artifact_fail can still keep the files.
 struct error *artifact_finish(struct artifact *artifact);
 
 // Keeps what there is, less perf.report.txt, in <path>.failed, and returns that path, which the

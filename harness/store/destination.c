@@ -1,6 +1,7 @@
 #include "store/destination.h"
 
 #include "base/file.h"
+#include "base/trust.h"
 #include "store/artifact.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@
 	"sources\\.json|speedscope\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.dump|"                    \
 	"timeline\\.json"
 // These stay with their capture, and are in no bundle or copy: a dump holds a process's secrets.
-#define CAPTURE_NAMES "completed|core\\.[0-9]+|gcgenaware\\.[0-9]+\\.(nettrace|dmp)"
+#define DUMP_NAMES "core\\.[0-9]+|gcgenaware\\.[0-9]+\\.(nettrace|dmp)"
 
 static bool is_named(const char *pattern, const char *name)
 {
@@ -32,6 +33,11 @@ static bool is_named(const char *pattern, const char *name)
 bool destination_is_artifact(const char *name)
 {
 	return is_named("^(" OWN_NAMES "|" COMMON_NAMES ")$", name);
+}
+
+bool destination_is_dump(const char *name)
+{
+	return is_named("^(" DUMP_NAMES ")$", name);
 }
 
 char *destination_foreign_file(const char *path)
@@ -47,12 +53,39 @@ char *destination_foreign_file(const char *path)
 		const char *name = names->pdata[i];
 		g_autofree char *file = g_build_filename(path, name, NULL);
 		bool is_own = is_named("^(" OWN_NAMES ")$", name);
-		if (!(destination_is_artifact(name) || is_named("^(" CAPTURE_NAMES ")$", name)) ||
+		if (!(destination_is_artifact(name) || destination_is_dump(name) ||
+		      !strcmp(name, "completed")) ||
 		    (!lstat(file, &status) && !S_ISREG(status.st_mode)))
 			return g_strdup(name);
 		is_from_run |= is_own;
 	}
 	return is_from_run ? NULL : g_strdup(names->pdata[0]);
+}
+
+char *destination_kept_name(const char *path)
+{
+	for (unsigned number = 1;; number++) {
+		g_autofree char *kept = g_strdup_printf("%s.kept-%u", path, number);
+		struct stat status;
+		if (lstat(kept, &status))
+			return g_steal_pointer(&kept);
+	}
+}
+
+static struct error *check_parent(const char *path)
+{
+	TRY(trust_check_links(path));
+	const char *home = strstr(path, ".artifacts/");
+	g_autofree char *top = home ? g_strndup(path, strchr(home, '/') - path) : NULL;
+	return top ? trust_check_entry(top) : NULL;
+}
+
+struct error *destination_make_parent(const char *path)
+{
+	TRY(check_parent(path));
+	TRY(folder_make(path));
+	// Someone may have been quicker.
+	return check_parent(path);
 }
 
 static struct error *refuse(const char *path, const char *why)
@@ -89,6 +122,7 @@ static struct error *check_nothing_foreign(const char *path, const char *real)
 	const char *const suffixes[] = { "", DESTINATION_PREVIOUS, DESTINATION_FAILED };
 	for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
 		g_autofree char *folder = g_strconcat(real, suffixes[i], NULL);
+		TRY(trust_check_entry(folder));
 		g_autofree char *name = destination_foreign_file(folder);
 		if (!name)
 			continue;
@@ -111,11 +145,12 @@ struct error *destination_resolve(const char *typed, char **real)
 	g_autofree char *leaf = g_path_get_basename(path);
 	if (strlen(leaf) + strlen(LONGEST_SUFFIX) > NAME_MAX)
 		return refuse(path, "its name is too long");
-	TRY(folder_make(parent));
+	TRY(destination_make_parent(parent));
 	g_autofree char *real_parent = realpath(parent, NULL);
 	if (!real_parent)
 		return refuse(path, g_strerror(errno));
 	g_autofree char *found = realpath(path, NULL);
+	TRY(trust_check_links(path));
 	if (!found)
 		found = g_build_filename(real_parent, leaf, NULL);
 	TRY(check_replaceable(path, found));

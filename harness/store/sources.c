@@ -1,6 +1,7 @@
 #include "store/sources.h"
 
 #include "base/file.h"
+#include "base/trust.h"
 #include "store/json.h"
 #include "store/result.h"
 
@@ -64,7 +65,8 @@ static GPtrArray *read_lines(const char *file, const char *root, const struct ti
 	g_autofree char *path =
 		g_path_is_absolute(file) ? g_strdup(file) : g_build_filename(root, file, NULL);
 	struct stat status;
-	if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
+	SCOPED(error) struct error *planted = trust_check_links(path);
+	if (planted || stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
 	    (recorded && is_later(status.st_mtim, *recorded)))
 		return lines;
 	g_autofree char *text = NULL;

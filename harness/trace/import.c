@@ -1,6 +1,7 @@
 #include "trace/import.h"
 
 #include "base/file.h"
+#include "base/trust.h"
 #include "probe/stream.h"
 #include "trace/map_files.h"
 #include "trace/perf_reader.h"
@@ -123,9 +124,11 @@ static struct error *take(struct import *import, struct record *record)
 static int open_trusted(const char *path)
 {
 	int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
+	g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
 	struct stat status;
 	if (fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode) &&
-	    (!status.st_uid || status.st_uid == geteuid()))
+	    (!status.st_uid || status.st_uid == geteuid()) &&
+	    (status.st_nlink == 1 || !trust_is_shared(folder)))
 		return fd;
 	fd_cleanup(&fd);
 	return -1;

@@ -36,6 +36,20 @@ static int open_own(struct map_source source, enum kind kind, struct stat *statu
 	return -1;
 }
 
+struct error *map_files_check_free(struct map_source source)
+{
+	for (enum kind kind = 0; kind < KINDS; kind++) {
+		g_autofree char *path = path_of(source.folder, source.pid, kind);
+		struct stat status;
+		if (!lstat(path, &status) && (!S_ISREG(status.st_mode) || status.st_nlink != 1 ||
+					      !is_owner(source, status.st_uid)))
+			return error_new(FAULT_MEASURE,
+					 "its %s is a link, a pipe or another user's file",
+					 strrchr(path, '/') + 1);
+	}
+	return NULL;
+}
+
 void map_files_hold(struct map_source source, struct held_maps *held)
 {
 	for (enum kind kind = 0; kind < KINDS; kind++) {

@@ -24,6 +24,9 @@ struct held_maps {
 };
 #define HELD_MAPS_NONE ((struct held_maps){ { -1, -1 } })
 
+// Ask before telling a runtime to write them: it would follow a link that someone has planted.
+struct error *map_files_check_free(struct map_source source);
+
 void map_files_hold(struct map_source source, struct held_maps *held); // May be called again.
 struct error *map_files_copy_held(const struct held_maps *held, pid_t pid, const char *folder);
 void held_maps_cleanup(struct held_maps *held);

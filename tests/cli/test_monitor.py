@@ -140,7 +140,7 @@ def test_piped_rows_hold_the_chosen_counters(project, target, names):
     "arguments, code, said",
     [
         ([], 1, "needs -p PID"),
-        (["-p", "web"], 1, "not a pid"),
+        (["-p", "web"], 1, "not a process id"),
         (["-p", 2**31 - 1], 2, "there is no process"),
         (["--counters", "ram"], 1, "cpu-usage, user"),
         (["--refresh-interval", "1ms"], 1, "50ms or more"),
