@@ -19,10 +19,24 @@ def private_cache(tmp_path_factory):
             del os.environ[name]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_tmp(tmp_path_factory):
+    """Takes what runtimes leave in TMPDIR. Its path is short, since some of that is sockets."""
+    tmp_path_factory.getbasetemp()
+    for folder in Path(tempfile.gettempdir()).glob("hot-path-tests-*"):
+        was_killed = not Path("/proc", folder.suffix[1:]).exists()
+        if was_killed and folder.lstat().st_uid == os.geteuid():
+            shutil.rmtree(folder, ignore_errors=True)
+    with tempfile.TemporaryDirectory(prefix="hot-path-tests-", suffix=f".{os.getpid()}") as folder:
+        os.chmod(folder, 0o1777)
+        os.environ["TMPDIR"] = folder
+        yield Path(folder)
+
+
 @pytest.fixture
-def project():
+def project(private_tmp):
     """An empty project, in a folder that another user could be given."""
-    folder = Path(tempfile.mkdtemp(prefix="hot-path-test-"))
+    folder = Path(tempfile.mkdtemp(prefix="", dir=private_tmp))
     folder.chmod(0o755)
     made = Project(folder / "my project")
     yield made

@@ -5,13 +5,16 @@ import json
 import os
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
 
+from canaries import ENVIRONMENT, assert_no_canary
 from driver import PATIENCE_S, ROOT, WORKERS, Artifacts, tool
 from recorder import complete, recording, running
 from runtimes import compile_csharp, needs, program
+from stranger import planted
 from watcher import captured, watching
 
 
@@ -57,6 +60,8 @@ def assert_whole_nettrace(project, document):
     trace = (project.root / "out/trace.nettrace").read_bytes()
     assert trace.startswith(b"Nettrace") and trace.endswith(b"\x06\x01")
     assert "Churn".encode("utf-16-le") in trace
+    assert "PerfView" in project.run("pack", "out").stdout
+    assert zipfile.ZipFile(project.root / "out.zip").read("trace.nettrace") == trace
 
 
 def test_dotnet_gets_names_each_time_it_is_recorded(project, dotnet):
@@ -92,6 +97,27 @@ def test_a_jvm_gets_names_and_advice_on_frame_pointers(project, java):
     with service(java) as pid:
         assert "-XX:+PreserveFramePointer" in record(project, "-p", pid, "-d", "1s").stderr
         assert Artifacts(project.root / "out").share(".*churn.*") > 0.3
+
+
+@pytest.mark.parametrize("runtime", ["java", "dotnet"])
+def test_a_runtime_is_not_asked_to_write_through_a_planted_link(project, runtime, request):
+    mine = project.write("mine.txt", "mine")
+    with service(request.getfixturevalue(runtime)) as pid:
+        with planted(Path(f"/tmp/perf-{pid}.map"), link=mine):
+            assert "is a link" in record(project, "-p", pid, "-d", "100ms").stderr
+    assert mine.read_text() == "mine"
+
+
+def test_a_jvm_is_not_signalled_over_a_planted_attach_file(project, java):
+    # The signal would have it print a thread dump, which `service` would see.
+    with service(java) as pid, planted(Path(f"/tmp/.attach_pid{pid}"), text=""):
+        assert "is another user's" in record(project, "-p", pid, "-d", "100ms").stderr
+
+
+def test_no_secret_reaches_a_nettrace(project, dotnet):
+    record(project, "--nettrace", "-d", "1s", "--", *dotnet, ENVIRONMENT["API_TOKEN"], env=ENVIRONMENT)
+    assert (project.root / "out/trace.nettrace").exists()
+    assert_no_canary(project.root / "out")
 
 
 def test_a_jvm_that_ends_midway_keeps_its_first_map_with_a_warning(project, java):

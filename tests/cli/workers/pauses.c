@@ -1,0 +1,95 @@
+// Preloaded into a runner and all that it starts. The first process to reach the phase PAUSE_AT,
+// after PAUSE_AFTER earlier times, writes its pid to PAUSE_PIPE and waits for SIGWINCH. With
+// PAUSE_LOG, flushes and renames are listed there.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+static void reach(const char *phase)
+{
+	static int times;
+	const char *wanted = getenv("PAUSE_AT");
+	if (!wanted || strcmp(wanted, phase) != 0 || times++ < atoi(getenv("PAUSE_AFTER")) ||
+	    symlink("taken", getenv("PAUSE_ONCE")))
+		return;
+	sigset_t go, usual;
+	sigemptyset(&go);
+	sigaddset(&go, SIGWINCH);
+	sigprocmask(SIG_BLOCK, &go, &usual);
+	int pipe = open(getenv("PAUSE_PIPE"), O_WRONLY);
+	dprintf(pipe, "%d", getpid());
+	close(pipe);
+	sigwaitinfo(&go, NULL);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+}
+
+static int is_runner(void)
+{
+	return !strcmp(program_invocation_short_name, "profile-hot-path");
+}
+
+static void note(const char *call, const char *path)
+{
+	if (!is_runner())
+		return;
+	if (getenv("PAUSE_LOG")) {
+		int log = open(getenv("PAUSE_LOG"), O_WRONLY | O_CREAT | O_APPEND, 0666);
+		dprintf(log, "%s %s\n", call, path);
+		close(log);
+	}
+	reach(call);
+}
+
+__attribute__((constructor)) static void start(int count, char **words)
+{
+	const char *name = program_invocation_short_name;
+	if (is_runner())
+		reach("start");
+	else if (!strcmp(name, "git") && count > 1 && !strcmp(words[1], "checkout-index"))
+		reach("checkout");
+	else if (!strcmp(name, "tail"))
+		reach("build");
+	else if (!strcmp(name, "sleep"))
+		reach("command");
+	else
+		reach(name);
+}
+
+FILE *fopen(const char *path, const char *mode)
+{
+	FILE *file = REAL(fopen)(path, mode);
+	if (*mode == 'w' && strstr(path, "-staging-") &&
+	    (strstr(path, "/result.json") || strstr(path, ".svg") || strstr(path, "report.")))
+		reach("reports");
+	return file;
+}
+
+int fsync(int fd)
+{
+	char link[64], path[PATH_MAX] = "";
+	snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+	if (readlink(link, path, sizeof path - 1) > 0)
+		note("flush", path);
+	return REAL(fsync)(fd);
+}
+
+int rename(const char *from, const char *to)
+{
+	note("rename", to);
+	return REAL(rename)(from, to);
+}
+
+int renameat2(int from_fd, const char *from, int to_fd, const char *to, unsigned flags)
+{
+	note("rename", to);
+	return REAL(renameat2)(from_fd, from, to_fd, to, flags);
+}
