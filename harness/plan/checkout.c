@@ -164,7 +164,7 @@ void checkout_close(struct checkout *checkout)
 	if (checkout->slot && !checkout->is_kept)
 		folder_remove(checkout->slot);
 	else if (checkout->slot && !interrupt_signal())
-		mknodat(checkout->lock, SOUND, S_IFREG | 0666, 0);
+		close(openat(checkout->lock, SOUND, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
 	fd_cleanup(&checkout->lock);
 	g_free(checkout->slot);
 	g_free(checkout->folder);

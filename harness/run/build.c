@@ -1,6 +1,7 @@
 #include "run/build.h"
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/guardian.h"
 #include "base/home.h"
 #include "base/interrupt.h"
@@ -8,9 +9,7 @@
 #include "run/build_lock.h"
 #include "run/environment.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static char **build_environment(const struct program *program)
 {
@@ -50,7 +49,9 @@ struct error *build_program(struct project *project, const struct program *progr
 	g_auto(GStrv) environment = build_environment(program);
 	g_autofree char *mark = mark_of(program);
 	// What a killed build left half written is newer than its sources.
-	bool is_in_doubt = mark && mknod(mark, S_IFREG | 0666, 0) && errno == EEXIST;
+	bool is_in_doubt = mark && !access(mark, F_OK);
+	if (mark)
+		error_free(file_write(mark, NULL, 0));
 	if (is_in_doubt)
 		environment = g_environ_setenv(environment, "MAKEFLAGS", "B", TRUE);
 	// The SDK leaves folders in its temporary folder.

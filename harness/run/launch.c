@@ -100,12 +100,6 @@ struct launch *launch_copy(const struct launch *launch)
 	return copy;
 }
 
-const char *launch_variable(const struct launch *launch, const char *name)
-{
-	const char *value = g_environ_getenv(launch->settings, name);
-	return value ? value : g_getenv(name);
-}
-
 void launch_set(struct launch *launch, const char *name, const char *value)
 {
 	launch->settings = g_environ_setenv(launch->settings, name, value, TRUE);
@@ -113,7 +107,7 @@ void launch_set(struct launch *launch, const char *name, const char *value)
 
 void launch_prepend(struct launch *launch, const char *name, const char *entry)
 {
-	const char *rest = launch_variable(launch, name);
+	const char *rest = g_environ_getenv(launch->settings, name) ?: g_getenv(name);
 	g_autofree char *list = g_strjoin(":", entry, rest && *rest ? rest : NULL, NULL);
 	launch_set(launch, name, list);
 }

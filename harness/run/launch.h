@@ -36,8 +36,6 @@ DEFINE_SCOPED(launch, launch_free)
 
 // A copy, to be changed for one pass.
 struct launch *launch_copy(const struct launch *launch);
-// The value that a worker would find in a variable, or NULL.
-const char *launch_variable(const struct launch *launch, const char *name);
 void launch_set(struct launch *launch, const char *name, const char *value);
 // Puts an entry at the front of a variable that is a list with colons.
 void launch_prepend(struct launch *launch, const char *name, const char *entry);

@@ -146,6 +146,7 @@ class Victim:
         delay = dice.choice((0, 0, dice.uniform(0, 0.003), dice.uniform(0, 0.1)))
         (self.project.root / "stamp").touch()
         if phase in ("build", "checkout"):
+            (self.project.root / "worker").unlink(missing_ok=True)
             shutil.rmtree(self.project.root / "cache/profile-hot-path/checkouts", True)
         ready, its_ready = os.pipe()
         pause = {

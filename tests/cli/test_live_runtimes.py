@@ -170,7 +170,7 @@ def test_a_runtime_in_a_container_gets_names_under_its_outer_pid(project, runtim
     argv = request.getfixturevalue(runtime)
     built = argv[-1].parent if runtime == "dotnet" else argv[-2]
     script = 'cd "$0" && mount -t tmpfs none /tmp && cp -R . /tmp/app && cd / && exec "$@"'
-    inside = [str(word).replace(str(built), "/tmp/app") for word in argv]
+    inside = [str(word).replace(str(built), "/tmp/app") for word in ("env", "-uTMPDIR", *argv)]
     with running(project, *unshare, "sh", "-c", script, built, *inside) as box:
         inner = int(Path(f"/proc/{box.pid}/task/{box.pid}/children").read_text())
         record(project, "-p", inner, "-d", "1s")
