@@ -1,6 +1,7 @@
 # make           builds build/profile-hot-path, and installs nothing
 # make test      sets up what the tests need, and runs them
 # make lint      runs the linters and the type checker; `make format` mends the layout
+# make fuzz      feeds every parser mutated input
 # make bench     measures the runner beside its peers
 # make install   into PREFIX; `make dist` and `make deb` make packages
 
@@ -119,6 +120,8 @@ sanitize:
 	@$(MAKE) --no-print-directory -j$(JOBS) $(SANITIZED) all \
 		$(UNIT_TESTS:$(BUILD)/%=build/sanitize/%)
 	@$(MAKE) --no-print-directory -j1 $(SANITIZED) check
+
+include tests/fuzz/fuzz.mk
 
 # BENCH='gate --full --publish' picks sections and options: see benchmarks/run.py --help.
 bench:

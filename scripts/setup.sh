@@ -4,7 +4,7 @@
 #
 #   scripts/setup.sh [--yes] [GROUP...]
 #
-# The groups are build (always included), test, lint, bench, browser (to test the pages), deb,
+# The groups are build (always included), test, lint, fuzz, bench, browser (to test the pages), deb,
 # install (to check the packages), and the optional runtimes: dotnet, node, jvm and python.
 set -euo pipefail
 
@@ -52,6 +52,9 @@ lint   command:checkstyle             checkstyle       checkstyle
 lint   command:npm                    npm              nodejs-npm
 lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy
+fuzz   command:clang                  clang            clang
+fuzz   fuzzer:                        libclang-rt-dev  compiler-rt
+fuzz   command:valgrind               valgrind         valgrind
 browser command:chromium              chromium         chromium
 browser command:npm                   npm              nodejs-npm
 deb    command:dpkg-shlibdeps         dpkg-dev         dpkg-dev
@@ -84,6 +87,10 @@ is_there() {
 	if [[ $kind == perf ]]; then
 		# Ubuntu's perf is a script that fails unless it has the running kernel's package.
 		perf --version || compgen -G '/usr/lib/linux-tools/*/perf'
+		return
+	fi
+	if [[ $kind == fuzzer ]]; then
+		compgen -G "$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*.a"
 		return
 	fi
 	for name in ${names//,/ }; do
