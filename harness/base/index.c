@@ -20,6 +20,11 @@ static guint hash_key(const void *pointer)
 	return (guint)((((key.a * odd + key.b) * odd + key.c) * odd) >> 32);
 }
 
+guint index_hash_word(const void *word)
+{
+	return hash_key(&(struct index_key){ .c = (uintptr_t)word });
+}
+
 static gboolean equal_keys(const void *left, const void *right)
 {
 	return !memcmp(left, right, sizeof(struct index_key));

@@ -16,5 +16,8 @@ struct index *index_new(void);
 void index_free(struct index *index);
 DEFINE_SCOPED(index, index_free)
 
+// For a GHashTable whose keys are 64-bit numbers. GLib's own hash sees only their lower half.
+guint index_hash_word(const void *word);
+
 // Sets the key's number, counting from 0, and says whether the key is new.
 bool index_add(struct index *index, struct index_key key, uint32_t *number);

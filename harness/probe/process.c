@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "probe/keyed.h"
 
-#include <math.h>
 #include <string.h>
 
 #define PF_KTHREAD 0x00200000 // from the kernel's own sched.h
@@ -148,8 +148,6 @@ uint64_t process_tick_ns(void)
 
 double process_peak_rss_bytes(pid_t pid)
 {
-	static const char key[] = "\nVmHWM:";
 	g_autofree char *status = file_peek("/proc/%d/status", pid);
-	const char *line = status ? strstr(status, key) : NULL;
-	return line ? 1024.0 * (double)strtoull(line + strlen(key), NULL, 10) : NAN;
+	return keyed_number(status, "VmHWM") * 1024;
 }

@@ -28,10 +28,9 @@ struct stream {
 	GPtrArray *handles;
 	int epoll;
 	// A thread that a later scan found may have inherited the events too, and then reports
-	// twice.
+	// twice. `speakers` is NULL if there was no such thread.
 	GHashTable *slot_of_id; // a record's id -> a number for its event and CPU
-	GHashTable *speakers; // tid -> the id that is listened to in each slot; NULL if there is no
-			      // need
+	GHashTable *speakers;	// tid -> the id that is listened to in each slot
 };
 
 static void lane_clear(void *pointer)

@@ -25,12 +25,14 @@ static struct error *read_text(const char *path, char **text)
 	g_autofree char *bytes = NULL;
 	size_t size;
 	TRY(file_read(path, LARGEST_FILE, &bytes, &size));
-	if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff"))
-		*text = g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL);
-	else if (strlen(bytes) == size)
+	if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff")) {
+		g_autofree char *wide = bytes;
+		bytes = g_convert(wide, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
+	}
+	if (bytes && strlen(bytes) == size) {
 		*text = g_steal_pointer(&bytes);
-	if (*text)
 		return NULL;
+	}
 	return error_hint(error_new(FAULT_INPUT, "%s is not text, so not folded stacks", path),
 			  "a perf.data must be given as a file, not through a pipe");
 }

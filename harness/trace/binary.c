@@ -1,5 +1,6 @@
 #include "trace/binary.h"
 
+#include "base/index.h"
 #include "trace/debug_info.h"
 #include "trace/function_index.h"
 
@@ -29,7 +30,8 @@ struct binary *binary_open(int fd, const char *path)
 {
 	g_unsetenv("DEBUGINFOD_URLS");
 	struct binary *binary = g_new0(struct binary, 1);
-	binary->rules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)frame_rule_free);
+	binary->rules =
+		g_hash_table_new_full(index_hash_word, NULL, NULL, (GDestroyNotify)frame_rule_free);
 	binary->session = dwfl_begin(&callbacks);
 	// At the addresses in the file itself, so that no bias applies.
 	binary->module = dwfl_report_elf(binary->session, path, path, fd, 0, true);

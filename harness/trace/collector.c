@@ -8,8 +8,8 @@
 struct collector {
 	struct target target;
 	struct stream *stream;
-	const struct perf_event_attr
-		*attr; // all of the stream's events lay their records out alike
+	// All of the stream's events lay their records out alike.
+	const struct perf_event_attr *attr;
 	struct machine *machine;
 	enum unwinding unwinding;
 	record_sink *sink;

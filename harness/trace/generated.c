@@ -1,16 +1,25 @@
 #include "trace/generated.h"
 
 #include "base/file.h"
+#include "base/index.h"
 #include "base/text.h"
 #include "trace/jit_dump.h"
 
 #include <string.h>
 
-#define LARGEST_FILE (1 << 30)
+// With more pieces of code than this at one address, its name is worth remembering.
+#define CROWD 16
+
+// An address's name, or NULL, and the times at which that is the answer.
+struct answer {
+	const char *name;
+	uint64_t from_ns, until_ns;
+};
 
 struct generated {
 	char *map, *dump;	 // the names point into them
 	GArray *mapped, *dumped; // of struct jit_code
+	GHashTable *answers;	 // a crowded address -> its latest struct answer
 	GHashTable *methods;	 // a name, by its address -> struct method
 	GHashTable *places;	 // "module name" -> "file:line", or "" if there are several
 };
@@ -25,10 +34,17 @@ static bool take_hex(char **at, uint64_t *value)
 	return found;
 }
 
-// Each line is "START SIZE name". A last line with no newline is still being written.
-static void parse_map(char *map, GArray *codes)
+// Each line is "START SIZE name".
+static void parse_map(char *map, size_t map_size, GArray *codes)
 {
-	for (char *rest = map, *at; (at = strsep(&rest, "\n")) && rest;) {
+	for (size_t done = 0; done < map_size;) {
+		char *at = map + done;
+		size_t length = strcspn(at, "\r\n");
+		at[length] = '\0';
+		done += length + 1;
+		// Files that were joined have a mark at the start of each.
+		while (g_str_has_prefix(at, "\uFEFF"))
+			at += strlen("\uFEFF");
 		uint64_t start, size;
 		if (!take_hex(&at, &start) || !take_hex(&at, &size) || !*g_strchomp(at))
 			continue;
@@ -41,8 +57,9 @@ static void parse_map(char *map, GArray *codes)
 
 static struct error *read_if_there(const char *path, char **data, size_t *size)
 {
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, LARGEST_FILE, data, size)
-							 : NULL;
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR)
+		       ? file_read(path, GENERATED_LARGEST_FILE, data, size)
+		       : NULL;
 }
 
 struct error *generated_load(const char *folder, pid_t pid, struct generated **out)
@@ -50,8 +67,11 @@ struct error *generated_load(const char *folder, pid_t pid, struct generated **o
 	g_autofree char *map_path = g_strdup_printf("%s/perf-%d.map", folder, pid);
 	g_autofree char *dump_path = g_strdup_printf("%s/jit-%d.dump", folder, pid);
 	g_autofree char *map = NULL, *dump = NULL;
-	size_t dump_size = 0;
-	TRY(read_if_there(map_path, &map, NULL));
+	size_t map_size = 0, dump_size = 0;
+	TRY(read_if_there(map_path, &map, &map_size));
+	if (map && (g_str_has_prefix(map, "\xff\xfe") || g_str_has_prefix(map, "\xfe\xff")))
+		return error_hint(error_new(FAULT_INPUT, "perf-%d.map is in UTF-16", pid),
+				  "save it as UTF-8");
 	TRY(read_if_there(dump_path, &dump, &dump_size));
 
 	struct generated *generated = *out = g_new(struct generated, 1);
@@ -60,9 +80,10 @@ struct error *generated_load(const char *folder, pid_t pid, struct generated **o
 		.dump = g_steal_pointer(&dump),
 		.mapped = g_array_new(FALSE, FALSE, sizeof(struct jit_code)),
 		.dumped = g_array_new(FALSE, FALSE, sizeof(struct jit_code)),
+		.answers = g_hash_table_new_full(index_hash_word, NULL, NULL, g_free),
 		.methods = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
-	parse_map(generated->map, generated->mapped);
+	parse_map(generated->map, map_size, generated->mapped);
 	jit_dump_parse(generated->dump, dump_size, generated->dumped);
 	span_sort(generated->mapped);
 	span_sort(generated->dumped);
@@ -73,6 +94,7 @@ void generated_free(struct generated *generated)
 {
 	g_array_unref(generated->mapped);
 	g_array_unref(generated->dumped);
+	g_hash_table_unref(generated->answers);
 	g_hash_table_unref(generated->methods);
 	g_clear_pointer(&generated->places, g_hash_table_unref);
 	g_free(generated->map);
@@ -92,13 +114,46 @@ static bool fits_better(const struct jit_code *code, const struct jit_code *best
 	return was_there == (code->from_ns > best->from_ns);
 }
 
-static const char *name_at(const GArray *codes, uint64_t address, uint64_t time_ns)
+// Takes note that the answer may be another after `edge_ns` than up to it.
+static void narrow(struct answer *answer, uint64_t edge_ns, uint64_t time_ns)
 {
+	if (time_ns <= edge_ns)
+		answer->until_ns = MIN(answer->until_ns, edge_ns);
+	else
+		answer->from_ns = MAX(answer->from_ns, edge_ns + 1);
+}
+
+// Gives the number of pieces of code that it had to look at.
+static size_t search(const GArray *codes, uint64_t address, uint64_t time_ns, struct answer *answer)
+{
+	size_t count = 0;
 	const struct jit_code *best = NULL;
-	for (const struct jit_code *code = NULL; (code = span_find(codes, address, code));)
+	for (const struct jit_code *code = NULL; (code = span_find(codes, address, code));
+	     count++) {
+		if (code->from_ns)
+			narrow(answer, code->from_ns - 1, time_ns);
+		narrow(answer, code->until_ns, time_ns);
 		if (time_ns <= code->until_ns && (!best || fits_better(code, best, time_ns)))
 			best = code;
-	return best ? best->name : NULL;
+	}
+	answer->name = best ? best->name : NULL;
+	return count;
+}
+
+static const char *name_at(struct generated *generated, uint64_t address, uint64_t time_ns)
+{
+	const struct answer *known =
+		g_hash_table_lookup(generated->answers, GSIZE_TO_POINTER(address));
+	if (known && known->from_ns <= time_ns && time_ns <= known->until_ns)
+		return known->name;
+	struct answer answer = { .until_ns = UINT64_MAX };
+	size_t count = search(generated->dumped, address, time_ns, &answer);
+	if (!answer.name)
+		count += search(generated->mapped, address, time_ns, &answer);
+	if (count > CROWD)
+		g_hash_table_insert(generated->answers, GSIZE_TO_POINTER(address),
+				    g_memdup2(&answer, sizeof answer));
+	return answer.name;
 }
 
 static char *key_of(const struct method *method)
@@ -143,9 +198,7 @@ static void tell_apart(struct generated *generated, struct method *method)
 
 const struct method *generated_find(struct generated *generated, uint64_t address, uint64_t time_ns)
 {
-	const char *raw = name_at(generated->dumped, address, time_ns);
-	if (!raw)
-		raw = name_at(generated->mapped, address, time_ns);
+	const char *raw = name_at(generated, address, time_ns);
 	if (!raw)
 		return NULL;
 	struct method *method = g_hash_table_lookup(generated->methods, raw);

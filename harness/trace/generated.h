@@ -6,9 +6,13 @@
 
 #include <sys/types.h>
 
+#define GENERATED_LARGEST_FILE (1 << 30)
+
 struct generated;
 
-// Reads folder/jit-PID.dump and folder/perf-PID.map. Either may be missing or cut short.
+// Reads folder/jit-PID.dump and folder/perf-PID.map. Either may be missing, and the dump cut
+// short. The last line of a map needs no newline: whoever copies one that is still being written
+// drops its half line.
 struct error *generated_load(const char *folder, pid_t pid, struct generated **out);
 void generated_free(struct generated *generated);
 

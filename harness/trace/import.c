@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/trust.h"
 #include "probe/stream.h"
+#include "trace/generated.h"
 #include "trace/map_files.h"
 #include "trace/perf_reader.h"
 #include "trace/perf_writer.h"
@@ -10,11 +11,8 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-
-#define LARGEST_MAP (1 << 30)
 
 struct import {
 	struct perf_reader *reader;
@@ -123,9 +121,11 @@ static struct error *take(struct import *import, struct record *record)
 // Anyone can leave a file in /tmp, or a link to one that only this user may read.
 static int open_trusted(const char *path)
 {
-	int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
-	g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
 	struct stat status;
+	if (!path || lstat(path, &status) || !S_ISREG(status.st_mode))
+		return -1;
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	g_autofree char *folder = g_path_get_dirname(path);
 	if (fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode) &&
 	    (!status.st_uid || status.st_uid == geteuid()) &&
 	    (status.st_nlink == 1 || !trust_is_shared(folder)))
@@ -140,7 +140,8 @@ static struct error *copy_names(const char *name, const char *beside, const char
 {
 	g_autofree char *near = g_build_filename(beside, name, NULL);
 	SCOPED(fd) int fd = open_trusted(near);
-	if (fd < 0)
+	bool is_original = fd < 0;
+	if (is_original)
 		fd = open_trusted(usual);
 	if (fd < 0)
 		return NULL;
@@ -148,7 +149,9 @@ static struct error *copy_names(const char *name, const char *beside, const char
 	g_autofree char *target = g_build_filename(folder, name, NULL);
 	g_autofree char *data = NULL;
 	size_t size;
-	TRY(error_wrap(file_read(opened, LARGEST_MAP, &data, &size), "%s", name));
+	TRY(error_wrap(file_read(opened, GENERATED_LARGEST_FILE, &data, &size), "%s", name));
+	if (is_original && !map_files_is_dump(usual))
+		size = map_files_whole_lines(data, size);
 	return file_write(target, data, size);
 }
 

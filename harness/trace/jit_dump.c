@@ -1,5 +1,7 @@
 #include "trace/jit_dump.h"
 
+#include "base/index.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -85,7 +87,7 @@ void jit_dump_parse(const char *data, size_t size, GArray *codes)
 	if (file.magic != MAGIC || file.size < sizeof file)
 		return;
 
-	g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) positions = g_hash_table_new(index_hash_word, NULL);
 	struct parser parser = { codes, positions };
 	struct record_header record;
 	for (size_t at = file.size; at + sizeof record <= size; at += record.size) {

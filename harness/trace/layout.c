@@ -1,5 +1,7 @@
 #include "trace/layout.h"
 
+#include "base/index.h"
+
 #include <gelf.h>
 #include <string.h>
 
@@ -57,7 +59,7 @@ struct layout *layout_new(Elf *elf)
 	struct layout *layout = g_new0(struct layout, 1);
 	layout->items = g_array_new(FALSE, FALSE, sizeof(struct item));
 	layout->sections = g_array_new(FALSE, FALSE, sizeof(struct section));
-	layout->relocations = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	layout->relocations = g_hash_table_new_full(index_hash_word, NULL, NULL, g_free);
 	gelf_getehdr(elf, &layout->header);
 	size_t names = 0;
 	elf_getshdrstrndx(elf, &names);

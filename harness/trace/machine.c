@@ -7,7 +7,7 @@
 struct machine {
 	struct module_set *modules;
 	bool is_live;
-	GHashTable *spaces;  // pid -> GArray of struct mapping, in order and without overlap
+	GHashTable *spaces;  // pid -> struct address_space
 	GHashTable *names;   // tid -> name
 	GHashTable *threads; // pid -> the set of its living tids; only when live
 };
@@ -18,7 +18,8 @@ struct machine *machine_new(struct module_set *modules, bool is_live)
 	*machine = (struct machine){
 		.modules = modules,
 		.is_live = is_live,
-		.spaces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+		.spaces = g_hash_table_new_full(NULL, NULL, NULL,
+						(GDestroyNotify)address_space_release),
 		.threads =
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
 		.names = g_hash_table_new(NULL, NULL),
@@ -36,47 +37,9 @@ void machine_free(struct machine *machine)
 	g_free(machine);
 }
 
-static GArray *space_of(struct machine *machine, pid_t pid)
+static struct address_space *space_of(const struct machine *machine, pid_t pid)
 {
-	GArray *space = g_hash_table_lookup(machine->spaces, GINT_TO_POINTER(pid));
-	if (!space) {
-		space = g_array_new(FALSE, FALSE, sizeof(struct mapping));
-		g_hash_table_insert(machine->spaces, GINT_TO_POINTER(pid), space);
-	}
-	return space;
-}
-
-static guint first_ending_after(const GArray *space, uint64_t address)
-{
-	guint low = 0, high = space->len;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (g_array_index(space, struct mapping, middle).end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-// The kernel tells of no munmap, so a new mapping replaces whatever it covers.
-static void map(GArray *space, struct mapping added)
-{
-	guint at = first_ending_after(space, added.start);
-	while (at < space->len && g_array_index(space, struct mapping, at).start < added.end) {
-		struct mapping below = g_array_index(space, struct mapping, at), above = below;
-		g_array_remove_index(space, at);
-		if (below.start < added.start) {
-			below.end = added.start;
-			g_array_insert_val(space, at++, below);
-		}
-		if (above.end > added.end) {
-			above.file_offset = mapping_offset(&above, added.end);
-			above.start = added.end;
-			g_array_insert_val(space, at, above);
-		}
-	}
-	g_array_insert_val(space, at, added);
+	return g_hash_table_lookup(machine->spaces, GINT_TO_POINTER(pid));
 }
 
 static void apply_mapping(struct machine *machine, const struct record *record)
@@ -89,8 +52,10 @@ static void apply_mapping(struct machine *machine, const struct record *record)
 		return;
 	struct module *module =
 		module_set_add(machine->modules, mapped, machine->is_live ? record->pid : 0);
-	map(space_of(machine, record->pid),
-	    (struct mapping){ mapped->start, end, mapped->file_offset, module });
+	struct mapping added = { mapped->start, end, mapped->file_offset, module };
+	// The kernel tells of no munmap, so only a new mapping ends an old one.
+	g_hash_table_insert(machine->spaces, GINT_TO_POINTER(record->pid),
+			    address_space_with(space_of(machine, record->pid), added));
 }
 
 static void set_name(struct machine *machine, pid_t tid, const char *name)
@@ -133,20 +98,16 @@ void machine_apply(struct machine *machine, const struct record *record)
 		// Perf makes up a fork for each process that was there before it.
 		if (record->pid != record->parent.pid &&
 		    !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
-			g_hash_table_insert(machine->spaces, GINT_TO_POINTER(record->pid),
-					    g_array_copy(space_of(machine, record->parent.pid)));
+			g_hash_table_insert(
+				machine->spaces, GINT_TO_POINTER(record->pid),
+				address_space_hold(space_of(machine, record->parent.pid)));
 	}
 }
 
 const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t address)
 {
-	const GArray *space = g_hash_table_lookup(machine->spaces, GINT_TO_POINTER(pid));
-	if (!space)
-		return NULL;
-	guint at = first_ending_after(space, address);
-	if (at == space->len || g_array_index(space, struct mapping, at).start > address)
-		return NULL;
-	return &g_array_index(space, struct mapping, at);
+	const struct mapping *next = address_space_next(space_of(machine, pid), address);
+	return next && next->start <= address ? next : NULL;
 }
 
 const char *machine_thread_name(const struct machine *machine, pid_t tid)
@@ -186,9 +147,9 @@ static struct error *describe_threads(struct machine *machine, pid_t pid, GHashT
 static struct error *describe_space(struct machine *machine, pid_t pid, record_sink *sink,
 				    void *context)
 {
-	const GArray *space = space_of(machine, pid);
-	for (guint i = 0; i < space->len; i++) {
-		const struct mapping *mapping = &g_array_index(space, struct mapping, i);
+	const struct address_space *space = space_of(machine, pid);
+	for (const struct mapping *mapping = address_space_next(space, 0); mapping;
+	     mapping = address_space_next(space, mapping->end)) {
 		const struct module *module = mapping->module;
 		struct record record = {
 			.type = PERF_RECORD_MMAP2,

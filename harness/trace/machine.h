@@ -1,13 +1,9 @@
 // The processes of a trace as they are at one moment: what each has mapped, and its threads' names.
 #pragma once
 
+#include "trace/address_space.h"
 #include "trace/module_set.h"
 #include "trace/snapshot.h"
-
-struct mapping {
-	uint64_t start, end, file_offset;
-	struct module *module; // NULL for memory with no file
-};
 
 struct machine;
 
@@ -30,8 +26,3 @@ void machine_add_build_id(struct machine *machine, struct record *record);
 struct error *machine_describe(struct machine *machine, record_sink *sink, void *context);
 
 const char *machine_thread_name(const struct machine *machine, pid_t tid); // Interned, or NULL.
-
-static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
-{
-	return address - mapping->start + mapping->file_offset;
-}

@@ -72,6 +72,8 @@ struct error *map_files_copy_held(const struct held_maps *held, pid_t pid, const
 		g_autofree char *data = NULL;
 		size_t size;
 		TRY(file_read(opened, G_MAXSSIZE, &data, &size));
+		if (kind == KIND_MAP)
+			size = map_files_whole_lines(data, size);
 		unlink(target);
 		TRY(file_write(target, data, size));
 	}
@@ -111,6 +113,12 @@ uint64_t map_files_size(struct map_source source)
 		size += fd >= 0 ? status.st_size : 0;
 	}
 	return size;
+}
+
+size_t map_files_whole_lines(const char *map, size_t size)
+{
+	const char *last = memrchr(map, '\n', size);
+	return last ? last + 1 - map : 0;
 }
 
 bool map_files_is_dump(const char *path)

@@ -35,6 +35,9 @@ struct error *map_files_copy(struct map_source source, const char *folder);
 void map_files_remove(struct map_source source);
 uint64_t map_files_size(struct map_source source); // Of both; 0 if there is neither.
 
+// The size of a map less the half line that its process was writing, whose name is cut short.
+size_t map_files_whole_lines(const char *map, size_t size);
+
 // Whether a path is that of a JIT dump.
 bool map_files_is_dump(const char *path);
 

@@ -4,8 +4,10 @@
 
 #include <string.h>
 
-// Longer names are kept as they are, which bounds the patterns' work.
+// A name is kept as it is if it is longer than this, or if a pattern needs more steps than that.
+// Real names take a few steps a byte, but one that almost fits could take billions.
 #define LONGEST_NAME 8192
+#define STEP_LIMIT "(*LIMIT_MATCH=100000)"
 
 enum pattern {
 	PATTERN_PYTHON,
@@ -29,8 +31,8 @@ static const char *const sources[PATTERNS] = {
 	[PATTERN_V8] = V8_KIND "(?<name>.*?) (?:file://(?=/)|(?=/|node:))(?<file>.*?)" V8_PLACE,
 	[PATTERN_V8_BARE_FILE] = V8_KIND "(?<name>.*) (?<file>\\S*?)" V8_PLACE,
 	// instance void [Asm] Ns.Type::Method(int32)[OptimizedTier1]
-	[PATTERN_DOTNET] = "^(?:instance )?(?<result>.*?) \\[(?<module>[^][]+)\\] "
-			   "(?<name>.*::.*\\))(?:\\[[\\w -]+\\])*$",
+	[PATTERN_DOTNET] = ("^(?:instance )?(?<result>.*?) \\[(?<module>[^][]+)\\] "
+			    "(?<name>.*::.*\\))(?:\\[[\\w -]+\\])*$"),
 	// int pkg.Type.method(java.lang.String, int)
 	[PATTERN_JVM] = "^[^\\s(:]+ (?<name>[^\\s(:]+\\.[^\\s(:]+\\(.*\\))$",
 	[PATTERN_DOTNET_NOISE] = "\\b(?:class|valuetype) (?:\\[[^][]+\\])?|`\\d+",
@@ -41,8 +43,10 @@ static const char *const sources[PATTERNS] = {
 static const GRegex *regex(enum pattern pattern)
 {
 	static GRegex *compiled[PATTERNS];
-	if (!compiled[pattern])
-		compiled[pattern] = g_regex_new(sources[pattern], G_REGEX_RAW, 0, NULL);
+	if (!compiled[pattern]) {
+		g_autofree char *source = g_strconcat(STEP_LIMIT, sources[pattern], NULL);
+		compiled[pattern] = g_regex_new(source, G_REGEX_RAW, 0, NULL);
+	}
 	return compiled[pattern];
 }
 

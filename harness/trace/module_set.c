@@ -1,6 +1,7 @@
 #include "trace/module_set.h"
 
 #include "base/file.h"
+#include "base/index.h"
 #include "base/text.h"
 #include "trace/kernel_names.h"
 
@@ -85,7 +86,8 @@ static struct module *add(struct module_set *modules, const char *path, const ch
 		.path = text_intern(path),
 		.identity = text_intern(identity),
 		.label = text_intern(label),
-		.symbols = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbol_free),
+		.symbols = g_hash_table_new_full(index_hash_word, NULL, NULL,
+						 (GDestroyNotify)symbol_free),
 	};
 	g_ptr_array_add(modules->list, module);
 	g_hash_table_insert(modules->by_key, key_of(path, identity), module);
@@ -133,9 +135,10 @@ static struct binary *G_GNUC_PRINTF(2, 3)
 	va_start(args, format);
 	g_autofree char *path = g_strdup_vprintf(format, args);
 	va_end(args);
-	// Opening a device or a pipe could block, or do something.
+	// Opening a device or a pipe could block, or do something. So could one of the kernel's own
+	// files, which have a size of 0.
 	struct stat status;
-	if (stat(path, &status) || !S_ISREG(status.st_mode) ||
+	if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
 	    (mapping->inode && status.st_ino != mapping->inode))
 		return NULL;
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -1,5 +1,7 @@
 #include "trace/nettrace.h"
 
+#include "trace/cursor.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -54,30 +56,18 @@ struct nettrace {
 	bool has_ended;
 };
 
-// Reading past the end gives zeros, and sets `is_short`.
-struct cursor {
-	const uint8_t *at;
-	size_t left;
-	bool is_short;
-};
-
+// Once a cursor has run short, it gives nothing more.
 static struct cursor take(struct cursor *cursor, size_t size)
 {
-	if (cursor->is_short || size > cursor->left) {
-		cursor->is_short = true;
-		return (struct cursor){ .is_short = true };
-	}
-	struct cursor part = { cursor->at, size, false };
-	cursor->at += size;
-	cursor->left -= size;
-	return part;
+	const void *bytes = cursor->overrun ? NULL : take_items(cursor, size, 1);
+	return bytes ? cursor_over(bytes, size) : (struct cursor){ .overrun = true };
 }
 
 static uint64_t take_number(struct cursor *cursor, size_t size)
 {
 	struct cursor part = take(cursor, size);
 	uint64_t number = 0;
-	for (size_t i = 0; i < part.left; i++)
+	for (size_t i = 0; i < cursor_left(&part); i++)
 		number |= (uint64_t)part.at[i] << (8 * i);
 	return number;
 }
@@ -91,11 +81,11 @@ static uint64_t take_varint(struct cursor *cursor)
 		if (byte < 0x80)
 			return number;
 	}
-	cursor->is_short = true;
+	cursor->overrun = true;
 	return 0;
 }
 
-static char *take_text(struct cursor *cursor)
+static char *take_utf16(struct cursor *cursor)
 {
 	g_autoptr(GArray) units = g_array_new(true, false, sizeof(gunichar2));
 	for (gunichar2 unit; (unit = take_number(cursor, sizeof(unit)));)
@@ -106,7 +96,8 @@ static char *take_text(struct cursor *cursor)
 
 static bool equals(struct cursor part, const char *text)
 {
-	return part.at && part.left == strlen(text) && !memcmp(part.at, text, part.left);
+	return part.at && cursor_left(&part) == strlen(text) &&
+	       !memcmp(part.at, text, cursor_left(&part));
 }
 
 static void field_clear(void *field)
@@ -126,12 +117,12 @@ static void kind_free(void *data)
 // An object takes no room of its own in a payload, so its fields are listed in its place.
 static void take_fields(struct cursor *cursor, GArray *fields, unsigned depth)
 {
-	cursor->is_short |= depth > MAX_NESTING;
-	for (uint64_t count = take_number(cursor, 4); count && !cursor->is_short; count--) {
+	cursor->overrun |= depth > MAX_NESTING;
+	for (uint64_t count = take_number(cursor, 4); count && !cursor->overrun; count--) {
 		struct field field = { .type = take_number(cursor, 4) };
 		if (field.type == TYPE_OBJECT)
 			take_fields(cursor, fields, depth + 1);
-		field.name = take_text(cursor);
+		field.name = take_utf16(cursor);
 		if (field.type == TYPE_OBJECT)
 			g_free(field.name);
 		else
@@ -143,16 +134,16 @@ static bool define_kind(struct nettrace *reader, struct cursor payload)
 {
 	struct kind *kind = g_new0(struct kind, 1);
 	uint32_t key = take_number(&payload, 4);
-	kind->provider = take_text(&payload);
+	kind->provider = take_utf16(&payload);
 	kind->id = take_number(&payload, 4);
-	kind->name = take_text(&payload);
+	kind->name = take_utf16(&payload);
 	kind->fields = g_array_new(false, false, sizeof(struct field));
 	g_array_set_clear_func(kind->fields, field_clear);
 	take(&payload, 16); // keywords, version and level
-	bool is_whole = !payload.is_short;
+	bool is_whole = !payload.overrun;
 	// Fields that cannot be understood do not stop the event from being counted or skipped.
 	take_fields(&payload, kind->fields, 0);
-	if (payload.is_short)
+	if (payload.overrun)
 		g_array_set_size(kind->fields, 0);
 	g_hash_table_insert(reader->kinds, GUINT_TO_POINTER(key), kind);
 	return is_whole;
@@ -163,7 +154,8 @@ static bool deliver(const struct nettrace *reader, uint32_t key, struct cursor p
 	const struct kind *kind = g_hash_table_lookup(reader->kinds, GUINT_TO_POINTER(key));
 	if (kind && reader->sink)
 		reader->sink(&(struct nettrace_event){ kind->provider, kind->name, kind->id,
-						       kind->fields, payload.at, payload.left },
+						       kind->fields, payload.at,
+						       cursor_left(&payload) },
 			     reader->context);
 	return kind != NULL;
 }
@@ -193,21 +185,21 @@ static bool read_events(struct nettrace *reader, struct cursor block, bool are_d
 		return false;
 	take(&block, header_size - 4);
 	uint32_t key = 0, size = 0;
-	while (block.left && !block.is_short) {
+	while (cursor_left(&block) && !block.overrun) {
 		take_header(&block, &key, &size);
 		struct cursor payload = take(&block, size);
-		if (payload.is_short || !(are_definitions ? define_kind(reader, payload)
-							  : deliver(reader, key, payload)))
+		if (payload.overrun || !(are_definitions ? define_kind(reader, payload)
+							 : deliver(reader, key, payload)))
 			return false;
 	}
-	return !block.is_short;
+	return !block.overrun;
 }
 
 // These two return false for damage, and leave the cursor short if more bytes are needed.
 static bool read_preamble(struct cursor *cursor)
 {
 	struct cursor part = take(cursor, sizeof(PREAMBLE) - 1);
-	return part.is_short || !memcmp(part.at, PREAMBLE, part.left);
+	return part.overrun || !memcmp(part.at, PREAMBLE, cursor_left(&part));
 }
 
 static bool read_object(struct nettrace *reader, struct cursor *cursor)
@@ -233,7 +225,7 @@ static bool read_object(struct nettrace *reader, struct cursor *cursor)
 		return false;
 	struct cursor block = take(cursor, size);
 	if (take_number(cursor, 1) != TAG_END)
-		return cursor->is_short;
+		return cursor->overrun;
 	bool are_definitions = equals(name, "MetadataBlock");
 	if (are_definitions || equals(name, "EventBlock"))
 		return read_events(reader, block, are_definitions);
@@ -255,17 +247,17 @@ struct error *nettrace_feed(struct nettrace *reader, const void *data, size_t si
 	GByteArray *pending = g_byte_array_append(reader->pending, data, size);
 	size_t used = 0;
 	while (used < pending->len) {
-		struct cursor cursor = { pending->data + used, pending->len - used, false };
+		struct cursor cursor = cursor_over(pending->data + used, pending->len - used);
 		if (reader->has_ended ||
 		    !(reader->offset ? read_object(reader, &cursor) : read_preamble(&cursor)))
 			return error_new(FAULT_MEASURE,
 					 "the .NET event stream is damaged, or of an unknown "
 					 "version, at byte %" G_GUINT64_FORMAT,
 					 reader->offset);
-		if (cursor.is_short)
+		if (cursor.overrun)
 			break;
-		reader->offset += pending->len - used - cursor.left;
-		used = pending->len - cursor.left;
+		reader->offset += pending->len - used - cursor_left(&cursor);
+		used = pending->len - cursor_left(&cursor);
 	}
 	if (used)
 		g_byte_array_remove_range(pending, 0, used);
@@ -290,13 +282,13 @@ static uint32_t seek_field(const struct nettrace_event *event, const char *name,
 {
 	// By System.TypeCode.
 	static const uint8_t sizes[] = { 0, 0, 0, 4, 2, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 16, 8, 16 };
-	*cursor = (struct cursor){ event->payload, event->size, false };
-	for (guint i = 0; i < event->fields->len && !cursor->is_short; i++) {
+	*cursor = cursor_over(event->payload, event->size);
+	for (guint i = 0; i < event->fields->len && !cursor->overrun; i++) {
 		const struct field *field = &g_array_index(event->fields, struct field, i);
 		if (!strcmp(field->name, name))
 			return field->type;
 		if (field->type == TYPE_STRING)
-			g_free(take_text(cursor));
+			g_free(take_utf16(cursor));
 		else if (field->type < G_N_ELEMENTS(sizes) && sizes[field->type])
 			take(cursor, sizes[field->type]);
 		else
@@ -310,8 +302,8 @@ char *nettrace_text(const struct nettrace_event *event, const char *field)
 	struct cursor cursor;
 	if (seek_field(event, field, &cursor) != TYPE_STRING)
 		return NULL;
-	g_autofree char *text = take_text(&cursor);
-	return cursor.is_short ? NULL : g_steal_pointer(&text);
+	g_autofree char *text = take_utf16(&cursor);
+	return cursor.overrun ? NULL : g_steal_pointer(&text);
 }
 
 double nettrace_real(const struct nettrace_event *event, const char *field)
@@ -325,7 +317,7 @@ double nettrace_real(const struct nettrace_event *event, const char *field)
 		float single;
 		double wide;
 	} value = { take_number(&cursor, type == TYPE_SINGLE ? sizeof(float) : sizeof(double)) };
-	if (cursor.is_short)
+	if (cursor.overrun)
 		return NAN;
 	return type == TYPE_SINGLE ? value.single : value.wide;
 }

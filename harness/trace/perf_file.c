@@ -11,6 +11,12 @@
 #define WINDOW_BYTES ((size_t)4 * PERF_MOST_RECORD_BYTES)
 #define LARGEST_SECTION (16 << 20)
 #define LARGEST_ATTR 4096
+// What a compressed byte may unpack to, after an allowance. A real sample takes several bytes even
+// if it differs from the last only in its time, and is 64 KiB at most.
+#define MOST_RECORDS_A_BYTE 16
+#define FREE_RECORDS (1 << 20)
+#define MOST_BYTES_A_BYTE 16384
+#define FREE_BYTES (256 << 20)
 
 // Bytes on their way to being records.
 struct window {
@@ -31,10 +37,11 @@ struct perf_file {
 	ZSTD_DStream *stream;
 	ZSTD_inBuffer packed;
 	bool has_more_output;
+	uint64_t packed_bytes, unpacked_bytes, unpacked_records;
 	struct window stored, unpacked;
 };
 
-static void G_GNUC_PRINTF(2, 3) note_partial(struct perf_file *file, const char *format, ...)
+void perf_file_note_partial(struct perf_file *file, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
@@ -46,9 +53,9 @@ static void G_GNUC_PRINTF(2, 3) note_partial(struct perf_file *file, const char 
 
 void perf_file_abandon(struct perf_file *file)
 {
-	note_partial(file, "the file is damaged near byte %s of %s",
-		     quantity_count((double)file->position).text,
-		     quantity_count((double)file->size).text);
+	perf_file_note_partial(file, "the file is damaged near byte %s of %s",
+			       quantity_count((double)file->position).text,
+			       quantity_count((double)file->size).text);
 	file->is_over = true;
 }
 
@@ -90,9 +97,10 @@ static void refill(struct perf_file *file)
 		return;
 	}
 	if (got < 0)
-		note_partial(file, "the file could not be read to its end: %s", g_strerror(errno));
+		perf_file_note_partial(file, "the file could not be read to its end: %s",
+				       g_strerror(errno));
 	else if (window->end || file->unpacked.start != file->unpacked.end)
-		note_partial(file, "the file ends in the middle of a record");
+		perf_file_note_partial(file, "the file ends in the middle of a record");
 	file->is_over = true;
 }
 
@@ -103,8 +111,16 @@ static void unpack(struct perf_file *file)
 	ZSTD_outBuffer output = { window->bytes, WINDOW_BYTES, window->end };
 	if (ZSTD_isError(ZSTD_decompressStream(file->stream, &output, &file->packed)))
 		perf_file_abandon(file);
+	file->unpacked_bytes += output.pos - window->end;
 	window->end = output.pos;
 	file->has_more_output = output.pos == output.size;
+	if (file->unpacked_records > FREE_RECORDS + MOST_RECORDS_A_BYTE * file->packed_bytes ||
+	    file->unpacked_bytes > FREE_BYTES + MOST_BYTES_A_BYTE * file->packed_bytes) {
+		perf_file_note_partial(
+			file, "it unpacks to more than the limit of %d records or %s for each byte",
+			MOST_RECORDS_A_BYTE, quantity_size(MOST_BYTES_A_BYTE).text);
+		file->is_over = true;
+	}
 }
 
 static struct cursor body_of(const struct perf_event_header *record)
@@ -123,6 +139,7 @@ static void start_unpacking(struct perf_file *file, const struct perf_event_head
 		perf_file_abandon(file);
 	else
 		file->packed = (ZSTD_inBuffer){ bytes, size, 0 };
+	file->packed_bytes += record->size;
 }
 
 // Two kinds of record are followed by data that their own size leaves out.
@@ -144,6 +161,7 @@ const struct perf_event_header *perf_file_next(struct perf_file *file)
 		return g_steal_pointer(&file->unread);
 	while (!file->is_over) {
 		const struct perf_event_header *record = window_take(file, &file->unpacked);
+		file->unpacked_records += record != NULL;
 		if (record)
 			return record;
 		if (file->packed.pos < file->packed.size || file->has_more_output) {
@@ -224,16 +242,17 @@ static bool read_file_header(struct perf_file *file, const struct perf_file_head
 		return false;
 	file->position = start->data.offset;
 	if (!start->data.size) {
-		note_partial(file, "the recording was never finished");
+		perf_file_note_partial(file, "the recording was never finished");
 	} else if (start->data.size > file->size - file->position) {
-		note_partial(file, "the file was cut short, at %s of its %s of records",
-			     quantity_size((double)(file->size - file->position)).text,
-			     quantity_size((double)start->data.size).text);
+		perf_file_note_partial(file, "the file was cut short, at %s of its %s of records",
+				       quantity_size((double)(file->size - file->position)).text,
+				       quantity_size((double)start->data.size).text);
 	} else {
 		file->data_end = file->position + start->data.size;
 		if (!read_features(file, start->features[0]))
-			note_partial(file, "the end of the file, which describes its host and "
-					   "binaries, is cut short or damaged");
+			perf_file_note_partial(file,
+					       "the end of the file, which describes its host and "
+					       "binaries, is cut short or damaged");
 	}
 	return true;
 }

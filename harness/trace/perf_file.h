@@ -20,6 +20,8 @@ const struct perf_header *perf_file_header(const struct perf_file *file);
 const struct perf_event_header *perf_file_next(struct perf_file *file);
 // Ends the file here, because its last record made no sense.
 void perf_file_abandon(struct perf_file *file);
+// Gives a reason for perf_file_partial, unless there is one already.
+void perf_file_note_partial(struct perf_file *file, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 // Why not all of the recording could be read, interned; or NULL.
 const char *perf_file_partial(const struct perf_file *file);

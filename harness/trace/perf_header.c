@@ -1,5 +1,6 @@
 #include "trace/perf_header.h"
 
+#include "base/index.h"
 #include "base/text.h"
 #include "probe/event.h"
 #include "trace/module_set.h"
@@ -12,7 +13,7 @@ struct perf_header *perf_header_new(void)
 	*header = (struct perf_header){
 		.events = g_array_new(FALSE, FALSE, sizeof(struct recorded_event)),
 		.host = host_unknown(),
-		.by_id = g_hash_table_new(NULL, NULL),
+		.by_id = g_hash_table_new(index_hash_word, NULL),
 		.build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						   (GDestroyNotify)g_bytes_unref),
 	};

@@ -6,6 +6,8 @@
 
 // Two rounds of a machine with about a hundred CPUs. Beyond it, the older half is let go early.
 #define MOST_HELD_BYTES (96 << 20)
+// Sums stay below this, so that they neither wrap nor turn negative in JSON.
+#define MOST_COUNTED ((uint64_t)INT64_MAX)
 
 struct held {
 	struct record record; // points into `encoded`
@@ -27,6 +29,7 @@ struct perf_reader {
 	uint64_t latest_ns, settled_ns;
 
 	uint64_t lost_told; // by the kernel, and not yet set against perf's own totals
+	uint64_t counted;   // the periods and losses that have been given out
 
 	struct record reading; // a sample whose counts are being given out
 	struct index *counter_numbers;
@@ -198,7 +201,7 @@ static bool next_count(struct perf_reader *reader, struct record *record)
 	return false;
 }
 
-struct error *perf_reader_next(struct perf_reader *reader, struct record *record)
+static struct error *next_record(struct perf_reader *reader, struct record *record)
 {
 	while (!next_count(reader, record)) {
 		if (reader->given == reader->ready)
@@ -213,4 +216,20 @@ struct error *perf_reader_next(struct perf_reader *reader, struct record *record
 		reader->reading = *record;
 	}
 	return NULL;
+}
+
+struct error *perf_reader_next(struct perf_reader *reader, struct record *record)
+{
+	for (;;) {
+		TRY(next_record(reader, record));
+		uint64_t count = record->type == PERF_RECORD_LOST ? record->lost : 0;
+		if (record->type == PERF_RECORD_SAMPLE)
+			count = record->sample.period;
+		if (count <= MOST_COUNTED - reader->counted) {
+			reader->counted += count;
+			return NULL;
+		}
+		perf_file_note_partial(reader->file, "records whose counts would add up to more "
+						     "than 2^63 are left out");
+	}
 }

@@ -16,7 +16,8 @@ const struct perf_header *perf_reader_header(const struct perf_reader *reader);
 // interrupted: damage ends the recording early, as perf_reader_partial then tells.
 //
 // Mappings have the header's build ids, and each lost sample is told of once. A sample that read
-// counters comes once for each that has moved, with the gain as its period.
+// counters comes once for each that has moved, with the gain as its period. The periods and
+// losses add up to less than 2^63.
 struct error *perf_reader_next(struct perf_reader *reader, struct record *record);
 
 // At the end: why not all of the recording could be read, interned; or NULL.

@@ -1,6 +1,7 @@
 #include "trace/profile_builder.h"
 
 #include "base/index.h"
+#include "base/quantity.h"
 #include "probe/event.h"
 #include "trace/generated.h"
 #include "trace/perf_reader.h"
@@ -8,6 +9,12 @@
 
 #include <math.h>
 #include <string.h>
+
+// A small file of names could make each address a vast name, or thousands of inlined calls. So the
+// names that samples' stacks spell out have a budget, to which each address adds.
+#define FREE_NAME_BYTES (64 << 20)
+#define NAME_BYTES_AN_ADDRESS (32 << 10)
+#define BYTES_A_FRAME 128 // on top of its name
 
 // Where an address of a chain lies: in a module, or in generated code with or without a name.
 struct place {
@@ -20,8 +27,9 @@ struct place {
 // A stack, once a place has been added below its parent.
 struct step {
 	uint32_t node;
-	bool unnamed; // its innermost function
-	bool whole;   // it starts where its thread did
+	size_t name_bytes; // of the frames that the place added
+	bool unnamed;	   // its innermost function
+	bool whole;	   // it starts where its thread did
 };
 
 struct builder {
@@ -33,6 +41,7 @@ struct builder {
 	// Most samples repeat the upper part of an earlier one, at one look-up a frame.
 	struct index *step_numbers;
 	GArray *steps;
+	int64_t name_bytes_left;
 	struct place places[UNWIND_MOST_FRAMES];
 	struct chain chain;
 };
@@ -141,9 +150,10 @@ static uint32_t add_generated(struct builder *builder, uint32_t parent, const st
 
 static struct step add_step(struct builder *builder, struct step above, const struct place *place)
 {
-	struct step step = above;
+	struct step step = { .node = above.node, .whole = above.whole };
 	if (!place->module) {
 		step.unnamed = !place->method;
+		step.name_bytes = place->method ? strlen(place->method->name) : 0;
 		step.node = add_generated(builder, above.node, place);
 		return step;
 	}
@@ -163,8 +173,21 @@ static struct step add_step(struct builder *builder, struct step above, const st
 						     .line = frame->line,
 						     .inlined = i > 0 });
 		step.whole |= starts_a_thread(frame->function);
+		step.name_bytes += BYTES_A_FRAME + strlen(frame->function);
 	}
 	return step;
+}
+
+static struct error *pay_for_names(struct builder *builder, struct step step)
+{
+	builder->name_bytes_left += NAME_BYTES_AN_ADDRESS - (int64_t)step.name_bytes;
+	if (builder->name_bytes_left >= 0)
+		return NULL;
+	return error_hint(error_new(FAULT_INPUT,
+				    "the names of the sampled code average more than the limit of "
+				    "%s an address",
+				    quantity_size(NAME_BYTES_AN_ADDRESS).text),
+			  "restore its perf maps, JIT dumps and symbols.json, or move them away");
 }
 
 static struct error *add_sample(struct builder *builder, struct record *record,
@@ -190,6 +213,7 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 			g_array_append_val(builder->steps, step);
 		}
 		step = g_array_index(builder->steps, struct step, number);
+		TRY(pay_for_names(builder, step));
 	}
 
 	struct thread thread = { record->pid, record->tid,
@@ -228,6 +252,7 @@ struct error *profile_build_event(const char *path, const char *event, struct mo
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)generated_free);
 	builder->profile = profile_new();
 	builder->step_numbers = index_new();
+	builder->name_bytes_left = FREE_NAME_BYTES;
 	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
 	for (;;) {
 		struct record record;

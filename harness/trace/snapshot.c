@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "probe/process.h"
 #include "trace/kernel_names.h"
+#include "trace/module_set.h"
 
 #include <string.h>
 
@@ -64,7 +65,7 @@ struct error *snapshot_kernel(record_sink *sink, void *context)
 			     .size = UINT64_MAX - text,
 			     .file_offset = text,
 			     .is_code = true,
-			     .path = "[kernel.kallsyms]_text" },
+			     .path = KERNEL_MAPPING "_text" },
 	};
 	return text ? sink(context, &record) : NULL;
 }

@@ -11,14 +11,19 @@ static int by_start(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
+// Of the first `count` spans, 1 + the index of the last that ends after the address; or 0.
+static size_t last_ending_after(const GArray *spans, size_t count, uint64_t address)
+{
+	while (count && span_at(spans, count - 1)->end <= address)
+		count = span_at(spans, count - 1)->outer;
+	return count;
+}
+
 void span_sort(GArray *spans)
 {
 	g_array_sort(spans, by_start);
-	uint64_t reach = 0;
-	for (guint i = 0; i < spans->len; i++) {
-		struct span *span = span_at(spans, i);
-		reach = span->reach = MAX(reach, span->end);
-	}
+	for (guint i = 0; i < spans->len; i++)
+		span_at(spans, i)->outer = last_ending_after(spans, i, span_at(spans, i)->end);
 }
 
 void *span_find(const GArray *spans, uint64_t address, const void *previous)
@@ -34,8 +39,6 @@ void *span_find(const GArray *spans, uint64_t address, const void *previous)
 		else
 			high = middle;
 	}
-	while (low-- && span_at(spans, low)->reach > address)
-		if (span_at(spans, low)->end > address)
-			return span_at(spans, low);
-	return NULL;
+	low = last_ending_after(spans, low, address);
+	return low ? span_at(spans, low - 1) : NULL;
 }

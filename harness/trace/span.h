@@ -7,7 +7,8 @@
 // The first member of each element of the arrays below.
 struct span {
 	uint64_t start, end;
-	uint64_t reach; // set by span_sort: the furthest end of this span and all before it
+	size_t outer; // set by span_sort: 1 + the index of the last earlier span that ends later,
+		      // or 0
 };
 
 // By start. Equal starts keep their order.

@@ -1,6 +1,7 @@
 #include "trace/usage_builder.h"
 
 #include "base/clock.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "probe/event.h"
 #include "trace/perf_reader.h"
@@ -9,6 +10,7 @@
 #include <string.h>
 
 #define NO_COUNTER G_MAXUINT
+#define MOST_FIGURES 20000000
 
 struct builder {
 	const struct perf_header *header;
@@ -204,6 +206,20 @@ static void do_without_switches(struct builder *builder)
 	}
 }
 
+static struct error *check_size(const struct usage *usage, const char *path)
+{
+	if ((uint64_t)usage->rows->len * usage->counters->len <= MOST_FIGURES)
+		return NULL;
+	return error_hint(
+		error_new(
+			FAULT_INPUT,
+			"%s has more than the limit of %s figures: %s events in over %s processes",
+			path, quantity_count(MOST_FIGURES).text,
+			quantity_count(usage->counters->len).text,
+			quantity_count(usage->rows->len - 1).text),
+		"record fewer events, or for less time");
+}
+
 struct error *usage_build(const char *path, struct usage **out)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
@@ -222,6 +238,7 @@ struct error *usage_build(const char *path, struct usage **out)
 	};
 	list_counters(&builder);
 	for (struct record record;; apply(&builder, &record)) {
+		TRY(check_size(builder.usage, path));
 		TRY(perf_reader_next(reader, &record));
 		if (!record.type)
 			break;

@@ -49,6 +49,23 @@ static void a_sample_gets_the_code_that_was_there_at_its_time(G_GNUC_UNUSED void
 	generated_free(names);
 }
 
+static void
+an_address_that_is_used_again_and_again_keeps_its_times_apart(G_GNUC_UNUSED void **state)
+{
+	const char *folder = support_folder();
+	g_autoptr(GByteArray) dump = busy_dump();
+	for (uint64_t i = 0; i < 100; i++)
+		put_load(dump, 1000 + 2 * i, 0x5000, i % 2 ? "odd" : "even");
+	g_autofree char *path = g_build_filename(folder, "jit-7.dump", NULL);
+	assert_ok(file_write(path, dump->data, dump->len));
+	struct generated *names;
+	assert_ok(generated_load(folder, 7, &names));
+	for (int step = -199; step < 200; step++)
+		assert_string_equal(generated_find(names, 0x5000, 1000 + abs(step))->name,
+				    abs(step) / 2 % 2 ? "odd" : "even");
+	generated_free(names);
+}
+
 static void a_dump_cut_anywhere_gives_its_whole_records(G_GNUC_UNUSED void **state)
 {
 	g_autoptr(GByteArray) dump = busy_dump();
@@ -80,12 +97,27 @@ static void each_runtimes_names_lose_their_tier(G_GNUC_UNUSED void **state)
 	assert_int_equal(method_name_parse(names[3][0]).line, 12);
 }
 
+static void the_longest_names_are_still_understood(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(GString) types = g_string_new(NULL);
+	while (types->len < 3900)
+		g_string_append(types, "class [A]N.U`1<int32[]>,");
+	g_autofree char *dotnet =
+		g_strdup_printf("T<%s> [A] T::M(%s)[Tier1]", types->str, types->str);
+	g_autofree char *node = g_strdup_printf("JS:*%s /%s/a.js:1:2", types->str, types->str);
+	assert_string_equal(method_name_parse(dotnet).module, "A");
+	assert_null(strstr(method_name_parse(dotnet).name, "class"));
+	assert_string_equal(method_name_parse(node).module, "a.js");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_sample_gets_the_code_that_was_there_at_its_time),
+		cmocka_unit_test(an_address_that_is_used_again_and_again_keeps_its_times_apart),
 		cmocka_unit_test(a_dump_cut_anywhere_gives_its_whole_records),
 		cmocka_unit_test(each_runtimes_names_lose_their_tier),
+		cmocka_unit_test(the_longest_names_are_still_understood),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

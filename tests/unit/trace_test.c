@@ -2,6 +2,8 @@
 
 #include "trace/generated.h"
 #include "trace/machine.h"
+#include "trace/map_files.h"
+#include "trace/span.h"
 
 #include <string.h>
 
@@ -78,12 +80,12 @@ static void a_perf_map_is_read_as_runtimes_write_it(G_GNUC_UNUSED void **state)
 {
 	const char *folder = support_folder();
 	support_write(folder, "perf-7.map",
-		      "0x1000 0x100 void List<T>::Add(a; b)\r\n"
+		      "\uFEFF0x1000 0x100 void List<T>::Add(a; b)\r\n"
 		      "not a line\n\n"
 		      "2010 10 first\n"
 		      "2000 100 later\n"
 		      "2080 10 latest\n"
-		      "3000 10 half a li");
+		      "3000 10 no newline");
 	struct generated *names;
 	assert_ok(generated_load(folder, 7, &names));
 	assert_string_equal(generated_find(names, 0x10ff, 0)->name, "void List<T>::Add(a; b)");
@@ -91,12 +93,75 @@ static void a_perf_map_is_read_as_runtimes_write_it(G_GNUC_UNUSED void **state)
 	assert_string_equal(generated_find(names, 0x2010, 0)->name, "later");
 	assert_string_equal(generated_find(names, 0x2080, 0)->name, "latest");
 	assert_string_equal(generated_find(names, 0x2090, 0)->name, "later");
-	assert_null(generated_find(names, 0x3000, 0));
+	assert_string_equal(generated_find(names, 0x3000, 0)->name, "no newline");
 	generated_free(names);
 
 	assert_ok(generated_load(folder, 8, &names));
 	assert_null(generated_find(names, 0x1000, 0));
 	generated_free(names);
+}
+
+static void a_map_that_is_being_written_is_copied_less_its_half_line(G_GNUC_UNUSED void **state)
+{
+	const char *live = support_folder(), *kept = support_folder();
+	support_write(live, "perf-7.map", "1000 10 whole\n2000 10 half a li");
+	assert_ok(map_files_copy((struct map_source){ .folder = live, .pid = 7 }, kept));
+	struct generated *names;
+	assert_ok(generated_load(kept, 7, &names));
+	assert_string_equal(generated_find(names, 0x1000, 0)->name, "whole");
+	assert_null(generated_find(names, 0x2000, 0));
+	generated_free(names);
+}
+
+static void every_span_that_holds_an_address_is_found(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+	g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct span));
+	for (int i = 0; i < 200; i++) {
+		struct span span = { .start = g_rand_int_range(dice, 0, 1000) };
+		span.end = span.start + g_rand_int_range(dice, 0, i % 20 ? 10 : 300);
+		g_array_append_val(spans, span);
+	}
+	span_sort(spans);
+	for (uint64_t address = 0; address < 1300; address++) {
+		const struct span *found = NULL;
+		for (guint i = spans->len; i--;) {
+			const struct span *span = &g_array_index(spans, struct span, i);
+			if (span->start <= address && address < span->end)
+				assert_ptr_equal(found = span_find(spans, address, found), span);
+		}
+		assert_null(span_find(spans, address, found));
+	}
+}
+
+enum {
+	SPACES = 300,
+	ADDRESSES = 64
+};
+
+static void a_space_stays_as_it_was_when_others_are_made_from_it(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+	struct address_space *spaces[SPACES] = { NULL };
+	static uint64_t offsets[SPACES][ADDRESSES]; // 0 where nothing is mapped
+	for (int i = 1; i < SPACES; i++) {
+		int from = g_rand_int_range(dice, MAX(i - 4, 0), i);
+		struct mapping added = { .start = g_rand_int_range(dice, 0, ADDRESSES - 8),
+					 .file_offset = 1000 * i };
+		added.end = added.start + g_rand_int_range(dice, 1, 9);
+		spaces[i] = address_space_with(spaces[from], added);
+		memcpy(offsets[i], offsets[from], sizeof offsets[i]);
+		for (uint64_t at = added.start; at < added.end; at++)
+			offsets[i][at] = mapping_offset(&added, at);
+	}
+	for (int i = 0; i < SPACES; i++) {
+		for (uint64_t at = 0; at < ADDRESSES; at++) {
+			const struct mapping *next = address_space_next(spaces[i], at);
+			assert_int_equal(next && next->start <= at ? mapping_offset(next, at) : 0,
+					 offsets[i][at]);
+		}
+		address_space_release(spaces[i]);
+	}
 }
 
 static void map(struct machine *machine, const char *path, uint64_t start, uint64_t size)
@@ -158,6 +223,9 @@ int main(void)
 		cmocka_unit_test(a_record_cut_anywhere_is_malformed),
 		cmocka_unit_test(a_length_beyond_the_record_is_malformed),
 		cmocka_unit_test(a_perf_map_is_read_as_runtimes_write_it),
+		cmocka_unit_test(a_map_that_is_being_written_is_copied_less_its_half_line),
+		cmocka_unit_test(every_span_that_holds_an_address_is_found),
+		cmocka_unit_test(a_space_stays_as_it_was_when_others_are_made_from_it),
 		cmocka_unit_test(a_new_mapping_replaces_only_what_it_covers),
 		cmocka_unit_test(a_child_inherits_mappings_until_it_execs),
 	};
