@@ -1,7 +1,7 @@
 # The linters and the type checker, on every file of their languages.
 
 sources = $(shell find $(wildcard harness lua packaging scenarios scripts tests benchmarks) \
-	-name node_modules -prune -o -name '$(1)' -print | sort)
+	-name node_modules -prune -o -name fixtures -prune -o -name '$(1)' -print | sort)
 C_FILES = $(call sources,*.c)
 FORMATTED = $(C_FILES) $(call sources,*.h) $(call sources,*.cpp)
 TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profile-hot-path/tools

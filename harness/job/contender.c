@@ -1,10 +1,12 @@
 #include "job/contender.h"
 
 #include "base/file.h"
+#include "base/guardian.h"
 #include "base/text.h"
 #include "plan/git.h"
 #include "plan/revision.h"
 #include "report/progress.h"
+#include "store/bundle.h"
 
 static struct error *open_project(struct contender *side, const char *root)
 {
@@ -20,14 +22,24 @@ static struct error *open_stored(struct contender *side, const char *path)
 	return NULL;
 }
 
+static struct error *open_artifacts(struct contender *side)
+{
+	g_autofree char *result = g_build_filename(side->artifact_folder, "result.json", NULL);
+	return open_stored(side, result);
+}
+
 static struct error *open_path(struct contender *side, const char *path)
 {
+	if (bundle_is_one(path)) {
+		TRY(guardian_scratch_folder(&side->artifact_folder));
+		TRY(bundle_unpack(path, side->artifact_folder));
+		return error_wrap(open_artifacts(side), "%s", path);
+	}
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
 		return open_stored(side, path);
 	if (!project_is_root(path) && folder_holds(path, "result.json")) {
 		side->artifact_folder = g_strdup(path);
-		g_autofree char *result = g_build_filename(path, "result.json", NULL);
-		return open_stored(side, result);
+		return open_artifacts(side);
 	}
 	if (!project_is_root(path) &&
 	    (folder_holds(path, "error.txt") || folder_holds(path, "perf.data")))

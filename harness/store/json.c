@@ -24,8 +24,9 @@ json_t *json_text(const char *text)
 {
 	if (!text)
 		return json_null();
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
-	return json_string(valid);
+	json_t *string = json_string(text);
+	g_autofree char *mended = string ? NULL : g_utf8_make_valid(text, -1);
+	return string ?: json_string(mended);
 }
 
 char *json_real_text(double value)

@@ -15,6 +15,7 @@
 #define MOST_KEPT_BYTES (300 << 10)
 #define CONTEXT_LINES 4
 #define LEAST_SHARE 0.0002
+#define REMOVE_HINT "remove it to report without it"
 
 struct place {
 	const struct frame *frame;
@@ -134,10 +135,10 @@ static json_t *read_excerpts(const struct profile *profile, const char *root,
 static struct error *load(const char *path, json_t **out)
 {
 	json_auto_t *document = NULL;
-	TRY(json_document_load(path, MOST_FILE_BYTES, &document));
+	TRY(error_hint(json_document_load(path, MOST_FILE_BYTES, &document), REMOVE_HINT));
 	TRY(error_wrap(result_refuse_newer(document), "%s", path));
 	if (!json_is_object(json_object_get(document, "files")))
-		return error_new(FAULT_INPUT, "%s has no \"files\"", path);
+		return error_hint(error_new(FAULT_INPUT, "%s has no \"files\"", path), REMOVE_HINT);
 	*out = json_incref(document);
 	return NULL;
 }
@@ -149,7 +150,7 @@ struct error *sources_gather(const struct profile *profile, const char *origin, 
 	if (origin) {
 		g_autofree char *kept = g_build_filename(origin, SOURCES_NAME, NULL);
 		if (g_file_test(kept, G_FILE_TEST_IS_REGULAR))
-			return error_hint(load(kept, out), "remove it to report without it");
+			return load(kept, out);
 		// A recording of unknown age is older than every file.
 		g_autofree char *trace = g_build_filename(origin, "perf.data", NULL);
 		if (stat(trace, &recording) && stat(origin, &recording))

@@ -132,8 +132,13 @@ static struct error *read_document(const char *text, struct module_set *modules)
 		return error_new(FAULT_INPUT, "damaged at line %d, column %d", cause.line,
 				 cause.column);
 	const json_t *listed = json_object_get(document, "modules");
-	if (json_integer_value(json_object_get(document, "format")) != SYMBOLS_FORMAT ||
-	    !json_is_array(listed))
+	json_int_t format = json_integer_value(json_object_get(document, "format"));
+	if (format > SYMBOLS_FORMAT)
+		return error_new(FAULT_INPUT,
+				 "its format, %lld, is newer than this version reads (%d): "
+				 "update profile-hot-path",
+				 format, SYMBOLS_FORMAT);
+	if (format != SYMBOLS_FORMAT || !json_is_array(listed))
 		return error_new(FAULT_INPUT, "not in format %d, which this version reads",
 				 SYMBOLS_FORMAT);
 	for (size_t i = 0; i < json_array_size(listed); i++)
