@@ -61,6 +61,7 @@ deb    command:dpkg-shlibdeps         dpkg-dev         dpkg-dev
 install command:lintian               lintian          lintian
 bench  perf:                          linux-perf       perf
 bench  command:hyperfine              hyperfine        hyperfine
+bench  command:lua5.4,lua             lua5.4           lua
 bench  command:c++                    g++              gcc-c++
 bench  command:valgrind               valgrind         valgrind
 bench  library:benchmark              libbenchmark-dev google-benchmark-devel
