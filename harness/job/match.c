@@ -55,6 +55,15 @@ static struct error *add_side(struct matcher *matcher, const struct contender *c
 static struct error *pick(const struct matcher *matcher, struct project *head, const char *pattern,
 			  GHashTable *picked)
 {
+	// A script may pass thousands of whole names.
+	guint position =
+		GPOINTER_TO_UINT(g_hash_table_lookup(matcher->positions, text_intern(pattern)));
+	const struct match *exact =
+		position ? &g_array_index(matcher->matches, struct match, position - 1) : NULL;
+	if (exact && case_is_literal(pattern) && (!head || exact->declared[HEAD])) {
+		g_hash_table_add(picked, (void *)exact->name);
+		return NULL;
+	}
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
 	SCOPED(error)
 	struct error *none =

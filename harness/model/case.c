@@ -34,6 +34,11 @@ bool case_matches(const char *pattern, const char *operation, const char *scenar
 	return !strcmp(pattern, operation) || !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
 }
 
+bool case_is_literal(const char *pattern)
+{
+	return !strpbrk(pattern, "*?[\\");
+}
+
 static bool same_value(const struct param *a, const struct param *b)
 {
 	if (a->type == PARAM_STRING || b->type == PARAM_STRING)

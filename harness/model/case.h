@@ -81,5 +81,8 @@ char *case_name(const char *operation, const char *scenario);
 // Whether a shell glob matches a case's name, or is just that name or its operation.
 bool case_matches(const char *pattern, const char *operation, const char *scenario);
 
+// Whether a shell glob matches only its own text.
+bool case_is_literal(const char *pattern);
+
 // Numbers are compared by value.
 bool params_equal(const struct param *a, size_t a_count, const struct param *b, size_t b_count);

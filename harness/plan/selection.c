@@ -63,6 +63,12 @@ static bool mark_matches(const struct catalog *catalog, const char *pattern, boo
 	const char *slash = strchrnul(pattern, '/');
 	g_autofree char *head = g_strndup(pattern, slash - pattern);
 	const struct operation *named = g_hash_table_lookup(catalog->operations, head);
+	// A script may pass thousands of whole names.
+	const struct bench_case *exact = named && *slash && case_is_literal(pattern)
+						 ? catalog_find(catalog, named->name, slash + 1)
+						 : NULL;
+	if (exact)
+		return chosen[exact - catalog_at(catalog, 0)] = true;
 	g_autoptr(GString) name = g_string_new(NULL);
 	bool any = false;
 	for (guint i = 0; i < catalog->cases->len; i++) {

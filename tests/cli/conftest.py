@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from driver import Project
+from driver import Project, tool
 from runtimes import link_tools
 
 
@@ -31,6 +31,16 @@ def private_tmp(tmp_path_factory):
         os.chmod(folder, 0o1777)
         os.environ["TMPDIR"] = folder
         yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def german(tmp_path_factory):
+    """The environment of a real locale with a decimal comma."""
+    folder = tmp_path_factory.mktemp("locales")
+    tool("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8")
+    variables = {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+    assert tool("locale", "decimal_point", env={**os.environ, **variables}) == ",\n"
+    return variables
 
 
 @pytest.fixture

@@ -74,6 +74,15 @@ def test_a_number_keeps_all_its_bits(worker, kind, text):
     assert answer(worker, "read-number", {"value": (kind, text)}) == struct.pack("<d", float(text))
 
 
+def test_a_decimal_comma_in_the_locale_changes_no_number(worker, german, monkeypatch):
+    for name, value in german.items():
+        monkeypatch.setitem(ENVIRONMENT, name, value)
+    params = {"value": ("number", "-1234.5")}
+    assert answer(worker, "read-number", params) == struct.pack("<d", -1234.5)
+    params = {"value": ("number", "1024.0")}
+    assert answer(worker, "read-integer", params) == struct.pack("<q", 1024)
+
+
 @pytest.mark.parametrize("name, kind, text", [
     (ODD_TEXT, "string", ODD_TEXT * 3000), ("start", "string", ""), ("__proto__", "number", "2.0")
 ], ids=["odd-and-long", "empty", "number"])
