@@ -28,7 +28,7 @@ static const struct relation {
 // Its strings are interned.
 struct condition {
 	const char *name;
-	const struct relation *relation;
+	struct relation relation;
 	const char *value;
 	const char *number, *boolean; // the value as a parameter would spell it, or NULL
 };
@@ -49,7 +49,7 @@ static struct error *parse(const char *text, struct condition *condition)
 	const char *integer = override_spelling(PARAM_INTEGER, value);
 	*condition = (struct condition){
 		.name = text_intern(name),
-		.relation = relation,
+		.relation = *relation,
 		.value = text_intern(value),
 		.number = integer ? integer : override_spelling(PARAM_NUMBER, value),
 		.boolean = override_spelling(PARAM_BOOLEAN, value),
@@ -74,7 +74,7 @@ static unsigned standing(const struct condition *condition, const struct param *
 		long double ours = number_of(param->text), theirs = number_of(condition->number);
 		return ours < theirs ? BELOW : ours > theirs ? ABOVE : EQUAL;
 	}
-	if (condition->relation->is_order || (param->type == PARAM_BOOLEAN && !condition->boolean))
+	if (condition->relation.is_order || (param->type == PARAM_BOOLEAN && !condition->boolean))
 		return 0;
 	if (param->type == PARAM_BOOLEAN)
 		return strcmp(param->text, condition->boolean) ? ABOVE : EQUAL;
@@ -87,9 +87,9 @@ static bool meets(const struct condition *condition, const struct param *param)
 {
 	unsigned found = standing(condition, param);
 	// What cannot be compared is at least not equal.
-	if (!found && !condition->relation->is_order)
+	if (!found && !condition->relation.is_order)
 		found = ABOVE;
-	return found & condition->relation->accepts;
+	return found & condition->relation.accepts;
 }
 
 // The values that the cases have for a parameter; or, for NULL, their parameters' names.
@@ -144,8 +144,8 @@ static struct error *apply(const char *text, GPtrArray *cases, const char *which
 	struct error *err;
 	if (is_comparable)
 		err = error_new(FAULT_INPUT, "no %s matches", which);
-	else if (condition.relation->is_order)
-		err = error_new(FAULT_INPUT, "%s compares only numbers", condition.relation->sign);
+	else if (condition.relation.is_order)
+		err = error_new(FAULT_INPUT, "%s compares only numbers", condition.relation.sign);
 	else
 		err = error_new(FAULT_INPUT, "\"%s\" is not of the type of %s", condition.value,
 				condition.name);
