@@ -40,10 +40,12 @@ static struct error *parse(const char *text, struct condition *condition)
 	while (relation < end && !g_str_has_prefix(sign, relation->sign))
 		relation++;
 	g_autofree char *name = g_strstrip(g_strndup(text, sign - text));
-	if (relation == end || !*name)
-		return error_hint(error_new(FAULT_INPUT, "it is not a condition"),
-				  "write NAME=VALUE, or use != < <= > >= inside quotes: "
-				  "--where 'records>=25'");
+	if (relation == end || !*name) {
+		struct error *err = error_new(FAULT_INPUT, "it is not a condition");
+		error_hint(err, "write NAME=VALUE, or use != < <= > >= inside quotes: "
+				"--where 'records>=25'");
+		return err;
+	}
 	g_autofree char *value = g_strstrip(g_strdup(sign + strlen(relation->sign)));
 	// Through a double, a large integer would lose its last digits.
 	const char *integer = override_spelling(PARAM_INTEGER, value);

@@ -138,7 +138,7 @@ def test_all_the_languages_can_share_a_project(project):
     (b"*.o\r\n.artifacts/\r\n", b""),
     (b"\xef\xbb\xbf/.artifacts", b""),
 ])
-def test_the_ignore_rule_is_appended_in_the_files_own_style_if_it_is_missing(project, before, added):
+def test_a_missing_ignore_rule_is_appended_in_the_files_own_style(project, before, added):
     git(project.root, "init", "-q")
     (project.root / ".gitignore").write_bytes(before)
     project.run("init")

@@ -64,7 +64,7 @@ def test_conditions_keep_the_cases_that_meet_them_all(matrix, conditions, scenar
     (["warm!=yes"], "true, false"),
     (["shape>a"], "compares only numbers"),
 ])
-def test_a_condition_that_leaves_nothing_or_makes_no_sense_names_the_cause(matrix, conditions, said):
+def test_a_condition_that_cannot_be_met_names_the_cause(matrix, conditions, said):
     assert said in matrix.error("list", *where(conditions), code=1)
 
 
