@@ -33,19 +33,15 @@ struct condition {
 	const char *number, *boolean; // the value as a parameter would spell it, or NULL
 };
 
-static struct error *parse(const char *text, struct condition *condition)
+static bool parse(const char *text, struct condition *condition)
 {
 	const char *sign = text + strcspn(text, "=!<>");
 	const struct relation *relation = relations, *end = relations + G_N_ELEMENTS(relations);
 	while (relation < end && !g_str_has_prefix(sign, relation->sign))
 		relation++;
 	g_autofree char *name = g_strstrip(g_strndup(text, sign - text));
-	if (relation == end || !*name) {
-		struct error *err = error_new(FAULT_INPUT, "it is not a condition");
-		error_hint(err, "write NAME=VALUE, or use != < <= > >= inside quotes: "
-				"--where 'records>=25'");
-		return err;
-	}
+	if (relation == end || !*name)
+		return false;
 	g_autofree char *value = g_strstrip(g_strdup(sign + strlen(relation->sign)));
 	// Through a double, a large integer would lose its last digits.
 	const char *integer = override_spelling(PARAM_INTEGER, value);
@@ -56,7 +52,7 @@ static struct error *parse(const char *text, struct condition *condition)
 		.number = integer ? integer : override_spelling(PARAM_NUMBER, value),
 		.boolean = override_spelling(PARAM_BOOLEAN, value),
 	};
-	return NULL;
+	return true;
 }
 
 static long double number_of(const char *text)
@@ -76,10 +72,13 @@ static unsigned standing(const struct condition *condition, const struct param *
 		long double ours = number_of(param->text), theirs = number_of(condition->number);
 		return ours < theirs ? BELOW : ours > theirs ? ABOVE : EQUAL;
 	}
-	if (condition->relation.is_order || (param->type == PARAM_BOOLEAN && !condition->boolean))
+	if (condition->relation.is_order)
 		return 0;
-	if (param->type == PARAM_BOOLEAN)
+	if (param->type == PARAM_BOOLEAN) {
+		if (!condition->boolean)
+			return 0;
 		return strcmp(param->text, condition->boolean) ? ABOVE : EQUAL;
+	}
 	bool matches = !strcmp(param->text, condition->value) ||
 		       !fnmatch(condition->value, param->text, 0);
 	return matches ? EQUAL : ABOVE;
@@ -124,8 +123,11 @@ static struct error *unknown_parameter(const GPtrArray *cases, const char *name,
 
 static struct error *apply(const char *text, GPtrArray *cases, const char *which)
 {
-	struct condition condition = { 0 };
-	TRY(parse(text, &condition));
+	struct condition condition;
+	if (!parse(text, &condition))
+		return error_hint(error_new(FAULT_INPUT, "it is not a condition"),
+				  "write NAME=VALUE, or use != < <= > >= inside quotes: "
+				  "--where 'records>=25'");
 	g_autoptr(GPtrArray) kept = g_ptr_array_new();
 	bool is_comparable = false;
 	for (guint i = 0; i < cases->len; i++) {
