@@ -22,6 +22,8 @@ SHAPES = {
           scenario { name = "case-" .. n, operations = { "work" }, fixed = { size = n } }
         end""",
 }
+# The flags of each form, and what it prints once for a case.
+FORMS: list[tuple[list[str], str]] = [([], "work/"), (["--json"], '"scenario"')]
 # The least that any runner could do with the second shape: keep each table, and print its name.
 STOCK_LUA = """
     local all = {}
@@ -41,8 +43,7 @@ def median_seconds(
             if done.stdout.count(mark) != size:
                 raise RuntimeError(f"{command} did not print {size} cases")
             seconds.append(done.seconds)
-    small, large = map(median, times)
-    return small, large
+    return median(times[0]), median(times[1])
 
 
 def project(folder: Path, text: str) -> Path:
@@ -62,7 +63,7 @@ def list_rows(scratch: Path, trials: int) -> list[list[str]]:
             project(scratch / f"{number}-{size}", WORKER + text.replace("COUNT", str(size)))
             for size in SIZES
         ]
-        for flags, mark in (([], "work/"), (["--json"], '"scenario"')):
+        for flags, mark in FORMS:
             commands: list[list[Word]] = [[RUNNER, "list", "-C", root, *flags] for root in roots]
             small, large = median_seconds(commands, mark, trials)
             is_met = small < 0.3 and large <= 12 * small

@@ -135,3 +135,14 @@ def test_a_variable_that_sets_nothing_is_pointed_out(project, name, meant):
     save(project)
     said = project.run("list", env={name: "1", "HOT_PATH_CFLAGS": "-g"}).stderr
     assert said.count("\n") == 1 and name in said and f"did you mean {meant}?" in said
+
+
+def test_a_runner_that_a_build_or_a_command_starts_takes_no_variable_for_a_mistake(project):
+    project.write(
+        "scenarios/cases.lua",
+        f"""local again = [['{project.runner}' list 2>>said]]
+        command {{ operation = "op", build = again, run = {{ "sh", "-c", again }} }}
+        scenario {{ name = "s", operations = {{ "op" }} }}""",
+    )
+    project.run("bench", "--budget", "1ms")
+    assert (project.root / "said").read_text() == ""
