@@ -11,10 +11,10 @@ from driver import PERF, ROOT, WORKERS, tool
 from manual import PAGES, blocks
 from recorder import complete
 from runtimes import compile_csharp
-from sides import commit
+from sides import commit, git
 
-# Installing is checked by `make check-install`, and the first steps by test_init.py.
-ELSEWHERE = {"install.md", "start.md"}
+# `make check-install` runs these.
+ELSEWHERE = {"install.md"}
 
 
 def shell(project, script):
@@ -44,6 +44,15 @@ def test_readme(project):
     assert set_up == ("scripts/profile-benchmark-hot-path.sh serialize 120000 person-batch-25\n"
                       "make test\n")
     assert re.search(r"%.* count_words", shell(project, own_code))
+
+
+def test_start(project):
+    git(project.root, "init")
+    git(project.root, "config", "user.name", "test")
+    git(project.root, "config", "user.email", "test@example.invalid")
+    printed = shell(project, script("start.md"))
+    assert re.search(r"%.* count_words", printed) and "scenarios/c.lua:" in printed
+    assert "2 cases: 2 same" in printed
 
 
 def test_profiling(project):

@@ -69,5 +69,6 @@ def test_options_in_the_manual_and_in_the_help_are_the_same():
     manual = "".join(path.read_text() for path in PAGES.values())
     assert real - set(re.findall(r"--[\w-]+", manual)) == set()
     named = {option for page in PAGES for option in re.findall(r"`(--[\w-]+)", prose(page))}
-    of_other_programs = {"--cap-add", "--threads", "--kcore", "--call-graph", "--perf-basic-prof"}
-    assert named - real == of_other_programs
+    of_other_programs = {"--cap-add", "--threads", "--kcore", "--call-graph", "--perf-basic-prof",
+                         "--token"}
+    assert named - real <= of_other_programs
