@@ -157,6 +157,7 @@ static const struct {
 	{ "SCENARIO", offer_scenario },
 	{ "PATTERN", offer_case },
 	{ "NAME=VALUE", offer_parameters },
+	{ "CONDITION", offer_parameters },
 };
 
 // Those of the operation that is to be profiled, once that has been typed; otherwise all.

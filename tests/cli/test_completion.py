@@ -56,6 +56,7 @@ def test_tab_completes_each_kind_of_word(terminal):
         "watch --capture trace,d\t--when rs\t2G": "watch --capture trace,dump --when rss>2G",
         "watch -- sha512s\tinner.\t": "watch -- sha512sum inner.txt",
         "init --language c+\t": "init --language c++",
+        "list --where sh\t\t": "list --where shape=person",
         "enc\tp\t2\t": "encode people-25",
         "profile encode 100 people-2\t": "profile encode 100 people-25",
         "encode/people-2\t": "encode/people-25",
@@ -152,6 +153,14 @@ def test_every_command_and_option_of_the_help_is_offered(project):
     for command, options in documented_options(project).items():
         assert command in offers(project, "")
         assert offers(project, f"{command} --") == options
+
+
+def test_every_value_is_offered_unless_it_can_be_anything(matrix):
+    anything = {"N", "I/N", "TIME", "SIZE", "HZ", "PERCENT", "PREFIX"}
+    for command in documented_options(matrix):
+        for option, value in re.findall(r"^  (?:-\w, )?(--\S+) (\S+)",
+                                        matrix.run(command, "--help").stdout, re.M):
+            assert value in anything or offers(matrix, f"{command} {option} "), (command, option)
 
 
 def test_the_installed_man_page_has_every_option_and_renders_cleanly(project):
