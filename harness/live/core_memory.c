@@ -18,7 +18,8 @@ static void region_clear(void *region)
 
 static struct region region_of(const char *line, const struct mapping_record *mapping)
 {
-	const char *permissions = strchr(line, ' ') + 1;
+	char permissions[5] = "";
+	sscanf(line, "%*x-%*x %4s", permissions);
 	struct region region = {
 		.start = mapping->start,
 		.size = mapping->size,

@@ -33,7 +33,7 @@ static bool ask_zombie(pid_t pid, int pidfd, int *status)
 {
 	g_autofree char *text = file_peek("/proc/%d/stat", pid);
 	const char *name_end = text ? strrchr(text, ')') : NULL;
-	g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", -1);
+	g_auto(GStrv) fields = g_strsplit(name_end && name_end[1] ? name_end + 2 : "", " ", -1);
 	// Whoever may not read this link is shown a status of 0.
 	g_autofree char *link = g_strdup_printf("/proc/%d/ns/pid", pid);
 	g_autofree char *permitted = g_file_read_link(link, NULL);

@@ -60,6 +60,9 @@ static void add_levels(GPtrArray *levels, const char *root, const char *mount, c
 	    strcmp(kind[0], v1_controller ? "cgroup" : "cgroup2") != 0 ||
 	    (v1_controller && !list_has(kind[2], v1_controller)))
 		return;
+	// The kernel leaves no escape unfinished, and GLib would print a warning of one.
+	if (g_str_has_suffix(place[3], "\\") || g_str_has_suffix(place[4], "\\"))
+		return;
 	g_autofree char *top = g_strcompress(place[3]);
 	g_autofree char *point = g_strcompress(place[4]);
 	g_autofree char *rest = g_strdup(below(group, top));

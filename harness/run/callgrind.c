@@ -12,6 +12,7 @@
 
 #define EDGE "hot_path_batch_edge"
 #define SLOWDOWN 100
+#define MOST_COUNTED (1ULL << 53) // which a double holds exactly
 
 struct callgrind {
 	char *folder;
@@ -111,8 +112,11 @@ static struct error *take_dump(struct callgrind *callgrind, const char *name, bo
 	if (!totals || !g_str_has_suffix(totals, "\n"))
 		return counts && strchr(name, '.') ? lost_dump() : NULL;
 	unlink(path);
-	if (counts)
-		callgrind->instructions += strtoull(totals + strlen("\ntotals: "), NULL, 10);
+	const char *digits = totals + strlen("\ntotals: ");
+	uint64_t total = counts ? strtoull(digits, NULL, 10) : 0;
+	if (counts && (!g_ascii_isdigit(*digits) || total > MOST_COUNTED - callgrind->instructions))
+		return lost_dump();
+	callgrind->instructions += total;
 	if (strstr(text, "\ndesc: Trigger: --dump-before=" EDGE "\n")) {
 		callgrind->edges++;
 		callgrind->loop_pid = (pid_t)strtol(name, NULL, 10);

@@ -28,6 +28,7 @@ struct error *__wrap_worker_run(G_GNUC_UNUSED struct worker *worker,
 	for (int part = 1; part <= MOST_DUMPS && input < input_end; part++) {
 		const char *end = memchr(input, '\f', input_end - input);
 		g_autofree char *path = g_strdup_printf("%s/1.%d", dumps_folder, part);
+		unlink(path);
 		TRY(file_write(path, input, (end ? end : input_end) - input));
 		TRY(pump->run(pump->context));
 		input = end ? end + 1 : input_end;

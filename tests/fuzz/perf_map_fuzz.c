@@ -13,6 +13,9 @@ static struct generated *load(const char *text, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	// UTF-16 is refused.
+	if (size && data[0] >= 0xfe)
+		return 0;
 	g_autoptr(GString) saved = g_string_new("\uFEFF");
 	for (size_t i = 0; i < size; i++)
 		g_string_append_len(saved, data[i] == '\n' ? " \r\n" : (const char *)data + i,
