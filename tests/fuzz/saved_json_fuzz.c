@@ -58,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const char *const names[MOST_SHARDS] = { "1.json", "2.json" };
 	json_auto_t *files = json_loadb((const char *)data, size, 0, NULL);
 	const char *paths[MOST_SHARDS + 1] = { 0 };
-	for (size_t i = 0; i < MIN(json_array_size(files), MOST_SHARDS); i++) {
+	for (size_t i = 0; i < MOST_SHARDS && i < json_array_size(files); i++) {
 		g_autofree char *text = json_dumps(json_array_get(files, i), JSON_ENCODE_ANY);
 		paths[i] = fuzz_write(names[i], text, strlen(text));
 	}
