@@ -40,7 +40,9 @@ def german(tmp_path_factory):
     tool("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8")
     variables = {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
     assert tool("locale", "decimal_point", env={**os.environ, **variables}) == ",\n"
-    return variables
+    # glibc's newlocale leaks its copy of LOCPATH.
+    (folder / "leaks").write_text("leak:argz_add_sep\n")
+    return {**variables, "LSAN_OPTIONS": f"suppressions={folder}/leaks:print_suppressions=0"}
 
 
 @pytest.fixture

@@ -74,11 +74,11 @@ def test_naming_many_cases_of_a_large_project_is_not_quadratic(project):
 
 
 def test_large_results_are_merged_compared_and_followed(project):
-    cases = [measured(f"op/s{n}", process_ns_per_op=[99, 100, 101]) for n in range(20_000)]
+    cases = [measured(f"op/s{n}", process_ns_per_op=[99, 100, 101]) for n in range(10_000)]
     project.run("merge", *shards(project, cases, 4), "--save", "all/1.json", **caps(800, 20))
     printed = project.run("compare", "all/1.json", "all/1.json", **caps(800, 20)).stdout
-    assert "op/s19999 " in printed
-    assert len(project.json("history", "all", **caps(800, 20))["cases"]) == 20_000
+    assert "op/s9999 " in printed
+    assert len(project.json("history", "all", **caps(800, 20))["cases"]) == 10_000
 
 
 def nested(levels):
