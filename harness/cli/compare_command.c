@@ -23,7 +23,10 @@ static struct error *run(const struct arguments *arguments)
 	TRY(publish_check(arguments));
 
 	SCOPED(contenders) struct contender sides[SIDES] = { 0 };
-	TRY(contenders_open(arguments->operands[0], arguments->operands[1], sides));
+	const char *head = arguments->operands[1];
+	if (head && contenders_is_pattern(head))
+		head = NULL;
+	TRY(contenders_open(arguments->operands[0], head, sides));
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!sides[side].project && !sides[side].stored)
 			output_warning("%s has no hot-path.ini and no scenarios/*.lua",
@@ -38,7 +41,7 @@ static struct error *run(const struct arguments *arguments)
 		.sides = sides,
 		.settings = &settings,
 		.is_threshold_typed = arguments_value(arguments, "threshold") != NULL,
-		.patterns = arguments->operands + MIN(arguments->operand_count, SIDES),
+		.patterns = arguments->operands + (head ? SIDES : 1),
 		.conditions = arguments_values(arguments, "where"),
 		.overrides = (const char *const *)overrides,
 		.accepted = arguments_values(arguments, "accept"),
@@ -54,7 +57,7 @@ static struct error *run(const struct arguments *arguments)
 const struct command compare_command = {
 	.name = "compare",
 	.summary = "Tell whether HEAD is slower than BASE, and which function is to blame",
-	.operands = "BASE [HEAD [PATTERN...]]",
+	.operands = "BASE [HEAD] [PATTERN...]",
 	.fewest = 1,
 	.most = G_MAXUINT,
 	.examples = "compare main\n"

@@ -5,6 +5,7 @@
 #include "job/countdown.h"
 #include "job/counted.h"
 #include "job/rivals.h"
+#include "probe/crowd.h"
 #include "probe/host.h"
 #include "run/allocation_pass.h"
 #include "run/digest.h"
@@ -184,8 +185,14 @@ static struct error *run_block(struct job *job, guint first, struct result *resu
 			workshop_describe(entry.launch, entry.measurement);
 		g_array_append_val(entries, entry);
 	}
+	struct crowd_mark mark = crowd_mark();
 	for (int process = 0; process < MOST_PROCESSES; process++)
 		TRY(for_each(job, entries, 1, time_a_process));
+	double crowded = crowd_share_since(mark);
+	for (guint i = 0; i < entries->len; i++) {
+		struct measurement *timed = g_array_index(entries, struct entry, i).measurement;
+		timed->crowded = timed->includes_others ? crowded : NAN;
+	}
 	return for_each(job, entries, steps_of_the_rest(request), measure_the_rest);
 }
 

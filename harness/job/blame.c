@@ -126,7 +126,9 @@ static void weigh(const struct duel_outcome *outcome, struct case_change *change
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
 	double off_cpu = off_cpu_ns[HEAD] - off_cpu_ns[BASE],
 	       kernel = kernel_ns[HEAD] - kernel_ns[BASE];
-	if (off_cpu / gained_ns > NOTABLE_SHARE)
+	bool may_be_the_crowd =
+		fmax(change->sides[BASE]->crowded, change->sides[HEAD]->crowded) > NOTABLE_CROWD;
+	if (!may_be_the_crowd && off_cpu / gained_ns > NOTABLE_SHARE)
 		case_change_explain(
 			change,
 			"%s of it is off the CPU, in sleeps or waits, which samples do not show.",
@@ -147,6 +149,31 @@ static void see_past_interpreter(struct case_change *change)
 			change->profiles[side] = view;
 		}
 	}
+}
+
+// With no debug information, the function that changed may be hidden inside the one named.
+static void warn_of_hidden_inlining(struct case_change *change)
+{
+	if (!change->culprits->len)
+		return;
+	const char *name = g_array_index(change->culprits, struct culprit, 0).function;
+	const struct profile *profile = change->profiles[HEAD];
+	bool is_own = false;
+	for (guint i = 0; i < profile->frames->len; i++) {
+		const struct frame *frame = &g_array_index(profile->frames, struct frame, i);
+		const struct function *function = profile_function(profile, frame->function);
+		if (function->name != name)
+			continue;
+		if (frame->file)
+			return;
+		is_own |= function->origin == ORIGIN_NATIVE && !function->unnamed &&
+			  *function->module != '[' && *name != '[' &&
+			  !strstr(function->module, ".so.");
+	}
+	if (is_own)
+		case_change_explain(
+			change, "The first culprit was built without -g, so code that was inlined "
+				"into it counts as its own. Build it with $HOT_PATH_CFLAGS.");
 }
 
 struct error *blame_change(struct pairing *pairing, const struct duel_outcome *outcome,
@@ -174,5 +201,6 @@ struct error *blame_change(struct pairing *pairing, const struct duel_outcome *o
 			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
 	see_past_interpreter(change);
 	culprits_rank(change);
+	warn_of_hidden_inlining(change);
 	return NULL;
 }

@@ -46,7 +46,10 @@ static struct error *open_path(struct contender *side, const char *path)
 		return error_hint(error_new(FAULT_INPUT, "%s has no result.json", path),
 				  "compare the folders of runs of a case that finished");
 	side->commit = git_current_commit(path);
-	return open_project(side, path);
+	// From a subfolder, "." is the project that every other command would use.
+	g_autofree char *real = realpath(path, NULL), *here = realpath(".", NULL);
+	g_autofree char *root = g_strcmp0(real, here) ? NULL : project_find_root(".");
+	return open_project(side, root ? root : path);
 }
 
 // A NULL commit is the work tree.
@@ -69,6 +72,24 @@ static struct error *open_typed(struct contender *side, const char *typed, const
 	if (to_merge_base)
 		TRY(revision_merge_base(here, commit, &commit));
 	return open_checkout(side, here, commit);
+}
+
+bool contenders_is_pattern(const char *typed)
+{
+	if (g_file_test(typed, G_FILE_TEST_EXISTS))
+		return false;
+	g_autofree char *root = project_find_root(".");
+	const char *commit;
+	SCOPED(error) struct error *err = revision_resolve(root ? root : ".", typed, &commit);
+	if (!err)
+		return false;
+	g_clear_pointer(&err, error_free);
+	SCOPED(project) struct project *project = NULL;
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	err = project_open(root, &project);
+	if (!err)
+		err = project_select(project, (const char *[]){ typed, NULL }, NULL, cases);
+	return !err;
 }
 
 struct error *contenders_open(const char *base, const char *head, struct contender sides[SIDES])

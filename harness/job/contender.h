@@ -15,6 +15,9 @@ struct contender {
 	struct checkout *checkout;
 };
 
+// Whether what stands in HEAD's place is no side, but picks cases of the project around us.
+bool contenders_is_pattern(const char *typed);
+
 // Opens the sides as typed. With a NULL head, that is the project around the current folder; and
 // then a revision as base stands for its merge base with HEAD.
 struct error *contenders_open(const char *base, const char *head, struct contender sides[SIDES]);

@@ -71,6 +71,36 @@ static void show_pair(void *context, double share_of_budget)
 		       trial->match->operation, trial->match->scenario);
 }
 
+// What a reader should know before trusting the figures.
+static void qualify(const struct duel_outcome *outcome, uint64_t budget_ns,
+		    struct case_change *change)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		if (change->sides[side]->is_unsteady)
+			case_change_explain(change,
+					    "The code of %s was still changing when its warm-up "
+					    "reached the limit.",
+					    side_names[side]);
+	if (outcome->is_same_code)
+		case_change_explain(change,
+				    "Both sides ran the same machine code. If you changed it, the "
+				    "build did not compile that change.");
+	if (fmax(change->sides[BASE]->crowded, change->sides[HEAD]->crowded) > NOTABLE_CROWD)
+		case_change_explain(change,
+				    "Other programs kept the machine busy, and the times of "
+				    "both sides include waiting behind them.");
+	if (outcome->verdict != VERDICT_INCONCLUSIVE)
+		return;
+	g_autofree char *busy = g_strdup_printf(", while other programs had %s of the machine",
+						quantity_percent(outcome->crowded).text);
+	case_change_explain(
+		change,
+		"After %d pairs%s, the interval still holds the threshold; --budget %gs "
+		"should about halve it.",
+		outcome->pairs, outcome->crowded > NOTABLE_CROWD ? busy : "",
+		4 * (double)budget_ns / 1e9);
+}
+
 static struct error *judge_time(struct trial *trial)
 {
 	const struct court *court = trial->court;
@@ -83,17 +113,7 @@ static struct error *judge_time(struct trial *trial)
 	change->change = outcome.change;
 	change->verdict = outcome.verdict;
 	change->pairs = outcome.pairs;
-	for (enum side side = BASE; side < SIDES; side++)
-		if (change->sides[side]->is_unsteady)
-			case_change_explain(change,
-					    "The code of %s was still changing when its warm-up "
-					    "reached the limit.",
-					    side_names[side]);
-	if (outcome.verdict == VERDICT_INCONCLUSIVE)
-		case_change_explain(change,
-				    "After %d pairs, the interval still holds the threshold; a "
-				    "--budget over %s would narrow it.",
-				    outcome.pairs, quantity_duration((double)goal.budget_ns).text);
+	qualify(&outcome, goal.budget_ns, change);
 	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
 		return NULL;
 
@@ -212,6 +232,10 @@ struct error *judge_live(const struct court *court, const struct match *match,
 	change->sides[side]->failure = failure;
 	case_change_explain(change, "%s (%s): %s", side_names[side], court->sides[side].label,
 			    failure);
+	if (court->sides[side].checkout && !trial.rivals.launches[side])
+		case_change_explain(change,
+				    "It was built in a fresh checkout, which has no file that "
+				    "git ignores or, for a revision, that was not committed.");
 	return NULL;
 }
 

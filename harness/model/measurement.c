@@ -22,6 +22,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.handover_ns = NAN,
 		.gauge_ns = NAN,
 		.contended = NAN,
+		.crowded = NAN,
 		.allocations_per_op = NAN,
 		.bytes_per_op = NAN,
 		.collections_per_op = NAN,

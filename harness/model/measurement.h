@@ -42,6 +42,8 @@ struct interval {
 #define INTERVAL_UNKNOWN ((struct interval){ NAN, NAN, NAN })
 
 #define MOST_REPEATED_COUNTS 6
+// The share of the machine from which other programs' work is worth a warning.
+#define NOTABLE_CROWD 0.25
 
 struct measurement {
 	const char *operation;
@@ -62,6 +64,8 @@ struct measurement {
 	double ns_per_op;
 	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
 	double contended;	   // the share of a profile's time in which others had its CPU
+	bool includes_others;	   // time spent waiting behind other programs could not be left out
+	double crowded;		   // then, their share of the machine meanwhile
 	double gauge_ns;	   // the machine's speed beside those processes: see probe/gauge.h
 	GArray *process_ns_per_op; // of double: a figure for each fresh process
 	GArray *counters;	   // of struct counter, over `iterations`

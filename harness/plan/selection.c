@@ -109,7 +109,7 @@ static struct error *unknown_operation(const struct catalog *catalog, const char
 	if (nearest)
 		return error_hint(err, "did you mean \"%s\"?", nearest);
 	g_autofree char *list = selection_list(catalog->names);
-	return error_hint(err, "the operations are: %s", list);
+	return error_hint(err, "declare it in scenarios/*.lua; the operations there are: %s", list);
 }
 
 // `scenarios` are those that the operation has.
@@ -158,7 +158,7 @@ struct error *selection_find(const struct catalog *catalog, const char *operatio
 				named->name);
 		if (!scenario && wanted && scenarios->len > 1 && !has_scenario(catalog, wanted))
 			return error_wrap(missing_scenario(catalog, operation, wanted, scenarios),
-					  "default_scenario");
+					  "default_scenario in hot-path.ini");
 		if (scenario || scenarios->len > 1)
 			return missing_scenario(catalog, operation, scenario, scenarios);
 		found = catalog_find(catalog, named->name, scenarios->pdata[0]);

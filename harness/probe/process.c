@@ -117,7 +117,8 @@ static void add_usage(pid_t pid, struct process_usage *usage)
 	    clock_gettime(clock, &used))
 		return;
 	uint64_t reaped_ns = (stat.child_user_ticks + stat.child_kernel_ticks) * process_tick_ns();
-	usage->cpu_ns += used.tv_sec * NS_PER_S + used.tv_nsec + reaped_ns;
+	uint64_t own_ns = used.tv_sec * NS_PER_S + used.tv_nsec, living_ns = 0;
+	usage->cpu_ns += own_ns + reaped_ns;
 	usage->reaped_ns += reaped_ns;
 	usage->user_ticks += stat.user_ticks + stat.child_user_ticks;
 	usage->kernel_ticks += stat.kernel_ticks + stat.child_kernel_ticks;
@@ -127,9 +128,12 @@ static void add_usage(pid_t pid, struct process_usage *usage)
 		g_autofree char *text = file_peek("/proc/%d/task/%d/schedstat", pid,
 						  g_array_index(threads, pid_t, i));
 		const char *second = text ? strchr(text, ' ') : NULL;
-		if (second)
-			usage->waiting_ns += strtoull(second, NULL, 10);
+		if (!second)
+			continue;
+		living_ns += strtoull(text, NULL, 10);
+		usage->waiting_ns += strtoull(second, NULL, 10);
 	}
+	usage->ended_threads_ns += own_ns - MIN(living_ns, own_ns);
 }
 
 struct process_usage process_family_usage(pid_t pid)

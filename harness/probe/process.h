@@ -33,9 +33,10 @@ GArray *process_family_threads(pid_t pid); // the threads of all those
 
 // Running totals over a process and its descendants.
 struct process_usage {
-	uint64_t cpu_ns;     // exact, but for `reaped_ns`, which it includes
-	uint64_t reaped_ns;  // of children that have ended; known only to the tick
-	uint64_t waiting_ns; // that living threads spent ready to run, with no CPU
+	uint64_t cpu_ns;	   // exact, but for `reaped_ns`, which it includes
+	uint64_t reaped_ns;	   // of children that have ended; known only to the tick
+	uint64_t ended_threads_ns; // of living processes; included too
+	uint64_t waiting_ns;	   // that living threads spent ready to run, with no CPU
 	uint64_t user_ticks, kernel_ticks;
 };
 

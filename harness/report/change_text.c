@@ -29,17 +29,33 @@ static struct quantity_text rough_duration(double ns)
 	return out;
 }
 
+// Whether the culprits that are shown add up to more than the change, as they may by the noise of
+// sampling, or when work has moved between functions.
+static bool exceed_the_change(const struct case_change *change)
+{
+	double shown_ns = 0;
+	for (guint i = 0; i < MIN(change->culprits->len, MOST_CULPRITS); i++)
+		shown_ns += g_array_index(change->culprits, struct culprit, i).ns_per_op;
+	return shown_ns / (metric_of(METRIC_TIME, change->sides[BASE]) * change->change.value) > 1;
+}
+
 static void write_culprits(GString *out, enum metric metric, const struct case_change *change)
 {
+	bool exceed = metric == METRIC_TIME && exceed_the_change(change);
 	for (guint i = 0; i < MIN(change->culprits->len, MOST_CULPRITS); i++) {
 		struct culprit culprit = g_array_index(change->culprits, struct culprit, i);
 		const char *part = culprit.ns_per_op > 0 ? "more " : "less ";
-		if (metric == METRIC_TIME && (culprit.ns_per_op > 0) == (change->change.value > 0))
+		if (metric == METRIC_TIME && !exceed &&
+		    (culprit.ns_per_op > 0) == (change->change.value > 0))
 			part = i ? "" : "of it ";
 		g_autofree char *printable = text_printable(culprit.function);
 		g_autofree char *name = width_fit_name(printable, FUNCTION_COLUMNS);
-		g_string_append_printf(out, "%s %s %sin %s", i ? "," : ";",
-				       rough_duration(fabs(culprit.ns_per_op)).text, part, name);
+		if (exceed && change->culprits->len == 1)
+			g_string_append_printf(out, "; all of it in %s", name);
+		else
+			g_string_append_printf(out, "%s %s %sin %s", i ? "," : ";",
+					       rough_duration(fabs(culprit.ns_per_op)).text, part,
+					       name);
 	}
 }
 

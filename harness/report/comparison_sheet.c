@@ -218,6 +218,10 @@ static void write_count(GString *out, const struct comparison *comparison)
 		separator = ",";
 	}
 	g_string_append_c(out, '.');
+	if (counts[VERDICT_INCONCLUSIVE] && !comparison->strict)
+		g_string_append(out,
+				" An inconclusive case may hide a regression, and stops the gate "
+				"only with --strict.");
 }
 
 struct sheet *comparison_sheet(const struct comparison *comparison)

@@ -78,7 +78,8 @@ static void check_loop(struct grade *grade, const struct measurement *measuremen
 		    "an iteration took %s, " GRADE_EMPTY_LOOP,
 		    quantity_duration(fastest_pace_ns(measurement)).text);
 	add(grade, level_of(measurement->contended, 0.1, 0.5),
-	    "run it when the machine is idle; bench and compare leave such time out",
+	    "run it when the machine is idle; for one thread, bench and compare leave such time "
+	    "out",
 	    "other programs had the CPU for %s of the time, which the time per iteration includes",
 	    quantity_percent(measurement->contended).text);
 	double elapsed_ns = measurement->ns_per_op * measurement->iterations;
@@ -148,7 +149,9 @@ static void check_names(struct grade *grade, const struct subject *subject)
 	const char *module = least_named_module(subject->profile);
 	const char *remedy =
 		"build with -g and do not strip, or install the library's debug package";
-	if (!strcmp(module, "[generated]"))
+	if (g_str_has_prefix(module, "libc.so"))
+		remedy = "install the C library's debug package: sudo apt install libc6-dbg";
+	else if (!strcmp(module, "[generated]"))
 		remedy = "have the runtime write a perf map, /tmp/perf-PID.map; for Node or the "
 			 "JVM, declare its `runtime`";
 	else if (!strcmp(module, "[kernel]"))

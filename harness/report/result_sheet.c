@@ -88,6 +88,10 @@ struct sheet *result_sheet(const struct result *result)
 		else if (one->is_command)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "a command, measured whole: its start-up is included");
+		if (!one->failure && one->crowded > NOTABLE_CROWD)
+			sheet_note(sheet, one->operation, one->scenario,
+				   "other programs kept the machine busy, and this time includes "
+				   "waiting behind them");
 	}
 	sheet_drop_unmeasured(sheet);
 	g_string_printf(sheet->closing, "%u case%s", cases->len, cases->len == 1 ? "" : "s");

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+// The clocks of the process and of its thread are not read at one instant.
+#define OTHER_THREADS_MARGIN 1.15
+
 double batch_time_ns(const struct batch *batch, bool is_alone_on_one_cpu)
 {
 	double elapsed_ns = fmax(batch->elapsed_ns, 1);
@@ -15,6 +18,17 @@ double batch_time_ns(const struct batch *batch, bool is_alone_on_one_cpu)
 	if (!(foreign_wait_ns > 0))
 		return elapsed_ns;
 	return fmin(elapsed_ns, fmax(elapsed_ns - foreign_wait_ns, batch->cpu_ns));
+}
+
+bool batch_time_is_own(const struct batch *batch, bool is_alone_on_one_cpu)
+{
+	return is_alone_on_one_cpu && batch->cpu_ns > 0 &&
+	       (batch->blocked == 0 || !batch_used_other_threads(batch));
+}
+
+bool batch_used_other_threads(const struct batch *batch)
+{
+	return !(batch->cpu_ns < OTHER_THREADS_MARGIN * batch->thread_cpu_ns);
 }
 
 static void add_to_mean(double *per_op, double earlier, double total, double iterations)

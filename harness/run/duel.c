@@ -1,7 +1,9 @@
 #include "run/duel.h"
 
 #include "base/clock.h"
+#include "probe/crowd.h"
 #include "run/batch.h"
+#include "run/same_code.h"
 #include "stats/sequence.h"
 
 #include <math.h>
@@ -35,6 +37,7 @@ struct duel {
 	enum first_look first_look;
 	uint64_t sizes[SIDES]; // of a turn; 0 until the first pair has chosen them
 	double spent_ns;
+	bool is_same_code;
 	GArray *log_ratios, *cpu_ns_per_op[SIDES];
 };
 
@@ -51,6 +54,8 @@ static struct error *timed_turn(struct duel *duel, struct pair *pair, enum side 
 	struct batch batch;
 	TRY(pair_turn(pair, side, duel->sizes[side], NULL, &batch));
 	*time_ns = batch_time_ns(&batch, duel->pairing->is_alone_on_one_cpu);
+	duel->sides[side]->includes_others |=
+		!batch_time_is_own(&batch, duel->pairing->is_alone_on_one_cpu);
 	// The CPU clocks are read around the elapsed time, and so hold a little more.
 	*cpu_ns = fmin(batch.cpu_ns, *time_ns * CPU_COUNT(&duel->pairing->cpus));
 	return NULL;
@@ -149,8 +154,10 @@ static struct error *run_pair(struct duel *duel)
 	double start_ns = (double)(clock_now_ns() - began_ns);
 	for (enum side side = BASE; side < SIDES && pair.paces[side].warm_up_ns > 0; side++)
 		pace_describe(&pair.paces[side], duel->sides[side]);
-	if (!duel->sizes[HEAD])
+	if (!duel->sizes[HEAD]) {
+		duel->is_same_code = same_code(pair.workers[BASE], pair.workers[HEAD]);
 		TRY(choose_turns(duel, &pair));
+	}
 	TRY(run_rounds(duel, &pair, rounds_of_a_pair(duel, start_ns)));
 	if (duel->first_look == FIRST_LOOK_DEAR) {
 		duel->spent_ns += fmax((double)duel->goal->budget_ns / DEAR_PAIRS, round_ns(duel));
@@ -204,6 +211,7 @@ struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
 	*outcome = (struct duel_outcome){ .change = INTERVAL_UNKNOWN,
 					  .verdict = VERDICT_INCONCLUSIVE };
 
+	struct crowd_mark mark = crowd_mark();
 	for (bool is_over = false; !is_over;) {
 		TRY(run_pair(&duel));
 		int pairs = ++outcome->pairs;
@@ -215,7 +223,11 @@ struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
 			is_over = look(&duel, is_last, outcome) || is_last;
 	}
 
+	outcome->is_same_code = duel.is_same_code;
+	outcome->crowded = crowd_share_since(mark);
 	for (enum side side = BASE; side < SIDES; side++) {
+		if (sides[side]->includes_others)
+			sides[side]->crowded = outcome->crowded;
 		sides[side]->ns_per_op = geometric_mean(sides[side]->process_ns_per_op);
 		sides[side]->cpus = CPU_COUNT(&pairing->cpus);
 		outcome->cpu_ns_per_op[side] = geometric_mean(duel.cpu_ns_per_op[side]);

@@ -17,6 +17,8 @@ struct duel_outcome {
 	enum verdict verdict;
 	int pairs;
 	double cpu_ns_per_op[SIDES];
+	double crowded;	   // see crowd_share_since
+	bool is_same_code; // see same_code
 };
 
 // Fills in the times, iterations, CPUs and peak memory of the two measurements.

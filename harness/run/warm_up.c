@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/quantity.h"
+#include "probe/crowd.h"
 #include "probe/process.h"
 #include "run/batch.h"
 #include "run/runtime.h"
@@ -48,12 +49,16 @@ static struct error *check_not_deleted(const struct batch *batch)
 		"inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
 }
 
-static bool wanted_several_cpus(const struct batch *last, bool has_children,
+static bool wanted_several_cpus(const struct batch *last, bool has_children, bool is_crowded,
 				struct process_usage before, struct process_usage after,
 				uint64_t window_ns)
 {
-	if (!has_children && last->cpu_ns < PARALLEL_DEMAND * last->thread_cpu_ns)
+	if (!has_children && !batch_used_other_threads(last))
 		return false;
+	// A thread that has ended takes the record of its waiting with it.
+	double ended_ns = (double)after.ended_threads_ns - (double)before.ended_threads_ns;
+	if (is_crowded && ended_ns > (double)(after.cpu_ns - before.cpu_ns) / 2)
+		return true;
 	// Waiting for a CPU counts as wanting one, so that a busy machine hides no second thread.
 	double demand_ns = (double)(after.cpu_ns + after.waiting_ns) -
 			   (double)(before.cpu_ns + before.waiting_ns);
@@ -69,6 +74,7 @@ static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t
 {
 	struct target target = worker_target(worker);
 	struct process_usage before = process_family_usage(target.pid);
+	bool is_crowded = crowd_is_running(target.pid);
 	uint64_t start_ns = clock_now_ns();
 	double batch_ns = (double)least_ns / 4;
 	struct batch batch;
@@ -85,13 +91,14 @@ static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t
 	}
 	uint64_t window_ns = clock_now_ns() - start_ns;
 	struct process_usage after = process_family_usage(target.pid);
+	is_crowded |= crowd_is_running(target.pid);
 	g_autoptr(GArray) family = process_family(target.pid);
 	*pace = (struct pace){
 		.ns_per_op = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) /
 			     (double)batch.iterations,
 		.warm_up_ns = (double)window_ns,
-		.is_parallel =
-			wanted_several_cpus(&batch, family->len > 1, before, after, window_ns),
+		.is_parallel = wanted_several_cpus(&batch, family->len > 1, is_crowded, before,
+						   after, window_ns),
 		.has_children = family->len > 1,
 		.run_size = size,
 	};

@@ -262,6 +262,7 @@ static const struct field case_fields[] = {
 	{ "counter_details", &details_type, offsetof(struct measurement, counters) },
 	CASE(handover_ns, field_figure),
 	CASE(contended, field_figure),
+	CASE(crowded, field_figure),
 	CASE(gauge_ns, field_figure),
 	CASE(allocations_per_op, field_amount),
 	CASE(bytes_per_op, field_amount),

@@ -1,7 +1,8 @@
 worker {
   operations = { "cpp-count-words" },
   -- For sh, in the project's root. Add your sources, or build your library first and link it.
-  -- $HOT_PATH_CFLAGS aligns functions, so that an edit elsewhere does not change their speed.
+  -- Give $HOT_PATH_CFLAGS to its build too: -g names inlined functions, and aligned functions
+  -- keep their speed when other code is edited.
   build = [[
     mkdir -p .artifacts/build &&
     c++ -std=c++17 -O2 $HOT_PATH_CFLAGS -I. scenarios/worker.cpp -o .artifacts/build/cpp-worker

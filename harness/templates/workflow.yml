@@ -26,6 +26,9 @@ jobs:
       # Naming the function needs sampling, which Ubuntu allows no ordinary user.
       - run: sudo sysctl kernel.perf_event_paranoid=1
       # Install here whatever else your workers need to build and run.
+      # The action fetches the history that it needs. Its action.yml lists its inputs.
       - uses: ./tools/profile-hot-path
         with:
           working-directory: "@FOLDER@"
+          # strict: true      # fail a case that is too noisy to decide
+          # accept: "name/*"  # let an intended change pass

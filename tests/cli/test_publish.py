@@ -48,6 +48,17 @@ def test_a_ratio_has_its_bounds_and_its_reference(project):
     assert row(printed, "b/x").endswith("1.25x [1.22, 1.27]")
 
 
+@pytest.mark.parametrize("gains, said", [
+    ([46], "; all of it in f0"), ([46, 9], "; 46 ns more in f0, 9.0 ns more in f1")])
+def test_no_part_of_a_change_is_said_to_be_more_than_the_whole(project, gains, said):
+    culprits = [{"function": f"f{i}", "ns_per_op": gain} for i, gain in enumerate(gains)]
+    assert said + "\n" in report(project, [{**SLOWER, "culprits": culprits}], code=3)
+
+
+def test_a_gate_that_passes_undecided_says_so(project):
+    assert "may hide a regression" in report(project, [changed("a/x", "inconclusive")])
+
+
 def test_a_regression_is_explained_with_bounds_rounded_outward(project):
     printed = report(project, [SLOWER], code=3)
     assert row(printed, "parse/big") == "parse/big 1.000 us 1.041 us +4.1% [+3.8, +4.4] slower"

@@ -68,4 +68,21 @@ HP_OPERATION(steady, c)
 	HP_KEEP(state);
 }
 
+static void *parse_a_while(void *state)
+{
+	HP_KEEP(parse_string((uintptr_t)state, 1000 * parse_steps));
+	return NULL;
+}
+
+HP_OPERATION(brief_threads, c)
+{
+	HP_MEASURE(c) {
+		pthread_t threads[2];
+		for (int i = 0; i < 2; i++)
+			pthread_create(&threads[i], NULL, parse_a_while, threads);
+		for (int i = 0; i < 2; i++)
+			pthread_join(threads[i], NULL);
+	}
+}
+
 HP_MAIN()
