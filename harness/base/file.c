@@ -53,7 +53,7 @@ static struct error *read_to_end(int fd, bool is_pipe, const char *path, size_t 
 	}
 }
 
-struct error *file_read(const char *path, size_t limit, char **data, size_t *size)
+static struct error *read_whole(const char *path, size_t limit, GString *text)
 {
 	SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
@@ -65,8 +65,15 @@ struct error *file_read(const char *path, size_t limit, char **data, size_t *siz
 	if ((size_t)status.st_size > limit)
 		return too_large(path, limit, status.st_size);
 
-	g_autoptr(GString) text = g_string_sized_new(status.st_size);
-	TRY(read_to_end(fd, S_ISFIFO(status.st_mode), path, limit, text));
+	// Takes the room at once.
+	g_string_truncate(g_string_set_size(text, status.st_size), 0);
+	return read_to_end(fd, S_ISFIFO(status.st_mode), path, limit, text);
+}
+
+struct error *file_read(const char *path, size_t limit, char **data, size_t *size)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	TRY(read_whole(path, limit, text));
 	if (size)
 		*size = text->len;
 	*data = g_string_free(g_steal_pointer(&text), FALSE);
@@ -75,19 +82,18 @@ struct error *file_read(const char *path, size_t limit, char **data, size_t *siz
 
 struct error *file_read_text(const char *path, size_t limit, char **text)
 {
-	g_autofree char *data = NULL;
-	size_t size = 0;
-	TRY(file_read(path, limit, &data, &size));
-	if (g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff"))
+	g_autoptr(GString) data = g_string_new(NULL);
+	TRY(read_whole(path, limit, data));
+	if (g_str_has_prefix(data->str, "\xff\xfe") || g_str_has_prefix(data->str, "\xfe\xff"))
 		return error_hint(error_new(FAULT_INPUT, "%s is UTF-16 text", path),
 				  "save it as UTF-8");
-	if (strlen(data) != size)
+	if (strlen(data->str) != data->len)
 		return error_hint(
 			error_new(FAULT_INPUT, "%s has NUL bytes: it is UTF-16, or not text", path),
 			"save it as UTF-8");
-	if (g_str_has_prefix(data, UTF8_MARK))
-		memmove(data, data + strlen(UTF8_MARK), size + 1 - strlen(UTF8_MARK));
-	*text = g_steal_pointer(&data);
+	if (g_str_has_prefix(data->str, UTF8_MARK))
+		g_string_erase(data, 0, strlen(UTF8_MARK));
+	*text = g_string_free(g_steal_pointer(&data), FALSE);
 	return NULL;
 }
 

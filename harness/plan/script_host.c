@@ -130,7 +130,7 @@ static int host_warn_of_repeated_keys(lua_State *lua)
 	return 0;
 }
 
-static void write_field(lua_State *lua, const char *text, size_t size)
+static bool write_field(lua_State *lua, const char *text, size_t size)
 {
 	if (written.room - written.size <= size) {
 		// Through Lua's allocator, so that its limit on memory holds.
@@ -139,11 +139,12 @@ static void write_field(lua_State *lua, const char *text, size_t size)
 		size_t room = written.size + written.size / 2 + size + 1;
 		written.bytes = allocate(context, written.bytes, written.room, room);
 		written.room = room;
-		if (!written.bytes)
-			luaL_error(lua, "not enough memory");
 	}
+	if (!written.bytes)
+		return false;
 	memcpy(written.bytes + written.size, text, size + 1);
 	written.size += size + 1;
+	return true;
 }
 
 static int host_write(lua_State *lua)
@@ -157,7 +158,8 @@ static int host_write(lua_State *lua)
 					lua_tointeger(lua, i));
 		else
 			text = luaL_checklstring(lua, i, &size);
-		write_field(lua, text, size);
+		if (!write_field(lua, text, size))
+			return luaL_error(lua, "not enough memory");
 	}
 	return 0;
 }
