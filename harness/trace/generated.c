@@ -37,7 +37,7 @@ static bool take_hex(char **at, uint64_t *value)
 // Each line is "START SIZE name".
 static void parse_map(char *map, size_t map_size, GArray *codes)
 {
-	for (size_t done = 0; done < map_size;) {
+	for (size_t done = 0; map && done < map_size;) {
 		char *at = map + done;
 		size_t length = strcspn(at, "\r\n");
 		at[length] = '\0';
