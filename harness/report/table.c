@@ -4,6 +4,8 @@
 #include "report/width.h"
 
 #define GAP 2
+// A wider cell sticks out. Padding every row to fit it could take gigabytes.
+#define WIDEST_COLUMN 1000
 
 struct column {
 	enum table_align align;
@@ -54,7 +56,8 @@ void table_cell(struct table *table, const char *format, ...)
 	va_end(args);
 	char *cell = text_printable(text);
 	struct column *column = column_of(table, table->cells->len);
-	column->width = MAX(column->width, width_of(cell));
+	size_t width = width_of(cell);
+	column->width = MAX(column->width, width > WIDEST_COLUMN ? 1 : width);
 	g_ptr_array_add(table->cells, cell);
 }
 
@@ -64,7 +67,7 @@ static void write_row(GString *out, const struct table *table, guint first)
 	for (guint i = first; i < MIN(first + table->columns->len, table->cells->len); i++) {
 		const struct column *column = column_of(table, i);
 		const char *cell = table->cells->pdata[i];
-		size_t spare = column->width - width_of(cell);
+		size_t spare = column->width - MIN(width_of(cell), column->width);
 		size_t before = column->align == TABLE_RIGHT ? spare : 0;
 		if (*cell) {
 			g_string_append_printf(out, "%*s%s", (int)(owed + before), "", cell);

@@ -1,4 +1,4 @@
-"""A small recording takes little memory and time, whatever it claims; past a limit it says so."""
+"""A small recording or result takes little memory and time, whatever it claims."""
 
 import ctypes
 import json
@@ -8,6 +8,7 @@ import struct
 import pytest
 
 from driver import RUNNER, Artifacts
+from saved import measured, shards
 
 MMAP, LOST, FORK, SAMPLE, ATTR, COMPRESSED = 1, 2, 7, 9, 64, 81
 # The id, the address, the thread, the period and the call chain.
@@ -134,6 +135,12 @@ def test_names_that_almost_fit_a_runtimes_form_are_quick(project):
     project.write("perf-7.map", f"{CODE:x} 10 JS:run /a.js:1\n"
                   + "".join(f"1 1 {name}\n" for name in names) * 100)
     assert report(project).share("run") == 1
+
+
+def test_one_vast_name_among_many_cases_pads_no_other_row(project):
+    cases = [measured(f"{name}/s") for name in ["n" * 500_000, *range(2000)]]
+    printed = project.run("merge", *shards(project, cases), preexec_fn=cap).stdout
+    assert "n" * 500_000 in printed and len(printed) < 1_000_000
 
 
 def test_the_deepest_folded_stack_is_reported_and_a_deeper_one_refused(project):
