@@ -91,3 +91,9 @@ def test_shards_from_different_kinds_of_host_are_marked(project):
     project.run("merge", *shards(project, [measured("a/x")]), "--save", "one.json")
     case = project.json("compare", "one.json", "mixed.json")["cases"][0]
     assert case["verdict"] == "inconclusive" and "Model A" in case["reason"]
+
+
+def test_a_compared_case_with_no_name_is_refused(project):
+    nameless = {**changed("op/a"), "operation": None, "scenario": None, "profile": {}}
+    names = shards(project, [nameless, changed("op/b")])
+    assert '"operation" is missing' in project.error("merge", *names, code=1)
