@@ -63,8 +63,8 @@ const struct command compare_command = {
 	.examples = "compare main\n"
 		    "compare main HEAD 'serialize/*' --threshold 1% --markdown gate.md\n"
 		    "compare results/main.json . --metric allocations",
-	.notes = "A side is a project's folder, a git revision, a saved result or an artifact "
-		 "folder.\n"
+	.notes = "A side is a project's folder, a git revision, a saved result, an artifact "
+		 "folder or a bundle.\n"
 		 "With no HEAD, the work tree is compared with its merge base with BASE.\n"
 		 "Exits 3 for a regression or a changed answer, and 2 if a case could not be "
 		 "measured.",

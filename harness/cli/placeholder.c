@@ -153,10 +153,8 @@ static const struct {
 	const char *placeholder;
 	void (*offer)(struct offers *offers, const struct bench_case *one);
 } declared[] = {
-	{ "OPERATION", offer_operation },
-	{ "SCENARIO", offer_scenario },
-	{ "PATTERN", offer_case },
-	{ "NAME=VALUE", offer_parameters },
+	{ "OPERATION", offer_operation },  { "SCENARIO", offer_scenario },
+	{ "PATTERN", offer_case },	   { "NAME=VALUE", offer_parameters },
 	{ "CONDITION", offer_parameters },
 };
 

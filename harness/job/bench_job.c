@@ -190,8 +190,8 @@ static struct error *run_block(struct job *job, guint first, struct result *resu
 		TRY(for_each(job, entries, 1, time_a_process));
 	double crowded = crowd_share_since(mark);
 	for (guint i = 0; i < entries->len; i++) {
-		struct measurement *timed = g_array_index(entries, struct entry, i).measurement;
-		timed->crowded = timed->includes_others ? crowded : NAN;
+		struct entry *entry = &g_array_index(entries, struct entry, i);
+		entry->measurement->crowded = entry->solo.includes_others ? crowded : NAN;
 	}
 	return for_each(job, entries, steps_of_the_rest(request), measure_the_rest);
 }

@@ -63,9 +63,9 @@ struct measurement {
 	double iterations;
 	double ns_per_op;
 	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
-	double contended;	   // the share of a profile's time in which others had its CPU
-	bool includes_others;	   // time spent waiting behind other programs could not be left out
-	double crowded;		   // then, their share of the machine meanwhile
+	double contended; // the share of a profile's time in which others had its CPU
+	// Others' share of the machine, if time spent waiting behind them could not be left out.
+	double crowded;
 	double gauge_ns;	   // the machine's speed beside those processes: see probe/gauge.h
 	GArray *process_ns_per_op; // of double: a figure for each fresh process
 	GArray *counters;	   // of struct counter, over `iterations`

@@ -38,6 +38,7 @@ struct duel {
 	uint64_t sizes[SIDES]; // of a turn; 0 until the first pair has chosen them
 	double spent_ns;
 	bool is_same_code;
+	struct batch totals[SIDES]; // for batch_time_is_own, which one short turn could fool
 	GArray *log_ratios, *cpu_ns_per_op[SIDES];
 };
 
@@ -54,8 +55,9 @@ static struct error *timed_turn(struct duel *duel, struct pair *pair, enum side 
 	struct batch batch;
 	TRY(pair_turn(pair, side, duel->sizes[side], NULL, &batch));
 	*time_ns = batch_time_ns(&batch, duel->pairing->is_alone_on_one_cpu);
-	duel->sides[side]->includes_others |=
-		!batch_time_is_own(&batch, duel->pairing->is_alone_on_one_cpu);
+	duel->totals[side].cpu_ns += batch.cpu_ns;
+	duel->totals[side].thread_cpu_ns += batch.thread_cpu_ns;
+	duel->totals[side].blocked += batch.blocked;
 	// The CPU clocks are read around the elapsed time, and so hold a little more.
 	*cpu_ns = fmin(batch.cpu_ns, *time_ns * CPU_COUNT(&duel->pairing->cpus));
 	return NULL;
@@ -226,7 +228,7 @@ struct error *duel_run(struct pairing *pairing, const struct duel_goal *goal,
 	outcome->is_same_code = duel.is_same_code;
 	outcome->crowded = crowd_share_since(mark);
 	for (enum side side = BASE; side < SIDES; side++) {
-		if (sides[side]->includes_others)
+		if (!batch_time_is_own(&duel.totals[side], pairing->is_alone_on_one_cpu))
 			sides[side]->crowded = outcome->crowded;
 		sides[side]->ns_per_op = geometric_mean(sides[side]->process_ns_per_op);
 		sides[side]->cpus = CPU_COUNT(&pairing->cpus);

@@ -88,7 +88,7 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 	measurement->cpus = CPU_COUNT(&solo->cpus);
 	bool is_alone = measurement->cpus == 1 && !solo->pace.has_children;
 	double ns_per_op = batch_time_ns(&batch, is_alone) / (double)iterations;
-	measurement->includes_others |= !batch_time_is_own(&batch, is_alone);
+	solo->includes_others |= !batch_time_is_own(&batch, is_alone);
 	GArray *figures = g_array_append_val(measurement->process_ns_per_op, ns_per_op);
 	measurement->gauge_ns =
 		(fmax(measurement->gauge_ns, 0) * (figures->len - 1) + gauge_ns) / figures->len;

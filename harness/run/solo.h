@@ -9,6 +9,7 @@ struct solo {
 	const struct launch *launch;
 	struct pace pace;
 	cpu_set_t cpus;
+	bool includes_others; // a time so far holds waiting behind other programs
 };
 
 // Runs a process for about that long, and adds its figure to the measurement. Counters are added

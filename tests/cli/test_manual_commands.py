@@ -13,7 +13,7 @@ from recorder import complete
 from runtimes import compile_csharp
 from sides import commit, git
 
-# `make check-install` runs these.
+# `make check-install` installs in each of the ways that this one shows.
 ELSEWHERE = {"install.md"}
 
 
