@@ -163,6 +163,19 @@ struct error *connection_send(struct connection *connection, const char *text)
 	return NULL;
 }
 
+// An error quotes a part of the line, in which a secret could no longer be found.
+static struct error *parse(char *line, struct message *message)
+{
+	g_autofree char *copy = g_strdup(line);
+	struct error *err = protocol_parse(line, message);
+	struct error *masked =
+		err ? protocol_parse(secret_mask(copy), &(struct message){ 0 }) : NULL;
+	if (!masked)
+		return err;
+	error_free(err);
+	return masked;
+}
+
 static struct error *receive(struct connection *connection, const struct pump *pump,
 			     uint64_t deadline_ns, struct message *message)
 {
@@ -173,11 +186,7 @@ static struct error *receive(struct connection *connection, const struct pump *p
 		if (end) {
 			*end = '\0';
 			connection->received_from += end + 1 - line;
-			struct error *err = protocol_parse(line, message);
-			// It quotes the line.
-			if (err)
-				secret_mask(err->message);
-			return err;
+			return parse(line, message);
 		}
 		if (size == sizeof connection->received)
 			return failure(connection, "sent a line of over %d bytes",

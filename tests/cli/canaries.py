@@ -3,10 +3,10 @@
 import zipfile
 
 ENVIRONMENT = {
-    "API_TOKEN": "canary-token-it's",
+    "API_TOKEN": "canary-token-it's-" + "long" * 40,
     "DEPLOY_KEY": "canary-first-line\ncanary-second-line",
     "PLAIN": "canary-plain",
-    "HOT_PATH_NOTE": "canary-note",
+    "HOT_PATH_CFLAGS": "-g -Dcanary=canary-flag",
     "CI_REPOSITORY_URL": "https://ci:canary-url@example.invalid/a.git",
     "JAVA_TOOL_OPTIONS": "-Ddb.password=canary-java -Dother=canary-property",
     "NODE_OPTIONS": "--redirect-warnings=canary-node",
@@ -24,4 +24,4 @@ def assert_no_canary(*paths):
                 data += b"".join(map(bundle.read, bundle.namelist()))
         for encoding in ("utf-8", "utf-16-le"):
             at = data.find("canary-".encode(encoding))
-            assert at < 0, (file, data[max(at - 80, 0) : at + 80])
+            assert at < 0, (file, data[:at][-80:], data[at:][:80])

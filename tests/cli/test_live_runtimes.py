@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from canaries import ENVIRONMENT, assert_no_canary
-from driver import PATIENCE_S, ROOT, WORKERS, Artifacts, tool
+from driver import PATIENCE_S, WORKERS, Artifacts, tool
 from recorder import complete, recording, running
 from runtimes import compile_csharp, needs, program
 from stranger import planted
@@ -115,7 +115,8 @@ def test_a_jvm_is_not_signalled_over_a_planted_attach_file(project, java):
 
 
 def test_no_secret_reaches_a_nettrace(project, dotnet):
-    record(project, "--nettrace", "-d", "1s", "--", *dotnet, ENVIRONMENT["API_TOKEN"], env=ENVIRONMENT)
+    token = ENVIRONMENT["API_TOKEN"]
+    record(project, "--nettrace", "-d", "1s", "--", *dotnet, token, env=ENVIRONMENT)
     assert (project.root / "out/trace.nettrace").exists()
     assert_no_canary(project.root / "out")
 

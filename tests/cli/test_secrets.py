@@ -85,7 +85,7 @@ def test_a_worker_that_says_one_in_place_of_the_protocol_leaves_none(secretive):
 
 
 def test_a_recording_has_none_even_in_its_command_line_or_a_long_log(secretive):
-    script = f'{TELL}; yes "$API_TOKEN" | head -n 400000'
+    script = f'{TELL}; yes "$API_TOKEN" | head -n 40000'
     secretive.run("record", "-o", "out", "--", "sh", "-c", script, "sh", f"--auth={TOKEN}")
     assert "--auth=*****" in (secretive.root / "out/command.txt").read_text()
     assert_no_canary(secretive.root / "out")
