@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "live/vitals.h"
 #include "trace/kernel_names.h"
 
 #include <math.h>
@@ -12,7 +11,7 @@
 static bool read_row(pid_t pid, struct census_row *row)
 {
 	*row = (struct census_row){ .pid = pid,
-				    .cpu_ns = vitals_cpu_ns(pid),
+				    .cpu_ns = process_cpu_ns(pid),
 				    .at_ns = clock_now_ns() };
 	return pid != getpid() && !isnan(row->cpu_ns) && process_stat_read(pid, &row->stat) &&
 	       row->stat.parent != getpid() && (row->stat.state != 'Z' || row->stat.threads > 1);

@@ -30,15 +30,6 @@ struct vitals_reader {
 	GArray *cpus;
 };
 
-double vitals_cpu_ns(pid_t pid)
-{
-	clockid_t clock;
-	struct timespec used;
-	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
-		return NAN;
-	return (double)used.tv_sec * NS_PER_S + (double)used.tv_nsec;
-}
-
 static int by_tid(const void *left, const void *right)
 {
 	return ((const struct thread_totals *)left)->tid -
@@ -53,7 +44,7 @@ static void read_threads(const struct vitals_reader *reader, struct totals *tota
 		living_ns += g_array_index(totals->threads, struct thread_totals, i).cpu_ns;
 	g_array_sort(totals->threads, by_tid);
 	totals->ended_least_ns = totals->cpu_ns - living_ns;
-	totals->ended_most_ns = vitals_cpu_ns(reader->pid) - living_ns;
+	totals->ended_most_ns = process_cpu_ns(reader->pid) - living_ns;
 }
 
 static struct totals read_totals(const struct vitals_reader *reader)
@@ -65,7 +56,7 @@ static struct totals read_totals(const struct vitals_reader *reader)
 					      is_process ? reader->pid : 0),
 		.ticks = cpu_ticks_read(""),
 	};
-	totals.cpu_ns = is_process ? vitals_cpu_ns(reader->pid) : NAN;
+	totals.cpu_ns = is_process ? process_cpu_ns(reader->pid) : NAN;
 	totals.at_ns = clock_now_ns();
 	totals.has_process = !isnan(totals.cpu_ns) && process_stat_read(reader->pid, &totals.stat);
 	if (totals.has_process && reader->roster)

@@ -53,6 +53,3 @@ DEFINE_SCOPED(vitals_reader, vitals_close)
 
 // Ends an interval and starts the next. False once the process has ended.
 bool vitals_read(struct vitals_reader *reader, struct vitals *vitals);
-
-// The CPU time of all the threads that a process has had, or NAN.
-double vitals_cpu_ns(pid_t pid);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "probe/keyed.h"
 
+#include <math.h>
 #include <string.h>
 
 #define PF_KTHREAD 0x00200000 // from the kernel's own sched.h
@@ -108,16 +109,23 @@ GArray *process_family_threads(pid_t pid)
 	return tids;
 }
 
+double process_cpu_ns(pid_t pid)
+{
+	clockid_t clock;
+	struct timespec used;
+	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
+		return NAN;
+	return (double)used.tv_sec * NS_PER_S + (double)used.tv_nsec;
+}
+
 static void add_usage(pid_t pid, struct process_usage *usage)
 {
 	struct process_stat stat;
-	clockid_t clock;
-	struct timespec used;
-	if (!process_stat_read(pid, &stat) || clock_getcpuclockid(pid, &clock) ||
-	    clock_gettime(clock, &used))
+	double cpu_ns = process_cpu_ns(pid);
+	if (isnan(cpu_ns) || !process_stat_read(pid, &stat))
 		return;
 	uint64_t reaped_ns = (stat.child_user_ticks + stat.child_kernel_ticks) * process_tick_ns();
-	uint64_t own_ns = used.tv_sec * NS_PER_S + used.tv_nsec, living_ns = 0;
+	uint64_t own_ns = (uint64_t)cpu_ns, living_ns = 0;
 	usage->cpu_ns += own_ns + reaped_ns;
 	usage->reaped_ns += reaped_ns;
 	usage->user_ticks += stat.user_ticks + stat.child_user_ticks;

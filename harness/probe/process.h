@@ -31,6 +31,9 @@ GArray *process_threads(pid_t pid);
 GArray *process_family(pid_t pid);	   // the process, then its living descendants
 GArray *process_family_threads(pid_t pid); // the threads of all those
 
+// The exact CPU time of all its threads, living and dead; NAN if it has ended.
+double process_cpu_ns(pid_t pid);
+
 // Running totals over a process and its descendants.
 struct process_usage {
 	uint64_t cpu_ns;	   // exact, but for `reaped_ns`, which it includes

@@ -35,7 +35,7 @@ def test_a_bundled_case_passes_its_check_and_is_profiled(project, case):
 def test_an_installed_runner_serves_an_ordinary_user_with_the_source_gone(project):
     source, prefix = project.root.parent / "source", project.root.parent / "pre fix"
     shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(
-        ".*", "build", "tests", "node_modules"))
+        ".*", "build", "node_modules"))
     # What is built already is copied, with its links, which lead into the source.
     build = RUNNER.parent.relative_to(ROOT)
     shutil.copytree(RUNNER.parent, source / build, symlinks=True, ignore=shutil.ignore_patterns(
