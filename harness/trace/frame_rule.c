@@ -143,7 +143,8 @@ static bool evaluate(struct expression expression, const struct frame_state *sta
 {
 	uint64_t values[DEEPEST_EXPRESSION + 1];
 	size_t depth = 0;
-	for (const Dwarf_Op *op = expression.ops; op < expression.ops + expression.count; op++) {
+	for (size_t i = 0; i < expression.count; i++) {
+		const Dwarf_Op *op = &expression.ops[i];
 		if (operand(op, state, cfa, &values[depth])) {
 			if (++depth > DEEPEST_EXPRESSION)
 				return false;
