@@ -7,6 +7,9 @@ FUZZ_TARGETS := $(sort $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_
 FUZZ ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
 FUZZ_BUILD := build/fuzz
+# The stack's depth depends on where it was placed, so it would make each run differ.
+FUZZ_SANITIZE := -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+	-fno-sanitize-coverage=stack-depth
 
 .PHONY: fuzz check-fuzz fuzz-targets
 
@@ -15,7 +18,7 @@ fuzz-targets:
 	@scripts/setup.sh fuzz
 	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(FUZZ_BUILD) CC=clang \
 		CFLAGS='-O1 -g -Wno-unused-variable' \
-		SANITIZE='-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all' \
+		SANITIZE='$(FUZZ_SANITIZE)' \
 		$(FUZZ:%=$(FUZZ_BUILD)/%_fuzz)
 
 fuzz: fuzz-targets

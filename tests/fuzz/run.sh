@@ -8,7 +8,7 @@ build=$1 length=$2
 shift 2
 
 # A seeded run gives each target a few seconds' worth.
-declare -A runs=([artifact_json]=1500 [saved_json]=1500 [perf_data]=1000 [elf]=1000 [proc]=1000
+declare -A runs=([artifact_json]=1500 [saved_json]=1500 [perf_data]=3000 [elf]=5000 [proc]=1000
 	[folded]=1000 [crash_note]=1000 [callgrind]=1000 [typed]=2000)
 
 TMPDIR=$(mktemp -d)
