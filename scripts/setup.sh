@@ -65,6 +65,7 @@ bench  command:lua5.4,lua             lua5.4           lua
 bench  command:c++                    g++              gcc-c++
 bench  command:valgrind               valgrind         valgrind
 bench  library:benchmark              libbenchmark-dev google-benchmark-devel
+bench  library:sqlite3                libsqlite3-dev   sqlite-devel
 bench  file:/usr/bin/time             time             time
 bench  python:json                    python3          python3
 '

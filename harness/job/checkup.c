@@ -131,7 +131,7 @@ static struct error *compare_identical(uint64_t budget_ns, struct checkup *check
 					.threshold = NAN,
 					.origin = "doctor" };
 	SCOPED(launch) struct launch *launch = launch_new(&yardstick, NULL, log, WORKER_TIMEOUT_NS);
-	struct pairing pairing = { .launches = { launch, launch } };
+	SCOPED(pairing) struct pairing pairing = { .launches = { launch, launch } };
 	struct measurement *sides[SIDES] = { measurement_new(&yardstick),
 					     measurement_new(&yardstick) };
 	// No interval fits inside a threshold of 0, so the whole budget is used.

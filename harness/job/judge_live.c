@@ -117,6 +117,12 @@ static struct error *judge_time(struct trial *trial)
 	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
 		return NULL;
 
+	if (trial->rivals.pairing.shares_pages)
+		case_change_explain(
+			change, "The workers' memory may not be written through /proc, so their "
+				"code kept its place in memory. That alone can move a large "
+				"program by several percent.");
+
 	// The verdict stands without its explanation.
 	struct error *err = blame_change(&trial->rivals.pairing, &outcome, court->settings,
 					 court->artifact_base, change);

@@ -26,4 +26,5 @@ void rivals_cleanup(struct rivals *rivals)
 {
 	for (enum side side = BASE; side < SIDES; side++)
 		launch_free(rivals->launches[side]);
+	pairing_cleanup(&rivals->pairing);
 }

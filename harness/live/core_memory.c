@@ -1,6 +1,7 @@
 #include "live/core_memory.h"
 
 #include "base/file.h"
+#include "probe/process.h"
 #include "trace/snapshot.h"
 
 #include <elf.h>
@@ -131,17 +132,11 @@ static bool copy_chunk(const struct copier *copier, const struct region *region,
 	return true;
 }
 
-static int open_of(pid_t tid, const char *name)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", tid, name);
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
 struct error *core_memory_copy(pid_t tid, const GArray *regions, int file, const char *path,
 			       uint64_t offset)
 {
-	SCOPED(fd) int page_map = open_of(tid, "pagemap");
-	SCOPED(fd) int memory = open_of(tid, "mem");
+	SCOPED(fd) int page_map = process_open(tid, "pagemap", O_RDONLY);
+	SCOPED(fd) int memory = process_open(tid, "mem", O_RDONLY);
 	if (memory < 0)
 		return error_errno(FAULT_MEASURE, "cannot read the memory of process %d", tid);
 	size_t page = getpagesize();

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "probe/keyed.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <string.h>
 
@@ -107,6 +108,12 @@ GArray *process_family_threads(pid_t pid)
 		g_array_append_vals(tids, threads->data, threads->len);
 	}
 	return tids;
+}
+
+int process_open(pid_t pid, const char *name, int flags)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+	return open(path, flags | O_CLOEXEC);
 }
 
 double process_cpu_ns(pid_t pid)

@@ -25,6 +25,9 @@ struct process_stat {
 bool process_stat_parse(const char *text, struct process_stat *stat);
 bool process_stat_read(pid_t pid, struct process_stat *stat);
 
+// Opens /proc/PID/NAME, as open does.
+int process_open(pid_t pid, const char *name, int flags);
+
 // Arrays of pid_t, which the caller frees.
 GArray *process_list(void);
 GArray *process_threads(pid_t pid);

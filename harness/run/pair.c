@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "run/cpus.h"
+#include "run/fresh_pages.h"
 #include "run/runtime.h"
 
 #include <math.h>
@@ -20,6 +21,11 @@ static struct error *start(struct pair *pair, enum side side, const cpu_set_t *c
 	pair->pairing->at_fault = side;
 	return worker_start(pair->pairing->launches[side], (struct worker_options){ .cpus = cpus },
 			    &pair->workers[side]);
+}
+
+void pairing_cleanup(struct pairing *pairing)
+{
+	g_clear_pointer(&pairing->own_files, g_ptr_array_unref);
 }
 
 bool pairing_warms_slowly(const struct pairing *pairing)
@@ -72,6 +78,12 @@ static struct error *warm_at_once(struct pair *pair, enum side first, const cpu_
 	return err;
 }
 
+static void copy_pages(struct pair *pair, enum side side)
+{
+	for (int i = 0; i < SIDES; i++, side = side_other(side))
+		pair->pairing->shares_pages |= !fresh_pages_copy(pair->workers[side]);
+}
+
 // The first pair runs free, to show how many CPUs it wants and how fast it is. So does every
 // managed one: a runtime sizes itself by the CPUs that it starts on, and compiles on the spare
 // ones.
@@ -87,6 +99,22 @@ static struct error *open_free(struct pairing *pairing, struct pair *pair)
 		settle(pairing, pair, &cpus);
 	for (enum side side = BASE; side < SIDES; side++)
 		cpus_confine(pair->workers[side], &pairing->cpus);
+	copy_pages(pair, side_at_random());
+	return NULL;
+}
+
+// For a random time, so that the pairs do not all meet a periodic cost at the same phase. Warming
+// `again` is left out where one iteration is long enough to hide a cold start.
+static struct error *warm_briefly(struct pair *pair, enum side side, bool again)
+{
+	uint64_t sizes[SIDES];
+	pair_turn_sizes(pair->pairing, LATER_WARM_UP_NS / 2 * g_random_double_range(0.5, 1.5),
+			sizes);
+	struct batch batch;
+	for (int i = 0; i < SIDES; i++, side = side_other(side))
+		if (!program_of(pair->pairing, side)->is_command &&
+		    !(again && pair->pairing->ns_per_op[side] > FIRST_WARM_UP_NS))
+			TRY(pair_turn(pair, side, sizes[side], NULL, &batch));
 	return NULL;
 }
 
@@ -97,19 +125,18 @@ static struct error *open_confined(struct pairing *pairing, struct pair *pair)
 		TRY(start(pair, side, &pairing->cpus));
 		worker_pause(pair->workers[side]);
 	}
-	// Of a random length, so that the pairs do not all meet a periodic cost at the same phase.
-	uint64_t sizes[SIDES];
-	pair_turn_sizes(pairing, LATER_WARM_UP_NS * g_random_double_range(0.5, 1.5), sizes);
-	struct batch batch;
-	for (int i = 0; i < SIDES; i++, side = side_other(side))
-		if (!program_of(pairing, side)->is_command)
-			TRY(pair_turn(pair, side, sizes[side], NULL, &batch));
-	return NULL;
+	TRY(warm_briefly(pair, side, false));
+	// Only now are the loop's pages in use. Their copies are not yet in the CPU's caches.
+	copy_pages(pair, side);
+	return warm_briefly(pair, side, true);
 }
 
 struct error *pair_open(struct pairing *pairing, struct pair *pair)
 {
 	pair->pairing = pairing;
+	if (!pairing->own_files)
+		pairing->own_files = fresh_pages_files(pairing->launches, SIDES);
+	fresh_pages_reload(pairing->own_files);
 	TRY(pairing->is_settled && !pairing_warms_slowly(pairing) ? open_confined(pairing, pair)
 								  : open_free(pairing, pair));
 	// On their CPU, the runner keeps it from going idle between turns, which on a virtual

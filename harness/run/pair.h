@@ -14,7 +14,11 @@ struct pairing {
 	bool is_alone_on_one_cpu; // as batch_time_ns means it
 	double ns_per_op[SIDES];  // roughly
 	uint64_t run_size;	  // of a command that takes {iterations}
+	GPtrArray *own_files;	  // see fresh_pages_files
+	bool shares_pages;	  // a worker could not be given pages of its own
 };
+
+void pairing_cleanup(struct pairing *pairing);
 
 struct pair {
 	struct pairing *pairing;

@@ -7,6 +7,7 @@
 #include "run/batch.h"
 #include "run/count_pass.h"
 #include "run/cpus.h"
+#include "run/fresh_pages.h"
 #include "run/runtime.h"
 #include "stats/estimate.h"
 
@@ -71,7 +72,10 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 {
 	SCOPED(worker) struct worker *worker = NULL;
 	struct pace pace = { .warm_up_ns = NAN };
+	g_autoptr(GPtrArray) own_files = fresh_pages_files(&solo->launch, 1);
+	fresh_pages_reload(own_files);
 	TRY(start(solo, &worker, &pace));
+	fresh_pages_copy(worker);
 	pace_describe(&pace, measurement);
 	uint64_t iterations = solo->launch->runs_once
 				      ? solo->pace.run_size

@@ -87,6 +87,16 @@ uint64_t binary_address(const struct binary *binary, uint64_t offset)
 	return offset;
 }
 
+size_t binary_loaded_bytes(const struct binary *binary)
+{
+	size_t end = 0;
+	GElf_Phdr segment;
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			end = MAX(end, segment.p_offset + segment.p_filesz);
+	return end;
+}
+
 struct layout *binary_layout(const struct binary *binary)
 {
 	return layout_new(binary->elf);

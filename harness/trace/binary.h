@@ -20,6 +20,8 @@ size_t binary_build_id(const struct binary *binary, const uint8_t **id);
 
 // The address that the linker gave to an offset.
 uint64_t binary_address(const struct binary *binary, uint64_t offset);
+// How much of the file a process maps, which leaves out its debug information.
+size_t binary_loaded_bytes(const struct binary *binary);
 // The caller frees it, before the binary is closed.
 struct layout *binary_layout(const struct binary *binary);
 
