@@ -1,37 +1,35 @@
-// A loop through much code: an SQLite query. With an argument it is a plain program that runs that
-// many iterations; without one, a worker.
+// A loop through much code: SQLite parses, plans and runs a query. With an argument this is a plain
+// program that runs that many iterations; without one, a worker.
 #include <hot_path.h>
 
 #include <sqlite3.h>
 
-static sqlite3_stmt *prepare(void)
+static sqlite3 *open_database(void)
 {
 	sqlite3 *database;
-	sqlite3_stmt *query;
 	if (sqlite3_open(":memory:", &database) ||
-	    sqlite3_exec(
-		    database,
-		    "create table t(a, b); create index i on t(a);"
-		    "with recursive c(x) as (select 1 union all select x + 1 from c where x < 100)"
-		    "insert into t select x % 10, x from c",
-		    NULL, NULL, NULL) ||
-	    sqlite3_prepare_v2(database, "select sum(b) from t where a > 0", -1, &query, NULL))
+	    sqlite3_exec(database,
+			 "create table t(a, b); create index i on t(a);"
+			 "insert into t values (0, 1), (1, 2), (2, 3)",
+			 NULL, NULL, NULL))
 		abort();
-	return query;
+	return database;
 }
 
-static void ask(sqlite3_stmt *query)
+static void ask(sqlite3 *database)
 {
-	if (sqlite3_step(query) != SQLITE_ROW || sqlite3_column_int(query, 0) != 4500)
+	sqlite3_stmt *query;
+	if (sqlite3_prepare_v2(database, "select sum(b) from t where a > 0", -1, &query, NULL) ||
+	    sqlite3_step(query) != SQLITE_ROW || sqlite3_column_int(query, 0) != 5)
 		abort();
-	sqlite3_reset(query);
+	sqlite3_finalize(query);
 }
 
 HP_OPERATION(query, c)
 {
-	sqlite3_stmt *query = prepare();
+	sqlite3 *database = open_database();
 	HP_MEASURE(c) {
-		ask(query);
+		ask(database);
 	}
 }
 
@@ -39,7 +37,7 @@ int main(int argc, char **argv)
 {
 	if (argc < 2)
 		return hp_main();
-	sqlite3_stmt *query = prepare();
+	sqlite3 *database = open_database();
 	for (long left = strtol(argv[1], NULL, 10); left > 0; left--)
-		ask(query);
+		ask(database);
 }
