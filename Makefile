@@ -5,7 +5,7 @@
 # make bench     measures the runner beside its peers
 # make install   into PREFIX; `make dist` and `make deb` make packages
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
