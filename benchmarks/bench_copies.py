@@ -44,8 +44,8 @@ def measure(scratch: Path, full: bool) -> str:
     return f"""
 # Two builds of one large program
 
-`benchmarks/subjects/query.c` is linked statically with SQLite afresh for each side of each trial, and
-compared with the defaults. The files are the same, but lie in other pages of memory.
+`benchmarks/subjects/query.c` is linked statically with SQLite afresh for each side of each trial,
+and compared with the defaults. The files are the same, but lie in other pages of memory.
 
 {table(["", "Called a change", "The interval holds 0", "Error, root mean square", "Target"], rows)}
 """

@@ -35,8 +35,8 @@ static void a_file_reads_the_same_however_it_was_saved(G_GNUC_UNUSED void **stat
 		"[project]\rdefault_scenario=\u00a0a b\r[compare]\rbudget=1s\rthreshold=3%\r",
 		"\xef\xbb\xbf[Project]\nDefault-Scenario: a b\n[ COMPARE ]\nbudget=1\nTHRESHOLD=3%",
 		" [project]\n\tdefault_scenario='a b'\n[compare]\n budget=1s\n  threshold=\"3%\"",
-		"[project]\ndefault_scenario=\u201ca b\u201d\n"
-		"[compare]\nbudget=\u20181\u2009s\u2019\nthreshold\u00a0=3\u202f%",
+		("[project]\ndefault_scenario=\u201ca b\u201d\n"
+		 "[compare]\nbudget=\u20181\u2009s\u2019\nthreshold\u00a0=3\u202f%"),
 		"#\n[project] ;\ndefault_scenario=a b # c\n[compare]\nbudget=1s ; d\nthreshold=3%",
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {

@@ -17,15 +17,16 @@
 static void reach(const char *phase)
 {
 	static int times;
-	const char *wanted = getenv("PAUSE_AT");
-	if (!wanted || strcmp(wanted, phase) != 0 || times++ < atoi(getenv("PAUSE_AFTER")) ||
-	    symlink("taken", getenv("PAUSE_ONCE")))
+	const char *wanted = getenv("PAUSE_AT"), *after = getenv("PAUSE_AFTER");
+	const char *once = getenv("PAUSE_ONCE"), *to_test = getenv("PAUSE_PIPE");
+	if (!wanted || !after || !once || !to_test || strcmp(wanted, phase) != 0 ||
+	    times++ < atoi(after) || symlink("taken", once))
 		return;
 	sigset_t go, usual;
 	sigemptyset(&go);
 	sigaddset(&go, SIGWINCH);
 	sigprocmask(SIG_BLOCK, &go, &usual);
-	int pipe = open(getenv("PAUSE_PIPE"), O_WRONLY);
+	int pipe = open(to_test, O_WRONLY);
 	dprintf(pipe, "%d", getpid());
 	close(pipe);
 	sigwaitinfo(&go, NULL);
@@ -41,8 +42,9 @@ static void note(const char *call, const char *path)
 {
 	if (!is_runner())
 		return;
-	if (getenv("PAUSE_LOG")) {
-		int log = open(getenv("PAUSE_LOG"), O_WRONLY | O_CREAT | O_APPEND, 0666);
+	const char *log_path = getenv("PAUSE_LOG");
+	if (log_path) {
+		int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND, 0666);
 		dprintf(log, "%s %s\n", call, path);
 		close(log);
 	}
