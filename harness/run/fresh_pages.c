@@ -109,8 +109,10 @@ static void add_libraries(GPtrArray *files, const char *root, const char *progra
 
 static void add_program(GPtrArray *files, const char *root, const char *name)
 {
-	const char *path = add_file(files, root, name);
-	if (path && !access(path, X_OK))
+	// Other words may name large archives, which libdw would unpack to look inside.
+	g_autofree char *whole = g_canonicalize_filename(name, root);
+	const char *path = access(whole, X_OK) ? NULL : add_file(files, root, name);
+	if (path)
 		add_libraries(files, root, path);
 }
 
