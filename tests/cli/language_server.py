@@ -8,6 +8,8 @@ import threading
 from driver import PATIENCE_S
 from runtimes import forge_program
 
+CONTENT_MODIFIED = -32801
+
 
 class LanguageServer:
     def __init__(self, root, scratch):
@@ -56,6 +58,9 @@ class LanguageServer:
             self.process.stdout.readline()
             message = json.loads(self.process.stdout.read(size))
             if "method" not in message and message["id"] == number:
+                # The protocol has the client ask again when a change overtook its request.
+                if message.get("error", {}).get("code") == CONTENT_MODIFIED:
+                    return self.ask(method, **params)
                 return message["result"]
             if "method" in message and "id" in message:
                 self.send(id=message["id"], result=None)
