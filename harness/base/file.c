@@ -190,6 +190,12 @@ void file_allow_many(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
+const char *path_below(const char *path, const char *folder)
+{
+	size_t length = strlen(folder);
+	return g_str_has_prefix(path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
 bool folder_holds(const char *folder, const char *name)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);

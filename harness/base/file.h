@@ -28,6 +28,8 @@ struct error *file_check_replace(const char *path, char **real);
 // Raises the limit on open files as far as it goes. Later children inherit that.
 void file_allow_many(void);
 
+// The rest of a path that lies inside the folder, or NULL. It goes by their text alone.
+const char *path_below(const char *path, const char *folder);
 // Whether the folder has a regular file of that name.
 bool folder_holds(const char *folder, const char *name);
 struct error *folder_make(const char *path); // With its parents; it may exist.

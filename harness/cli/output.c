@@ -1,10 +1,10 @@
 #include "cli/output.h"
 
+#include "base/file.h"
 #include "report/progress.h"
 #include "store/json.h"
 
 #include <errno.h>
-#include <string.h>
 
 struct error *output_text(const GString *text)
 {
@@ -40,7 +40,6 @@ void output_warnings(char *const *sentences)
 const char *output_short_path(const char *path)
 {
 	g_autofree char *here = getcwd(NULL, 0);
-	if (here && g_str_has_prefix(path, here) && path[strlen(here)] == '/')
-		return path + strlen(here) + 1;
-	return path;
+	const char *rest = here ? path_below(path, here) : NULL;
+	return rest ? rest : path;
 }

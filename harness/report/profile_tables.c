@@ -1,5 +1,6 @@
 #include "report/profile_tables.h"
 
+#include "base/file.h"
 #include "base/quantity.h"
 #include "model/ranking.h"
 #include "report/table.h"
@@ -162,8 +163,8 @@ static char *place_of(const struct subject *subject, const struct ranked_line *l
 					? g_canonicalize_filename(line->file, NULL)
 					: g_strdup(line->file);
 	const char *root = subject->source_root;
-	bool below = root && g_str_has_prefix(file, root) && file[strlen(root)] == '/';
-	return g_strdup_printf("%s:%u", below ? file + strlen(root) + 1 : file, line->line);
+	const char *rest = root ? path_below(file, root) : NULL;
+	return g_strdup_printf("%s:%u", rest ? rest : file, line->line);
 }
 
 void profile_tables_lines(GString *out, const struct subject *subject, const GArray *lines,

@@ -13,11 +13,6 @@
 #define PAGE_IS_SHARED (1ULL << 63 | 1ULL << 61)
 #define PIECE_BYTES (16 << 10)
 
-static bool is_inside(const char *path, const char *root)
-{
-	return g_str_has_prefix(path, root) && path[strlen(root)] == '/';
-}
-
 // A write through /proc/PID/mem, even of the same byte, makes the kernel copy a read-only page.
 static bool copy_mapping(int page_map, int memory, const struct mapping_record *mapping)
 {
@@ -55,8 +50,8 @@ bool fresh_pages_copy(const struct worker *worker)
 		const char *permissions = strchr(line, ' ') + 1;
 		bool is_read_only = g_str_has_prefix(permissions, "r-") && permissions[3] == 'p';
 		bool is_systems =
-			!is_inside(mapping.path, root) &&
-			(is_inside(mapping.path, "/usr") || g_str_has_prefix(mapping.path, "/lib"));
+			!path_below(mapping.path, root) && (path_below(mapping.path, "/usr") ||
+							    g_str_has_prefix(mapping.path, "/lib"));
 		if (is_read_only && mapping.inode == code_inode && !is_systems &&
 		    !copy_mapping(page_map, memory, &mapping))
 			return false;
@@ -79,7 +74,7 @@ static void own_file_free(void *file)
 static const char *add_file(GPtrArray *files, const char *root, const char *name)
 {
 	g_autofree char *whole = g_canonicalize_filename(name, root), *real = realpath(whole, NULL);
-	if (!real || !is_inside(real, root) || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
+	if (!real || !path_below(real, root) || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
 		return NULL;
 	int fd = open(real, O_RDONLY | O_CLOEXEC);
 	struct binary *binary = fd < 0 ? NULL : binary_open(fd, real);

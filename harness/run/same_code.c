@@ -16,7 +16,6 @@ static GArray *code_of(const struct worker *worker, char *maps)
 	const struct program *program = program_of(worker);
 	if (!program->build || program->is_command || program->runtime != RUNTIME_NATIVE)
 		return NULL;
-	g_autofree char *inside = g_strconcat(program->root, "/", NULL);
 	g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct mapping_record));
 	bool was_built = false;
 	for (char *line; (line = strsep(&maps, "\n"));) {
@@ -24,7 +23,7 @@ static GArray *code_of(const struct worker *worker, char *maps)
 		if (!snapshot_parse_mapping(line, &mapping) || !mapping.is_code ||
 		    *mapping.path == '[')
 			continue;
-		was_built |= g_str_has_prefix(mapping.path, inside);
+		was_built |= path_below(mapping.path, program->root) != NULL;
 		g_array_append_val(code, mapping);
 	}
 	return was_built ? g_steal_pointer(&code) : NULL;
