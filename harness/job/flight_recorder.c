@@ -39,11 +39,12 @@ static void offer(struct flight_recorder *recorder, pid_t pid, bool is_founder)
 static struct error *take(void *context, struct record *record)
 {
 	struct flight_recorder *recorder = context;
-	bool is_exec =
-		record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC;
+	bool is_exec = record_is_exec(record);
 	bool is_leader = record->pid == record->tid;
-	if (is_exec || (record->type == PERF_RECORD_FORK && is_leader))
-		family_greet(recorder->family, record->pid);
+	if (record->type == PERF_RECORD_FORK && is_leader)
+		family_note_fork(recorder->family, record->pid, record->time_ns);
+	if (is_exec && family_note_exec(recorder->family, record->pid, record->time_ns))
+		circular_trace_withdraw(recorder->trace, record->pid);
 	if (is_exec || (record->type == PERF_RECORD_EXIT && is_leader))
 		g_hash_table_remove(recorder->offered, GINT_TO_POINTER(record->pid));
 	recorder->has_lost_records |= record->type == PERF_RECORD_LOST;

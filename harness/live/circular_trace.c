@@ -10,8 +10,9 @@
 #define ALLOCATOR_BYTES 16
 
 struct entry {
-	struct entry *next;
-	size_t bytes;
+	struct entry *next, *previous;
+	uint32_t bytes;
+	bool is_withdrawn;
 	struct record record;
 	uint64_t payload[]; // the chain, path or name that the record points to
 };
@@ -83,6 +84,7 @@ static void drop_oldest(struct circular_trace *trace)
 {
 	g_autofree struct entry *entry = trace->oldest;
 	trace->oldest = entry->next;
+	*(trace->oldest ? &trace->oldest->previous : &trace->newest) = NULL;
 	trace->bytes -= entry->bytes;
 	machine_apply(trace->past, &entry->record);
 	if (entry->record.type == PERF_RECORD_SAMPLE)
@@ -92,6 +94,7 @@ static void drop_oldest(struct circular_trace *trace)
 void circular_trace_add(struct circular_trace *trace, const struct record *record)
 {
 	struct entry *entry = entry_new(record);
+	entry->previous = trace->newest;
 	*(trace->oldest ? &trace->newest->next : &trace->oldest) = entry;
 	trace->newest = entry;
 	trace->bytes += entry->bytes;
@@ -103,6 +106,19 @@ void circular_trace_drop_before(struct circular_trace *trace, uint64_t time_ns)
 {
 	while (trace->oldest && trace->oldest->record.time_ns < time_ns)
 		drop_oldest(trace);
+}
+
+void circular_trace_withdraw(struct circular_trace *trace, pid_t pid)
+{
+	for (struct entry *entry = trace->newest; entry; entry = entry->previous) {
+		const struct record *record = &entry->record;
+		if (record->pid != pid)
+			continue;
+		if (record_is_exec(record) ||
+		    (record->type == PERF_RECORD_FORK && record->tid == pid))
+			return;
+		entry->is_withdrawn = record->type == PERF_RECORD_SAMPLE;
+	}
 }
 
 uint64_t circular_trace_whole_since(const struct circular_trace *trace)
@@ -129,7 +145,7 @@ struct error *circular_trace_save(struct circular_trace *trace, struct period pe
 		bool is_sample = record->type == PERF_RECORD_SAMPLE;
 		bool is_early = record->time_ns < period.from_ns &&
 				(is_sample || record->type == PERF_RECORD_LOST);
-		if (is_early || record->time_ns > period.to_ns ||
+		if (is_early || entry->is_withdrawn || record->time_ns > period.to_ns ||
 		    (record->type == PERF_RECORD_MMAP2 && record->pid < 0))
 			continue;
 		if (is_sample && pids)

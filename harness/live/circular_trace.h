@@ -13,6 +13,8 @@ DEFINE_SCOPED(circular_trace, circular_trace_free)
 // Copies a collector's record, and drops the oldest to make room.
 void circular_trace_add(struct circular_trace *trace, const struct record *record);
 void circular_trace_drop_before(struct circular_trace *trace, uint64_t time_ns);
+// Takes back a process's samples since it last started or ran a new program.
+void circular_trace_withdraw(struct circular_trace *trace, pid_t pid);
 
 // It has every sample after this time, which is 0 if none was dropped.
 uint64_t circular_trace_whole_since(const struct circular_trace *trace);

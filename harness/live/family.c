@@ -16,12 +16,15 @@
 // A reaped child shows in its parent's totals by the second reading, or never.
 #define READINGS_TO_SETTLE 2
 #define MOST_RECENT_PIDS 1000
+// Between a shell's fork and its exec. Forgetting this little would lose more of the new program.
+#define NEGLIGIBLE_NS (2 * NS_PER_MS)
 
 struct member {
 	pid_t pid, parent;
 	int pidfd;
 	char *command;
-	uint64_t greeted_ns;
+	uint64_t greeted_ns, program_began_ns;
+	uint64_t picked_ns; // when the command line that picked it was read
 	bool is_picked, has_departed, was_reaped;
 	double own[FAMILY_TOTALS], reaped[FAMILY_TOTALS];
 	// What was counted while its children lived, and is about to show again in `reaped`.
@@ -62,25 +65,6 @@ static uint64_t ticks_since_boot(void)
 	return (now.tv_sec * NS_PER_S + now.tv_nsec) / process_tick_ns();
 }
 
-// A zombie, or a process in the middle of an exec, has no command line, and keeps the last.
-static void read_command(struct family *family, struct member *member)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", member->pid);
-	g_autofree char *line = NULL;
-	size_t size = 0;
-	error_free(file_read(path, MOST_COMMAND_BYTES, &line, &size));
-	if (size) {
-		member->is_picked =
-			!family->prefix || command_has_prefix(line, size, family->prefix);
-		for (size_t i = 0; i + 1 < size; i++)
-			if (!line[i])
-				line[i] = ' ';
-		g_free(member->command);
-		member->command = text_printable(line);
-	}
-	family->ever_picked |= member->is_picked;
-}
-
 // False once it has been reaped.
 static bool read_totals(struct member *member, struct process_stat *stat)
 {
@@ -103,6 +87,37 @@ static bool read_totals(struct member *member, struct process_stat *stat)
 	return true;
 }
 
+// Its growth is then counted from now.
+static void forget_use(struct member *member)
+{
+	read_totals(member, &(struct process_stat){ 0 });
+}
+
+// False for a zombie, or in the middle of an exec: it has no command line, and keeps the last.
+static bool read_command(struct family *family, struct member *member)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", member->pid);
+	g_autofree char *line = NULL;
+	size_t size = 0;
+	error_free(file_read(path, MOST_COMMAND_BYTES, &line, &size));
+	if (!size)
+		return false;
+	bool was_picked = member->is_picked;
+	member->is_picked = !family->prefix || command_has_prefix(line, size, family->prefix);
+	if (member->is_picked && !was_picked) {
+		member->picked_ns = clock_now_ns();
+		if (member->command)
+			forget_use(member);
+	}
+	family->ever_picked |= member->is_picked;
+	for (size_t i = 0; i + 1 < size; i++)
+		if (!line[i])
+			line[i] = ' ';
+	g_free(member->command);
+	member->command = text_printable(line);
+	return true;
+}
+
 static struct member *admit(struct family *family, pid_t pid)
 {
 	struct member found = { .pid = pid,
@@ -122,7 +137,7 @@ static struct member *admit(struct family *family, pid_t pid)
 	return member;
 }
 
-void family_greet(struct family *family, pid_t pid)
+static void meet(struct family *family, pid_t pid)
 {
 	struct member *member = find(family, pid);
 	if (!member)
@@ -133,11 +148,37 @@ void family_greet(struct family *family, pid_t pid)
 	read_command(family, member);
 }
 
+void family_note_fork(struct family *family, pid_t pid, uint64_t time_ns)
+{
+	meet(family, pid);
+	struct member *member = find(family, pid);
+	if (member)
+		member->program_began_ns = time_ns;
+}
+
+// A trace lags behind /proc, whose command line may already have been that of the new program.
+bool family_note_exec(struct family *family, pid_t pid, uint64_t time_ns)
+{
+	struct member *member = find(family, pid);
+	if (!member || !family->prefix) {
+		family_note_fork(family, pid, time_ns);
+		return false;
+	}
+	bool was_picked_early = member->is_picked && member->picked_ns > time_ns;
+	if (was_picked_early && time_ns - member->program_began_ns > NEGLIGIBLE_NS)
+		forget_use(member);
+	if (!read_command(family, member))
+		member->is_picked = was_picked_early;
+	member->picked_ns = member->greeted_ns = clock_now_ns();
+	member->program_began_ns = time_ns;
+	return was_picked_early;
+}
+
 void family_search(struct family *family)
 {
 	g_autoptr(GArray) pids = process_family(family->root);
 	for (guint i = 0; i < pids->len; i++)
-		family_greet(family, g_array_index(pids, pid_t, i));
+		meet(family, g_array_index(pids, pid_t, i));
 }
 
 void family_search_recent(struct family *family)
@@ -155,7 +196,7 @@ void family_search_recent(struct family *family)
 	for (struct process_stat stat; ++pid <= family->newest;)
 		if (!find(family, pid) && process_stat_read(pid, &stat) &&
 		    find(family, stat.parent))
-			family_greet(family, pid);
+			meet(family, pid);
 }
 
 struct family *family_new(pid_t root, const char *prefix)
@@ -235,14 +276,14 @@ struct family_usage family_read(struct family *family)
 	for (guint i = 0; i < family->members->len; i++) {
 		struct member *member = family->members->pdata[i];
 		struct process_stat stat;
+		if (family->prefix && !member->was_reaped)
+			read_command(family, member);
 		before[i] = *member;
 		if (member->was_reaped)
 			continue;
 		member->was_reaped = !read_totals(member, &stat);
 		if (member->was_reaped)
 			hand_to_parent(family, member);
-		else if (family->prefix)
-			read_command(family, member);
 	}
 	struct family_usage usage = { 0 };
 	for (guint i = 0; i < family->members->len; i++) {

@@ -34,8 +34,10 @@ struct family *family_new(pid_t root, const char *prefix);
 void family_free(struct family *family); // Accepts NULL.
 DEFINE_SCOPED(family, family_free)
 
-// Tells of a process that has just started, or run a new program.
-void family_greet(struct family *family, pid_t pid);
+// Tell of a process that started, or ran a new program, at that time. The second is true if it had
+// been picked for the new program, so that family_picks was wrong about the one before.
+void family_note_fork(struct family *family, pid_t pid, uint64_t time_ns);
+bool family_note_exec(struct family *family, pid_t pid, uint64_t time_ns);
 // Finds those that it was not told of, by reading all of /proc.
 void family_search(struct family *family);
 // The same for those that have started since the last call, at a cost in proportion to them.

@@ -91,7 +91,7 @@ void machine_apply(struct machine *machine, const struct record *record)
 		apply_mapping(machine, record);
 	} else if (record->type == PERF_RECORD_COMM) {
 		set_name(machine, record->tid, record->name);
-		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+		if (record_is_exec(record))
 			g_hash_table_remove(machine->spaces, GINT_TO_POINTER(record->pid));
 	} else if (record->type == PERF_RECORD_FORK) {
 		set_name(machine, record->tid, machine_thread_name(machine, record->parent.tid));

@@ -61,6 +61,11 @@ struct record {
 	};
 };
 
+static inline bool record_is_exec(const struct record *record)
+{
+	return record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC;
+}
+
 // False if the record is malformed. Of other types, only the common fields are filled in.
 // `header` is aligned to 8 bytes, and followed by the rest of its `size`.
 bool record_decode(const struct perf_event_attr *attr, const struct perf_event_header *header,

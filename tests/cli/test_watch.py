@@ -1,5 +1,6 @@
 """watch, on real processes: its triggers, its ring and its settings."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -11,7 +12,7 @@ import pytest
 
 from driver import PERF, WORKERS, tool, wait_until
 from recorder import let_burn, running
-from watcher import BUSY, attached, build_spiky, captured, order, watching
+from watcher import BUSY, attached, build_spiky, captured, order, status, watching
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +175,38 @@ def test_match_arms_for_one_child_of_a_script(project, spiky):
     artifacts, facts = captured(project)
     assert facts["pid"] == pid
     assert {stack[0] for stack in artifacts.stacks()} == {"spiky"}
+
+
+COUNTING = "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done"
+
+
+@contextlib.contextmanager
+def behind(watcher):
+    """Keeps the watcher from looking, as a crowded machine does."""
+    watcher.process.send_signal(signal.SIGSTOP)
+    assert wait_until(lambda: status(watcher.process.pid, "State") == "T")
+    yield
+    watcher.process.send_signal(signal.SIGCONT)
+
+
+@pytest.mark.parametrize("script", [
+    f"{COUNTING}; exec ./spiky chosen",
+    f"({COUNTING}; exec ./spiky chosen); true",
+    f"exec sh -c '{COUNTING}; exec ./spiky chosen'"], ids=["itself", "child", "twice"])
+def test_match_leaves_out_what_a_process_did_before_it_ran_the_program(project, spiky, script):
+    with watching(project, "--when", "cpu>20%", "--after", "1h", "--match", "spiky cho", "--",
+                  "sh", "-c", f"echo; read -r go; {script}") as watcher:
+        watcher.process.stdout.readline()
+        time.sleep(0.3)
+        with behind(watcher):
+            print(file=watcher.process.stdin, flush=True)
+            assert watcher.process.stdout.readline() == "ready\n"
+        time.sleep(0.5)
+        assert "SIGUSR1" in watcher.fire()
+        let_burn(order(watcher.process, "two"))
+        watcher.process.stdin.close()
+        watcher.end()
+    assert {stack[0] for stack in captured(project)[0].stacks()} == {"spiky"}
 
 
 def test_the_crash_of_a_commands_child_is_captured_with_its_stack(project, spiky):

@@ -101,11 +101,34 @@ static void only_the_samples_of_the_period_are_saved(G_GNUC_UNUSED void **state)
 	assert_contains(text->str, "early.so");
 }
 
+static void only_the_samples_of_a_process_s_last_program_are_withdrawn(G_GNUC_UNUSED void **state)
+{
+	SCOPED(module_set) struct module_set *modules = module_set_new();
+	SCOPED(circular_trace) struct circular_trace *trace = circular_trace_new(1 << 20, modules);
+	const struct record exec = { .type = PERF_RECORD_COMM,
+				     .misc = PERF_RECORD_MISC_COMM_EXEC,
+				     .name = "sh" };
+	add(trace, ELDER, 1, sample);
+	add(trace, ELDER, 2, exec);
+	add(trace, ELDER, 3, sample);
+	add(trace, ELDER, 4, mapping_of("/absent/early.so", 4096));
+	add(trace, ELDER + 1, 5, sample);
+	add(trace, ELDER, 6, sample);
+	circular_trace_withdraw(trace, ELDER);
+	add(trace, ELDER, 7, sample);
+	struct saved saved = save(trace, (struct period){ 0, UINT64_MAX });
+	g_autoptr(GString) text = saved.state;
+	assert_int_equal(saved.samples, 3);
+	assert_int_equal(saved.first_ns, 1);
+	assert_contains(text->str, "100 sh\n100 /absent/early.so");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_living_keep_their_names_and_the_dead_take_no_room),
 		cmocka_unit_test(only_the_samples_of_the_period_are_saved),
+		cmocka_unit_test(only_the_samples_of_a_process_s_last_program_are_withdrawn),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
