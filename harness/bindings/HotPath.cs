@@ -29,6 +29,7 @@ using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
+using System.Threading;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace HotPath;
@@ -203,10 +204,15 @@ public sealed class Context
         return new Iterations(this);
     }
 
-    /// <summary>The loop, calling a body that is compiled in tiers like any other method.</summary>
+    /// <summary>
+    /// The loop, calling a body that is compiled in tiers like any other method. An iteration of an
+    /// async body lasts until that has finished.
+    /// </summary>
     [MethodImpl(AggressiveOptimization | NoInlining)]
     public void Measure(Action body)
     {
+        if (body.Method.IsDefined(typeof(AsyncStateMachineAttribute), inherit: false))
+            body = Awaiter.Around(body);
         foreach (long _ in Measure())
             body();
     }
@@ -289,6 +295,43 @@ public sealed class Context
     {
         var (type, text) = Find(name);
         runner.Quit("fail", $"the parameter \"{name}\" is the {type} {text}, not {wanted}");
+    }
+}
+
+// An async Action returns at its first await, and tells only its context when it has finished.
+internal sealed class Awaiter : SynchronizationContext
+{
+    private readonly object gate = new();
+    private int unfinished;
+
+    internal static Action Around(Action body)
+    {
+        var awaiter = new Awaiter();
+        return () => awaiter.Run(body);
+    }
+
+    public override void OperationStarted() => Interlocked.Increment(ref unfinished);
+
+    public override void OperationCompleted()
+    {
+        lock (gate)
+        {
+            if (Interlocked.Decrement(ref unfinished) == 0)
+                Monitor.Pulse(gate);
+        }
+    }
+
+    private void Run(Action body)
+    {
+        SynchronizationContext? outer = Current;
+        SetSynchronizationContext(this);
+        body();
+        SetSynchronizationContext(outer);
+        lock (gate)
+        {
+            while (unfinished > 0)
+                Monitor.Wait(gate);
+        }
     }
 }
 

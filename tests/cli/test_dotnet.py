@@ -12,7 +12,8 @@ import pytest
 from driver import PATIENCE_S, ROOT, WORKERS, tool
 from runtimes import compile_csharp, needs, program
 
-OPERATIONS = ["split", "split-lambda", "empty", "allocate", "throw", "throw-elsewhere", "swallow"]
+OPERATIONS = ["split", "split-lambda", "empty", "allocate", "throw", "throw-elsewhere",
+              "throw-later", "swallow"]
 SUITE = ["build/workers/dotnet/Suite.dll", "build/workers/codec"]
 PEERS = {
     "stj-serialize": "serialize",
@@ -89,7 +90,7 @@ def test_a_60_30_10_loop_is_reported_so_under_the_methods_names(loops, operation
     assert_named(made)
 
 
-@pytest.mark.parametrize("operation", ["throw", "throw-elsewhere"])
+@pytest.mark.parametrize("operation", ["throw", "throw-elsewhere", "throw-later"])
 def test_an_exception_is_a_failed_run_that_shows_it(loops, operation):
     message = loops.error(operation, code=2)
     assert "System.InvalidOperationException: 100% broken: größe" in message
@@ -99,6 +100,12 @@ def test_an_exception_is_a_failed_run_that_shows_it(loops, operation):
 
 def test_a_catch_cannot_hide_a_failed_check(loops):
     assert "the sum is off" in loops.error("swallow", 10, code=2)
+
+
+def test_an_async_body_is_timed_to_its_end(sdk, built):
+    *_, done, result, end = converse(sdk, built / "Loops.dll", "await", [5], "want-result\n")
+    assert int(done.split()[1]) >= 5 * 20e6
+    assert (result, end) == ("result 0500000000000000", "end")
 
 
 def test_the_binding_itself_allocates_nothing_and_stops_compiling(sdk, built):

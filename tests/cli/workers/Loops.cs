@@ -1,6 +1,7 @@
 using System;
 using System.Runtime.CompilerServices;
 using System.Threading;
+using System.Threading.Tasks;
 using HotPath;
 
 internal static class Loops
@@ -13,6 +14,8 @@ internal static class Loops
         .Add("throw", Throw)
         .Add("throw-elsewhere", ThrowElsewhere)
         .Add("swallow", Swallow)
+        .Add("await", Await)
+        .Add("throw-later", c => c.Measure(async () => await Task.Run(Explode)))
         .Run();
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -83,6 +86,18 @@ internal static class Loops
         thread.Start();
         thread.Join();
     });
+
+    private static void Await(Context c)
+    {
+        long finished = 0;
+        c.Measure(async () =>
+        {
+            await Task.Delay(10);
+            await Task.Run(() => Thread.Sleep(20));
+            finished++;
+        });
+        c.Result(finished);
+    }
 
     private static void Swallow(Context c)
     {
