@@ -13,7 +13,7 @@ from recorder import complete
 from runtimes import compile_csharp
 from sides import commit, git
 
-# `make check-install` installs in each of the ways that this one shows.
+# `make check-install` runs this one's.
 ELSEWHERE = {"install.md"}
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from driver import NOBODY, ROOT, tool
+from manual import blocks
 
 
 class User:
@@ -30,11 +31,14 @@ class User:
     def run(self, *argv, **options):
         return tool(*argv, **{**self.options, **options})
 
-    def make(self, source, *arguments):
-        # libperf is a download, which the checkout has made already.
+    def lend_libperf(self, source):
+        """It is a download, which the checkout has made already."""
         if (ROOT / "build/libperf").exists():
             shutil.copytree(ROOT / "build/libperf", source / "build/libperf", dirs_exist_ok=True)
             self.own(source / "build")
+
+    def make(self, source, *arguments):
+        self.lend_libperf(source)
         return self.run("make", "-C", source, f"-j{os.cpu_count()}", *arguments)
 
     def clone(self, repository, name, **options):
@@ -103,9 +107,10 @@ def from_archive(user, archive):
 def from_clone(user, repository):
     source = user.clone(repository, "cloned")
     # The archive's build has tried the usual flags, which take far longer.
-    user.make(source, "install", "CFLAGS=-O0", f"PREFIX={user.home}/plain")
+    user.lend_libperf(source)
+    user.run("env", "CFLAGS=-O0", "sh", "-ec", blocks("install.md", "sh")[0], cwd=source)
     shutil.rmtree(source)
-    return user.home / "plain"
+    return user.home / ".local"
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,10 @@
 
 import re
 
+import pytest
+
 from driver import Artifacts, tool
+from manual import blocks
 
 
 def test_the_main_job_runs(user, prefix, folder):
@@ -45,6 +48,21 @@ def test_pkg_config_finds_the_header_for_a_worker(user, from_archive, folder):
         scenario { name = "plain", operations = { "idle" } }""")
     assert "idle/plain" in user.run(from_archive / "bin/profile-hot-path", "bench", "--budget",
                                     "100ms", cwd=folder)
+
+
+@pytest.mark.parametrize("shell, completion", [
+    ("bash", "complete -p profile-hot-path"),
+    ("zsh", "autoload compinit; compinit -u -D; echo $_comps[profile-hot-path]")])
+def test_the_manuals_lines_let_a_shell_find_an_install_in_the_home(user, from_clone, shell,
+                                                                   completion):
+    _, for_shells = blocks("install.md", "sh")
+    lines = [line for line in for_shells.splitlines() if "# " not in line or f"# {shell}" in line]
+    printed = user.run(shell, "-ec", "\n".join([
+        *lines, "command -v profile-hot-path", "pkg-config --cflags profile-hot-path", completion]))
+    program, flags, completer = printed.splitlines()
+    assert program == f"{from_clone}/bin/profile-hot-path"
+    assert flags.strip() == f"-I{from_clone}/include"
+    assert re.search("_profile.hot.path", completer)
 
 
 def test_everything_states_the_same_version(user, archive, deb, from_deb):
