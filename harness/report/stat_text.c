@@ -168,9 +168,9 @@ static void add_brief(GString *line, const char *figure, const char *label)
 char *stat_text_brief(const struct measurement *measurement)
 {
 	static const struct {
-		const char *name, *label;
-	} totals[] = { { "context-switches", "context switches" },
-		       { "page-faults", "page faults" } };
+		const char *name, *one, *many;
+	} totals[] = { { "context-switches", "context switch", "context switches" },
+		       { "page-faults", "page fault", "page faults" } };
 	GString *line = g_string_new(NULL);
 	if (isfinite(cpus_used(measurement)))
 		add_brief(line, two_decimals(cpus_used(measurement)).text, "CPUs used");
@@ -183,7 +183,9 @@ char *stat_text_brief(const struct measurement *measurement)
 		const struct counter *counter = counted(measurement, totals[i].name);
 		if (!counter)
 			continue;
-		add_brief(line, quantity_count(counter->total).text, totals[i].label);
+		struct quantity_text total = quantity_count(counter->total);
+		add_brief(line, total.text,
+			  g_str_equal(total.text, "1") ? totals[i].one : totals[i].many);
 		if (counter->user_only)
 			g_string_append(line, " (user space)");
 		any_total = true;
