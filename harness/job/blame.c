@@ -126,9 +126,7 @@ static void weigh(const struct duel_outcome *outcome, struct case_change *change
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
 	double off_cpu = off_cpu_ns[HEAD] - off_cpu_ns[BASE],
 	       kernel = kernel_ns[HEAD] - kernel_ns[BASE];
-	bool may_be_the_crowd =
-		fmax(change->sides[BASE]->crowded, change->sides[HEAD]->crowded) > NOTABLE_CROWD;
-	if (!may_be_the_crowd && off_cpu / gained_ns > NOTABLE_SHARE)
+	if (!case_change_was_crowded(change) && off_cpu / gained_ns > NOTABLE_SHARE)
 		case_change_explain(
 			change,
 			"%s of it is off the CPU, in sleeps or waits, which samples do not show.",

@@ -85,7 +85,7 @@ static void qualify(const struct duel_outcome *outcome, uint64_t budget_ns,
 		case_change_explain(change,
 				    "Both sides ran the same machine code. If you changed it, the "
 				    "build did not compile that change.");
-	if (fmax(change->sides[BASE]->crowded, change->sides[HEAD]->crowded) > NOTABLE_CROWD)
+	if (case_change_was_crowded(change))
 		case_change_explain(change,
 				    "Other programs kept the machine busy, and the times of "
 				    "both sides include waiting behind them.");
@@ -117,11 +117,11 @@ static struct error *judge_time(struct trial *trial)
 	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
 		return NULL;
 
-	if (trial->rivals.pairing.shares_pages)
-		case_change_explain(
-			change, "The workers' memory may not be written through /proc, so their "
-				"code kept its place in memory. That alone can move a large "
-				"program by several percent.");
+	if (trial->rivals.pairing.stuck_pages)
+		case_change_explain(change,
+				    "The code kept its place in memory, since %s. That alone can "
+				    "move a large program by several percent.",
+				    trial->rivals.pairing.stuck_pages);
 
 	// The verdict stands without its explanation.
 	struct error *err = blame_change(&trial->rivals.pairing, &outcome, court->settings,

@@ -50,6 +50,11 @@ void case_change_free(struct case_change *change)
 	g_free(change);
 }
 
+bool case_change_was_crowded(const struct case_change *change)
+{
+	return fmax(change->sides[BASE]->crowded, change->sides[HEAD]->crowded) > NOTABLE_CROWD;
+}
+
 void case_change_explain(struct case_change *change, const char *format, ...)
 {
 	va_list args;

@@ -7,7 +7,9 @@
 #include "trace/snapshot.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <string.h>
+#include <sys/vfs.h>
 
 // In /proc/PID/pagemap: present, and still the file's.
 #define PAGE_IS_SHARED (1ULL << 63 | 1ULL << 61)
@@ -148,7 +150,7 @@ static int forget(const struct own_file *file, GArray *pieces)
 	return piece.fd;
 }
 
-void fresh_pages_reload(const GPtrArray *files)
+bool fresh_pages_reload(const GPtrArray *files)
 {
 	g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(struct piece));
 	g_autofree int *fds = g_new(int, files->len);
@@ -168,6 +170,11 @@ void fresh_pages_reload(const GPtrArray *files)
 	for (guint i = 0; i < pieces->len; i++)
 		if (pread(all[i].fd, bytes, sizeof bytes, all[i].offset) < 0)
 			break;
-	for (guint i = 0; i < files->len; i++)
+	bool have_moved = true;
+	for (guint i = 0; i < files->len; i++) {
+		struct statfs system;
+		have_moved &= fstatfs(fds[i], &system) || system.f_type != TMPFS_MAGIC;
 		fd_cleanup(&fds[i]);
+	}
+	return have_moved;
 }

@@ -13,6 +13,6 @@ bool fresh_pages_copy(const struct worker *worker);
 // link. The caller frees the array, to which a worker adds nothing.
 GPtrArray *fresh_pages_files(const struct launch *const *launches, size_t count);
 
-// Has the kernel forget those files, and read them into other pages. A file that is in use, or on
-// a tmpfs, stays where it is.
-void fresh_pages_reload(const GPtrArray *files);
+// Has the kernel forget those files, and read them into other pages. A file that is in use stays
+// where it is. So does one on a tmpfs, which gives false.
+bool fresh_pages_reload(const GPtrArray *files);

@@ -81,7 +81,8 @@ static struct error *warm_at_once(struct pair *pair, enum side first, const cpu_
 static void copy_pages(struct pair *pair, enum side side)
 {
 	for (int i = 0; i < SIDES; i++, side = side_other(side))
-		pair->pairing->shares_pages |= !fresh_pages_copy(pair->workers[side]);
+		if (!fresh_pages_copy(pair->workers[side]))
+			pair->pairing->stuck_pages = "a worker may not be written to through /proc";
 }
 
 // The first pair runs free, to show how many CPUs it wants and how fast it is. So does every
@@ -136,7 +137,8 @@ struct error *pair_open(struct pairing *pairing, struct pair *pair)
 	pair->pairing = pairing;
 	if (!pairing->own_files)
 		pairing->own_files = fresh_pages_files(pairing->launches, SIDES);
-	fresh_pages_reload(pairing->own_files);
+	if (!fresh_pages_reload(pairing->own_files))
+		pairing->stuck_pages = "the command's files are on a tmpfs, and not on a disk";
 	TRY(pairing->is_settled && !pairing_warms_slowly(pairing) ? open_confined(pairing, pair)
 								  : open_free(pairing, pair));
 	// On their CPU, the runner keeps it from going idle between turns, which on a virtual

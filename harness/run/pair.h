@@ -15,7 +15,7 @@ struct pairing {
 	double ns_per_op[SIDES];  // roughly
 	uint64_t run_size;	  // of a command that takes {iterations}
 	GPtrArray *own_files;	  // see fresh_pages_files
-	bool shares_pages;	  // a worker could not be given pages of its own
+	const char *stuck_pages;  // why the code could not be given other pages, or NULL
 };
 
 void pairing_cleanup(struct pairing *pairing);

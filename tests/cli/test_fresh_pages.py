@@ -1,12 +1,15 @@
 """No two timed processes of a side need share the luck of where its code lies in memory."""
 
 import os
+import subprocess
 
 import pytest
 
-from driver import tool
+from driver import WORKERS, tool
+from sides import DOUBLE, WIDE, write_side
 
 QUICK = ("--budget", "1s", "--threshold", "500%")
+STUCK = "kept its place in memory"
 
 
 def noted(project):
@@ -38,3 +41,27 @@ def test_a_commands_library_is_read_into_other_pages(project, run):
     if frames == {"0"}:
         pytest.skip("this container hides physical addresses")
     assert len(frames) > 1
+
+
+def test_a_change_is_doubted_where_the_kernel_forbids_the_copy(project):
+    write_side(project.root / "base")
+    write_side(project.root / "head", DOUBLE)
+    tool("cc", "-DREFUSED=SYS_pwrite64", WORKERS / "refuse_perf.c", "-o", project.root / "refuse")
+    for prefix in (["./refuse"], []):
+        [case] = project.json("compare", "base", "head", *WIDE, code=3, prefix=prefix)["cases"]
+        assert (STUCK in (case["reason"] or "")) == bool(prefix)
+
+
+def test_a_change_in_a_command_on_a_tmpfs_is_doubted(project):
+    own_mounts = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*own_mounts, "true"], capture_output=True).returncode:
+        pytest.skip("this user may not make a mount namespace")
+    for side, seconds in (("base", "0"), ("head", "0.2")):
+        project.write(f"{side}/scenarios/nap.lua", f"""
+            command {{ operation = "nap", build = "cp /bin/sleep .",
+                       run = {{ "./sleep", "{seconds}" }} }}
+            scenario {{ name = "plain", operations = {{ "nap" }} }}""")
+    script = 'mkdir ram && mount -t tmpfs none ram && cp -r base head ram && cd ram && exec "$@"'
+    [case] = project.json("compare", "base", "head", "--budget", "2s", code=3,
+                          prefix=[*own_mounts, "sh", "-c", script, "sh"])["cases"]
+    assert STUCK in case["reason"] and "tmpfs" in case["reason"]
