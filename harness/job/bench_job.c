@@ -36,7 +36,9 @@ struct job {
 
 static void entry_clear(void *pointer)
 {
-	launch_free(((struct entry *)pointer)->launch);
+	struct entry *entry = pointer;
+	solo_cleanup(&entry->solo);
+	launch_free(entry->launch);
 }
 
 static struct error *time_a_process(struct job *job, struct entry *entry)

@@ -72,8 +72,9 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 {
 	SCOPED(worker) struct worker *worker = NULL;
 	struct pace pace = { .warm_up_ns = NAN };
-	g_autoptr(GPtrArray) own_files = fresh_pages_files(&solo->launch, 1);
-	fresh_pages_reload(own_files);
+	if (!solo->own_files)
+		solo->own_files = fresh_pages_files(&solo->launch, 1);
+	fresh_pages_reload(solo->own_files);
 	TRY(start(solo, &worker, &pace));
 	fresh_pages_copy(worker);
 	pace_describe(&pace, measurement);
@@ -104,4 +105,9 @@ struct error *solo_run_process(struct solo *solo, double duration_ns,
 	measurement->peak_rss_bytes =
 		fmax(measurement->peak_rss_bytes, worker_peak_rss_bytes(worker));
 	return NULL;
+}
+
+void solo_cleanup(struct solo *solo)
+{
+	g_clear_pointer(&solo->own_files, g_ptr_array_unref);
 }

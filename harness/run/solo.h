@@ -9,6 +9,7 @@ struct solo {
 	const struct launch *launch;
 	struct pace pace;
 	cpu_set_t cpus;
+	GPtrArray *own_files; // see fresh_pages_files
 	bool includes_others; // a time so far holds waiting behind other programs
 };
 
@@ -16,3 +17,4 @@ struct solo {
 // too, where the kernel allows them.
 struct error *solo_run_process(struct solo *solo, double duration_ns,
 			       struct measurement *measurement);
+void solo_cleanup(struct solo *solo);
