@@ -89,8 +89,8 @@ class Project:
               build = [[{compiler} -O2 $HOT_PATH_CFLAGS {source} -o worker {flags}]] }}
             scenario {{ name = "plain", operations = {{ "{operation}" }}, {scenario} }}""")
 
-    def become_ordinary_user(self):
-        """Under root, later runs are nobody's, with a copy of the runner that nobody can reach."""
+    def become_ordinary_user(self, user=NOBODY):
+        """Under root, later runs are that user's, with a copy of the runner within their reach."""
         if os.geteuid() != 0:
             return
         home = self.root.parent / "runner"
@@ -98,10 +98,10 @@ class Project:
             name for name in names if Path(folder) == RUNNER.parent and name in
             ("objects", "tests", "sanitize", "libperf", "layers.a", "workers", "fuzz", "mypy")])
         self.runner = home / RUNNER.name
-        self.options = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+        self.options = {"user": user, "group": NOBODY, "extra_groups": []}
         self.env = {"HOME": str(self.root), "XDG_CACHE_HOME": str(self.root / ".cache"),
                     "PATH": "/usr/local/bin:/usr/bin:/bin"}
-        tool("chown", "-R", f"{NOBODY}:{NOBODY}", self.root)
+        tool("chown", "-R", f"{user}:{NOBODY}", self.root)
 
     def start(self, *arguments, env=None, prefix=(), **options):
         return subprocess.Popen(

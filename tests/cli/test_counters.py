@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from driver import PERF, tool
+from stranger import STRANGER
 
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
 HARDWARE = ["cycles", "instructions", "branches", "branch-misses", "cache-references",
@@ -136,7 +137,8 @@ def test_an_ordinary_user_is_told_of_the_kernel_time_that_went_unseen(project):
 @unprivileged
 def test_an_ordinary_user_who_may_lock_no_memory_gets_a_profile(project):
     project.worker("split.c", "split")
-    project.become_ordinary_user()
+    # All of a user's profilers share one allowance, so this user runs no others.
+    project.become_ordinary_user(user=STRANGER)
     made = project.profile("split", 1000, preexec_fn=lambda: resource.setrlimit(
         resource.RLIMIT_MEMLOCK, (0, 0)))
     assert made.share("sixty") == pytest.approx(0.6, abs=0.05)
