@@ -128,7 +128,7 @@ def comparison_row(base: Path, head: Path, trials: int, is_slower: bool) -> list
 
 def measure(scratch: Path, full: bool) -> str:
     sdk = find_sdk()
-    trials, warm_s = (7, 20) if full else (1, 2)
+    trials, warm_s = (21, 20) if full else (1, 2)
     profile = profile_table(sdk, scratch / "profile", trials, warm_s)
     base, same = make_side(sdk, scratch / "base"), make_side(sdk, scratch / "same")
     slow = make_side(sdk, scratch / "slow", "-define:SLOWER")
