@@ -286,7 +286,7 @@ def test_a_recorded_command_does_not_outlive_a_killed_runner(site):
 
 
 def test_a_signal_to_every_process_of_the_runners_name_spares_the_guardian(site):
-    with site.start("watch", "--when", "signal", "--skip", 1, "--", "sleep", "600") as watcher:
+    with site.start("watch", "--when", "signal", "--skip", 1, "--", "sleep", "600"):
         # In the middle of its exec, the command has no environment to be known by.
         named = wait_until(lambda: "sleep" in (found := processes(site)).values() and found)
         (guardian,) = (pid for pid, name in named.items() if name == "hot-path-guard")
