@@ -26,9 +26,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Iharness -Iharness/include -I$(BUILD)/generated \
 	-DRUNNER_VERSION=$(VERSION) $(WARNINGS) $(LIBRARY_CFLAGS)
 
-LAYERS := job report store live run plan trace probe stats model base
-LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(LAYERS:%=harness/%/*.c)))
-CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c))
+LAYERS := bench live report store runtime trace probe config stats model base
+LAYER_SOURCES := $(sort $(wildcard $(LAYERS:%=harness/%/*.c) $(LAYERS:%=harness/%/*/*.c)))
+LAYER_OBJECTS := $(LAYER_SOURCES:%.c=$(BUILD)/objects/%.o)
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c harness/cli/*/*.c))
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
@@ -53,14 +54,14 @@ $(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
 
 # Never sanitized: these run inside the measurement.
 SHARED := -shared -fPIC
-$(BUILD)/hot-path-launcher: harness/launcher/launcher.c harness/base/clock.h
-$(BUILD)/hot-path-allocations.so: $(sort $(wildcard harness/preload/*))
+$(BUILD)/hot-path-launcher: harness/helpers/launcher.c harness/base/clock.h
+$(BUILD)/hot-path-allocations.so: $(sort $(wildcard harness/helpers/allocations/*))
 $(BUILD)/hot-path-allocations.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -ldl
-$(BUILD)/hot-path-redirect.so: harness/redirect/redirect.c harness/base/command_prefix.h
+$(BUILD)/hot-path-redirect.so: harness/helpers/redirect.c harness/base/command_prefix.h
 $(BUILD)/hot-path-redirect.so: HELPER_FLAGS := $(SHARED) -fno-delete-null-pointer-checks -ldl
-$(BUILD)/hot-path-crash.so: harness/crash/handler.c harness/probe/crash_note.h
+$(BUILD)/hot-path-crash.so: harness/helpers/crash_handler.c harness/probe/crash_note.h
 $(BUILD)/hot-path-crash.so: HELPER_FLAGS := $(SHARED) -Wl,-z,now
-$(BUILD)/hot-path-yardstick: harness/yardstick/yardstick.c harness/include/hot_path.h
+$(BUILD)/hot-path-yardstick: harness/helpers/noise_worker.c harness/include/hot_path.h
 $(BUILD)/demo-server: scenarios/demo_server.c
 $(BUILD)/demo-server: HELPER_FLAGS := -pthread
 $(HELPERS) $(BUILD)/demo-server: Makefile

@@ -4,7 +4,7 @@ C_STRING := od -An -v -tx1 | sed 's/ /\\x/g; s/.*/"&"/'
 
 # Each module of lua/ as a name and a C string. lua/meta/ is only for editors.
 LUA_MODULES := $(filter-out lua/meta/%,$(sort $(wildcard lua/*.lua lua/*/*.lua)))
-$(BUILD)/objects/harness/plan/script.o: $(BUILD)/generated/lua_modules.h
+$(BUILD)/objects/harness/bench/plan/script.o: $(BUILD)/generated/lua_modules.h
 $(BUILD)/generated/lua_modules.h: $(LUA_MODULES) scripts/embedded.mk
 	@mkdir -p $(@D)
 	@for module in $(LUA_MODULES:lua/%.lua=%); do \
@@ -14,8 +14,8 @@ $(BUILD)/generated/lua_modules.h: $(LUA_MODULES) scripts/embedded.mk
 
 # The pages' style and script, as C strings. The modules are joined into one, main.js last, so an
 # import takes one line and no two files have the same name at their top level.
-PAGE := harness/report/page
-$(BUILD)/objects/harness/report/html_page.o: $(BUILD)/generated/page_style.h \
+PAGE := harness/report/html/page
+$(BUILD)/objects/harness/report/html/html_page.o: $(BUILD)/generated/page_style.h \
 	$(BUILD)/generated/page_script.h
 $(BUILD)/generated/page_style.h: $(sort $(wildcard $(PAGE)/*.css))
 	@mkdir -p $(@D) && cat $^ | $(C_STRING) >$@
@@ -24,8 +24,8 @@ $(BUILD)/generated/page_script.h: $(filter-out %/main.js,$(sort $(wildcard $(PAG
 	@mkdir -p $(@D) && sed '/^import /d; /^export {}/d; s/^export //' $^ | $(C_STRING) >$@
 
 # What `init` writes: each file as a name and a C string.
-$(BUILD)/objects/harness/job/starter.o: $(BUILD)/generated/templates.h
-$(BUILD)/generated/templates.h: $(sort $(wildcard harness/templates/*.*))
+$(BUILD)/objects/harness/bench/init/starter.o: $(BUILD)/generated/templates.h
+$(BUILD)/generated/templates.h: $(sort $(wildcard harness/bench/init/templates/*.*))
 	@mkdir -p $(@D)
 	@for file in $^; do \
 		echo "{ \"$${file##*/}\"," && <$$file $(C_STRING) && echo "}," || exit; \

@@ -7,7 +7,7 @@ actionlint=$("$root/scripts/forge.sh" actionlint actionlint)
 project=$(mktemp -d)
 trap 'rm -rf "$project"' EXIT
 mkdir -p "$project"/{.git,.github/workflows,tools/profile-hot-path}
-cp "$root"/docs/examples/github-*.yml "$root/harness/templates/workflow.yml" \
+cp "$root"/docs/examples/github-*.yml "$root/harness/bench/init/templates/workflow.yml" \
 	"$project/.github/workflows"
 cp "$root/action.yml" "$project/tools/profile-hot-path"
 cd "$project"

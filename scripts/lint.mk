@@ -7,8 +7,8 @@ FORMATTED = $(C_FILES) $(call sources,*.h) $(call sources,*.cpp)
 TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profile-hot-path/tools
 TYPED_PYTHON = $(filter-out tests/%,$(call sources,*.py))
 
-.PHONY: lint lint-format lint-tidy lint-scripts lint-dotnet lint-node lint-jvm format
-lint: lint-format lint-scripts lint-dotnet lint-node lint-jvm lint-tidy
+.PHONY: lint lint-format lint-includes lint-tidy lint-scripts lint-dotnet lint-node lint-jvm format
+lint: lint-format lint-includes lint-scripts lint-dotnet lint-node lint-jvm lint-tidy
 
 format:
 	@clang-format -i $(FORMATTED)
@@ -34,13 +34,16 @@ lint-node:
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js $(call sources,*.js) \
 		$(call sources,*.mjs) $(call sources,*.cjs)
 	tests/node_modules/.bin/tsc --project tests
-	tests/node_modules/.bin/tsc --project harness/report/page
+	tests/node_modules/.bin/tsc --project harness/report/html/page
 	tests/node_modules/.bin/stylelint --config tests/stylelint.config.js $(call sources,*.css)
 
 lint-jvm: PATH := $(PATH):$(TOOLS)/jvm/bin
 lint-jvm:
 	javac -Xlint:all -Werror -d $(BUILD)/lint-jvm $(call sources,*.java)
 	checkstyle -c tests/checkstyle.xml $(call sources,*.java)
+
+lint-includes:
+	@$(PYTHON) -B scripts/lint_includes.py
 
 lint-scripts:
 	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh

@@ -17,7 +17,7 @@ module.exports = [
     },
   },
   {
-    files: ["harness/report/page/*.js"],
+    files: ["harness/report/html/page/*.js"],
     rules: { "curly": "off" },
     languageOptions: { sourceType: "module", globals: globals.browser },
   },

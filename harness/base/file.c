@@ -1,11 +1,9 @@
 #include "base/file.h"
 
 #include "base/clock.h"
-#include "base/draft.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "base/trust.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -108,7 +106,7 @@ char *file_peek(const char *format, ...)
 	return err ? NULL : g_strchomp(text);
 }
 
-static bool write_whole(const char *path, const void *data, size_t size)
+bool file_try_write(const char *path, const void *data, size_t size)
 {
 	SCOPED(file) FILE *file = fopen(path, "we");
 	return file && (!size || fwrite(data, size, 1, file) == 1) && !fflush(file);
@@ -116,71 +114,15 @@ static bool write_whole(const char *path, const void *data, size_t size)
 
 struct error *file_write(const char *path, const void *data, size_t size)
 {
-	return write_whole(path, data, size) ? NULL
-					     : error_errno(FAULT_MEASURE, "cannot write %s", path);
+	if (!file_try_write(path, data, size))
+		return error_errno(FAULT_MEASURE, "cannot write %s", path);
+	return NULL;
 }
 
 struct error *file_write_in(const char *folder, const char *name, const GString *text)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	return file_write(path, text->str, text->len);
-}
-
-struct error *file_replace(const char *path, const GString *text)
-{
-	// Renaming over /dev/stdout would replace the device.
-	struct stat status;
-	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
-		TRY(trust_check_way(path));
-		return file_write(path, text->str, text->len);
-	}
-	SCOPED(draft) struct draft *draft = NULL;
-	TRY(draft_open(path, &draft));
-	if (!write_whole(draft_path(draft), text->str, text->len))
-		return error_errno(FAULT_MEASURE, "cannot write %s", path);
-	return draft_publish(draft);
-}
-
-// The real path of as much as exists, followed by the rest. `existing` gets that first part.
-static char *resolve_new(const char *path, char **existing)
-{
-	*existing = realpath(path, NULL);
-	if (*existing)
-		return g_strdup(*existing);
-	g_autofree char *parent = g_path_get_dirname(path);
-	if (!strcmp(parent, path))
-		return NULL;
-	g_autofree char *real_parent = resolve_new(parent, existing);
-	g_autofree char *leaf = g_path_get_basename(path);
-	return real_parent ? g_canonicalize_filename(leaf, real_parent) : NULL;
-}
-
-struct error *file_check_replace(const char *path, char **real)
-{
-	if (!*path)
-		return error_new(FAULT_INPUT, "the path is empty");
-	TRY(trust_check_links(path));
-	struct stat status;
-	bool exists = !stat(path, &status);
-	bool may_write = exists || errno == ENOENT;
-	if (g_str_has_suffix(path, "/") || (exists && S_ISDIR(status.st_mode)))
-		return error_hint(error_new(FAULT_INPUT, "cannot write %s: it is a folder", path),
-				  "name a file inside it");
-	g_autofree char *existing = NULL;
-	g_autofree char *found = may_write ? resolve_new(path, &existing) : NULL;
-	if (found && exists && !S_ISREG(status.st_mode)) {
-		TRY(trust_check_way(path));
-		may_write = !access(path, W_OK);
-	} else if (found) {
-		// The new file is made beside the old one.
-		g_autofree char *folder = exists ? g_path_get_dirname(found) : g_strdup(existing);
-		may_write = !access(folder, W_OK | X_OK);
-	}
-	if (!found || !may_write)
-		return error_hint(error_errno(FAULT_INPUT, "cannot write %s", path),
-				  "name a file in a folder that you may write to");
-	*real = g_steal_pointer(&found);
-	return NULL;
 }
 
 void file_allow_many(void)

@@ -17,13 +17,8 @@ char *file_peek(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // For a new file in a private folder, where nobody can see it half written.
 struct error *file_write(const char *path, const void *data, size_t size);
+bool file_try_write(const char *path, const void *data, size_t size); // False sets errno.
 struct error *file_write_in(const char *folder, const char *name, const GString *text);
-
-// For a path that the user chose: the file is replaced whole or not at all, as base/draft.h says.
-struct error *file_replace(const char *path, const GString *text);
-// Whether file_replace could succeed, as FAULT_INPUT; it creates nothing. The caller frees *real:
-// the file's absolute path, with no links.
-struct error *file_check_replace(const char *path, char **real);
 
 // Raises the limit on open files as far as it goes. Later children inherit that.
 void file_allow_many(void);

@@ -18,7 +18,7 @@ bool trust_is_shared(const char *folder)
 }
 
 // A container's root often works in a checkout that is the CI user's.
-static bool is_stranger(uid_t user)
+static bool is_other_user(uid_t user)
 {
 	const char *sudo = geteuid() ? NULL : g_getenv("SUDO_UID");
 	struct stat here;
@@ -31,7 +31,7 @@ struct error *trust_check_entry(const char *path)
 	g_autofree char *parent = g_path_get_dirname(path);
 	struct stat entry, folder;
 	if (lstat(path, &entry) || !is_shared(parent, &folder) || entry.st_uid == folder.st_uid ||
-	    !is_stranger(entry.st_uid))
+	    !is_other_user(entry.st_uid))
 		return NULL;
 	return error_hint(error_new(FAULT_INPUT,
 				    "%s is not trusted: it is another user's (uid %u), in a folder "

@@ -1,25 +1,28 @@
-#include "cli/matrix_options.h"
-#include "cli/output.h"
-#include "cli/publish.h"
-#include "job/bench_job.h"
-#include "job/lineup.h"
-#include "plan/filter.h"
-#include "plan/git.h"
+#include "bench/matrix/bench_job.h"
+#include "bench/matrix/case_selection.h"
+#include "bench/plan/filter.h"
+#include "bench/plan/git.h"
+#include "cli/common/matrix_options.h"
+#include "cli/common/output.h"
+#include "cli/common/publish.h"
 
-static void line_up(GPtrArray *cases, struct shard *shard, bool may_skip)
+static void keep_own_cases(GPtrArray *cases, struct shard *shard, bool may_skip)
 {
-	g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(struct entrant));
+	g_autoptr(GArray) selection = g_array_new(FALSE, FALSE, sizeof(struct selected_case));
 	for (guint i = 0; i < cases->len; i++) {
 		const struct bench_case *one = cases->pdata[i];
-		struct entrant entrant = { one->operation, one->scenario, { one->program }, one };
-		g_array_append_val(entrants, entrant);
+		struct selected_case selected = {
+			one->operation, one->scenario, { one->program }, one
+		};
+		g_array_append_val(selection, selected);
 	}
 	g_auto(GStrv) skipped = NULL;
-	lineup_choose(entrants, shard, may_skip ? &skipped : NULL);
+	case_selection_choose(selection, shard, may_skip ? &skipped : NULL);
 	output_warnings(skipped);
 	g_ptr_array_set_size(cases, 0);
-	for (guint i = 0; i < entrants->len; i++)
-		g_ptr_array_add(cases, (void *)g_array_index(entrants, struct entrant, i).item);
+	for (guint i = 0; i < selection->len; i++)
+		g_ptr_array_add(cases,
+				(void *)g_array_index(selection, struct selected_case, i).item);
 }
 
 static struct error *check_reference(struct project *project, const char *operation)
@@ -66,7 +69,7 @@ static struct error *run(const struct arguments *arguments)
 	TRY(check_reference(project, request.relative_to));
 	TRY(select_cases(arguments, project, request.overrides, cases));
 	TRY(publish_check(arguments));
-	line_up(cases, &result->shard, !arguments->operand_count);
+	keep_own_cases(cases, &result->shard, !arguments->operand_count);
 
 	result->commit = git_current_commit(root);
 	TRY(bench_job_run(&request, result));

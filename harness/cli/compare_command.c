@@ -1,10 +1,10 @@
-#include "cli/matrix_options.h"
-#include "cli/output.h"
-#include "cli/publish.h"
-#include "job/compare_job.h"
+#include "bench/compare/compare_job.h"
+#include "cli/common/matrix_options.h"
+#include "cli/common/output.h"
+#include "cli/common/publish.h"
 
 // HEAD's own; or, for a HEAD that has none, those of the project around the current folder.
-static struct error *find_settings(const struct contender *head, struct settings *settings)
+static struct error *find_settings(const struct comparison_side *head, struct settings *settings)
 {
 	if (head->project) {
 		*settings = *project_settings(head->project);
@@ -22,11 +22,11 @@ static struct error *run(const struct arguments *arguments)
 	TRY(matrix_option_shard(arguments, &comparison->shard));
 	TRY(publish_check(arguments));
 
-	SCOPED(contenders) struct contender sides[SIDES] = { 0 };
+	SCOPED(sides) struct comparison_side sides[SIDES] = { 0 };
 	const char *head = arguments->operands[1];
-	if (head && contenders_is_pattern(head))
+	if (head && sides_is_pattern(head))
 		head = NULL;
-	TRY(contenders_open(arguments->operands[0], head, sides));
+	TRY(sides_open(arguments->operands[0], head, sides));
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!sides[side].project && !sides[side].stored)
 			output_warning("%s has no hot-path.ini and no scenarios/*.lua",

@@ -1,10 +1,10 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "cli/arguments.h"
-#include "cli/output.h"
-#include "job/checkup.h"
-#include "report/width.h"
+#include "bench/doctor/doctor.h"
+#include "cli/common/arguments.h"
+#include "cli/common/output.h"
+#include "report/text/width.h"
 #include "store/host_json.h"
 #include "store/json.h"
 #include "store/result.h"
@@ -17,23 +17,22 @@ static const char *const statuses[] = {
 	[CHECK_UNKNOWN] = "unknown",
 };
 
-static json_t *to_json(const struct checkup *checkup)
+static json_t *to_json(const struct doctor_report *report)
 {
 	json_t *checks = json_array();
-	for (guint i = 0; i < checkup->checks->len; i++) {
-		const struct check *one = &g_array_index(checkup->checks, struct check, i);
+	for (guint i = 0; i < report->checks->len; i++) {
+		const struct check *one = &g_array_index(report->checks, struct check, i);
 		json_array_append_new(checks, json_pack("{ss ss so so}", "name", one->name,
 							"status", statuses[one->status], "detail",
 							json_text(one->detail), "fix",
 							json_text(one->fix)));
 	}
-	json_t *comparison =
-		json_pack("{so so so si}", "change", json_figure(checkup->change.value), "low",
-			  json_figure(checkup->change.low), "high",
-			  json_figure(checkup->change.high), "pairs", checkup->pairs);
+	json_t *comparison = json_pack("{so so so si}", "change", json_figure(report->change.value),
+				       "low", json_figure(report->change.low), "high",
+				       json_figure(report->change.high), "pairs", report->pairs);
 	return json_pack("{si so so so so}", "format", RESULT_FORMAT, "checks", checks,
-			 "resolution", json_figure(checkup->resolution), "comparison", comparison,
-			 "host", host_to_json(&checkup->host));
+			 "resolution", json_figure(report->resolution), "comparison", comparison,
+			 "host", host_to_json(&report->host));
 }
 
 static void write_check(GString *out, const struct check *check)
@@ -52,15 +51,15 @@ static struct error *run(const struct arguments *arguments)
 	const char *budget = arguments_value(arguments, "budget");
 	if (budget)
 		TRY(error_wrap(quantity_parse_duration(budget, &budget_ns), "--budget"));
-	SCOPED(checkup) struct checkup checkup = { 0 };
-	TRY(checkup_run(budget_ns, &checkup));
+	SCOPED(doctor_report) struct doctor_report report = { 0 };
+	TRY(doctor_run(budget_ns, &report));
 	if (arguments_value(arguments, "json")) {
-		json_auto_t *document = to_json(&checkup);
+		json_auto_t *document = to_json(&report);
 		return output_json(document);
 	}
 	g_autoptr(GString) text = g_string_new(NULL);
-	for (guint i = 0; i < checkup.checks->len; i++)
-		write_check(text, &g_array_index(checkup.checks, struct check, i));
+	for (guint i = 0; i < report.checks->len; i++)
+		write_check(text, &g_array_index(report.checks, struct check, i));
 	return output_text(text);
 }
 

@@ -1,10 +1,10 @@
-#include "base/file.h"
-#include "cli/matrix_options.h"
-#include "cli/output.h"
-#include "cli/publish.h"
-#include "job/history_job.h"
-#include "report/history_text.h"
-#include "report/html.h"
+#include "base/atomic_file.h"
+#include "bench/history/history_job.h"
+#include "cli/common/matrix_options.h"
+#include "cli/common/output.h"
+#include "cli/common/publish.h"
+#include "report/html/html.h"
+#include "report/text/history_text.h"
 #include "store/history_json.h"
 
 #define DEFAULT_FOLDER "results"
@@ -13,7 +13,7 @@ static struct error *write_page(const char *path, const struct history *history)
 {
 	g_autoptr(GString) page = g_string_new(NULL);
 	html_write_history(page, history);
-	return error_wrap(file_replace(path, page), "--html");
+	return error_wrap(atomic_file_replace(path, page), "--html");
 }
 
 static struct error *run(const struct arguments *arguments)

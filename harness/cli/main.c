@@ -1,12 +1,12 @@
 #include "base/guardian.h"
 #include "base/interrupt.h"
-#include "cli/arguments.h"
-#include "cli/completion.h"
-#include "cli/help.h"
-#include "cli/manual.h"
-#include "cli/output.h"
-#include "plan/project.h"
-#include "report/progress.h"
+#include "bench/plan/project.h"
+#include "cli/common/arguments.h"
+#include "cli/common/help.h"
+#include "cli/common/manual.h"
+#include "cli/common/output.h"
+#include "cli/completion/completion.h"
+#include "report/text/progress.h"
 
 #include <fcntl.h>
 

@@ -1,4 +1,4 @@
-#include "cli/publish.h"
+#include "cli/common/publish.h"
 #include "store/merge.h"
 
 static struct error *run(const struct arguments *arguments)

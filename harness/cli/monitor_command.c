@@ -3,14 +3,14 @@
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "cli/arguments.h"
-#include "cli/live_options.h"
-#include "cli/output.h"
-#include "live/dotnet_counters.h"
-#include "live/naming.h"
-#include "live/quarry.h"
+#include "cli/common/arguments.h"
+#include "cli/common/live_options.h"
+#include "cli/common/output.h"
+#include "live/monitor/monitor_view.h"
+#include "live/target/target.h"
 #include "probe/process.h"
-#include "report/vitals_view.h"
+#include "runtime/dotnet/dotnet_counters.h"
+#include "runtime/naming.h"
 #include "store/json.h"
 #include "store/result.h"
 
@@ -19,9 +19,9 @@
 #define CLEAR_SCREEN "\033[H\033[J"
 
 struct monitor {
-	struct quarry quarry;
+	struct target target;
 	struct process_stat stat;
-	GPtrArray *dials;
+	GPtrArray *columns;
 	struct dotnet_counters *dotnet;
 	bool in_full;
 	enum {
@@ -36,8 +36,8 @@ struct monitor {
 static void monitor_cleanup(struct monitor *monitor)
 {
 	dotnet_counters_close(monitor->dotnet);
-	quarry_cleanup(&monitor->quarry);
-	g_ptr_array_unref(monitor->dials);
+	target_cleanup(&monitor->target);
+	g_ptr_array_unref(monitor->columns);
 }
 
 static struct error *read_time(const struct arguments *arguments, const char *name, uint64_t *ns)
@@ -54,7 +54,7 @@ static struct error *read_time(const struct arguments *arguments, const char *na
 static struct error *prepare(const struct arguments *arguments, struct monitor *monitor)
 {
 	const char *counters = arguments_value(arguments, "counters");
-	TRY(error_wrap(dial_select(counters, monitor->dials), "--counters"));
+	TRY(error_wrap(monitor_counter_select(counters, monitor->columns), "--counters"));
 	TRY(read_time(arguments, "refresh-interval", &monitor->interval_ns));
 	TRY(read_time(arguments, "duration", &monitor->duration_ns));
 	monitor->in_full = !counters;
@@ -69,8 +69,8 @@ static struct error *prepare(const struct arguments *arguments, struct monitor *
 				  "find it with: profile-hot-path ps");
 	pid_t pid;
 	TRY(live_option_pid(text, &pid));
-	TRY(quarry_attach(pid, &monitor->quarry));
-	if (!process_stat_read(monitor->quarry.target.pid, &monitor->stat))
+	TRY(target_attach(pid, &monitor->target));
+	if (!process_stat_read(monitor->target.target.pid, &monitor->stat))
 		return error_new(FAULT_MEASURE, "process %s has already ended", text);
 	return NULL;
 }
@@ -78,10 +78,10 @@ static struct error *prepare(const struct arguments *arguments, struct monitor *
 // Counters that were asked for by name must be had; the others are a bonus.
 static struct error *open_dotnet(const char *counters, struct monitor *monitor)
 {
-	pid_t pid = monitor->quarry.target.pid;
+	pid_t pid = monitor->target.target.pid;
 	bool are_named = false;
-	for (guint i = 0; i < monitor->dials->len; i++)
-		are_named |= dial_is_dotnet(monitor->dials->pdata[i]);
+	for (guint i = 0; i < monitor->columns->len; i++)
+		are_named |= monitor_counter_is_dotnet(monitor->columns->pdata[i]);
 	bool wants_all = !counters || !g_ascii_strcasecmp(counters, "System.Runtime");
 	if (!are_named && !(wants_all && naming_inspect(pid).runtime == RUNTIME_DOTNET))
 		return NULL;
@@ -91,7 +91,7 @@ static struct error *open_dotnet(const char *counters, struct monitor *monitor)
 	if (err)
 		output_warning("%s", err->message);
 	else
-		dial_select_dotnet(monitor->dials);
+		monitor_counter_select_dotnet(monitor->columns);
 	error_free(err);
 	return NULL;
 }
@@ -107,7 +107,7 @@ static void write_title(GString *out, const struct monitor *monitor, double seco
 {
 	g_autofree char *name = text_printable(monitor->stat.name);
 	g_string_append_printf(out, CLEAR_SCREEN "%s, process %d, after %.1f s. Ctrl-C stops.\n",
-			       name, monitor->quarry.target.pid, seconds);
+			       name, monitor->target.target.pid, seconds);
 }
 
 // The JSON is written as it comes, so that a long run takes no more memory than a short one.
@@ -116,29 +116,29 @@ static struct error *show_start(const struct monitor *monitor)
 	g_autoptr(GString) out = g_string_new(NULL);
 	if (monitor->form == AS_JSON) {
 		g_string_printf(out, "{\"format\": %d, \"pid\": %d, \"name\": ", RESULT_FORMAT,
-				monitor->quarry.target.pid);
+				monitor->target.target.pid);
 		append_json(out, json_text(monitor->stat.name));
 		g_string_append(out, ", \"samples\": [\n");
 	} else if (monitor->form == AS_SCREEN) {
 		write_title(out, monitor, 0);
 	} else {
-		vitals_view_headings(out, monitor->dials);
+		monitor_view_headings(out, monitor->columns);
 	}
 	return output_text(out);
 }
 
-static struct error *show(struct monitor *monitor, struct vitals *vitals)
+static struct error *show(struct monitor *monitor, struct process_stats *stats)
 {
-	vitals->dotnet = monitor->dotnet;
+	stats->dotnet = monitor->dotnet;
 	g_autoptr(GString) out = g_string_new(NULL);
 	if (monitor->form == AS_JSON) {
 		g_string_append(out, monitor->shown ? ",\n  " : "  ");
-		append_json(out, vitals_view_json(monitor->dials, vitals, monitor->in_full));
+		append_json(out, monitor_view_json(monitor->columns, stats, monitor->in_full));
 	} else if (monitor->form == AS_SCREEN) {
-		write_title(out, monitor, vitals->elapsed_seconds);
-		vitals_view_screen(out, monitor->dials, vitals, monitor->in_full);
+		write_title(out, monitor, stats->elapsed_seconds);
+		monitor_view_screen(out, monitor->columns, stats, monitor->in_full);
 	} else {
-		vitals_view_row(out, monitor->dials, vitals);
+		monitor_view_row(out, monitor->columns, stats);
 	}
 	monitor->shown++;
 	return output_text(out);
@@ -147,8 +147,8 @@ static struct error *show(struct monitor *monitor, struct vitals *vitals)
 static struct error *follow(struct monitor *monitor, const char **ended_by)
 {
 	file_allow_many();
-	SCOPED(vitals_reader)
-	struct vitals_reader *reader = vitals_open(monitor->quarry.target.pid, true);
+	SCOPED(process_stats_reader)
+	struct process_stats_reader *reader = process_stats_open(monitor->target.target.pid, true);
 	uint64_t began_ns = clock_now_ns();
 	TRY(show_start(monitor));
 	for (uint64_t last_ns = 0; !*ended_by; last_ns = clock_now_ns() - began_ns) {
@@ -160,7 +160,7 @@ static struct error *follow(struct monitor *monitor, const char **ended_by)
 			next_ns = MAX(monitor->duration_ns, last_ns + SHORTEST_INTERVAL_NS / 2);
 			*ended_by = "duration";
 		}
-		struct pollfd fds[] = { { .fd = monitor->quarry.exit_fd, .events = POLLIN },
+		struct pollfd fds[] = { { .fd = monitor->target.exit_fd, .events = POLLIN },
 					{ .fd = STDOUT_FILENO } };
 		struct error *err = interrupt_poll(fds, G_N_ELEMENTS(fds), began_ns + next_ns);
 		if (err && !interrupt_signal())
@@ -171,11 +171,11 @@ static struct error *follow(struct monitor *monitor, const char **ended_by)
 			if (clock_now_ns() - began_ns - last_ns < SHORTEST_INTERVAL_NS)
 				break;
 		}
-		struct vitals vitals;
-		if (fds[0].revents || !vitals_read(reader, &vitals))
+		struct process_stats stats;
+		if (fds[0].revents || !process_stats_read(reader, &stats))
 			*ended_by = "exit";
 		else
-			TRY(show(monitor, &vitals));
+			TRY(show(monitor, &stats));
 	}
 	return NULL;
 }
@@ -183,8 +183,8 @@ static struct error *follow(struct monitor *monitor, const char **ended_by)
 static struct error *run(const struct arguments *arguments)
 {
 	SCOPED(monitor)
-	struct monitor monitor = { .quarry = QUARRY_NONE,
-				   .dials = g_ptr_array_new(),
+	struct monitor monitor = { .target = TARGET_NONE,
+				   .columns = g_ptr_array_new(),
 				   .interval_ns = NS_PER_S,
 				   .duration_ns = UINT64_MAX };
 	TRY(prepare(arguments, &monitor));
@@ -192,7 +192,7 @@ static struct error *run(const struct arguments *arguments)
 	const char *ended_by = NULL;
 	TRY(follow(&monitor, &ended_by));
 	if (g_str_equal(ended_by, "exit"))
-		output_warning("process %d has ended", monitor.quarry.target.pid);
+		output_warning("process %d has ended", monitor.target.target.pid);
 	g_autoptr(GString) out = g_string_new(NULL);
 	if (monitor.form == AS_JSON)
 		g_string_printf(out, "\n], \"ended_by\": \"%s\"}\n", ended_by);

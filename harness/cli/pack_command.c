@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/quantity.h"
-#include "cli/arguments.h"
-#include "cli/output.h"
-#include "job/loaded.h"
+#include "cli/common/arguments.h"
+#include "cli/common/output.h"
+#include "report/profile_loader.h"
 #include "store/bundle.h"
 #include "store/destination.h"
 #include "store/json.h"
@@ -28,7 +28,7 @@ static struct error *check(const char *folder, const char *path)
 {
 	if (access(folder, R_OK))
 		return error_errno(FAULT_INPUT, "cannot open %s", folder);
-	if (!loaded_is_artifact_folder(folder) && !has_nettrace(folder))
+	if (!profile_loader_is_artifact_folder(folder) && !has_nettrace(folder))
 		return error_hint(error_new(FAULT_INPUT,
 					    "%s is not the artifact folder of a finished run",
 					    folder),
@@ -63,7 +63,7 @@ static struct error *run(const struct arguments *arguments)
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_string_printf(text, "Bundle: %s (%s)\nOn any machine, %s.\n", path,
 			quantity_size((double)status.st_size).text,
-			loaded_is_artifact_folder(folder)
+			profile_loader_is_artifact_folder(folder)
 				? "profile-hot-path report and summary read it"
 				: "unzip it and open trace.nettrace in PerfView");
 	return output_text(text);

@@ -1,9 +1,9 @@
 #include "base/quantity.h"
 #include "base/text.h"
-#include "cli/arguments.h"
-#include "cli/output.h"
-#include "job/profile_job.h"
-#include "run/environment.h"
+#include "bench/profile/profile_job.h"
+#include "cli/common/arguments.h"
+#include "cli/common/output.h"
+#include "runtime/environment.h"
 #include "store/artifact.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "base/quantity.h"
-#include "cli/arguments.h"
-#include "cli/output.h"
-#include "live/census.h"
-#include "report/table.h"
+#include "cli/common/arguments.h"
+#include "cli/common/output.h"
+#include "live/monitor/process_list.h"
+#include "report/text/table.h"
 #include "store/json.h"
 #include "store/result.h"
 
@@ -15,14 +15,14 @@ static const char *const frames[] = {
 	[NAMING_NEEDS_RESTART] = "needs-restart",
 };
 
-static const char *runtime_name(const struct census_row *row)
+static const char *runtime_name(const struct process_list_row *row)
 {
 	if (row->stat.is_kernel_thread)
 		return "kernel";
 	return row->naming.state == NAMING_UNKNOWN ? NULL : runtime_names[row->naming.runtime];
 }
 
-static const char *advice(const struct census_row *row)
+static const char *advice(const struct process_list_row *row)
 {
 	return row->naming.state == NAMING_NEEDS_RESTART ? row->naming.advice : NULL;
 }
@@ -31,7 +31,8 @@ static json_t *to_json(const GArray *rows)
 {
 	json_t *list = json_array();
 	for (guint i = 0; i < rows->len; i++) {
-		const struct census_row *row = &g_array_index(rows, struct census_row, i);
+		const struct process_list_row *row =
+			&g_array_index(rows, struct process_list_row, i);
 		json_array_append_new(list, json_pack("{si so so so si so ss so}", "pid", row->pid,
 						      "name", json_text(row->stat.name),
 						      "cpu_percent", json_figure(row->cpu_percent),
@@ -55,7 +56,8 @@ static void write_table(GString *out, const GArray *rows, guint most)
 	table_column(table, "name", TABLE_LEFT);
 	const char *advised[RUNTIME_COUNT] = { 0 };
 	for (guint i = 0; i < MIN(rows->len, most); i++) {
-		const struct census_row *row = &g_array_index(rows, struct census_row, i);
+		const struct process_list_row *row =
+			&g_array_index(rows, struct process_list_row, i);
 		table_cell(table, "%d", row->pid);
 		table_cell(table, "%.1f%%", row->cpu_percent);
 		table_cell(table, "%s", quantity_size(row->rss_bytes).text);
@@ -78,8 +80,8 @@ static void write_table(GString *out, const GArray *rows, guint most)
 
 static struct error *run(const struct arguments *arguments)
 {
-	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct census_row));
-	TRY(census_take(rows));
+	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct process_list_row));
+	TRY(process_list_read(rows));
 	if (arguments_value(arguments, "json")) {
 		json_auto_t *document = to_json(rows);
 		return output_json(document);

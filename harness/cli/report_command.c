@@ -1,7 +1,7 @@
-#include "cli/arguments.h"
-#include "cli/output.h"
-#include "job/report_job.h"
-#include "report/profile_text.h"
+#include "cli/common/arguments.h"
+#include "cli/common/output.h"
+#include "report/report_job.h"
+#include "report/text/profile_text.h"
 
 static struct error *run(const struct arguments *arguments)
 {
@@ -10,7 +10,7 @@ static struct error *run(const struct arguments *arguments)
 					  .event = arguments_value(arguments, "event"),
 					  .output = arguments_value(arguments, "output"),
 					  .base = base };
-	SCOPED(loaded) struct loaded *loaded = NULL;
+	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
 	g_autofree char *folder = NULL;
 	TRY(report_job_run(&request, &loaded, &folder));
 	if (arguments_value(arguments, "json")) {
@@ -21,7 +21,7 @@ static struct error *run(const struct arguments *arguments)
 		return output_json(document);
 	}
 	g_autoptr(GString) summary = g_string_new(NULL);
-	struct subject subject = loaded_subject(loaded);
+	struct subject subject = loaded_profile_subject(loaded);
 	profile_text_summary(summary, &subject);
 	g_string_append_printf(summary, "\nArtifacts: %s\n", output_short_path(folder));
 	return output_text(summary);

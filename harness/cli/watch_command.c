@@ -1,9 +1,9 @@
-#include "cli/arguments.h"
-#include "cli/live_options.h"
-#include "cli/output.h"
-#include "job/guest.h"
-#include "job/trace_folder.h"
-#include "job/watch_job.h"
+#include "cli/common/arguments.h"
+#include "cli/common/live_options.h"
+#include "cli/common/output.h"
+#include "live/record/trace_folder.h"
+#include "live/target/guest.h"
+#include "live/watch/watch_job.h"
 
 static struct error *check_triggers(const struct watch_settings *settings, bool has_command)
 {

@@ -52,7 +52,7 @@ struct program {
 	const char *const *run; // ends with NULL; a command's still holds its {placeholders}
 	enum runtime runtime;
 	// Of the program that it is compared with. Each gets the settings of both.
-	enum runtime rival_runtime;
+	enum runtime other_side_runtime;
 	int cpus;	    // a number of CPUs, CPUS_AUTO or CPUS_ALL
 	const char *root;   // the absolute folder in which `build` and `run` start
 	const char *origin; // "scenarios/json.lua:14"

@@ -50,9 +50,10 @@ void case_change_free(struct case_change *change)
 	g_free(change);
 }
 
-bool case_change_was_crowded(const struct case_change *change)
+bool case_change_had_other_load(const struct case_change *change)
 {
-	return fmax(change->sides[BASE]->crowded, change->sides[HEAD]->crowded) > NOTABLE_CROWD;
+	return fmax(change->sides[BASE]->crowded, change->sides[HEAD]->crowded) >
+	       NOTABLE_OTHER_LOAD;
 }
 
 void case_change_explain(struct case_change *change, const char *format, ...)

@@ -43,7 +43,7 @@ struct interval {
 
 #define MOST_REPEATED_COUNTS 6
 // The share of the machine from which other programs' work is worth a warning.
-#define NOTABLE_CROWD 0.25
+#define NOTABLE_OTHER_LOAD 0.25
 
 struct measurement {
 	const char *operation;
@@ -66,7 +66,7 @@ struct measurement {
 	double contended; // the share of a profile's time in which others had its CPU
 	// Others' share of the machine, if time spent waiting behind them could not be left out.
 	double crowded;
-	double gauge_ns;	   // the machine's speed beside those processes: see probe/gauge.h
+	double gauge_ns; // the machine's speed beside those processes: see probe/calibration.h
 	GArray *process_ns_per_op; // of double: a figure for each fresh process
 	GArray *counters;	   // of struct counter, over `iterations`
 	double handover_ns;	   // task-clock of an empty batch, which the counters include once

@@ -1,7 +1,7 @@
 #include "probe/cgroup.h"
 
 #include "base/file.h"
-#include "probe/keyed.h"
+#include "probe/proc_text.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -93,16 +93,17 @@ static GPtrArray *find_levels(const char *root, const char *memberships, const c
 static double number_in(const char *folder, const char *name)
 {
 	g_autofree char *text = file_peek("%s/%s", folder, name);
-	return keyed_leading_number(text);
+	return proc_text_leading_number(text);
 }
 
 static double cpu_limit_in(const char *folder)
 {
 	g_autofree char *both = file_peek("%s/cpu.max", folder);
 	const char *space = both ? strchr(both, ' ') : NULL;
-	double quota = space ? keyed_leading_number(both) : number_in(folder, "cpu.cfs_quota_us");
-	double period =
-		space ? keyed_leading_number(space + 1) : number_in(folder, "cpu.cfs_period_us");
+	double quota =
+		space ? proc_text_leading_number(both) : number_in(folder, "cpu.cfs_quota_us");
+	double period = space ? proc_text_leading_number(space + 1)
+			      : number_in(folder, "cpu.cfs_period_us");
 	return quota > 0 && period > 0 ? quota / period : INFINITY;
 }
 
@@ -116,10 +117,10 @@ static double memory_limit_in(const char *folder)
 static void read_throttling(const char *folder, struct cgroup_reading *reading)
 {
 	g_autofree char *text = file_peek("%s/cpu.stat", folder);
-	double us = keyed_number(text, "throttled_usec");
-	reading->periods = keyed_number(text, "nr_periods");
-	reading->throttled_periods = keyed_number(text, "nr_throttled");
-	reading->throttled_ns = isnan(us) ? keyed_number(text, "throttled_time") : us * 1000;
+	double us = proc_text_number(text, "throttled_usec");
+	reading->periods = proc_text_number(text, "nr_periods");
+	reading->throttled_periods = proc_text_number(text, "nr_throttled");
+	reading->throttled_ns = isnan(us) ? proc_text_number(text, "throttled_time") : us * 1000;
 }
 
 // The kernel spells groups for the reader's namespace, so the mounts are the reader's too.

@@ -46,7 +46,7 @@ static int open_one(struct counters *counters, struct perf_event_attr attr, pid_
 	return cause == ESRCH ? 0 : cause;
 }
 
-static struct error *open_event(struct counters *counters, guint index, struct target target,
+static struct error *open_event(struct counters *counters, guint index, struct probe_target target,
 				const GArray *tids)
 {
 	const struct event *event = &g_array_index(counters->events, struct event, index);
@@ -69,7 +69,7 @@ static struct error *open_event(struct counters *counters, guint index, struct t
 	return NULL;
 }
 
-struct error *counters_open(struct target target, const GArray *events, bool user_only,
+struct error *counters_open(struct probe_target target, const GArray *events, bool user_only,
 			    struct counters **out)
 {
 	bool sees_kernel;
@@ -80,7 +80,7 @@ struct error *counters_open(struct target target, const GArray *events, bool use
 	counters->handles = handle_array_new();
 	counters->uses = g_array_new(FALSE, FALSE, sizeof(struct use));
 
-	g_autoptr(GArray) tids = process_family_threads(target.pid);
+	g_autoptr(GArray) tids = process_descendant_threads(target.pid);
 	for (guint i = 0; i < events->len; i++)
 		TRY(open_event(counters, i, target, tids));
 	*out = g_steal_pointer(&counters);

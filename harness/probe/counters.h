@@ -3,13 +3,13 @@
 
 #include "model/measurement.h"
 #include "probe/handle.h"
-#include "probe/target.h"
+#include "probe/probe_target.h"
 
 struct counters;
 
 // Opens an array of struct event, disabled. Events that this host lacks are kept, and read as
 // absent. With `user_only`, the kernel's part is left out even where it may be counted.
-struct error *counters_open(struct target target, const GArray *events, bool user_only,
+struct error *counters_open(struct probe_target target, const GArray *events, bool user_only,
 			    struct counters **out);
 void counters_close(struct counters *counters); // Accepts NULL.
 DEFINE_SCOPED(counters, counters_close)

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "probe/cgroup.h"
 #include "probe/cpu_ticks.h"
-#include "probe/keyed.h"
+#include "probe/proc_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,7 +41,7 @@ static const char *text_at(const char *root, const char *path)
 
 static double number_at(const char *root, const char *path)
 {
-	return keyed_leading_number(text_at(root, path));
+	return proc_text_leading_number(text_at(root, path));
 }
 
 static bool exists(const char *root, const char *path)
@@ -52,16 +52,16 @@ static bool exists(const char *root, const char *path)
 
 static const char *read_cpu_model(const char *cpuinfo)
 {
-	const char *name = intern(keyed_text(cpuinfo, "model name"));
+	const char *name = intern(proc_text_value(cpuinfo, "model name"));
 	if (name)
 		return name;
 	// Arm gives only the numbers of the maker and the design.
-	g_autofree char *maker = keyed_text(cpuinfo, "CPU implementer");
-	g_autofree char *part = keyed_text(cpuinfo, "CPU part");
+	g_autofree char *maker = proc_text_value(cpuinfo, "CPU implementer");
+	g_autofree char *part = proc_text_value(cpuinfo, "CPU part");
 	if (maker && part)
 		return intern(g_strdup_printf("implementer %s part %s", maker, part));
-	name = intern(keyed_text(cpuinfo, "uarch"));		   // RISC-V
-	return name ? name : intern(keyed_text(cpuinfo, "cpu\t")); // POWER
+	name = intern(proc_text_value(cpuinfo, "uarch"));		// RISC-V
+	return name ? name : intern(proc_text_value(cpuinfo, "cpu\t")); // POWER
 }
 
 // `list` is like "0-3,8".
@@ -81,7 +81,7 @@ static bool cpu_list_has(const char *list, int cpu)
 static void read_cpus(const char *root, struct host *host)
 {
 	g_autofree char *status = file_peek("%s/proc/self/status", root);
-	g_autofree char *allowed = keyed_text(status, "Cpus_allowed_list");
+	g_autofree char *allowed = proc_text_value(status, "Cpus_allowed_list");
 	g_autoptr(GArray) rows = cpu_ticks_read(root);
 	g_autoptr(GPtrArray) governors = g_ptr_array_new();
 	for (guint i = 0; i < rows->len; i++) {
@@ -171,7 +171,7 @@ static const char *read_virtualisation(const char *root, const char *cpuinfo)
 		"/sys/class/dmi/id/sys_vendor",
 	};
 	// Only x86 says for certain whether there is a hypervisor.
-	g_autofree char *flags = keyed_text(cpuinfo, "flags");
+	g_autofree char *flags = proc_text_value(cpuinfo, "flags");
 	if (flags && !strstr(flags, "hypervisor"))
 		return text_intern("none");
 	for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
@@ -211,7 +211,7 @@ static const char *read_system(const char *root)
 	g_autofree char *release = file_peek("%s/etc/os-release", root);
 	if (!release)
 		release = file_peek("%s/usr/lib/os-release", root);
-	g_autofree char *quoted = keyed_text(release, "PRETTY_NAME");
+	g_autofree char *quoted = proc_text_value(release, "PRETTY_NAME");
 	return quoted ? intern(g_shell_unquote(quoted, NULL)) : NULL;
 }
 
@@ -224,7 +224,7 @@ void host_read(const char *root, struct host *host)
 	*host = (struct host){
 		.cpu_model = read_cpu_model(cpuinfo),
 		.architecture = uname(&names) ? NULL : text_intern(names.machine),
-		.memory_bytes = keyed_number(meminfo, "MemTotal") * 1024,
+		.memory_bytes = proc_text_number(meminfo, "MemTotal") * 1024,
 		.kernel = text_at(root, "/proc/sys/kernel/osrelease"),
 		.system = read_system(root),
 		.turbo = read_turbo(root),

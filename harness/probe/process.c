@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "probe/keyed.h"
+#include "probe/proc_text.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -76,7 +76,7 @@ GArray *process_threads(pid_t pid)
 	return numbers_in(folder);
 }
 
-GArray *process_family(pid_t pid)
+GArray *process_with_descendants(pid_t pid)
 {
 	// Not every kernel has /proc/PID/task/TID/children, so ask everyone for their parent.
 	g_autoptr(GArray) all = process_list();
@@ -86,25 +86,25 @@ GArray *process_family(pid_t pid)
 		if (process_stat_read(g_array_index(all, pid_t, i), &stat))
 			parents[i] = stat.parent;
 	}
-	GArray *family = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	g_array_append_val(family, pid);
-	for (guint member = 0; member < family->len; member++) {
+	GArray *tree = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	g_array_append_val(tree, pid);
+	for (guint member = 0; member < tree->len; member++) {
 		for (guint i = 0; i < all->len; i++) {
-			if (parents[i] != g_array_index(family, pid_t, member))
+			if (parents[i] != g_array_index(tree, pid_t, member))
 				continue;
-			g_array_append_val(family, g_array_index(all, pid_t, i));
+			g_array_append_val(tree, g_array_index(all, pid_t, i));
 			parents[i] = -1;
 		}
 	}
-	return family;
+	return tree;
 }
 
-GArray *process_family_threads(pid_t pid)
+GArray *process_descendant_threads(pid_t pid)
 {
-	g_autoptr(GArray) family = process_family(pid);
+	g_autoptr(GArray) tree = process_with_descendants(pid);
 	GArray *tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	for (guint i = 0; i < family->len; i++) {
-		g_autoptr(GArray) threads = process_threads(g_array_index(family, pid_t, i));
+	for (guint i = 0; i < tree->len; i++) {
+		g_autoptr(GArray) threads = process_threads(g_array_index(tree, pid_t, i));
 		g_array_append_vals(tids, threads->data, threads->len);
 	}
 	return tids;
@@ -151,12 +151,12 @@ static void add_usage(pid_t pid, struct process_usage *usage)
 	usage->ended_threads_ns += own_ns - MIN(living_ns, own_ns);
 }
 
-struct process_usage process_family_usage(pid_t pid)
+struct process_usage process_total_usage(pid_t pid)
 {
 	struct process_usage usage = { 0 };
-	g_autoptr(GArray) family = process_family(pid);
-	for (guint i = 0; i < family->len; i++)
-		add_usage(g_array_index(family, pid_t, i), &usage);
+	g_autoptr(GArray) tree = process_with_descendants(pid);
+	for (guint i = 0; i < tree->len; i++)
+		add_usage(g_array_index(tree, pid_t, i), &usage);
 	return usage;
 }
 
@@ -168,5 +168,5 @@ uint64_t process_tick_ns(void)
 double process_peak_rss_bytes(pid_t pid)
 {
 	g_autofree char *status = file_peek("/proc/%d/status", pid);
-	return keyed_number(status, "VmHWM") * 1024;
+	return proc_text_number(status, "VmHWM") * 1024;
 }

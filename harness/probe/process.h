@@ -31,8 +31,8 @@ int process_open(pid_t pid, const char *name, int flags);
 // Arrays of pid_t, which the caller frees.
 GArray *process_list(void);
 GArray *process_threads(pid_t pid);
-GArray *process_family(pid_t pid);	   // the process, then its living descendants
-GArray *process_family_threads(pid_t pid); // the threads of all those
+GArray *process_with_descendants(pid_t pid);   // the process, then its living descendants
+GArray *process_descendant_threads(pid_t pid); // the threads of all those
 
 // The exact CPU time of all its threads, living and dead; NAN if it has ended.
 double process_cpu_ns(pid_t pid);
@@ -46,7 +46,7 @@ struct process_usage {
 	uint64_t user_ticks, kernel_ticks;
 };
 
-struct process_usage process_family_usage(pid_t pid);
+struct process_usage process_total_usage(pid_t pid);
 
 uint64_t process_tick_ns(void);
 

@@ -62,7 +62,7 @@ static struct error *add_all_further(GArray *attrs, struct sampler_spec spec, bo
 	return NULL;
 }
 
-static struct error *open_on(const struct event *event, struct target target,
+static struct error *open_on(const struct event *event, struct probe_target target,
 			     struct sampler_spec spec, bool sees_kernel, struct stream **out)
 {
 	g_autoptr(GArray) attrs = event_attrs("", event);
@@ -84,7 +84,8 @@ static struct error *open_on(const struct event *event, struct target target,
 	return stream_open(target, attrs, spec.shares_memory ? SHARED_RING_BYTES : RING_BYTES, out);
 }
 
-struct error *sampler_open(struct target target, struct sampler_spec spec, struct stream **out)
+struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
+			   struct stream **out)
 {
 	static const struct event cycles = { "cycles", PERF_TYPE_HARDWARE,
 					     PERF_COUNT_HW_CPU_CYCLES };

@@ -21,4 +21,5 @@ uint64_t sampler_highest_frequency(void);
 // Samples on cycles, or else on the CPU clock; in the kernel too where that is allowed. The stream
 // also tells of mappings, new tasks and their names.
 // The events that are sampled with stacks come first.
-struct error *sampler_open(struct target target, struct sampler_spec spec, struct stream **out);
+struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
+			   struct stream **out);

@@ -130,7 +130,7 @@ static struct error *attach(struct stream *stream, guint index, pid_t tid)
 }
 
 // A thread that starts during a scan, from one that has no events yet, is found by the next.
-static struct error *attach_all(struct stream *stream, struct target target)
+static struct error *attach_all(struct stream *stream, struct probe_target target)
 {
 	g_autoptr(GHashTable) attached = g_hash_table_new(NULL, NULL);
 	bool found_more = true;
@@ -139,7 +139,7 @@ static struct error *attach_all(struct stream *stream, struct target target)
 			target.pid == TARGET_EVERYTHING
 				? g_array_append_val(g_array_new(FALSE, FALSE, sizeof(pid_t)),
 						     target.pid)
-				: process_family_threads(target.pid);
+				: process_descendant_threads(target.pid);
 		found_more = false;
 		for (guint i = 0; i < tids->len; i++) {
 			pid_t tid = g_array_index(tids, pid_t, i);
@@ -156,7 +156,7 @@ static struct error *attach_all(struct stream *stream, struct target target)
 				    : error_new(FAULT_MEASURE, "process %d has ended", target.pid);
 }
 
-struct error *stream_open(struct target target, const GArray *attrs, size_t ring_bytes,
+struct error *stream_open(struct probe_target target, const GArray *attrs, size_t ring_bytes,
 			  struct stream **out)
 {
 	SCOPED(stream) struct stream *stream = g_new0(struct stream, 1);

@@ -1,7 +1,7 @@
 // The records of some events on a target, from a ring on each CPU, in order of time.
 #pragma once
 
-#include "probe/target.h"
+#include "probe/probe_target.h"
 
 #include <linux/perf_event.h>
 #include <stdint.h>
@@ -35,7 +35,7 @@ struct stream;
 
 // Opens the attrs (struct perf_event_attr), disabled. One that a CPU lacks is left out there.
 // The rings shrink from `ring_bytes`, a power of two, to what this user may lock.
-struct error *stream_open(struct target target, const GArray *attrs, size_t ring_bytes,
+struct error *stream_open(struct probe_target target, const GArray *attrs, size_t ring_bytes,
 			  struct stream **out);
 void stream_close(struct stream *stream); // Accepts NULL.
 DEFINE_SCOPED(stream, stream_close)

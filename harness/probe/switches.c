@@ -8,7 +8,7 @@
 #define RING_BYTES (2 << 20)
 
 struct switches {
-	struct target target;
+	struct probe_target target;
 	struct stream *stream;
 	GHashTable *last_cpu; // tid -> CPU + 1
 	uint64_t count, migrations;
@@ -41,7 +41,7 @@ static struct error *drain(void *context)
 	return stream_drain(switches->stream, take, switches);
 }
 
-struct error *switches_open(struct target target, struct switches **out)
+struct error *switches_open(struct probe_target target, struct switches **out)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -55,7 +55,7 @@ struct error *switches_open(struct target target, struct switches **out)
 
 	*out = g_new(struct switches, 1);
 	**out = (struct switches){ target, stream, g_hash_table_new(NULL, NULL), 0, 0, false };
-	g_autoptr(GArray) tids = process_family_threads(target.pid);
+	g_autoptr(GArray) tids = process_descendant_threads(target.pid);
 	for (guint i = 0; i < tids->len; i++) {
 		struct process_stat stat;
 		if (process_stat_read(g_array_index(tids, pid_t, i), &stat))

@@ -2,12 +2,12 @@
 // read 0 there, but the kernel still sends a record of each switch.
 #pragma once
 
-#include "probe/target.h"
+#include "probe/probe_target.h"
 
 struct switches;
 
-struct error *switches_open(struct target target, struct switches **out); // Disabled.
-void switches_close(struct switches *switches);				  // Accepts NULL.
+struct error *switches_open(struct probe_target target, struct switches **out); // Disabled.
+void switches_close(struct switches *switches);					// Accepts NULL.
 
 void switches_enable(struct switches *switches, bool enabled);
 struct pump switches_pump(struct switches *switches);

@@ -1,6 +1,6 @@
 #include "stats/culprits.h"
 
-#include "stats/blame.h"
+#include "stats/attribution.h"
 #include "stats/distribution.h"
 
 #define FALSE_CULPRIT_CHANCE 0.01 // over all the functions of a case
@@ -14,7 +14,7 @@ struct cost {
 	double shares[SIDES];
 };
 
-struct trial {
+struct candidate {
 	const double *samples;
 	double ns_per_op[SIDES];
 	double direction; // 1 for slower, -1 for faster
@@ -24,10 +24,10 @@ struct trial {
 	double least_score, least_ns;
 };
 
-static double gain_ns(const struct trial *trial, const struct cost *cost)
+static double gain_ns(const struct candidate *candidate, const struct cost *cost)
 {
-	return cost->shares[HEAD] * trial->ns_per_op[HEAD] -
-	       cost->shares[BASE] * trial->ns_per_op[BASE];
+	return cost->shares[HEAD] * candidate->ns_per_op[HEAD] -
+	       cost->shares[BASE] * candidate->ns_per_op[BASE];
 }
 
 // By how many standard errors shares[HEAD] * ratio exceeds shares[BASE], if both are binomial.
@@ -41,48 +41,50 @@ static double score_of(const double shares[SIDES], const double samples[SIDES], 
 	return variance > 0 ? (shares[HEAD] * ratio - shares[BASE]) / sqrt(variance) : 0;
 }
 
-static double gain_score(const struct trial *trial, const struct cost *cost)
+static double gain_score(const struct candidate *candidate, const struct cost *cost)
 {
-	return trial->direction * score_of(cost->shares, trial->samples, trial->ratio);
+	return candidate->direction * score_of(cost->shares, candidate->samples, candidate->ratio);
 }
 
-static bool is_culprit(const struct trial *trial, const struct cost *cost)
+static bool is_culprit(const struct candidate *candidate, const struct cost *cost)
 {
-	return gain_score(trial, cost) > trial->least_score &&
-	       trial->direction * gain_ns(trial, cost) > trial->least_ns;
+	return gain_score(candidate, cost) > candidate->least_score &&
+	       candidate->direction * gain_ns(candidate, cost) > candidate->least_ns;
 }
 
 static int by_gain(const void *left, const void *right, void *data)
 {
 	const struct cost *a = left, *b = right;
-	const struct trial *trial = data;
-	double lead = trial->direction * (gain_ns(trial, a) - gain_ns(trial, b));
+	const struct candidate *candidate = data;
+	double lead = candidate->direction * (gain_ns(candidate, a) - gain_ns(candidate, b));
 	return lead != 0 ? (lead < 0) - (lead > 0) : g_strcmp0(a->name, b->name);
 }
 
 // Of struct cost, most in the direction of the change first.
-static GArray *costs_of(const struct trial *trial, const struct blame *blames, size_t count)
+static GArray *costs_of(const struct candidate *candidate,
+			const struct attributed_stack *attribution, size_t count)
 {
 	GArray *costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
 	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); // counted from 1
 	for (size_t i = 0; i < count; i++) {
-		guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, blames[i].name));
+		guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, attribution[i].name));
 		if (!place) {
-			g_array_append_vals(costs, &(struct cost){ .name = blames[i].name }, 1);
+			g_array_append_vals(costs, &(struct cost){ .name = attribution[i].name },
+					    1);
 			place = costs->len;
-			g_hash_table_insert(places, (void *)blames[i].name,
+			g_hash_table_insert(places, (void *)attribution[i].name,
 					    GUINT_TO_POINTER(place));
 		}
-		g_array_index(costs, struct cost, place - 1).shares[blames[i].side] +=
-			blames[i].share;
+		g_array_index(costs, struct cost, place - 1).shares[attribution[i].side] +=
+			attribution[i].share;
 	}
-	g_array_sort_with_data(costs, by_gain, (void *)trial);
+	g_array_sort_with_data(costs, by_gain, (void *)candidate);
 	return costs;
 }
 
 // Whether the first of a helper's callers gained while the others stood still. Had the helper
 // itself changed, each caller would have kept its part of it.
-static bool first_gained_alone(const struct trial *trial, const GArray *callers)
+static bool first_gained_alone(const struct candidate *candidate, const GArray *callers)
 {
 	const struct cost *first = &g_array_index(callers, struct cost, 0);
 	struct cost others = { 0 };
@@ -94,68 +96,71 @@ static bool first_gained_alone(const struct trial *trial, const GArray *callers)
 		if (whole <= 0)
 			return false;
 		parts[side] = first->shares[side] / whole;
-		samples[side] = whole * trial->samples[side];
+		samples[side] = whole * candidate->samples[side];
 	}
-	return first->name && is_culprit(trial, first) &&
-	       trial->direction * score_of(parts, samples, 1) > CALLER_SCORE &&
-	       (fabs(gain_score(trial, &others)) < CALLER_SCORE ||
-		fabs(gain_ns(trial, &others)) < fabs(gain_ns(trial, first)) / 4);
+	return first->name && is_culprit(candidate, first) &&
+	       candidate->direction * score_of(parts, samples, 1) > CALLER_SCORE &&
+	       (fabs(gain_score(candidate, &others)) < CALLER_SCORE ||
+		fabs(gain_ns(candidate, &others)) < fabs(gain_ns(candidate, first)) / 4);
 }
 
-// Moves each named blame to its caller. False if, on both sides, most were real calls.
-static bool climb_inlined(const struct blames *blames, struct blame *climbers, size_t count)
+// Moves each named share to its caller. False if, on both sides, most were real calls.
+static bool climb_inlined(const struct attribution *attribution, struct attributed_stack *climbers,
+			  size_t count)
 {
 	double lead[SIDES] = { 0 };
-	for (struct blame *at = climbers; at < climbers + count; at++) {
-		const struct profile *profile = blames->profiles[at->side];
+	for (struct attributed_stack *at = climbers; at < climbers + count; at++) {
+		const struct profile *profile = attribution->profiles[at->side];
 		lead[at->side] +=
 			profile_node_frame(profile, at->node)->inlined ? at->share : -at->share;
 		at->node = profile_node(profile, at->node)->parent;
-		at->name = blames_name(blames, at->side, at->node);
+		at->name = attribution_name(attribution, at->side, at->node);
 	}
 	return lead[BASE] > 0 || lead[HEAD] > 0;
 }
 
-// Passes an inlined helper's blame up to the one caller in which it gained, if there is one.
-static void pass_to_caller(const struct trial *trial, struct blames *blames, const char *name)
+// Passes an inlined helper's gain up to the one caller in which it gained, if there is one.
+static void pass_to_caller(const struct candidate *candidate, struct attribution *attribution,
+			   const char *name)
 {
-	g_autofree struct blame *climbers =
-		g_memdup2(blames->all, blames->count * sizeof *climbers);
-	g_autofree size_t *origins = g_new(size_t, blames->count);
-	size_t count = blames->count;
+	g_autofree struct attributed_stack *climbers =
+		g_memdup2(attribution->all, attribution->count * sizeof *climbers);
+	g_autofree size_t *origins = g_new(size_t, attribution->count);
+	size_t count = attribution->count;
 	for (size_t i = 0; i < count; i++)
 		origins[i] = i;
 
-	for (bool is_to_blame = false; name;) {
+	for (bool is_culprit = false; name;) {
 		size_t kept = 0;
 		for (size_t i = 0; i < count; i++) {
 			if (climbers[i].name != name)
 				continue;
-			if (is_to_blame)
-				blames->all[origins[i]].name = name;
+			if (is_culprit)
+				attribution->all[origins[i]].name = name;
 			climbers[kept] = climbers[i];
 			origins[kept++] = origins[i];
 		}
 		count = kept;
-		if (!climb_inlined(blames, climbers, count))
+		if (!climb_inlined(attribution, climbers, count))
 			return;
-		g_autoptr(GArray) callers = costs_of(trial, climbers, count);
+		g_autoptr(GArray) callers = costs_of(candidate, climbers, count);
 		// A sole caller tells nothing, but may itself be a helper with several.
-		is_to_blame = callers->len > 1;
-		if (is_to_blame && !first_gained_alone(trial, callers))
+		is_culprit = callers->len > 1;
+		if (is_culprit && !first_gained_alone(candidate, callers))
 			return;
 		name = g_array_index(callers, struct cost, 0).name;
 	}
 }
 
-static struct trial trial_of(const struct case_change *change, const struct blames *blames)
+static struct candidate candidate_of(const struct case_change *change,
+				     const struct attribution *attribution)
 {
 	const double *ns = change->sampled_ns_per_op;
 	double sampled = ns[HEAD] / ns[BASE];
 	double measured = isfinite(change->change.value) ? 1 + change->change.value : sampled;
 	bool slower = change->change.value > 0;
-	return (struct trial){
-		.samples = blames->samples,
+	return (struct candidate){
+		.samples = attribution->samples,
 		.ns_per_op = { ns[BASE], ns[HEAD] },
 		.direction = slower ? 1 : -1,
 		.ratio = slower ? fmin(sampled, measured) : fmax(sampled, measured),
@@ -164,14 +169,14 @@ static struct trial trial_of(const struct case_change *change, const struct blam
 }
 
 // Bonferroni's correction, over the functions that could reach it (Tarone, Biometrics 46, 1990).
-static double least_score(const struct trial *trial, const GArray *costs)
+static double least_score(const struct candidate *candidate, const GArray *costs)
 {
 	int tested = 0;
 	for (guint i = 0; i < costs->len; i++) {
 		const double *shares = g_array_index(costs, struct cost, i).shares;
-		tested +=
-			shares[BASE] * trial->samples[BASE] + shares[HEAD] * trial->samples[HEAD] >=
-			FEWEST_SAMPLES;
+		tested += shares[BASE] * candidate->samples[BASE] +
+				  shares[HEAD] * candidate->samples[HEAD] >=
+			  FEWEST_SAMPLES;
 	}
 	return distribution_normal(FALSE_CULPRIT_CHANCE / MAX(tested, 1));
 }
@@ -189,21 +194,21 @@ void culprits_rank(struct case_change *change)
 	    !(fabs(change->change.value) > 0))
 		return;
 
-	SCOPED(blames) struct blames *blames = blames_new(change->profiles);
-	struct trial trial = trial_of(change, blames);
-	g_autoptr(GArray) innermost = costs_of(&trial, blames->all, blames->count);
-	trial.least_score = least_score(&trial, innermost);
+	SCOPED(attribution) struct attribution *attribution = attribution_new(change->profiles);
+	struct candidate candidate = candidate_of(change, attribution);
+	g_autoptr(GArray) innermost = costs_of(&candidate, attribution->all, attribution->count);
+	candidate.least_score = least_score(&candidate, innermost);
 	for (guint i = 0; i < innermost->len; i++) {
 		const struct cost *cost = &g_array_index(innermost, struct cost, i);
-		if (is_culprit(&trial, cost))
-			pass_to_caller(&trial, blames, cost->name);
+		if (is_culprit(&candidate, cost))
+			pass_to_caller(&candidate, attribution, cost->name);
 	}
 
-	g_autoptr(GArray) costs = costs_of(&trial, blames->all, blames->count);
+	g_autoptr(GArray) costs = costs_of(&candidate, attribution->all, attribution->count);
 	for (guint i = 0; i < costs->len; i++) {
 		const struct cost *cost = &g_array_index(costs, struct cost, i);
-		struct culprit culprit = { cost->name, gain_ns(&trial, cost) };
-		if (is_culprit(&trial, cost))
+		struct culprit culprit = { cost->name, gain_ns(&candidate, cost) };
+		if (is_culprit(&candidate, cost))
 			g_array_append_val(change->culprits, culprit);
 	}
 }

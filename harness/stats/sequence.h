@@ -7,7 +7,7 @@
 // The pairs at the first look. Choose before seeing any figure, and keep to it.
 enum first_look {
 	FIRST_LOOK_USUAL = 12,
-	FIRST_LOOK_DEAR = 5, // for pairs that take a second or so to start
+	FIRST_LOOK_SLOW_START = 5, // for pairs that take a second or so to start
 };
 
 // Whether the interval may be looked at after this many pairs, before the budget ends.

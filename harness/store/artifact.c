@@ -2,8 +2,8 @@
 // earlier result never has a name that the guardian or a sweep would remove.
 #include "store/artifact.h"
 
+#include "base/atomic_file.h"
 #include "base/clock.h"
-#include "base/draft.h"
 #include "base/file.h"
 #include "base/guardian.h"
 #include "base/secret.h"
@@ -221,7 +221,7 @@ static struct error *mask_secrets(const struct artifact *artifact)
 struct error *artifact_finish(struct artifact *artifact)
 {
 	TRY(artifact_reword(artifact, mask_secrets(artifact)));
-	TRY(artifact_reword(artifact, draft_flush(artifact->staging)));
+	TRY(artifact_reword(artifact, atomic_file_flush(artifact->staging)));
 	SCOPED(fd) int lock = lock_folder(artifact->parent);
 	recover(artifact);
 	if (!put_in_place(artifact))
@@ -229,7 +229,7 @@ struct error *artifact_finish(struct artifact *artifact)
 	// The run has finished even if the stale folder cannot be moved.
 	if (keep_if_foreign(artifact->failed))
 		discard(artifact, artifact->failed);
-	draft_flush_names(artifact->parent);
+	atomic_file_flush_names(artifact->parent);
 	return NULL;
 }
 

@@ -1,12 +1,10 @@
 // An artifact folder, filled out of sight and then put in place whole.
 #pragma once
 
-#include "base/error.h"
+#include "store/destination.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-#define ARTIFACT_HOME ".artifacts/profiling"
 
 struct artifact_name {
 	const char *operation;	      // as typed, so perhaps an alias

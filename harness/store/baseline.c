@@ -1,5 +1,6 @@
 #include "store/baseline.h"
 
+#include "base/atomic_file.h"
 #include "base/file.h"
 #include "model/case.h"
 #include "store/destination.h"
@@ -34,7 +35,7 @@ struct error *baseline_keep(const char *path, const struct result *next, char **
 	TRY(file_read(path, RESULT_MOST_BYTES, &data, NULL));
 	g_autoptr(GString) text = g_string_new(data);
 	g_autofree char *name = destination_kept_name(path);
-	TRY(file_replace(name, text));
+	TRY(atomic_file_replace(name, text));
 	*kept = g_steal_pointer(&name);
 	return NULL;
 }

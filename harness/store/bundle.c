@@ -1,6 +1,6 @@
 #include "store/bundle.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
@@ -67,10 +67,10 @@ static struct error *check_size(struct zip *archive, double packed_bytes)
 
 struct error *bundle_pack(const char *folder, const char *path)
 {
-	SCOPED(draft) struct draft *draft = NULL;
-	TRY(draft_open(path, &draft));
+	SCOPED(atomic_file) struct atomic_file *atomic = NULL;
+	TRY(atomic_file_open(path, &atomic));
 	SCOPED(zip) struct zip *archive = NULL;
-	TRY(open_zip(draft_path(draft), ZIP_CREATE | ZIP_TRUNCATE, &archive));
+	TRY(open_zip(atomic_file_path(atomic), ZIP_CREATE | ZIP_TRUNCATE, &archive));
 	g_autoptr(GPtrArray) names = folder_list(folder);
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *file = g_build_filename(folder, names->pdata[i], NULL);
@@ -92,7 +92,7 @@ struct error *bundle_pack(const char *folder, const char *path)
 	if (zip_close(archive))
 		return error_new(FAULT_MEASURE, "cannot write %s: %s", path, zip_strerror(archive));
 	archive = NULL;
-	return draft_publish(draft);
+	return atomic_file_publish(atomic);
 }
 
 bool bundle_is_one(const char *path)

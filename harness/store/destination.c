@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/trust.h"
-#include "store/artifact.h"
 
 #include <errno.h>
 #include <fcntl.h>

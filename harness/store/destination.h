@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#define ARTIFACT_HOME ".artifacts/profiling"
 #define DESTINATION_PREVIOUS ".previous"
 #define DESTINATION_FAILED ".failed"
 

@@ -1,12 +1,12 @@
 #include "trace/collector.h"
 
 #include "probe/process.h"
-#include "trace/unwind.h"
+#include "trace/unwind/unwind.h"
 
 #include <string.h>
 
 struct collector {
-	struct target target;
+	struct probe_target target;
 	struct stream *stream;
 	// All of the stream's events lay their records out alike.
 	const struct perf_event_attr *attr;
@@ -50,7 +50,7 @@ static struct error *drain(void *context)
 	return stream_drain(collector->stream, take_encoded, collector);
 }
 
-struct error *collector_open(struct target target, struct sampler_spec spec,
+struct error *collector_open(struct probe_target target, struct sampler_spec spec,
 			     struct module_set *modules, record_sink *sink, void *context,
 			     struct collector **out)
 {
@@ -88,7 +88,8 @@ struct error *collector_start(struct collector *collector)
 	// In this order, so that nothing is mapped unseen between the two.
 	stream_enable(collector->stream, true);
 	pid_t pid = collector->target.pid;
-	g_autoptr(GArray) pids = pid == TARGET_EVERYTHING ? process_list() : process_family(pid);
+	g_autoptr(GArray) pids =
+		pid == TARGET_EVERYTHING ? process_list() : process_with_descendants(pid);
 	for (guint i = 0; i < pids->len; i++)
 		TRY(snapshot_process(g_array_index(pids, pid_t, i), take, collector));
 	return NULL;

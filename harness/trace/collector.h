@@ -2,15 +2,15 @@
 #pragma once
 
 #include "probe/sampler.h"
-#include "trace/module_set.h"
-#include "trace/snapshot.h"
+#include "trace/formats/snapshot.h"
+#include "trace/symbols/module_set.h"
 
 struct collector;
 
 // Sampling is still off. The target's files will be opened into the module set. The sink gets each
 // record in order of time: a sample with its call chain, a mapping with its build id. The
 // samples of further events have no chain.
-struct error *collector_open(struct target target, struct sampler_spec spec,
+struct error *collector_open(struct probe_target target, struct sampler_spec spec,
 			     struct module_set *modules, record_sink *sink, void *context,
 			     struct collector **out);
 void collector_close(struct collector *collector); // Accepts NULL.

@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/trust.h"
 #include "probe/stream.h"
-#include "trace/generated.h"
-#include "trace/map_files.h"
-#include "trace/perf_reader.h"
-#include "trace/perf_writer.h"
-#include "trace/unwind.h"
+#include "trace/formats/perf_reader.h"
+#include "trace/formats/perf_writer.h"
+#include "trace/symbols/generated.h"
+#include "trace/symbols/map_files.h"
+#include "trace/unwind/unwind.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/host.h"
-#include "trace/module_set.h"
+#include "trace/symbols/module_set.h"
 
 // Writes folder/perf.data, with every event's samples unwound, and copies in the perf maps and JIT
 // dumps of the sampled processes. Gives the modules that can name it, what the file tells of its

@@ -3,9 +3,9 @@
 #include "base/index.h"
 #include "base/quantity.h"
 #include "probe/event.h"
-#include "trace/generated.h"
-#include "trace/perf_reader.h"
-#include "trace/unwind.h"
+#include "trace/formats/perf_reader.h"
+#include "trace/symbols/generated.h"
+#include "trace/unwind/unwind.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "model/measurement.h"
 #include "model/profile.h"
-#include "trace/module_set.h"
+#include "trace/symbols/module_set.h"
 
 // Names come from the module set, and from the perf maps beside the file. Fills in all of
 // `sampling` but `iterations` and `unseen`.

@@ -1,8 +1,8 @@
 #include "trace/recording.h"
 
 #include "trace/collector.h"
-#include "trace/map_files.h"
-#include "trace/perf_writer.h"
+#include "trace/formats/perf_writer.h"
+#include "trace/symbols/map_files.h"
 
 struct recording {
 	struct collector *collector;
@@ -26,7 +26,7 @@ static struct error *take(void *context, struct record *record)
 	return perf_writer_add(recording->writer, record);
 }
 
-struct error *recording_start(struct target target, struct sampler_spec spec,
+struct error *recording_start(struct probe_target target, struct sampler_spec spec,
 			      struct module_set *modules, const char *path, struct recording **out)
 {
 	SCOPED(recording) struct recording *recording = g_new0(struct recording, 1);

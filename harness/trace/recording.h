@@ -2,12 +2,12 @@
 #pragma once
 
 #include "probe/sampler.h"
-#include "trace/module_set.h"
+#include "trace/symbols/module_set.h"
 
 struct recording;
 
 // Sampling is on when this returns. The target's files are opened into the module set.
-struct error *recording_start(struct target target, struct sampler_spec spec,
+struct error *recording_start(struct probe_target target, struct sampler_spec spec,
 			      struct module_set *modules, const char *path, struct recording **out);
 struct pump recording_pump(struct recording *recording);
 uint64_t recording_samples(const struct recording *recording); // As far as it has been pumped.

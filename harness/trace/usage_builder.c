@@ -4,7 +4,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "probe/event.h"
-#include "trace/perf_reader.h"
+#include "trace/formats/perf_reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -126,7 +126,7 @@ static void start_process(struct builder *builder, const struct record *record)
 	g_hash_table_insert(builder->names, GINT_TO_POINTER(record->pid), (void *)parent);
 }
 
-// Credits the time since the thread was last seen. A sample counts as a sighting, since a thread
+// Credits the time since the thread was last seen. A sample counts as a reading, since a thread
 // that runs all through a trace is never switched.
 static void see(struct builder *builder, const struct record *record, bool was_on, bool stays_on)
 {

@@ -26,8 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			json_dumps(json_object_get(files, names[i]), JSON_ENCODE_ANY);
 		fuzz_write(names[i], text, text ? strlen(text) : 0);
 	}
-	SCOPED(loaded) struct loaded *loaded = NULL;
-	if (fuzz_passes(loaded_open(fuzz_folder(), (struct load_options){ 0 }, &loaded)))
+	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
+	if (fuzz_passes(profile_loader_open(fuzz_folder(), (struct load_options){ 0 }, &loaded)))
 		fuzz_report(loaded);
 	return 0;
 }

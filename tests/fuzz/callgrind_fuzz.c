@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "base/file.h"
-#include "run/callgrind.h"
+#include "bench/passes/callgrind.h"
 
 #define OPTION "--callgrind-out-file="
 #define MOST_DUMPS 8

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "probe/crash_note.h"
-#include "run/crash.h"
+#include "report/text/crash.h"
 
 #define STACK_GIVEN 512
 

@@ -1,8 +1,8 @@
 // A binary: its symbols, unwind tables, lines and instructions.
 #include "support.h"
 
-#include "trace/binary.h"
-#include "trace/code_match.h"
+#include "trace/symbols/binary.h"
+#include "trace/symbols/code_match.h"
 
 #include <fcntl.h>
 

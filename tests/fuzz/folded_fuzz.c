@@ -1,15 +1,16 @@
 // Folded stacks, on through their reports.
 #include "support.h"
 
-#include "report/folded.h"
-#include "trace/perf_file.h"
+#include "report/export/folded.h"
+#include "trace/formats/perf_file.h"
 
 static GString *fold(const void *data, size_t size, bool with_reports)
 {
 	const char *path = fuzz_write("stacks", data, size);
-	SCOPED(loaded) struct loaded *loaded = NULL;
+	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
 	if (perf_file_is_binary(path) ||
-	    !fuzz_passes(loaded_open(path, (struct load_options){ NULL, fuzz_folder() }, &loaded)))
+	    !fuzz_passes(profile_loader_open(path, (struct load_options){ NULL, fuzz_folder() },
+					     &loaded)))
 		return NULL;
 	if (with_reports)
 		fuzz_report(loaded);

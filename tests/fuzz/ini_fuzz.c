@@ -1,7 +1,7 @@
 // hot-path.ini, which must read the same however an editor saved it.
 #include "support.h"
 
-#include "plan/settings.h"
+#include "config/settings.h"
 
 // The error, or some settings of each kind.
 static char *reading_of(const char *text, size_t size)

@@ -1,8 +1,8 @@
 // The names that runtimes and linkers give to code.
 #include "support.h"
 
-#include "trace/method_name.h"
-#include "trace/symbol.h"
+#include "trace/symbols/method_name.h"
+#include "trace/symbols/symbol.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,9 +2,9 @@
 #include "program.h"
 
 #include "base/file.h"
-#include "report/usage_text.h"
-#include "trace/perf_file.h"
-#include "trace/perf_reader.h"
+#include "report/text/usage_text.h"
+#include "trace/formats/perf_file.h"
+#include "trace/formats/perf_reader.h"
 #include "trace/usage_builder.h"
 
 static uint64_t count_samples(const char *path)
@@ -38,14 +38,14 @@ static void report(const char *path)
 	const char *folder = fuzz_path("imported");
 	folder_remove(folder);
 	fuzz_require(!folder_make(folder));
-	SCOPED(loaded) struct loaded *loaded = NULL, *again = NULL;
-	if (!fuzz_passes(loaded_open(path, (struct load_options){ NULL, folder }, &loaded)))
+	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL, *again = NULL;
+	if (!fuzz_passes(profile_loader_open(path, (struct load_options){ NULL, folder }, &loaded)))
 		return;
 	fuzz_report(loaded);
 
 	// The import loses no sample, and the folder alone gives the same profile.
 	fuzz_require(count_samples(path) == count_samples(fuzz_path("imported/perf.data")));
-	fuzz_require(!loaded_open(folder, (struct load_options){ 0 }, &again));
+	fuzz_require(!profile_loader_open(folder, (struct load_options){ 0 }, &again));
 	fuzz_require(again->profile->weight == loaded->profile->weight);
 	fuzz_require(again->profile->nodes->len == loaded->profile->nodes->len);
 	for (guint i = 0; i < loaded->profile->tallies->len; i++)

@@ -1,7 +1,7 @@
 // A perf map, which gives the same names however it was saved.
 #include "support.h"
 
-#include "trace/generated.h"
+#include "trace/symbols/generated.h"
 
 static struct generated *load(const char *text, size_t size)
 {

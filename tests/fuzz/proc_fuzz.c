@@ -1,15 +1,15 @@
 // The files of /proc, /sys and the control groups. In an input, a line "@NAME" starts each file.
 #include "support.h"
 
-#include "live/core_memory.h"
-#include "live/resident.h"
-#include "live/roster.h"
+#include "live/monitor/thread_stats.h"
+#include "live/watch/core_memory.h"
 #include "probe/cgroup.h"
 #include "probe/host.h"
 #include "probe/process.h"
-#include "report/host_text.h"
-#include "trace/kernel_names.h"
-#include "trace/snapshot.h"
+#include "report/text/host_text.h"
+#include "runtime/process_view.h"
+#include "trace/formats/snapshot.h"
+#include "trace/symbols/kernel_names.h"
 
 #include <math.h>
 #include <signal.h>
@@ -86,19 +86,19 @@ static struct error *take(G_GNUC_UNUSED void *context, struct record *record)
 
 static void read_process(pid_t pid)
 {
-	process_family_usage(pid);
+	process_total_usage(pid);
 	process_peak_rss_bytes(pid);
 	fuzz_require(!snapshot_process(pid, take, NULL));
 	g_array_unref(core_memory_regions(pid));
-	struct resident resident;
-	if (resident_read(pid, &resident)) {
-		resident_catches(&resident, SIGQUIT);
-		g_free(resident_variable(&resident, "TMPDIR"));
+	struct process_view view;
+	if (process_view_read(pid, &view)) {
+		process_view_catches(&view, SIGQUIT);
+		g_free(process_view_variable(&view, "TMPDIR"));
 	}
-	struct roster *roster = roster_open(pid);
+	struct thread_stats *thread_stats = thread_stats_open(pid);
 	g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(struct thread_totals));
-	roster_read(roster, 1, threads);
-	roster_close(roster);
+	thread_stats_read(thread_stats, 1, threads);
+	thread_stats_close(thread_stats);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 // A line from a worker.
 #include "support.h"
 
-#include "run/protocol.h"
+#include "bench/worker/protocol.h"
 
 #include <math.h>
 

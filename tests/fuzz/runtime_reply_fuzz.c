@@ -1,14 +1,14 @@
 // What a .NET runtime or a JVM answers on its socket.
 #include "support.h"
 
-#include "live/dotnet.h"
-#include "live/jvm.h"
+#include "runtime/dotnet/diagnostics.h"
+#include "runtime/jvm/attach.h"
 
 #include <sys/socket.h>
 
 #define LONGEST_REPLY 4096
 
-struct error *__wrap_channel_open(const struct resident *resident, const char *folder,
+struct error *__wrap_channel_open(const struct process_view *view, const char *folder,
 				  const char *name, int *fd);
 
 static const uint8_t *reply;
@@ -16,7 +16,7 @@ static size_t reply_size;
 static int runtime_end = -1;
 
 // Gives a socket on which the reply is waiting.
-struct error *__wrap_channel_open(G_GNUC_UNUSED const struct resident *resident,
+struct error *__wrap_channel_open(G_GNUC_UNUSED const struct process_view *view,
 				  G_GNUC_UNUSED const char *folder, G_GNUC_UNUSED const char *name,
 				  int *fd)
 {
@@ -35,14 +35,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 							    { 0 } };
 	reply = data;
 	reply_size = MIN(size, LONGEST_REPLY);
-	struct resident resident = { .pid = getpid() };
+	struct process_view view = { .pid = getpid() };
 	struct dotnet_session session;
 	bool keeps;
-	if (fuzz_passes(dotnet_start_session(&resident, providers, false, &session)))
+	if (fuzz_passes(dotnet_start_session(&view, providers, false, &session)))
 		close(session.fd);
-	if (fuzz_passes(dotnet_enable_maps(&resident)))
+	if (fuzz_passes(dotnet_enable_maps(&view)))
 		fuzz_require(!memcmp(data, "DOTNET_IPC_V1", strlen("DOTNET_IPC_V1")));
-	if (fuzz_passes(jvm_keeps_frame_pointers(&resident, &keeps)))
+	if (fuzz_passes(jvm_keeps_frame_pointers(&view, &keeps)))
 		fuzz_require(data[0] == '0');
 	return 0;
 }

@@ -2,13 +2,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "report/flamegraph.h"
-#include "report/folded.h"
-#include "report/host_text.h"
-#include "report/html.h"
-#include "report/profile_text.h"
-#include "report/speedscope.h"
-#include "report/stat_text.h"
+#include "report/export/flamegraph.h"
+#include "report/export/folded.h"
+#include "report/export/speedscope.h"
+#include "report/html/html.h"
+#include "report/text/host_text.h"
+#include "report/text/profile_text.h"
+#include "report/text/stat_text.h"
 #include "store/json.h"
 #include "store/sources.h"
 #include "store/timeline_file.h"
@@ -128,9 +128,9 @@ GDir *__wrap_g_dir_open(const char *path, guint flags, GError **cause)
 	return __real_g_dir_open(redirect(path, room), flags, cause);
 }
 
-void fuzz_report(const struct loaded *loaded)
+void fuzz_report(const struct loaded_profile *loaded)
 {
-	struct subject subject = loaded_subject(loaded);
+	struct subject subject = loaded_profile_subject(loaded);
 	json_auto_t *timeline = NULL, *sources = NULL;
 	if ((loaded->folder && !fuzz_passes(timeline_file_read(loaded->folder, &timeline))) ||
 	    !fuzz_passes(sources_gather(subject.profile, subject.origin, NULL, &sources)))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "job/loaded.h"
+#include "report/profile_loader.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -29,4 +29,4 @@ const char *fuzz_write(const char *name, const void *data, size_t size);
 void fuzz_replace_proc(void);
 
 // Makes every report of a profile, in memory.
-void fuzz_report(const struct loaded *loaded);
+void fuzz_report(const struct loaded_profile *loaded);

@@ -1,7 +1,7 @@
 // What people type as a value: quantities, triggers, shards, events and counters.
 #include "support.h"
 
-#include "live/dial.h"
+#include "live/monitor/monitor_counter.h"
 #include "model/trigger.h"
 #include "probe/event.h"
 
@@ -43,8 +43,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(GArray) events = NULL;
 	if (fuzz_passes(event_parse_list(text, &events)))
 		fuzz_require(events->len);
-	g_autoptr(GPtrArray) dials = g_ptr_array_new();
-	if (fuzz_passes(dial_select(text, dials)))
-		fuzz_require(dials->len);
+	g_autoptr(GPtrArray) columns = g_ptr_array_new();
+	if (fuzz_passes(monitor_counter_select(text, columns)))
+		fuzz_require(columns->len);
 	return 0;
 }

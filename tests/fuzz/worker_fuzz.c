@@ -1,9 +1,9 @@
 // The worker's side of the protocol, in hot_path.h: on any lines, and on those of any --set.
 #include "support.h"
 
-#include "plan/filter.h"
-#include "plan/override.h"
-#include "run/protocol.h"
+#include "bench/plan/filter.h"
+#include "bench/plan/override.h"
+#include "bench/worker/protocol.h"
 
 #include <setjmp.h>
 #include <stdlib.h>

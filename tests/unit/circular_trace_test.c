@@ -1,8 +1,8 @@
 #include "support.h"
 
-#include "live/circular_trace.h"
+#include "live/watch/circular_trace.h"
 #include "probe/stream.h"
-#include "trace/perf_reader.h"
+#include "trace/formats/perf_reader.h"
 
 #define ELDER 100
 

@@ -117,7 +117,7 @@ static void a_programs_only_function_is_named_for_a_small_change(G_GNUC_UNUSED v
 	assert_culprit((struct program_costs){ STACKS({ "main;a", { 100, 101 } }) }, "a", 1);
 }
 
-static void an_added_sleep_blames_none_of_many_functions(G_GNUC_UNUSED void **state)
+static void an_added_sleep_names_none_of_many_functions(G_GNUC_UNUSED void **state)
 {
 	struct stack stacks[101] = { 0 };
 	char names[100][16];
@@ -128,7 +128,7 @@ static void an_added_sleep_blames_none_of_many_functions(G_GNUC_UNUSED void **st
 	assert_culprit((struct program_costs){ stacks, .sleep_ns = 25 }, NULL, 0);
 }
 
-static void an_unlucky_process_does_not_blame_the_largest_function(G_GNUC_UNUSED void **state)
+static void an_unlucky_process_does_not_name_the_largest_function(G_GNUC_UNUSED void **state)
 {
 	struct program_costs costs = { STACKS({ "a", { 98, 98 } }, { "b", { 2, 5 } }),
 				       .luck = 0.03 };
@@ -142,7 +142,8 @@ static void a_change_of_inlining_is_no_culprit(G_GNUC_UNUSED void **state)
 	assert_culprit(costs, "c", 10);
 }
 
-static void an_inlined_helper_passes_blame_to_the_one_caller_that_gained(G_GNUC_UNUSED void **state)
+static void
+an_inlined_helper_passes_its_gain_to_the_one_caller_that_gained(G_GNUC_UNUSED void **state)
 {
 	struct program_costs costs = { STACKS(
 		{ "main;a;~spin;~mix", { 20, 20 } }, { "main;b;~spin;~mix", { 20, 25 } },
@@ -151,7 +152,7 @@ static void an_inlined_helper_passes_blame_to_the_one_caller_that_gained(G_GNUC_
 	assert_culprit(costs, "b", 5);
 }
 
-static void an_inlined_helper_that_gained_everywhere_keeps_the_blame(G_GNUC_UNUSED void **state)
+static void an_inlined_helper_that_gained_everywhere_stays_the_culprit(G_GNUC_UNUSED void **state)
 {
 	struct program_costs costs = { STACKS({ "a;~spin", { 45, 54 } }, { "b;~spin", { 5, 6 } },
 					      { "c", { 50, 50 } }) };
@@ -200,11 +201,11 @@ int main(void)
 		cmocka_unit_test(one_function_of_five_is_named_alone),
 		cmocka_unit_test(a_saving_is_negative_and_a_gain_against_it_is_left_out),
 		cmocka_unit_test(a_programs_only_function_is_named_for_a_small_change),
-		cmocka_unit_test(an_added_sleep_blames_none_of_many_functions),
-		cmocka_unit_test(an_unlucky_process_does_not_blame_the_largest_function),
+		cmocka_unit_test(an_added_sleep_names_none_of_many_functions),
+		cmocka_unit_test(an_unlucky_process_does_not_name_the_largest_function),
 		cmocka_unit_test(a_change_of_inlining_is_no_culprit),
-		cmocka_unit_test(an_inlined_helper_passes_blame_to_the_one_caller_that_gained),
-		cmocka_unit_test(an_inlined_helper_that_gained_everywhere_keeps_the_blame),
+		cmocka_unit_test(an_inlined_helper_passes_its_gain_to_the_one_caller_that_gained),
+		cmocka_unit_test(an_inlined_helper_that_gained_everywhere_stays_the_culprit),
 		cmocka_unit_test(unnamed_code_that_moved_is_no_culprit),
 		cmocka_unit_test(unnamed_code_is_named_by_offset_only_where_it_lines_up),
 		cmocka_unit_test(the_kernels_time_goes_to_the_function_that_entered_it),

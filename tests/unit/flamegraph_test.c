@@ -1,7 +1,7 @@
 #include "sketch.h"
 
-#include "report/flamegraph.h"
-#include "report/folded.h"
+#include "report/export/flamegraph.h"
+#include "report/export/folded.h"
 
 static void collect_text(G_GNUC_UNUSED GMarkupParseContext *context, const char *text, gsize size,
 			 void *all, G_GNUC_UNUSED GError **error)

@@ -1,6 +1,6 @@
 #include "sketch.h"
 
-#include "report/grade.h"
+#include "report/text/grade.h"
 
 static void assert_finding(struct sketch *sketch, enum grade_level level, const char *seen,
 			   const char *remedy)

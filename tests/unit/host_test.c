@@ -3,7 +3,7 @@
 #include "probe/cgroup.h"
 #include "probe/cpu_ticks.h"
 #include "probe/host.h"
-#include "report/host_text.h"
+#include "report/text/host_text.h"
 
 #include <math.h>
 #include <sched.h>

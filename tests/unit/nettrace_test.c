@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "trace/nettrace.h"
+#include "trace/formats/nettrace.h"
 
 #include <math.h>
 #include <string.h>

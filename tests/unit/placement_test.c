@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/child.h"
-#include "trace/placement.h"
+#include "trace/symbols/placement.h"
 
 // Each macro is one thing that a change could touch. GAP is the unrelated code.
 static const char source[] =

@@ -1,9 +1,9 @@
-// Small projects for the tests of harness/plan.
+// Small projects for the tests of harness/bench/plan.
 #pragma once
 
 #include "support.h"
 
-#include "plan/project.h"
+#include "bench/plan/project.h"
 
 #define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "run/protocol.h"
+#include "bench/worker/protocol.h"
 
 #include <math.h>
 

@@ -42,7 +42,7 @@ static void json_is_compact_and_ordered(G_GNUC_UNUSED void **state)
 		       "[0.1,0.30000000000000004,2,1e+300,5e-324,-9223372036854775808]");
 }
 
-static void what_a_helper_refuses_is_blamed_on_its_caller(G_GNUC_UNUSED void **state)
+static void what_a_helper_refuses_is_reported_at_its_caller(G_GNUC_UNUSED void **state)
 {
 	static const char *const mistakes[][2] = {
 		{ "json.encode(0/0)", "main.lua:2: json: cannot encode a number" },
@@ -157,7 +157,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_is_compact_and_ordered),
-		cmocka_unit_test(what_a_helper_refuses_is_blamed_on_its_caller),
+		cmocka_unit_test(what_a_helper_refuses_is_reported_at_its_caller),
 		cmocka_unit_test(the_generator_is_splitmix64_and_covers_its_range),
 		cmocka_unit_test(keys_come_in_order_even_while_they_are_removed),
 		cmocka_unit_test(sorting_keeps_equal_items_in_order),

@@ -22,7 +22,8 @@ static void run_gate(const struct gate *gate, struct noise *noise, struct outcom
 {
 	double log_ratios[MOST_PAIRS];
 	enum verdict verdict = VERDICT_INCONCLUSIVE;
-	enum first_look look = gate->pairs < FIRST_LOOK_USUAL ? FIRST_LOOK_DEAR : FIRST_LOOK_USUAL;
+	enum first_look look =
+		gate->pairs < FIRST_LOOK_USUAL ? FIRST_LOOK_SLOW_START : FIRST_LOOK_USUAL;
 	bool missed = false;
 	size_t pairs = 0;
 	while (verdict == VERDICT_INCONCLUSIVE && pairs < gate->pairs) {

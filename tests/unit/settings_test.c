@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "plan/settings.h"
+#include "config/settings.h"
 
 static struct settings settings;
 

@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-#include "report/subject.h"
+#include "report/text/subject.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "sketch.h"
 
-#include "report/stat_text.h"
+#include "report/text/stat_text.h"
 
 static const char *written(struct sketch *sketch)
 {

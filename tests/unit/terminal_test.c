@@ -1,8 +1,8 @@
 #include "support.h"
 
-#include "report/progress.h"
-#include "report/table.h"
-#include "report/width.h"
+#include "report/text/progress.h"
+#include "report/text/table.h"
+#include "report/text/width.h"
 
 #include <pty.h>
 

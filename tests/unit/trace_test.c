@@ -1,9 +1,9 @@
 #include "support.h"
 
-#include "trace/generated.h"
-#include "trace/machine.h"
-#include "trace/map_files.h"
-#include "trace/span.h"
+#include "base/span.h"
+#include "trace/symbols/generated.h"
+#include "trace/symbols/map_files.h"
+#include "trace/unwind/machine.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/clock.h"
-#include "live/crossing.h"
+#include "live/watch/crossing.h"
 
 #include <math.h>
 

@@ -1,0 +1,268 @@
+#include "bench/compare/case_comparison.h"
+
+#include "base/interrupt.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "bench/compare/culprit_search.h"
+#include "bench/passes/counted.h"
+#include "bench/passes/digest.h"
+#include "bench/timing/case_pair.h"
+#include "bench/timing/paired_run.h"
+#include "stats/sequence.h"
+
+struct case_comparison {
+	const struct comparer *comparer;
+	const struct match *match;
+	struct case_change *change;
+	struct case_pair case_pair; // HEAD's scenario, with each side's program
+};
+
+static void case_comparison_cleanup(struct case_comparison *compared)
+{
+	case_pair_cleanup(&compared->case_pair);
+}
+
+static struct error *prepare(struct case_comparison *compared, enum side side)
+{
+	const struct comparison_side *sides = compared->comparer->sides;
+	TRY(case_pair_launch(&compared->case_pair, side, compared->comparer->builds,
+			     sides[side].project, sides[HEAD].project));
+	build_cache_describe(compared->case_pair.launches[side], compared->change->sides[side]);
+	return NULL;
+}
+
+static struct error *check_answers(struct case_comparison *compared, bool *differ)
+{
+	struct answer answers[SIDES];
+	for (int side = HEAD; side >= BASE; side--) {
+		compared->case_pair.pairing.at_fault = side;
+		TRY(digest_answer(compared->case_pair.launches[side], &answers[side]));
+		compared->change->sides[side]->result_digest = answers[side].digest;
+	}
+	*differ = answers[BASE].digest && answers[HEAD].digest &&
+		  answers[BASE].digest != answers[HEAD].digest;
+	if (*differ)
+		case_change_explain(compared->change,
+				    "The answer changed: its digest was %s, and is %s.",
+				    answers[BASE].digest, answers[HEAD].digest);
+	for (enum side side = BASE; side < SIDES; side++)
+		if (answers[side].is_unsteady)
+			case_change_explain(compared->change,
+					    "The answer was not checked: %s disagrees with itself "
+					    "from run to run.",
+					    side_names[side]);
+	if (answers[BASE].is_unsteady || answers[HEAD].is_unsteady)
+		return NULL;
+	if (!answers[BASE].digest && !answers[HEAD].digest)
+		case_change_explain(compared->change,
+				    "The answer was not checked: neither side gives a result.");
+	else if (!answers[BASE].digest || !answers[HEAD].digest)
+		case_change_explain(compared->change,
+				    "The answer was not checked: %s gives no result.",
+				    side_names[answers[BASE].digest ? HEAD : BASE]);
+	return NULL;
+}
+
+static void show_pair(void *context, double share_of_budget)
+{
+	const struct case_comparison *compared = context;
+	countdown_show(&compared->comparer->countdown,
+		       compared->comparer->cases_done + fmin(share_of_budget, 0.95),
+		       compared->match->operation, compared->match->scenario);
+}
+
+// What a reader should know before trusting the figures.
+static void qualify(const struct paired_run_outcome *outcome, uint64_t budget_ns,
+		    struct case_change *change)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		if (change->sides[side]->is_unsteady)
+			case_change_explain(change,
+					    "The code of %s was still changing when its warm-up "
+					    "reached the limit.",
+					    side_names[side]);
+	if (outcome->is_same_code)
+		case_change_explain(change,
+				    "Both sides ran the same machine code. If you changed it, the "
+				    "build did not compile that change.");
+	if (case_change_had_other_load(change))
+		case_change_explain(change,
+				    "Other programs kept the machine busy, and the times of "
+				    "both sides include waiting behind them.");
+	if (outcome->verdict != VERDICT_INCONCLUSIVE)
+		return;
+	g_autofree char *busy = g_strdup_printf(", while other programs had %s of the machine",
+						quantity_percent(outcome->crowded).text);
+	case_change_explain(
+		change,
+		"After %d pairs%s, the interval still holds the threshold; --budget %gs "
+		"should about halve it.",
+		outcome->pairs, outcome->crowded > NOTABLE_OTHER_LOAD ? busy : "",
+		4 * (double)budget_ns / 1e9);
+}
+
+static struct error *compare_time(struct case_comparison *compared)
+{
+	const struct comparer *comparer = compared->comparer;
+	struct case_change *change = compared->change;
+	struct paired_run_goal goal = { change->threshold, comparer->cases,
+					comparer->settings->compare.budget_ns, show_pair,
+					compared };
+	struct paired_run_outcome outcome;
+	TRY(paired_run_run(&compared->case_pair.pairing, &goal, change->sides, &outcome));
+	change->method = text_intern("turns");
+	change->change = outcome.change;
+	change->verdict = outcome.verdict;
+	change->pairs = outcome.pairs;
+	qualify(&outcome, goal.budget_ns, change);
+	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
+		return NULL;
+
+	if (compared->case_pair.pairing.stuck_pages)
+		case_change_explain(change,
+				    "The code kept its place in memory, since %s. That alone can "
+				    "move a large program by several percent.",
+				    compared->case_pair.pairing.stuck_pages);
+
+	// The verdict stands without its explanation.
+	struct error *err = culprit_search_run(&compared->case_pair.pairing, &outcome,
+					       comparer->settings, comparer->artifact_base, change);
+	if (err && !interrupt_signal())
+		case_change_explain(change, "No culprits: %s",
+				    build_cache_failure_text(g_steal_pointer(&err)));
+	return err;
+}
+
+static struct error *slower_pace(struct case_comparison *compared, double *ns_per_op)
+{
+	SCOPED(pair) struct pair pair = { 0 };
+	TRY(pair_open(&compared->case_pair.pairing, &pair));
+	*ns_per_op = fmax(compared->case_pair.pairing.ns_per_op[BASE],
+			  compared->case_pair.pairing.ns_per_op[HEAD]);
+	return pair_finish(&pair);
+}
+
+static struct error *compare_count(struct case_comparison *compared)
+{
+	enum metric metric = compared->comparer->metric;
+	struct case_change *change = compared->change;
+	double ns_per_op;
+	TRY(slower_pace(compared, &ns_per_op));
+	uint64_t iterations =
+		counted_iterations(compared->case_pair.launches[HEAD], metric, ns_per_op);
+	while (counted_wants_more(change->sides[BASE]) || counted_wants_more(change->sides[HEAD])) {
+		for (enum side side = BASE; side < SIDES; side++) {
+			compared->case_pair.pairing.at_fault = side;
+			TRY(counted_take(compared->case_pair.launches[side], metric, iterations,
+					 change->sides[side]));
+			change->sides[side]->iterations = (double)iterations;
+		}
+	}
+	counted_estimate(metric, compared->comparer->cases, change);
+	change->verdict = sequence_verdict(change->change, change->threshold);
+	return NULL;
+}
+
+// Whether BASE declares the case with other parameters or another input.
+static bool was_edited(const struct case_comparison *compared)
+{
+	const struct bench_case *base = compared->match->declared[BASE],
+				*head = compared->match->declared[HEAD];
+	if (!params_equal(base->params, base->param_count, head->params, head->param_count))
+		return true;
+	const struct input *before;
+	SCOPED(error)
+	struct error *err = build_cache_input(
+		compared->comparer->builds, compared->comparer->sides[BASE].project, base, &before);
+	return !err &&
+	       (before ? before->digest : NULL) != compared->change->sides[HEAD]->input_digest;
+}
+
+// A BASE that fails on its own scenario too is broken, whatever HEAD has edited.
+static bool base_rejects_the_edit(const struct case_comparison *compared)
+{
+	if (compared->case_pair.pairing.at_fault != BASE || compared->comparer->has_overrides ||
+	    !was_edited(compared))
+		return false;
+	struct project *base = compared->comparer->sides[BASE].project;
+	SCOPED(launch) struct launch *own = NULL;
+	SCOPED(error)
+	struct error *err = build_cache_launch(compared->comparer->builds, base, base,
+					       compared->match->declared[BASE], &own);
+	if (!err)
+		err = digest_try(own);
+	return !err;
+}
+
+static struct error *run_comparison(struct case_comparison *compared, bool *was_rejected)
+{
+	TRY(prepare(compared, HEAD));
+	TRY(prepare(compared, BASE));
+	bool answers_differ = false;
+	struct error *err = check_answers(compared, &answers_differ);
+	// A command gives no answer, and has not run yet.
+	if (!err && compared->case_pair.programs[BASE].is_command && was_edited(compared)) {
+		compared->case_pair.pairing.at_fault = BASE;
+		err = digest_try(compared->case_pair.launches[BASE]);
+	}
+	*was_rejected = err && !interrupt_signal() && base_rejects_the_edit(compared);
+	TRY(err);
+	err = compared->comparer->metric == METRIC_TIME ? compare_time(compared)
+							: compare_count(compared);
+	if (answers_differ)
+		compared->change->verdict = VERDICT_CHANGED_RESULT;
+	return err;
+}
+
+struct error *case_comparison_run(const struct comparer *comparer, const struct match *match,
+				  struct case_change *change)
+{
+	SCOPED(case_comparison)
+	struct case_comparison compared = { .comparer = comparer,
+					    .match = match,
+					    .change = change };
+	const struct bench_case *base = match->declared[BASE], *head = match->declared[HEAD];
+	case_pair_set(&compared.case_pair, (const struct bench_case *[]){ head, head },
+		      (const struct program *[]){ base->program, head->program });
+	for (enum side side = BASE; side < SIDES; side++)
+		change->sides[side] = measurement_new(&compared.case_pair.cases[side]);
+
+	bool was_rejected = false;
+	struct error *err = run_comparison(&compared, &was_rejected);
+	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
+		return err;
+	const char *failure = build_cache_failure_text(err);
+	enum side side = compared.case_pair.pairing.at_fault;
+	if (was_rejected) {
+		change->verdict = VERDICT_ADDED;
+		g_clear_pointer(&change->sides[BASE], measurement_free);
+		case_change_explain(change, "The base rejects the input that head edited: %s",
+				    failure);
+		return NULL;
+	}
+	if (change->verdict != VERDICT_CHANGED_RESULT)
+		change->verdict = VERDICT_FAILED;
+	change->sides[side]->failure = failure;
+	case_change_explain(change, "%s (%s): %s", side_names[side], comparer->sides[side].label,
+			    failure);
+	if (comparer->sides[side].checkout && !compared.case_pair.launches[side])
+		case_change_explain(change,
+				    "It was built in a fresh checkout, which has no file that "
+				    "git ignores or, for a revision, that was not committed.");
+	return NULL;
+}
+
+struct error *case_comparison_try_added(const struct comparer *comparer, const struct match *match,
+					struct case_change *change)
+{
+	struct project *head = comparer->sides[HEAD].project;
+	SCOPED(launch) struct launch *launch = NULL;
+	struct error *err =
+		build_cache_launch(comparer->builds, head, head, match->declared[HEAD], &launch);
+	if (!err)
+		err = digest_try(launch);
+	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
+		return err;
+	change->sides[HEAD]->failure = build_cache_failure_text(err);
+	return NULL;
+}

@@ -1,0 +1,205 @@
+#include "bench/compare/culprit_search.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "bench/passes/sample_pass.h"
+#include "bench/worker/cpus.h"
+#include "model/interpreted.h"
+#include "probe/access.h"
+#include "report/reports.h"
+#include "stats/culprits.h"
+#include "store/artifact.h"
+#include "store/destination.h"
+#include "trace/symbols/placement.h"
+
+#include <string.h>
+
+// Twice a profile's: what that costs, it costs both sides alike, and only shares are used.
+#define FREQUENCY_HZ 9999
+// Long enough that few samples fall in the handing over.
+#define TURN_NS 2e6
+// With n samples a side, a gain of g of the whole in a fifth of it stands g * sqrt(2.5 n) standard
+// errors high. This many over g squared makes that six.
+#define SAMPLES_FOR_A_WHOLE_CHANGE 15
+// How much of a change must lie outside the samples before that is said.
+#define NOTABLE_SHARE 0.33
+
+struct culprit_search {
+	struct pair pair;
+	struct artifact *artifacts[SIDES];
+	struct sample_pass *passes[SIDES];
+};
+
+static void culprit_search_cleanup(struct culprit_search *search)
+{
+	for (enum side side = BASE; side < SIDES; side++) {
+		sample_pass_close(search->passes[side]);
+		artifact_close(search->artifacts[side]);
+	}
+	pair_cleanup(&search->pair);
+}
+
+// Named as a profile of the case would be, less its iterations.
+static struct error *make_folder(const char *artifact_base, const struct case_change *change,
+				 char **folder)
+{
+	struct artifact_name name = { .operation = change->operation,
+				      .scenario = change->scenario };
+	g_autofree char *stem = artifact_stem(&name);
+	g_autofree char *parent = g_build_filename(artifact_base, ".artifacts", "compare", NULL);
+	*folder = g_build_filename(parent, stem, NULL);
+
+	// A comparison leaves `git status` as it found it.
+	TRY(destination_make_parent(parent));
+	g_autoptr(GString) everything = g_string_new("*\n");
+	return file_write_in(parent, ".gitignore", everything);
+}
+
+static struct error *start(struct culprit_search *search, const struct settings *settings,
+			   const char *folder)
+{
+	uint64_t highest = sampler_highest_frequency();
+	struct sampler_spec spec = { .frequency_hz = settings->profile.frequency_hz,
+				     .stack_size = settings->profile.stack_size,
+				     .shares_memory = true };
+	if (!spec.frequency_hz)
+		spec.frequency_hz = MIN(FREQUENCY_HZ, highest);
+	cpus_avoid(&search->pair.pairing->cpus);
+	for (enum side side = BASE; side < SIDES; side++) {
+		g_autofree char *path = g_build_filename(folder, side_names[side], NULL);
+		TRY(artifact_begin(path, &search->artifacts[side]));
+		TRY(sample_pass_start(search->pair.workers[side], spec,
+				      artifact_folder(search->artifacts[side]),
+				      &search->passes[side]));
+	}
+	return NULL;
+}
+
+static struct error *take_turns(struct culprit_search *search, double change, uint64_t budget_ns)
+{
+	double wanted = fmax(SAMPLES_FOR_A_WHOLE_CHANGE / (change * change), SAMPLES_WANTED);
+	uint64_t sizes[SIDES], deadline_ns = clock_now_ns() + MAX(budget_ns, 2 * NS_PER_S);
+	pair_turn_sizes(search->pair.pairing, TURN_NS, sizes);
+	do {
+		enum side side = side_at_random();
+		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
+			struct batch batch;
+			TRY(sample_pass_run(search->passes[side], sizes[side], &batch));
+			worker_pause(search->pair.workers[side]);
+		}
+	} while ((double)(sample_pass_samples(search->passes[BASE]) +
+			  sample_pass_samples(search->passes[HEAD])) < SIDES * wanted &&
+		 clock_now_ns() < deadline_ns);
+	return NULL;
+}
+
+static struct error *keep(struct culprit_search *search, enum side side, struct case_change *change)
+{
+	struct measurement *measurement = change->sides[side];
+	TRY(sample_pass_finish(search->passes[side], &change->profiles[side],
+			       &measurement->sampling));
+	g_autofree char *title =
+		g_strdup_printf("%s/%s, %s", change->operation, change->scenario, side_names[side]);
+	struct subject subject = {
+		.title = title,
+		.profile = change->profiles[side],
+		.measurement = measurement,
+		.source_root = search->pair.pairing->launches[side]->bench_case->program->root,
+	};
+	TRY(reports_write(artifact_folder(search->artifacts[side]), &subject));
+	return artifact_finish(search->artifacts[side]);
+}
+
+// The samples give shares. What they are shares of comes from the timed pairs, which is far more
+// exact; and the part of the change that they cannot show is said in words.
+static void weigh(const struct paired_run_outcome *outcome, struct case_change *change)
+{
+	double off_cpu_ns[SIDES], kernel_ns[SIDES];
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct measurement *measurement = change->sides[side];
+		double cpu_ns = outcome->cpu_ns_per_op[side];
+		off_cpu_ns[side] = fmax(measurement->ns_per_op - cpu_ns, 0);
+		kernel_ns[side] = cpu_ns * measurement->sampling.unseen;
+		change->sampled_ns_per_op[side] = cpu_ns - kernel_ns[side];
+	}
+	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
+	double off_cpu = off_cpu_ns[HEAD] - off_cpu_ns[BASE],
+	       kernel = kernel_ns[HEAD] - kernel_ns[BASE];
+	if (!case_change_had_other_load(change) && off_cpu / gained_ns > NOTABLE_SHARE)
+		case_change_explain(
+			change,
+			"%s of it is off the CPU, in sleeps or waits, which samples do not show.",
+			quantity_duration(fabs(off_cpu)).text);
+	if (kernel / gained_ns > NOTABLE_SHARE)
+		case_change_explain(change,
+				    "%s of it is in the kernel, which this user may not sample.",
+				    quantity_duration(fabs(kernel)).text);
+}
+
+// Or the interpreter's loop would be to blame for every change.
+static void see_past_interpreter(struct case_change *change)
+{
+	for (enum side side = BASE; side < SIDES; side++) {
+		struct profile *view = interpreted_profile(change->profiles[side]);
+		if (view) {
+			profile_free(change->profiles[side]);
+			change->profiles[side] = view;
+		}
+	}
+}
+
+// With no debug information, the function that changed may be hidden inside the one named.
+static void warn_of_hidden_inlining(struct case_change *change)
+{
+	if (!change->culprits->len)
+		return;
+	const char *name = g_array_index(change->culprits, struct culprit, 0).function;
+	const struct profile *profile = change->profiles[HEAD];
+	bool is_own = false;
+	for (guint i = 0; i < profile->frames->len; i++) {
+		const struct frame *frame = &g_array_index(profile->frames, struct frame, i);
+		const struct function *function = profile_function(profile, frame->function);
+		if (function->name != name)
+			continue;
+		if (frame->file)
+			return;
+		is_own |= function->origin == ORIGIN_NATIVE && !function->unnamed &&
+			  *function->module != '[' && *name != '[' &&
+			  !strstr(function->module, ".so.");
+	}
+	if (is_own)
+		case_change_explain(
+			change, "The first culprit was built without -g, so code that was inlined "
+				"into it counts as its own. Build it with $HOT_PATH_CFLAGS.");
+}
+
+struct error *culprit_search_run(struct pairing *pairing, const struct paired_run_outcome *outcome,
+				 const struct settings *settings, const char *artifact_base,
+				 struct case_change *change)
+{
+	TRY(access_check(NULL));
+	SCOPED(culprit_search) struct culprit_search search = { 0 };
+	g_autofree char *folder = NULL;
+	TRY(make_folder(artifact_base, change, &folder));
+	TRY(pair_open(pairing, &search.pair));
+	TRY(start(&search, settings, folder));
+	TRY(take_turns(&search, change->change.value, settings->compare.budget_ns));
+	for (enum side side = BASE; side < SIDES; side++)
+		TRY(keep(&search, side, change));
+	change->stacks_folder = text_intern(folder);
+
+	weigh(outcome, change);
+	const struct module_set *modules[SIDES] = { sample_pass_modules(search.passes[BASE]),
+						    sample_pass_modules(search.passes[HEAD]) };
+	if (placement_only_moved((const struct profile *const *)change->profiles, modules))
+		case_change_explain(
+			change,
+			"The hot functions only moved: their instructions are the same, at other "
+			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
+	see_past_interpreter(change);
+	culprits_rank(change);
+	warn_of_hidden_inlining(change);
+	return NULL;
+}

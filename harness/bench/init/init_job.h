@@ -1,0 +1,32 @@
+// Makes the current folder a project, or adds what its project lacks. It replaces nothing.
+#pragma once
+
+#include "bench/init/starter.h"
+
+#include <stdbool.h>
+
+#define INIT_SUBMODULE "tools/profile-hot-path"
+
+enum init_action {
+	INIT_WROTE,
+	INIT_EXTENDED,
+	INIT_KEPT,
+};
+
+// Its strings are interned.
+struct init_file {
+	const char *path; // from the current folder
+	enum init_action action;
+	const char *purpose;
+};
+
+struct init_outcome {
+	GArray *files;	     // struct init_file
+	GPtrArray *warnings; // what the user should see to
+	bool lacks_runner;   // the workflow was written, and INIT_SUBMODULE is not there
+	bool has_case;	     // the project now declares the starter's operation on STARTER_SCENARIO
+};
+
+// With a NULL starter it adds no worker. After an error, the folder is as it was.
+struct error *init_job_run(const struct starter *starter, struct init_outcome *outcome);
+void init_outcome_cleanup(struct init_outcome *outcome); // Accepts a zeroed one.

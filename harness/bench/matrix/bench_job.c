@@ -1,0 +1,222 @@
+#include "bench/matrix/bench_job.h"
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "bench/matrix/countdown.h"
+#include "bench/passes/allocation_pass.h"
+#include "bench/passes/counted.h"
+#include "bench/passes/digest.h"
+#include "bench/timing/case_pair.h"
+#include "bench/timing/paired_run.h"
+#include "bench/timing/single_run.h"
+#include "probe/host.h"
+#include "probe/other_load.h"
+#include "runtime/runtime.h"
+
+#define MOST_PROCESSES 10
+#define FEWEST_PROCESSES 3
+#define MANAGED_PROCESSES 5 // each takes a second or so to warm
+// The cases of a block take turns, a process at a time, so that a slow spell of the machine
+// widens every interval and does not shift a few.
+#define CASES_IN_A_BLOCK 16
+
+struct entry {
+	struct launch *launch;
+	struct single_run run;
+	struct measurement *measurement; // the result's
+};
+
+struct job {
+	const struct bench_request *request;
+	const struct settings *settings;
+	struct build_cache *builds;
+	struct countdown countdown;
+	double steps_done;
+};
+
+static void entry_clear(void *pointer)
+{
+	struct entry *entry = pointer;
+	single_run_cleanup(&entry->run);
+	launch_free(entry->launch);
+}
+
+static struct error *time_a_process(struct job *job, struct entry *entry)
+{
+	const struct measurement *so_far = entry->measurement;
+	double budget_ns = (double)job->settings->bench.budget_ns;
+	if (so_far->process_ns_per_op->len >= FEWEST_PROCESSES &&
+	    so_far->iterations * so_far->ns_per_op > 2 * budget_ns)
+		return NULL;
+	// Half of the budget goes on starting and warming the processes, unless that is slow.
+	double duration_ns = budget_ns / 2 / MOST_PROCESSES;
+	if (runtime_warms_slowly(entry->launch->bench_case->program)) {
+		if (so_far->process_ns_per_op->len >= MANAGED_PROCESSES)
+			return NULL;
+		duration_ns = budget_ns / MANAGED_PROCESSES;
+	}
+	return single_run_process(&entry->run, duration_ns, entry->measurement);
+}
+
+static struct error *take_turns(struct job *job, const struct bench_case *const cases[SIDES],
+				struct paired_run_outcome *outcome)
+{
+	struct project *project = job->request->project;
+	SCOPED(case_pair) struct case_pair case_pair = { 0 };
+	case_pair_set(&case_pair, cases,
+		      (const struct program *[]){ cases[BASE]->program, cases[HEAD]->program });
+	for (enum side side = BASE; side < SIDES; side++)
+		TRY(case_pair_launch(&case_pair, side, job->builds, project, project));
+	SCOPED(measurement) struct measurement *base = measurement_new(NULL);
+	SCOPED(measurement) struct measurement *head = measurement_new(NULL);
+	struct paired_run_goal goal = { .threshold = NAN,
+					.cases = 1,
+					.budget_ns = job->settings->bench.budget_ns };
+	return paired_run_run(&case_pair.pairing, &goal, (struct measurement *[]){ base, head },
+			      outcome);
+}
+
+static struct error *set_against_reference(struct job *job, struct entry *entry)
+{
+	const struct bench_request *request = job->request;
+	struct measurement *measurement = entry->measurement;
+	const struct bench_case *reference;
+	SCOPED(error)
+	struct error *lacks_scenario =
+		project_find_case(request->project, request->relative_to, measurement->scenario,
+				  request->overrides, &reference);
+	if (lacks_scenario)
+		return NULL;
+	measurement->relative_to = text_intern(reference->operation);
+	if (measurement->relative_to == measurement->operation) {
+		measurement->ratio = (struct interval){ 1, 1, 1 };
+		return NULL;
+	}
+
+	const struct bench_case *cases[SIDES] = { reference, entry->launch->bench_case };
+	struct paired_run_outcome outcome;
+	TRY(error_wrap(take_turns(job, cases, &outcome), "in turns with %s", reference->operation));
+	struct interval change = outcome.change;
+	measurement->ratio = (struct interval){ 1 + change.value, 1 + change.low, 1 + change.high };
+	return NULL;
+}
+
+static struct error *count(const struct bench_request *request, struct entry *entry)
+{
+	struct measurement *measurement = entry->measurement;
+	enum metric metric = request->metric;
+	double ns_per_op = measurement->ns_per_op;
+	const char *why_not;
+	// A runtime has given its own figure with the timed batches.
+	bool has_bytes = !isnan(measurement->bytes_per_op);
+	if ((metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) && !has_bytes &&
+	    measurement->runtime == RUNTIME_NATIVE)
+		TRY(allocation_pass(
+			entry->launch,
+			counted_iterations(entry->launch, METRIC_ALLOCATIONS, ns_per_op),
+			measurement, &why_not));
+	if (metric == METRIC_TIME || (metric == METRIC_BYTES && has_bytes))
+		return NULL;
+	uint64_t iterations = counted_iterations(entry->launch, metric, ns_per_op);
+	do
+		TRY(counted_take(entry->launch, metric, iterations, measurement));
+	while (request->repeats_counts && counted_wants_more(measurement));
+	return NULL;
+}
+
+static struct error *measure_the_rest(struct job *job, struct entry *entry)
+{
+	struct measurement *measurement = entry->measurement;
+	struct answer answer;
+	TRY(digest_answer(entry->launch, &answer));
+	measurement->result_digest = answer.digest;
+
+	TRY(count(job->request, entry));
+	return job->request->relative_to ? set_against_reference(job, entry) : NULL;
+}
+
+// A mistake in a scenario file, or Ctrl-C, ends the job. Anything else fails one case.
+static struct error *note_failure(struct entry *entry, struct error *err)
+{
+	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
+		return err;
+	// Figures of a worker that went wrong are not figures of the operation.
+	if (entry->launch && !entry->measurement->relative_to) {
+		entry->measurement->ns_per_op = NAN;
+		entry->measurement->ns_per_op_low = entry->measurement->ns_per_op_high = NAN;
+		g_array_set_size(entry->measurement->process_ns_per_op, 0);
+		g_array_set_size(entry->measurement->counters, 0);
+	}
+	entry->measurement->failure = build_cache_failure_text(err);
+	return NULL;
+}
+
+static struct error *for_each(struct job *job, GArray *entries, double steps,
+			      struct error *(*step)(struct job *, struct entry *))
+{
+	for (guint i = 0; i < entries->len; i++, job->steps_done += steps) {
+		struct entry *entry = &g_array_index(entries, struct entry, i);
+		countdown_show(&job->countdown, job->steps_done, entry->measurement->operation,
+			       entry->measurement->scenario);
+		if (!entry->measurement->failure)
+			TRY(note_failure(entry, step(job, entry)));
+	}
+	return NULL;
+}
+
+static double steps_of_the_rest(const struct bench_request *request)
+{
+	return request->relative_to ? MOST_PROCESSES : 2;
+}
+
+static struct error *run_block(struct job *job, guint first, struct result *result)
+{
+	const struct bench_request *request = job->request;
+	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
+	g_array_set_clear_func(entries, entry_clear);
+	for (guint i = first; i < MIN(first + CASES_IN_A_BLOCK, request->cases->len); i++) {
+		const struct bench_case *bench_case = request->cases->pdata[i];
+		countdown_show(&job->countdown, job->steps_done, bench_case->operation,
+			       bench_case->scenario);
+		struct entry entry = { .measurement = measurement_new(bench_case) };
+		g_ptr_array_add(result->cases, entry.measurement);
+		TRY(note_failure(&entry,
+				 build_cache_launch(job->builds, request->project, request->project,
+						    bench_case, &entry.launch)));
+		entry.run.launch = entry.launch;
+		if (entry.launch)
+			build_cache_describe(entry.launch, entry.measurement);
+		g_array_append_val(entries, entry);
+	}
+	struct other_load_mark mark = other_load_mark();
+	for (int process = 0; process < MOST_PROCESSES; process++)
+		TRY(for_each(job, entries, 1, time_a_process));
+	double crowded = other_load_since(mark);
+	for (guint i = 0; i < entries->len; i++) {
+		struct entry *entry = &g_array_index(entries, struct entry, i);
+		entry->measurement->crowded = entry->run.includes_others ? crowded : NAN;
+	}
+	return for_each(job, entries, steps_of_the_rest(request), measure_the_rest);
+}
+
+struct error *bench_job_run(const struct bench_request *request, struct result *result)
+{
+	const struct settings *settings = project_settings(request->project);
+	SCOPED(build_cache) struct build_cache *builds = NULL;
+	TRY(build_cache_open(settings, &builds));
+	struct job job = {
+		.request = request,
+		.settings = settings,
+		.builds = builds,
+		.countdown = countdown_start(request->cases->len *
+					     (MOST_PROCESSES + steps_of_the_rest(request))),
+	};
+	host_read("", &result->host);
+	struct host_load before = host_load_read("");
+	for (guint first = 0; first < request->cases->len; first += CASES_IN_A_BLOCK) {
+		TRY(run_block(&job, first, result));
+		build_cache_clear_inputs(builds);
+	}
+	result->host.load = host_load_between(before, host_load_read(""));
+	return NULL;
+}

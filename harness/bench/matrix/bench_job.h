@@ -1,0 +1,19 @@
+// Measures a matrix.
+#pragma once
+
+#include "bench/plan/project.h"
+#include "model/comparison.h"
+#include "store/result.h"
+
+struct bench_request {
+	struct project *project;
+	const GPtrArray *cases; // of const struct bench_case
+	const char *const *overrides;
+	const char *relative_to; // an operation, or NULL
+	enum metric metric;	 // instructions are counted only if this asks for them
+	bool repeats_counts;	 // of that metric, to learn whether they are exact
+};
+
+// Adds a measurement for each case, and the host, to the result. A case that cannot be measured
+// has its `failure`, and the others go on.
+struct error *bench_job_run(const struct bench_request *request, struct result *result);

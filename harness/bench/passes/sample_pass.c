@@ -1,0 +1,167 @@
+#include "bench/passes/sample_pass.h"
+
+#include "base/clock.h"
+#include "bench/worker/batch.h"
+#include "bench/worker/warm_up.h"
+#include "probe/access.h"
+#include "probe/counters.h"
+#include "probe/event.h"
+#include "probe/process.h"
+#include "runtime/runtime.h"
+#include "trace/profile_builder.h"
+#include "trace/symbols/symbols_file.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LOWEST_FREQUENCY_HZ 499
+#define HIGHEST_FREQUENCY_HZ 4999
+#define SHARE_OF_COUNTED_LOOP 0.5
+#define BATCH_NS (50.0 * NS_PER_MS)
+#define LONGEST_NS (5.0 * NS_PER_S)
+
+struct sample_pass {
+	struct worker *worker;
+	struct sampler_spec spec;
+	char *folder, *path;
+	struct module_set *modules;
+	struct recording *recording;
+	uint64_t iterations;
+
+	// To tell how much CPU time the samples missed, where the kernel may not be sampled.
+	struct counters *clock;
+	struct process_usage usage;
+};
+
+uint64_t sample_pass_frequency(const struct measurement *counted)
+{
+	double cpu_s = measurement_per_op(counted, "task-clock") * counted->iterations / NS_PER_S;
+	double wanted = ceil(SAMPLES_WANTED / (cpu_s * SHARE_OF_COUNTED_LOOP));
+	// One short of a round number, so as not to march in step with a timer.
+	double odd = ceil(CLAMP(wanted, LOWEST_FREQUENCY_HZ, HIGHEST_FREQUENCY_HZ) / 100) * 100 - 1;
+	uint64_t highest = sampler_highest_frequency();
+	return MIN((uint64_t)odd, highest);
+}
+
+struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec, const char *folder,
+				struct sample_pass **out)
+{
+	SCOPED(sample_pass) struct sample_pass *pass = g_new0(struct sample_pass, 1);
+	pass->worker = worker;
+	spec.unwinding =
+		runtime_specs[runtime_of(worker_launch(worker)->bench_case->program)].unwinding;
+	pass->spec = spec;
+	pass->folder = g_strdup(folder);
+	pass->path = g_build_filename(folder, "perf.data", NULL);
+	pass->modules = module_set_new();
+
+	struct probe_target target = worker_target(worker);
+	bool sees_kernel;
+	TRY(access_check(&sees_kernel));
+	if (!sees_kernel) {
+		g_autoptr(GArray) events = NULL;
+		TRY(event_parse_list("task-clock", &events));
+		TRY(counters_open(target, events, false, &pass->clock));
+		pass->usage = process_total_usage(target.pid);
+	}
+	TRY(recording_start(target, spec, pass->modules, pass->path, &pass->recording));
+	if (pass->clock)
+		counters_enable(pass->clock, true);
+	*out = g_steal_pointer(&pass);
+	return NULL;
+}
+
+void sample_pass_close(struct sample_pass *pass)
+{
+	if (!pass)
+		return;
+	recording_close(pass->recording);
+	counters_close(pass->clock);
+	module_set_free(pass->modules);
+	g_free(pass->path);
+	g_free(pass->folder);
+	g_free(pass);
+}
+
+struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, struct batch *batch)
+{
+	struct pump pump = recording_pump(pass->recording);
+	TRY(worker_run(pass->worker, iterations, &pump, batch));
+	pass->iterations += iterations;
+	return pump.run(pump.context);
+}
+
+uint64_t sample_pass_samples(const struct sample_pass *pass)
+{
+	return recording_samples(pass->recording);
+}
+
+const struct module_set *sample_pass_modules(const struct sample_pass *pass)
+{
+	return pass->modules;
+}
+
+struct error *sample_pass_fill(struct sample_pass *pass, const struct measurement *counted)
+{
+	// A run of another length would give a command's start-up another share.
+	uint64_t size = worker_launch(pass->worker)->runs_once
+				? (uint64_t)counted->iterations
+				: batch_iterations(counted->ns_per_op, BATCH_NS);
+	double busy_ns = (double)SAMPLES_WANTED * NS_PER_S / (double)pass->spec.frequency_hz;
+	uint64_t deadline_ns = clock_now_ns() + (uint64_t)fmax(LONGEST_NS, 2 * busy_ns);
+	while (sample_pass_samples(pass) < SAMPLES_WANTED) {
+		struct batch batch;
+		TRY(sample_pass_run(pass, size, &batch));
+		// A counted loop that was very short says little of the pace.
+		if (!worker_launch(pass->worker)->runs_once)
+			size = batch_iterations(fmax(batch.elapsed_ns, 1) / (double)size, BATCH_NS);
+		// Time that a busy machine kept it waiting is not the loop's fault.
+		if (clock_now_ns() > deadline_ns &&
+		    clock_now_ns() - process_total_usage(worker_target(pass->worker).pid)
+					     .waiting_ns >
+			    deadline_ns)
+			break;
+	}
+	return NULL;
+}
+
+// On the clock, each sample stands for a known time. On cycles there are only the scheduler's
+// ticks.
+static struct error *find_unseen(struct sample_pass *pass, struct process_usage after,
+				 struct sampling *sampling)
+{
+	sampling->unseen = 0;
+	if (!pass->clock)
+		return NULL;
+	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(struct counter));
+	TRY(counters_read(pass->clock, totals));
+	double all = g_array_index(totals, struct counter, 0).total;
+	double seen =
+		(double)(sampling->samples + sampling->lost) * NS_PER_S / sampling->frequency_hz;
+	if (strcmp(sampling->event, "cpu-clock") != 0) {
+		seen = (double)after.user_ticks - (double)pass->usage.user_ticks;
+		all = seen + (double)after.kernel_ticks - (double)pass->usage.kernel_ticks;
+	}
+	sampling->unseen = all > 0 ? CLAMP(1 - seen / all, 0, 1) : NAN;
+	return NULL;
+}
+
+struct error *sample_pass_finish(struct sample_pass *pass, struct profile **profile,
+				 struct sampling *sampling)
+{
+	struct process_usage after = { 0 };
+	if (pass->clock)
+		counters_enable(pass->clock, false);
+	TRY(recording_finish(pass->recording));
+	if (pass->clock)
+		after = process_total_usage(worker_target(pass->worker).pid);
+	TRY(worker_finish(pass->worker));
+
+	g_autoptr(GArray) pids = recording_processes(pass->recording);
+	for (guint i = 0; i < pids->len; i++)
+		TRY(worker_keep_maps(pass->worker, g_array_index(pids, pid_t, i), pass->folder));
+	TRY(profile_build(pass->path, pass->modules, profile, sampling));
+	sampling->iterations = (double)pass->iterations;
+	TRY(find_unseen(pass, after, sampling));
+	return symbols_file_write(pass->folder, pass->modules);
+}

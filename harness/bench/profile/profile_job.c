@@ -1,0 +1,227 @@
+#include "bench/profile/profile_job.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/quantity.h"
+#include "base/secret.h"
+#include "base/text.h"
+#include "bench/passes/count_pass.h"
+#include "bench/passes/digest.h"
+#include "bench/passes/sample_pass.h"
+#include "bench/plan/git.h"
+#include "bench/worker/batch.h"
+#include "bench/worker/build.h"
+#include "bench/worker/cpus.h"
+#include "bench/worker/warm_up.h"
+#include "probe/access.h"
+#include "probe/event.h"
+#include "probe/host.h"
+#include "report/reports.h"
+#include "report/text/profile_text.h"
+#include "report/text/progress.h"
+#include "report/text/stat_text.h"
+#include "runtime/environment.h"
+#include "store/artifact.h"
+#include "store/json.h"
+
+#include <math.h>
+#include <string.h>
+
+#define WARM_UP_NS (100 * NS_PER_MS)
+#define SIZED_LOOP_NS 1e9
+// The digest takes two more set-ups, which a profile does not pay for if they are long.
+#define LONGEST_REPEATED_SETUP_NS (500 * NS_PER_MS)
+
+struct job {
+	const struct profile_request *request;
+	const struct settings *settings;
+	const char *folder;
+	GArray *events;
+	struct input *input;
+	struct launch *launch;
+	struct result *result;
+	struct measurement *measurement; // the result's
+	struct profile *profile;
+};
+
+static void job_cleanup(struct job *job)
+{
+	g_clear_pointer(&job->events, g_array_unref);
+	g_clear_pointer(&job->launch, launch_free);
+	g_clear_pointer(&job->input, input_free);
+	g_clear_pointer(&job->result, result_free);
+	g_clear_pointer(&job->profile, profile_free);
+}
+
+// Only the variables that the runner sets: the rest of the environment may hold secrets.
+static struct error *write_command(const struct job *job)
+{
+	const struct program *program = job->request->bench_case->program;
+	g_autofree char *typed = secret_command_line(job->request->command_line);
+	g_autofree char *run = secret_command_line((const char *const *)job->launch->argv);
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_string_append_printf(text, "%s\n\ndeclared at: %s\nfolder:      %s\n", typed,
+			       program->origin, program->root);
+	if (program->build)
+		g_string_append_printf(text, "build:       %s\n", program->build);
+	g_string_append_printf(text, "run:         %s\nenvironment:\n", run);
+	g_auto(GStrv) settings = environment_describe(program);
+	for (char **setting = settings; *setting; setting++)
+		g_string_append_printf(text, "  %s\n", *setting);
+	return file_write_in(job->folder, "command.txt", text);
+}
+
+static struct error *prepare(struct job *job)
+{
+	const struct profile_request *request = job->request;
+	if (request->bench_case->has_input) {
+		progress_show("Making the input");
+		g_autoptr(GBytes) bytes = NULL;
+		TRY(project_make_input(request->project, request->bench_case, &bytes));
+		TRY(input_store(bytes, &job->input));
+		job->measurement->input_digest = job->input->digest;
+		job->measurement->input_bytes = (double)job->input->size;
+	}
+	g_autofree char *log_path = g_build_filename(job->folder, "worker.log", NULL);
+	job->launch = launch_new(request->bench_case, job->input, log_path,
+				 job->settings->run.timeout_ns);
+	job->launch->reports_crashes = true;
+	TRY(write_command(job));
+	TRY(access_check(NULL));
+	progress_show("Building");
+	return build_program(request->project, request->bench_case->program);
+}
+
+// Starts and warms a worker, settles its CPUs, and gives the number of iterations to count.
+static struct error *start(struct job *job, struct worker **worker, uint64_t *iterations)
+{
+	const struct program *program = job->request->bench_case->program;
+	cpu_set_t cpus;
+	TRY(cpus_declared(program, &cpus));
+	progress_show("Setting up");
+	TRY(worker_start(job->launch, (struct worker_options){ .cpus = &cpus }, worker));
+
+	progress_show("Warming up");
+	struct pace pace;
+	TRY(warm_up(*worker, WARM_UP_NS, &pace));
+	*iterations = job->request->iterations;
+	if (!*iterations && job->launch->runs_once)
+		TRY(warm_up_size_run(*worker, SIZED_LOOP_NS, iterations));
+	else if (!*iterations)
+		*iterations = batch_iterations(pace.ns_per_op, SIZED_LOOP_NS);
+
+	// One iteration of such a command says little of how many CPUs a long run wants.
+	if (program->cpus == CPUS_AUTO && !pace.is_parallel && !job->launch->runs_once) {
+		cpus = cpus_current(*worker);
+		cpus_confine(*worker, &cpus);
+	}
+	cpus_avoid(&cpus);
+	job->measurement->cpus = CPU_COUNT(&cpus);
+	pace_describe(&pace, job->measurement);
+	progress_show("Counting %s iterations, about %s", quantity_count((double)*iterations).text,
+		      quantity_duration(
+			      job->launch->runs_once ? NAN : pace.ns_per_op * (double)*iterations)
+			      .text);
+	return NULL;
+}
+
+static struct error *measure(struct job *job)
+{
+	struct measurement *measurement = job->measurement;
+	SCOPED(worker) struct worker *worker = NULL;
+	uint64_t iterations;
+	TRY(start(job, &worker, &iterations));
+	TRY(count_pass(worker, iterations, job->events, measurement));
+
+	struct sampler_spec spec = { .frequency_hz = job->settings->profile.frequency_hz,
+				     .stack_size = job->settings->profile.stack_size };
+	if (!spec.frequency_hz)
+		spec.frequency_hz = sample_pass_frequency(measurement);
+	progress_show("Sampling at %s Hz", quantity_count((double)spec.frequency_hz).text);
+	SCOPED(sample_pass) struct sample_pass *pass = NULL;
+	TRY(sample_pass_start(worker, spec, job->folder, &pass));
+	TRY(sample_pass_fill(pass, measurement));
+	progress_show("Naming the samples");
+	cpus_avoid(NULL);
+	TRY(sample_pass_finish(pass, &job->profile, &measurement->sampling));
+	measurement->peak_rss_bytes = worker_peak_rss_bytes(worker);
+	measurement->instructions_per_op = measurement_per_op(measurement, "instructions");
+
+	struct answer answer = { 0 };
+	if (worker_has_result(worker) && worker_setup_ns(worker) < LONGEST_REPEATED_SETUP_NS)
+		TRY(digest_answer(job->launch, &answer));
+	measurement->result_digest = answer.digest;
+	return NULL;
+}
+
+static struct error *write_reports(struct job *job, GString *summary)
+{
+	const struct measurement *measurement = job->measurement;
+	g_autoptr(GString) text = g_string_new(NULL);
+	stat_text_write(text, measurement);
+	TRY(file_write_in(job->folder, "perf.stat.txt", text));
+	json_auto_t *document = result_to_json(job->result);
+	g_autoptr(GString) json = json_document(document);
+	TRY(file_write_in(job->folder, "result.json", json));
+
+	g_autofree char *title = case_name(measurement->operation, measurement->scenario);
+	struct subject subject = { .title = title,
+				   .profile = job->profile,
+				   .measurement = measurement,
+				   .host = &job->result->host,
+				   .source_root = job->request->bench_case->program->root };
+	profile_text_summary(summary, &subject);
+	return reports_write(job->folder, &subject);
+}
+
+static struct error *fill_folder(struct job *job, GString *summary)
+{
+	struct host *host = &job->result->host;
+	host_read("", host);
+	TRY(prepare(job));
+	struct host_load before = host_load_read("");
+	SCOPED(error) struct error *err = measure(job);
+	host->load = host_load_between(before, host_load_read(""));
+	SCOPED(error) struct error *unwritten = reports_write_host(job->folder, host);
+	if (err || unwritten)
+		return err ? g_steal_pointer(&err) : g_steal_pointer(&unwritten);
+	return write_reports(job, summary);
+}
+
+static void keep_failure(struct artifact *artifact, struct error *err)
+{
+	g_autoptr(GString) text = g_string_new(err->message);
+	g_string_append_c(text, '\n');
+	error_free(file_write_in(artifact_folder(artifact), "error.txt", text));
+	g_autofree char *kept = artifact_fail(artifact);
+	if (kept && !err->hint)
+		error_hint(err, "what the run left is in %s", kept);
+}
+
+struct error *profile_job_run(const struct profile_request *request, struct result **result,
+			      GString *summary)
+{
+	SCOPED(job)
+	struct job job = { .request = request, .settings = project_settings(request->project) };
+	TRY(event_parse_list(job.settings->profile.events, &job.events));
+	SCOPED(artifact) struct artifact *artifact = NULL;
+	TRY(artifact_begin(request->folder, &artifact));
+	job.folder = artifact_folder(artifact);
+
+	job.result = result_new();
+	job.result->commit = git_current_commit(request->root);
+	job.measurement = measurement_new(request->bench_case);
+	g_ptr_array_add(job.result->cases, job.measurement);
+	if (strcmp(request->typed_operation, job.measurement->operation) != 0)
+		job.measurement->alias = text_intern(request->typed_operation);
+
+	struct error *err = artifact_reword(artifact, fill_folder(&job, summary));
+	// A mistake in a scenario file is found before anything has run.
+	if (err && err->fault != FAULT_INPUT)
+		keep_failure(artifact, error_wrap(err, "%s/%s", job.measurement->operation,
+						  job.measurement->scenario));
+	TRY(err);
+	TRY(artifact_finish(artifact));
+	*result = g_steal_pointer(&job.result);
+	return NULL;
+}

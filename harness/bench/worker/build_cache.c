@@ -1,0 +1,104 @@
+#include "bench/worker/build_cache.h"
+
+#include "base/guardian.h"
+#include "base/text.h"
+#include "bench/worker/build.h"
+#include "runtime/runtime.h"
+
+struct build_cache {
+	uint64_t timeout_ns;
+	char *log_path;
+	GHashTable *builds; // "root\nline" -> its struct error, or NULL
+	GHashTable *inputs; // what an input depends on -> struct input
+};
+
+struct error *build_cache_open(const struct settings *settings, struct build_cache **out)
+{
+	g_autofree char *scratch = NULL;
+	TRY(guardian_scratch_folder(&scratch));
+	*out = g_new(struct build_cache, 1);
+	**out = (struct build_cache){
+		.timeout_ns = settings->run.timeout_ns,
+		.log_path = g_build_filename(scratch, "worker.log", NULL),
+		.builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)error_free),
+		.inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)input_free),
+	};
+	return NULL;
+}
+
+void build_cache_close(struct build_cache *builds)
+{
+	if (!builds)
+		return;
+	g_hash_table_unref(builds->builds);
+	g_hash_table_unref(builds->inputs);
+	g_free(builds->log_path);
+	g_free(builds);
+}
+
+static struct error *build_once(struct build_cache *builds, struct project *project,
+				const struct program *program)
+{
+	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
+	// Programs may share a build, or have none, and still differ in what they need.
+	TRY(runtime_check(program));
+	if (!g_hash_table_contains(builds->builds, key))
+		g_hash_table_insert(builds->builds, g_strdup(key), build_program(project, program));
+	const struct error *failed = g_hash_table_lookup(builds->builds, key);
+	struct error *err = failed ? error_new(failed->fault, "%s", failed->message) : NULL;
+	return failed && failed->hint ? error_hint(err, "%s", failed->hint) : err;
+}
+
+struct error *build_cache_input(struct build_cache *builds, struct project *declarer,
+				const struct bench_case *bench_case, const struct input **input)
+{
+	*input = NULL;
+	if (!bench_case->has_input)
+		return NULL;
+	g_autofree char *key = g_strdup_printf("%p %u %s", (void *)declarer,
+					       bench_case->declaration, bench_case->scenario);
+	*input = g_hash_table_lookup(builds->inputs, key);
+	if (*input)
+		return NULL;
+	g_autoptr(GBytes) bytes = NULL;
+	struct input *made;
+	TRY(project_make_input(declarer, bench_case, &bytes));
+	TRY(input_store(bytes, &made));
+	g_hash_table_insert(builds->inputs, g_steal_pointer(&key), made);
+	*input = made;
+	return NULL;
+}
+
+struct error *build_cache_launch(struct build_cache *builds, struct project *builder,
+				 struct project *declarer, const struct bench_case *bench_case,
+				 struct launch **out)
+{
+	const struct input *input;
+	TRY(build_cache_input(builds, declarer, bench_case, &input));
+	TRY(build_once(builds, builder, bench_case->program));
+	*out = launch_new(bench_case, input, builds->log_path, builds->timeout_ns);
+	return NULL;
+}
+
+void build_cache_clear_inputs(struct build_cache *builds)
+{
+	g_hash_table_remove_all(builds->inputs);
+	unlink(builds->log_path);
+}
+
+void build_cache_describe(const struct launch *launch, struct measurement *measurement)
+{
+	if (!launch->input)
+		return;
+	measurement->input_digest = launch->input->digest;
+	measurement->input_bytes = (double)launch->input->size;
+}
+
+const char *build_cache_failure_text(struct error *err)
+{
+	g_autofree char *text = g_strjoin("\nhint: ", err->message, err->hint, NULL);
+	error_free(err);
+	return text_intern(text);
+}

@@ -1,0 +1,31 @@
+// Gets the cases of a matrix ready to run: each program is built once, and each input made once.
+#pragma once
+
+#include "bench/plan/project.h"
+#include "bench/worker/launch.h"
+#include "model/measurement.h"
+
+struct build_cache;
+
+struct error *build_cache_open(const struct settings *settings, struct build_cache **out);
+void build_cache_close(struct build_cache *builds); // Accepts NULL.
+DEFINE_SCOPED(build_cache, build_cache_close)
+
+// Builds the case's program, which is of `builder`, and gives a launch with the input of
+// `declarer`. A build that has failed fails again at once. The build cache owns the input.
+struct error *build_cache_launch(struct build_cache *builds, struct project *builder,
+				 struct project *declarer, const struct bench_case *bench_case,
+				 struct launch **out);
+
+// NULL for a case that has none.
+struct error *build_cache_input(struct build_cache *builds, struct project *declarer,
+				const struct bench_case *bench_case, const struct input **input);
+
+// Removes the inputs made so far. No launch may still be in use.
+void build_cache_clear_inputs(struct build_cache *builds);
+
+// Notes a launch's input in its measurement.
+void build_cache_describe(const struct launch *launch, struct measurement *measurement);
+
+// The interned text of why a case failed. Frees the error.
+const char *build_cache_failure_text(struct error *err);

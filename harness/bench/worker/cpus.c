@@ -1,0 +1,58 @@
+#include "bench/worker/cpus.h"
+
+#include "probe/process.h"
+
+// As the runner was started, before it moved itself.
+static cpu_set_t allowed_cpus(void)
+{
+	static cpu_set_t allowed;
+	if (!CPU_COUNT(&allowed))
+		sched_getaffinity(0, sizeof allowed, &allowed);
+	return allowed;
+}
+
+struct error *cpus_declared(const struct program *program, cpu_set_t *cpus)
+{
+	*cpus = allowed_cpus();
+	if (program->cpus > CPU_COUNT(cpus))
+		return error_hint(error_new(FAULT_MEASURE,
+					    "%s: cpus = %d, and only %d may be used here",
+					    program->origin, program->cpus, CPU_COUNT(cpus)),
+				  "lower it, or set cpus = \"all\"");
+	// The lowest go first: they take most of the interrupts.
+	for (int cpu = 0; program->cpus > 0 && CPU_COUNT(cpus) > program->cpus; cpu++)
+		CPU_CLR(cpu, cpus);
+	return NULL;
+}
+
+cpu_set_t cpus_current(const struct worker *worker)
+{
+	struct process_stat stat;
+	int cpu = process_stat_read(worker_target(worker).pid, &stat) ? stat.cpu : sched_getcpu();
+	cpu_set_t one;
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	return one;
+}
+
+void cpus_confine(const struct worker *worker, const cpu_set_t *cpus)
+{
+	g_autoptr(GArray) tids = process_descendant_threads(worker_target(worker).pid);
+	for (guint i = 0; i < tids->len; i++)
+		sched_setaffinity(g_array_index(tids, pid_t, i), sizeof *cpus, cpus);
+}
+
+void cpus_avoid(const cpu_set_t *cpus)
+{
+	cpu_set_t allowed = allowed_cpus(), rest = allowed;
+	for (int cpu = 0; cpus && cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, cpus))
+			CPU_CLR(cpu, &rest);
+	sched_setaffinity(0, sizeof rest, CPU_COUNT(&rest) ? &rest : &allowed);
+}
+
+void cpus_join(const cpu_set_t *cpus)
+{
+	allowed_cpus();
+	sched_setaffinity(0, sizeof *cpus, cpus);
+}

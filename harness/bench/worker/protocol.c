@@ -1,0 +1,160 @@
+#include "bench/worker/protocol.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const words[] = {
+	[MESSAGE_HELLO] = "hot-path", [MESSAGE_READY] = "ready", [MESSAGE_DONE] = "done",
+	[MESSAGE_RESULT] = "result",  [MESSAGE_END] = "end",	 [MESSAGE_FAIL] = "fail",
+	[MESSAGE_WRONG] = "wrong",
+};
+
+static const struct {
+	const char *key;
+	size_t offset;
+} batch_figures[] = {
+	{ "cpu", offsetof(struct batch, cpu_ns) },
+	{ "thread-cpu", offsetof(struct batch, thread_cpu_ns) },
+	{ "waited", offsetof(struct batch, waited_ns) },
+	{ "blocked", offsetof(struct batch, blocked) },
+	{ "peak-rss", offsetof(struct batch, peak_rss_bytes) },
+	{ "allocated", offsetof(struct batch, allocated_bytes) },
+	{ "collections", offsetof(struct batch, collections) },
+	{ "compiled", offsetof(struct batch, compiled) },
+};
+
+const char *protocol_word(enum message_kind kind)
+{
+	return words[kind];
+}
+
+static double *figure_of(struct batch *batch, size_t index)
+{
+	return (double *)((char *)batch + batch_figures[index].offset);
+}
+
+static bool parse_figure(const char *text, double *figure)
+{
+	guint64 value;
+	if (!text || !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, &value, NULL))
+		return false;
+	*figure = (double)value;
+	return true;
+}
+
+static bool parse_batch(char *rest, struct batch *batch)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(batch_figures); i++)
+		*figure_of(batch, i) = NAN;
+	if (!parse_figure(strsep(&rest, " "), &batch->elapsed_ns))
+		return false;
+	// Keys that are not known here are for later runners.
+	for (char *value; (value = strsep(&rest, " "));) {
+		const char *key = strsep(&value, "=");
+		for (size_t i = 0; i < G_N_ELEMENTS(batch_figures); i++)
+			if (!strcmp(key, batch_figures[i].key) &&
+			    !parse_figure(value, figure_of(batch, i)))
+				return false;
+	}
+	return true;
+}
+
+static int hex_byte(const char *digits)
+{
+	if (!g_ascii_isxdigit(digits[0]) || !g_ascii_isxdigit(digits[1]))
+		return -1;
+	return g_ascii_xdigit_value(digits[0]) << 4 | g_ascii_xdigit_value(digits[1]);
+}
+
+static bool decode_hex(char *text, size_t *size)
+{
+	for (*size = 0; text[2 * *size]; ++*size) {
+		int byte = hex_byte(text + 2 * *size);
+		if (byte < 0)
+			return false;
+		text[*size] = (char)byte;
+	}
+	return true;
+}
+
+// A % that starts no escape stands for itself: a failure's message is better late than refused.
+static size_t decode_escapes(char *text)
+{
+	char *end = text;
+	for (const char *at = text; *at; at++) {
+		int byte = *at == '%' ? hex_byte(at + 1) : -1;
+		*end++ = (char)(byte > 0 ? byte : *at);
+		at += byte > 0 ? 2 : 0;
+	}
+	*end = '\0';
+	return end - text;
+}
+
+static bool parse_rest(char *rest, struct message *message)
+{
+	message->data = rest;
+	switch (message->kind) {
+	case MESSAGE_DONE:
+		return parse_batch(rest, &message->batch);
+	case MESSAGE_RESULT:
+		return decode_hex(rest, &message->size);
+	default:
+		message->size = decode_escapes(rest);
+		return true;
+	}
+}
+
+struct error *protocol_parse(char *line, struct message *message)
+{
+	char shown[80];
+	g_strlcpy(shown, line, sizeof shown);
+	size_t length = strcspn(line, " ");
+	char *rest = line + length + (line[length] == ' ');
+	*message = (struct message){ 0 };
+	while (message->kind < G_N_ELEMENTS(words) &&
+	       (strlen(words[message->kind]) != length ||
+		strncmp(line, words[message->kind], length) != 0))
+		message->kind++;
+
+	g_autofree char *printable = NULL;
+	if (message->kind == G_N_ELEMENTS(words) || !parse_rest(rest, message))
+		return error_hint(
+			error_new(FAULT_MEASURE,
+				  "the worker sent \"%s\", which is not in the protocol",
+				  printable = text_printable(shown)),
+			"descriptors 3 and 4 are the runner's; print to stdout or stderr");
+	if (message->kind == MESSAGE_HELLO && strcmp(rest, G_STRINGIFY(PROTOCOL_VERSION)) != 0)
+		return error_hint(error_new(FAULT_MEASURE,
+					    "the worker opens with \"%s\", and this runner speaks "
+					    "version %d of the protocol",
+					    printable = text_printable(shown), PROTOCOL_VERSION),
+				  "upgrade profile-hot-path, or build the worker with its header");
+	return NULL;
+}
+
+static void append_word(GString *out, const char *word)
+{
+	g_string_append_c(out, ' ');
+	g_string_append_uri_escaped(out, word, "/", FALSE);
+}
+
+char *protocol_describe_case(const struct bench_case *bench_case, const char *input_path,
+			     bool wants_result)
+{
+	GString *out = g_string_new("operation");
+	append_word(out, bench_case->operation);
+	for (size_t i = 0; i < bench_case->param_count; i++) {
+		g_string_append(out, "\nparam");
+		append_word(out, bench_case->params[i].name);
+		append_word(out, param_type_names[bench_case->params[i].type]);
+		append_word(out, bench_case->params[i].text);
+	}
+	if (input_path) {
+		g_string_append(out, "\ninput");
+		append_word(out, input_path);
+	}
+	g_string_append(out, wants_result ? "\nwant-result\nstart\n" : "\nstart\n");
+	return g_string_free(out, FALSE);
+}

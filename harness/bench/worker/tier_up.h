@@ -1,0 +1,22 @@
+// Runs fresh workers of a managed runtime until it has finished compiling their loops.
+#pragma once
+
+#include "bench/worker/worker.h"
+
+#define TIER_UP_LONGEST_NS (10 * 1000000000ULL)
+
+// One worker's progress. Begin it, and take steps until it is over; several may take turns.
+struct tier_up {
+	struct worker *worker;
+	bool is_over;
+	bool is_unsteady; // it was still changing after TIER_UP_LONGEST_NS
+	uint64_t size;	  // of a batch of a few milliseconds
+
+	uint64_t began_ns, changed_ns;
+	unsigned quiet_batches;
+	double best_ns_per_op; // since it last changed
+	double busy_ns, allocated_bytes, collections;
+};
+
+struct error *tier_up_begin(struct worker *worker, struct tier_up *progress);
+struct error *tier_up_step(struct tier_up *progress);

@@ -1,0 +1,174 @@
+#include "bench/worker/warm_up.h"
+
+#include "base/clock.h"
+#include "base/quantity.h"
+#include "bench/worker/batch.h"
+#include "bench/worker/tier_up.h"
+#include "probe/other_load.h"
+#include "probe/process.h"
+#include "runtime/runtime.h"
+
+#include <math.h>
+
+#define MOST_GROWTH 10
+#define LOOK_NS (20 * NS_PER_MS)
+#define MOST_LOOKS 4
+#define RUN_IN_TURNS_NS 50e6
+// No machine goes round a loop this fast: it is under a tenth of a cycle.
+#define DELETED_NS_PER_OP 0.02
+#define DELETED_ITERATIONS 100000000
+// A lone thread's running and waiting add up to 1 at most; the margin is for reading them.
+#define PARALLEL_DEMAND 1.15
+
+static double pace_of(const struct batch *batch)
+{
+	return MAX(batch->elapsed_ns, 1) / (double)batch->iterations;
+}
+
+static uint64_t next_size(const struct batch *last, double duration_ns)
+{
+	uint64_t wanted = batch_iterations(pace_of(last), duration_ns);
+	return MIN(wanted, last->iterations * MOST_GROWTH);
+}
+
+static struct error *check_not_deleted(const struct batch *batch)
+{
+	if (batch->iterations < DELETED_ITERATIONS || pace_of(batch) >= DELETED_NS_PER_OP)
+		return NULL;
+	return error_hint(
+		error_new(FAULT_MEASURE,
+			  "the compiler deleted the measured loop: %s iterations took %s",
+			  quantity_count((double)batch->iterations).text,
+			  quantity_duration(batch->elapsed_ns).text),
+		"inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
+}
+
+static bool wanted_several_cpus(const struct batch *last, bool has_children, bool is_host_busy,
+				struct process_usage before, struct process_usage after,
+				uint64_t window_ns)
+{
+	if (!has_children && !batch_used_other_threads(last))
+		return false;
+	// A thread that has ended takes the record of its waiting with it.
+	double ended_ns = (double)after.ended_threads_ns - (double)before.ended_threads_ns;
+	if (is_host_busy && ended_ns > (double)(after.cpu_ns - before.cpu_ns) / 2)
+		return true;
+	// Waiting for a CPU counts as wanting one, so that a busy machine hides no second thread.
+	double demand_ns = (double)(after.cpu_ns + after.waiting_ns) -
+			   (double)(before.cpu_ns + before.waiting_ns);
+	// The time of children that have ended is rounded, twice, to a tick; but not in a batch.
+	if (after.reaped_ns > before.reaped_ns)
+		demand_ns -= 2 * (double)process_tick_ns();
+	return demand_ns > PARALLEL_DEMAND * (double)window_ns ||
+	       last->cpu_ns > PARALLEL_DEMAND * last->elapsed_ns;
+}
+
+static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns,
+				  struct pace *pace)
+{
+	struct probe_target target = worker_target(worker);
+	struct process_usage before = process_total_usage(target.pid);
+	bool is_host_busy = other_load_is_running(target.pid);
+	uint64_t start_ns = clock_now_ns();
+	double batch_ns = (double)least_ns / 4;
+	struct batch batch;
+	for (;;) {
+		TRY(worker_run(worker, size, NULL, &batch));
+		if (!target.is_launcher)
+			TRY(check_not_deleted(&batch));
+		// A slow first iteration, or a stall, must not end it on a batch that is too small.
+		bool is_sized = batch.elapsed_ns >= batch_ns / 2 || target.is_launcher;
+		if (is_sized && clock_now_ns() - start_ns >= least_ns)
+			break;
+		if (!worker_launch(worker)->runs_once)
+			size = next_size(&batch, batch_ns);
+	}
+	uint64_t window_ns = clock_now_ns() - start_ns;
+	struct process_usage after = process_total_usage(target.pid);
+	is_host_busy |= other_load_is_running(target.pid);
+	g_autoptr(GArray) tree = process_with_descendants(target.pid);
+	*pace = (struct pace){
+		.ns_per_op = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) /
+			     (double)batch.iterations,
+		.warm_up_ns = (double)window_ns,
+		.is_parallel = wanted_several_cpus(&batch, tree->len > 1, is_host_busy, before,
+						   after, window_ns),
+		.has_children = tree->len > 1,
+		.run_size = size,
+	};
+	return NULL;
+}
+
+// A runtime's own threads work in bursts, so the operation is parallel only if it always seems so.
+static struct error *look_at_steady(const struct tier_up *progress, struct pace *pace)
+{
+	pace->is_parallel = true;
+	for (int look = 0; look < MOST_LOOKS && pace->is_parallel; look++)
+		TRY(warm_up_from(progress->worker, progress->size, LOOK_NS, pace));
+	pace->warm_up_ns = (double)(clock_now_ns() - progress->began_ns);
+	pace->is_unsteady = progress->is_unsteady;
+	return NULL;
+}
+
+struct error *warm_up_together(struct worker *const *workers, int count, struct pace *paces,
+			       int *at_fault)
+{
+	g_autofree struct tier_up *progress = g_new(struct tier_up, count);
+	for (*at_fault = 0; *at_fault < count; ++*at_fault)
+		TRY(tier_up_begin(workers[*at_fault], &progress[*at_fault]));
+	// One that is ready goes on with the rest, so that all have had the same past.
+	for (bool are_over = false; !are_over;) {
+		are_over = true;
+		for (*at_fault = 0; *at_fault < count; ++*at_fault) {
+			TRY(tier_up_step(&progress[*at_fault]));
+			are_over &= progress[*at_fault].is_over;
+		}
+	}
+	for (*at_fault = 0; *at_fault < count; ++*at_fault) {
+		TRY(look_at_steady(&progress[*at_fault], &paces[*at_fault]));
+		worker_pause(workers[*at_fault]);
+	}
+	return NULL;
+}
+
+void pace_describe(const struct pace *pace, struct measurement *measurement)
+{
+	measurement->warm_up_ns = fmax(measurement->warm_up_ns, pace->warm_up_ns);
+	measurement->is_unsteady |= pace->is_unsteady;
+}
+
+struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace)
+{
+	int at_fault;
+	if (runtime_warms_slowly(worker_launch(worker)->bench_case->program))
+		return warm_up_together(&worker, 1, pace, &at_fault);
+	return warm_up_from(worker, 1, least_ns, pace);
+}
+
+struct error *warm_up_for_turns(struct worker *worker, uint64_t least_ns, struct pace *pace)
+{
+	const struct launch *launch = worker_launch(worker);
+	if (!launch->runs_once)
+		return warm_up(worker, least_ns, pace);
+	uint64_t size = pace->run_size ? pace->run_size : launch->bench_case->iterations;
+	if (!size) {
+		TRY(warm_up_size_run(worker, RUN_IN_TURNS_NS, &size));
+		size = 1ULL << (g_bit_storage(size) - 1);
+	}
+	return warm_up_from(worker, size, least_ns, pace);
+}
+
+struct error *warm_up_size_run(struct worker *worker, double duration_ns, uint64_t *iterations)
+{
+	struct batch batch;
+	for (*iterations = 1; *iterations < QUANTITY_MOST_COUNT;) {
+		TRY(worker_run(worker, *iterations, NULL, &batch));
+		*iterations = next_size(&batch, duration_ns);
+		if (batch.elapsed_ns >= duration_ns / 4)
+			return NULL;
+	}
+	return error_hint(error_new(FAULT_MEASURE,
+				    "the command takes no longer for %s iterations than for 1",
+				    quantity_count(QUANTITY_MOST_COUNT).text),
+			  "check that it uses its {iterations}, or type a number of iterations");
+}

@@ -1,0 +1,203 @@
+#include "bench/worker/worker.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "bench/worker/build_lock.h"
+#include "bench/worker/connection.h"
+#include "probe/process.h"
+#include "runtime/environment.h"
+#include "trace/symbols/map_files.h"
+
+#include <math.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+struct worker {
+	const struct launch *launch;
+	struct connection connection;
+	uint64_t maps_size;
+	uint64_t setup_ns;
+	double last_ns_per_op;
+	double peak_rss_bytes;
+	bool is_paused, wants_result, has_result;
+	GChecksum *result;
+};
+
+static struct error *expect(struct worker *worker, enum message_kind kind, const struct pump *pump,
+			    double extra_ns, struct message *message)
+{
+	uint64_t deadline_ns =
+		clock_now_ns() + worker->launch->timeout_ns + (uint64_t)MIN(extra_ns, 1e18);
+	for (;;) {
+		TRY(connection_expect(&worker->connection, kind, pump, deadline_ns, message));
+		if (message->kind == kind)
+			return NULL;
+		worker->has_result = true;
+		g_checksum_update(worker->result, (const guchar *)message->data,
+				  (gssize)message->size);
+	}
+}
+
+struct error *worker_start(const struct launch *launch, struct worker_options options,
+			   struct worker **out)
+{
+	SCOPED(worker) struct worker *worker = g_new0(struct worker, 1);
+	worker->launch = launch;
+	worker->peak_rss_bytes = NAN;
+	worker->wants_result = options.wants_result;
+	worker->result = g_checksum_new(G_CHECKSUM_SHA256);
+
+	SCOPED(fd) int lock = -1;
+	TRY(build_lock_to_start(launch->bench_case->program->root, &lock));
+	uint64_t start_ns = clock_now_ns();
+	TRY(connection_open(launch, options.cpus, &worker->connection));
+	struct message message;
+	worker->connection.phase = "before it greeted the runner";
+	struct error *err = expect(worker, MESSAGE_HELLO, NULL, 0, &message);
+	if (err && !err->hint && !interrupt_signal())
+		error_hint(err, "a worker starts with HP_MAIN() or its binding's main; declare any "
+				"other program as a `command`");
+	TRY(err);
+
+	worker->connection.phase = "during set-up";
+	g_autofree char *description = protocol_describe_case(
+		launch->bench_case, launch->input ? launch->input->path : NULL,
+		options.wants_result);
+	TRY(connection_send(&worker->connection, description));
+	TRY(expect(worker, MESSAGE_READY, NULL, 0, &message));
+	worker->setup_ns = clock_now_ns() - start_ns;
+	worker->connection.phase = "in the measured loop";
+	*out = g_steal_pointer(&worker);
+	return NULL;
+}
+
+void worker_pause(struct worker *worker)
+{
+	// A launcher has nothing running between batches.
+	if (worker_target(worker).is_launcher)
+		return;
+	worker->is_paused = true;
+	siginfo_t stopped;
+	kill(-worker->connection.pid, SIGSTOP);
+	waitid(P_PID, worker->connection.pid, &stopped, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+// The order is there before the worker wakes, which saves it a second sleep.
+static struct error *send_order(struct worker *worker, const char *order)
+{
+	TRY(connection_send(&worker->connection, order));
+	if (worker->is_paused)
+		kill(-worker->connection.pid, SIGCONT);
+	worker->is_paused = false;
+	return NULL;
+}
+
+static struct map_source maps_in(const struct worker *worker, const char *folder, pid_t pid)
+{
+	return (struct map_source){ folder, pid, worker->connection.started, NULL };
+}
+
+static void note_new_code(struct worker *worker, struct batch *batch)
+{
+	// The runtime's own word is better: a map also grows when precompiled code is first called.
+	if (!isnan(batch->compiled))
+		return;
+	uint64_t size = map_files_size(
+		maps_in(worker, worker->connection.maps_folder, worker->connection.pid));
+	if (size)
+		batch->compiled = size > worker->maps_size;
+	worker->maps_size = size;
+}
+
+struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
+			 struct batch *batch)
+{
+	// A command is started afresh in every batch.
+	const struct program *program = worker->launch->bench_case->program;
+	SCOPED(fd) int lock = -1;
+	if (program->is_command)
+		TRY(build_lock_to_start(program->root, &lock));
+	char order[32];
+	g_snprintf(order, sizeof order, "run %lu\n", iterations);
+	TRY(send_order(worker, order));
+	struct message message;
+	TRY(expect(worker, MESSAGE_DONE, pump, 10 * worker->last_ns_per_op * (double)iterations,
+		   &message));
+	*batch = message.batch;
+	batch->iterations = iterations;
+	if (runtime_warms_slowly(program))
+		note_new_code(worker, batch);
+	if (iterations)
+		worker->last_ns_per_op = batch->elapsed_ns / (double)iterations;
+	worker->peak_rss_bytes = fmax(worker->peak_rss_bytes, batch->peak_rss_bytes);
+	return NULL;
+}
+
+struct error *worker_finish(struct worker *worker)
+{
+	if (!worker_target(worker).is_launcher)
+		worker->peak_rss_bytes = process_peak_rss_bytes(worker->connection.pid);
+	worker->connection.phase = "after its loop";
+	TRY(send_order(worker, "stop\n"));
+	struct message message;
+	TRY(expect(worker, MESSAGE_END, NULL, 0, &message));
+	return connection_await_exit(&worker->connection);
+}
+
+struct error *worker_keep_maps(const struct worker *worker, pid_t pid, const char *folder)
+{
+	const char *root = worker->launch->bench_case->program->root;
+	struct error *err = environment_keep_maps(worker->connection.maps_folder, root,
+						  worker->connection.started, pid, folder);
+	// A native program that generates code writes where perf looks.
+	map_files_remove(maps_in(worker, "/tmp", pid));
+	return err;
+}
+
+void worker_close(struct worker *worker)
+{
+	if (!worker)
+		return;
+	connection_cleanup(&worker->connection);
+	if (worker->connection.pid)
+		map_files_remove(maps_in(worker, "/tmp", worker->connection.pid));
+	g_checksum_free(worker->result);
+	g_free(worker);
+}
+
+struct probe_target worker_target(const struct worker *worker)
+{
+	return (struct probe_target){ .pid = worker->connection.pid,
+				      .is_launcher =
+					      worker->launch->bench_case->program->is_command };
+}
+
+const struct launch *worker_launch(const struct worker *worker)
+{
+	return worker->launch;
+}
+
+uint64_t worker_setup_ns(const struct worker *worker)
+{
+	return worker->setup_ns;
+}
+
+double worker_peak_rss_bytes(const struct worker *worker)
+{
+	return worker->peak_rss_bytes;
+}
+
+bool worker_has_result(const struct worker *worker)
+{
+	return worker->has_result;
+}
+
+const char *worker_result_digest(const struct worker *worker)
+{
+	if (!worker->has_result || !worker->wants_result)
+		return NULL;
+	g_autofree char *digest =
+		g_strndup(g_checksum_get_string(worker->result), TEXT_DIGEST_DIGITS);
+	return text_intern(digest);
+}

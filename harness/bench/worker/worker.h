@@ -1,0 +1,49 @@
+// A running worker. After an error, it can only be closed.
+#pragma once
+
+#include "bench/worker/launch.h"
+#include "bench/worker/protocol.h"
+#include "probe/probe_target.h"
+
+#include <sched.h>
+
+struct worker;
+
+struct worker_options {
+	const cpu_set_t *cpus; // NULL for any
+	bool wants_result;
+};
+
+// Returns once the operation has set up and reached its loop. The launch must outlive the worker.
+struct error *worker_start(const struct launch *launch, struct worker_options options,
+			   struct worker **out);
+
+// Runs one batch, which may be empty. It counts as hung once it has taken the launch's timeout
+// plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
+// worker that leaves `compiled` out gets it from the growth of its perf map.
+struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
+			 struct batch *batch);
+
+// Stops it, with its threads and children, until the next batch or its finish.
+void worker_pause(struct worker *worker);
+
+// Ends the loop, and waits while the operation checks its answer and the process exits.
+struct error *worker_finish(struct worker *worker);
+
+// Moves into a folder the perf map and JIT dump of its process, or of one that it started.
+struct error *worker_keep_maps(const struct worker *worker, pid_t pid, const char *folder);
+
+// Kills it if it is still running, and removes the perf maps that it left. Accepts NULL.
+void worker_close(struct worker *worker);
+DEFINE_SCOPED(worker, worker_close)
+
+struct probe_target worker_target(const struct worker *worker);
+const struct launch *worker_launch(const struct worker *worker);
+uint64_t worker_setup_ns(const struct worker *worker);
+// The peak of its memory up to the end of its loop, or NAN. Known once it has finished.
+double worker_peak_rss_bytes(const struct worker *worker);
+
+// Whether the operation gave an answer, wanted or not. Known once it has finished.
+bool worker_has_result(const struct worker *worker);
+// The interned digest of the answer, or NULL if there was none or it was not wanted.
+const char *worker_result_digest(const struct worker *worker);

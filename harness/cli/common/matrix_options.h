@@ -1,0 +1,15 @@
+// The options of the commands that run a matrix.
+#pragma once
+
+#include "cli/common/arguments.h"
+#include "model/comparison.h"
+
+#define OPTION_SHARD                                                                               \
+	{                                                                                          \
+		"shard", 0, "I/N", "Take the Ith of N parts of the matrix; merge joins them",      \
+			NULL, false                                                                \
+	}
+
+struct error *matrix_option_shard(const struct arguments *arguments, struct shard *shard);
+// Time, unless --metric says otherwise.
+struct error *matrix_option_metric(const struct arguments *arguments, enum metric *metric);

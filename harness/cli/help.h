@@ -1,7 +1,0 @@
-// The text of --help.
-#pragma once
-
-#include "cli/command.h"
-
-void help_write_overview(GString *out);
-void help_write_command(GString *out, const struct command *command);

@@ -1,0 +1,98 @@
+#include "report/export/csv.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+// Each field ends in a comma, and end_line takes back the last.
+
+static bool starts_formula(const char *text)
+{
+	while (g_unichar_isspace(g_utf8_get_char(text)))
+		text = g_utf8_next_char(text);
+	return *text && strchr("=+-@", *text);
+}
+
+static void add_text(GString *out, const char *text)
+{
+	if (text) {
+		g_autofree char *printable = text_printable(text);
+		g_autoptr(GString) field = g_string_new(printable);
+		g_string_replace(field, "\"", "\"\"", 0);
+		g_string_append_printf(out, "\"%s%s\"", starts_formula(printable) ? "'" : "",
+				       field->str);
+	}
+	g_string_append_c(out, ',');
+}
+
+static void add_number(GString *out, double number)
+{
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+	if (isfinite(number))
+		g_string_append(out, g_ascii_formatd(text, sizeof text, "%.12g", number));
+	g_string_append_c(out, ',');
+}
+
+static void add_interval(GString *out, struct interval interval)
+{
+	add_number(out, interval.value);
+	add_number(out, interval.low);
+	add_number(out, interval.high);
+}
+
+static void end_line(GString *out)
+{
+	g_string_append(g_string_truncate(out, out->len - 1), "\r\n");
+}
+
+void csv_write_result(GString *out, const struct result *result)
+{
+	g_string_append(out, "operation,scenario,ns_per_op,ns_per_op_low,ns_per_op_high,iterations,"
+			     "input_bytes,allocations_per_op,bytes_per_op,instructions_per_op,"
+			     "peak_rss_bytes,relative_to,ratio,ratio_low,ratio_high,failure\r\n");
+	for (guint i = 0; i < result->cases->len; i++) {
+		const struct measurement *one = result->cases->pdata[i];
+		add_text(out, one->operation);
+		add_text(out, one->scenario);
+		add_number(out, one->ns_per_op);
+		add_number(out, one->ns_per_op_low);
+		add_number(out, one->ns_per_op_high);
+		add_number(out, one->iterations);
+		add_number(out, one->input_bytes);
+		add_number(out, one->allocations_per_op);
+		add_number(out, one->bytes_per_op);
+		add_number(out, one->instructions_per_op);
+		add_number(out, one->peak_rss_bytes);
+		add_text(out, one->relative_to);
+		add_interval(out, one->ratio);
+		add_text(out, one->failure);
+		end_line(out);
+	}
+}
+
+void csv_write_comparison(GString *out, const struct comparison *comparison)
+{
+	g_string_append(out,
+			"operation,scenario,metric,base,head,change,low,high,verdict,threshold,"
+			"accepted,method,culprit,culprit_ns_per_op,reason\r\n");
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		struct culprit culprit = { .ns_per_op = NAN };
+		if (change->culprits->len)
+			culprit = g_array_index(change->culprits, struct culprit, 0);
+		add_text(out, change->operation);
+		add_text(out, change->scenario);
+		add_text(out, metric_names[comparison->metric]);
+		for (enum side side = BASE; side < SIDES; side++)
+			add_number(out, metric_of(comparison->metric, change->sides[side]));
+		add_interval(out, change->change);
+		add_text(out, verdict_names[change->verdict]);
+		add_number(out, change->threshold);
+		g_string_append(out, change->accepted ? "true," : "false,");
+		add_text(out, change->method);
+		add_text(out, culprit.function);
+		add_number(out, culprit.ns_per_op);
+		add_text(out, change->reason);
+		end_line(out);
+	}
+}

@@ -1,0 +1,53 @@
+#include "report/html/html.h"
+#include "report/html/html_page.h"
+#include "report/text/change_text.h"
+#include "stats/attribution.h"
+#include "store/comparison_json.h"
+#include "store/json.h"
+#include "store/profile_json.h"
+
+// Under the names that the culprits go by, which mean the same code on both sides.
+static json_t *stacks_to_json(const struct case_change *change)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		if (!change->profiles[side] || !change->profiles[side]->weight)
+			return json_null();
+	SCOPED(attribution) struct attribution *attribution = attribution_new(change->profiles);
+	return json_pack("[oo]",
+			 profile_calls_to_json(change->profiles[BASE], attribution->names[BASE]),
+			 profile_calls_to_json(change->profiles[HEAD], attribution->names[HEAD]));
+}
+
+static json_t *wording(const struct comparison *comparison, const struct case_change *change)
+{
+	g_autoptr(GString) note = g_string_new(NULL);
+	change_text_note(note, comparison, change);
+	struct interval_text text =
+		interval_text_change(change->change, change_text_decimals(comparison, change));
+	bool has_width = change->change.low < change->change.high;
+	return json_pack("{so ss ss so so}", "note", json_text(note->str), "change_text",
+			 isinf(change->change.value) ? "from 0" : text.value.text, "bounds_text",
+			 has_width ? text.bounds.text : "", "base_figure",
+			 json_figure(metric_of(comparison->metric, change->sides[BASE])),
+			 "head_figure",
+			 json_figure(metric_of(comparison->metric, change->sides[HEAD])));
+}
+
+void html_write_comparison(GString *out, const struct comparison *comparison,
+			   const struct sheet *sheet)
+{
+	json_t *data = comparison_to_json(comparison);
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		json_t *object = json_array_get(json_object_get(data, "cases"), i);
+		json_object_update_new(object, wording(comparison, change));
+		json_object_set_new(object, "stacks", stacks_to_json(change));
+	}
+	SCOPED(error) struct error *gate = comparison_gate(comparison);
+	json_object_update_new(data,
+			       json_pack("{so so s[oo]}", "sheet", html_page_sheet(sheet),
+					 "stopped", json_text(gate ? gate->message : NULL), "hosts",
+					 html_page_host(&comparison->sides[BASE].host),
+					 html_page_host(&comparison->sides[HEAD].host)));
+	html_page_write(out, "comparison", sheet->title->str, data);
+}

@@ -1,0 +1,229 @@
+#include "report/profile_loader.h"
+
+#include "base/file.h"
+#include "base/guardian.h"
+#include "base/text.h"
+#include "store/bundle.h"
+#include "store/folded_file.h"
+#include "trace/formats/event_choice.h"
+#include "trace/formats/perf_file.h"
+#include "trace/import.h"
+#include "trace/profile_builder.h"
+#include "trace/symbols/symbols_file.h"
+
+#define ROOT_LINE "\nfolder:      "
+
+bool profile_loader_is_artifact_folder(const char *path)
+{
+	return folder_holds(path, "symbols.json") ||
+	       (folder_holds(path, "result.json") && folder_holds(path, "stacks.folded") &&
+		!folder_holds(path, "perf.data"));
+}
+
+static char *name_of(const char *path)
+{
+	g_autofree char *whole = g_canonicalize_filename(path, NULL);
+	g_autofree char *name = g_path_get_basename(whole);
+	return text_printable(name);
+}
+
+static void start_result(struct loaded_profile *loaded)
+{
+	loaded->result = result_new();
+	loaded->result->date = NULL;
+	loaded->measurement = measurement_new(NULL);
+	g_ptr_array_add(loaded->result->cases, loaded->measurement);
+}
+
+static struct error *build(struct loaded_profile *loaded, const char *folder, const char *wanted,
+			   struct module_set *modules)
+{
+	struct sampling *sampling = &loaded->measurement->sampling;
+	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
+	struct event_choice choice;
+	TRY(event_choose(path, wanted, &choice));
+	// An imported file is whole, even if what it was made from was not.
+	const char *partial = sampling->partial;
+	// A case has one event, and result.json gives it no modifier.
+	TRY(profile_build_event(path, loaded->measurement->operation ? NULL : choice.name, modules,
+				&loaded->profile, sampling));
+	sampling->other_events = choice.others;
+	if (partial)
+		sampling->partial = partial;
+	return NULL;
+}
+
+static struct error *read_folded(struct loaded_profile *loaded, const char *path, const char *event)
+{
+	TRY(folded_file_read(path, &loaded->profile, &loaded->measurement->sampling));
+	if (event)
+		return error_hint(
+			error_new(FAULT_INPUT, "%s is folded stacks, which name no event", path),
+			"leave out --event");
+	return NULL;
+}
+
+static struct error *read_result(struct loaded_profile *loaded)
+{
+	if (!folder_holds(loaded->folder, "result.json"))
+		return NULL;
+	g_clear_pointer(&loaded->result, result_free);
+	g_autofree char *path = g_build_filename(loaded->folder, "result.json", NULL);
+	TRY(result_load_any(path, &loaded->result));
+	if (loaded->result->cases->len != 1)
+		return error_new(FAULT_INPUT, "%s has %u cases, and a profile is of one", path,
+				 loaded->result->cases->len);
+	loaded->measurement = loaded->result->cases->pdata[0];
+	return NULL;
+}
+
+static char *read_source_root(const char *folder)
+{
+	g_autofree char *text =
+		folder_holds(folder, "command.txt") ? file_peek("%s/command.txt", folder) : NULL;
+	const char *line = text ? strstr(text, ROOT_LINE) : NULL;
+	if (!line)
+		return NULL;
+	line += strlen(ROOT_LINE);
+	return g_strndup(line, strcspn(line, "\r\n"));
+}
+
+static struct error *open_artifacts(struct loaded_profile *loaded, const char *folder,
+				    const char *event)
+{
+	loaded->folder = g_strdup(folder);
+	loaded->origin = g_strdup(folder);
+	loaded->source_root = read_source_root(folder);
+	TRY(read_result(loaded));
+	const struct sampling *sampling = &loaded->measurement->sampling;
+	g_autofree char *stacks = g_build_filename(folder, "stacks.folded", NULL);
+	if (!g_strcmp0(sampling->event, SAMPLING_FOLDED))
+		return read_folded(loaded, stacks, event);
+	if (!folder_holds(folder, "perf.data"))
+		return error_hint(error_new(FAULT_INPUT, "%s has no perf.data", folder),
+				  "restore it, or report on %s", stacks);
+	SCOPED(module_set) struct module_set *modules = NULL;
+	TRY(symbols_file_read(folder, &modules));
+	if (!event && sampling->other_events)
+		event = sampling->event;
+	return build(loaded, folder, event, modules);
+}
+
+// So that --event works on the folder too, when the binaries are gone.
+static struct error *name_every_event(const char *folder, struct module_set *modules)
+{
+	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
+	SCOPED(profile) struct profile *all = NULL;
+	struct sampling sampling = { 0 };
+	return profile_build(path, modules, &all, &sampling);
+}
+
+static struct error *open_recording(struct loaded_profile *loaded, const char *path,
+				    struct load_options options)
+{
+	g_autofree char *scratch = NULL;
+	if (!options.import_folder)
+		TRY(guardian_scratch_folder(&scratch));
+	const char *folder = scratch ? scratch : options.import_folder;
+	struct sampling *sampling = &loaded->measurement->sampling;
+	SCOPED(module_set) struct module_set *modules = NULL;
+	TRY(import_recording(path, folder, &modules, &loaded->result->host, &sampling->partial));
+	TRY(build(loaded, folder, options.event, modules));
+	if (!sampling->samples && sampling->partial)
+		return error_hint(error_new(FAULT_INPUT, "no sample can be read from %s: %s", path,
+					    sampling->partial),
+				  "copy the whole file, or record again");
+	if (!sampling->samples)
+		return error_hint(error_new(FAULT_MEASURE, "%s has no samples", path),
+				  "record for longer, while the program is busy");
+	if (sampling->other_events)
+		TRY(name_every_event(folder, modules));
+	return symbols_file_write(folder, modules);
+}
+
+static struct error *open_file(struct loaded_profile *loaded, const char *path,
+			       struct load_options options)
+{
+	g_autofree char *folder = g_path_get_dirname(path), *name = name_of(path);
+	if (!strcmp(name, "perf.data") && folder_holds(folder, "symbols.json"))
+		return open_artifacts(loaded, folder, options.event);
+	loaded->origin = g_strdup(path);
+	loaded->measurement->sampling.source = text_intern(name);
+	// Perf's directory format is for the reader to refuse.
+	if (perf_file_is_binary(path) || g_file_test(path, G_FILE_TEST_IS_DIR))
+		return open_recording(loaded, path, options);
+	return read_folded(loaded, path, options.event);
+}
+
+// The scratch folder lasts as long as the runner, since the reports read from it too.
+static struct error *open_bundle(struct loaded_profile *loaded, const char *path,
+				 struct load_options options)
+{
+	g_autofree char *folder = g_strdup(options.import_folder);
+	if (!folder)
+		TRY(guardian_scratch_folder(&folder));
+	TRY(bundle_unpack(path, folder));
+	return error_wrap(open_artifacts(loaded, folder, options.event), "%s", path);
+}
+
+static struct error *open_path(struct loaded_profile *loaded, const char *path,
+			       struct load_options options)
+{
+	if (profile_loader_is_artifact_folder(path))
+		return open_artifacts(loaded, path, options.event);
+	if (bundle_is_one(path))
+		return open_bundle(loaded, path, options);
+	g_autofree char *inside = g_build_filename(path, "perf.data", NULL);
+	g_autofree char *first_part = g_build_filename(path, "data", NULL);
+	if (folder_holds(path, "perf.data"))
+		return open_file(loaded, inside, options);
+	if (!g_file_test(path, G_FILE_TEST_IS_DIR) || perf_file_is_binary(first_part))
+		return open_file(loaded, path, options);
+	return error_hint(error_new(FAULT_INPUT, "%s has no perf.data", path),
+			  "give one run's folder, a perf.data or folded stacks");
+}
+
+struct error *profile_loader_open(const char *path, struct load_options options,
+				  struct loaded_profile **out)
+{
+	SCOPED(loaded_profile) struct loaded_profile *loaded = g_new0(struct loaded_profile, 1);
+	start_result(loaded);
+	TRY(open_path(loaded, path, options));
+	const struct measurement *measurement = loaded->measurement;
+	const char *recorded =
+		json_string_value(json_object_get(loaded->result->recording, "title"));
+	if (measurement->operation)
+		loaded->title = case_name(measurement->operation, measurement->scenario);
+	else if (recorded)
+		loaded->title = text_printable(recorded);
+	else if (measurement->sampling.source)
+		loaded->title = g_strdup(measurement->sampling.source);
+	else
+		loaded->title = name_of(bundle_is_one(path) ? path : loaded->folder);
+	*out = g_steal_pointer(&loaded);
+	return NULL;
+}
+
+void loaded_profile_free(struct loaded_profile *loaded)
+{
+	if (!loaded)
+		return;
+	profile_free(loaded->profile);
+	result_free(loaded->result);
+	g_free(loaded->title);
+	g_free(loaded->source_root);
+	g_free(loaded->folder);
+	g_free(loaded->origin);
+	g_free(loaded);
+}
+
+struct subject loaded_profile_subject(const struct loaded_profile *loaded)
+{
+	const struct host *host = &loaded->result->host;
+	return (struct subject){ .title = loaded->title,
+				 .profile = loaded->profile,
+				 .measurement = loaded->measurement,
+				 .host = host->architecture ? host : NULL,
+				 .source_root = loaded->source_root,
+				 .origin = loaded->origin };
+}

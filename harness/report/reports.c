@@ -1,0 +1,74 @@
+#include "report/reports.h"
+
+#include "base/file.h"
+#include "base/secret.h"
+#include "report/export/flamegraph.h"
+#include "report/export/folded.h"
+#include "report/html/html.h"
+#include "report/text/host_text.h"
+#include "report/text/profile_text.h"
+#include "store/json.h"
+#include "store/sources.h"
+#include "store/timeline_file.h"
+
+static struct error *write_page(const char *folder, const struct subject *subject)
+{
+	json_auto_t *sources = NULL;
+	TRY(sources_gather(subject->profile, subject->origin, subject->source_root, &sources));
+	g_autoptr(GString) text = json_document(sources);
+	TRY(file_write_in(folder, SOURCES_NAME, text));
+	html_write_profile(g_string_truncate(text, 0), subject, sources);
+	return file_write_in(folder, "report.html", text);
+}
+
+static bool holds_match(const char *folder, const char *glob)
+{
+	g_autoptr(GPtrArray) names = folder_list(folder);
+	for (guint i = 0; i < names->len; i++)
+		if (g_pattern_match_simple(glob, names->pdata[i]))
+			return true;
+	return false;
+}
+
+struct error *reports_write(const char *folder, const struct subject *subject)
+{
+	return reports_write_apart(folder, folder, subject);
+}
+
+struct error *reports_write_apart(const char *folder, const char *recorded,
+				  const struct subject *subject)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	folded_write(text, subject->profile);
+	TRY(file_write_in(folder, "stacks.folded", text));
+	flamegraph_write(g_string_truncate(text, 0), subject);
+	TRY(file_write_in(folder, "flamegraph.svg", text));
+	json_auto_t *timeline = NULL;
+	TRY(timeline_file_read(recorded, &timeline));
+	struct subject with_maps = *subject;
+	with_maps.timeline = timeline;
+	TRY(write_page(folder, &with_maps));
+	with_maps.has_perf_map = holds_match(recorded, "perf-*.map");
+	with_maps.has_jit_dump = holds_match(recorded, "jit-*.dump");
+	profile_text_write(g_string_truncate(text, 0), &with_maps);
+	return file_write_in(folder, "perf.report.txt", text);
+}
+
+struct error *reports_write_command(const char *folder, const char *const *command_line)
+{
+	g_autofree char *typed = secret_command_line(command_line);
+	g_autoptr(GString) text = g_string_append_c(g_string_new(typed), '\n');
+	return file_write_in(folder, "command.txt", text);
+}
+
+struct error *reports_write_host(const char *folder, const struct host *host)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	host_text_write(text, host);
+	TRY(file_write_in(folder, "host.txt", text));
+	g_autofree char *crash = file_peek("%s/crash.txt", folder);
+	if (!crash)
+		return NULL;
+	g_string_prepend(g_string_prepend(text, "\n\nHost\n"), crash);
+	return file_write_in(folder, "crash.txt", text);
+}

@@ -1,8 +1,0 @@
-// What `bench` shows.
-#pragma once
-
-#include "report/sheet.h"
-#include "store/result.h"
-
-// The caller owns the sheet.
-struct sheet *result_sheet(const struct result *result);

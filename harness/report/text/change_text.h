@@ -1,0 +1,18 @@
+// One case of a comparison, in words.
+#pragma once
+
+#include "model/comparison.h"
+#include "report/text/interval_text.h"
+
+// How many decimals of a percentage its change deserves.
+int change_text_decimals(const struct comparison *comparison, const struct case_change *change);
+
+// Whether it passes only because it was accepted.
+bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change);
+
+// All that a reader should know beyond its figures, a line each; nothing for a plain `same`.
+void change_text_note(GString *out, const struct comparison *comparison,
+		      const struct case_change *change);
+
+// What a method other than turns means, as a phrase; otherwise NULL.
+const char *change_text_method(const char *method);

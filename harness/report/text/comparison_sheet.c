@@ -1,0 +1,248 @@
+#include "report/text/comparison_sheet.h"
+
+#include "base/text.h"
+#include "report/text/change_text.h"
+
+#include <string.h>
+
+#define COMMIT_DIGITS 12
+
+typedef struct quantity_text formatter(double value);
+
+static formatter *formatter_of(enum metric metric)
+{
+	return metric == METRIC_TIME ? quantity_duration : quantity_number;
+}
+
+static void write_side(GString *out, const struct comparison *comparison, enum side side)
+{
+	const char *typed = comparison->sides[side].label, *commit = comparison->sides[side].commit;
+	g_autofree char *label = text_printable(typed ? typed : side_names[side]);
+	if (commit && g_str_has_prefix(commit, label) && strlen(label) > COMMIT_DIGITS)
+		label[COMMIT_DIGITS] = '\0';
+	g_string_append(out, label);
+	if (commit && !g_str_has_prefix(commit, label))
+		g_string_append_printf(out, " (%.*s)", COMMIT_DIGITS, commit);
+}
+
+static void write_title(GString *out, const struct comparison *comparison)
+{
+	const char *metric = metric_names[comparison->metric];
+	g_string_append_printf(out, "%c%s per iteration, from ", g_ascii_toupper(*metric),
+			       metric + 1);
+	write_side(out, comparison, BASE);
+	g_string_append(out, " to ");
+	write_side(out, comparison, HEAD);
+	if (comparison->shard.count)
+		g_string_append_printf(out, ", shard %d/%d", comparison->shard.index,
+				       comparison->shard.count);
+}
+
+// The method of every case that has one, if they agree.
+static const char *common_method(const GPtrArray *cases)
+{
+	const char *method = NULL;
+	for (guint i = 0; i < cases->len; i++) {
+		const struct case_change *change = cases->pdata[i];
+		if (method && change->method && strcmp(method, change->method) != 0)
+			return NULL;
+		method = change->method ? change->method : method;
+	}
+	return method;
+}
+
+// Likewise, or NAN.
+static double common_threshold(const GPtrArray *cases)
+{
+	double least = NAN, most = NAN;
+	for (guint i = 0; i < cases->len; i++) {
+		const struct case_change *change = cases->pdata[i];
+		least = fmin(least, change->threshold);
+		most = fmax(most, change->threshold);
+	}
+	return least == most ? least : NAN;
+}
+
+static void add_verdicts(struct sheet *sheet, const struct comparison *comparison)
+{
+	static const struct sheet_column columns[] = {
+		{ "base", TABLE_RIGHT },      { "head", TABLE_RIGHT },
+		{ "change", TABLE_RIGHT },    { "95% interval", TABLE_LEFT },
+		{ "threshold", TABLE_RIGHT }, { "verdict", TABLE_LEFT },
+	};
+	double threshold = common_threshold(comparison->cases);
+	if (!isnan(threshold))
+		g_string_append_printf(sheet->preface, "The threshold is %s.\n",
+				       interval_text_threshold(threshold).text);
+	sheet_grid(sheet, "case", columns, G_N_ELEMENTS(columns));
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		sheet_row(sheet, change->operation, change->scenario)->stands_out =
+			comparison_case_code(comparison, change);
+		for (enum side side = BASE; side < SIDES; side++) {
+			double figure = metric_of(comparison->metric, change->sides[side]);
+			sheet_cell(sheet, "%s", formatter_of(comparison->metric)(figure).text);
+		}
+		struct interval_text text = interval_text_change(
+			change->change, change_text_decimals(comparison, change));
+		bool is_exact = !g_strcmp0(change->method, "exact") &&
+				change->change.low == change->change.high;
+		sheet_cell(sheet, "%s", isinf(change->change.value) ? "from 0" : text.value.text);
+		sheet_cell(sheet, "%s", is_exact ? "exact" : text.bounds.text);
+		sheet_cell(sheet, "%s",
+			   isnan(threshold) ? interval_text_threshold(change->threshold).text : "");
+		sheet_cell(sheet, "%s", verdict_names[change->verdict]);
+	}
+	sheet_drop_unmeasured(sheet);
+}
+
+static void add_figures(struct sheet *sheet, const char *name, formatter *format, double base,
+			double head, struct interval ratio)
+{
+	if (isnan(base) && isnan(head))
+		return;
+	if (!isfinite(ratio.value))
+		ratio = (struct interval){ head / base, NAN, NAN };
+	struct interval_text text = interval_text_ratio(ratio);
+	sheet_row(sheet, name, NULL);
+	sheet_cell(sheet, "%s", format(base).text);
+	sheet_cell(sheet, "%s", format(head).text);
+	sheet_cell(sheet, "%s", text.value.text);
+	sheet_cell(sheet, "%s", text.bounds.text);
+}
+
+static void add_counter(struct sheet *sheet, const struct case_change *change, const char *name)
+{
+	static const char *const scopes[2][2] = { { "", " (head: user space only)" },
+						  { " (base: user space only)",
+						    " (user space only)" } };
+	const struct counter *base = measurement_counter(change->sides[BASE], name);
+	const struct counter *head = measurement_counter(change->sides[HEAD], name);
+	bool is_scaled = (base && base->running < 1) || (head && head->running < 1);
+	g_autofree char *label =
+		g_strconcat(name, scopes[base && base->user_only][head && head->user_only],
+			    is_scaled ? " (scaled)" : "", NULL);
+	add_figures(sheet, label,
+		    g_str_has_suffix(name, "-clock") ? quantity_duration : quantity_number,
+		    measurement_per_op(change->sides[BASE], name),
+		    measurement_per_op(change->sides[HEAD], name), INTERVAL_UNKNOWN);
+}
+
+static void add_side_by_side(struct sheet *sheet, const struct comparison *comparison,
+			     const struct case_change *change)
+{
+	static const struct sheet_column columns[] = {
+		{ "base", TABLE_RIGHT },
+		{ "head", TABLE_RIGHT },
+		{ "head / base", TABLE_RIGHT },
+		{ "95% interval", TABLE_LEFT },
+	};
+	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
+	struct interval ratio = { 1 + change->change.value, 1 + change->change.low,
+				  1 + change->change.high };
+	sheet_grid(sheet, "figure", columns, G_N_ELEMENTS(columns));
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		bool is_judged = metric == comparison->metric;
+		// A gate's own table has its metric, and a counter has the instructions.
+		if (is_judged ? comparison->is_gate
+			      : metric == METRIC_INSTRUCTIONS &&
+					!isnan(measurement_per_op(head, "instructions")))
+			continue;
+		add_figures(sheet, metric_names[metric], formatter_of(metric),
+			    metric_of(metric, base), metric_of(metric, head),
+			    is_judged ? ratio : INTERVAL_UNKNOWN);
+	}
+	for (enum side side = BASE; side < SIDES; side++) {
+		const GArray *counters = change->sides[side]->counters;
+		for (guint i = 0; i < counters->len; i++) {
+			const char *name = g_array_index(counters, struct counter, i).name;
+			if (side == BASE || !measurement_counter(base, name))
+				add_counter(sheet, change, name);
+		}
+	}
+	add_figures(sheet, "peak RSS", quantity_size, base->peak_rss_bytes, head->peak_rss_bytes,
+		    INTERVAL_UNKNOWN);
+	sheet_drop_unmeasured(sheet);
+}
+
+static void name_baselines(GString *out, const struct case_change *change)
+{
+	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
+	g_autofree char *line =
+		g_strdup_printf("Base is %s/%s, and head is %s/%s.", base->operation,
+				base->scenario, head->operation, head->scenario);
+	g_autofree char *printable = text_printable(line);
+	g_string_append_printf(out, "%s\n", printable);
+}
+
+// Those that stop the gate come first.
+static void add_notes(struct sheet *sheet, const struct comparison *comparison)
+{
+	const char *common = change_text_method(common_method(comparison->cases));
+	if (common)
+		g_string_append_printf(sheet->preface, "%c%s.\n", g_ascii_toupper(*common),
+				       common + 1);
+	for (int code = FAULT_CHANGED; code >= 0; code--) {
+		for (guint i = 0; i < comparison->cases->len; i++) {
+			const struct case_change *change = comparison->cases->pdata[i];
+			if (comparison_case_code(comparison, change) != code)
+				continue;
+			g_autoptr(GString) note = g_string_new(NULL);
+			change_text_note(note, comparison, change);
+			if (!common && change_text_method(change->method))
+				g_string_append(note, change_text_method(change->method));
+			if (note->len)
+				sheet_note(sheet, change->operation, change->scenario, note->str);
+		}
+	}
+}
+
+static void write_count(GString *out, const struct comparison *comparison)
+{
+	guint total = comparison->cases->len;
+	unsigned counts[VERDICT_COUNT] = { 0 }, passing[VERDICT_COUNT] = { 0 };
+	for (guint i = 0; i < total; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		counts[change->verdict]++;
+		passing[change->verdict] += change_text_is_excused(comparison, change);
+	}
+	g_string_append_printf(out, "%u case%s", total, total == 1 ? "" : "s");
+	const char *separator = ":";
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+		if (!counts[verdict])
+			continue;
+		g_string_append_printf(out, "%s %u %s", separator, counts[verdict],
+				       verdict_names[verdict]);
+		if (passing[verdict])
+			g_string_append_printf(out, " (%u accepted)", passing[verdict]);
+		separator = ",";
+	}
+	g_string_append_c(out, '.');
+	if (counts[VERDICT_INCONCLUSIVE] && !comparison->strict)
+		g_string_append(out,
+				" An inconclusive case may hide a regression, and stops the gate "
+				"only with --strict.");
+}
+
+struct sheet *comparison_sheet(const struct comparison *comparison)
+{
+	const struct case_change *pair =
+		comparison->cases->len == 1 ? comparison->cases->pdata[0] : NULL;
+	if (pair && !(pair->sides[BASE] && pair->sides[HEAD]))
+		pair = NULL;
+
+	struct sheet *sheet = sheet_new();
+	write_title(sheet->title, comparison);
+	if (pair && !comparison->is_gate) {
+		name_baselines(sheet->preface, pair);
+		add_side_by_side(sheet, comparison, pair);
+	} else {
+		add_verdicts(sheet, comparison);
+		if (pair && !g_strcmp0(pair->method, "stored") &&
+		    pair->sides[BASE]->counters->len && pair->sides[HEAD]->counters->len)
+			add_side_by_side(sheet, comparison, pair);
+		write_count(sheet->closing, comparison);
+	}
+	add_notes(sheet, comparison);
+	return sheet;
+}

@@ -1,0 +1,57 @@
+// A report on many cases, before it is laid out as text or Markdown. Any bytes may go in.
+#pragma once
+
+#include "base/scoped.h"
+#include "report/text/table.h"
+
+#include <stdbool.h>
+
+struct sheet_column {
+	const char *heading; // a literal
+	enum table_align align;
+};
+
+struct sheet_row {
+	char *name;
+	char *scenario;	  // NULL unless the row is a case; then `name` is its operation
+	GPtrArray *cells; // of figures and fixed words, never of users' text
+	bool stands_out;
+};
+
+struct sheet_grid {
+	const char *heading; // of the names
+	GArray *columns;     // of struct sheet_column
+	GPtrArray *rows;
+};
+
+struct sheet_note {
+	GPtrArray *cases; // the names of all that it is about
+	char *text;
+};
+
+struct sheet {
+	GString *title;
+	GString *preface; // lines, each ending in a newline
+	GPtrArray *grids;
+	GPtrArray *notes;
+	GHashTable *notes_by_text;
+	GString *closing;
+};
+
+struct sheet *sheet_new(void);
+void sheet_free(struct sheet *sheet);
+DEFINE_SCOPED(sheet, sheet_free)
+
+// Each row, and each cell, goes to the last one begun.
+void sheet_grid(struct sheet *sheet, const char *heading, const struct sheet_column *columns,
+		size_t count);
+struct sheet_row *sheet_row(struct sheet *sheet, const char *name, const char *scenario);
+void sheet_cell(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Drops each column of the last grid that holds only "-" and "".
+void sheet_drop_unmeasured(struct sheet *sheet);
+
+// Cases with the same text, which may have several lines, share a note.
+void sheet_note(struct sheet *sheet, const char *operation, const char *scenario, const char *text);
+
+// "operation/scenario", or the plain name; printable. The caller frees it.
+char *sheet_row_name(const struct sheet_row *row);

@@ -1,0 +1,27 @@
+// The variables that builds and workers get on top of the runner's own, from runtime/runtime.h.
+#pragma once
+
+#include "runtime/runtime.h"
+
+// Each gives "NAME=value" lines, ending with NULL, which the caller frees.
+
+// Blended with the user's values.
+char **environment_for(const struct program *program, enum stage stage);
+// For people: "$NAME" stands for the user's part of a list, which may hold secrets.
+char **environment_describe(const struct program *program);
+
+// These two take over `environment`, and return it changed.
+char **environment_apply(char **environment, char **settings);
+// Has runtimes write their maps and dumps in that folder.
+char **environment_send_maps(char **environment, const char *folder);
+
+// Copies the perf map and JIT dump of a process into `folder`, from wherever it wrote them. It
+// started in `its_folder`, which is NULL for the current one.
+struct error *environment_keep_maps(const char *sent_to, const char *its_folder, time_t started,
+				    pid_t pid, const char *folder);
+
+// The interned name by which LD_PRELOAD can load one of the runner's libraries.
+const char *environment_preload_name(const char *library);
+
+// What the user should know about a setting of theirs that spoils profiles, or NULL.
+const char *environment_warning(void);

@@ -1,0 +1,117 @@
+#include "trace/unwind/unwind.h"
+
+static bool push(struct chain *chain, uint64_t address)
+{
+	if (chain->length == UNWIND_MOST_FRAMES)
+		return false;
+	chain->addresses[chain->length++] = address;
+	return true;
+}
+
+static struct frame_state first_frame(const struct sample *sample)
+{
+	static const uint8_t perf_numbers[REGISTER_COUNT] = REGISTER_PERF_NUMBERS;
+	struct frame_state state = { .stack = sample->stack,
+				     .stack_size = sample->stack_size,
+				     .was_interrupted = true };
+	for (int i = 0; i < REGISTER_COUNT; i++) {
+		uint64_t bit = 1ULL << perf_numbers[i];
+		if (sample->register_mask & bit)
+			state.registers[i] = sample->registers[__builtin_popcountll(
+				sample->register_mask & (bit - 1))];
+	}
+	state.stack_start = state.registers[REGISTER_SP];
+	return state;
+}
+
+static bool step_by_frame_pointer(struct frame_state *state)
+{
+	uint64_t *registers = state->registers, frame = registers[REGISTER_FP];
+	if (frame < registers[REGISTER_SP] ||
+	    !frame_state_read(state, frame + 8, &registers[REGISTER_PC]) ||
+	    !frame_state_read(state, frame, &registers[REGISTER_FP]))
+		return false;
+	registers[REGISTER_PC] &= REGISTER_CODE_ADDRESS_MASK;
+	registers[REGISTER_SP] = frame + 16;
+	state->was_interrupted = false;
+	return true;
+}
+
+// On x86-64 a call leaves the stack pointer 8 bytes off line, and a function that makes a frame
+// puts it back. So the return address is on top only in a function that has none, and one word down
+// in a trampoline, which does nothing else to the stack.
+static bool step_without_frame(struct machine *machine, pid_t pid, enum unwinding unwinding,
+			       struct frame_state *state)
+{
+	uint64_t *registers = state->registers, top = registers[REGISTER_SP], caller;
+	bool is_on_line = top % 16 == 0;
+	bool applies =
+		unwinding == UNWINDING_TRAMPOLINES ||
+		(unwinding == UNWINDING_ALIGNED_FRAMES && state->was_interrupted && !is_on_line);
+	uint64_t slot = top + (is_on_line ? 8 : 0);
+	if (!REGISTER_CALLS_PUSH || !applies || registers[REGISTER_FP] == top ||
+	    !frame_state_read(state, slot, &caller) || !machine_find(machine, pid, caller - 1))
+		return false;
+	registers[REGISTER_PC] = caller;
+	registers[REGISTER_SP] = slot + 8;
+	state->was_interrupted = false;
+	return true;
+}
+
+// Says whether it reached the thread's entry.
+static bool walk(struct machine *machine, pid_t pid, enum unwinding unwinding,
+		 struct frame_state state, struct chain *chain)
+{
+	for (bool is_leaf = true;; is_leaf = false) {
+		uint64_t pc = state.registers[REGISTER_PC], place = pc - !state.was_interrupted;
+		const struct mapping *mapping = machine_find(machine, pid, place);
+		// A caller outside all code means that the last step read garbage.
+		if ((!mapping && !is_leaf) || !push(chain, pc) || !mapping)
+			return false;
+		struct binary *binary = mapping->module ? mapping->module->binary : NULL;
+		const struct frame_rule *rule =
+			binary ? binary_rule(binary, mapping_offset(mapping, place)) : NULL;
+		if (!binary && step_without_frame(machine, pid, unwinding, &state))
+			continue;
+		if (rule ? !frame_rule_step(rule, &state) : !step_by_frame_pointer(&state))
+			return rule && frame_rule_is_entry(rule);
+	}
+}
+
+// The kernel followed frame pointers beyond the copy. If its chain passes through our last frame,
+// as many times as ours does, the rest of it continues ours.
+static void continue_from(const uint64_t *by_pointer, size_t length, struct machine *machine,
+			  pid_t pid, struct chain *chain)
+{
+	uint64_t last = chain->addresses[chain->length - 1];
+	size_t visits = 0, at = 0;
+	for (size_t i = 0; i < chain->length; i++)
+		visits += chain->addresses[i] == last;
+	// Its first entry is the leaf, whose frame pointer may be that of any frame above it.
+	if (length && by_pointer[0] == last)
+		return;
+	while (at < length && visits)
+		visits -= by_pointer[at++] == last;
+	while (at < length && machine_find(machine, pid, by_pointer[at] - 1))
+		push(chain, by_pointer[at++]);
+}
+
+void unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
+		   struct chain *room)
+{
+	struct sample *sample = &record->sample;
+	if (!sample->registers)
+		return;
+	room->length = 0;
+	size_t user = 0;
+	while (user < sample->chain_length && sample->chain[user] != (uint64_t)PERF_CONTEXT_USER)
+		push(room, sample->chain[user++]);
+	push(room, PERF_CONTEXT_USER);
+	if (!walk(machine, record->pid, unwinding, first_frame(sample), room) &&
+	    user < sample->chain_length)
+		continue_from(sample->chain + user + 1, sample->chain_length - user - 1, machine,
+			      record->pid, room);
+	sample->chain = room->addresses;
+	sample->chain_length = room->length;
+	sample->registers = NULL;
+}
