@@ -70,13 +70,17 @@ def test_suite(project):
 
 
 def test_gate(project):
-    whole, matrix, shards = blocks("gate.md", "sh")
+    whole, matrix = blocks("gate.md", "sh")
     assert "3 cases." in shell(project, matrix)
     saved = json.loads((project.root / "results/today.json").read_text())
     assert all(case["ratio"] > 1 for case in saved["cases"])
     start(project)
     assert "2 cases: 2 same" in shell(project, whole)
-    shell(project, shards)
+
+
+def test_ci(project):
+    start(project)
+    shell(project, script("ci.md"))
     assert (project.root / "gate.md").read_text().count("c-count-words/words-") == 2
 
 
