@@ -1,5 +1,5 @@
 # make           builds build/profile-hot-path, and installs nothing
-# make test      sets up what the tests need, and runs them
+# make test      sets up what the tests need, and runs them; `make check-quick` runs the fast ones
 # make lint      runs the linters and the type checker; `make format` mends the layout
 # make fuzz      feeds every parser mutated input
 # make bench     measures the runner beside its peers
@@ -14,7 +14,7 @@ PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 
 .DELETE_ON_ERROR:
-.PHONY: all test check check-unit check-cli sanitize bench clean
+.PHONY: all bench clean
 
 all:
 
@@ -76,52 +76,7 @@ $(BUILD)/suite/hot-path.ini: hot-path.ini
 $(LINKS):
 	@mkdir -p $(@D) && ln -sfnr $< $@
 
-# Tests
-
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
-UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
-
-$(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.o \
-		$(BUILD)/objects/tests/unit/support.o $(BUILD)/layers.a
-	@mkdir -p $(@D)
-	$(LINK) $(LIBRARY_LIBS) -lcmocka
-
-# This one, like the runner, finds the suite beside its executable.
-$(BUILD)/tests/project_test: | $(BUILD)/tests/suite
-$(BUILD)/tests/suite: | $(LINKS)
-	@mkdir -p $(@D) && ln -sfn ../suite $@
-
-CODEC_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o, \
-	$(filter-out %_worker.c %/workload.c,$(wildcard scenarios/json/*.c)))
-$(BUILD)/tests/codec_test: $(CODEC_OBJECTS)
--include $(CODEC_OBJECTS:.o=.d)
-
-test:
-	@scripts/setup.sh test
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(UNIT_TESTS)
-	@$(MAKE) --no-print-directory -j1 check
-
-# The tests, with no set-up. PYTEST_FLAGS='-k name' picks some.
-check: check-unit check-cli
-
-check-unit: all $(UNIT_TESTS)
-	@failed=0; for test in $(UNIT_TESTS); do $$test || failed=1; done; exit $$failed
-
-check-cli: all
-	@RUNNER=$(abspath $(RUNNER)) $(PYTHON) -B -m pytest -q $(PYTEST_FLAGS)
-
-SANITIZED := BUILD=build/sanitize CFLAGS='-O1 -g' \
-	SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
-
-# A finding aborts, so that no test can take it for one of the runner's exit codes.
-sanitize: export ASAN_OPTIONS = abort_on_error=1
-sanitize: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
-sanitize: export G_SLICE = always-malloc
-sanitize:
-	@$(MAKE) --no-print-directory -j$(JOBS) $(SANITIZED) all \
-		$(UNIT_TESTS:$(BUILD)/%=build/sanitize/%)
-	@$(MAKE) --no-print-directory -j1 $(SANITIZED) check
-
+include tests/tests.mk
 include tests/fuzz/fuzz.mk
 
 # BENCH='gate --full --publish' picks sections and options: see benchmarks/run.py --help.
@@ -135,4 +90,4 @@ include packaging/packaging.mk
 clean:
 	rm -rf build
 
--include $(LAYER_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(LAYER_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)

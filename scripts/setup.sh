@@ -28,6 +28,7 @@ build  library:yajl                   libyajl-dev      yajl-devel
 build  header:libiberty/demangle.h,demangle.h  libiberty-dev  binutils-devel
 test   library:cmocka                 libcmocka-dev    libcmocka-devel
 test   python:pytest                  python3-pytest   python3-pytest
+test   python:xdist                   python3-pytest-xdist python3-pytest-xdist
 test   python:cmarkgfm                python3-cmarkgfm python3-cmarkgfm
 test   python:jsonschema              python3-jsonschema python3-jsonschema
 test   python:yaml                    python3-yaml     python3-pyyaml

@@ -12,6 +12,8 @@ from driver import ROOT, tool
 # Read before conftest.py gives the tests a cache of their own.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 TOOLS = CACHE / "profile-hot-path/tools"
+# Set by --quick.
+are_left_out = False
 
 
 @functools.cache
@@ -27,9 +29,17 @@ def give_up(reason):
     (pytest.fail if os.environ.get("REQUIRE_RUNTIMES") == "1" else pytest.skip)(reason)
 
 
+def skip_if_left_out(name):
+    if are_left_out:
+        pytest.skip(f"--quick leaves out what needs {name}")
+
+
 def needs(runtime):
     """Call it in a test or fixture."""
-    if runtime != "native" and not program(runtime):
+    if runtime == "native":
+        return
+    skip_if_left_out(runtime)
+    if not program(runtime):
         give_up(f"{runtime} is missing; install it with: scripts/setup.sh {runtime}")
 
 
@@ -43,6 +53,7 @@ def compile_csharp(source, assembly):
 
 def npm_package(name):
     """The folder of a package in tests/package.json, which a test is skipped without."""
+    skip_if_left_out(name)
     folder = ROOT / "tests/node_modules" / name
     if not folder.exists():
         give_up(f"{name} is missing; install it with: scripts/setup.sh browser")
@@ -51,6 +62,7 @@ def npm_package(name):
 
 def forge_program(name):
     """The path of a linter from conda-forge, which a test is skipped without."""
+    skip_if_left_out(name)
     found = subprocess.run([ROOT / "scripts/forge.sh", name, name], capture_output=True,
                            text=True, env={**os.environ, "XDG_CACHE_HOME": str(CACHE)})
     if found.returncode != 0:

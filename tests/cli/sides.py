@@ -2,6 +2,7 @@
 
 import shutil
 
+from builds import cached_cc
 from driver import WORKERS, tool
 
 # Twice the time, all of it in parse_string; and a threshold that only such a change passes.
@@ -9,13 +10,15 @@ DOUBLE = "-DPARSE=3000"
 WIDE = ("--threshold", "30%", "--budget", "20s")
 
 
-def write_side(folder, flags="", operations='"work"', scenario="", records=1, more=""):
+def write_side(folder, flags="", operations='"work"', scenario="", records=1, more="",
+               compiler=None):
+    """With no compiler, the worker is a copy of one that was compiled in another folder."""
+    build = f"{compiler or cached_cc()} -O2 $HOT_PATH_CFLAGS {flags} knobs.c -o worker -pthread"
     (folder / "scenarios").mkdir(parents=True, exist_ok=True)
     shutil.copy(WORKERS / "knobs.c", folder)
     (folder / "scenarios/cases.lua").write_text(
         f"""
-        worker {{ operations = {{ {operations} }}, run = {{ "./worker" }},
-                  build = "cc -O2 $HOT_PATH_CFLAGS {flags} knobs.c -o worker -pthread" }}
+        worker {{ operations = {{ {operations} }}, run = {{ "./worker" }}, build = "{build}" }}
         scenario {{ name = "plain", operations = {{ {operations} }},
                     fixed = {{ records = {records} }}, {scenario} }}
         {more}"""

@@ -7,6 +7,8 @@ import pytest
 from runtimes import needs
 from sides import DOUBLE, verdicts, write_side
 
+pytestmark = pytest.mark.timing
+
 QUICK = ("--budget", "200ms")
 
 

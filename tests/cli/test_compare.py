@@ -7,6 +7,8 @@ import pytest
 from driver import Artifacts, wait_until
 from sides import DOUBLE, WIDE, verdicts, write_side
 
+pytestmark = pytest.mark.timing
+
 BOTH = '"work", "steady"'
 
 

@@ -7,12 +7,14 @@ import pytest
 
 from sides import DOUBLE, WIDE, commit, verdicts, write_side
 
+pytestmark = pytest.mark.timing
+
 SAME_CODE = "Both sides ran the same machine code"
 BUSY = "kept the machine busy"
 
 
 @pytest.fixture
-def crowd():
+def host_load():
     cpus = os.sched_getaffinity(0)
     if not 2 <= len(cpus) == os.cpu_count() <= 16:
         pytest.skip("this needs a small machine to itself, with two CPUs or more")
@@ -30,7 +32,7 @@ def rewrite(path, old, new):
 
 def test_a_build_that_misses_the_change_is_pointed_out(project):
     for side in ("base", "head"):
-        cases = write_side(project.root / side) / "scenarios/cases.lua"
+        cases = write_side(project.root / side, compiler="cc") / "scenarios/cases.lua"
         rewrite(cases, 'build = "', 'build = "test -e worker || ')
     project.run("-C", "head", "bench", "--budget", "50ms")
     rewrite(project.root / "head/knobs.c", "state >> 7", "state >> 9")
@@ -48,7 +50,8 @@ def test_a_culprit_with_no_debug_information_is_pointed_out(project):
         assert ("without -g" in (case["reason"] or "")) == is_said
 
 
-def test_brief_threads_in_a_crowd_stay_free_and_are_warned_of(project, crowd):
+@pytest.mark.alone
+def test_brief_threads_on_a_busy_host_stay_unpinned_and_are_warned_of(project, host_load):
     write_side(project.root, operations='"work", "brief-threads"')
     printed = project.run("bench", "--budget", "300ms", "--save", "saved.json").stdout
     assert f"\nbrief-threads/plain\n  other programs {BUSY}" in printed

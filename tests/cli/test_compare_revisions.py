@@ -1,4 +1,8 @@
+import pytest
+
 from sides import DOUBLE, WIDE, commit, git, verdicts, write_side
+
+pytestmark = pytest.mark.timing
 
 
 def snapshot(folder):

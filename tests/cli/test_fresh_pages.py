@@ -8,6 +8,8 @@ import pytest
 from driver import WORKERS, tool
 from sides import DOUBLE, WIDE, write_side
 
+pytestmark = pytest.mark.timing
+
 QUICK = ("--budget", "1s", "--threshold", "500%")
 STUCK = "kept its place in memory"
 

@@ -37,9 +37,9 @@ def declare_command(project, script, build=":"):
 
 def test_a_profile_a_comparison_and_a_bundle_have_none(secretive):
     root = secretive.root
-    commit(write_side(root))
+    commit(write_side(root, compiler="cc"))
     git(root, "remote", "add", "origin", ENVIRONMENT["CI_REPOSITORY_URL"])
-    commit(write_side(root, DOUBLE))
+    commit(write_side(root, DOUBLE, compiler="cc"))
     # The largest copy of the stack reaches the environment above it.
     secretive.run("work", 1000, "--stack-size", "64K", "-o", "out/run")
     secretive.run("pack", "out/run", "-o", "out/run.zip")

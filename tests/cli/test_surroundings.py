@@ -37,7 +37,7 @@ def abroad(project, german):
 
 
 def test_a_profile_is_made_packed_and_reported(abroad):
-    write_side(abroad.root, scenario='input = "dé jà.txt"')
+    write_side(abroad.root, scenario='input = "dé jà.txt"', compiler="cc")
     abroad.write("dé jà.txt", "bytes")
     made = abroad.profile("work", 20000, "--output", f"run {ODD}")
     assert made.share("parse_string") > 0.1 and made.case["input_bytes"] == 5
@@ -48,7 +48,7 @@ def test_a_profile_is_made_packed_and_reported(abroad):
 
 
 def test_bench_counts_allocations_and_instructions_and_saves_them(abroad):
-    write_side(abroad.root)
+    write_side(abroad.root, compiler="cc")
     abroad.run("bench", "--budget", "0.05s", "--metric", "instructions", "--save", f"{ODD}/a.json")
     [case] = json.loads((abroad.root / ODD / "a.json").read_text())["cases"]
     assert case["allocations_per_op"] is not None and case["instructions_per_op"] > 1000
@@ -56,8 +56,8 @@ def test_bench_counts_allocations_and_instructions_and_saves_them(abroad):
 
 
 def test_revisions_are_compared(abroad):
-    commit(write_side(abroad.root))
-    write_side(abroad.root, DOUBLE)
+    commit(write_side(abroad.root, compiler="cc"))
+    write_side(abroad.root, DOUBLE, compiler="cc")
     [case] = abroad.json("compare", "main", *WIDE, code=3)["cases"]
     assert case["culprits"][0]["function"] == "parse_string"
 
