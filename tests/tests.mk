@@ -36,7 +36,9 @@ $(UNIT_RUNS): %.run: % all
 IN_PARALLEL = $(MAKE) -s -j$(JOBS)
 # One more than the CPUs, because many tests spend their time waiting.
 TEST_JOBS ?= $(shell echo $$(($(JOBS) < 8 ? $(JOBS) + 1 : 8)))
-PYTEST = RUNNER=$(abspath $(RUNNER)) $(PYTHON) -B -m pytest -q -n $(TEST_JOBS) --dist loadgroup
+# Only when it is given a path does pytest read conftest.py before it starts the other processes.
+PYTEST = RUNNER=$(abspath $(RUNNER)) $(PYTHON) -B -m pytest -q -n $(TEST_JOBS) --dist loadgroup \
+	$(if $(filter tests/%,$(PYTEST_FLAGS)),,tests/cli)
 
 test:
 	@scripts/setup.sh test

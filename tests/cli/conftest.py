@@ -35,7 +35,7 @@ def pytest_configure(config):
     """The first process makes the folder, and the parallel ones that it starts share it."""
     given = getattr(config, "workerinput", {}).get("temporary")
     config.temporary = Path(given) if given else make_temporary_folder(config)
-    runtimes.are_left_out = config.getoption("quick")
+    runtimes.are_left_out = config.getoption("quick", False)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -45,7 +45,7 @@ def pytest_configure_node(node):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("quick"):
+    if config.getoption("quick", False):
         config.hook.pytest_deselected(items=[one for one in items if is_marked(one, "timing")])
         items[:] = [one for one in items if not is_marked(one, "timing")]
     # Long tests go first, so that no process is left working alone at the end. One that runs
