@@ -18,8 +18,8 @@ LAYERS = """
     live/watch live/monitor live/record live/target
     report report/html report/export report/text
     store
-    runtime
     trace trace/unwind trace/formats trace/symbols
+    runtime
     config probe stats model base
 """.split()
 # These run in or beside the user's process, so they link none of the layers.

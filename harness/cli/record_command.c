@@ -6,8 +6,8 @@
 #include "live/record/nettrace_job.h"
 #include "live/record/record_job.h"
 #include "live/record/trace_folder.h"
-#include "live/target/guest.h"
 #include "probe/event.h"
+#include "runtime/runtime.h"
 
 // Also gives a short name for the folder.
 static struct error *read_target(const struct arguments *arguments, struct record_request *request,
@@ -26,7 +26,7 @@ static struct error *read_target(const struct arguments *arguments, struct recor
 		TRY(live_option_process(pid, &request->pid, name, title));
 	} else {
 		request->argv = arguments->operands;
-		request->runtime = guest_guess_runtime(request->argv[0]);
+		request->runtime = runtime_of_command(request->argv[0]);
 		*name = g_path_get_basename(request->argv[0]);
 		*title = g_strdup(*name);
 	}

@@ -2,8 +2,8 @@
 #include "cli/common/live_options.h"
 #include "cli/common/output.h"
 #include "live/record/trace_folder.h"
-#include "live/target/guest.h"
 #include "live/watch/watch_job.h"
+#include "runtime/runtime.h"
 
 static struct error *check_triggers(const struct watch_settings *settings, bool has_command)
 {
@@ -46,7 +46,7 @@ static struct error *read_target(const struct arguments *arguments, struct watch
 				  "give -p PID, or -- COMMAND");
 	if (arguments->operand_count) {
 		request->argv = arguments->operands;
-		request->runtime = guest_guess_runtime(request->argv[0]);
+		request->runtime = runtime_of_command(request->argv[0]);
 		*name = g_path_get_basename(request->argv[0]);
 		*title = g_strdup(*name);
 	} else {

@@ -10,10 +10,8 @@ const char *const param_type_names[PARAM_BOOLEAN + 1] = {
 	[PARAM_BOOLEAN] = "boolean",
 };
 
-const char *const runtime_names[RUNTIME_COUNT] = {
-	[RUNTIME_NATIVE] = "native", [RUNTIME_DOTNET] = "dotnet", [RUNTIME_NODE] = "node",
-	[RUNTIME_JVM] = "jvm",	     [RUNTIME_PYTHON] = "python",
-};
+#define NAME(constant, name) #name,
+const char *const runtime_names[RUNTIME_COUNT] = { RUNTIMES(NAME) };
 
 const struct param *case_param(const struct bench_case *bench_case, const char *name)
 {

@@ -21,13 +21,17 @@ struct param {
 	const char *text; // "25", "0.5", "person", "true": reads back as exactly the value
 };
 
+// The table of runtimes: a constant and a name. NAME_runtime, in runtime/, holds the rest.
+#define RUNTIMES(ROW)                                                                              \
+	ROW(RUNTIME_NATIVE, native)                                                                \
+	ROW(RUNTIME_DOTNET, dotnet)                                                                \
+	ROW(RUNTIME_NODE, node)                                                                    \
+	ROW(RUNTIME_JVM, jvm)                                                                      \
+	ROW(RUNTIME_PYTHON, python)
+
+#define RUNTIME_CONSTANT(constant, name) constant,
 enum runtime {
-	RUNTIME_NATIVE,
-	RUNTIME_DOTNET,
-	RUNTIME_NODE,
-	RUNTIME_JVM,
-	RUNTIME_PYTHON,
-	RUNTIME_COUNT,
+	RUNTIMES(RUNTIME_CONSTANT) RUNTIME_COUNT
 };
 
 // As scenario files spell them.

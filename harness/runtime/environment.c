@@ -2,23 +2,10 @@
 
 #include "base/home.h"
 #include "base/text.h"
-#include "trace/symbols/map_files.h"
+#include "runtime/map_files.h"
 
 #include <fcntl.h>
 #include <string.h>
-
-#define DOTNET_PREFIX "DOTNET_"
-#define DOTNET_MAPS "DOTNET_PerfMapJitDumpPath"
-
-// .NET prefers the newer prefix, so that one must not overrule what the user set by the older.
-static const char *users_value(const char *name)
-{
-	const char *value = g_getenv(name);
-	if (value || !g_str_has_prefix(name, DOTNET_PREFIX))
-		return value;
-	g_autofree char *older = g_strconcat("COMPlus_", name + strlen(DOTNET_PREFIX), NULL);
-	return g_getenv(older);
-}
 
 struct blender {
 	char **settings;
@@ -28,7 +15,8 @@ struct blender {
 static void blend(struct blender *blender, const char *name, const char *ours, enum blend how)
 {
 	g_autofree char *mention = g_strconcat("$", name, NULL);
-	const char *theirs = users_value(name);
+	// A runtime prefers the newer name, which must not overrule what the user set by the older.
+	const char *theirs = runtime_getenv(name);
 	if (theirs && *theirs && how != BLEND_DEFAULT && blender->hides_lists)
 		theirs = mention;
 	const char *so_far = g_environ_getenv(blender->settings, name);
@@ -47,13 +35,18 @@ static void blend(struct blender *blender, const char *name, const char *ours, e
 	blender->settings = g_environ_setenv(blender->settings, name, value, TRUE);
 }
 
-static void blend_runtime(struct blender *blender, enum runtime runtime, enum stage stage)
+static void blend_rows(struct blender *blender, const struct variable *row, enum stage stage)
 {
-	const struct runtime_spec *spec = &runtime_specs[runtime];
 	g_autofree char *bindings = home_path("bindings");
-	for (const struct variable *row = spec->variables; row->name; row++)
+	for (; row && row->name; row++)
 		if (row->stages & stage)
 			blend(blender, row->name, row->value ? row->value : bindings, row->blend);
+}
+
+static void blend_runtime(struct blender *blender, enum runtime runtime, enum stage stage)
+{
+	const struct runtime_spec *spec = runtime_specs[runtime];
+	blend_rows(blender, spec->variables, stage);
 	const char *cached = runtime_cached_folder(runtime);
 	if (cached)
 		blend(blender, "PATH", cached, BLEND_FIRST);
@@ -64,10 +57,11 @@ static void blend_runtime(struct blender *blender, enum runtime runtime, enum st
 static char **settings_of(const struct program *program, enum stage stage, bool hides_lists)
 {
 	struct blender blender = { .hides_lists = hides_lists };
-	// In the table's order, so that two pair of cases get the very same.
-	for (enum runtime runtime = RUNTIME_NATIVE; runtime < RUNTIME_COUNT; runtime++)
-		if (runtime == RUNTIME_NATIVE || runtime == program->runtime ||
-		    runtime == program->other_side_runtime)
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		blend_rows(&blender, runtime_specs[runtime]->common_variables, stage);
+	// In the table's order, so that both sides of a comparison get the same environment.
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		if (runtime == program->runtime || runtime == program->other_side_runtime)
 			blend_runtime(&blender, runtime, stage);
 	if (stage == STAGE_RUN && runtime_of(program) != RUNTIME_NATIVE) {
 		blend(&blender, "LD_PRELOAD", environment_preload_name("hot-path-redirect.so"),
@@ -99,24 +93,26 @@ char **environment_apply(char **environment, char **settings)
 
 char **environment_send_maps(char **environment, const char *folder)
 {
-	if (!users_value(DOTNET_MAPS))
-		environment = g_environ_setenv(environment, DOTNET_MAPS, folder, TRUE);
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+		const char *name = runtime_specs[runtime]->map_folder_variable;
+		if (name && !runtime_getenv(name))
+			environment = g_environ_setenv(environment, name, folder, TRUE);
+	}
 	return g_environ_setenv(environment, "HOT_PATH_MAPS", folder, TRUE);
 }
 
 struct error *environment_keep_maps(const char *sent_to, const char *its_folder, time_t started,
 				    pid_t pid, const char *folder)
 {
-	g_autofree char *chosen =
-		users_value(DOTNET_MAPS)
-			? g_canonicalize_filename(users_value(DOTNET_MAPS), its_folder)
-			: NULL;
-	const char *const places[] = { "/tmp", chosen, sent_to };
-	for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-		if (places[i])
-			TRY(map_files_copy((struct map_source){ places[i], pid, started, NULL },
-					   folder));
-	return NULL;
+	TRY(map_files_copy((struct map_source){ "/tmp", pid, started, NULL }, folder));
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+		const char *name = runtime_specs[runtime]->map_folder_variable;
+		if (!name || !runtime_getenv(name))
+			continue;
+		g_autofree char *chosen = g_canonicalize_filename(runtime_getenv(name), its_folder);
+		TRY(map_files_copy((struct map_source){ chosen, pid, started, NULL }, folder));
+	}
+	return map_files_copy((struct map_source){ sent_to, pid, started, NULL }, folder);
 }
 
 // LD_PRELOAD splits at spaces and colons, expands $, and has no escape. A descriptor that the
@@ -136,8 +132,9 @@ const char *environment_preload_name(const char *library)
 
 const char *environment_warning(void)
 {
-	if (g_strcmp0(users_value("DOTNET_PerfMapEnabled"), "3") != 0)
-		return NULL;
-	return "PerfMapEnabled is 3, so .NET writes a perf map but no JIT dump, and precompiled "
-	       "methods go unnamed; unset it, or set it to 1 for both";
+	const char *warning = NULL;
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT && !warning; runtime++)
+		if (runtime_specs[runtime]->check_environment)
+			warning = runtime_specs[runtime]->check_environment();
+	return warning;
 }

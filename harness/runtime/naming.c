@@ -1,17 +1,8 @@
 #include "runtime/naming.h"
 
-#include "runtime/dotnet/diagnostics.h"
-#include "runtime/jvm/attach.h"
-#include "trace/symbols/map_files.h"
-
-#include <string.h>
-
-static const char *const restart_settings[RUNTIME_COUNT] = {
-	[RUNTIME_DOTNET] = "DOTNET_PerfMapEnabled=1",
-	[RUNTIME_NODE] = "node --perf-basic-prof --interpreted-frames-native-stack",
-	[RUNTIME_JVM] = "-XX:+PreserveFramePointer, and without -XX:+DisableAttachMechanism",
-	[RUNTIME_PYTHON] = "PYTHONPERFSUPPORT=1 (Python 3.12 or later)",
-};
+#include "runtime/map_files.h"
+#include "runtime/process_view.h"
+#include "runtime/runtime.h"
 
 struct named {
 	struct process_view view;
@@ -48,8 +39,8 @@ static struct named *named_open(pid_t pid)
 	struct process_view view;
 	if (!process_view_read(pid, &view))
 		return NULL;
-	g_autofree char *chosen =
-		view.runtime == RUNTIME_DOTNET ? dotnet_setting(&view, "PerfMapJitDumpPath") : NULL;
+	const char *name = runtime_specs[view.runtime]->map_folder_variable;
+	g_autofree char *chosen = name ? process_view_variable(&view, name) : NULL;
 	struct named *named = g_new0(struct named, 1);
 	named->view = view;
 	named->maps = HELD_MAPS_NONE;
@@ -65,17 +56,25 @@ static bool has_files(const struct named *named)
 	return named->maps.fds[0] >= 0 || named->maps.fds[1] >= 0;
 }
 
+static const struct map_requests *requests_of(const struct process_view *view)
+{
+	return runtime_specs[view->runtime]->map_requests;
+}
+
+static bool writes_snapshots(const struct process_view *view)
+{
+	return requests_of(view) && !requests_of(view)->stop;
+}
+
 static enum naming_state state_of(const struct named *named)
 {
 	const struct process_view *view = &named->view;
-	// A JVM's map is a snapshot, so one that exists is already out of date.
-	if (view->runtime == RUNTIME_JVM && jvm_can_attach(view))
+	// A snapshot that exists is already out of date.
+	bool wants_map = !has_files(named) || writes_snapshots(view);
+	if (wants_map && requests_of(view) && requests_of(view)->is_possible(view))
 		return NAMING_ON_DEMAND;
-	if (view->runtime == RUNTIME_NATIVE || has_files(named))
-		return NAMING_READY;
-	if (view->runtime == RUNTIME_DOTNET && dotnet_is_listening(view))
-		return NAMING_ON_DEMAND;
-	return NAMING_NEEDS_RESTART;
+	return view->runtime == RUNTIME_NATIVE || has_files(named) ? NAMING_READY
+								   : NAMING_NEEDS_RESTART;
 }
 
 struct naming naming_inspect(pid_t pid)
@@ -85,7 +84,7 @@ struct naming naming_inspect(pid_t pid)
 		return (struct naming){ .state = NAMING_UNKNOWN };
 	struct naming naming = { .runtime = named->view.runtime, .state = state_of(named) };
 	if (naming.state == NAMING_NEEDS_RESTART)
-		naming.advice = restart_settings[naming.runtime];
+		naming.advice = runtime_specs[naming.runtime]->restart_advice;
 	return naming;
 }
 
@@ -102,25 +101,12 @@ static struct error *switch_on(struct named *named)
 	TRY(map_files_check_free(source_of(named)));
 	named->is_on_demand = true;
 	named->owns_files = !has_files(named);
-	// A JVM is asked now as well as later, in case it ends in between.
-	struct error *err =
-		view->runtime == RUNTIME_JVM ? jvm_write_map(view) : dotnet_enable_maps(view);
+	// A snapshot is asked for now as well as later, in case the process ends in between.
+	struct error *err = requests_of(view)->start(view);
 	map_files_hold(source_of(named), &named->maps);
 	if (!err && !has_files(named))
 		return error_new(FAULT_MEASURE, "it could not write a perf map");
 	return err;
-}
-
-static struct error *check_frame_pointers(const struct process_view *view)
-{
-	bool keeps = false;
-	TRY(error_wrap(jvm_keeps_frame_pointers(view, &keeps), "process %d", view->pid));
-	if (keeps)
-		return NULL;
-	return error_hint(error_new(FAULT_MEASURE,
-				    "the Java stacks of process %d will lack their callers",
-				    view->pid),
-			  "restart it with -XX:+PreserveFramePointer");
 }
 
 static bool is_added(const struct namer *namer, const struct process_view *view)
@@ -154,14 +140,15 @@ struct error *namer_add(struct namer *namer, pid_t pid)
 	if (err)
 		return error_hint(error_wrap(err, "the %s code of process %d will have no names",
 					     runtime_names[runtime], pid),
-				  "restart it with %s", restart_settings[runtime]);
-	return runtime == RUNTIME_JVM ? check_frame_pointers(&named->view) : NULL;
+				  "restart it with %s", runtime_specs[runtime]->restart_advice);
+	const struct map_requests *requests = requests_of(&named->view);
+	return requests->check_stacks ? requests->check_stacks(&named->view) : NULL;
 }
 
 // If this fails, the earlier map is still the best there is.
-static void refresh_jvm(struct namer *namer, const struct process_view *view)
+static void refresh_snapshot(struct namer *namer, const struct process_view *view)
 {
-	struct error *err = process_view_is_alive(view) ? jvm_write_map(view)
+	struct error *err = process_view_is_alive(view) ? requests_of(view)->start(view)
 							: error_new(FAULT_MEASURE, "it has ended");
 	if (!err)
 		return;
@@ -183,8 +170,8 @@ struct error *namer_collect(struct namer *namer, const char *folder)
 	for (guint i = 0; i < namer->processes->len; i++) {
 		struct named *named = namer->processes->pdata[i];
 		const struct process_view *view = &named->view;
-		if (named->is_on_demand && view->runtime == RUNTIME_JVM && has_files(named))
-			refresh_jvm(namer, view);
+		if (named->is_on_demand && writes_snapshots(view) && has_files(named))
+			refresh_snapshot(namer, view);
 		map_files_hold(source_of(named), &named->maps);
 		TRY(map_files_copy_held(&named->maps, view->pid, folder));
 	}
@@ -199,8 +186,8 @@ void namer_close(struct namer *namer)
 		const struct named *named = namer->processes->pdata[i];
 		if (!named->owns_files)
 			continue;
-		if (named->view.runtime == RUNTIME_DOTNET)
-			error_free(dotnet_disable_maps(&named->view));
+		if (!writes_snapshots(&named->view))
+			error_free(requests_of(&named->view)->stop(&named->view));
 		map_files_remove(source_of(named));
 	}
 	g_ptr_array_unref(namer->processes);

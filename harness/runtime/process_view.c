@@ -3,27 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "probe/process.h"
+#include "runtime/runtime.h"
 
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-
-static enum runtime runtime_of(const char *file)
-{
-	// A single-file app has the runtime linked in, and is known by where its JIT writes.
-	if (!strcmp(file, "libcoreclr.so") || !strcmp(file, "memfd:doublemapper"))
-		return RUNTIME_DOTNET;
-	if (!strcmp(file, "libjvm.so"))
-		return RUNTIME_JVM;
-	if (!strcmp(file, "node") || !strcmp(file, "nodejs") ||
-	    g_str_has_prefix(file, "libnode.so"))
-		return RUNTIME_NODE;
-	if (g_str_has_prefix(file, "python3") || g_str_has_prefix(file, "libpython3"))
-		return RUNTIME_PYTHON;
-	return RUNTIME_NATIVE;
-}
 
 static bool find_runtime(pid_t pid, enum runtime *runtime)
 {
@@ -39,7 +25,7 @@ static bool find_runtime(pid_t pid, enum runtime *runtime)
 		if (!file || !strstr(line, " r-x"))
 			continue;
 		file[strcspn(file, " \n")] = '\0';
-		*runtime = runtime_of(file + 1);
+		*runtime = runtime_of_library(file);
 	}
 	return true;
 }
@@ -99,7 +85,7 @@ static char *read_words(const struct process_view *view, const char *file, size_
 	return g_file_get_contents(path, &words, size, NULL) ? words : g_strdup("");
 }
 
-char *process_view_variable(const struct process_view *view, const char *name)
+static char *find_variable(const struct process_view *view, const char *name)
 {
 	size_t size;
 	g_autofree char *words = read_words(view, "environ", &size);
@@ -108,6 +94,11 @@ char *process_view_variable(const struct process_view *view, const char *name)
 		if (g_str_has_prefix(words + at, prefix) && words[at + strlen(prefix)])
 			return g_strdup(words + at + strlen(prefix));
 	return NULL;
+}
+
+char *process_view_variable(const struct process_view *view, const char *name)
+{
+	return find_variable(view, name) ?: find_variable(view, runtime_older_name(name));
 }
 
 static bool file_mentions(const struct process_view *view, const char *file, const char *text)

@@ -22,7 +22,8 @@ bool process_view_read(pid_t pid, struct process_view *view);
 bool process_view_is_alive(const struct process_view *view); // and its pid has not been reused
 bool process_view_catches(const struct process_view *view, int signal);
 
-// From the environment that it started with; NULL if unset or empty. The caller frees it.
+// From the environment that it started with, under either of the names that a runtime reads; NULL
+// if unset or empty. The caller frees it.
 char *process_view_variable(const struct process_view *view, const char *name);
 // Whether its command line or its environment holds this text.
 bool process_view_mentions(const struct process_view *view, const char *text);

@@ -1,115 +1,93 @@
 #include "runtime/runtime.h"
 
 #include "base/child.h"
-#include "base/clock.h"
 #include "base/home.h"
 #include "base/text.h"
 #include "base/trust.h"
+#include "probe/process.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
-#define ALWAYS (STAGE_BUILD | STAGE_RUN)
-#define FROM_FORGE                                                                                 \
-	"micromamba create --yes --channel conda-forge --prefix "                                  \
-	"\"${XDG_CACHE_HOME:-$HOME/.cache}/profile-hot-path/tools/"
-
-static const struct variable for_all[] = {
-	{ "HOT_PATH_BINDINGS", NULL, BLEND_DEFAULT, ALWAYS },
-	{ "DOTNET_PerfMapEnabled", "1", BLEND_DEFAULT, STAGE_RUN },
-	{ "COMPlus_PerfMapEnabled", "1", BLEND_DEFAULT, STAGE_RUN },
-	// Otherwise the dump ends at the first block of stubs.
-	{ "DOTNET_PerfMapStubGranularity", "2", BLEND_DEFAULT, STAGE_RUN },
-	// A process that is killed leaves their socket and pipes in /tmp.
-	{ "DOTNET_EnableDiagnostics_IPC", "0", BLEND_DEFAULT, ALWAYS },
-	{ "DOTNET_EnableDiagnostics_Debugger", "0", BLEND_DEFAULT, ALWAYS },
-	{ 0 },
+const struct runtime_spec native_runtime = {
+	.common_variables =
+		(const struct variable[]){
+			{ "HOT_PATH_BINDINGS", NULL, BLEND_DEFAULT, STAGE_BOTH },
+			{ 0 },
+		},
 };
 
-static const struct variable for_dotnet[] = {
-	// The delay puts off optimising for seconds, which looks like a steady state.
-	{ "DOTNET_TC_CallCountingDelayMs", "0", BLEND_DEFAULT, STAGE_RUN },
-	// Stock perf consults a map only for memory with no file.
-	{ "DOTNET_EnableWriteXorExecute", "0", BLEND_DEFAULT, STAGE_RUN },
-	{ "DOTNET_LTTNG", "0", BLEND_DEFAULT, ALWAYS },
-	{ "DOTNET_NOLOGO", "1", BLEND_DEFAULT, STAGE_BUILD },
-	{ "DOTNET_CLI_TELEMETRY_OPTOUT", "1", BLEND_DEFAULT, STAGE_BUILD },
-	// Build servers would be killed with the build, and leave their pipes.
-	{ "MSBUILDDISABLENODEREUSE", "1", BLEND_DEFAULT, STAGE_BUILD },
-	{ "UseSharedCompilation", "false", BLEND_DEFAULT, STAGE_BUILD },
-	{ 0 },
-};
+#define DECLARE(constant, name) extern const struct runtime_spec name##_runtime;
+#define ADDRESS(constant, name) &name##_runtime,
+RUNTIMES(DECLARE)
+const struct runtime_spec *const runtime_specs[RUNTIME_COUNT] = { RUNTIMES(ADDRESS) };
 
-static const struct variable for_node[] = {
-	{ "NODE_OPTIONS", "--perf-basic-prof --interpreted-frames-native-stack", BLEND_FLAGS,
-	  STAGE_RUN },
-	{ "NODE_PATH", NULL, BLEND_LAST, ALWAYS },
-	{ 0 },
-};
+static bool matches(const char *const *globs, const char *path)
+{
+	for (; *globs; globs++)
+		if (!fnmatch(*globs, basename(path), 0))
+			return true;
+	return false;
+}
 
-static const struct variable for_jvm[] = {
-	{ "JAVA_TOOL_OPTIONS",
-	  "-XX:+UnlockDiagnosticVMOptions -XX:+PreserveFramePointer -XX:+DumpPerfMapAtExit "
-	  // The operation runs once, and has no name of its own until its loop is compiled.
-	  "-XX:+PerfDisableSharedMem -XX:Tier3BackEdgeThreshold=1000",
-	  BLEND_FLAGS, STAGE_RUN },
-	{ "JAVA_TOOL_OPTIONS", "-XX:+PerfDisableSharedMem", BLEND_FLAGS, STAGE_BUILD },
-	{ 0 },
-};
+enum runtime runtime_of_command(const char *path)
+{
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+		const char *pattern = runtime_specs[runtime]->command_pattern;
+		if (pattern && g_regex_match_simple(pattern, basename(path), G_REGEX_RAW, 0))
+			return runtime;
+	}
+	return RUNTIME_NATIVE;
+}
 
-static const struct variable for_python[] = {
-	{ "PYTHONPERFSUPPORT", "1", BLEND_DEFAULT, STAGE_RUN },
-	{ "PYTHONDONTWRITEBYTECODE", "1", BLEND_DEFAULT, STAGE_RUN },
-	{ "PYTHONPATH", NULL, BLEND_LAST, ALWAYS },
-	{ 0 },
-};
+enum runtime runtime_of_library(const char *path)
+{
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		if (matches(runtime_specs[runtime]->libraries, path))
+			return runtime;
+	return RUNTIME_NATIVE;
+}
 
-const struct runtime_spec runtime_specs[RUNTIME_COUNT] = {
-	[RUNTIME_NATIVE] = { .variables = for_all },
-	[RUNTIME_DOTNET] = {
-		.title = ".NET",
-		.programs = { "dotnet" },
-		.install = FROM_FORGE "dotnet\" dotnet-sdk=10",
-		.cached = "tools/dotnet/lib/dotnet",
-		.root_variable = "DOTNET_ROOT",
-		.variables = for_dotnet,
-		.unwinding = UNWINDING_ALIGNED_FRAMES,
-		.compiler_threads = ".NET Tiered*",
-		.quiet_ns = 200 * NS_PER_MS,
-	},
-	[RUNTIME_NODE] = {
-		.title = "Node",
-		.programs = { "node" },
-		.install = "sudo apt-get install nodejs",
-		.cached = "tools/node/bin",
-		.new_enough = (const char *const[]){ "node", "-e",
-			"process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)", NULL },
-		.variables = for_node,
-		.quiet_ns = 200 * NS_PER_MS,
-	},
-	[RUNTIME_JVM] = {
-		.title = "the JDK",
-		.programs = { "java", "javac" },
-		.install = "sudo apt-get install default-jdk-headless",
-		.cached = "tools/jvm/bin",
-		.new_enough = (const char *const[]){ "java", "-XX:+UnlockDiagnosticVMOptions",
-			"-XX:-DumpPerfMapAtExit", "-XX:+PerfDisableSharedMem", "-version", NULL },
-		.variables = for_jvm,
-		.unwinding = UNWINDING_ALIGNED_FRAMES,
-		.compiler_threads = "C[12] Compiler*",
-		.quiet_ns = 300 * NS_PER_MS,
-	},
-	[RUNTIME_PYTHON] = {
-		.title = "Python",
-		.programs = { "python3" },
-		.install = FROM_FORGE "python\" python=3.13",
-		.cached = "tools/python/bin",
-		.new_enough = (const char *const[]){ "python3", "-ISc",
-			"import sys; sys.exit(sys.version_info < (3, 13))", NULL },
-		.variables = for_python,
-		.unwinding = UNWINDING_TRAMPOLINES,
-		.quiet_ns = 50 * NS_PER_MS,
-	},
-};
+const char *runtime_older_name(const char *variable)
+{
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+		const struct runtime_spec *spec = runtime_specs[runtime];
+		if (!spec->prefix || !g_str_has_prefix(variable, spec->prefix))
+			continue;
+		g_autofree char *older =
+			g_strconcat(spec->older_prefix, variable + strlen(spec->prefix), NULL);
+		return text_intern(older);
+	}
+	return variable;
+}
+
+const char *runtime_getenv(const char *variable)
+{
+	return g_getenv(variable) ?: g_getenv(runtime_older_name(variable));
+}
+
+bool runtime_is_compiling(enum runtime runtime, pid_t pid)
+{
+	const char *names = runtime_specs[runtime]->compiler_threads;
+	if (!names)
+		return false;
+	g_autoptr(GArray) tids = process_descendant_threads(pid);
+	for (guint i = 0; i < tids->len; i++) {
+		struct process_stat stat;
+		if (process_stat_read(g_array_index(tids, pid_t, i), &stat) && stat.state == 'R' &&
+		    !fnmatch(names, stat.name, 0))
+			return true;
+	}
+	return false;
+}
+
+bool runtime_is_entry_function(const char *function)
+{
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		if (!g_strcmp0(runtime_specs[runtime]->entry_function, function))
+			return true;
+	return false;
+}
 
 static bool is_on_path(const char *program)
 {
@@ -139,7 +117,7 @@ const char *runtime_cached_folder(enum runtime runtime)
 	static bool is_chosen[RUNTIME_COUNT];
 	static const char *folders[RUNTIME_COUNT];
 	if (!is_chosen[runtime])
-		folders[runtime] = choose_cached(&runtime_specs[runtime]);
+		folders[runtime] = choose_cached(runtime_specs[runtime]);
 	is_chosen[runtime] = true;
 	return folders[runtime];
 }
@@ -155,7 +133,7 @@ static bool calls_on(const struct program *program, const char *name)
 
 struct error *runtime_check(const struct program *program)
 {
-	const struct runtime_spec *spec = &runtime_specs[program->runtime];
+	const struct runtime_spec *spec = runtime_specs[program->runtime];
 	for (const char *const *name = spec->programs; *name; name++)
 		if (calls_on(program, *name) && !is_on_path(*name) &&
 		    !runtime_cached_folder(program->runtime))

@@ -1,8 +1,13 @@
-// What each runtime needs in order to be found, named and unwound.
+// The interface to runtimes. Each fills in a runtime_spec, and has a row in RUNTIMES.
 #pragma once
 
 #include "base/error.h"
 #include "model/case.h"
+
+#include <sys/types.h>
+
+struct method;
+struct process_view;
 
 // How a variable's value meets the user's own.
 enum blend {
@@ -15,6 +20,7 @@ enum blend {
 enum stage {
 	STAGE_BUILD = 1,
 	STAGE_RUN = 2,
+	STAGE_BOTH = STAGE_BUILD | STAGE_RUN,
 };
 
 struct variable {
@@ -24,21 +30,73 @@ struct variable {
 	unsigned stages;
 };
 
-struct runtime_spec {
-	const char *title;
-	const char *programs[3];	  // that come with it; ends with NULL
-	const char *install;		  // a command for sh
-	const char *cached;		  // their folder in a copy in the user's cache, or NULL
-	const char *root_variable;	  // must name that folder, or NULL
-	const char *const *new_enough;	  // a command that fails if the cached copy is the better
-	const struct variable *variables; // ends with a NULL name
-	enum unwinding unwinding;
-	const char *compiler_threads; // a glob on their names, or NULL
-	uint64_t quiet_ns;	      // how long no new code must arrive for it to be warm
+// How to ask a running process for a perf map.
+struct map_requests {
+	bool (*is_possible)(const struct process_view *view);
+	struct error *(*start)(const struct process_view *view);
+	// NULL if `start` writes a snapshot, and so must be repeated for newer code.
+	struct error *(*stop)(const struct process_view *view);
+	// Gives a warning if its stacks will be poor even with a map. May be NULL.
+	struct error *(*check_stacks)(const struct process_view *view);
 };
 
-// The row of RUNTIME_NATIVE applies to every program, which may be of a runtime without saying so.
-extern const struct runtime_spec runtime_specs[RUNTIME_COUNT];
+// Leave out what does not apply. A list ends with NULL, or with a row that has no name.
+struct runtime_spec {
+	// Installation
+	const char *title;
+	const char *programs[3];       // that come with it
+	const char *install;	       // a command for sh
+	const char *cached;	       // their folder in a copy in the user's cache
+	const char *root_variable;     // must name that folder
+	const char *const *new_enough; // a command that fails if the cached copy is the better
+
+	// Detection, by a file's name without its folder
+	const char *command_pattern; // a regular expression for the commands that start it
+	const char *libraries[4];    // globs for the files that its processes execute
+
+	// Environment
+	const struct variable *variables;
+	// Every program gets these, since it may use the runtime without saying so.
+	const struct variable *common_variables;
+	const char *prefix, *older_prefix; // of variables that it reads under either name
+	const char *map_folder_variable;   // says where its perf maps go
+	bool build_leaves_temporary_files;
+	const char *(*check_environment)(void); // as environment_warning
+
+	// Warm-up
+	const char *compiler_threads; // a glob on their names
+	uint64_t quiet_ns;	      // how long no new code must arrive for it to be warm
+
+	// Stacks and frame names
+	enum unwinding unwinding;
+	const char *entry_function; // a stack that reaches it is complete
+	bool (*parse_name)(const char *raw, struct method *method); // false if not in its form
+	const char *interpreter_advice; // for a profile that names only the interpreter
+
+	// Attaching
+	const struct map_requests *map_requests;
+	const char *restart_advice; // the setting that makes it write a perf map
+};
+
+extern const struct runtime_spec *const runtime_specs[RUNTIME_COUNT];
+
+// The start of an `install` command. The name of a folder, a closing quote and packages follow.
+#define INSTALL_FROM_FORGE                                                                         \
+	"micromamba create --yes --channel conda-forge --prefix "                                  \
+	"\"${XDG_CACHE_HOME:-$HOME/.cache}/profile-hot-path/tools/"
+
+// Each gives RUNTIME_NATIVE if no pattern fits the file's name.
+enum runtime runtime_of_command(const char *path);
+enum runtime runtime_of_library(const char *path);
+
+// The other name under which a runtime reads this variable, interned; or else the same name.
+const char *runtime_older_name(const char *variable);
+// The user's value, under either name; or NULL.
+const char *runtime_getenv(const char *variable);
+
+// Whether a compiler thread of the process, or of a descendant, is running now.
+bool runtime_is_compiling(enum runtime runtime, pid_t pid);
+bool runtime_is_entry_function(const char *function);
 
 // The interned folder of the cached copy, if that is the one to use; otherwise NULL.
 const char *runtime_cached_folder(enum runtime runtime);

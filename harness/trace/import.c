@@ -3,10 +3,10 @@
 #include "base/file.h"
 #include "base/trust.h"
 #include "probe/stream.h"
+#include "runtime/map_files.h"
 #include "trace/formats/perf_reader.h"
 #include "trace/formats/perf_writer.h"
 #include "trace/symbols/generated.h"
-#include "trace/symbols/map_files.h"
 #include "trace/unwind/unwind.h"
 
 #include <fcntl.h>

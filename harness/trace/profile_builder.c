@@ -3,6 +3,7 @@
 #include "base/index.h"
 #include "base/quantity.h"
 #include "probe/event.h"
+#include "runtime/runtime.h"
 #include "trace/formats/perf_reader.h"
 #include "trace/symbols/generated.h"
 #include "trace/unwind/unwind.h"
@@ -121,13 +122,10 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, struct functi
 // a program, the stack that called it is gone.
 static bool starts_a_thread(const char *function)
 {
-	static const char *const names[] = {
-		"main", "start_thread", "_dl_start_user", "load_elf_binary",
-		// The hosts of runtimes, whose own `main` is often stripped.
-		"coreclr_execute_assembly", "node::Start(int, char**)", "JavaMain", "Py_RunMain",
-		NULL
-	};
-	return g_strv_contains(names, function);
+	static const char *const names[] = { "main", "start_thread", "_dl_start_user",
+					     "load_elf_binary", NULL };
+	// The `main` of a runtime's host is often stripped.
+	return g_strv_contains(names, function) || runtime_is_entry_function(function);
 }
 
 static uint32_t add_generated(struct builder *builder, uint32_t parent, const struct place *place)

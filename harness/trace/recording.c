@@ -1,8 +1,8 @@
 #include "trace/recording.h"
 
+#include "runtime/map_files.h"
 #include "trace/collector.h"
 #include "trace/formats/perf_writer.h"
-#include "trace/symbols/map_files.h"
 
 struct recording {
 	struct collector *collector;

@@ -1,7 +1,7 @@
 // The names that runtimes and linkers give to code.
 #include "support.h"
 
-#include "trace/symbols/method_name.h"
+#include "runtime/method_name.h"
 #include "trace/symbols/symbol.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 // A .NET event stream, which gives the same events however it is cut.
 #include "support.h"
 
-#include "trace/formats/nettrace.h"
+#include "runtime/dotnet/nettrace.h"
 
 static void take(const struct nettrace_event *event, void *context)
 {

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "trace/formats/nettrace.h"
+#include "runtime/dotnet/nettrace.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "base/span.h"
+#include "runtime/map_files.h"
 #include "trace/symbols/generated.h"
-#include "trace/symbols/map_files.h"
 #include "trace/unwind/machine.h"
 
 #include <string.h>

@@ -106,7 +106,7 @@ static void check_host(struct doctor_report *report)
 static void check_runtimes(struct doctor_report *report)
 {
 	for (enum runtime runtime = RUNTIME_NATIVE + 1; runtime < RUNTIME_COUNT; runtime++) {
-		const struct runtime_spec *spec = &runtime_specs[runtime];
+		const struct runtime_spec *spec = runtime_specs[runtime];
 		g_autofree char *path = g_find_program_in_path(spec->programs[0]);
 		const char *cached = runtime_cached_folder(runtime);
 		if (cached || path)

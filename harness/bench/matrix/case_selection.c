@@ -26,8 +26,8 @@ static char **describe(const unsigned absentees[RUNTIME_COUNT])
 			continue;
 		g_autofree char *sentence = g_strdup_printf(
 			"skipped %u case%s, because %s is not installed; install it with: %s",
-			cases, cases == 1 ? "" : "s", runtime_specs[runtime].title,
-			runtime_specs[runtime].install);
+			cases, cases == 1 ? "" : "s", runtime_specs[runtime]->title,
+			runtime_specs[runtime]->install);
 		g_strv_builder_add(sentences, sentence);
 	}
 	return g_strv_builder_end(sentences);

@@ -49,7 +49,7 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 	SCOPED(sample_pass) struct sample_pass *pass = g_new0(struct sample_pass, 1);
 	pass->worker = worker;
 	spec.unwinding =
-		runtime_specs[runtime_of(worker_launch(worker)->bench_case->program)].unwinding;
+		runtime_specs[runtime_of(worker_launch(worker)->bench_case->program)]->unwinding;
 	pass->spec = spec;
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);

@@ -54,9 +54,8 @@ struct error *build_program(struct project *project, const struct program *progr
 		error_free(file_write(mark, NULL, 0));
 	if (is_in_doubt)
 		environment = g_environ_setenv(environment, "MAKEFLAGS", "B", TRUE);
-	// The SDK leaves folders in its temporary folder.
 	g_autofree char *scratch = NULL;
-	if (runtime_of(program) == RUNTIME_DOTNET) {
+	if (runtime_specs[runtime_of(program)]->build_leaves_temporary_files) {
 		TRY(guardian_scratch_folder(&scratch));
 		environment = g_environ_setenv(environment, "TMPDIR", scratch, TRUE);
 	}

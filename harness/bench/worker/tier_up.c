@@ -5,10 +5,8 @@
 
 #include "base/clock.h"
 #include "bench/worker/batch.h"
-#include "probe/process.h"
 #include "runtime/runtime.h"
 
-#include <fnmatch.h>
 #include <math.h>
 
 #define BATCH_NS 4e6
@@ -23,9 +21,9 @@
 #define NOTABLE_BYTES_PER_NS 0.05
 #define WANTED_COLLECTIONS 2
 
-static const struct runtime_spec *spec_of(const struct tier_up *progress)
+static enum runtime runtime_in(const struct tier_up *progress)
 {
-	return &runtime_specs[runtime_of(worker_launch(progress->worker)->bench_case->program)];
+	return runtime_of(worker_launch(progress->worker)->bench_case->program);
 }
 
 struct error *tier_up_begin(struct worker *worker, struct tier_up *progress)
@@ -40,17 +38,7 @@ struct error *tier_up_begin(struct worker *worker, struct tier_up *progress)
 
 static bool compiler_is_at_work(const struct tier_up *progress)
 {
-	const char *names = spec_of(progress)->compiler_threads;
-	if (!names)
-		return false;
-	g_autoptr(GArray) tids = process_descendant_threads(worker_target(progress->worker).pid);
-	for (guint i = 0; i < tids->len; i++) {
-		struct process_stat stat;
-		if (process_stat_read(g_array_index(tids, pid_t, i), &stat) && stat.state == 'R' &&
-		    !fnmatch(names, stat.name, 0))
-			return true;
-	}
-	return false;
+	return runtime_is_compiling(runtime_in(progress), worker_target(progress->worker).pid);
 }
 
 static bool has_been_quiet(const struct tier_up *progress, uint64_t now_ns)
@@ -59,7 +47,7 @@ static bool has_been_quiet(const struct tier_up *progress, uint64_t now_ns)
 	bool heap_is_new = progress->allocated_bytes > NOTABLE_BYTES_PER_NS * progress->busy_ns &&
 			   progress->collections < WANTED_COLLECTIONS;
 	return quiet_ns >= LONGEST_QUIET_NS ||
-	       (quiet_ns >= spec_of(progress)->quiet_ns &&
+	       (quiet_ns >= runtime_specs[runtime_in(progress)]->quiet_ns &&
 		progress->quiet_batches >= QUIET_BATCHES && !heap_is_new);
 }
 

@@ -7,7 +7,7 @@
 #include "bench/worker/connection.h"
 #include "probe/process.h"
 #include "runtime/environment.h"
-#include "trace/symbols/map_files.h"
+#include "runtime/map_files.h"
 
 #include <math.h>
 #include <signal.h>

@@ -85,7 +85,7 @@ static struct error *start(struct job *job)
 	file_allow_many();
 
 	struct sampler_spec spec = job->request->spec;
-	spec.unwinding = runtime_specs[runtime].unwinding;
+	spec.unwinding = runtime_specs[runtime]->unwinding;
 	g_autofree char *path = g_build_filename(job->session.folder, "perf.data", NULL);
 	TRY(recording_start(job->session.target.target, spec, job->modules, path, &job->recording));
 	job->start_ns = clock_now_ns();

@@ -24,22 +24,6 @@ struct guest {
 	time_t started;
 };
 
-enum runtime guest_guess_runtime(const char *program)
-{
-	static const char *const patterns[RUNTIME_COUNT] = {
-		[RUNTIME_DOTNET] = "^dotnet$",
-		[RUNTIME_NODE] = "^(node|nodejs|npm|npx)$",
-		[RUNTIME_JVM] = "^java$",
-		[RUNTIME_PYTHON] = "^python[0-9.]*$",
-	};
-	g_autofree char *name = g_path_get_basename(program);
-	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
-		if (patterns[runtime] &&
-		    g_regex_match_simple(patterns[runtime], name, G_REGEX_RAW, 0))
-			return runtime;
-	return RUNTIME_NATIVE;
-}
-
 static char **make_environment(const struct guest *guest)
 {
 	struct program program = { .is_command = true, .runtime = guest->spec.runtime };

@@ -14,9 +14,6 @@ struct guest_spec {
 
 struct guest;
 
-// By the program's name, and so RUNTIME_NATIVE for most.
-enum runtime guest_guess_runtime(const char *program);
-
 // As target_hold. It reads the runner's stdin, unless that is a terminal.
 struct error *guest_hold(const struct guest_spec *spec, struct target *target, struct guest **out);
 void guest_close(struct guest *guest); // Kills it if it has not ended. Accepts NULL.

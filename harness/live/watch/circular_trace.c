@@ -1,8 +1,8 @@
 #include "live/watch/circular_trace.h"
 
 #include "probe/stream.h"
+#include "runtime/map_files.h"
 #include "trace/formats/perf_writer.h"
-#include "trace/symbols/map_files.h"
 #include "trace/unwind/machine.h"
 
 #include <string.h>

@@ -2,10 +2,10 @@
 
 #include "runtime/environment.h"
 #include "runtime/jvm/attach.h"
+#include "runtime/map_files.h"
 #include "runtime/naming.h"
 #include "trace/collector.h"
 #include "trace/profile_builder.h"
-#include "trace/symbols/map_files.h"
 
 struct flight_recorder {
 	const struct watch_request *request;
@@ -86,7 +86,7 @@ struct error *flight_recorder_open(const struct watch_request *request, const st
 	struct sampler_spec spec = {
 		.frequency_hz = request->settings.frequency_hz,
 		.stack_size = request->settings.stack_size,
-		.unwinding = runtime_specs[name_founders(recorder)].unwinding,
+		.unwinding = runtime_specs[name_founders(recorder)]->unwinding,
 	};
 	struct error *err = collector_open(ward->target.target, spec, recorder->modules, take,
 					   recorder, &recorder->collector);

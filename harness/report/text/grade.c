@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "model/interpreted.h"
+#include "runtime/runtime.h"
 
 #include <math.h>
 #include <string.h>
@@ -165,13 +166,13 @@ static void check_names(struct grade *grade, const struct subject *subject)
 	    *module ? ", chiefly in " : "", module);
 }
 
-static void check_python(struct grade *grade, const struct subject *subject)
+static void check_interpreter(struct grade *grade, const struct subject *subject)
 {
-	if (subject->measurement->runtime == RUNTIME_PYTHON && subject->profile->weight &&
+	const struct runtime_spec *spec = runtime_specs[subject->measurement->runtime];
+	if (spec->interpreter_advice && subject->profile->weight &&
 	    !interpreted_is_present(subject->profile))
-		add(grade, GRADE_POOR,
-		    "use CPython 3.12 or later, without -E, -I or PYTHONPERFSUPPORT=0",
-		    "no Python function is named, only the interpreter's own");
+		add(grade, GRADE_POOR, spec->interpreter_advice,
+		    "no %s function is named, only the interpreter's own", spec->title);
 }
 
 static void check_sampling(struct grade *grade, const struct sampling *sampling)
@@ -239,7 +240,7 @@ struct grade *grade_new(const struct subject *subject)
 		check_sampling(grade, &subject->measurement->sampling);
 		check_sample_count(grade, subject->measurement);
 		check_names(grade, subject);
-		check_python(grade, subject);
+		check_interpreter(grade, subject);
 	}
 	if (subject->host)
 		check_host(grade, subject->host);

@@ -44,14 +44,6 @@ bool dotnet_is_listening(const struct process_view *view)
 	return channel_exists(view, folder, name);
 }
 
-char *dotnet_setting(const struct process_view *view, const char *name)
-{
-	g_autofree char *current = g_strconcat("DOTNET_", name, NULL);
-	g_autofree char *former = g_strconcat("COMPlus_", name, NULL);
-	char *value = process_view_variable(view, current);
-	return value ? value : process_view_variable(view, former);
-}
-
 static struct error *send_request(const struct process_view *view, enum request request,
 				  const void *payload, size_t size, int *fd)
 {

@@ -4,8 +4,6 @@
 #include "runtime/process_view.h"
 
 bool dotnet_is_listening(const struct process_view *view);
-// A runtime setting such as "PerfMapEnabled", under either prefix, or NULL. The caller frees it.
-char *dotnet_setting(const struct process_view *view, const char *name);
 
 // The map and the JIT dump, starting with the methods that exist. Needs .NET 8.
 struct error *dotnet_enable_maps(const struct process_view *view);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/dotnet/diagnostics.h"
-#include "trace/formats/nettrace.h"
+#include "runtime/dotnet/nettrace.h"
 
 struct event_pipe_spec {
 	const struct dotnet_provider *providers;

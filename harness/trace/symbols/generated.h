@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "trace/symbols/method_name.h"
+#include "runtime/method_name.h"
 
 #include <sys/types.h>
 

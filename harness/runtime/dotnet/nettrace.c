@@ -1,4 +1,4 @@
-#include "trace/formats/nettrace.h"
+#include "runtime/dotnet/nettrace.h"
 
 #include "base/cursor.h"
 

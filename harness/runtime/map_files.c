@@ -1,4 +1,4 @@
-#include "trace/symbols/map_files.h"
+#include "runtime/map_files.h"
 
 #include "base/file.h"
 
