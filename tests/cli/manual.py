@@ -1,10 +1,13 @@
-"""The README and the pages under docs/."""
+"""The README, CONTRIBUTING.md and the pages under docs/."""
 
 import re
 
 from driver import ROOT
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+INDEX = "docs/README.md"
+PAGES = {INDEX if path.name == "README.md" else path.name: path
+         for path in sorted(ROOT.glob("docs/*.md"))}
+PAGES.update({name: ROOT / name for name in ["README.md", "CONTRIBUTING.md"]})
 
 
 def blocks(page, language):

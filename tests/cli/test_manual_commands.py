@@ -13,8 +13,8 @@ from recorder import complete
 from runtimes import compile_csharp
 from sides import commit, git
 
-# `make check-install` runs this one's.
-ELSEWHERE = {"install.md"}
+# `make check-install` runs the first one's. Those of the second run these tests.
+ELSEWHERE = {"install.md", "CONTRIBUTING.md"}
 
 
 def shell(project, script):
@@ -63,6 +63,30 @@ def test_profiling(project):
     printed = (project.root / "printed").read_text()
     assert re.search(r"\[\.\] encode_value", printed) and re.search(r"% +main +program", printed)
     assert project.folders() == ["perf.data-report", "serialize-person-batch-25-120000iters"]
+
+
+def test_scenarios(project):
+    project.write("scenarios/codec.lua", blocks("scenarios.md", "lua")[0])
+    assert shell(project, script("scenarios.md")) == blocks("scenarios.md", "text")[0]
+
+
+def test_workers(project):
+    project.write("worker.c", blocks("workers.md", "c")[0])
+    project.write("scenarios/commas.lua", blocks("workers.md", "lua")[0])
+    share = re.search(r"([\d.]+)% .* hp_operation_count_commas",
+                      shell(project, script("workers.md")))
+    assert float(share[1]) > 50
+
+
+def test_formats(project):
+    [case] = json.loads(shell(project, script("formats.md")))["cases"]
+    described = set(re.findall(r"`(\w+)`", PAGES["formats.md"].read_text()))
+    assert {*case, *case["profile"]} - described == set()
+
+
+def test_limits(project):
+    refused = shell(project, "exec 2>&1; ! " + script("limits.md"))
+    assert refused == blocks("limits.md", "text")[0]
 
 
 def test_suite(project):

@@ -5,26 +5,23 @@ import re
 import pytest
 
 from driver import RUNNER, tool
-from manual import PAGES, blocks
+from manual import INDEX, PAGES, blocks
 from runtimes import needs
 
 SCENARIO = """
     scenario { name = "plain", operations = { "%s" }, fixed = { records = 200 },
                input = function(params) return "[" .. ("1,"):rep(%d) .. "1]" end }"""
-C_WORKER = """worker { operations = { "count-commas" }, run = { "./worker" },
-                       build = "cc -O2 $HOT_PATH_CFLAGS worker.c -o worker" }"""
 
 
+# test_manual_commands.py runs the one in C.
 @pytest.mark.parametrize("runtime, language, file, commas, function", [
-    ("native", "c", "worker.c", 200, "hp_operation_count_commas"),
     ("node", "js", "worker.js", 199, "parse_json"),
     ("jvm", "java", "Worker.java", 200, "Worker.decode.*"),
     ("python", "python", "worker.py", 200, "count_commas"),
 ])
 def test_each_worker_is_profiled(project, runtime, language, file, commas, function):
     needs(runtime)
-    declared = next((block for block in blocks("workers.md", "lua") if f'"{runtime}"' in block),
-                    C_WORKER)
+    declared = next(block for block in blocks("workers.md", "lua") if f'"{runtime}"' in block)
     operation = re.search(r'operations = { "(.*?)"', declared)[1]
     project.write(file, blocks("workers.md", language)[0])
     project.write("scenarios/cases.lua", declared + SCENARIO % (operation, commas))
@@ -56,9 +53,10 @@ def test_links_lead_somewhere(page):
                               for text in headings]
 
 
-def test_the_readme_leads_to_every_page():
-    linked = re.findall(r"\(docs/([\w-]+\.md)", PAGES["README.md"].read_text())
-    assert set(linked) == set(PAGES) - {"README.md"}
+def test_the_readme_leads_to_the_index_and_that_to_every_page():
+    assert f"({INDEX})" in PAGES["README.md"].read_text()
+    linked = re.findall(r"\((?:\.\./)?([\w-]+\.md)", PAGES[INDEX].read_text())
+    assert set(linked) == set(PAGES) - {"README.md", INDEX}
 
 
 def test_options_in_the_manual_and_in_the_help_are_the_same():
