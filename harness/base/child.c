@@ -12,13 +12,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define QUOTED_LINES 30
 #define QUOTED_BYTES (64 << 10)
 
-// Leaves the report pipe just above the child's own descriptors, and closes all the rest.
+// Leaves the channel just above the child's own descriptors, and closes all the rest.
 static bool arrange_descriptors(const struct child_spec *spec, int *report)
 {
 	int null = open("/dev/null", O_RDWR), moved[CHILD_DESCRIPTORS];
@@ -38,54 +39,91 @@ static bool arrange_descriptors(const struct child_spec *spec, int *report)
 	return true;
 }
 
-static void G_GNUC_NORETURN become(const struct child_spec *spec, int report, pid_t runner)
+static bool isolate(const struct child_spec *spec, int *channel)
 {
 	setpgid(0, 0);
-	if (!spec->clears_up)
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (getppid() != runner)
-		_exit(1);
 	// Said here, before the program can start others, in case the runner dies right now.
 	guardian_watch_group(getpid(), spec->clears_up);
 	if (spec->ends_daemons)
 		guardian_mark_self();
+	return arrange_descriptors(spec, channel);
+}
+
+static bool share(const struct child_spec *spec)
+{
+	// The runner's handler would swallow one that came before the exec.
+	signal(SIGTERM, SIG_DFL);
+	if (interrupt_signal() == SIGTERM)
+		raise(SIGTERM);
+	for (int i = 0; i < CHILD_DESCRIPTORS; i++)
+		if (spec->descriptors[i] && dup2(spec->descriptors[i], i) < 0)
+			return false;
+	return true;
+}
+
+// A byte on the channel releases the child. It answers with errno, or closes it by its exec.
+static void G_GNUC_NORETURN become(const struct child_spec *spec, int channel, pid_t runner)
+{
+	if (spec->kind != CHILD_INDEPENDENT && !spec->clears_up)
+		prctl(PR_SET_PDEATHSIG, spec->kind == CHILD_ISOLATED ? SIGKILL : SIGTERM);
+	char go;
+	if (getppid() != runner || TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
+		_exit(1);
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_DFL);
 	if (spec->environment)
 		environ = (char **)spec->environment;
-	if (arrange_descriptors(spec, &report) && (!spec->folder || !chdir(spec->folder)) &&
+	if ((spec->kind == CHILD_ISOLATED ? isolate(spec, &channel) : share(spec)) &&
+	    (!spec->folder || !chdir(spec->folder)) &&
 	    (!spec->cpus || !sched_setaffinity(0, sizeof *spec->cpus, spec->cpus)))
 		execvp(spec->argv[0], (char *const *)spec->argv);
 	int cause = errno;
-	_exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
+	_exit(write(channel, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+static struct error *failed_start(const struct child_spec *spec, struct child *child)
+{
+	struct error *err = error_errno(FAULT_MEASURE, "cannot run %s", spec->argv[0]);
+	child_cleanup(child);
+	return err;
+}
+
+struct error *child_hold(const struct child_spec *spec, struct child *child)
+{
+	int ends[2];
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return error_errno(FAULT_MEASURE, "cannot make a pipe");
+	SCOPED(fd) int its_end = ends[1];
+	pid_t runner = getpid(), pid = fork();
+	if (pid <= 0)
+		close(ends[0]);
+	if (pid < 0)
+		return error_errno(FAULT_MEASURE, "cannot run %s", spec->argv[0]);
+	if (!pid)
+		become(spec, its_end, runner);
+	*child = (struct child){ .pid = pid,
+				 .exit_fd = (int)syscall(SYS_pidfd_open, pid, 0),
+				 .channel = ends[0],
+				 .kind = spec->kind,
+				 .clears_up = spec->clears_up };
+	return child->exit_fd < 0 ? failed_start(spec, child) : NULL;
+}
+
+bool child_release(struct child *child)
+{
+	int cause = ESRCH;
+	bool runs = send(child->channel, "", 1, MSG_NOSIGNAL) == 1 &&
+		    TEMP_FAILURE_RETRY(read(child->channel, &cause, sizeof cause)) <= 0;
+	close(child->channel);
+	child->channel = -1;
+	errno = cause;
+	return runs;
 }
 
 struct error *child_start(const struct child_spec *spec, struct child *child)
 {
-	int ends[2];
-	if (pipe2(ends, O_CLOEXEC))
-		return error_errno(FAULT_MEASURE, "cannot make a pipe");
-	SCOPED(fd) int report = ends[0];
-	pid_t runner = getpid(), pid = fork();
-	if (!pid)
-		become(spec, ends[1], runner);
-	int cause = pid < 0 ? errno : 0;
-	close(ends[1]);
-
-	if (pid > 0) {
-		*child = (struct child){ .pid = pid, .clears_up = spec->clears_up };
-		if (TEMP_FAILURE_RETRY(read(report, &cause, sizeof cause)) <= 0)
-			cause = 0;
-		child->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
-		if (child->exit_fd < 0)
-			cause = errno;
-	}
-	if (!cause)
-		return NULL;
-	if (pid > 0)
-		child_cleanup(child);
-	errno = cause;
-	return error_errno(FAULT_MEASURE, "cannot run %s", spec->argv[0]);
+	TRY(child_hold(spec, child));
+	return child_release(child) ? NULL : failed_start(spec, child);
 }
 
 struct error *child_wait(struct child *child, uint64_t deadline_ns, bool *exited)
@@ -103,11 +141,16 @@ void child_cleanup(struct child *child)
 {
 	if (!child->pid)
 		return;
-	// Until the leader is reaped, the group's number cannot pass to a stranger.
-	kill(-child->pid, SIGKILL);
-	kill(child->pid, SIGKILL);
-	guardian_forget_group(child->pid, child->clears_up);
-	TEMP_FAILURE_RETRY(wait4(child->pid, &child->status, 0, &child->usage));
+	bool is_left = child->kind == CHILD_INDEPENDENT;
+	if (!is_left)
+		kill(child->pid, SIGKILL);
+	if (child->kind == CHILD_ISOLATED) {
+		// Until the leader is reaped, the group's number cannot pass to another process.
+		kill(-child->pid, SIGKILL);
+		guardian_forget_group(child->pid, child->clears_up);
+	}
+	TEMP_FAILURE_RETRY(wait4(child->pid, &child->status, is_left ? WNOHANG : 0, &child->usage));
+	fd_cleanup(&child->channel);
 	fd_cleanup(&child->exit_fd);
 	child->pid = 0;
 }

@@ -1,4 +1,4 @@
-// Child processes. Each leads a process group, which ends with it and with the runner.
+// Child processes.
 #pragma once
 
 #include "base/error.h"
@@ -11,33 +11,48 @@
 
 #define CHILD_DESCRIPTORS 5
 
+enum child_kind {
+	CHILD_ISOLATED, // leads a process group, which ends with it and with the runner
+	// The rest share the runner's group and descriptors, as they would in a shell.
+	CHILD_DEPENDENT,   // gets SIGTERM if the runner dies
+	CHILD_INDEPENDENT, // may outlive the runner
+};
+
 struct child_spec {
+	enum child_kind kind;
 	const char *const *argv;	// argv[0] is looked up on the PATH of `environment`
 	const char *const *environment; // NULL for the runner's own
 	const char *folder;		// NULL for the current one
 	const cpu_set_t *cpus;		// NULL for any
 	bool ends_daemons; // descendants that leave its group still end with the runner
 	bool clears_up;	   // child_run and the guardian try group_interrupt before they kill it
-	// What the child gets as its descriptors 0 to 4, and it gets no others. 0 means /dev/null
-	// for the first three, and nothing for the rest.
+	// What the child gets as its descriptors 0 to 4. An isolated one gets no others, and 0
+	// means /dev/null for its first three, and nothing for the rest.
 	int descriptors[CHILD_DESCRIPTORS];
 };
 
 struct child {
 	pid_t pid;   // 0 once it has been reaped
 	int exit_fd; // readable once it has exited
+	int channel; // to a child that is held, or -1
 	int status;  // as from waitpid, once reaped
 	struct rusage usage;
+	enum child_kind kind;
 	bool clears_up;
 };
 
 // A program that cannot be executed is an error here, not an exit code later.
 struct error *child_start(const struct child_spec *spec, struct child *child);
+// The same in two steps, so that probes can be opened before the exec. The second sets errno if
+// it fails.
+struct error *child_hold(const struct child_spec *spec, struct child *child);
+bool child_release(struct child *child);
 
 // Waits for the exit until clock_now_ns() reaches the deadline. An error only if interrupted.
 struct error *child_wait(struct child *child, uint64_t deadline_ns, bool *exited);
 
-// Kills whatever is left of the group, and reaps the child. Accepts a zeroed or reaped one.
+// Kills and reaps it, with any group that it leads; but an independent one is reaped only if it has
+// ended. Accepts a zeroed or reaped one.
 // `SCOPED(child) struct child child = { 0 };` does so at the end of the scope.
 void child_cleanup(struct child *child);
 

@@ -67,10 +67,10 @@ static struct error *prepare(const struct arguments *arguments, struct monitor *
 	if (!text)
 		return error_hint(error_new(FAULT_INPUT, "monitor needs -p PID"),
 				  "find it with: profile-hot-path ps");
-	pid_t pid;
-	TRY(live_option_pid(text, &pid));
-	TRY(target_attach(pid, &monitor->target));
-	if (!process_stat_read(monitor->target.target.pid, &monitor->stat))
+	struct target_spec spec = { 0 };
+	TRY(live_option_pid(text, &spec.pid));
+	TRY(target_open(&spec, (struct target_options){ 0 }, &monitor->target));
+	if (!process_stat_read(monitor->target.probe.pid, &monitor->stat))
 		return error_new(FAULT_MEASURE, "process %s has already ended", text);
 	return NULL;
 }
@@ -78,7 +78,7 @@ static struct error *prepare(const struct arguments *arguments, struct monitor *
 // Counters that were asked for by name must be had; the others are a bonus.
 static struct error *open_dotnet(const char *counters, struct monitor *monitor)
 {
-	pid_t pid = monitor->target.target.pid;
+	pid_t pid = monitor->target.probe.pid;
 	bool are_named = false;
 	for (guint i = 0; i < monitor->columns->len; i++)
 		are_named |= monitor_counter_is_dotnet(monitor->columns->pdata[i]);
@@ -107,7 +107,7 @@ static void write_title(GString *out, const struct monitor *monitor, double seco
 {
 	g_autofree char *name = text_printable(monitor->stat.name);
 	g_string_append_printf(out, CLEAR_SCREEN "%s, process %d, after %.1f s. Ctrl-C stops.\n",
-			       name, monitor->target.target.pid, seconds);
+			       name, monitor->target.probe.pid, seconds);
 }
 
 // The JSON is written as it comes, so that a long run takes no more memory than a short one.
@@ -116,7 +116,7 @@ static struct error *show_start(const struct monitor *monitor)
 	g_autoptr(GString) out = g_string_new(NULL);
 	if (monitor->form == AS_JSON) {
 		g_string_printf(out, "{\"format\": %d, \"pid\": %d, \"name\": ", RESULT_FORMAT,
-				monitor->target.target.pid);
+				monitor->target.probe.pid);
 		append_json(out, json_text(monitor->stat.name));
 		g_string_append(out, ", \"samples\": [\n");
 	} else if (monitor->form == AS_SCREEN) {
@@ -148,7 +148,7 @@ static struct error *follow(struct monitor *monitor, const char **ended_by)
 {
 	file_allow_many();
 	SCOPED(process_stats_reader)
-	struct process_stats_reader *reader = process_stats_open(monitor->target.target.pid, true);
+	struct process_stats_reader *reader = process_stats_open(monitor->target.probe.pid, true);
 	uint64_t began_ns = clock_now_ns();
 	TRY(show_start(monitor));
 	for (uint64_t last_ns = 0; !*ended_by; last_ns = clock_now_ns() - began_ns) {
@@ -160,19 +160,16 @@ static struct error *follow(struct monitor *monitor, const char **ended_by)
 			next_ns = MAX(monitor->duration_ns, last_ns + SHORTEST_INTERVAL_NS / 2);
 			*ended_by = "duration";
 		}
-		struct pollfd fds[] = { { .fd = monitor->target.exit_fd, .events = POLLIN },
-					{ .fd = STDOUT_FILENO } };
-		struct error *err = interrupt_poll(fds, G_N_ELEMENTS(fds), began_ns + next_ns);
-		if (err && !interrupt_signal())
-			return err;
-		error_free(err);
-		if (interrupt_signal() || fds[1].revents) {
+		// Even with no events, poll tells when the reader has gone.
+		struct pollfd fds[] = { { .fd = STDOUT_FILENO }, { .fd = -1 } };
+		TRY(target_poll(&monitor->target, fds, began_ns + next_ns));
+		if (interrupt_signal() || fds[0].revents) {
 			*ended_by = "interrupt";
 			if (clock_now_ns() - began_ns - last_ns < SHORTEST_INTERVAL_NS)
 				break;
 		}
 		struct process_stats stats;
-		if (fds[0].revents || !process_stats_read(reader, &stats))
+		if (target_has_ended(&monitor->target) || !process_stats_read(reader, &stats))
 			*ended_by = "exit";
 		else
 			TRY(show(monitor, &stats));
@@ -183,8 +180,7 @@ static struct error *follow(struct monitor *monitor, const char **ended_by)
 static struct error *run(const struct arguments *arguments)
 {
 	SCOPED(monitor)
-	struct monitor monitor = { .target = TARGET_NONE,
-				   .columns = g_ptr_array_new(),
+	struct monitor monitor = { .columns = g_ptr_array_new(),
 				   .interval_ns = NS_PER_S,
 				   .duration_ns = UINT64_MAX };
 	TRY(prepare(arguments, &monitor));
@@ -192,7 +188,7 @@ static struct error *run(const struct arguments *arguments)
 	const char *ended_by = NULL;
 	TRY(follow(&monitor, &ended_by));
 	if (g_str_equal(ended_by, "exit"))
-		output_warning("process %d has ended", monitor.target.target.pid);
+		output_warning("process %d has ended", monitor.target.probe.pid);
 	g_autoptr(GString) out = g_string_new(NULL);
 	if (monitor.form == AS_JSON)
 		g_string_printf(out, "\n], \"ended_by\": \"%s\"}\n", ended_by);

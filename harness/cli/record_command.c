@@ -5,33 +5,18 @@
 #include "cli/common/output.h"
 #include "live/record/nettrace_job.h"
 #include "live/record/record_job.h"
-#include "live/record/trace_folder.h"
 #include "probe/event.h"
-#include "runtime/runtime.h"
 
-// Also gives a short name for the folder.
-static struct error *read_target(const struct arguments *arguments, struct record_request *request,
-				 char **name, char **title)
+static struct error *read_target(const struct arguments *arguments, struct session_request *request)
 {
 	const char *pid = arguments_value(arguments, "pid");
 	bool all = arguments_value(arguments, "all");
 	if ((pid != NULL) + all + (arguments->operand_count > 0) != 1)
 		return error_hint(error_new(FAULT_INPUT, "record takes one target"),
 				  "give -p PID, -a for the whole machine, or -- COMMAND");
-	if (all) {
-		request->pid = TARGET_EVERYTHING;
-		*name = g_strdup("all");
-		*title = g_strdup("The whole machine");
-	} else if (pid) {
-		TRY(live_option_process(pid, &request->pid, name, title));
-	} else {
-		request->argv = arguments->operands;
-		request->runtime = runtime_of_command(request->argv[0]);
-		*name = g_path_get_basename(request->argv[0]);
-		*title = g_strdup(*name);
-	}
-	const char *runtime = arguments_value(arguments, "runtime");
-	return runtime ? live_option_runtime(runtime, request->argv, &request->runtime) : NULL;
+	TRY(live_option_target(arguments, pid, arguments_value(arguments, "runtime"), request));
+	request->folder = arguments_value(arguments, "output") ?: request->folder;
+	return NULL;
 }
 
 static struct error *read_spec(const struct arguments *arguments, const char *root,
@@ -57,13 +42,9 @@ static struct error *read_spec(const struct arguments *arguments, const char *ro
 static struct error *run(const struct arguments *arguments)
 {
 	bool as_json = arguments_value(arguments, "json");
-	struct record_request request = { .echo = as_json ? STDERR_FILENO : STDOUT_FILENO,
-					  .command_line = arguments->argv,
-					  .warn = output_warning };
-	g_autofree char *name = NULL;
-	g_autofree char *title = NULL;
-	TRY(read_target(arguments, &request, &name, &title));
-	request.title = title;
+	struct record_request request = { .common.target.output =
+						  as_json ? STDERR_FILENO : STDOUT_FILENO };
+	TRY(read_target(arguments, &request.common));
 	const char *duration = arguments_value(arguments, "duration");
 	if (duration)
 		TRY(error_wrap(quantity_parse_duration(duration, &request.duration_ns),
@@ -71,11 +52,6 @@ static struct error *run(const struct arguments *arguments)
 	g_autofree char *root = project_find_root(".");
 	g_autoptr(GArray) events = NULL;
 	TRY(read_spec(arguments, root, &request.spec, &events));
-	g_autofree char *base = project_artifact_base();
-	g_autofree char *folder = g_strdup(arguments_value(arguments, "output"));
-	if (!folder)
-		folder = trace_folder_default_path(base, "record", name);
-	request.folder = folder;
 
 	json_auto_t *document = NULL;
 	g_autoptr(GString) summary = g_string_new(NULL);
@@ -83,7 +59,7 @@ static struct error *run(const struct arguments *arguments)
 		TRY(nettrace_job_run(&request, &document, summary));
 	else
 		TRY(record_job_run(&request, &document, summary));
-	g_autofree char *shown = text_printable(output_short_path(folder));
+	g_autofree char *shown = text_printable(output_short_path(request.common.folder));
 	json_object_set_new(document, "folder", json_string(shown));
 	g_string_append_printf(summary, "\nArtifacts: %s\n", shown);
 	return as_json ? output_json(document) : output_text(summary);

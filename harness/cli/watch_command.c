@@ -1,9 +1,7 @@
 #include "cli/common/arguments.h"
 #include "cli/common/live_options.h"
 #include "cli/common/output.h"
-#include "live/record/trace_folder.h"
 #include "live/watch/watch_job.h"
-#include "runtime/runtime.h"
 
 static struct error *check_triggers(const struct watch_settings *settings, bool has_command)
 {
@@ -36,49 +34,35 @@ static struct error *check_triggers(const struct watch_settings *settings, bool 
 	return NULL;
 }
 
-// Also gives a short name for the folder. A typed command beats a pid from the settings.
-static struct error *read_target(const struct arguments *arguments, struct watch_request *request,
-				 char **name, char **title)
+// A typed command beats a pid from the settings.
+static struct error *read_target(const struct arguments *arguments, struct watch_request *request)
 {
 	const struct watch_settings *settings = &request->settings;
 	if (arguments->operand_count ? arguments_value(arguments, "pid") != NULL : !settings->pid)
 		return error_hint(error_new(FAULT_INPUT, "watch takes one target"),
 				  "give -p PID, or -- COMMAND");
-	if (arguments->operand_count) {
-		request->argv = arguments->operands;
-		request->runtime = runtime_of_command(request->argv[0]);
-		*name = g_path_get_basename(request->argv[0]);
-		*title = g_strdup(*name);
-	} else {
-		TRY(live_option_process(settings->pid, &request->pid, name, title));
-	}
-	if (request->argv ? settings->runtime : arguments_value(arguments, "runtime"))
-		TRY(live_option_runtime(settings->runtime, request->argv, &request->runtime));
+	struct session_request *common = &request->common;
+	bool has_runtime = arguments->operand_count || arguments_value(arguments, "runtime");
+	TRY(live_option_target(arguments, settings->pid, has_runtime ? settings->runtime : NULL,
+			       common));
+	common->folder = settings->output ? settings->output : output_short_path(common->folder);
 	if (triggers_find(&settings->when, TRIGGER_GENERATION))
-		request->runtime = RUNTIME_DOTNET;
+		common->target.runtime = RUNTIME_DOTNET;
 	return NULL;
 }
 
 static struct error *run(const struct arguments *arguments)
 {
 	bool as_json = arguments_value(arguments, "json");
-	struct watch_request request = { .output = as_json ? STDERR_FILENO : 0,
-					 .command_line = arguments->argv,
-					 .warn = output_warning,
+	struct watch_request request = { .common.target.output = as_json ? STDERR_FILENO : 0,
 					 .tell = as_json ? NULL : output_text };
 	g_autofree char *root = project_find_root(".");
 	struct settings settings;
 	TRY(settings_load(root, &settings));
 	TRY(arguments_apply(arguments, &settings));
 	request.settings = settings.watch;
-	g_autofree char *name = NULL;
-	g_autofree char *title = NULL;
-	TRY(read_target(arguments, &request, &name, &title));
-	TRY(check_triggers(&request.settings, request.argv));
-	request.title = title;
-	g_autofree char *base = project_artifact_base();
-	g_autofree char *usual = trace_folder_default_path(base, "watch", name);
-	request.folder = settings.watch.output ? settings.watch.output : output_short_path(usual);
+	TRY(read_target(arguments, &request));
+	TRY(check_triggers(&request.settings, request.common.target.argv));
 
 	json_auto_t *document = NULL;
 	g_autoptr(GString) closing = g_string_new(NULL);

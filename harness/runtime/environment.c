@@ -82,9 +82,16 @@ char **environment_describe(const struct program *program)
 	return settings_of(program, STAGE_RUN, true);
 }
 
+char **environment_for_command(enum runtime runtime, const char *maps_folder)
+{
+	g_auto(GStrv) settings =
+		environment_for(&(struct program){ .runtime = runtime }, STAGE_RUN);
+	return environment_send_maps(environment_apply(g_get_environ(), settings), maps_folder);
+}
+
 char **environment_apply(char **environment, char **settings)
 {
-	for (; *settings; settings++) {
+	for (; settings && *settings; settings++) {
 		g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
 		environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
 	}

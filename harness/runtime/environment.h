@@ -9,6 +9,8 @@
 char **environment_for(const struct program *program, enum stage stage);
 // For people: "$NAME" stands for the user's part of a list, which may hold secrets.
 char **environment_describe(const struct program *program);
+// The whole environment of a command that is observed, the runner's own included.
+char **environment_for_command(enum runtime runtime, const char *maps_folder);
 
 // These two take over `environment`, and return it changed.
 char **environment_apply(char **environment, char **settings);

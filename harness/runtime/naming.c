@@ -15,7 +15,7 @@ struct named {
 
 struct namer {
 	GPtrArray *processes;
-	struct error *doubt;
+	void (*warn)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 };
 
 static struct map_source source_of(const struct named *named)
@@ -88,10 +88,22 @@ struct naming naming_inspect(pid_t pid)
 	return naming;
 }
 
-struct namer *namer_new(void)
+void naming_request_snapshot(pid_t pid)
+{
+	struct process_view view;
+	SCOPED(error)
+	struct error *unsafe =
+		map_files_check_free((struct map_source){ .folder = "/tmp", .pid = pid });
+	if (!unsafe && process_view_read(pid, &view) && writes_snapshots(&view) &&
+	    requests_of(&view)->is_possible(&view))
+		error_free(requests_of(&view)->start(&view));
+}
+
+struct namer *namer_new(void (*warn)(const char *format, ...))
 {
 	struct namer *namer = g_new0(struct namer, 1);
 	namer->processes = g_ptr_array_new_with_free_func((GDestroyNotify)named_free);
+	namer->warn = warn;
 	return namer;
 }
 
@@ -120,7 +132,7 @@ static bool is_added(const struct namer *namer, const struct process_view *view)
 	return false;
 }
 
-struct error *namer_add(struct namer *namer, pid_t pid)
+static struct error *add(struct namer *namer, pid_t pid)
 {
 	struct named *named = named_open(pid);
 	if (!named)
@@ -145,28 +157,28 @@ struct error *namer_add(struct namer *namer, pid_t pid)
 	return requests->check_stacks ? requests->check_stacks(&named->view) : NULL;
 }
 
-// If this fails, the earlier map is still the best there is.
-static void refresh_snapshot(struct namer *namer, const struct process_view *view)
+void namer_add(struct namer *namer, pid_t pid)
 {
-	struct error *err = process_view_is_alive(view) ? requests_of(view)->start(view)
-							: error_new(FAULT_MEASURE, "it has ended");
-	if (!err)
-		return;
-	error_free(namer->doubt);
-	namer->doubt = error_wrap(err,
-				  "Java code that process %d compiled during the recording may be "
-				  "unnamed or misnamed, since its map could not be refreshed",
-				  view->pid);
+	SCOPED(error) struct error *err = add(namer, pid);
+	if (err)
+		namer->warn("%s%s%s", err->message, err->hint ? "; " : "",
+			    err->hint ? err->hint : "");
 }
 
-struct error *namer_take_warning(struct namer *namer)
+// If this fails, the earlier map is still the best there is.
+static void refresh_snapshot(const struct namer *namer, const struct process_view *view)
 {
-	return g_steal_pointer(&namer->doubt);
+	SCOPED(error)
+	struct error *err = process_view_is_alive(view) ? requests_of(view)->start(view)
+							: error_new(FAULT_MEASURE, "it has ended");
+	if (err)
+		namer->warn("Java code that process %d compiled during the recording may be "
+			    "unnamed or misnamed, since its map could not be refreshed: %s",
+			    view->pid, err->message);
 }
 
 struct error *namer_collect(struct namer *namer, const char *folder)
 {
-	error_free(namer_take_warning(namer));
 	for (guint i = 0; i < namer->processes->len; i++) {
 		struct named *named = namer->processes->pdata[i];
 		const struct process_view *view = &named->view;
@@ -191,6 +203,5 @@ void namer_close(struct namer *namer)
 		map_files_remove(source_of(named));
 	}
 	g_ptr_array_unref(namer->processes);
-	error_free(namer->doubt);
 	g_free(namer);
 }

@@ -22,18 +22,18 @@ struct naming {
 // Only reads /proc, and is quick enough to ask of every process.
 struct naming naming_inspect(pid_t pid);
 
+// For a command that the runner started: asks for its map, if it would write that only as it exits.
+void naming_request_snapshot(pid_t pid);
+
 struct namer;
 
-struct namer *namer_new(void);
+struct namer *namer_new(void (*warn)(const char *format, ...));
 // Switches a process's map on if that is needed and possible, and holds on to its files, so that
 // they can be had after it or its container has gone. Call it before sampling where that can be
-// done. The error is worth a warning only: it says what to restart the process with.
-struct error *namer_add(struct namer *namer, pid_t pid);
+// done. If it fails, it warns, and says what to restart the process with.
+void namer_add(struct namer *namer, pid_t pid);
 // Copies the maps and dumps of the added processes into a folder, under the pids that the runner
 // knows them by. May be called again.
 struct error *namer_collect(struct namer *namer, const char *folder);
-// Why a JVM's map in the last collection was an old one, or NULL. It is worth a warning only.
-struct error *namer_take_warning(struct namer *namer);
 // Switches off what was switched on, and removes the files that this caused. Accepts NULL.
 void namer_close(struct namer *namer);
-DEFINE_SCOPED(namer, namer_close)

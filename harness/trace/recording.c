@@ -8,7 +8,7 @@ struct recording {
 	struct collector *collector;
 	struct perf_writer *writer;
 	GHashTable *sampled_pids;
-	GArray *newcomers;
+	GArray *pids; // the same, in the order that they were first sampled
 	uint64_t samples, switches;
 };
 
@@ -18,7 +18,7 @@ static struct error *take(void *context, struct record *record)
 	g_autofree char *dump = map_files_localize(record);
 	if (record->type == PERF_RECORD_SAMPLE && record->sample.chain_length) {
 		if (g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(record->pid)))
-			g_array_append_val(recording->newcomers, record->pid);
+			g_array_append_val(recording->pids, record->pid);
 		recording->samples++;
 	}
 	if (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE)
@@ -31,7 +31,7 @@ struct error *recording_start(struct probe_target target, struct sampler_spec sp
 {
 	SCOPED(recording) struct recording *recording = g_new0(struct recording, 1);
 	recording->sampled_pids = g_hash_table_new(NULL, NULL);
-	recording->newcomers = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	recording->pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	TRY(collector_open(target, spec, modules, take, recording, &recording->collector));
 	TRY(perf_writer_open(path, collector_events(recording->collector), &recording->writer));
 	TRY(collector_start(recording->collector));
@@ -54,15 +54,6 @@ uint64_t recording_switches(const struct recording *recording)
 	return recording->switches;
 }
 
-bool recording_next_process(struct recording *recording, pid_t *pid)
-{
-	if (!recording->newcomers->len)
-		return false;
-	*pid = g_array_index(recording->newcomers, pid_t, 0);
-	g_array_remove_index_fast(recording->newcomers, 0);
-	return true;
-}
-
 struct error *recording_finish(struct recording *recording)
 {
 	TRY(collector_stop(recording->collector));
@@ -71,13 +62,7 @@ struct error *recording_finish(struct recording *recording)
 
 GArray *recording_processes(const struct recording *recording)
 {
-	GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	g_autoptr(GList) keys = g_hash_table_get_keys(recording->sampled_pids);
-	for (GList *key = keys; key; key = key->next) {
-		pid_t pid = GPOINTER_TO_INT(key->data);
-		g_array_append_val(pids, pid);
-	}
-	return pids;
+	return g_array_ref(recording->pids);
 }
 
 void recording_close(struct recording *recording)
@@ -87,6 +72,6 @@ void recording_close(struct recording *recording)
 	collector_close(recording->collector);
 	perf_writer_close(recording->writer);
 	g_hash_table_unref(recording->sampled_pids);
-	g_array_unref(recording->newcomers);
+	g_array_unref(recording->pids);
 	g_free(recording);
 }

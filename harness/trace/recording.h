@@ -12,13 +12,11 @@ struct error *recording_start(struct probe_target target, struct sampler_spec sp
 struct pump recording_pump(struct recording *recording);
 uint64_t recording_samples(const struct recording *recording); // As far as it has been pumped.
 uint64_t recording_switches(const struct recording *recording);
-// Gives each sampled process once; false when there is no new one.
-bool recording_next_process(struct recording *recording, pid_t *pid);
 
 // Stops sampling, and completes the file.
 struct error *recording_finish(struct recording *recording);
 
-// The pid_t of each process that was sampled.
+// The pid_t of each process that was sampled, in that order. The caller unrefs it.
 GArray *recording_processes(const struct recording *recording);
 
 void recording_close(struct recording *recording); // Accepts NULL.

@@ -1,6 +1,10 @@
 #include "cli/common/live_options.h"
 
+#include "base/text.h"
+#include "cli/common/output.h"
 #include "probe/process.h"
+#include "runtime/runtime.h"
+#include "store/artifact.h"
 
 struct error *live_option_pid(const char *typed, pid_t *pid)
 {
@@ -12,17 +16,7 @@ struct error *live_option_pid(const char *typed, pid_t *pid)
 	return NULL;
 }
 
-struct error *live_option_process(const char *typed, pid_t *pid, char **name, char **title)
-{
-	TRY(live_option_pid(typed, pid));
-	struct process_stat stat = { 0 };
-	process_stat_read(*pid, &stat);
-	*name = g_strdup_printf("%s-%d", stat.name, *pid);
-	*title = g_strdup_printf("%s (pid %d)", stat.name, *pid);
-	return NULL;
-}
-
-struct error *live_option_runtime(const char *typed, const char *const *argv, enum runtime *runtime)
+static struct error *read_runtime(const char *typed, const char *const *argv, enum runtime *runtime)
 {
 	if (!argv)
 		return error_new(FAULT_INPUT,
@@ -32,4 +26,45 @@ struct error *live_option_runtime(const char *typed, const char *const *argv, en
 			return NULL;
 	return error_hint(error_new(FAULT_INPUT, "--runtime: there is no runtime \"%s\"", typed),
 			  "use native, dotnet, node, jvm or python");
+}
+
+// .artifacts/profiling/<command>-<name>-<date>-<time>, interned.
+static const char *default_folder(const char *command, const char *name)
+{
+	g_autofree char *plain =
+		g_strcanon(g_strndup(name, 64), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+	g_autofree char *leaf = g_strjoin("-", command, plain, time, NULL);
+	g_autofree char *base = project_artifact_base();
+	g_autofree char *path = g_build_filename(base, ARTIFACT_HOME, leaf, NULL);
+	return text_intern(path);
+}
+
+struct error *live_option_target(const struct arguments *arguments, const char *pid,
+				 const char *runtime, struct session_request *request)
+{
+	struct target_spec *target = &request->target;
+	g_autofree char *name = NULL;
+	g_autofree char *title = NULL;
+	if (arguments->operand_count) {
+		target->argv = arguments->operands;
+		target->runtime = runtime_of_command(target->argv[0]);
+		name = g_path_get_basename(target->argv[0]);
+	} else if (pid) {
+		TRY(live_option_pid(pid, &target->pid));
+		struct process_stat stat = { 0 };
+		process_stat_read(target->pid, &stat);
+		name = g_strdup_printf("%s-%d", stat.name, target->pid);
+		title = g_strdup_printf("%s (pid %d)", stat.name, target->pid);
+	} else {
+		target->pid = TARGET_EVERYTHING;
+		name = g_strdup("all");
+		title = g_strdup("The whole machine");
+	}
+	request->title = text_intern(title ? title : name);
+	request->folder = default_folder(arguments->command->name, name);
+	request->command_line = arguments->argv;
+	request->warn = output_warning;
+	return runtime ? read_runtime(runtime, target->argv, &target->runtime) : NULL;
 }

@@ -1,14 +1,12 @@
 // The target of a command that observes a live process.
 #pragma once
 
-#include "base/error.h"
-#include "model/case.h"
-
-#include <sys/types.h>
+#include "cli/common/arguments.h"
+#include "live/target/session.h"
 
 struct error *live_option_pid(const char *typed, pid_t *pid);
-// Also gives a short name for a folder, and a title. The caller frees both.
-struct error *live_option_process(const char *typed, pid_t *pid, char **name, char **title);
 
-struct error *live_option_runtime(const char *typed, const char *const *argv,
-				  enum runtime *runtime);
+// Fills in the target, the title and the default folder, from the command that is the operands, or
+// else a pid, or else the whole machine. `pid` and `runtime` are as typed, or NULL.
+struct error *live_option_target(const struct arguments *arguments, const char *pid,
+				 const char *runtime, struct session_request *request);

@@ -16,7 +16,7 @@
 
 struct job {
 	const struct record_request *request;
-	struct record_session session;
+	struct record_session record;
 	GHashTable *resumed;
 	struct event_pipe *pipe;
 	pid_t traced;
@@ -27,7 +27,7 @@ static void job_cleanup(struct job *job)
 {
 	event_pipe_close(job->pipe);
 	g_hash_table_unref(job->resumed);
-	record_session_cleanup(&job->session);
+	record_session_cleanup(&job->record);
 }
 
 static void count_event(const struct nettrace_event *event, void *context)
@@ -46,7 +46,7 @@ static struct error *trace(struct job *job, pid_t pid)
 		  NULL },
 		{ 0 },
 	};
-	g_autofree char *path = g_build_filename(job->session.folder, "trace.nettrace", NULL);
+	g_autofree char *path = g_build_filename(job->record.folder, "trace.nettrace", NULL);
 	struct event_pipe_spec spec = { providers, true, path, count_event, job };
 	job->traced = pid;
 	return event_pipe_open(pid, &spec, &job->pipe);
@@ -56,9 +56,9 @@ static struct error *trace(struct job *job, pid_t pid)
 static struct error *resume_newcomers(void *context)
 {
 	struct job *job = context;
-	if (!job->session.guest)
+	if (!job->record.session.target.program)
 		return NULL;
-	g_autoptr(GArray) tree = process_with_descendants(job->session.target.target.pid);
+	g_autoptr(GArray) tree = process_with_descendants(job->record.session.target.probe.pid);
 	for (guint i = 0; i < tree->len; i++) {
 		pid_t pid = g_array_index(tree, pid_t, i);
 		struct process_view view;
@@ -66,8 +66,8 @@ static struct error *resume_newcomers(void *context)
 		    !process_view_read(pid, &view) || !dotnet_is_listening(&view))
 			continue;
 		if (job->pipe)
-			job->request->warn("only the first .NET process is traced, not process %d",
-					   pid);
+			job->request->common.warn(
+				"only the first .NET process is traced, not process %d", pid);
 		else
 			TRY(trace(job, pid));
 		g_hash_table_add(job->resumed, GINT_TO_POINTER(pid));
@@ -78,21 +78,24 @@ static struct error *resume_newcomers(void *context)
 
 static struct error *start(struct job *job)
 {
-	return job->session.guest ? target_release(&job->session.target)
-				  : trace(job, job->session.target.target.pid);
+	struct session *session = &job->record.session;
+	if (!session->target.program)
+		TRY(trace(job, session->target.probe.pid));
+	return session_begin(session);
 }
 
 static struct error *record(struct job *job, json_t **document, GString *summary)
 {
-	TRY(record_session_run(&job->session, (struct pump){ -1, resume_newcomers, job }, TICK_NS));
+	const struct session *session = &job->record.session;
+	struct pump pump = { -1, resume_newcomers, job };
+	TRY(record_session_run(&job->record, job->request->duration_ns, pump, TICK_NS));
 	SCOPED(error)
 	struct error *unfinished =
 		job->pipe ? event_pipe_finish(job->pipe)
 			  : error_hint(
 				    error_new(FAULT_MEASURE, "the command started no .NET process"),
 				    "leave out --nettrace");
-	g_autofree char *how = NULL;
-	TRY(record_session_end(&job->session, summary, &how));
+	TRY(record_session_end(&job->record, summary));
 	if (unfinished)
 		return g_steal_pointer(&unfinished);
 	g_string_append_printf(summary,
@@ -101,20 +104,21 @@ static struct error *record(struct job *job, json_t **document, GString *summary
 			       quantity_count((double)job->samples).text,
 			       quantity_count((double)job->methods).text);
 	*document = json_pack("{s{si ss ss? sI sI}}", "nettrace", "pid", job->traced, "stopped_by",
-			      job->session.stopped_by, "command_ended", how, "samples",
-			      job->samples, "methods", job->methods);
-	return reports_write_command(job->session.folder, job->request->command_line);
+			      session->stopped_by, "command_ended", session->command_ended,
+			      "samples", job->samples, "methods", job->methods);
+	return reports_write_command(job->record.folder, job->request->common.command_line);
 }
 
 struct error *nettrace_job_run(const struct record_request *request, json_t **document,
 			       GString *summary)
 {
-	if (!request->argv && request->pid == TARGET_EVERYTHING)
+	if (request->common.target.pid == TARGET_EVERYTHING)
 		return error_hint(error_new(FAULT_INPUT, "--nettrace traces one .NET process"),
 				  "give -p PID or -- COMMAND");
 	SCOPED(job)
 	struct job job = { .request = request, .resumed = g_hash_table_new(NULL, NULL) };
-	TRY(record_session_open(request, true, &job.session));
-	TRY(artifact_reword(job.session.artifact, start(&job)));
-	return record_session_finish(&job.session, record(&job, document, summary));
+	g_auto(GStrv) settings = dotnet_suspend_at_start();
+	TRY(record_session_open(request, settings, &job.record));
+	TRY(artifact_reword(job.record.artifact, start(&job)));
+	return record_session_finish(&job.record, record(&job, document, summary));
 }

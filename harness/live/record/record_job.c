@@ -6,10 +6,8 @@
 #include "live/record/record_session.h"
 #include "live/record/trace_folder.h"
 #include "probe/access.h"
-#include "probe/host.h"
 #include "probe/process.h"
 #include "report/text/progress.h"
-#include "runtime/naming.h"
 #include "runtime/runtime.h"
 #include "trace/recording.h"
 
@@ -22,12 +20,11 @@
 
 struct job {
 	const struct record_request *request;
-	struct record_session session;
-	struct namer *namer;
-	GHashTable *named; // the pids that were offered to the namer
+	struct record_session record;
 	struct module_set *modules;
 	struct recording *recording;
-	uint64_t start_ns;
+	GHashTable *named; // the pids that were offered to the namer
+	guint seen;	   // how many of the sampled processes
 	bool warned_of_switches;
 };
 
@@ -35,73 +32,58 @@ static void job_cleanup(struct job *job)
 {
 	recording_close(job->recording);
 	module_set_free(job->modules);
-	namer_close(job->namer);
 	g_hash_table_unref(job->named);
-	record_session_cleanup(&job->session);
+	record_session_cleanup(&job->record);
 }
 
-static void name_process(struct job *job, pid_t pid)
+// Only once, since a first sample may find a runtime that is still starting, and cannot answer.
+static void name_once(struct job *job, pid_t pid)
 {
-	if (job->session.guest || pid <= 0 || !g_hash_table_add(job->named, GINT_TO_POINTER(pid)))
-		return;
-	enum naming_state state = naming_inspect(pid).state;
-	if (state == NAMING_UNKNOWN)
-		return;
-	// Whoever records the machine has not asked for every service on it to be spoken to.
-	if (state == NAMING_ON_DEMAND && job->session.target.target.pid == TARGET_EVERYTHING) {
-		job->request->warn("process %d writes no perf map, so its generated code has no "
-				   "names; record -p %d switches one on",
-				   pid, pid);
-		return;
-	}
-	SCOPED(error) struct error *err = namer_add(job->namer, pid);
-	if (err)
-		job->request->warn("%s%s%s", err->message, err->hint ? "; " : "",
-				   err->hint ? err->hint : "");
+	if (g_hash_table_add(job->named, GINT_TO_POINTER(pid)))
+		session_name_process(&job->record.session, pid);
 }
 
-static void name_family(struct job *job)
+// Does nothing unless the target is a running process that was attached to.
+static void name_descendants(struct job *job)
 {
+	const struct session *session = &job->record.session;
+	if (!session->target.probe.is_running)
+		return;
 	g_hash_table_remove_all(job->named);
-	g_autoptr(GArray) tree = process_with_descendants(job->session.target.target.pid);
+	g_autoptr(GArray) tree = process_with_descendants(session->target.probe.pid);
 	for (guint i = 0; i < tree->len; i++)
-		name_process(job, g_array_index(tree, pid_t, i));
-}
-
-static bool is_attached(const struct job *job)
-{
-	return !job->session.guest && job->session.target.target.pid != TARGET_EVERYTHING;
+		name_once(job, g_array_index(tree, pid_t, i));
 }
 
 static struct error *start(struct job *job)
 {
-	enum runtime runtime = job->request->runtime;
-	if (is_attached(job)) {
-		runtime = naming_inspect(job->session.target.target.pid).runtime;
-		name_family(job);
-	}
+	struct session *session = &job->record.session;
+	struct probe_target target = session->target.probe;
+	enum runtime runtime = target.is_running ? naming_inspect(target.pid).runtime
+						 : session->request->target.runtime;
+	name_descendants(job);
 	// Each thread takes a descriptor on each CPU, and each binary one. A command keeps its
 	// limit.
 	file_allow_many();
 
 	struct sampler_spec spec = job->request->spec;
 	spec.unwinding = runtime_specs[runtime]->unwinding;
-	g_autofree char *path = g_build_filename(job->session.folder, "perf.data", NULL);
-	TRY(recording_start(job->session.target.target, spec, job->modules, path, &job->recording));
-	job->start_ns = clock_now_ns();
-	return target_release(&job->session.target);
+	g_autofree char *path = g_build_filename(job->record.folder, "perf.data", NULL);
+	TRY(recording_start(target, spec, job->modules, path, &job->recording));
+	return session_begin(session);
 }
 
 static void check_switches(struct job *job)
 {
-	double seconds = fmax((double)(clock_now_ns() - job->start_ns) / NS_PER_S, 1);
+	double seconds = fmax(session_seconds(&job->record.session), 1);
 	double rate = (double)recording_switches(job->recording) / seconds;
 	if (job->warned_of_switches || rate < MANY_SWITCHES_A_SECOND)
 		return;
 	job->warned_of_switches = true;
-	job->request->warn("over %s context switches a second: each adds %d bytes to the trace and "
-			   "slows the target; --no-switches leaves them out",
-			   quantity_count(MANY_SWITCHES_A_SECOND).text, BYTES_A_SWITCH);
+	job->request->common.warn(
+		"over %s context switches a second: each adds %d bytes to the trace and "
+		"slows the target; --no-switches leaves them out",
+		quantity_count(MANY_SWITCHES_A_SECOND).text, BYTES_A_SWITCH);
 }
 
 static struct error *keep_up(void *context)
@@ -109,8 +91,9 @@ static struct error *keep_up(void *context)
 	struct job *job = context;
 	struct pump pump = recording_pump(job->recording);
 	TRY(pump.run(pump.context));
-	for (pid_t pid; recording_next_process(job->recording, &pid);)
-		name_process(job, pid);
+	g_autoptr(GArray) pids = recording_processes(job->recording);
+	for (; job->seen < pids->len; job->seen++)
+		name_once(job, g_array_index(pids, pid_t, job->seen));
 	check_switches(job);
 	return NULL;
 }
@@ -128,32 +111,38 @@ static void check_coverage(const struct job *job, double cpu_ns)
 	double due = cpu_ns / NS_PER_S * (double)job->request->spec.frequency_hz;
 	double share = (double)recording_samples(job->recording) / due;
 	if (due >= 25 && share < LEAST_COVERAGE)
-		job->request->warn("the samples stand for only %s of the CPU time, as when threads "
-				   "or processes end before their first sample; raise --frequency, "
-				   "or use record -a",
-				   quantity_percent(share).text);
+		job->request->common.warn(
+			"the samples stand for only %s of the CPU time, as when threads "
+			"or processes end before their first sample; raise --frequency, "
+			"or use record -a",
+			quantity_percent(share).text);
 }
 
-static struct error *keep_own_maps(const struct job *job)
+static struct error *keep_maps(struct job *job)
 {
+	struct session *session = &job->record.session;
 	g_autoptr(GArray) pids = recording_processes(job->recording);
-	for (guint i = 0; i < pids->len; i++)
-		TRY(guest_keep_maps(job->session.guest, g_array_index(pids, pid_t, i),
-				    job->session.folder));
+	for (guint i = 0; session->target.program && i < pids->len; i++)
+		TRY(session_keep_maps(session, g_array_index(pids, pid_t, i), job->record.folder));
+	// A process may have been seen before it loaded its runtime.
+	if (!target_has_ended(&session->target))
+		name_descendants(job);
+	SCOPED(error) struct error *unnamed = namer_collect(session->namer, job->record.folder);
+	if (unnamed)
+		session->request->warn("%s", unnamed->message);
 	return NULL;
 }
 
 static struct error *record(struct job *job, bool sees_kernel, json_t **document, GString *summary)
 {
-	const struct record_request *request = job->request;
-	pid_t pid = job->session.target.target.pid;
-	struct host_load load = host_load_read("");
+	struct session *session = &job->record.session;
+	pid_t pid = session->target.probe.pid;
 	struct process_usage usage = process_total_usage(pid);
+	struct pump pump = { recording_pump(job->recording).fd, keep_up, job };
 	SCOPED(error)
-	struct error *err = record_session_run(
-		&job->session, (struct pump){ recording_pump(job->recording).fd, keep_up, job },
-		TICK_NS);
-	double seconds = (double)(clock_now_ns() - job->start_ns) / NS_PER_S;
+	struct error *err =
+		record_session_run(&job->record, job->request->duration_ns, pump, TICK_NS);
+	double seconds = session_seconds(session);
 	SCOPED(error) struct error *unfinished = recording_finish(job->recording);
 	if (err || unfinished)
 		return err ? g_steal_pointer(&err) : g_steal_pointer(&unfinished);
@@ -161,35 +150,20 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	double unseen = sees_kernel ? 0 : kernel_share(usage, after);
 	check_coverage(job, ((double)after.cpu_ns - (double)usage.cpu_ns) * (1 - unseen));
 	struct host host;
-	host_read("", &host);
-	host.load = host_load_between(load, host_load_read(""));
+	session_read_host(session, &host);
 
 	g_autoptr(GString) ending = g_string_new(NULL);
 	g_string_printf(ending, "\nRecorded for %s.\n", quantity_duration(seconds * NS_PER_S).text);
-	g_autofree char *how = NULL;
-	TRY(record_session_end(&job->session, ending, &how));
-	// Some runtimes write their maps only as they exit.
-	if (job->session.guest)
-		TRY(keep_own_maps(job));
-	json_auto_t *facts =
-		json_pack("{so? sf ss ss?}", "pid", pid > 0 ? json_integer(pid) : NULL, "seconds",
-			  seconds, "stopped_by", job->session.stopped_by, "command_ended", how);
+	TRY(record_session_end(&job->record, ending));
+	json_auto_t *facts = json_pack("{so? sf ss ss?}", "pid", pid > 0 ? json_integer(pid) : NULL,
+				       "seconds", seconds, "stopped_by", session->stopped_by,
+				       "command_ended", session->command_ended);
 	progress_show("Naming the samples");
-	// A process may have been seen before it loaded its runtime.
-	if (is_attached(job) && !target_has_ended(&job->session.target))
-		name_family(job);
-	SCOPED(error) struct error *unnamed = namer_collect(job->namer, job->session.folder);
-	if (!unnamed)
-		unnamed = namer_take_warning(job->namer);
-	if (unnamed)
-		request->warn("%s", unnamed->message);
-	struct trace_folder trace = { job->session.folder,
-				      request->title,
-				      request->command_line,
-				      job->modules,
-				      &host,
-				      unseen,
-				      facts };
+	// Some runtimes write their maps only as they exit.
+	TRY(keep_maps(job));
+	struct trace_folder trace = {
+		job->record.folder, session->request, job->modules, &host, unseen, facts
+	};
 	TRY(trace_folder_complete(&trace, summary, document));
 	g_string_append(summary, ending->str);
 	return NULL;
@@ -202,10 +176,9 @@ struct error *record_job_run(const struct record_request *request, json_t **docu
 	TRY(access_check(&sees_kernel));
 	SCOPED(job)
 	struct job job = { .request = request,
-			   .namer = namer_new(),
 			   .named = g_hash_table_new(NULL, NULL),
 			   .modules = module_set_new() };
-	TRY(record_session_open(request, false, &job.session));
-	TRY(artifact_reword(job.session.artifact, start(&job)));
-	return record_session_finish(&job.session, record(&job, sees_kernel, document, summary));
+	TRY(record_session_open(request, NULL, &job.record));
+	TRY(artifact_reword(job.record.artifact, start(&job)));
+	return record_session_finish(&job.record, record(&job, sees_kernel, document, summary));
 }

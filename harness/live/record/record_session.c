@@ -1,33 +1,23 @@
 #include "live/record/record_session.h"
 
-#include "base/child.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
 
-struct error *record_session_open(const struct record_request *request, bool suspends_dotnet,
-				  struct record_session *session)
+struct error *record_session_open(const struct record_request *request, char **settings,
+				  struct record_session *record)
 {
-	*session = (struct record_session){ .request = request, .target = TARGET_NONE };
-	TRY(artifact_begin(request->folder, &session->artifact));
-	session->folder = artifact_folder(session->artifact);
-	if (request->argv) {
-		struct guest_spec spec = { request->argv, request->runtime, session->folder,
-					   request->echo, suspends_dotnet };
-		return artifact_reword(session->artifact,
-				       guest_hold(&spec, &session->target, &session->guest));
-	}
-	if (request->pid != TARGET_EVERYTHING)
-		return target_attach(request->pid, &session->target);
-	session->target = target_everything();
-	return NULL;
+	TRY(artifact_begin(request->common.folder, &record->artifact));
+	record->folder = artifact_folder(record->artifact);
+	struct target_options options = { record->folder, .notes_crashes = true, settings };
+	return artifact_reword(record->artifact,
+			       session_open(&request->common, options, &record->session));
 }
 
-void record_session_cleanup(struct record_session *session)
+void record_session_cleanup(struct record_session *record)
 {
-	guest_close(session->guest);
-	target_cleanup(&session->target);
-	artifact_close(session->artifact);
+	session_cleanup(&record->session);
+	artifact_close(record->artifact);
 }
 
 // A background job that read its terminal would be stopped.
@@ -37,64 +27,56 @@ static bool has_keyboard(void)
 	return isatty(STDIN_FILENO) && (foreground < 0 || foreground == getpgrp());
 }
 
-struct error *record_session_run(struct record_session *session, struct pump pump, uint64_t tick_ns)
+struct run {
+	struct session *session;
+	struct session_loop loop;
+	struct pump pump;
+};
+
+static struct error *step(void *context, G_GNUC_UNUSED bool is_tick)
 {
-	uint64_t duration_ns = session->request->duration_ns;
-	uint64_t end_ns = duration_ns ? clock_now_ns() + duration_ns : UINT64_MAX;
+	struct run *run = context;
+	struct pollfd *keyboard = &run->loop.fds[1];
+	char line[256];
+	if (!run->session->stopped_by && keyboard->revents &&
+	    read(STDIN_FILENO, line, sizeof line) > 0)
+		run->session->stopped_by = "enter";
+	keyboard->fd = has_keyboard() ? STDIN_FILENO : -1;
+	return run->pump.run(run->pump.context);
+}
+
+struct error *record_session_run(struct record_session *record, uint64_t duration_ns,
+				 struct pump pump, uint64_t tick_ns)
+{
 	fprintf(stderr, "Recording%s%s. %sCtrl-C stops it.\n", duration_ns ? " for " : "",
 		duration_ns ? quantity_duration((double)duration_ns).text : "",
 		has_keyboard() ? "Enter or " : "");
-	while (!session->stopped_by) {
-		struct pump output =
-			session->guest ? guest_pump(session->guest) : (struct pump){ .fd = -1 };
-		struct pollfd fds[] = {
-			{ session->target.exit_fd, POLLIN, 0 },
-			{ has_keyboard() ? STDIN_FILENO : -1, POLLIN, 0 },
-			{ pump.fd, POLLIN, 0 },
-			{ output.fd, POLLIN, 0 },
-		};
-		uint64_t wake_ns = clock_now_ns() + tick_ns;
-		SCOPED(error)
-		struct error *err = interrupt_poll(fds, G_N_ELEMENTS(fds), MIN(end_ns, wake_ns));
-		char line[256];
-		if (interrupt_take())
-			session->stopped_by = "signal";
-		else if (err)
-			return g_steal_pointer(&err);
-		else if (fds[0].revents)
-			session->stopped_by = "exit";
-		else if (fds[1].revents && read(STDIN_FILENO, line, sizeof line) > 0)
-			session->stopped_by = "enter";
-		else if (clock_now_ns() >= end_ns)
-			session->stopped_by = "duration";
-		TRY(pump.run(pump.context));
-		if (output.run)
-			TRY(output.run(output.context));
-	}
-	return NULL;
+	struct run run = { &record->session, .pump = pump };
+	run.loop = (struct session_loop){
+		.fds = { { pump.fd, POLLIN, 0 },
+			 { has_keyboard() ? STDIN_FILENO : -1, POLLIN, 0 } },
+		.tick_ns = tick_ns,
+		.end_ns = duration_ns ? clock_now_ns() + duration_ns : 0,
+		.step = step,
+		.context = &run,
+	};
+	return session_run(&record->session, &run.loop);
 }
 
-struct error *record_session_end(struct record_session *session, GString *ending, char **how)
+struct error *record_session_end(struct record_session *record, GString *text)
 {
-	*how = NULL;
-	if (session->guest) {
-		int status;
-		TRY(guest_end(session->guest, g_str_equal(session->stopped_by, "signal"), &status));
-		*how = child_describe_status(status);
-		g_autofree char *crash = g_build_filename(session->folder, "crash.txt", NULL);
-		g_string_append_printf(ending, "The command %s%s.\n", *how,
-				       access(crash, F_OK) ? "" : ": see crash.txt");
-	} else if (g_str_equal(session->stopped_by, "exit")) {
-		g_string_append_printf(ending, "Process %d ended.\n", session->target.target.pid);
-	}
+	struct session *session = &record->session;
+	TRY(session_end(session, text));
+	if (!session->target.program && g_str_equal(session->stopped_by, "exit"))
+		g_string_append_printf(text, "Process %d ended.\n", session->target.probe.pid);
 	// `timeout` signals twice, once by way of the process group.
 	interrupt_take();
 	return NULL;
 }
 
-struct error *record_session_finish(struct record_session *session, struct error *err)
+struct error *record_session_finish(struct record_session *record, struct error *err)
 {
-	err = err ? artifact_reword(session->artifact, err) : artifact_finish(session->artifact);
-	g_autofree char *kept = err ? artifact_fail(session->artifact) : NULL;
+	err = err ? artifact_reword(record->artifact, err) : artifact_finish(record->artifact);
+	g_autofree char *kept = err ? artifact_fail(record->artifact) : NULL;
 	return kept && !err->hint ? error_hint(err, "what was recorded is in %s", kept) : err;
 }

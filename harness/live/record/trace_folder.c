@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "report/reports.h"
 #include "report/text/profile_text.h"
-#include "store/artifact.h"
 #include "store/json.h"
 #include "store/result.h"
 #include "trace/formats/event_choice.h"
@@ -18,7 +17,7 @@ static json_t *describe(const struct trace_folder *trace, const struct measureme
 	result->host = *trace->host;
 	g_ptr_array_add(result->cases, measurement_copy(measurement));
 	json_t *document = result_to_json(result);
-	g_autofree char *title = text_printable(trace->title);
+	g_autofree char *title = text_printable(trace->request->title);
 	json_t *recording = json_pack("{ss}", "title", title);
 	if (trace->facts)
 		json_object_update_new(recording, json_deep_copy(trace->facts));
@@ -48,7 +47,7 @@ struct error *trace_folder_complete(const struct trace_folder *trace, GString *s
 				    json_t **document)
 {
 	const char *folder = trace->folder;
-	TRY(reports_write_command(folder, trace->command_line));
+	TRY(reports_write_command(folder, trace->request->command_line));
 	TRY(reports_write_host(folder, trace->host));
 
 	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
@@ -61,20 +60,10 @@ struct error *trace_folder_complete(const struct trace_folder *trace, GString *s
 	*document = describe(trace, measurement);
 	g_autoptr(GString) json = json_document(*document);
 	TRY(file_write_in(folder, "result.json", json));
-	g_autofree char *title = text_printable(trace->title);
+	g_autofree char *title = text_printable(trace->request->title);
 	struct subject subject = {
 		.title = title, .profile = profile, .measurement = measurement, .host = trace->host
 	};
 	profile_text_summary(summary, &subject);
 	return reports_write(folder, &subject);
-}
-
-char *trace_folder_default_path(const char *base, const char *command, const char *name)
-{
-	g_autofree char *plain =
-		g_strcanon(g_strndup(name, 64), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
-	g_autoptr(GDateTime) now = g_date_time_new_now_local();
-	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
-	g_autofree char *leaf = g_strjoin("-", command, plain, time, NULL);
-	return g_build_filename(base, ARTIFACT_HOME, leaf, NULL);
 }

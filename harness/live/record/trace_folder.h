@@ -1,16 +1,15 @@
 // Turns a finished perf.data in a staging folder into complete artifacts.
 #pragma once
 
-#include "model/host.h"
+#include "live/target/session.h"
 #include "trace/symbols/module_set.h"
 
 #include <jansson.h>
 
 struct trace_folder {
 	const char *folder; // holds perf.data, any perf maps, and any crash.txt
-	const char *title;
-	const char *const *command_line; // the runner's own
-	struct module_set *modules;	 // the one that the trace was collected into
+	const struct session_request *request;
+	struct module_set *modules; // the one that the trace was collected into
 	const struct host *host;
 	double unseen;	     // as in struct sampling
 	const json_t *facts; // an object of further keys for "recording"; may be NULL
@@ -20,6 +19,3 @@ struct trace_folder {
 // for the terminal. The caller owns *document, which is that of result.json.
 struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary,
 				    json_t **document);
-
-// .artifacts/profiling/<command>-<name>-<date>-<time> under `base`. The caller frees it.
-char *trace_folder_default_path(const char *base, const char *command, const char *name);

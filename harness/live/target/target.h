@@ -1,43 +1,61 @@
-// What `record` and `watch` observe: a running process, the whole machine, or a new command.
+// What a live command observes: a running process, the whole machine, or a command that it starts.
 #pragma once
 
+#include "base/child.h"
+#include "model/case.h"
 #include "probe/probe_target.h"
 
-#include <stdint.h>
+#include <poll.h>
+
+struct target_spec {
+	pid_t pid;		 // or TARGET_EVERYTHING; unused with `argv`
+	const char *const *argv; // a command to start, with perf maps on; or NULL
+	enum runtime runtime;	 // the command's
+	int output;		 // gets its stdout and stderr; 0 leaves it the runner's
+};
+
+// For a command.
+struct target_options {
+	// Makes it supervised: its output is copied to worker.log there, it may not read a
+	// terminal, and it ends with the runner. Otherwise it is never cut short.
+	const char *log_folder;
+	bool notes_crashes; // as crash_arm
+	char **settings;    // further "NAME=value" lines, or NULL
+};
 
 struct target {
-	struct probe_target target;
-	int exit_fd;	  // readable once it has ended; -1 for the machine
-	bool is_ours;	  // a command that the runner started
-	int gate, report; // pipes to and from a command that has not been released
-	const char *program;
+	struct probe_target probe;
+	int exit_fd; // readable once it has ended; -1 for the machine
+
+	// The rest is for a command.
+	const char *program; // NULL for any other target
+	struct child child;
+	char *scratch; // gets its perf maps, .NET's analyses and crash notes
+	time_t started;
+	const char *log_folder;
+	int pipe, echo, log; // supervised output goes from the first to the other two
 };
 
-// Says so if there is no such process, or if it is someone else's. A thread's id means its process.
-struct error *target_attach(pid_t pid, struct target *target);
-struct target target_everything(void);
-
-struct target_command {
-	const char *const *argv;
-	const char *const *environment; // NULL for the runner's own
-	int output;			// its stdout and stderr; 0 leaves it the runner's
-	bool without_input;		// its stdin is /dev/null
-	bool ends_with_runner;		// by SIGTERM
-};
-
-// Forks a command and holds it before its exec, so that probes can be opened on it. It shares the
-// runner's stdin and process group, as it would in a shell, and once released need not end with it.
-struct error *target_hold(const struct target_command *command, struct target *target);
+// Attaches, or holds the command before its exec. A thread's id means its process. Call
+// target_cleanup even after an error.
+struct error *target_open(const struct target_spec *spec, struct target_options options,
+			  struct target *target);
 // Lets a held command run. One that cannot be executed is an error. Does nothing for any other.
 struct error *target_release(struct target *target);
+// Kills a supervised command, and leaves any other process running. Accepts a zeroed target.
+void target_cleanup(struct target *target);
 
 bool target_has_ended(const struct target *target);
-// Waits for a command to end, and gives its status as waitpid does. An error only if interrupted.
-struct error *target_wait(struct target *target, uint64_t deadline_ns, bool *ended, int *status);
 
-// Leaves it running, unless it is still held. Declare it as TARGET_NONE, and SCOPED(target).
-#define TARGET_NONE                                                                                \
-	{                                                                                          \
-		.exit_fd = -1, .gate = -1, .report = -1                                            \
-	}
-void target_cleanup(struct target *target);
+// As interrupt_poll on two descriptors, but also returns when the target ends or prints. A signal
+// is no error here. `others` may be NULL.
+struct error *target_poll(struct target *target, struct pollfd others[2], uint64_t deadline_ns);
+
+// These two wait for a command's end, and leave its status in `child`. `signal` is the one that the
+// runner has taken, or 0.
+
+// For a supervised one. Sends SIGTERM, and SIGKILL five seconds later. If it died of a signal that
+// nobody here sent, writes crash.txt, less the host.
+struct error *target_stop(struct target *target, int signal);
+// For any other. Passes on that signal, or one that comes now. False after a second signal.
+bool target_await(struct target *target, int signal);

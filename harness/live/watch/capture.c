@@ -7,7 +7,6 @@
 #include "live/watch/core_dump.h"
 #include "live/watch/event_text.h"
 #include "probe/crash_note.h"
-#include "probe/host.h"
 #include "report/reports.h"
 #include "report/text/crash.h"
 #include "runtime/dotnet/generations.h"
@@ -33,8 +32,9 @@ struct capture {
 
 static char *path_of(const struct watch_request *request, uint64_t number)
 {
-	return request->settings.count > 1 ? g_strdup_printf("%s/%lu", request->folder, number)
-					   : g_strdup(request->folder);
+	return request->settings.count > 1
+		       ? g_strdup_printf("%s/%lu", request->common.folder, number)
+		       : g_strdup(request->common.folder);
 }
 
 static struct error *check_place(const char *path)
@@ -57,13 +57,13 @@ struct error *capture_check(const struct watch_request *request)
 {
 	g_autofree char *first = path_of(request, 1);
 	TRY(check_place(first));
-	g_autoptr(GPtrArray) names = folder_list(request->folder);
+	g_autoptr(GPtrArray) names = folder_list(request->common.folder);
 	for (guint i = 0; i < names->len && request->settings.count > 1; i++) {
 		guint64 number;
 		if (g_str_equal(names->pdata[i], COMPLETED))
-			return error_hint(
-				error_new(FAULT_INPUT, "%s is itself a capture", request->folder),
-				"give --output a new or empty folder");
+			return error_hint(error_new(FAULT_INPUT, "%s is itself a capture",
+						    request->common.folder),
+					  "give --output a new or empty folder");
 		if (!g_ascii_string_to_unsigned(names->pdata[i], 10, 1, request->settings.count,
 						&number, NULL))
 			continue;
@@ -100,8 +100,8 @@ struct error *capture_begin(const struct watch_context *watch, const struct even
 	capture->folder = artifact_folder(capture->artifact);
 	unsigned wanted = watch->request->settings.capture;
 	if (event->trigger.kind == TRIGGER_GENERATION)
-		capture->undumped = generations_gather(watch->ward.scratch, event->pid, wanted,
-						       capture->folder);
+		capture->undumped = generations_gather(watch->session.target.scratch, event->pid,
+						       wanted, capture->folder);
 	else if (wanted & CAPTURE_DUMP)
 		take_dump(capture);
 	*out = g_steal_pointer(&capture);
@@ -114,7 +114,7 @@ struct period capture_period(const struct capture *capture)
 	const struct event_seen *event = &capture->event;
 	uint64_t from_ns = event->began_ns - MIN(event->began_ns, settings->before_ns);
 	return (struct period){ MAX(from_ns,
-				    MAX(event->earlier_ended_ns, capture->watch->armed_ns)),
+				    MAX(event->earlier_ended_ns, capture->watch->session.began_ns)),
 				event->time_ns + settings->after_ns };
 }
 
@@ -154,7 +154,7 @@ static struct error *write_timeline(const struct capture *capture, struct period
 
 static struct error *write_crash(const struct capture *capture)
 {
-	const char *notes = capture->watch->ward.scratch;
+	const char *notes = capture->watch->session.target.scratch;
 	if (capture->event.trigger.kind != TRIGGER_CRASH || !notes)
 		return NULL;
 	// The note of an earlier crash would be taken for that of a program that this one ran.
@@ -195,8 +195,8 @@ static struct error *write_files(const struct capture *capture, GString *summary
 	if (watch->recorder && flight_recorder_whole_since(watch->recorder) > period.from_ns) {
 		period.from_ns = flight_recorder_whole_since(watch->recorder);
 		if (period.from_ns > time_ns)
-			request->warn("the buffer was overwritten after the trigger; raise "
-				      "--buffer, or lower --after");
+			request->common.warn("the buffer was overwritten after the trigger; raise "
+					     "--buffer, or lower --after");
 	}
 	json_object_set_new(capture->facts, "seconds_before",
 			    json_figure(fmax(seconds_between(period.from_ns, time_ns), 0)));
@@ -212,17 +212,15 @@ static struct error *write_files(const struct capture *capture, GString *summary
 	TRY(write_crash(capture));
 
 	struct host host;
-	host_read("", &host);
-	host.load = host_load_between(watch->load, host_load_read(""));
+	session_read_host(&watch->session, &host);
 	if (!watch->recorder) {
-		TRY(reports_write_command(capture->folder, request->command_line));
+		TRY(reports_write_command(capture->folder, request->common.command_line));
 		return reports_write_host(capture->folder, &host);
 	}
 	json_auto_t *document = NULL;
 	struct trace_folder trace = {
 		.folder = capture->folder,
-		.title = request->title,
-		.command_line = request->command_line,
+		.request = &request->common,
 		.modules = flight_recorder_modules(watch->recorder),
 		.host = &host,
 		.unseen = watch->sees_kernel ? 0 : kernel_share,
@@ -249,7 +247,7 @@ static void warn_of_dumps(const struct capture *capture, const char *shown)
 	g_autoptr(GPtrArray) names = folder_list(capture->path);
 	for (guint i = 0; i < names->len; i++)
 		if (destination_is_dump(names->pdata[i]))
-			capture->watch->request->warn(
+			capture->watch->request->common.warn(
 				"%s/%s is of the process's memory, and may hold its secrets", shown,
 				(const char *)names->pdata[i]);
 }
@@ -262,7 +260,7 @@ struct error *capture_finish(struct capture *capture, GString *summary, json_t *
 		unlink(mark);
 		g_autofree char *kept = artifact_fail(capture->artifact);
 		if (kept)
-			capture->watch->request->warn("what could be saved is in %s", kept);
+			capture->watch->request->common.warn("what could be saved is in %s", kept);
 		return err;
 	}
 	g_autofree char *shown = text_printable(capture->path);

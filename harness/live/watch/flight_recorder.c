@@ -1,39 +1,26 @@
 #include "live/watch/flight_recorder.h"
 
-#include "runtime/environment.h"
-#include "runtime/jvm/attach.h"
-#include "runtime/map_files.h"
-#include "runtime/naming.h"
+#include "runtime/runtime.h"
 #include "trace/collector.h"
 #include "trace/profile_builder.h"
 
 struct flight_recorder {
-	const struct watch_request *request;
-	const struct ward *ward;
+	struct session *session;
 	struct process_tree *tree;
 	struct module_set *modules;
 	struct circular_trace *trace;
 	struct collector *collector;
-	struct namer *namer;
 	GHashTable *offered; // the living pids that the namer has had its chance at
 	bool has_lost_records;
 };
 
-static void warn_of(const struct flight_recorder *recorder, struct error *err)
-{
-	if (err)
-		recorder->request->warn("%s%s%s", err->message, err->hint ? "; " : "",
-					err->hint ? err->hint : "");
-	error_free(err);
-}
-
 // The namer keeps hold of each process, so it is spared the many native ones that come and go.
-static void offer(struct flight_recorder *recorder, pid_t pid, bool is_founder)
+static void offer(struct flight_recorder *recorder, pid_t pid, bool is_initial)
 {
-	if (!recorder->ward->target.is_ours &&
+	if (!recorder->session->target.program &&
 	    g_hash_table_add(recorder->offered, GINT_TO_POINTER(pid)) &&
-	    (is_founder || naming_inspect(pid).runtime != RUNTIME_NATIVE))
-		warn_of(recorder, namer_add(recorder->namer, pid));
+	    (is_initial || naming_inspect(pid).runtime != RUNTIME_NATIVE))
+		session_name_process(recorder->session, pid);
 }
 
 static struct error *take(void *context, struct record *record)
@@ -59,11 +46,11 @@ static struct error *take(void *context, struct record *record)
 	return NULL;
 }
 
-static enum runtime name_founders(struct flight_recorder *recorder)
+static enum runtime name_initial_processes(struct flight_recorder *recorder)
 {
-	enum runtime runtime = recorder->request->runtime;
+	enum runtime runtime = recorder->session->request->target.runtime;
 	g_autoptr(GArray) pids = process_tree_matching(recorder->tree);
-	for (guint i = 0; i < pids->len && !recorder->ward->target.is_ours; i++) {
+	for (guint i = 0; i < pids->len && !recorder->session->target.program; i++) {
 		pid_t pid = g_array_index(pids, pid_t, i);
 		if (runtime == RUNTIME_NATIVE)
 			runtime = naming_inspect(pid).runtime;
@@ -72,23 +59,20 @@ static enum runtime name_founders(struct flight_recorder *recorder)
 	return runtime;
 }
 
-struct error *flight_recorder_open(const struct watch_request *request, const struct ward *ward,
+struct error *flight_recorder_open(const struct watch_settings *settings, struct session *session,
 				   struct process_tree *tree, struct flight_recorder **out)
 {
 	struct flight_recorder *recorder = g_new(struct flight_recorder, 1);
-	*recorder = (struct flight_recorder){ request,
-					      ward,
-					      tree,
-					      .modules = module_set_new(),
-					      .namer = namer_new(),
+	*recorder = (struct flight_recorder){ session, tree, .modules = module_set_new(),
+
 					      .offered = g_hash_table_new(NULL, NULL) };
-	recorder->trace = circular_trace_new(request->settings.buffer_bytes, recorder->modules);
+	recorder->trace = circular_trace_new(settings->buffer_bytes, recorder->modules);
 	struct sampler_spec spec = {
-		.frequency_hz = request->settings.frequency_hz,
-		.stack_size = request->settings.stack_size,
-		.unwinding = runtime_specs[name_founders(recorder)]->unwinding,
+		.frequency_hz = settings->frequency_hz,
+		.stack_size = settings->stack_size,
+		.unwinding = runtime_specs[name_initial_processes(recorder)]->unwinding,
 	};
-	struct error *err = collector_open(ward->target.target, spec, recorder->modules, take,
+	struct error *err = collector_open(session->target.probe, spec, recorder->modules, take,
 					   recorder, &recorder->collector);
 	if (!err)
 		err = collector_start(recorder->collector);
@@ -109,7 +93,6 @@ void flight_recorder_close(struct flight_recorder *recorder)
 	collector_close(recorder->collector);
 	circular_trace_free(recorder->trace);
 	module_set_free(recorder->modules);
-	namer_close(recorder->namer);
 	g_hash_table_unref(recorder->offered);
 	g_free(recorder);
 }
@@ -140,19 +123,6 @@ struct module_set *flight_recorder_modules(struct flight_recorder *recorder)
 	return recorder->modules;
 }
 
-static struct error *keep_own_maps(const struct ward *ward, pid_t pid, const char *folder)
-{
-	// Unasked, a JVM writes its map only as it exits.
-	struct process_view view;
-	SCOPED(error)
-	struct error *planted =
-		map_files_check_free((struct map_source){ .folder = "/tmp", .pid = pid });
-	if (!planted && process_view_read(pid, &view) && view.runtime == RUNTIME_JVM &&
-	    jvm_can_attach(&view))
-		error_free(jvm_write_map(&view));
-	return environment_keep_maps(ward->scratch, NULL, ward->started, pid, folder);
-}
-
 struct error *flight_recorder_save(struct flight_recorder *recorder, struct period period,
 				   const char *folder)
 {
@@ -161,15 +131,9 @@ struct error *flight_recorder_save(struct flight_recorder *recorder, struct peri
 	TRY(circular_trace_save(recorder->trace, period, collector_events(recorder->collector),
 				path, sampled));
 	g_autoptr(GList) pids = g_hash_table_get_keys(sampled);
-	for (GList *pid = pids; pid; pid = pid->next) {
-		if (recorder->ward->target.is_ours)
-			TRY(keep_own_maps(recorder->ward, GPOINTER_TO_INT(pid->data), folder));
-		else if (naming_inspect(GPOINTER_TO_INT(pid->data)).state != NAMING_UNKNOWN)
-			warn_of(recorder, namer_add(recorder->namer, GPOINTER_TO_INT(pid->data)));
-	}
-	TRY(namer_collect(recorder->namer, folder));
-	warn_of(recorder, namer_take_warning(recorder->namer));
-	return NULL;
+	for (GList *pid = pids; pid; pid = pid->next)
+		TRY(session_keep_maps(recorder->session, GPOINTER_TO_INT(pid->data), folder));
+	return namer_collect(recorder->session->namer, folder);
 }
 
 struct error *flight_recorder_hottest(struct flight_recorder *recorder, struct period period,

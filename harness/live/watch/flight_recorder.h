@@ -3,14 +3,13 @@
 
 #include "live/watch/circular_trace.h"
 #include "live/watch/process_tree.h"
-#include "live/watch/ward.h"
-#include "probe/probe_target.h"
+#include "live/watch/watch_request.h"
 
 struct flight_recorder;
 
 // Sampling is on when this returns. The process tree is told of each new process. The arguments
 // must outlive it.
-struct error *flight_recorder_open(const struct watch_request *request, const struct ward *ward,
+struct error *flight_recorder_open(const struct watch_settings *settings, struct session *session,
 				   struct process_tree *tree, struct flight_recorder **out);
 void flight_recorder_close(struct flight_recorder *recorder); // Accepts NULL.
 

@@ -3,7 +3,6 @@
 
 #include "live/watch/flight_recorder.h"
 #include "live/watch/trigger_poller.h"
-#include "model/host.h"
 
 #include <jansson.h>
 
@@ -22,11 +21,9 @@ struct event_seen {
 // What a capture is taken from.
 struct watch_context {
 	const struct watch_request *request;
-	struct ward ward;
+	struct session session;
 	struct process_tree *tree;
 	struct trigger_poller *poller;
 	struct flight_recorder *recorder; // NULL if there is no trace
-	uint64_t armed_ns;
-	struct host_load load; // at that time
 	bool sees_kernel;
 };

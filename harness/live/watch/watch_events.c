@@ -37,7 +37,7 @@ static const struct trigger *trigger_of(struct watch_events *events,
 	const struct watch_settings *settings = &watch->request->settings;
 	const struct trigger *crash = triggers_find(&settings->when, TRIGGER_CRASH);
 	// Programs end and kill their own children all the time.
-	bool is_principal = settings->match || ended->pid == watch->ward.target.target.pid;
+	bool is_principal = settings->match || ended->pid == watch->session.target.probe.pid;
 	const struct trigger *exit =
 		is_principal ? triggers_find(&settings->when, TRIGGER_EXIT) : NULL;
 	if (!crash)
@@ -48,9 +48,10 @@ static const struct trigger *trigger_of(struct watch_events *events,
 											   : exit;
 	}
 	if (!exit && (is_principal || !events->warned_of_unknown))
-		watch->request->warn("process %d ended, and the kernel does not tell whether it "
-				     "crashed; --when exit captures any end",
-				     ended->pid);
+		watch->request->common.warn(
+			"process %d ended, and the kernel does not tell whether it "
+			"crashed; --when exit captures any end",
+			ended->pid);
 	events->warned_of_unknown = true;
 	return exit;
 }
@@ -60,7 +61,7 @@ void watch_events_of_notices(struct watch_events *events, const struct watch_con
 {
 	const struct trigger *generation =
 		triggers_find(&watch->request->settings.when, TRIGGER_GENERATION);
-	for (pid_t pid; generation && generations_next(watch->ward.scratch, &pid);)
+	for (pid_t pid; generation && generations_next(watch->session.target.scratch, &pid);)
 		add(events, found, generation, pid);
 
 	const struct trigger signal = { .kind = TRIGGER_SIGNAL,

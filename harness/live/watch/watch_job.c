@@ -1,15 +1,12 @@
 #include "live/watch/watch_job.h"
 
-#include "base/child.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "live/watch/event_text.h"
 #include "live/watch/freeze.h"
 #include "live/watch/watch_events.h"
 #include "probe/access.h"
 #include "probe/cgroup.h"
-#include "probe/host.h"
 #include "runtime/dotnet/generations.h"
 
 #include <math.h>
@@ -24,8 +21,6 @@ struct job {
 	GQueue pending; // of struct capture, which are recording past their triggers
 	uint64_t begun, passed;
 	json_t *captures;
-	const char *stopped_by; // "count", "exit" or "signal"
-	int signal;
 };
 
 static void disarm(struct job *job)
@@ -39,7 +34,7 @@ static void disarm(struct job *job)
 static void job_cleanup(struct job *job)
 {
 	disarm(job);
-	ward_cleanup(&job->watch.ward);
+	session_cleanup(&job->watch.session);
 	json_decref(job->captures);
 }
 
@@ -53,12 +48,13 @@ static struct error *start_trace(struct job *job)
 	struct watch_context *watch = &job->watch;
 	SCOPED(error) struct error *refused = access_check(&watch->sees_kernel);
 	if (!refused)
-		return flight_recorder_open(job->request, &watch->ward, watch->tree,
+		return flight_recorder_open(&job->request->settings, &watch->session, watch->tree,
 					    &watch->recorder);
 	const struct triggers *triggers = &job->request->settings.when;
 	if (triggers->count > 1 || !triggers_find(triggers, TRIGGER_GENERATION))
 		return g_steal_pointer(&refused);
-	job->request->warn("%s; a capture will hold .NET's own trace alone", refused->message);
+	job->request->common.warn("%s; a capture will hold .NET's own trace alone",
+				  refused->message);
 	return NULL;
 }
 
@@ -76,7 +72,7 @@ static void announce(const struct job *job)
 					       quantity_duration((double)settings->for_ns).text);
 		g_string_append(line, ", or ");
 	}
-	g_autofree char *title = text_printable(job->request->title);
+	g_autofree char *title = text_printable(job->request->common.title);
 	fprintf(stderr, "Armed: watching %s for %sSIGUSR1 to process %d.\n", title, line->str,
 		getpid());
 }
@@ -85,11 +81,16 @@ static struct error *arm(struct job *job)
 {
 	const struct watch_settings *settings = &job->request->settings;
 	struct watch_context *watch = &job->watch;
-	TRY(ward_open(job->request, &watch->ward));
+	const struct trigger *generation = triggers_find(&settings->when, TRIGGER_GENERATION);
+	g_auto(GStrv) armed = generation ? generations_arm(generation, settings) : NULL;
+	struct target_options options = { .notes_crashes =
+						  triggers_find(&settings->when, TRIGGER_CRASH),
+					  .settings = armed };
+	TRY(session_open(&job->request->common, options, &watch->session));
 	file_allow_many();
-	pid_t pid = watch->ward.target.target.pid;
+	pid_t pid = watch->session.target.probe.pid;
 	// .NET takes its own dumps.
-	if (settings->capture & CAPTURE_DUMP && !triggers_find(&settings->when, TRIGGER_GENERATION))
+	if (settings->capture & CAPTURE_DUMP && !generation)
 		TRY(freeze_check(pid));
 	watch->tree = process_tree_new(pid, settings->match);
 	if (settings->capture & CAPTURE_TRACE)
@@ -98,12 +99,10 @@ static struct error *arm(struct job *job)
 				&watch->poller));
 	if (triggers_find(&settings->when, TRIGGER_THROTTLED) &&
 	    isinf(cgroup_read("", pid).cpu_limit))
-		job->request->warn(
+		job->request->common.warn(
 			"no CPU limit is seen on process %d, so it may never be throttled", pid);
-	watch->load = host_load_read("");
-	watch->armed_ns = clock_now_ns();
 	announce(job);
-	return ward_release(&watch->ward);
+	return session_begin(&watch->session);
 }
 
 static struct error *answer(struct job *job, GArray *found)
@@ -140,7 +139,7 @@ static struct error *drain(struct job *job)
 static struct error *finish_due(struct job *job)
 {
 	while (job->pending.head &&
-	       (job->stopped_by ||
+	       (job->watch.session.stopped_by ||
 		clock_now_ns() >= capture_period(job->pending.head->data).to_ns)) {
 		TRY(drain(job));
 		SCOPED(capture) struct capture *capture = g_queue_pop_head(&job->pending);
@@ -154,8 +153,10 @@ static struct error *finish_due(struct job *job)
 	return NULL;
 }
 
-static struct error *keep_up(struct job *job, bool is_tick)
+static struct error *keep_up(void *context, bool is_tick)
 {
+	struct job *job = context;
+	struct session *session = &job->watch.session;
 	g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct event_seen));
 	TRY(drain(job));
 	// A trace tells of new processes by itself.
@@ -164,44 +165,27 @@ static struct error *keep_up(struct job *job, bool is_tick)
 	// Answered first, because a reading makes the process tree forget those that have ended.
 	watch_events_of_notices(&job->events, &job->watch, found);
 	TRY(answer(job, found));
-	if (is_tick && !job->stopped_by)
+	if (is_tick && !session->stopped_by)
 		watch_events_of_figures(&job->events, &job->watch, found);
 	TRY(answer(job, found));
-	return finish_due(job);
+	TRY(finish_due(job));
+	if (!session->stopped_by && json_array_size(job->captures) == job->request->settings.count)
+		session->stopped_by = "count";
+	return NULL;
 }
 
 static struct error *keep_watch(struct job *job)
 {
 	struct watch_context *watch = &job->watch;
-	uint64_t tick_ns = clock_now_ns() + TRIGGER_POLLER_TICK_NS;
-	while (!job->stopped_by) {
-		struct pollfd fds[] = {
-			{ watch->ward.target.exit_fd, POLLIN, 0 },
-			{ process_tree_fd(watch->tree), POLLIN, 0 },
-			{ watch->recorder ? flight_recorder_fd(watch->recorder) : -1, POLLIN, 0 },
-		};
-		SCOPED(error) struct error *err = interrupt_poll(fds, G_N_ELEMENTS(fds), tick_ns);
-		if (err && !interrupt_signal())
-			return g_steal_pointer(&err);
-		uint64_t now_ns = clock_now_ns();
-		bool is_tick = now_ns >= tick_ns;
-		if (is_tick)
-			tick_ns = now_ns + TRIGGER_POLLER_TICK_NS;
-
-		// A capture may be the only one that there will ever be, so no signal cuts it
-		// short.
-		interrupt_hold(true);
-		job->signal = interrupt_take();
-		if (job->signal || fds[0].revents)
-			job->stopped_by = job->signal ? "signal" : "exit";
-		struct error *failure = keep_up(job, is_tick);
-		interrupt_hold(false);
-		TRY(failure);
-		if (!job->stopped_by &&
-		    json_array_size(job->captures) == job->request->settings.count)
-			job->stopped_by = "count";
-	}
-	return NULL;
+	struct session_loop loop = {
+		.fds = { { process_tree_fd(watch->tree), POLLIN, 0 },
+			 { watch->recorder ? flight_recorder_fd(watch->recorder) : -1, POLLIN,
+			   0 } },
+		.tick_ns = TRIGGER_POLLER_TICK_NS,
+		.step = keep_up,
+		.context = job,
+	};
+	return session_run(&watch->session, &loop);
 }
 
 static void explain_silence(const struct job *job, GString *closing)
@@ -209,7 +193,7 @@ static void explain_silence(const struct job *job, GString *closing)
 	const struct watch_request *request = job->request;
 	const struct watch_settings *settings = &request->settings;
 	struct quantity_text elapsed =
-		quantity_duration((double)(clock_now_ns() - job->watch.armed_ns));
+		quantity_duration(session_seconds(&job->watch.session) * NS_PER_S);
 	if (job->passed)
 		g_string_append_printf(closing,
 				       "Nothing fired in %s but the %lu that --skip let pass, so "
@@ -220,32 +204,29 @@ static void explain_silence(const struct job *job, GString *closing)
 				       elapsed.text);
 	const char *doubt =
 		triggers_find(&settings->when, TRIGGER_GENERATION)
-			? generations_warning(job->watch.ward.scratch, settings->capture)
+			? generations_warning(job->watch.session.target.scratch, settings->capture)
 			: NULL;
 	if (!process_tree_ever_matched(job->watch.tree))
-		request->warn("no process was seen whose command line starts with \"%s\"",
-			      settings->match);
+		request->common.warn("no process was seen whose command line starts with \"%s\"",
+				     settings->match);
 	else if (doubt)
-		request->warn("%s", doubt);
+		request->common.warn("%s", doubt);
 }
 
-// The ending of a command, or NULL. The caller frees it.
-static char *see_out(struct job *job, GString *closing)
+// A command may run on for long, so a failure is told at once.
+static struct error *end(struct session *session, const struct error *failure, GString *closing)
 {
-	struct ward *ward = &job->watch.ward;
-	pid_t pid = ward->target.target.pid;
-	if (ward->is_released && !target_has_ended(&ward->target) && !job->signal)
+	const struct target *target = &session->target;
+	bool is_running = target->program && !target_has_ended(target);
+	if (is_running && failure)
+		session->request->warn("%s", failure->message);
+	if (is_running && !session->signal)
 		fprintf(stderr, "Disarmed; waiting for the command to end.\n");
-	int status;
-	if (!ward_await(ward, job->signal, &status)) {
-		g_string_append_printf(closing, "Process %d %s.\n", pid,
-				       target_has_ended(&ward->target) ? "has ended"
-								       : "is left running");
-		return NULL;
-	}
-	char *how = child_describe_status(status);
-	g_string_append_printf(closing, "The command %s.\n", how);
-	return how;
+	TRY(session_end(session, closing));
+	if (!session->command_ended)
+		g_string_append_printf(closing, "Process %d %s.\n", target->probe.pid,
+				       target_has_ended(target) ? "has ended" : "is left running");
+	return NULL;
 }
 
 struct error *watch_job_run(const struct watch_request *request, json_t **document,
@@ -256,18 +237,17 @@ struct error *watch_job_run(const struct watch_request *request, json_t **docume
 	SCOPED(job)
 	struct job job = { .request = request, .watch.request = request, .captures = json_array() };
 	TRY(arm(&job));
-	struct error *err = keep_watch(&job);
-	double seconds = (double)(clock_now_ns() - job.watch.armed_ns) / NS_PER_S;
+	struct session *session = &job.watch.session;
+	SCOPED(error) struct error *err = keep_watch(&job);
+	double seconds = session_seconds(session);
 	if (!err && !json_array_size(job.captures))
 		explain_silence(&job, closing);
 	disarm(&job);
-	if (err && job.watch.ward.is_released && !target_has_ended(&job.watch.ward.target))
-		request->warn("%s", err->message);
-	g_autofree char *how = see_out(&job, closing);
+	TRY(end(session, err, closing));
 	if (!err)
-		*document = json_pack("{si sO sI sf ss ss?}", "pid",
-				      job.watch.ward.target.target.pid, "captures", job.captures,
-				      "skipped", (json_int_t)job.passed, "seconds", seconds,
-				      "stopped_by", job.stopped_by, "command_ended", how);
-	return err;
+		*document = json_pack("{si sO sI sf ss ss?}", "pid", session->target.probe.pid,
+				      "captures", job.captures, "skipped", (json_int_t)job.passed,
+				      "seconds", seconds, "stopped_by", session->stopped_by,
+				      "command_ended", session->command_ended);
+	return g_steal_pointer(&err);
 }

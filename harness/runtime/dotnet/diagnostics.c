@@ -91,10 +91,10 @@ struct error *dotnet_disable_maps(const struct process_view *view)
 	return command(view, DISABLE_PERF_MAP, NULL, 0);
 }
 
-char **dotnet_suspend_at_start(char **environment)
+char **dotnet_suspend_at_start(void)
 {
-	environment = g_environ_setenv(environment, "DOTNET_EnableDiagnostics_IPC", "1", true);
-	return g_environ_setenv(environment, "DOTNET_DefaultDiagnosticPortSuspend", "1", true);
+	char **settings = g_environ_setenv(NULL, "DOTNET_EnableDiagnostics_IPC", "1", true);
+	return g_environ_setenv(settings, "DOTNET_DefaultDiagnosticPortSuspend", "1", true);
 }
 
 struct error *dotnet_resume(const struct process_view *view)

@@ -9,9 +9,9 @@ bool dotnet_is_listening(const struct process_view *view);
 struct error *dotnet_enable_maps(const struct process_view *view);
 struct error *dotnet_disable_maps(const struct process_view *view);
 
-// Makes each .NET process that starts with this environment wait, before it runs any code, for
-// dotnet_resume. Takes the environment that it is given.
-char **dotnet_suspend_at_start(char **environment);
+// Settings that make each .NET process wait, before it runs any code, for dotnet_resume. The caller
+// frees them.
+char **dotnet_suspend_at_start(void);
 struct error *dotnet_resume(const struct process_view *view);
 
 struct dotnet_provider {

@@ -19,10 +19,9 @@ static char **set(char **environment, const char *name, uint64_t number)
 	return g_environ_setenv(environment, name, value, TRUE);
 }
 
-char **generations_arm(char **environment, const struct trigger *trigger,
-		       const struct watch_settings *settings)
+char **generations_arm(const struct trigger *trigger, const struct watch_settings *settings)
 {
-	environment = set(environment, "DOTNET_GCGenAnalysisGen", trigger->generation);
+	char **environment = set(NULL, "DOTNET_GCGenAnalysisGen", trigger->generation);
 	environment = set(environment, "DOTNET_GCGenAnalysisBytes", (uint64_t)trigger->limit);
 	environment =
 		set(environment, "DOTNET_GCGenAnalysisIndex", MIN(settings->skip, UINT32_MAX));

@@ -6,10 +6,9 @@
 
 #include <sys/types.h>
 
-// Takes over the environment of a .NET command, and returns it armed. The runtime's files then go
-// to the folder that environment_send_maps was given.
-char **generations_arm(char **environment, const struct trigger *trigger,
-		       const struct watch_settings *settings);
+// The settings that arm a .NET command, which the caller frees. The runtime's files then go to the
+// folder for its perf maps.
+char **generations_arm(const struct trigger *trigger, const struct watch_settings *settings);
 
 // Gives each process whose files are complete, once.
 bool generations_next(const char *folder, pid_t *pid);
