@@ -6,24 +6,8 @@
 #include "store/result.h"
 #include "store/shard_json.h"
 
-#define CHANGE(key, type, member)                                                                  \
-	{                                                                                          \
-		key, &(type), offsetof(struct case_change, member)                                 \
-	}
-#define WHOLE(key, type, member)                                                                   \
-	{                                                                                          \
-		key, &(type), offsetof(struct comparison, member)                                  \
-	}
-
-static json_t *write_verdict(const void *member)
-{
-	return json_string(verdict_names[*(const enum verdict *)member]);
-}
-
-static struct error *read_verdict(const json_t *value, void *member)
-{
-	return field_choose(value, verdict_names, VERDICT_COUNT, "a verdict", member);
-}
+#define CHANGE(key, type, member) FIELD(case_change, key, type, member)
+#define WHOLE(key, type, member) FIELD(comparison, key, type, member)
 
 static const struct field culprit_fields[] = {
 	{ "function", &field_text, offsetof(struct culprit, function) },
@@ -82,10 +66,12 @@ static struct error *read_measurement(const json_t *object, void *member)
 	return measurement_from_json(object, member);
 }
 
-static const struct field_type verdict_type = { write_verdict, read_verdict };
-static const struct field_type culprits_type = { write_culprits, read_culprits };
-static const struct field_type from_zero_type = { write_from_zero, read_from_zero };
-static const struct field_type measurement_type = { write_measurement, read_measurement };
+static const struct field_type verdict_type = { .names = verdict_names,
+						VERDICT_COUNT,
+						"a verdict" };
+static const struct field_type culprits_type = { .write = write_culprits, read_culprits };
+static const struct field_type from_zero_type = { .write = write_from_zero, read_from_zero };
+static const struct field_type measurement_type = { .write = write_measurement, read_measurement };
 
 static const struct field change_fields[] = {
 	CHANGE("verdict", verdict_type, verdict),
@@ -159,8 +145,9 @@ static struct error *read_case(const json_t *object, GPtrArray *cases)
 	if (!json_is_false(json_object_get(object, "in_head")))
 		change->sides[HEAD] = g_steal_pointer(&head);
 	// Without its verdict a regression would pass as inconclusive.
-	TRY(error_wrap(read_verdict(json_object_get(object, "verdict"), &change->verdict),
-		       "verdict"));
+	TRY(error_wrap(
+		field_read(&verdict_type, json_object_get(object, "verdict"), &change->verdict),
+		"verdict"));
 	TRY(read_stacks(json_object_get(object, "stacks"), change));
 	return fields_read(change_fields, object, change);
 }
@@ -175,16 +162,6 @@ static struct error *read_cases(const json_t *list, void *member)
 	return NULL;
 }
 
-static json_t *write_metric(const void *member)
-{
-	return json_string(metric_names[*(const enum metric *)member]);
-}
-
-static struct error *read_metric(const json_t *value, void *member)
-{
-	return field_choose(value, metric_names, METRIC_COUNT, "a metric", member);
-}
-
 static const struct field base_fields[] = {
 	WHOLE("label", field_text, sides[BASE].label),
 	WHOLE("commit", field_text, sides[BASE].commit),
@@ -192,19 +169,9 @@ static const struct field base_fields[] = {
 	{ 0 },
 };
 
-static json_t *write_base(const void *comparison)
-{
-	return fields_write(base_fields, comparison);
-}
-
-static struct error *read_base(const json_t *object, void *comparison)
-{
-	return fields_read(base_fields, object, comparison);
-}
-
-static const struct field_type cases_type = { write_cases, read_cases };
-static const struct field_type metric_type = { write_metric, read_metric };
-static const struct field_type base_type = { write_base, read_base };
+static const struct field_type cases_type = { .write = write_cases, read_cases };
+static const struct field_type metric_type = { .names = metric_names, METRIC_COUNT, "a metric" };
+static const struct field_type base_type = { .fields = base_fields };
 
 static const struct field comparison_fields[] = {
 	WHOLE("commit", field_text, sides[HEAD].commit),

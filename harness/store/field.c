@@ -117,25 +117,36 @@ static struct error *read_int(const json_t *value, void *member)
 	return NULL;
 }
 
-const struct field_type field_text = { write_text, read_text };
-const struct field_type field_flag = { write_flag, read_flag };
-const struct field_type field_figure = { write_figure, read_figure };
-const struct field_type field_amount = { write_figure, read_amount };
-const struct field_type field_limit = { write_limit, read_limit };
-const struct field_type field_count = { write_count, read_count };
-const struct field_type field_cpus = { write_cpus, read_int };
-const struct field_type field_int = { write_int, read_int };
+const struct field_type field_text = { .write = write_text, read_text };
+const struct field_type field_flag = { .write = write_flag, read_flag };
+const struct field_type field_figure = { .write = write_figure, read_figure };
+const struct field_type field_amount = { .write = write_figure, read_amount };
+const struct field_type field_limit = { .write = write_limit, read_limit };
+const struct field_type field_count = { .write = write_count, read_count };
+const struct field_type field_cpus = { .write = write_cpus, read_int };
+const struct field_type field_int = { .write = write_int, read_int };
 
-struct error *field_choose(const json_t *value, const char *const *names, unsigned count,
-			   const char *what, unsigned *choice)
+static json_t *field_write(const struct field_type *type, const void *member)
 {
-	for (unsigned i = 0; i < count; i++) {
-		if (!g_strcmp0(json_string_value(value), names[i])) {
-			*choice = i;
+	if (type->write)
+		return type->write(member);
+	return type->fields ? fields_write(type->fields, member)
+			    : json_string(type->names[*(const unsigned *)member]);
+}
+
+struct error *field_read(const struct field_type *type, const json_t *value, void *member)
+{
+	if (type->read)
+		return type->read(value, member);
+	if (type->fields)
+		return fields_read(type->fields, value, member);
+	for (unsigned i = 0; i < type->count; i++) {
+		if (!g_strcmp0(json_string_value(value), type->names[i])) {
+			*(unsigned *)member = i;
 			return NULL;
 		}
 	}
-	return field_mismatch(what, value);
+	return field_mismatch(type->what, value);
 }
 
 json_t *fields_write(const struct field *fields, const void *record)
@@ -143,7 +154,7 @@ json_t *fields_write(const struct field *fields, const void *record)
 	json_t *object = json_object();
 	for (const struct field *field = fields; field->key; field++)
 		json_object_set_new(object, field->key,
-				    field->type->write((const char *)record + field->offset));
+				    field_write(field->type, (const char *)record + field->offset));
 	return object;
 }
 
@@ -154,8 +165,9 @@ struct error *fields_read(const struct field *fields, const json_t *object, void
 	for (const struct field *field = fields; field->key; field++) {
 		const json_t *value = json_object_get(object, field->key);
 		if (value && !json_is_null(value))
-			TRY(error_wrap(field->type->read(value, (char *)record + field->offset),
-				       "%s", field->key));
+			TRY(error_wrap(
+				field_read(field->type, value, (char *)record + field->offset),
+				"%s", field->key));
 	}
 	return NULL;
 }

@@ -5,10 +5,16 @@
 
 #include <jansson.h>
 
-// How one kind of member is spelled.
+// How one kind of member is spelled. Give one of the three ways.
 struct field_type {
 	json_t *(*write)(const void *member);
 	struct error *(*read)(const json_t *value, void *member); // never given null
+
+	const struct field *fields; // a struct, as an object
+
+	const char *const *names; // an enum, by the names of its values
+	unsigned count;
+	const char *what; // "a verdict", for the error
 };
 
 // A table ends with a row that has no key.
@@ -17,6 +23,12 @@ struct field {
 	const struct field_type *type;
 	size_t offset;
 };
+
+// A row for a member of `struct record`.
+#define FIELD(record, key, type, member)                                                           \
+	{                                                                                          \
+		key, &(type), offsetof(struct record, member)                                      \
+	}
 
 extern const struct field_type field_text;   // const char *, interned; NULL is null
 extern const struct field_type field_flag;   // bool
@@ -32,9 +44,7 @@ json_t *fields_write(const struct field *fields, const void *record);
 // Members whose key is missing or null stay as they are, and unknown keys are ignored.
 struct error *fields_read(const struct field *fields, const json_t *object, void *record);
 
-// Which of the names a value is, for an enum.
-struct error *field_choose(const json_t *value, const char *const *names, unsigned count,
-			   const char *what, unsigned *choice);
+struct error *field_read(const struct field_type *type, const json_t *value, void *member);
 
 // "expected <what>, found <the value>".
 struct error *field_mismatch(const char *what, const json_t *value);

@@ -21,17 +21,7 @@ static const struct field load_fields[] = {
 	{ 0 },
 };
 
-static json_t *write_load(const void *load)
-{
-	return fields_write(load_fields, load);
-}
-
-static struct error *read_load(const json_t *value, void *load)
-{
-	return fields_read(load_fields, value, load);
-}
-
-static const struct field_type load_type = { write_load, read_load };
+static const struct field_type load_type = { .fields = load_fields };
 
 static const struct field host_fields[] = {
 	HOST(cpu_model, field_text),
@@ -60,20 +50,4 @@ json_t *host_to_json(const struct host *host)
 	return fields_write(host_fields, host);
 }
 
-struct error *host_from_json(const json_t *object, struct host *host)
-{
-	*host = host_unknown();
-	return fields_read(host_fields, object, host);
-}
-
-static json_t *write_host(const void *host)
-{
-	return host_to_json(host);
-}
-
-static struct error *read_host(const json_t *object, void *host)
-{
-	return host_from_json(object, host);
-}
-
-const struct field_type field_host = { write_host, read_host };
+const struct field_type field_host = { .fields = host_fields };

@@ -7,5 +7,3 @@
 extern const struct field_type field_host; // struct host
 
 json_t *host_to_json(const struct host *host);
-// What the object lacks is unknown.
-struct error *host_from_json(const json_t *object, struct host *host);

@@ -95,16 +95,6 @@ static struct error *read_params(const json_t *object, void *member)
 	return NULL;
 }
 
-static json_t *write_runtime(const void *member)
-{
-	return json_string(runtime_names[*(const enum runtime *)member]);
-}
-
-static struct error *read_runtime(const json_t *value, void *member)
-{
-	return field_choose(value, runtime_names, RUNTIME_COUNT, "the name of a runtime", member);
-}
-
 static json_t *write_amounts(const void *member)
 {
 	const GArray *amounts = *(GArray *const *)member;
@@ -231,12 +221,14 @@ static struct error *read_sampling(const json_t *object, void *member)
 	return fields_read(sampling_fields, object, member);
 }
 
-static const struct field_type params_type = { write_params, read_params };
-static const struct field_type runtime_type = { write_runtime, read_runtime };
-static const struct field_type amounts_type = { write_amounts, read_amounts };
-static const struct field_type counters_type = { write_counters, read_counters };
-static const struct field_type details_type = { write_details, read_details };
-static const struct field_type sampling_type = { write_sampling, read_sampling };
+static const struct field_type params_type = { .write = write_params, read_params };
+static const struct field_type runtime_type = { .names = runtime_names,
+						RUNTIME_COUNT,
+						"the name of a runtime" };
+static const struct field_type amounts_type = { .write = write_amounts, read_amounts };
+static const struct field_type counters_type = { .write = write_counters, read_counters };
+static const struct field_type details_type = { .write = write_details, read_details };
+static const struct field_type sampling_type = { .write = write_sampling, read_sampling };
 
 // Read in this order: "counters" needs the iterations, and "counter_details" the counters.
 static const struct field case_fields[] = {

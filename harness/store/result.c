@@ -63,7 +63,7 @@ static struct error *read_cases(const json_t *list, void *member)
 	return NULL;
 }
 
-static const struct field_type cases_type = { write_cases, read_cases };
+static const struct field_type cases_type = { .write = write_cases, read_cases };
 
 static const struct field result_fields[] = {
 	{ "commit", &field_text, offsetof(struct result, commit) },

@@ -26,4 +26,4 @@ static struct error *read_shard(const json_t *object, void *member)
 	return shard->matrix ? NULL : error_new(FAULT_INPUT, "\"matrix\" is missing");
 }
 
-const struct field_type field_shard = { write_shard, read_shard };
+const struct field_type field_shard = { .write = write_shard, read_shard };
