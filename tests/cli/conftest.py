@@ -46,15 +46,19 @@ def pytest_configure_node(node):
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     if config.getoption("quick", False):
-        config.hook.pytest_deselected(items=[one for one in items if is_marked(one, "timing")])
-        items[:] = [one for one in items if not is_marked(one, "timing")]
+        config.hook.pytest_deselected(items=[one for one in items if is_timed(one)])
+        items[:] = [one for one in items if not is_timed(one)]
     # Long tests go first, so that no process is left working alone at the end. One that runs
     # alone goes last, where it has only short ones to wait for.
-    items.sort(key=lambda one: (is_marked(one, "alone"), not is_marked(one, "timing")))
+    items.sort(key=lambda one: (is_marked(one, "alone"), not is_timed(one)))
 
 
 def is_marked(item, name):
     return item.get_closest_marker(name) is not None
+
+
+def is_timed(item):
+    return is_marked(item, "timing") and not is_marked(item, "untimed")
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -32,10 +32,12 @@ class Conversation:
         ours_in, their_out = os.pipe()
         self.pipe_names = [os.readlink(f"/proc/self/fd/{end}") for end in (their_in, their_out)]
         self.log = tempfile.TemporaryFile()
+        # Low numbers, as the runner gives, whatever this process has open: Node keeps only those
+        # from its children. They are not the runner's 3 and 4, so a worker must read the variable.
         self.process = subprocess.Popen(
-            argv, pass_fds=(their_in, their_out), stdin=subprocess.DEVNULL, stdout=self.log,
-            stderr=self.log,
-            env={**os.environ, **ENVIRONMENT, "HOT_PATH_PIPES": f"{their_in},{their_out}"})
+            ["sh", "-c", 'exec "$@" 7<&0 8>&1 </dev/null >&2', "sh", *argv], stdin=their_in,
+            stdout=their_out, stderr=self.log,
+            env={**os.environ, **ENVIRONMENT, "HOT_PATH_PIPES": "7,8"})
         os.close(their_in)
         os.close(their_out)
         self.orders, self.replies = open(ours_out, "wb"), open(ours_in, "rb")

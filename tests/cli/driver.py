@@ -9,6 +9,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import builds
+
 ROOT = Path(__file__).resolve().parents[2]
 RUNNER = Path(os.environ.get("RUNNER", ROOT / "build/profile-hot-path"))
 WORKERS = Path(__file__).parent / "workers"
@@ -32,6 +34,15 @@ def tool(*argv, **options):
                           errors="replace", timeout=PATIENCE_S, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def copy_runner(folder):
+    """With all that it looks for beside its executable."""
+    for path in RUNNER.parent.iterdir():
+        if path.name in ("include", "bindings", "lua", "suite"):
+            shutil.copytree(path, folder / path.name)
+        elif path == RUNNER or path.name.startswith("hot-path-"):
+            shutil.copy(path, folder)
 
 
 class Artifacts:
@@ -81,8 +92,12 @@ class Project:
         for source in sources:
             shutil.copy(WORKERS / source, self.root)
 
-    def worker(self, source, operation, flags="", compiler="cc", scenario="", declared=""):
-        """Declares one operation of a file in workers/, on the scenario "plain"."""
+    def worker(self, source, operation, flags="", compiler=None, scenario="", declared=""):
+        """Declares one operation of a file in workers/, on the scenario "plain".
+
+        With no compiler, the worker is a copy of one that was compiled in another folder.
+        """
+        compiler = compiler or builds.cached_cc()
         self.copy(source, "spin.h")
         self.write("scenarios/cases.lua", f"""
             worker {{ operations = {{ "{operation}" }}, run = {{ "./worker" }}, {declared}
@@ -93,11 +108,7 @@ class Project:
         """Under root, later runs are that user's, with a copy of the runner within their reach."""
         if os.geteuid() != 0:
             return
-        home = self.root.parent / "runner"
-        shutil.copytree(RUNNER.parent, home, ignore=lambda folder, names: [
-            name for name in names if Path(folder) == RUNNER.parent and name in
-            ("objects", "tests", "sanitize", "libperf", "layers.a", "workers", "fuzz", "mypy")])
-        self.runner = home / RUNNER.name
+        self.runner = builds.once("runner", copy_runner) / RUNNER.name
         self.options = {"user": user, "group": NOBODY, "extra_groups": []}
         self.env = {"HOME": str(self.root), "XDG_CACHE_HOME": str(self.root / ".cache"),
                     "PATH": "/usr/local/bin:/usr/bin:/bin"}

@@ -4,17 +4,15 @@ import contextlib
 import json
 import subprocess
 
-from driver import PATIENCE_S, Artifacts, ROOT, WORKERS, tool, wait_until
+from driver import PATIENCE_S, Artifacts, wait_until
+from programs import copy_compiled
 
 FILES = {"perf.data", "perf.report.txt", "stacks.folded", "flamegraph.svg", "report.html",
          "result.json", "host.txt", "command.txt", "symbols.json"}
 
 
-def build_service(project, name="service", *flags):
-    path = project.root / name
-    tool("cc", "-O2", "-g", "-pthread", f"-I{ROOT}/harness/include", WORKERS / "service.c",
-         "-o", path, *flags)
-    return path
+def build_service(project, name="service"):
+    return copy_compiled("service.c", project.root / name)
 
 
 @contextlib.contextmanager

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from driver import ROOT, tool
+import builds
+from driver import ROOT, WORKERS, tool
 
 # Read before conftest.py gives the tests a cache of their own.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -43,12 +44,14 @@ def needs(runtime):
         give_up(f"{runtime} is missing; install it with: scripts/setup.sh {runtime}")
 
 
-def compile_csharp(source, assembly):
+def csharp_program(source):
+    """The assembly of a file in workers/. It has a folder of its own, which other tests share."""
     needs("dotnet")
-    root = program("dotnet").resolve().parent
-    tool(ROOT / "scenarios/json/dotnet/compile.sh", assembly, source,
-         env={**os.environ, "DOTNET_ROOT": str(root), "PATH": f"{root}:{os.environ['PATH']}",
-              "HOT_PATH_BINDINGS": str(ROOT / "harness/bindings")})
+    root, name = program("dotnet").resolve().parent, Path(source).with_suffix(".dll").name
+    return builds.once(name, lambda folder: tool(
+        ROOT / "scenarios/json/dotnet/compile.sh", folder / name, WORKERS / source,
+        env={**os.environ, "DOTNET_ROOT": str(root), "PATH": f"{root}:{os.environ['PATH']}",
+             "HOT_PATH_BINDINGS": str(ROOT / "harness/bindings")})) / name
 
 
 def npm_package(name):

@@ -8,17 +8,20 @@ from pathlib import Path
 
 import pytest
 
+import builds
 from driver import PATIENCE_S, WORKERS, Project, contents, tool, wait_until
 
 FOLDER = "trouble-plain-100iters"
 
 
 @pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    made = Project(tmp_path_factory.mktemp("finished") / "project")
-    made.worker("trouble.c", "trouble")
-    made.profile("trouble", 100)
-    return made.root
+def finished():
+    def build(folder):
+        made = Project(folder / "project")
+        made.worker("trouble.c", "trouble")
+        made.profile("trouble", 100)
+
+    return builds.once("finished", build) / "project"
 
 
 @pytest.fixture
@@ -149,6 +152,7 @@ def test_a_signal_to_the_runner_ends_the_worker_and_its_grandchildren(trouble, n
     assert not trouble.strays()
 
 
+@pytest.mark.timing
 def test_a_finished_run_ends_grandchildren_and_clears_the_failure_before_it(project):
     project.worker("trouble.c", "trouble")
     project.run("trouble", 100, code=2, env={"TROUBLE": "crash"})
@@ -182,6 +186,7 @@ def test_a_folder_of_the_users_own_is_not_replaced(trouble):
     assert contents(trouble.root / "notes") == {"mine.txt": b"mine"}
 
 
+@pytest.mark.timing
 @pytest.mark.parametrize("compiler", ["cc", "clang"])
 def test_a_loop_that_the_compiler_deleted_is_called_out(project, compiler):
     project.worker("trouble.c", "deleted", compiler=compiler)

@@ -7,8 +7,10 @@ import time
 
 import pytest
 
+import builds
 from conversation import BINDINGS, ENVIRONMENT, Conversation, Refusal, answer
-from driver import PATIENCE_S, ROOT, WORKERS, tool
+from driver import PATIENCE_S, WORKERS, tool
+from programs import compiled
 from runtimes import needs, program
 
 SOURCES = WORKERS / "conformance"
@@ -30,27 +32,30 @@ def runtime(request):
     return request.param
 
 
+def build_as_dotnet_project(folder):
+    (folder / "nuget.config").write_text(
+        "<configuration><packageSources><clear/></packageSources></configuration>")
+    (folder / "worker.csproj").write_text(f"""<Project Sdk="Microsoft.NET.Sdk">
+        <PropertyGroup><OutputType>Exe</OutputType><UseAppHost>false</UseAppHost>
+          <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+          <TreatWarningsAsErrors>true</TreatWarningsAsErrors></PropertyGroup>
+        <ItemGroup><Compile Include="{SOURCES}/Worker.cs;{BINDINGS}/HotPath.cs"/></ItemGroup>
+        </Project>""")
+    tool(program("dotnet"), "build", "-c", "Release", "--disable-build-servers", "-o", "out",
+         cwd=folder, env={**os.environ, **ENVIRONMENT, "DOTNET_CLI_TELEMETRY_OPTOUT": "1"})
+
+
 @pytest.fixture(scope="module")
-def worker(runtime, tmp_path_factory):
+def worker(runtime):
     """The arguments that start the runtime's worker."""
-    built = tmp_path_factory.mktemp(runtime)
     if runtime == "native":
-        tool("cc", "-O2", "-I", ROOT / "harness/include", SOURCES / "worker.c", "-o", built / "c")
-        return [built / "c"]
+        return [compiled("conformance/worker.c")]
     if runtime == "dotnet":
-        (built / "nuget.config").write_text(
-            "<configuration><packageSources><clear/></packageSources></configuration>")
-        (built / "worker.csproj").write_text(f"""<Project Sdk="Microsoft.NET.Sdk">
-            <PropertyGroup><OutputType>Exe</OutputType><UseAppHost>false</UseAppHost>
-              <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
-              <TreatWarningsAsErrors>true</TreatWarningsAsErrors></PropertyGroup>
-            <ItemGroup><Compile Include="{SOURCES}/Worker.cs;{BINDINGS}/HotPath.cs"/></ItemGroup>
-            </Project>""")
-        tool(program("dotnet"), "build", "-c", "Release", "--disable-build-servers", "-o", "out",
-             cwd=built, env={**os.environ, **ENVIRONMENT, "DOTNET_CLI_TELEMETRY_OPTOUT": "1"})
+        built = builds.once("Worker.cs", build_as_dotnet_project)
         return [program("dotnet"), built / "out/worker.dll"]
     if runtime == "jvm":
-        tool(program("jvm"), "-d", built, SOURCES / "Worker.java", BINDINGS / "HotPath.java")
+        built = builds.once("Worker.java", lambda folder: tool(
+            program("jvm"), "-d", folder, SOURCES / "Worker.java", BINDINGS / "HotPath.java"))
         return [program("jvm").with_name("java"), "-XX:-UsePerfData", "-cp", built, "Worker"]
     return [program(runtime), SOURCES / {"node": "worker.js", "python": "worker.py"}[runtime]]
 

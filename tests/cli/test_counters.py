@@ -9,6 +9,8 @@ import pytest
 from driver import PERF, tool
 from stranger import STRANGER
 
+pytestmark = pytest.mark.timing
+
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
 HARDWARE = ["cycles", "instructions", "branches", "branch-misses", "cache-references",
             "cache-misses"]

@@ -4,6 +4,8 @@ import pytest
 
 from recorder import build_service, complete
 
+pytestmark = pytest.mark.timing
+
 
 def failed_crash(project, operation, **options):
     project.run(operation, 1, "--output", "out", code=2, **options)

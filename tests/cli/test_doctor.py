@@ -1,6 +1,10 @@
 """What doctor finds, and that it needs nothing but the runner."""
 
+import pytest
+
 from driver import WORKERS, tool
+
+pytestmark = pytest.mark.timing
 
 
 def checks(report):

@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 import pytest
 
-from driver import PATIENCE_S, ROOT, WORKERS, tool
-from runtimes import compile_csharp, needs, program
+from driver import PATIENCE_S, ROOT, tool
+from runtimes import csharp_program, needs, program
+
+pytestmark = pytest.mark.timing
 
 OPERATIONS = ["split", "split-lambda", "empty", "allocate", "throw", "throw-elsewhere",
               "throw-later", "swallow"]
@@ -34,10 +36,8 @@ def sdk():
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("loops")
-    compile_csharp(WORKERS / "Loops.cs", folder / "Loops.dll")
-    return folder
+def built():
+    return csharp_program("Loops.cs").parent
 
 
 @pytest.fixture

@@ -96,6 +96,7 @@ def test_merge_gives_the_stored_verdicts_culprits_and_stacks(old):
     assert "stir_sum" in (old.root / "all.html").read_text()
 
 
+@pytest.mark.timing
 def test_an_old_project_with_its_old_header_gets_the_same_input_and_answer(old):
     kept = ("operation", "scenario", "params", "input_digest", "input_bytes", "result_digest")
     assert_holds(

@@ -10,6 +10,7 @@ STRICT = "-pedantic -Wall -Wextra -Wshadow -Wconversion -Werror"
 COMPILERS = ["cc -std=c99", "clang -std=c99", "c++ -std=c++11 -x c++", "clang++ -std=c++11 -x c++"]
 
 
+@pytest.mark.timing
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_a_worker_of_two_files_builds_with_no_warning_and_keeps_its_values(project, compiler):
     project.copy("header_other.c")

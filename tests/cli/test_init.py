@@ -45,6 +45,7 @@ def run_next(project, printed):
     return tool("sh", "-c", command, cwd=project.root, env={**os.environ, **project.env})
 
 
+@pytest.mark.timing
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_printed_command_profiles_the_worker_and_a_commit_can_be_compared(project, language):
     needs("native" if language in ("c", "c++") else language)
@@ -71,6 +72,7 @@ def test_the_printed_command_profiles_the_worker_and_a_commit_can_be_compared(pr
     assert not git(project.root, "status", "--porcelain")
 
 
+@pytest.mark.timing
 def test_the_starter_checks_its_answer_and_reports_it(project):
     git(project.root, "init", "-q")
     project.run("init")
@@ -113,6 +115,7 @@ def test_a_second_run_changes_nothing(project):
     assert tree(project.root) == before
 
 
+@pytest.mark.timing
 def test_a_starter_that_the_user_made_their_own_does_not_come_back(project):
     project.run("init")
     cases = project.root / "scenarios/c.lua"
@@ -203,6 +206,7 @@ def test_a_read_only_folder_is_refused(project):
     assert not tree(project.root)
 
 
+@pytest.mark.timing
 def test_in_a_repositorys_subfolder_the_workflow_goes_to_the_top_and_points_back(project):
     git(project.root, "init", "-q")
     commit(project.root)
@@ -252,6 +256,7 @@ def test_a_project_inside_another_is_pointed_out(project):
     assert shlex.split(report["next"])[1:4] == ["-C", "part", "python-count-words"]
 
 
+@pytest.mark.timing
 @pytest.mark.parametrize("kind", ["A few files", "Built by make", "Built by CMake", "Installed"])
 def test_the_manuals_build_lines_link_a_library_into_the_starter(project, kind):
     project.run("init")

@@ -10,6 +10,8 @@ import pytest
 from driver import PERF, tool, wait_until
 from runtimes import needs
 
+pytestmark = pytest.mark.timing
+
 SPIN = """
 function spin() { let x = 1; for (let i = 0; i < 3e7; i++) x = (x * 31 + i) | 0; return x; }
 require("fs").appendFileSync("pids", process.pid + "\\n");

@@ -17,9 +17,13 @@ from pathlib import Path
 
 import pytest
 
+import builds
 from driver import PATIENCE_S, WORKERS, Project, contents, tool, wait_until
+from programs import copy_compiled
 from recorder import FILES
 from sides import commit
+
+pytestmark = pytest.mark.timing
 
 KILLS = {"profile": 120, "bench": 32, "compare": 24, "record": 16, "pack": 8}
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -48,12 +52,12 @@ worker: stamp
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    include = f"-I{WORKERS.parents[2]}/harness/include"
-    tool("cc", "-O2", "-g", include, WORKERS / "knobs.c", "-o", folder / "worker", "-pthread")
-    tool("cc", "-shared", "-fPIC", WORKERS / "pauses.c", "-o", folder / "pauses.so", "-ldl")
-    return folder
+def built():
+    def build(folder):
+        copy_compiled("knobs.c", folder / "worker")
+        tool("cc", "-shared", "-fPIC", WORKERS / "pauses.c", "-o", folder / "pauses.so", "-ldl")
+
+    return builds.once("kills", build)
 
 
 def prepare(project, built):

@@ -10,26 +10,28 @@ from pathlib import Path
 
 import pytest
 
+import builds
 from canaries import ENVIRONMENT, assert_no_canary
 from driver import PATIENCE_S, WORKERS, Artifacts, tool
 from recorder import complete, recording, running
-from runtimes import compile_csharp, needs, program
+from runtimes import csharp_program, needs, program
 from stranger import planted
 from watcher import captured, watching
 
+pytestmark = pytest.mark.timing
+
 
 @pytest.fixture(scope="module")
-def dotnet(tmp_path_factory):
-    built = tmp_path_factory.mktemp("dotnet") / "Service.dll"
-    compile_csharp(WORKERS / "live/Service.cs", built)
+def dotnet():
+    built = csharp_program("live/Service.cs")
     return [program("dotnet").resolve(), built]
 
 
 @pytest.fixture(scope="module")
-def java(tmp_path_factory):
+def java():
     needs("jvm")
-    folder = tmp_path_factory.mktemp("java")
-    tool(program("jvm"), "-d", folder, WORKERS / "live/Service.java")
+    folder = builds.once("Service.java", lambda folder: tool(
+        program("jvm"), "-d", folder, WORKERS / "live/Service.java"))
     return [program("jvm").with_name("java"), "-XX:CompileCommand=quiet",
             "-XX:CompileCommand=dontinline,Service::churn", "-cp", folder, "Service"]
 

@@ -7,11 +7,13 @@ import shutil
 
 import pytest
 
-from driver import PERF, ROOT, WORKERS, tool
+from driver import PERF, ROOT, tool
 from manual import PAGES, blocks
 from recorder import complete
-from runtimes import compile_csharp
+from runtimes import csharp_program
 from sides import commit, git
+
+pytestmark = pytest.mark.timing
 
 # `make check-install` runs the first one's. Those of the second run these tests.
 ELSEWHERE = {"install.md", "CONTRIBUTING.md"}
@@ -145,11 +147,13 @@ def test_watch(project):
     [capture] = project.root.glob(".artifacts/profiling/*/trigger.txt")
     assert "crash" in capture.read_text()
 
-    compile_csharp(WORKERS / "Promote.cs", project.root / "Service.dll")
+    for path in csharp_program("Promote.cs").parent.iterdir():
+        shutil.copy(path, project.root / path.name.replace("Promote", "Service"))
     shell(project, managed)
     assert list(project.root.glob(".artifacts/profiling/*/gcgenaware.*.nettrace"))
 
 
+@pytest.mark.untimed
 @pytest.mark.parametrize("page", sorted(set(PAGES) - ELSEWHERE))
 def test_no_page_shows_a_command_that_is_not_run(page):
     assert not re.search(r"^ +profile-hot-path ", PAGES[page].read_text(), re.M)

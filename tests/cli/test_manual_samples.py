@@ -14,6 +14,7 @@ SCENARIO = """
 
 
 # test_manual_commands.py runs the one in C.
+@pytest.mark.timing
 @pytest.mark.parametrize("runtime, language, file, commas, function", [
     ("node", "js", "worker.js", 199, "parse_json"),
     ("jvm", "java", "Worker.java", 200, "Worker.decode.*"),

@@ -8,6 +8,8 @@ import pytest
 
 from driver import PERF, RUNNER, Project, tool
 
+pytestmark = pytest.mark.timing
+
 ALLOCATOR = """
     #include <stddef.h>
     static _Alignas(16) char arena[1 << 24];

@@ -71,6 +71,7 @@ def samples_during(project, target, line, interval, **options):
     return samples, account
 
 
+@pytest.mark.timing
 def test_monitor_agrees_with_getrusage_and_proc(project, target):
     samples, account = samples_during(project, target, "work()", "1h")
     keys = "cpu_percent", "context_switches_per_second", "minor_faults_per_second"
@@ -82,6 +83,7 @@ def test_monitor_agrees_with_getrusage_and_proc(project, target):
     assert samples[0]["busiest_threads"][0]["tid"] == target.pid
 
 
+@pytest.mark.timing
 def test_a_thread_that_came_and_went_keeps_its_cpu_and_makes_switches_a_bound(project, target):
     line = "t = threading.Thread(target=work); t.start(); t.join()"
     (sample,), account = samples_during(project, target, line, "1h")
@@ -92,6 +94,7 @@ def test_a_thread_that_came_and_went_keeps_its_cpu_and_makes_switches_a_bound(pr
     assert sample["context_switches_per_second_at_least"] > 0
 
 
+@pytest.mark.timing
 @pytest.mark.parametrize("files", [64, 1024])
 def test_switches_cover_old_and_new_threads_whatever_the_limit_on_files(project, target, files):
     ask(target, "go, done = threading.Event(), threading.Semaphore(0)")

@@ -24,6 +24,7 @@ def packed(project):
     return reports
 
 
+@pytest.mark.timing
 def test_a_bundle_gives_the_same_reports_without_the_binaries(project, packed):
     project.run("report", "run.zip", "--output", "there")
     assert {name: (project.root / "there" / name).read_text() for name in REPORTS} == packed
@@ -32,6 +33,7 @@ def test_a_bundle_gives_the_same_reports_without_the_binaries(project, packed):
     assert "notes.txt" not in zipfile.ZipFile(project.root / "run.zip").namelist()
 
 
+@pytest.mark.timing
 def test_entries_cannot_write_outside_the_output_folder(project, packed):
     outside = project.root / "outside"
     with zipfile.ZipFile(project.root / "run.zip", "a") as bundle:
@@ -46,6 +48,7 @@ def test_entries_cannot_write_outside_the_output_folder(project, packed):
     assert not any(path.is_symlink() for path in project.root.rglob("*"))
 
 
+@pytest.mark.timing
 def test_a_damaged_bundle_is_refused_and_a_user_s_file_is_not_overwritten(project, packed):
     whole = (project.root / "run.zip").read_bytes()
     (project.root / "cut.zip").write_bytes(whole[: len(whole) // 2])

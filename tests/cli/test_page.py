@@ -7,10 +7,13 @@ from xml.etree import ElementTree
 
 import pytest
 
+import builds
 import runtimes
-from driver import ROOT, Project, tool
+from driver import ROOT, Artifacts, Project, tool
 from saved import HOST, changed, edit, measured, shards
 from sides import WIDE, write_side
+
+pytestmark = pytest.mark.timing
 
 NASTY = "</script><!-- <b>&amp;\"';"
 NAME = "<b>&amp;\"';"
@@ -28,9 +31,8 @@ def browser():
                                env={**os.environ, "CHROMIUM": chromium})
 
 
-@pytest.fixture(scope="module")
-def made(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("page") / "project")
+def make_profile(folder):
+    project = Project(folder / "project")
     project.copy("stages.c", "spin.h")
     project.write("renames", f"odd {ODD}\n")
     project.write("scenarios/cases.lua", f"""
@@ -38,7 +40,12 @@ def made(tmp_path_factory):
           cc -O2 -D_GNU_SOURCE $HOT_PATH_CFLAGS stages.c -o worker -pthread &&
           objcopy --redefine-syms renames worker]] }}
         scenario {{ name = [[{NASTY}]], operations = {{ "work" }} }}""")
-    return project.profile("work", 40, NASTY)
+    (folder / "profile").symlink_to(project.profile("work", 40, NASTY).path)
+
+
+@pytest.fixture(scope="module")
+def made():
+    return Artifacts(builds.once("page", make_profile) / "profile")
 
 
 def test_a_flame_graph_zooms_by_pointer_and_by_keyboard(browser, made):

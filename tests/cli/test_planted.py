@@ -111,6 +111,7 @@ def false_map(project, pid, kind):
             Path(f"{path}.other").unlink(missing_ok=True)
 
 
+@pytest.mark.timing
 @pytest.mark.parametrize("kind", ["true", "stranger's", "link", "pipe", "second name", "stale"])
 def test_only_a_process_s_own_map_is_taken(project, kind):
     with running(project, build_service(project)) as target, false_map(project, target.pid, kind):

@@ -10,16 +10,18 @@ import pytest
 
 from driver import contents
 
+pytestmark = pytest.mark.timing
+
 ARTIFACTS = {"perf.stat.txt", "perf.data", "perf.report.txt", "stacks.folded", "flamegraph.svg",
              "result.json", "host.txt", "command.txt", "worker.log", "symbols.json",
              "report.html", "sources.json"}
+ECHO = """fixed = { records = 3, ratio = 0.5, label = "x" },
+          input = function(params) return string.rep("ab", params.records) end"""
 
 
 @pytest.fixture
 def echo(project):
-    project.worker("loads.c", "echo", scenario="""
-        fixed = { records = 3, ratio = 0.5, label = "x" },
-        input = function(params) return string.rep("ab", params.records) end""")
+    project.worker("loads.c", "echo", scenario=ECHO)
     return project
 
 
@@ -28,6 +30,7 @@ def echoed(made):
 
 
 def test_a_run_leaves_every_artifact_and_keeps_the_run_before(echo):
+    echo.worker("loads.c", "echo", compiler="cc", scenario=ECHO)
     first = echo.profile("echo", "1_000", "plain")
     before = contents(first.path)
     assert ARTIFACTS <= before.keys()
@@ -137,6 +140,7 @@ def test_a_pipe_gets_no_progress(echo):
     assert done.stderr == "" and "\033" not in done.stdout
 
 
+@pytest.mark.untimed
 def test_list_prints_a_case_a_line_and_builds_nothing(project):
     project.write("scenarios/cases.lua", """
         worker { operations = { "a", "b" }, build = "touch built", run = { "./none" } }
@@ -150,6 +154,7 @@ def test_list_prints_a_case_a_line_and_builds_nothing(project):
     assert os.listdir(project.root) == ["scenarios"]
 
 
+@pytest.mark.untimed
 @pytest.mark.parametrize("command", [[], ["profile"], ["list"]])
 def test_help_has_examples_and_fits_the_screen(project, command):
     lines = project.run(*command, "--help").stdout.splitlines()

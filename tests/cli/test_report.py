@@ -14,6 +14,8 @@ import pytest
 from driver import PERF, Artifacts, contents, tool
 from runtimes import npm_package
 
+pytestmark = pytest.mark.timing
+
 DWARF = ["--call-graph", "dwarf"]
 CLOCK = ["-e", "cpu-clock"]
 KINDS = {
@@ -84,7 +86,9 @@ def replace_records(data, new):
     return data[:48] + struct.pack("Q", len(new)) + data[56:start] + new + tail
 
 
-@pytest.mark.parametrize("kind", KINDS)
+# A recording of the whole machine would take in the other tests' programs of the same name.
+@pytest.mark.parametrize("kind", [
+    pytest.param(kind, marks=[pytest.mark.alone] * ("-a" in KINDS[kind])) for kind in KINDS])
 def test_a_stock_recording_reads_as_it_does_in_perf(project, kind):
     if kind == "whole machine" and os.geteuid() != 0:
         pytest.skip("only root may record the whole machine")
@@ -174,6 +178,7 @@ def test_what_is_left_of_a_recording_is_reported_as_partial(project, harm, said)
         assert "partial" in project.run("report", made.path).stdout
 
 
+@pytest.mark.untimed
 @pytest.mark.parametrize("name, data, said", [
     ("notes.txt", b"Dear reader,\n", "notes.txt:1: neither a perf.data nor folded stacks"),
     ("perf.data", b"", "is empty"),
@@ -230,7 +235,7 @@ def test_a_perf_map_is_copied_unless_it_is_another_users(project):
 
 
 def test_a_folder_gives_the_same_reports_with_its_program_gone(project):
-    project.worker("split.c", "split", flags="-DINLINED")
+    project.worker("split.c", "split", flags="-DINLINED", compiler="cc")
     made = project.profile("split", "2000", "plain")
     before = contents(made.path)
     (project.root / "worker").unlink()
@@ -258,6 +263,7 @@ def test_the_output_of_a_stock_recording_is_an_artifact_folder(project):
     assert "replace the input" in project.error("report", inside, "-o", made.path, code=1)
 
 
+@pytest.mark.untimed
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_folded_stacks_are_read_as_people_save_them(project, encoding):
     text = ("main;operator new(unsigned long) 3\r\n\r\n# note\r\n"
@@ -289,7 +295,7 @@ def test_the_speedscope_file_has_each_thread(project):
 
 
 def test_two_folders_give_culprits_and_still_compare_without_a_profile(project):
-    project.worker("split.c", "split")
+    project.worker("split.c", "split", compiler="cc")
     base = project.profile("split", "5000", "plain", "--output", "base")
     source = project.root / "split.c"
     source.write_text(source.read_text().replace("SPIN(2000)", "SPIN(400000)"))

@@ -8,6 +8,8 @@ import pytest
 from driver import WORKERS
 from runtimes import needs
 
+pytestmark = pytest.mark.timing
+
 # A map names what the JIT inlined after its caller, so the three parts are kept apart.
 # The JVM names the operation only once it has compiled its loop.
 DECLARED = {

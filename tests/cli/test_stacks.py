@@ -8,6 +8,8 @@ import pytest
 
 from driver import PERF
 
+pytestmark = pytest.mark.timing
+
 SPLIT = {"sixty": 0.6, "thirty": 0.3, "ten": 0.1}
 
 

@@ -113,6 +113,7 @@ def assert_agrees_with_the_kernel(project, trace):
     assert busiest == rows[0]
 
 
+@pytest.mark.timing
 def test_our_recording_agrees_with_the_kernel_for_an_ordinary_user(project, accountant):
     project.become_ordinary_user()
     project.run("record", "--output", "trace", "--", accountant)
@@ -120,6 +121,7 @@ def test_our_recording_agrees_with_the_kernel_for_an_ordinary_user(project, acco
     assert "a (busy) child" in project.run("summary", "trace", "--min-cpu", "0").stdout
 
 
+@pytest.mark.timing
 def test_stock_perf_s_recording_agrees_with_the_kernel(project, accountant):
     tool(
         PERF,
@@ -136,6 +138,7 @@ def test_stock_perf_s_recording_agrees_with_the_kernel(project, accountant):
     assert_agrees_with_the_kernel(project, "perf.data")
 
 
+@pytest.mark.timing
 def test_a_trace_with_no_switches_has_no_false_zero(project, accountant):
     tool(PERF, "record", "-N", "-o", "perf.data", "-e", "cpu-clock", accountant, cwd=project.root)
     row = project.json("summary", "perf.data")["processes"][0]
@@ -143,6 +146,7 @@ def test_a_trace_with_no_switches_has_no_false_zero(project, accountant):
     assert row["cpu_seconds"] == pytest.approx(row["counters"]["cpu-clock"] / 1e9)
 
 
+@pytest.mark.timing
 @pytest.mark.parametrize("flags, warns", [([], True), (["--switch-events"], False)])
 def test_cpu_time_that_lacks_the_kernel_brings_a_warning(project, accountant, flags, warns):
     tool(PERF, "record", "-N", "-o", "trace", "-e", "cpu-clock:u", *flags, accountant,
@@ -150,6 +154,7 @@ def test_cpu_time_that_lacks_the_kernel_brings_a_warning(project, accountant, fl
     assert ("leaves out the kernel" in project.run("summary", "trace").stderr) == warns
 
 
+@pytest.mark.timing
 @pytest.mark.skipif(
     not any(Path("/sys/bus/event_source/devices").glob("cpu*")), reason="this machine has no PMU"
 )

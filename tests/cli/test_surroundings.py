@@ -14,6 +14,8 @@ from runtimes import link_tools, needs
 from sides import DOUBLE, WIDE, commit, write_side
 from test_runtimes import declare
 
+pytestmark = pytest.mark.timing
+
 ODD = "l'été 50% (à)"
 
 

@@ -5,21 +5,15 @@ import shutil
 
 import pytest
 
-from driver import WORKERS
-from runtimes import compile_csharp
+from runtimes import csharp_program
 from watcher import captured
 
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("promote")
-    compile_csharp(WORKERS / "Promote.cs", folder / "Promote.dll")
-    return folder
+pytestmark = pytest.mark.timing
 
 
 @pytest.fixture
-def watch(project, built):
-    shutil.copytree(built, project.root / "app")
+def watch(project):
+    shutil.copytree(csharp_program("Promote.cs").parent, project.root / "app")
     return lambda *words: project.run("watch", "--when", "gen2>100M", "--output", "out", *words)
 
 

@@ -8,14 +8,17 @@ import zipfile
 
 import pytest
 
-from driver import WORKERS, tool, wait_until
+from driver import tool, wait_until
+from programs import compiled, copy_compiled
 from recorder import let_burn, running
-from watcher import attached, build_spiky, captured, order, status, watching
+from watcher import attached, captured, order, status, watching
+
+pytestmark = pytest.mark.timing
 
 
 @pytest.fixture(scope="module")
-def spiky(tmp_path_factory):
-    return build_spiky(tmp_path_factory.mktemp("spiky"))
+def spiky():
+    return compiled("spiky.c")
 
 
 def marks(project):
@@ -42,7 +45,7 @@ def test_gdb_shows_every_stack_and_the_heap_and_the_target_runs_on(project, spik
 
 
 def test_a_dump_alone_needs_no_perf_events_and_a_stopped_target_stays_so(project, spiky):
-    tool("cc", WORKERS / "refuse_perf.c", "-o", project.root / "refuse")
+    copy_compiled("refuse_perf.c", project.root / "refuse")
     with attached(project, spiky, "--capture", "dump", "--after", 0, prefix=["./refuse"]) as (
             target, watcher):
         target.send_signal(signal.SIGSTOP)
@@ -55,7 +58,7 @@ def test_a_dump_alone_needs_no_perf_events_and_a_stopped_target_stays_so(project
 
 
 def test_a_refusal_of_ptrace_is_told_at_arming(project, spiky):
-    tool("cc", "-DREFUSED=SYS_ptrace", WORKERS / "refuse_perf.c", "-o", project.root / "refuse")
+    copy_compiled("refuse_perf.c", project.root / "refuse", "-DREFUSED=SYS_ptrace")
     with running(project, spiky) as target:
         # The leak check of a sanitized runner needs ptrace too.
         said = project.error("watch", "-p", target.pid, "--capture", "dump", code=2,

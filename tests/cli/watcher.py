@@ -6,18 +6,11 @@ import signal
 import subprocess
 from pathlib import Path
 
-from driver import PATIENCE_S, ROOT, WORKERS, tool
+from driver import PATIENCE_S
 from recorder import complete, running
 
 # Any busy process gets this much, however loaded the machine is.
 BUSY = ("--when", "cpu>3%", "--for", "200ms", "--frequency", "499")
-
-
-def build_spiky(folder):
-    path = folder / "spiky"
-    tool("cc", "-O2", "-g", "-pthread", f"-I{ROOT}/harness/include", WORKERS / "spiky.c",
-         "-o", path)
-    return path
 
 
 def order(process, line):
