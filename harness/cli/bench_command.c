@@ -62,6 +62,7 @@ static struct error *run(const struct arguments *arguments)
 		.cases = cases,
 		.overrides = (const char *const *)overrides,
 		.relative_to = arguments_value(arguments, "relative-to"),
+		.is_horizon_typed = arguments_value(arguments, "horizon") != NULL,
 	};
 	SCOPED(result) struct result *result = result_new();
 	TRY(matrix_option_metric(arguments, &request.metric));
@@ -89,8 +90,9 @@ const struct command bench_command = {
 		(const struct option_spec[]){
 			{ "relative-to", 0, "OPERATION",
 			  "Add each one's ratio to this, measured in turns", NULL, false },
-			{ "budget", 0, "TIME", "How long to time a case (1s)", "bench.budget",
+			{ "budget", 0, "TIME", "How long to time a case (about 2s)", "bench.budget",
 			  false },
+			OPTION_HORIZON("bench"),
 			{ "metric", 0, "METRIC", "Insist on instructions, allocations or bytes too",
 			  NULL, false },
 			OPTION_WHERE,

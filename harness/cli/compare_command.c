@@ -41,6 +41,8 @@ static struct error *run(const struct arguments *arguments)
 		.sides = sides,
 		.settings = &settings,
 		.is_threshold_typed = arguments_value(arguments, "threshold") != NULL,
+		.is_horizon_typed = arguments_value(arguments, "horizon") != NULL,
+		.is_schedule_typed = arguments_value(arguments, "schedule") != NULL,
 		.patterns = arguments->operands + (head ? SIDES : 1),
 		.conditions = arguments_values(arguments, "where"),
 		.overrides = (const char *const *)overrides,
@@ -56,7 +58,7 @@ static struct error *run(const struct arguments *arguments)
 
 const struct command compare_command = {
 	.name = "compare",
-	.summary = "Tell whether HEAD is slower than BASE, and which function is to blame",
+	.summary = "Tell whether HEAD is slower than BASE, and in which function",
 	.operands = "BASE [HEAD] [PATTERN...]",
 	.fewest = 1,
 	.most = G_MAXUINT,
@@ -72,8 +74,12 @@ const struct command compare_command = {
 		(const struct option_spec[]){
 			{ "threshold", 0, "PERCENT", "The smallest change that matters (2%)",
 			  "compare.threshold", false },
-			{ "budget", 0, "TIME", "The most to spend timing a case (5s)",
+			{ "budget", 0, "TIME", "The most to spend timing a case (as needed)",
 			  "compare.budget", false },
+			OPTION_HORIZON("compare"),
+			{ "schedule", 0, "SCHEDULE",
+			  "auto, turns, or solo: one process at a time (auto)", "compare.schedule",
+			  false },
 			{ "metric", 0, "METRIC", "time, instructions, allocations or bytes", NULL,
 			  false },
 			{ "accept", 0, "PATTERN", "Let an intended change pass; may be repeated",

@@ -28,6 +28,22 @@ static struct error *parse_duration(const char *text, void *field)
 	return quantity_parse_duration(text, field);
 }
 
+static struct error *parse_budget(const char *text, void *field)
+{
+	*(uint64_t *)field = 0;
+	return g_ascii_strcasecmp(text, "auto") ? quantity_parse_duration(text, field) : NULL;
+}
+
+static struct error *parse_horizon(const char *text, void *field)
+{
+	return horizon_parse(text, field);
+}
+
+static struct error *parse_schedule(const char *text, void *field)
+{
+	return schedule_parse(text, field);
+}
+
 static struct error *parse_percent(const char *text, void *field)
 {
 	return quantity_parse_percent(text, field);
@@ -115,9 +131,12 @@ static const struct setting {
 	{ "profile", "frequency", "auto", parse_frequency, FIELD(profile.frequency_hz) },
 	{ "profile", "stack_size", "32K", parse_stack_size, FIELD(profile.stack_size) },
 	{ "profile", "events", NULL, parse_text, FIELD(profile.events) },
-	{ "bench", "budget", "1s", parse_duration, FIELD(bench.budget_ns) },
+	{ "bench", "budget", "auto", parse_budget, FIELD(bench.budget_ns) },
+	{ "bench", "horizon", NULL, parse_horizon, FIELD(bench.horizon) },
 	{ "compare", "threshold", "2%", parse_percent, FIELD(compare.threshold) },
-	{ "compare", "budget", "5s", parse_duration, FIELD(compare.budget_ns) },
+	{ "compare", "budget", "auto", parse_budget, FIELD(compare.budget_ns) },
+	{ "compare", "horizon", NULL, parse_horizon, FIELD(compare.horizon) },
+	{ "compare", "schedule", "auto", parse_schedule, FIELD(compare.schedule) },
 	{ "watch", "when", NULL, parse_triggers, FIELD(watch.when) },
 	{ "watch", "for", NULL, parse_duration_or_zero, FIELD(watch.for_ns) },
 	{ "watch", "skip", NULL, parse_count_or_zero, FIELD(watch.skip) },

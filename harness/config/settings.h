@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/horizon.h"
 #include "model/trigger.h"
 
 #include <stdint.h>
@@ -35,11 +36,14 @@ struct settings {
 		const char *events;    // separated by commas; NULL for the usual ones
 	} profile;
 	struct {
-		uint64_t budget_ns; // for a case
+		uint64_t budget_ns; // for a case; 0 for auto
+		struct horizon horizon;
 	} bench;
 	struct {
 		double threshold; // a share
 		uint64_t budget_ns;
+		struct horizon horizon;
+		enum schedule schedule;
 	} compare;
 	struct watch_settings watch;
 };

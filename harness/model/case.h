@@ -1,6 +1,8 @@
 // What scenario files declare, as plain data.
 #pragma once
 
+#include "model/horizon.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -70,10 +72,12 @@ struct bench_case {
 	size_t param_count;
 	const struct program *program;
 	bool has_input;
-	uint64_t iterations;  // 0 if none is declared
-	double threshold;     // a share; NAN if none is declared
-	const char *origin;   // where the scenario is declared
-	unsigned declaration; // which call of `scenario` that is, counting from 1
+	uint64_t iterations;	// 0 if none is declared
+	double threshold;	// a share; NAN if none is declared
+	struct horizon horizon; // unset if none is declared
+	enum schedule schedule; // likewise
+	const char *origin;	// where the scenario is declared
+	unsigned declaration;	// which call of `scenario` that is, counting from 1
 };
 
 // The parameter of that name, or NULL.

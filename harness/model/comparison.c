@@ -56,6 +56,14 @@ bool case_change_had_other_load(const struct case_change *change)
 	       NOTABLE_OTHER_LOAD;
 }
 
+double case_change_horizon(const struct case_change *change)
+{
+	if (!change->sides[BASE] || !change->sides[HEAD])
+		return NAN;
+	return fmin(change->sides[BASE]->horizon_iterations,
+		    change->sides[HEAD]->horizon_iterations);
+}
+
 void case_change_explain(struct case_change *change, const char *format, ...)
 {
 	va_list args;

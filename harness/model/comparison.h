@@ -88,6 +88,8 @@ struct case_change *case_change_new(const char *operation, const char *scenario)
 void case_change_free(struct case_change *change);
 // Whether either side's time holds much waiting behind other programs. It must have both sides.
 bool case_change_had_other_load(const struct case_change *change);
+// The iterations of each process that both sides were timed over, or NAN.
+double case_change_horizon(const struct case_change *change);
 // Adds a sentence to the reason.
 void case_change_explain(struct case_change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -13,6 +13,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.input_bytes = NAN,
 		.warm_up_ns = NAN,
 		.iterations = NAN,
+		.horizon_iterations = NAN,
 		.ns_per_op = NAN,
 		.ns_per_op_low = NAN,
 		.ns_per_op_high = NAN,

@@ -61,6 +61,8 @@ struct measurement {
 	bool is_unsteady;      // a warm-up reached its limit with the code still changing
 	bool compiled_in_loop; // new code arrived inside a timed batch
 	double iterations;
+	double horizon_iterations; // that each process was timed over
+	bool horizon_was_cut;	   // short of what was asked for
 	double ns_per_op;
 	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
 	double contended; // the share of a profile's time in which others had its CPU

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #define FEWEST_FOR_BOUNDS 3
+#define CLIP_DEVIATIONS 4
+#define DEVIATION_PER_MAD 1.4826 // for normal noise
 
 static int ascending(const void *left, const void *right)
 {
@@ -40,6 +42,18 @@ double location_variance(const double *figures, size_t count)
 	for (size_t i = 0; i < count; i++)
 		squares += (figures[i] - mean) * (figures[i] - mean);
 	return squares / (double)(count - 1);
+}
+
+double location_clipped_variance(const double *figures, size_t count)
+{
+	double median = location_median(figures, count);
+	g_autofree double *distances = g_new(double, count);
+	for (size_t i = 0; i < count; i++)
+		distances[i] = fabs(figures[i] - median);
+	double limit = CLIP_DEVIATIONS * DEVIATION_PER_MAD * location_median(distances, count);
+	for (size_t i = 0; i < count; i++)
+		distances[i] = CLAMP(figures[i] - median, -limit, limit);
+	return location_variance(distances, count);
 }
 
 // The kth lowest, from 1, of the averages of every two figures and of each with itself. They are

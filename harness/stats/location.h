@@ -13,3 +13,5 @@ struct interval location_interval(const double *figures, size_t count, double er
 
 double location_median(const double *figures, size_t count);   // of one figure or more
 double location_variance(const double *figures, size_t count); // of two or more
+// The same, with wild figures pulled in to a few deviations from the median.
+double location_clipped_variance(const double *figures, size_t count);

@@ -246,6 +246,8 @@ static const struct field case_fields[] = {
 	CASE(is_unsteady, field_flag),
 	CASE(compiled_in_loop, field_flag),
 	CASE(iterations, field_amount),
+	CASE(horizon_iterations, field_amount),
+	CASE(horizon_was_cut, field_flag),
 	CASE(ns_per_op, field_amount),
 	CASE(ns_per_op_low, field_amount),
 	CASE(ns_per_op_high, field_amount),

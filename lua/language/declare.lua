@@ -22,6 +22,8 @@ local sorted_keys = require("language.repeatable").sorted_keys
 ---@field input? string|function
 ---@field iterations? string
 ---@field threshold? string
+---@field horizon? string
+---@field schedule? string
 ---@field home language.Home
 ---@field origin string
 
@@ -45,7 +47,8 @@ end
 
 local WORKER_KEYS = set_of "operations build run runtime cpus"
 local COMMAND_KEYS = set_of "operation build run runtime cpus"
-local SCENARIO_KEYS = set_of "name operations vary fixed skip input iterations threshold"
+local SCENARIO_KEYS =
+  set_of "name operations vary fixed skip input iterations threshold horizon schedule"
 local EXTEND_KEYS = set_of "scenario operations"
 local RUNTIMES = set_of(require("host").runtimes)
 local MOST_CPUS = 1024
@@ -235,6 +238,8 @@ function functions.scenario(spec, home)
   scenario.skip = spec.skip ~= nil and read_skip(spec.skip, values) or nil
   scenario.iterations = quantity_text(spec.iterations, "iterations")
   scenario.threshold = quantity_text(spec.threshold, "threshold")
+  scenario.horizon = quantity_text(spec.horizon, "horizon")
+  scenario.schedule = quantity_text(spec.schedule, "schedule")
   declared.scenarios[#declared.scenarios + 1] = scenario
 end
 

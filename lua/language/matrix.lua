@@ -220,7 +220,7 @@ local function add_scenario(scenario, expansion)
     check.fail(("vary gives %.0f combinations, and the limit is %d"):format(count, MOST_CASES))
   end
   write("declaration", scenario.origin, scenario.input and "1" or "0", scenario.iterations or "",
-    scenario.threshold or "", #expansion.names)
+    scenario.threshold or "", scenario.horizon or "", scenario.schedule or "", #expansion.names)
   vary_from(expansion, 1)
   for i, rule in ipairs(scenario.skip or NONE) do
     if not used[rule] then

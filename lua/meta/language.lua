@@ -29,6 +29,8 @@
 ---@field input? string|fun(params: table<string, any>): string A file's path, or the bytes.
 ---@field iterations? integer|string The default when none is typed: 120000 or "120k".
 ---@field threshold? string|0 The smallest change that matters, such as "2%".
+---@field horizon? integer|string How much of a process's life to time: 200000, "200k" or "2s".
+---@field schedule? "auto"|"turns"|"solo" Whether the two sides of a comparison take turns.
 ---@field [string] hot_path.UnknownKey
 
 ---@class (exact) hot_path.Extension

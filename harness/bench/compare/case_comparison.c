@@ -71,10 +71,67 @@ static void show_pair(void *context, double share_of_budget)
 		       compared->match->operation, compared->match->scenario);
 }
 
-// What a reader should know before trusting the figures.
-static void qualify(const struct paired_run_outcome *outcome, uint64_t budget_ns,
-		    struct case_change *change)
+static void explain_schedule(const struct paired_run_outcome *outcome, struct case_change *change)
 {
+	if (outcome->why_not_turns && outcome->schedule == SCHEDULE_SOLO)
+		case_change_explain(change, "Each side ran alone, because %s.",
+				    outcome->why_not_turns);
+	else if (outcome->why_not_turns)
+		case_change_explain(
+			change, "Turns cannot be trusted here, because %s. Use --schedule solo.",
+			outcome->why_not_turns);
+	if (!isnan(outcome->start_change))
+		case_change_explain(
+			change,
+			"The cost differs over a process's life: its first milliseconds "
+			"alone would show %+.1f%%.",
+			100 * outcome->start_change);
+}
+
+static void explain_horizon(struct case_change *change)
+{
+	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
+	if (base->horizon_was_cut)
+		case_change_explain(change,
+				    "The budget cut the horizon short at %s iterations, so a later "
+				    "cost would be missed. Raise --budget to cover it all.",
+				    quantity_count(base->horizon_iterations).text);
+	if (head->horizon_iterations != base->horizon_iterations)
+		case_change_explain(change,
+				    "The sides are so far apart that base was timed over %s "
+				    "iterations, and head over %s.",
+				    quantity_count(base->horizon_iterations).text,
+				    quantity_count(head->horizon_iterations).text);
+}
+
+static void explain_no_verdict(const struct paired_run_outcome *outcome, struct case_change *change)
+{
+	if (outcome->is_load_decisive) {
+		case_change_explain(
+			change,
+			"Other programs had %s of the machine, and that may have decided "
+			"the change. Compare again when it is idle, or use --metric "
+			"instructions.",
+			quantity_percent(outcome->crowded).text);
+		return;
+	}
+	if (outcome->why_not_turns && outcome->schedule == SCHEDULE_TURNS)
+		return;
+	g_autofree char *busy = g_strdup_printf(", while other programs had %s of the machine",
+						quantity_percent(outcome->crowded).text);
+	case_change_explain(
+		change,
+		"After %d pairs%s, the interval still holds the threshold; --budget %.0fs "
+		"should about halve it.",
+		outcome->pairs, outcome->crowded > NOTABLE_OTHER_LOAD ? busy : "",
+		ceil(4 * outcome->spent_ns / 1e9));
+}
+
+// What a reader should know before trusting the figures.
+static void qualify(const struct paired_run_outcome *outcome, struct case_change *change)
+{
+	explain_schedule(outcome, change);
+	explain_horizon(change);
 	for (enum side side = BASE; side < SIDES; side++)
 		if (change->sides[side]->is_unsteady)
 			case_change_explain(change,
@@ -89,44 +146,55 @@ static void qualify(const struct paired_run_outcome *outcome, uint64_t budget_ns
 		case_change_explain(change,
 				    "Other programs kept the machine busy, and the times of "
 				    "both sides include waiting behind them.");
-	if (outcome->verdict != VERDICT_INCONCLUSIVE)
-		return;
-	g_autofree char *busy = g_strdup_printf(", while other programs had %s of the machine",
-						quantity_percent(outcome->crowded).text);
-	case_change_explain(
-		change,
-		"After %d pairs%s, the interval still holds the threshold; --budget %gs "
-		"should about halve it.",
-		outcome->pairs, outcome->crowded > NOTABLE_OTHER_LOAD ? busy : "",
-		4 * (double)budget_ns / 1e9);
+	if (outcome->verdict == VERDICT_INCONCLUSIVE)
+		explain_no_verdict(outcome, change);
+}
+
+static struct paired_run_goal goal_of(struct case_comparison *compared)
+{
+	const struct comparer *comparer = compared->comparer;
+	enum schedule declared = compared->match->declared[HEAD]->schedule;
+	return (struct paired_run_goal){
+		.threshold = compared->change->threshold,
+		.cases = comparer->cases,
+		.budget_ns = comparer->settings->compare.budget_ns,
+		.horizon = { comparer->settings->compare.horizon, comparer->is_horizon_typed },
+		.schedule = declared && !comparer->is_schedule_typed
+				    ? declared
+				    : comparer->settings->compare.schedule,
+		.on_pair = show_pair,
+		.context = compared,
+	};
 }
 
 static struct error *compare_time(struct case_comparison *compared)
 {
 	const struct comparer *comparer = compared->comparer;
 	struct case_change *change = compared->change;
-	struct paired_run_goal goal = { change->threshold, comparer->cases,
-					comparer->settings->compare.budget_ns, show_pair,
-					compared };
+	struct pairing *pairing = &compared->case_pair.pairing;
+	struct paired_run_goal goal = goal_of(compared);
 	struct paired_run_outcome outcome;
-	TRY(paired_run_run(&compared->case_pair.pairing, &goal, change->sides, &outcome));
-	change->method = text_intern("turns");
+	TRY(paired_run_run(pairing, &goal, change->sides, &outcome));
+	change->method = text_intern(schedule_names[outcome.schedule]);
 	change->change = outcome.change;
 	change->verdict = outcome.verdict;
 	change->pairs = outcome.pairs;
-	qualify(&outcome, goal.budget_ns, change);
+	qualify(&outcome, change);
 	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
 		return NULL;
 
-	if (compared->case_pair.pairing.stuck_pages)
-		case_change_explain(change,
-				    "The code kept its place in memory, since %s. That alone can "
-				    "move a large program by several percent.",
-				    compared->case_pair.pairing.stuck_pages);
+	const char *stuck_pages =
+		pairing->solo[pairing->solo[HEAD].stuck_pages ? HEAD : BASE].stuck_pages;
+	if (stuck_pages)
+		case_change_explain(
+			change,
+			"Could not randomise where the code is loaded, because %s. That "
+			"alone can move a large program by several percent.",
+			stuck_pages);
 
 	// The verdict stands without its explanation.
-	struct error *err = culprit_search_run(&compared->case_pair.pairing, &outcome,
-					       comparer->settings, comparer->artifact_base, change);
+	struct error *err = culprit_search_run(pairing, &outcome, comparer->settings,
+					       comparer->artifact_base, change);
 	if (err && !interrupt_signal())
 		case_change_explain(change, "No culprits: %s",
 				    build_cache_failure_text(g_steal_pointer(&err)));
@@ -135,11 +203,12 @@ static struct error *compare_time(struct case_comparison *compared)
 
 static struct error *slower_pace(struct case_comparison *compared, double *ns_per_op)
 {
-	SCOPED(pair) struct pair pair = { 0 };
-	TRY(pair_open(&compared->case_pair.pairing, &pair));
-	*ns_per_op = fmax(compared->case_pair.pairing.ns_per_op[BASE],
-			  compared->case_pair.pairing.ns_per_op[HEAD]);
-	return pair_finish(&pair);
+	struct pairing *pairing = &compared->case_pair.pairing;
+	struct paired_run_goal goal = goal_of(compared);
+	struct process_times times[SIDES];
+	TRY(pairing_settle(pairing, goal.horizon, (double)goal.budget_ns / SIDES, times));
+	*ns_per_op = fmax(pairing->ns_per_op[BASE], pairing->ns_per_op[HEAD]);
+	return NULL;
 }
 
 static struct error *compare_count(struct case_comparison *compared)

@@ -10,6 +10,7 @@ struct comparer {
 	const struct settings *settings;
 	struct build_cache *builds;
 	enum metric metric;
+	bool is_horizon_typed, is_schedule_typed;
 	bool has_overrides;	   // then HEAD is not the only one to have edited its scenarios
 	size_t cases;		   // in the whole matrix
 	const char *artifact_base; // the folder whose .artifacts gets the stacks

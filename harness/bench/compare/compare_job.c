@@ -84,9 +84,11 @@ static struct error *measure_alone(const struct compare_request *request, enum m
 				   enum side side, GArray *matches, struct result *result)
 {
 	g_autoptr(GPtrArray) cases = g_ptr_array_new(), owners = g_ptr_array_new();
+	g_autofree double *horizons = g_new(double, matches->len);
 	for (guint i = 0; i < matches->len; i++) {
 		struct match *match = &g_array_index(matches, struct match, i);
 		if (match->declared[side] && match->stored[side_other(side)]) {
+			horizons[cases->len] = match->stored[side_other(side)]->horizon_iterations;
 			g_ptr_array_add(cases, (void *)match->declared[side]);
 			g_ptr_array_add(owners, match);
 		}
@@ -95,9 +97,13 @@ static struct error *measure_alone(const struct compare_request *request, enum m
 		return NULL;
 	struct bench_request bench = { .project = request->sides[side].project,
 				       .cases = cases,
+				       .is_horizon_typed = request->is_horizon_typed,
+				       .horizons = request->is_horizon_typed ? NULL : horizons,
 				       .metric = metric,
 				       .repeats_counts = true };
 	project_settings(bench.project)->run = request->settings->run;
+	if (request->is_horizon_typed)
+		project_settings(bench.project)->bench.horizon = request->settings->compare.horizon;
 	TRY(bench_job_run(&bench, result));
 	for (guint i = 0; i < owners->len; i++)
 		((struct match *)owners->pdata[i])->stored[side] = result->cases->pdata[i];
@@ -178,6 +184,8 @@ static struct error *compare_all(const struct compare_request *request, const GA
 		.settings = request->settings,
 		.builds = builds,
 		.metric = comparison->metric,
+		.is_horizon_typed = request->is_horizon_typed,
+		.is_schedule_typed = request->is_schedule_typed,
 		.has_overrides = *request->overrides != NULL,
 		.cases = (size_t)comparison->shard.matrix_cases,
 		.artifact_base = base,

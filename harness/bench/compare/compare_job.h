@@ -6,7 +6,8 @@
 struct compare_request {
 	const struct comparison_side *sides;
 	const struct settings *settings;
-	bool is_threshold_typed; // then it beats a scenario's
+	// What is typed beats what a scenario declares.
+	bool is_threshold_typed, is_horizon_typed, is_schedule_typed;
 	const char *const *patterns, *const *conditions, *const *overrides, *const *accepted;
 	char ***skipped; // as case_selection_choose takes it
 };

@@ -23,10 +23,19 @@
 // With n samples a side, a gain of g of the whole in a fifth of it stands g * sqrt(2.5 n) standard
 // errors high. This many over g squared makes that six.
 #define SAMPLES_FOR_A_WHOLE_CHANGE 15
+#define USUAL_LIMIT_NS (10 * NS_PER_S)
+#define SHORTEST_LIMIT_NS (2 * NS_PER_S)
 // How much of a change must lie outside the samples before that is said.
 #define NOTABLE_SHARE 0.33
 
 struct culprit_search {
+	struct pairing *pairing;
+	const struct settings *settings;
+	struct case_change *change;
+	const char *folder;
+	double samples_wanted; // of each side
+	uint64_t limit_ns;
+
 	struct pair pair;
 	struct artifact *artifacts[SIDES];
 	struct sample_pass *passes[SIDES];
@@ -57,46 +66,25 @@ static struct error *make_folder(const char *artifact_base, const struct case_ch
 	return file_write_in(parent, ".gitignore", everything);
 }
 
-static struct error *start(struct culprit_search *search, const struct settings *settings,
-			   const char *folder)
+static struct error *start(struct culprit_search *search, enum side side)
 {
+	const struct settings *settings = search->settings;
 	uint64_t highest = sampler_highest_frequency();
 	struct sampler_spec spec = { .frequency_hz = settings->profile.frequency_hz,
 				     .stack_size = settings->profile.stack_size,
 				     .shares_memory = true };
 	if (!spec.frequency_hz)
 		spec.frequency_hz = MIN(FREQUENCY_HZ, highest);
-	cpus_avoid(&search->pair.pairing->cpus);
-	for (enum side side = BASE; side < SIDES; side++) {
-		g_autofree char *path = g_build_filename(folder, side_names[side], NULL);
-		TRY(artifact_begin(path, &search->artifacts[side]));
-		TRY(sample_pass_start(search->pair.workers[side], spec,
-				      artifact_folder(search->artifacts[side]),
-				      &search->passes[side]));
-	}
-	return NULL;
+	cpus_avoid(&search->pairing->cpus);
+	g_autofree char *path = g_build_filename(search->folder, side_names[side], NULL);
+	TRY(artifact_begin(path, &search->artifacts[side]));
+	return sample_pass_start(search->pair.workers[side], spec,
+				 artifact_folder(search->artifacts[side]), &search->passes[side]);
 }
 
-static struct error *take_turns(struct culprit_search *search, double change, uint64_t budget_ns)
+static struct error *keep(struct culprit_search *search, enum side side)
 {
-	double wanted = fmax(SAMPLES_FOR_A_WHOLE_CHANGE / (change * change), SAMPLES_WANTED);
-	uint64_t sizes[SIDES], deadline_ns = clock_now_ns() + MAX(budget_ns, 2 * NS_PER_S);
-	pair_turn_sizes(search->pair.pairing, TURN_NS, sizes);
-	do {
-		enum side side = side_at_random();
-		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
-			struct batch batch;
-			TRY(sample_pass_run(search->passes[side], sizes[side], &batch));
-			worker_pause(search->pair.workers[side]);
-		}
-	} while ((double)(sample_pass_samples(search->passes[BASE]) +
-			  sample_pass_samples(search->passes[HEAD])) < SIDES * wanted &&
-		 clock_now_ns() < deadline_ns);
-	return NULL;
-}
-
-static struct error *keep(struct culprit_search *search, enum side side, struct case_change *change)
-{
+	struct case_change *change = search->change;
 	struct measurement *measurement = change->sides[side];
 	TRY(sample_pass_finish(search->passes[side], &change->profiles[side],
 			       &measurement->sampling));
@@ -106,10 +94,52 @@ static struct error *keep(struct culprit_search *search, enum side side, struct 
 		.title = title,
 		.profile = change->profiles[side],
 		.measurement = measurement,
-		.source_root = search->pair.pairing->launches[side]->bench_case->program->root,
+		.source_root = search->pairing->launches[side]->bench_case->program->root,
 	};
 	TRY(reports_write(artifact_folder(search->artifacts[side]), &subject));
 	return artifact_finish(search->artifacts[side]);
+}
+
+static double samples_of(const struct culprit_search *search, enum side side)
+{
+	return (double)sample_pass_samples(search->passes[side]);
+}
+
+// Both schedules cover the horizon at least, or they could miss a late cost.
+static struct error *sample_in_turns(struct culprit_search *search)
+{
+	TRY(pair_open(search->pairing, &search->pair));
+	for (enum side side = BASE; side < SIDES; side++)
+		TRY(start(search, side));
+	struct turn_plan plan = pairing_turns(search->pairing, TURN_NS);
+	uint64_t deadline_ns = clock_now_ns() + search->limit_ns;
+	for (uint64_t round = 0;
+	     round < plan.rounds || (samples_of(search, BASE) + samples_of(search, HEAD) <
+					     SIDES * search->samples_wanted &&
+				     clock_now_ns() < deadline_ns);
+	     round++) {
+		enum side side = side_at_random();
+		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
+			struct batch batch;
+			TRY(sample_pass_run(search->passes[side], plan.sizes[side], &batch));
+			worker_pause(search->pair.workers[side]);
+		}
+	}
+	TRY(keep(search, BASE));
+	return keep(search, HEAD);
+}
+
+static struct error *sample_alone(struct culprit_search *search, enum side side)
+{
+	struct solo_run *solo = &search->pairing->solo[side];
+	TRY(solo_run_start(solo, &search->pair.workers[side]));
+	TRY(start(search, side));
+	uint64_t deadline_ns = clock_now_ns() + search->limit_ns / SIDES;
+	struct batch batch;
+	do
+		TRY(sample_pass_run(search->passes[side], solo->iterations, &batch));
+	while (samples_of(search, side) < search->samples_wanted && clock_now_ns() < deadline_ns);
+	return keep(search, side);
 }
 
 // The samples give shares. What they are shares of comes from the timed pairs, which is far more
@@ -138,7 +168,7 @@ static void weigh(const struct paired_run_outcome *outcome, struct case_change *
 				    quantity_duration(fabs(kernel)).text);
 }
 
-// Or the interpreter's loop would be to blame for every change.
+// Or the interpreter's loop would be named for every change.
 static void see_past_interpreter(struct case_change *change)
 {
 	for (enum side side = BASE; side < SIDES; side++) {
@@ -180,14 +210,23 @@ struct error *culprit_search_run(struct pairing *pairing, const struct paired_ru
 				 struct case_change *change)
 {
 	TRY(access_check(NULL));
-	SCOPED(culprit_search) struct culprit_search search = { 0 };
 	g_autofree char *folder = NULL;
 	TRY(make_folder(artifact_base, change, &folder));
-	TRY(pair_open(pairing, &search.pair));
-	TRY(start(&search, settings, folder));
-	TRY(take_turns(&search, change->change.value, settings->compare.budget_ns));
-	for (enum side side = BASE; side < SIDES; side++)
-		TRY(keep(&search, side, change));
+	uint64_t budget_ns = settings->compare.budget_ns;
+	SCOPED(culprit_search)
+	struct culprit_search search = {
+		.pairing = pairing,
+		.settings = settings,
+		.change = change,
+		.folder = folder,
+		.samples_wanted = fmax(SAMPLES_FOR_A_WHOLE_CHANGE / pow(change->change.value, 2),
+				       SAMPLES_WANTED),
+		.limit_ns = budget_ns ? MAX(budget_ns, SHORTEST_LIMIT_NS) : USUAL_LIMIT_NS,
+	};
+	if (outcome->schedule == SCHEDULE_TURNS)
+		TRY(sample_in_turns(&search));
+	for (enum side side = BASE; side < SIDES && outcome->schedule == SCHEDULE_SOLO; side++)
+		TRY(sample_alone(&search, side));
 	change->stacks_folder = text_intern(folder);
 
 	weigh(outcome, change);

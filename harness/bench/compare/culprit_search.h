@@ -1,4 +1,5 @@
-// Explains a change in time: samples both sides in turns, and names the functions behind it.
+// Explains a change in time: samples both sides as they were timed, and names the functions behind
+// it.
 #pragma once
 
 #include "bench/timing/paired_run.h"

@@ -90,6 +90,19 @@ static bool estimate_time(size_t cases, struct case_change *change)
 						  (const double *)after->data, after->len, cases);
 	case_change_explain(change, "Not measured in turns, so the interval is wide.");
 	allow_for_drift(change);
+	if (isnan(base->horizon_iterations) != isnan(head->horizon_iterations))
+		case_change_explain(
+			change,
+			"%s was saved with no horizon, and timed only the start of each "
+			"process. Save it again if its costs come late or grow.",
+			side_names[isnan(base->horizon_iterations) ? BASE : HEAD]);
+	else if (fabs(log(head->horizon_iterations / base->horizon_iterations)) > 0)
+		case_change_explain(
+			change,
+			"Base was timed over %s iterations, and head over %s. Give both "
+			"one --horizon if their costs come late or grow.",
+			quantity_count(base->horizon_iterations).text,
+			quantity_count(head->horizon_iterations).text);
 	return true;
 }
 

@@ -15,6 +15,7 @@
 
 #include <math.h>
 
+#define HORIZON_NS (12 * NS_PER_MS) // its worker has no later costs
 #define WORKER_TIMEOUT_NS (60 * NS_PER_S)
 #define MOST_STEAL 0.01
 #define WANTED_RESOLUTION 0.01
@@ -135,7 +136,11 @@ static struct error *compare_identical(uint64_t budget_ns, struct doctor_report 
 	SCOPED(pairing) struct pairing pairing = { .launches = { launch, launch } };
 	struct measurement *sides[SIDES] = { measurement_new(&noise), measurement_new(&noise) };
 	// No interval fits inside a threshold of 0, so the whole budget is used.
-	struct paired_run_goal goal = { .threshold = 0, .cases = 1, .budget_ns = budget_ns };
+	struct paired_run_goal goal = { .threshold = 0,
+					.cases = 1,
+					.budget_ns = budget_ns,
+					.horizon.horizon.duration_ns = HORIZON_NS,
+					.schedule = SCHEDULE_TURNS };
 	struct paired_run_outcome outcome;
 	struct error *err = paired_run_run(&pairing, &goal, sides, &outcome);
 	measurement_free(sides[BASE]);

@@ -8,21 +8,25 @@
 #include "bench/passes/digest.h"
 #include "bench/timing/case_pair.h"
 #include "bench/timing/paired_run.h"
-#include "bench/timing/single_run.h"
+#include "bench/worker/batch.h"
 #include "probe/host.h"
 #include "probe/other_load.h"
 #include "runtime/runtime.h"
+#include "stats/estimate.h"
 
 #define MOST_PROCESSES 10
 #define FEWEST_PROCESSES 3
 #define MANAGED_PROCESSES 5 // each takes a second or so to warm
+#define USUAL_BUDGET_NS 2e9
 // The cases of a block take turns, a process at a time, so that a slow spell of the machine
 // widens every interval and does not shift a few.
 #define CASES_IN_A_BLOCK 16
 
 struct entry {
 	struct launch *launch;
-	struct single_run run;
+	struct solo_run run;
+	double spent_ns;
+	bool includes_others;		 // a time holds waiting behind other programs
 	struct measurement *measurement; // the result's
 };
 
@@ -37,25 +41,68 @@ struct job {
 static void entry_clear(void *pointer)
 {
 	struct entry *entry = pointer;
-	single_run_cleanup(&entry->run);
+	solo_run_cleanup(&entry->run);
 	launch_free(entry->launch);
+}
+
+static void add_process(struct entry *entry, const struct process_times *times)
+{
+	struct measurement *measurement = entry->measurement;
+	const struct solo_run *run = &entry->run;
+	entry->includes_others |= !batch_time_is_own(&times->total, solo_run_is_alone(run));
+	double ns_per_op = process_times_per_op(times);
+	GArray *figures = g_array_append_val(measurement->process_ns_per_op, ns_per_op);
+	struct interval level = estimate_level((const double *)figures->data, figures->len);
+	measurement->ns_per_op = level.value;
+	measurement->ns_per_op_low = level.low;
+	measurement->ns_per_op_high = level.high;
+	measurement->gauge_ns =
+		(fmax(measurement->gauge_ns, 0) * (figures->len - 1) + times->calibration_ns) /
+		figures->len;
+	measurement->peak_rss_bytes = fmax(measurement->peak_rss_bytes, times->peak_rss_bytes);
+	solo_run_describe(run, measurement);
+	pace_describe(&times->pace, measurement);
+	batch_add(&times->total, measurement);
+}
+
+static bool wants_another_process(const struct job *job, const struct entry *entry)
+{
+	guint processes = entry->measurement->process_ns_per_op->len;
+	if (processes < FEWEST_PROCESSES)
+		return true;
+	// Its warm-up is not charged to the budget.
+	bool is_managed = runtime_warms_slowly(entry->launch->bench_case->program);
+	if (is_managed && processes >= MANAGED_PROCESSES)
+		return false;
+	uint64_t budget_ns = job->settings->bench.budget_ns;
+	return entry->spent_ns < (budget_ns ? (double)budget_ns : USUAL_BUDGET_NS);
 }
 
 static struct error *time_a_process(struct job *job, struct entry *entry)
 {
-	const struct measurement *so_far = entry->measurement;
-	double budget_ns = (double)job->settings->bench.budget_ns;
-	if (so_far->process_ns_per_op->len >= FEWEST_PROCESSES &&
-	    so_far->iterations * so_far->ns_per_op > 2 * budget_ns)
+	if (!wants_another_process(job, entry))
 		return NULL;
-	// Half of the budget goes on starting and warming the processes, unless that is slow.
-	double duration_ns = budget_ns / 2 / MOST_PROCESSES;
-	if (runtime_warms_slowly(entry->launch->bench_case->program)) {
-		if (so_far->process_ns_per_op->len >= MANAGED_PROCESSES)
-			return NULL;
-		duration_ns = budget_ns / MANAGED_PROCESSES;
-	}
-	return single_run_process(&entry->run, duration_ns, entry->measurement);
+	struct process_times times;
+	TRY(solo_run_process(&entry->run, entry->measurement->counters, &times));
+	entry->spent_ns += times.total.elapsed_ns;
+	add_process(entry, &times);
+	return NULL;
+}
+
+static struct horizon_setting horizon_of(const struct job *job)
+{
+	return (struct horizon_setting){ job->settings->bench.horizon,
+					 job->request->is_horizon_typed };
+}
+
+static struct horizon_plan plan_of(const struct job *job, guint index, const struct launch *launch)
+{
+	double longest_ns = (double)job->settings->bench.budget_ns / FEWEST_PROCESSES;
+	const double *horizons = job->request->horizons;
+	if (!horizons || !(horizons[index] >= 1))
+		return horizon_plan_of(launch, horizon_of(job), longest_ns);
+	struct horizon_setting saved = { { .iterations = (uint64_t)horizons[index] }, true };
+	return horizon_plan_of(launch, saved, 0);
 }
 
 static struct error *take_turns(struct job *job, const struct bench_case *const cases[SIDES],
@@ -71,7 +118,9 @@ static struct error *take_turns(struct job *job, const struct bench_case *const 
 	SCOPED(measurement) struct measurement *head = measurement_new(NULL);
 	struct paired_run_goal goal = { .threshold = NAN,
 					.cases = 1,
-					.budget_ns = job->settings->bench.budget_ns };
+					.budget_ns = job->settings->bench.budget_ns,
+					.horizon = horizon_of(job),
+					.schedule = cases[HEAD]->schedule };
 	return paired_run_run(&case_pair.pairing, &goal, (struct measurement *[]){ base, head },
 			      outcome);
 }
@@ -183,9 +232,11 @@ static struct error *run_block(struct job *job, guint first, struct result *resu
 		TRY(note_failure(&entry,
 				 build_cache_launch(job->builds, request->project, request->project,
 						    bench_case, &entry.launch)));
-		entry.run.launch = entry.launch;
-		if (entry.launch)
+		if (entry.launch) {
+			entry.run.launch = entry.launch;
+			entry.run.plan = plan_of(job, i, entry.launch);
 			build_cache_describe(entry.launch, entry.measurement);
+		}
 		g_array_append_val(entries, entry);
 	}
 	struct other_load_mark mark = other_load_mark();
@@ -194,7 +245,7 @@ static struct error *run_block(struct job *job, guint first, struct result *resu
 	double crowded = other_load_since(mark);
 	for (guint i = 0; i < entries->len; i++) {
 		struct entry *entry = &g_array_index(entries, struct entry, i);
-		entry->measurement->crowded = entry->run.includes_others ? crowded : NAN;
+		entry->measurement->crowded = entry->includes_others ? crowded : NAN;
 	}
 	return for_each(job, entries, steps_of_the_rest(request), measure_the_rest);
 }

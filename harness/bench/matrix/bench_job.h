@@ -10,8 +10,11 @@ struct bench_request {
 	const GPtrArray *cases; // of const struct bench_case
 	const char *const *overrides;
 	const char *relative_to; // an operation, or NULL
-	enum metric metric;	 // instructions are counted only if this asks for them
-	bool repeats_counts;	 // of that metric, to learn whether they are exact
+	bool is_horizon_typed;	 // then it beats a scenario's
+	// For each case, the iterations that it must be timed over, or NAN. May be NULL.
+	const double *horizons;
+	enum metric metric;  // instructions are counted only if this asks for them
+	bool repeats_counts; // of that metric, to learn whether they are exact
 };
 
 // Adds a measurement for each case, and the host, to the result. A case that cannot be measured

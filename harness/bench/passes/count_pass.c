@@ -3,8 +3,8 @@
 #include "bench/worker/batch.h"
 #include "probe/counters.h"
 
-struct error *count_batch(struct worker *worker, uint64_t iterations, const GArray *events,
-			  struct batch *batch, GArray *totals)
+static struct error *count_batch(struct worker *worker, uint64_t iterations, const GArray *events,
+				 struct batch *batch, GArray *totals)
 {
 	SCOPED(counters) struct counters *counters = NULL;
 	TRY(counters_open(worker_target(worker), events, false, &counters));

@@ -7,7 +7,3 @@
 // Fills in the iterations, the time and the counters. `events` is an array of struct event.
 struct error *count_pass(struct worker *worker, uint64_t iterations, const GArray *events,
 			 struct measurement *measurement);
-
-// The batch alone. `totals` gets a struct counter for each event.
-struct error *count_batch(struct worker *worker, uint64_t iterations, const GArray *events,
-			  struct batch *batch, GArray *totals);

@@ -99,6 +99,8 @@ static struct error *read_declaration(struct reader *reader)
 	shared->has_input = next_count(reader);
 	const char *iterations = next_text(reader);
 	const char *threshold = next_text(reader);
+	const char *horizon = next_text(reader);
+	const char *schedule = next_text(reader);
 	shared->param_count = next_count(reader);
 	if (*iterations)
 		TRY(error_wrap(quantity_parse_count(iterations, &shared->iterations),
@@ -106,6 +108,12 @@ static struct error *read_declaration(struct reader *reader)
 	if (*threshold)
 		TRY(error_wrap(quantity_parse_percent(threshold, &shared->threshold),
 			       "%s: threshold", shared->origin));
+	if (*horizon)
+		TRY(error_wrap(horizon_parse(horizon, &shared->horizon), "%s: horizon",
+			       shared->origin));
+	if (*schedule)
+		TRY(error_wrap(schedule_parse(schedule, &shared->schedule), "%s: schedule",
+			       shared->origin));
 	return NULL;
 }
 

@@ -113,8 +113,9 @@ static void add_program(GPtrArray *files, const char *root, const char *name)
 		add_libraries(files, root, path);
 }
 
-static void add_command(GPtrArray *files, const struct launch *launch)
+GPtrArray *fresh_pages_files(const struct launch *launch)
 {
+	GPtrArray *files = g_ptr_array_new_with_free_func(own_file_free);
 	const struct program *program = launch->bench_case->program;
 	for (char **word = launch->argv; program->is_command && *word; word++) {
 		add_program(files, program->root, *word);
@@ -123,13 +124,6 @@ static void add_command(GPtrArray *files, const struct launch *launch)
 		for (char **part = parts; *part && parts[1]; part++)
 			add_program(files, program->root, *part);
 	}
-}
-
-GPtrArray *fresh_pages_files(const struct launch *const *launches, size_t count)
-{
-	GPtrArray *files = g_ptr_array_new_with_free_func(own_file_free);
-	for (size_t i = 0; i < count; i++)
-		add_command(files, launches[i]);
 	return files;
 }
 

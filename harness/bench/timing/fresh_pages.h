@@ -9,9 +9,9 @@
 // the system's. False if the kernel forbids that. A command's launcher is left alone.
 bool fresh_pages_copy(const struct worker *worker);
 
-// The programs in their projects that commands' words name, and the libraries there that those
-// link. The caller frees the array, to which a worker adds nothing.
-GPtrArray *fresh_pages_files(const struct launch *const *launches, size_t count);
+// The programs in its project that a command's words name, and the libraries there that those link.
+// The caller frees the array, which is empty for a worker.
+GPtrArray *fresh_pages_files(const struct launch *launch);
 
 // Has the kernel forget those files, and read them into other pages. A file that is in use stays
 // where it is. So does one on a tmpfs, which gives false.

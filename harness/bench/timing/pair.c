@@ -1,32 +1,26 @@
 #include "bench/timing/pair.h"
 
 #include "base/clock.h"
-#include "bench/timing/fresh_pages.h"
-#include "bench/worker/batch.h"
 #include "bench/worker/cpus.h"
 #include "runtime/runtime.h"
 
-#include <math.h>
-
-#define FIRST_WARM_UP_NS (20 * NS_PER_MS)
-#define LATER_WARM_UP_NS (2.0 * NS_PER_MS)
-#define MOST_RATIO_FOR_EQUAL_TURNS 4
+// From here on, the two sides set up at the same time.
+#define SLOW_SET_UP_NS 100e6
+// An iteration this long hides a cold start.
+#define LONG_ITERATION_NS 20e6
+// An impatient pair allows this much, and so many times what a whole process took alone.
+#define LEAST_PATIENCE_NS 1e9
+#define PATIENCE_IN_LIVES 3
 
 static const struct program *program_of(const struct pairing *pairing, enum side side)
 {
 	return pairing->launches[side]->bench_case->program;
 }
 
-static struct error *start(struct pair *pair, enum side side, const cpu_set_t *cpus)
-{
-	pair->pairing->at_fault = side;
-	return worker_start(pair->pairing->launches[side], (struct worker_options){ .cpus = cpus },
-			    &pair->workers[side]);
-}
-
 void pairing_cleanup(struct pairing *pairing)
 {
-	g_clear_pointer(&pairing->own_files, g_ptr_array_unref);
+	for (enum side side = BASE; side < SIDES; side++)
+		solo_run_cleanup(&pairing->solo[side]);
 }
 
 bool pairing_warms_slowly(const struct pairing *pairing)
@@ -35,117 +29,170 @@ bool pairing_warms_slowly(const struct pairing *pairing)
 	       runtime_warms_slowly(program_of(pairing, HEAD));
 }
 
-static void settle(struct pairing *pairing, const struct pair *pair, const cpu_set_t *declared)
+bool pairing_is_of_commands(const struct pairing *pairing)
 {
-	const struct pace *paces = pair->paces;
-	bool is_parallel = paces[BASE].is_parallel || paces[HEAD].is_parallel;
-	bool is_pinned = program_of(pairing, HEAD)->cpus == CPUS_AUTO && !is_parallel;
-	pairing->cpus = is_pinned ? cpus_current(pair->workers[HEAD]) : *declared;
-	pairing->is_alone_on_one_cpu = CPU_COUNT(&pairing->cpus) == 1 &&
-				       !paces[BASE].has_children && !paces[HEAD].has_children;
-	for (enum side side = BASE; side < SIDES; side++)
-		pairing->ns_per_op[side] = paces[side].ns_per_op;
-	pairing->is_settled = true;
+	return program_of(pairing, BASE)->is_command && program_of(pairing, HEAD)->is_command;
 }
 
-static struct error *warm_in_turn(struct pair *pair, enum side side, const cpu_set_t *cpus)
+static struct error *run_alone(struct pairing *pairing, enum side side,
+			       struct process_times times[SIDES])
+{
+	pairing->at_fault = side;
+	return solo_run_process(&pairing->solo[side], NULL, &times[side]);
+}
+
+// An iteration is a whole run for some commands, and not for any other program.
+static bool counts_runs(const struct pairing *pairing, enum side side)
+{
+	return program_of(pairing, side)->is_command && !pairing->launches[side]->runs_once;
+}
+
+struct error *pairing_settle(struct pairing *pairing, struct horizon_setting horizon,
+			     double longest_ns, struct process_times times[SIDES])
+{
+	struct solo_run *base = &pairing->solo[BASE], *head = &pairing->solo[HEAD];
+	for (enum side side = BASE; side < SIDES; side++) {
+		pairing->solo[side].launch = pairing->launches[side];
+		pairing->solo[side].plan =
+			horizon_plan_of(pairing->launches[side], horizon, longest_ns);
+	}
+	struct horizon_plan asked = base->plan;
+	TRY(run_alone(pairing, BASE, times));
+	if (counts_runs(pairing, BASE) == counts_runs(pairing, HEAD))
+		head->plan = horizon_plan_of_head(asked, base->iterations, times[BASE].time_ns);
+	head->cpus = base->cpus;
+	TRY(run_alone(pairing, HEAD, times));
+
+	pairing->cpus = CPU_COUNT(&base->cpus) > CPU_COUNT(&head->cpus) ? base->cpus : head->cpus;
+	base->cpus = head->cpus = pairing->cpus;
+	pairing->is_alone_on_one_cpu = solo_run_is_alone(base) && solo_run_is_alone(head);
+	base->pace.has_children = head->pace.has_children |= base->pace.has_children;
+	for (enum side side = BASE; side < SIDES; side++)
+		pairing->ns_per_op[side] = process_times_per_op(&times[side]);
+	return NULL;
+}
+
+struct error *pairing_run_alone(struct pairing *pairing, struct process_times times[SIDES])
+{
+	enum side first = side_at_random();
+	TRY(run_alone(pairing, first, times));
+	return run_alone(pairing, side_other(first), times);
+}
+
+struct turn_plan pairing_turns(const struct pairing *pairing, double turn_ns)
+{
+	if (pairing->launches[BASE]->runs_once || pairing->launches[HEAD]->runs_once)
+		turn_ns = INFINITY;
+	else if (counts_runs(pairing, BASE) || counts_runs(pairing, HEAD))
+		turn_ns = 0;
+	uint64_t iterations[SIDES] = { pairing->solo[BASE].iterations,
+				       pairing->solo[HEAD].iterations };
+	return horizon_plan_turns(iterations, pairing->ns_per_op, turn_ns);
+}
+
+static struct error *begin(struct pair *pair, enum side side, const cpu_set_t *cpus)
+{
+	struct pairing *pairing = pair->pairing;
+	struct worker_options options = { .cpus = cpus };
+	if (pair->is_impatient)
+		options.timeout_ns = (uint64_t)(LEAST_PATIENCE_NS +
+						PATIENCE_IN_LIVES * pairing->solo[side].life_ns);
+	pairing->at_fault = side;
+	return worker_begin(pairing->launches[side], options, &pair->workers[side]);
+}
+
+static struct error *await_ready(struct pair *pair, enum side side)
+{
+	pair->pairing->at_fault = side;
+	TRY(worker_await_ready(pair->workers[side]));
+	worker_pause(pair->workers[side]);
+	return NULL;
+}
+
+static struct error *start_in_turn(struct pair *pair, enum side side)
 {
 	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
-		TRY(start(pair, side, cpus));
-		struct pace *pace = &pair->paces[side];
-		pace->run_size = pair->pairing->run_size;
-		TRY(warm_up_for_turns(pair->workers[side], FIRST_WARM_UP_NS, pace));
-		worker_pause(pair->workers[side]);
-		pair->pairing->run_size = pace->run_size;
+		TRY(begin(pair, side, &pair->pairing->cpus));
+		TRY(await_ready(pair, side));
 	}
 	return NULL;
 }
 
-static struct error *warm_at_once(struct pair *pair, enum side first, const cpu_set_t *cpus)
+// On all the CPUs that they may use. A runtime also sizes itself by those that it starts on, and
+// compiles on the spare ones.
+static struct error *start_at_once(struct pair *pair, enum side first)
 {
-	enum side order[SIDES] = { first, side_other(first) };
+	cpu_set_t cpus;
+	TRY(cpus_declared(program_of(pair->pairing, HEAD), &cpus));
+	TRY(begin(pair, first, &cpus));
+	TRY(begin(pair, side_other(first), &cpus));
+	TRY(await_ready(pair, first));
+	return await_ready(pair, side_other(first));
+}
+
+static struct error *warm_managed(struct pair *pair, enum side side)
+{
+	enum side order[SIDES];
 	struct worker *workers[SIDES];
-	for (int i = 0; i < SIDES; i++) {
-		TRY(start(pair, order[i], cpus));
-		workers[i] = pair->workers[order[i]];
+	int count = 0;
+	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
+		if (!runtime_warms_slowly(program_of(pair->pairing, side)))
+			continue;
+		order[count] = side;
+		workers[count++] = pair->workers[side];
 	}
 	struct pace paces[SIDES];
 	int at_fault;
-	struct error *err = warm_up_together(workers, SIDES, paces, &at_fault);
+	struct error *err = warm_up_together(workers, count, paces, &at_fault);
 	if (err)
 		pair->pairing->at_fault = order[at_fault];
-	for (int i = 0; i < SIDES && !err; i++)
+	for (int i = 0; i < count && !err; i++)
 		pair->paces[order[i]] = paces[i];
 	return err;
 }
 
-static void copy_pages(struct pair *pair, enum side side)
+// Sides with one horizon get the same iterations, which keeps them in step.
+static struct error *warm_briefly(struct pair *pair, enum side side, bool is_again)
 {
-	for (int i = 0; i < SIDES; i++, side = side_other(side))
-		if (!fresh_pages_copy(pair->workers[side]))
-			pair->pairing->stuck_pages = "a worker may not be written to through /proc";
-}
-
-// The first pair runs free, to show how many CPUs it wants and how fast it is. So does every
-// managed one: a runtime sizes itself by the CPUs that it starts on, and compiles on the spare
-// ones.
-static struct error *open_free(struct pairing *pairing, struct pair *pair)
-{
-	pairing->at_fault = HEAD;
-	cpu_set_t cpus;
-	TRY(cpus_declared(program_of(pairing, HEAD), &cpus));
-	bool at_once = runtime_warms_slowly(program_of(pairing, BASE)) &&
-		       runtime_warms_slowly(program_of(pairing, HEAD));
-	TRY((at_once ? warm_at_once : warm_in_turn)(pair, side_at_random(), &cpus));
-	if (!pairing->is_settled)
-		settle(pairing, pair, &cpus);
-	for (enum side side = BASE; side < SIDES; side++)
-		cpus_confine(pair->workers[side], &pairing->cpus);
-	copy_pages(pair, side_at_random());
-	return NULL;
-}
-
-// For a random time, so that the pairs do not all meet a periodic cost at the same phase. Warming
-// `again` is left out where one iteration is long enough to hide a cold start.
-static struct error *warm_briefly(struct pair *pair, enum side side, bool again)
-{
-	uint64_t sizes[SIDES];
-	pair_turn_sizes(pair->pairing, LATER_WARM_UP_NS / 2 * g_random_double_range(0.5, 1.5),
-			sizes);
+	const struct solo_run *solo = pair->pairing->solo;
+	uint64_t sizes[SIDES] = { solo_run_brief_warm_up(&solo[BASE]),
+				  solo_run_brief_warm_up(&solo[HEAD]) };
+	if (solo[BASE].iterations == solo[HEAD].iterations && sizes[BASE] && sizes[HEAD])
+		sizes[HEAD] = sizes[BASE];
 	struct batch batch;
 	for (int i = 0; i < SIDES; i++, side = side_other(side))
-		if (!program_of(pair->pairing, side)->is_command &&
-		    !(again && pair->pairing->ns_per_op[side] > FIRST_WARM_UP_NS))
-			TRY(pair_turn(pair, side, sizes[side], NULL, &batch));
+		if (sizes[side] && !(is_again && solo[side].pace.ns_per_op > LONG_ITERATION_NS))
+			TRY(pair_turn(pair, side, sizes[side], &batch));
 	return NULL;
-}
-
-static struct error *open_confined(struct pairing *pairing, struct pair *pair)
-{
-	enum side side = side_at_random();
-	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
-		TRY(start(pair, side, &pairing->cpus));
-		worker_pause(pair->workers[side]);
-	}
-	TRY(warm_briefly(pair, side, false));
-	// Only now are the loop's pages in use. Their copies are not yet in the CPU's caches.
-	copy_pages(pair, side);
-	return warm_briefly(pair, side, true);
 }
 
 struct error *pair_open(struct pairing *pairing, struct pair *pair)
 {
 	pair->pairing = pairing;
-	if (!pairing->own_files)
-		pairing->own_files = fresh_pages_files(pairing->launches, SIDES);
-	if (!fresh_pages_reload(pairing->own_files))
-		pairing->stuck_pages = "the command's files are on a tmpfs, and not on a disk";
-	TRY(pairing->is_settled && !pairing_warms_slowly(pairing) ? open_confined(pairing, pair)
-								  : open_free(pairing, pair));
+	struct solo_run *solo = pairing->solo;
+	for (enum side side = BASE; side < SIDES; side++)
+		solo_run_reload_files(&solo[side]);
+	enum side first = side_at_random();
+	bool is_managed = pairing_warms_slowly(pairing);
+	bool at_once =
+		is_managed || fmax(solo[BASE].setup_ns, solo[HEAD].setup_ns) > SLOW_SET_UP_NS;
+	TRY(at_once ? start_at_once(pair, first) : start_in_turn(pair, first));
+	TRY(is_managed ? warm_managed(pair, first) : warm_briefly(pair, first, false));
+
+	enum side side = side_at_random();
+	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
+		if (at_once)
+			cpus_confine(pair->workers[side], &pairing->cpus);
+		if (solo[side].pace.has_children)
+			worker_find_helpers(pair->workers[side]);
+		// Only now are the loop's pages in use.
+		solo_run_copy_pages(&solo[side], pair->workers[side]);
+	}
 	// On their CPU, the runner keeps it from going idle between turns, which on a virtual
 	// machine hands it back to the host.
 	cpus_join(&pairing->cpus);
-	return NULL;
+	// The copies are not yet in the CPU's caches.
+	return warm_briefly(pair, side, true);
 }
 
 void pair_cleanup(struct pair *pair)
@@ -155,24 +202,10 @@ void pair_cleanup(struct pair *pair)
 	cpus_avoid(NULL);
 }
 
-void pair_turn_sizes(const struct pairing *pairing, double turn_ns, uint64_t sizes[SIDES])
-{
-	const double *pace = pairing->ns_per_op;
-	bool are_alike = fabs(log(pace[HEAD] / pace[BASE])) < log(MOST_RATIO_FOR_EQUAL_TURNS);
-	for (enum side side = BASE; side < SIDES; side++) {
-		if (program_of(pairing, side)->is_command)
-			sizes[side] = pairing->launches[side]->runs_once ? pairing->run_size : 1;
-		else
-			sizes[side] = batch_iterations(
-				are_alike ? sqrt(pace[BASE] * pace[HEAD]) : pace[side], turn_ns);
-	}
-}
-
-struct error *pair_turn(struct pair *pair, enum side side, uint64_t iterations,
-			const struct pump *pump, struct batch *batch)
+struct error *pair_turn(struct pair *pair, enum side side, uint64_t iterations, struct batch *batch)
 {
 	pair->pairing->at_fault = side;
-	TRY(worker_run(pair->workers[side], iterations, pump, batch));
+	TRY(worker_run(pair->workers[side], iterations, NULL, batch));
 	worker_pause(pair->workers[side]);
 	return NULL;
 }

@@ -1,241 +1,422 @@
 #include "bench/timing/paired_run.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/quantity.h"
+#include "base/text.h"
 #include "bench/timing/same_code.h"
+#include "bench/timing/shared_files.h"
+#include "bench/timing/turns.h"
 #include "bench/worker/batch.h"
 #include "probe/other_load.h"
+#include "stats/load_check.h"
+#include "stats/location.h"
 #include "stats/sequence.h"
+#include "stats/turn_check.h"
 
-#include <math.h>
+#include <string.h>
 
-// The noise of a shared machine moves in milliseconds, and shorter turns see the same of it.
-#define SHORTEST_TURN_NS 200e3
+// With no budget set. Either grows by a few times the horizon.
+#define NATIVE_LIMIT_NS 20e9
+#define MANAGED_LIMIT_NS 90e9
+#define HORIZONS_IN_LIMIT 4
+// Each side runs the horizon alone and in turns, and the short pairs need their time too.
+#define HORIZONS_IN_BUDGET 6
+#define FEWEST_MANAGED_PAIRS 8
+
+#define SHORT_PAIR_NS 24e6
+#define SHORT_PAIR_SHARE_OF_START 0.1
+#define FEWEST_WINDOWS 4
 #define LONGEST_TURN_NS 20e6
-#define TURN_GROWTH 4
-// Turns are lengthened while they cost a side this much in lost cache.
-#define MOST_SLOWDOWN_BY_TURNS 1.08
-#define CHECK_BLOCKS 3
-#define CHECK_TURNS 4
 
-#define USUAL_PAIR_NS 24e6
-// So that a pair meets a cost that is paid once in a few hundred iterations.
-#define WANTED_ITERATIONS 400
-#define FEWEST_PAIRS 3
-// A budget buys this many pairs of a managed runtime.
-#define SLOW_START_PAIRS 8
-// Starting a pair counts against the budget up to this much. A slow runtime's warm-up does not.
-#define MOST_CHARGED_START_NS 60e6
+// The short pause shows timers that fire often. The long one, half a horizon, shows any other.
+#define SHORT_PAUSE_NS 5e6
+#define SHORT_PAUSES 10
+#define LONG_PAUSES 6
+#define LONGEST_PAUSE_NS 500e6
 
-// A change is not only called, but sized: to this much, or to a tenth of itself; with dear pairs,
-// to a half.
-#define WANTED_HALF_WIDTH 0.008
+struct timed_pair {
+	enum pair_kind kind;
+	struct process_times sides[SIDES];
+};
 
 struct paired_run {
 	struct pairing *pairing;
 	const struct paired_run_goal *goal;
-	struct measurement *const *sides;
-	enum first_look first_look;
-	uint64_t sizes[SIDES]; // of a turn; 0 until the first pair has chosen them
-	double spent_ns;
-	bool is_same_code;
-	struct batch totals[SIDES]; // for batch_time_is_own, which one short turn could fool
-	GArray *log_ratios, *cpu_ns_per_op[SIDES];
+	struct paired_run_outcome *outcome;
+	uint64_t began_ns;
+	struct sequence sequence;
+	GArray *timed; // of struct timed_pair: those that the sequence has
+	GArray *alone; // the same, of those that ran alone to check the turns
+
+	struct turn_plan turns; // zero until the first pair has chosen them
+	uint64_t short_rounds;
+	double clock_bias; // see turn_check_clock_bias
+	bool has_checked_turns;
 };
 
 static void paired_run_cleanup(struct paired_run *run)
 {
-	g_array_unref(run->log_ratios);
-	for (enum side side = BASE; side < SIDES; side++)
-		g_array_unref(run->cpu_ns_per_op[side]);
+	sequence_cleanup(&run->sequence);
+	g_array_unref(run->timed);
+	g_array_unref(run->alone);
 }
 
-static struct error *timed_turn(struct paired_run *run, struct pair *pair, enum side side,
-				double *time_ns, double *cpu_ns)
+static double spent_ns(const struct paired_run *run)
 {
-	struct batch batch;
-	TRY(pair_turn(pair, side, run->sizes[side], NULL, &batch));
-	*time_ns = batch_time_ns(&batch, run->pairing->is_alone_on_one_cpu);
-	run->totals[side].cpu_ns += batch.cpu_ns;
-	run->totals[side].thread_cpu_ns += batch.thread_cpu_ns;
-	run->totals[side].blocked += batch.blocked;
-	// The CPU clocks are read around the elapsed time, and so hold a little more.
-	*cpu_ns = fmin(batch.cpu_ns, *time_ns * CPU_COUNT(&run->pairing->cpus));
+	return (double)(clock_now_ns() - run->began_ns);
+}
+
+static double horizon_ns(const struct pairing *pairing, enum side side)
+{
+	return (double)pairing->solo[side].iterations * pairing->ns_per_op[side];
+}
+
+static double both_horizons_ns(const struct pairing *pairing)
+{
+	return horizon_ns(pairing, BASE) + horizon_ns(pairing, HEAD);
+}
+
+// Roughly what it takes to start, warm and end a pair.
+static double start_ns(const struct pairing *pairing)
+{
+	const struct solo_run *solo = pairing->solo;
+	double warm_up_ns = pairing_warms_slowly(pairing)
+				    ? solo[BASE].pace.warm_up_ns + solo[HEAD].pace.warm_up_ns
+				    : 0;
+	return fmax(solo[BASE].setup_ns, solo[HEAD].setup_ns) + warm_up_ns;
+}
+
+static double short_pair_ns(const struct pairing *pairing)
+{
+	struct turn_plan shortest = pairing_turns(pairing, SHORTEST_TURN_NS);
+	return fmax(fmax(SHORT_PAIR_NS, SHORT_PAIR_SHARE_OF_START * start_ns(pairing)),
+		    turns_round_ns(pairing, &shortest));
+}
+
+static double usual_threshold(const struct paired_run *run)
+{
+	return run->goal->threshold > 0 ? run->goal->threshold : 0.02;
+}
+
+static void begin_sequence(struct paired_run *run, enum schedule schedule)
+{
+	const struct pairing *pairing = run->pairing;
+	bool is_managed = pairing_warms_slowly(pairing);
+	double limit_ns = (is_managed ? MANAGED_LIMIT_NS : NATIVE_LIMIT_NS) +
+			  HORIZONS_IN_LIMIT * both_horizons_ns(pairing);
+	sequence_cleanup(&run->sequence);
+	g_array_set_size(run->timed, 0);
+	run->sequence = sequence_begin((struct sequence_goal){
+		.threshold = run->goal->threshold,
+		.cases = run->goal->cases,
+		.budget_ns = run->goal->budget_ns ? (double)run->goal->budget_ns : limit_ns,
+		.fewest_pairs = is_managed && run->goal->threshold >= 0 ? FEWEST_MANAGED_PAIRS : 0,
+		.has_short_pairs =
+			schedule == SCHEDULE_TURNS && !pairing_is_of_commands(pairing) &&
+			both_horizons_ns(pairing) >= FEWEST_WINDOWS * short_pair_ns(pairing),
+	});
+	run->outcome->schedule = schedule;
+}
+
+static void add_pair(struct paired_run *run, const struct timed_pair *timed,
+		     struct pair_figures figures, double cost_ns)
+{
+	g_array_append_vals(run->timed, timed, 1);
+	run->sequence.spent_ns = spent_ns(run) - cost_ns;
+	sequence_add(&run->sequence, timed->kind, figures, cost_ns);
+	if (run->goal->on_pair)
+		run->goal->on_pair(run->goal->context,
+				   run->sequence.spent_ns / run->sequence.goal.budget_ns);
+}
+
+static void G_GNUC_PRINTF(2, 3) distrust_turns(struct paired_run *run, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	g_autofree char *why = g_strdup_vprintf(format, args);
+	va_end(args);
+	if (!run->outcome->why_not_turns)
+		run->outcome->why_not_turns = text_intern(why);
+}
+
+static bool must_leave_turns(const struct paired_run *run)
+{
+	return run->outcome->why_not_turns && run->goal->schedule != SCHEDULE_TURNS;
+}
+
+static struct error *check_clocks(struct paired_run *run, struct pair *pair, double pause_ns,
+				  size_t pauses, double log_ratio)
+{
+	if (pairing_is_of_commands(run->pairing) || run->clock_bias ||
+	    turns_round_ns(run->pairing, &(struct turn_plan){ { 1, 1 }, 1 }) > 2 * pause_ns)
+		return NULL;
+	TRY(turns_find_clock_bias(pair, pause_ns, pauses, expm1(log_ratio), usual_threshold(run),
+				  &run->clock_bias));
+	if (run->clock_bias)
+		distrust_turns(
+			run,
+			"%s does more work after it has been stopped, as it would if a timer "
+			"drives it",
+			side_names[run->clock_bias > 0 ? HEAD : BASE]);
 	return NULL;
 }
 
-// Runs each side several turns in a row. The first comes after the other side's, and the last
-// after its own; the evidence is how much slower the first is, every time.
-static struct error *slowdown_by_turns(struct paired_run *run, struct pair *pair, double *slowdown)
+// What only a live pair can show, once its timing is over.
+static struct error *inspect(struct paired_run *run, struct pair *pair, enum pair_kind kind,
+			     double log_ratio)
 {
-	double least[SIDES] = { INFINITY, INFINITY };
-	for (int block = 0; block < CHECK_BLOCKS * SIDES; block++) {
-		enum side side = block % SIDES;
-		double times[CHECK_TURNS], cpu_ns;
-		for (int turn = 0; turn < CHECK_TURNS; turn++)
-			TRY(timed_turn(run, pair, side, &times[turn], &cpu_ns));
-		least[side] = fmin(least[side], times[0] / times[CHECK_TURNS - 1]);
+	if (!run->timed->len) {
+		run->outcome->is_same_code = same_code(pair->workers[BASE], pair->workers[HEAD]);
+		const char *path = shared_file(pair->workers[BASE], pair->workers[HEAD]);
+		if (path)
+			distrust_turns(run, "both sides use the file %s, and write to it", path);
+		return check_clocks(run, pair, SHORT_PAUSE_NS, SHORT_PAUSES, log_ratio);
 	}
-	*slowdown = fmax(least[BASE], least[HEAD]);
+	// A timer that fires rarely is not in the short pairs, and so calls for a second long one.
+	if (kind == PAIR_LONG && sequence_pairs(&run->sequence, PAIR_LONG) == 1)
+		return check_clocks(run, pair,
+				    fmin(horizon_ns(run->pairing, BASE) / 2, LONGEST_PAUSE_NS),
+				    LONG_PAUSES, log_ratio);
 	return NULL;
-}
-
-static double round_ns(const struct paired_run *run)
-{
-	return (double)run->sizes[BASE] * run->pairing->ns_per_op[BASE] +
-	       (double)run->sizes[HEAD] * run->pairing->ns_per_op[HEAD];
 }
 
 static struct error *choose_turns(struct paired_run *run, struct pair *pair)
 {
-	for (double turn_ns = SHORTEST_TURN_NS, slowdown;; turn_ns *= TURN_GROWTH) {
-		pair_turn_sizes(run->pairing, turn_ns, run->sizes);
-		turn_ns = round_ns(run) / SIDES;
-		if (worker_target(pair->workers[HEAD]).is_launcher ||
-		    turn_ns * TURN_GROWTH >
-			    fmin(LONGEST_TURN_NS, (double)run->goal->budget_ns / 100))
-			return NULL;
-		TRY(slowdown_by_turns(run, pair, &slowdown));
-		if (slowdown < MOST_SLOWDOWN_BY_TURNS)
-			return NULL;
-	}
+	TRY(turns_choose(pair, fmin(LONGEST_TURN_NS, run->sequence.goal.budget_ns / 100),
+			 &run->turns));
+	double rounds = short_pair_ns(run->pairing) / turns_round_ns(run->pairing, &run->turns);
+	run->short_rounds = MIN((uint64_t)ceil(rounds), run->turns.rounds);
+	return NULL;
 }
 
-static int rounds_of_a_pair(const struct paired_run *run, double start_ns)
+static struct error *run_in_turns(struct paired_run *run, struct pair *pair, enum pair_kind kind)
 {
-	double budget_ns = (double)run->goal->budget_ns;
-	double for_iterations = WANTED_ITERATIONS * round_ns(run) / (double)run->sizes[HEAD];
-	// A pair that is dear to start is run for longer.
-	double pair_ns = fmax(USUAL_PAIR_NS, fmin(start_ns, budget_ns / 12));
-	if (!run->pairing->launches[HEAD]->bench_case->program->is_command)
-		pair_ns = fmax(pair_ns, fmin(for_iterations, budget_ns / 30));
-	return (int)ceil(pair_ns * g_random_double_range(0.75, 1.25) / round_ns(run));
-}
+	double began_ns = spent_ns(run);
+	TRY(pair_open(run->pairing, pair));
+	double cost_ns = spent_ns(run) - began_ns;
+	if (!run->turns.rounds)
+		TRY(choose_turns(run, pair));
 
-// Sums, since the median of the turns would be blind to an iteration that is only sometimes slow.
-static struct error *run_rounds(struct paired_run *run, struct pair *pair, int most_rounds)
-{
-	double times[SIDES] = { 0 }, cpu_times[SIDES] = { 0 };
-	// Handing over to a runtime is slow too, so the clock ends such a pair.
-	uint64_t deadline_ns = run->first_look == FIRST_LOOK_SLOW_START
-				       ? clock_now_ns() + run->goal->budget_ns / SLOW_START_PAIRS
-				       : UINT64_MAX;
-	int rounds = 0;
-	for (; rounds < most_rounds && (!rounds || clock_now_ns() < deadline_ns); rounds++) {
-		enum side side = side_at_random();
-		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
-			double time_ns, cpu_ns;
-			TRY(timed_turn(run, pair, side, &time_ns, &cpu_ns));
-			times[side] += time_ns;
-			cpu_times[side] += cpu_ns;
-		}
-	}
-	TRY(pair_finish(pair));
-
+	began_ns = spent_ns(run);
+	struct timed_pair timed = { .kind = kind };
+	struct pair_figures figures;
+	TRY(turns_run(pair, &run->turns, kind == PAIR_LONG ? run->turns.rounds : run->short_rounds,
+		      run->short_rounds, timed.sides, &figures));
+	cost_ns += spent_ns(run) - began_ns;
 	for (enum side side = BASE; side < SIDES; side++) {
-		struct measurement *measurement = run->sides[side];
-		double iterations = (double)rounds * (double)run->sizes[side];
-		times[side] /= iterations;
-		run->pairing->ns_per_op[side] = times[side];
-		cpu_times[side] = fmax(cpu_times[side], 1) / iterations;
-		g_array_append_val(measurement->process_ns_per_op, times[side]);
-		g_array_append_val(run->cpu_ns_per_op[side], cpu_times[side]);
-		measurement->iterations = fmax(measurement->iterations, 0) + iterations;
-		measurement->peak_rss_bytes = fmax(measurement->peak_rss_bytes,
-						   worker_peak_rss_bytes(pair->workers[side]));
+		timed.sides[side].peak_rss_bytes = worker_read_peak_rss_bytes(pair->workers[side]);
+		timed.sides[side].pace = pair->paces[side];
 	}
-	double log_ratio = log(times[HEAD] / times[BASE]);
-	g_array_append_val(run->log_ratios, log_ratio);
+	TRY(inspect(run, pair, kind, figures.whole));
+	began_ns = spent_ns(run);
+	TRY(pair_finish(pair));
+	add_pair(run, &timed, figures, cost_ns + spent_ns(run) - began_ns);
 	return NULL;
 }
 
-static struct error *run_pair(struct paired_run *run)
+// Both sides have run alone, so if the first pair of a kind fails, turns are the cause.
+static struct error *try_in_turns(struct paired_run *run, enum pair_kind kind)
 {
-	uint64_t began_ns = clock_now_ns();
-	SCOPED(pair) struct pair pair = { 0 };
-	TRY(pair_open(run->pairing, &pair));
-	double start_ns = (double)(clock_now_ns() - began_ns);
-	for (enum side side = BASE; side < SIDES && pair.paces[side].warm_up_ns > 0; side++)
-		pace_describe(&pair.paces[side], run->sides[side]);
-	if (!run->sizes[HEAD]) {
-		run->is_same_code = same_code(pair.workers[BASE], pair.workers[HEAD]);
-		TRY(choose_turns(run, &pair));
-	}
-	TRY(run_rounds(run, &pair, rounds_of_a_pair(run, start_ns)));
-	if (run->first_look == FIRST_LOOK_SLOW_START) {
-		run->spent_ns +=
-			fmax((double)run->goal->budget_ns / SLOW_START_PAIRS, round_ns(run));
-		return NULL;
-	}
-	run->spent_ns +=
-		(double)(clock_now_ns() - began_ns) - fmax(start_ns - MOST_CHARGED_START_NS, 0);
+	bool is_first_of_kind =
+		!sequence_pairs(&run->sequence, kind) && !pairing_is_of_commands(run->pairing);
+	SCOPED(pair)
+	struct pair pair = { .is_impatient =
+				     is_first_of_kind && run->goal->schedule != SCHEDULE_TURNS };
+	struct error *err = run_in_turns(run, &pair, kind);
+	if (!err || interrupt_signal() || pairing_is_of_commands(run->pairing))
+		return err;
+	if (!pair.is_impatient)
+		return error_hint(err,
+				  "it ran alone without error; if it cannot be stopped, or run "
+				  "beside a copy of itself, use --schedule solo");
+	distrust_turns(
+		run, "the sides cannot both be alive, or cannot be stopped (in turns, %s: %.*s)",
+		side_names[run->pairing->at_fault], (int)strcspn(err->message, "\n"), err->message);
+	error_free(err);
 	return NULL;
 }
 
-// Looks at the interval, and says whether there is no more to learn.
-static bool look(const struct paired_run *run, bool is_last, struct paired_run_outcome *outcome)
+static struct horizon_times horizon_times_of(const struct paired_run *run,
+					     const struct timed_pair *timed)
 {
-	const struct paired_run_goal *goal = run->goal;
-	struct interval change =
-		sequence_interval(run->first_look, (const double *)run->log_ratios->data,
-				  run->log_ratios->len, goal->cases, is_last);
-	enum verdict verdict = isnan(goal->threshold) ? VERDICT_INCONCLUSIVE
-						      : sequence_verdict(change, goal->threshold);
-	// All the looks hold at once, so a verdict once reached stands.
-	if (verdict != VERDICT_INCONCLUSIVE || outcome->verdict == VERDICT_INCONCLUSIVE) {
-		outcome->change = change;
-		outcome->verdict = verdict;
+	struct horizon_times times;
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct process_times *process = &timed->sides[side];
+		bool is_own = batch_time_is_own(&process->total, run->pairing->is_alone_on_one_cpu);
+		times.ns_per_op[side] = process_times_per_op(process);
+		times.asleep[side] = is_own ? 1 - process->cpu_ns / process->time_ns : NAN;
 	}
-	double half_width = (log1p(change.high) - log1p(change.low)) / 2;
-	bool is_sized = half_width <= fmax(WANTED_HALF_WIDTH, fabs(log1p(change.value)) / 10);
-	if (run->first_look == FIRST_LOOK_SLOW_START)
-		is_sized |= half_width <= fabs(log1p(change.value)) / 2;
-	if (isnan(goal->threshold))
-		return is_sized;
-	return verdict == VERDICT_SAME || (verdict != VERDICT_INCONCLUSIVE && is_sized);
+	return times;
 }
 
-// The mean of the logarithms, so that the ratio of the two sides is the pairs' own.
-static double geometric_mean(const GArray *figures)
+// Of the ratio of a pair that runs alone: the machine's drift between the two, and their luck.
+static double noise_alone(const struct sequence *sequence)
 {
-	double sum = 0;
+	const GArray *figures =
+		sequence->figures[sequence->goal.has_short_pairs ? PAIR_SHORT : PAIR_LONG];
+	g_autofree double *ratios = g_new(double, figures->len);
 	for (guint i = 0; i < figures->len; i++)
-		sum += log(g_array_index(figures, double, i));
-	return exp(sum / figures->len);
+		ratios[i] = g_array_index(figures, struct pair_figures, i).whole;
+	double drift = g_array_index(sequence->figures[PAIR_LONG], struct pair_figures, 0).drift;
+	return M_SQRT2 * hypot(drift, sqrt(location_clipped_variance(ratios, figures->len)));
+}
+
+static struct error *run_alone(struct paired_run *run, struct timed_pair *timed)
+{
+	*timed = (struct timed_pair){ .kind = PAIR_LONG };
+	return pairing_run_alone(run->pairing, timed->sides);
+}
+
+static struct error *check_against_alone(struct paired_run *run)
+{
+	run->has_checked_turns = true;
+	const struct timed_pair *in_turns = &g_array_index(run->timed, struct timed_pair, 0);
+	while (in_turns->kind != PAIR_LONG)
+		in_turns++;
+	struct horizon_times turns = horizon_times_of(run, in_turns);
+	g_autoptr(GArray) alone = g_array_new(FALSE, FALSE, sizeof(struct horizon_times));
+	for (struct timed_pair timed = g_array_index(run->alone, struct timed_pair, 0);;) {
+		struct horizon_times times = horizon_times_of(run, &timed);
+		g_array_append_val(alone, times);
+		enum turn_finding finding = turn_check_against_alone(
+			turns, (const struct horizon_times *)alone->data, alone->len,
+			noise_alone(&run->sequence), usual_threshold(run));
+		if (finding == TURNS_DIFFER)
+			distrust_turns(
+				run,
+				"taking turns changes the program (base and head took %s and "
+				"%s in turns, but %s and %s alone)",
+				quantity_duration(turns.ns_per_op[BASE]).text,
+				quantity_duration(turns.ns_per_op[HEAD]).text,
+				quantity_duration(times.ns_per_op[BASE]).text,
+				quantity_duration(times.ns_per_op[HEAD]).text);
+		if (finding != TURNS_IN_DOUBT)
+			return NULL;
+		TRY(run_alone(run, &timed));
+		g_array_append_val(run->alone, timed);
+	}
+}
+
+static struct error *take_turns(struct paired_run *run)
+{
+	begin_sequence(run, SCHEDULE_TURNS);
+	run->has_checked_turns = pairing_is_of_commands(run->pairing);
+	for (enum pair_kind kind;
+	     !must_leave_turns(run) && (kind = sequence_next(&run->sequence)) != PAIR_NONE;) {
+		TRY(try_in_turns(run, kind));
+		if (run->sequence.looks && !run->has_checked_turns && !run->outcome->why_not_turns)
+			TRY(check_against_alone(run));
+	}
+	return NULL;
+}
+
+static void add_alone(struct paired_run *run, const struct timed_pair *timed)
+{
+	struct pair_figures figures = { .whole = log(process_times_per_op(&timed->sides[HEAD]) /
+						     process_times_per_op(&timed->sides[BASE])) };
+	add_pair(run, timed, figures,
+		 run->pairing->solo[BASE].life_ns + run->pairing->solo[HEAD].life_ns);
+}
+
+static struct error *go_solo(struct paired_run *run)
+{
+	begin_sequence(run, SCHEDULE_SOLO);
+	// The first had other warm-ups than the rest, and its order was not random.
+	for (guint i = 1; i < run->alone->len && !run->sequence.is_over; i++)
+		add_alone(run, &g_array_index(run->alone, struct timed_pair, i));
+	while (sequence_next(&run->sequence) != PAIR_NONE) {
+		struct timed_pair timed;
+		TRY(run_alone(run, &timed));
+		add_alone(run, &timed);
+	}
+	return NULL;
+}
+
+// Levels are means of logarithms, so that the ratio of the two sides is the pairs' own.
+static void describe_side(const struct paired_run *run, enum side side, struct batch *total,
+			  struct measurement *measurement)
+{
+	double log_time = 0, log_cpu = 0, long_pairs = run->outcome->long_pairs;
+	pace_describe(&run->pairing->solo[side].pace, measurement);
+	for (guint i = 0; i < run->timed->len; i++) {
+		const struct timed_pair *timed = &g_array_index(run->timed, struct timed_pair, i);
+		const struct process_times *process = &timed->sides[side];
+		double ns_per_op = process_times_per_op(process);
+		pace_describe(&process->pace, measurement);
+		measurement->iterations =
+			fmax(measurement->iterations, 0) + (double)process->total.iterations;
+		if (timed->kind == PAIR_LONG || !run->sequence.start_misleads)
+			g_array_append_val(measurement->process_ns_per_op, ns_per_op);
+		if (timed->kind != PAIR_LONG)
+			continue;
+		batch_sum(total, &process->total);
+		log_time += log(ns_per_op) / long_pairs;
+		log_cpu += log(fmax(process->cpu_ns, 1) / (double)process->total.iterations) /
+			   long_pairs;
+		measurement->peak_rss_bytes =
+			fmax(measurement->peak_rss_bytes, process->peak_rss_bytes);
+	}
+	measurement->ns_per_op = exp(log_time);
+	run->outcome->cpu_ns_per_op[side] = exp(log_cpu);
+	measurement->bytes_per_op = total->allocated_bytes / (double)total->iterations;
+	solo_run_describe(&run->pairing->solo[side], measurement);
+}
+
+static void conclude(struct paired_run *run, struct measurement *const sides[SIDES])
+{
+	struct paired_run_outcome *outcome = run->outcome;
+	const struct sequence *sequence = &run->sequence;
+	outcome->change = sequence->change;
+	outcome->verdict = sequence->verdict;
+	outcome->pairs = (int)run->timed->len;
+	outcome->long_pairs = (int)sequence_pairs(sequence, PAIR_LONG);
+	outcome->spent_ns = spent_ns(run);
+	outcome->start_change = sequence->start_misleads ? sequence->start.value : NAN;
+
+	struct load_evidence load = { .crowded = outcome->crowded, .clock_bias = run->clock_bias };
+	for (enum side side = BASE; side < SIDES; side++) {
+		struct batch total = { 0 };
+		describe_side(run, side, &total, sides[side]);
+		bool is_own = batch_time_is_own(&total, run->pairing->is_alone_on_one_cpu);
+		sides[side]->crowded = is_own ? NAN : outcome->crowded;
+		load.includes_others |= !is_own;
+		load.kept_waiting = fmax(load.kept_waiting, total.waited_ns / total.elapsed_ns);
+		load.demand[side] = run->pairing->solo[side].demand;
+	}
+	load.cpu_change = outcome->cpu_ns_per_op[HEAD] / outcome->cpu_ns_per_op[BASE] - 1;
+	outcome->is_load_decisive =
+		outcome->verdict != VERDICT_INCONCLUSIVE &&
+		!load_check_passes(&load, outcome->change, run->goal->threshold);
+	if (outcome->is_load_decisive ||
+	    (outcome->why_not_turns && outcome->schedule == SCHEDULE_TURNS))
+		outcome->verdict = VERDICT_INCONCLUSIVE;
 }
 
 struct error *paired_run_run(struct pairing *pairing, const struct paired_run_goal *goal,
 			     struct measurement *const sides[SIDES],
 			     struct paired_run_outcome *outcome)
 {
+	*outcome = (struct paired_run_outcome){ 0 };
 	SCOPED(paired_run)
-	struct paired_run run = { .pairing = pairing, .goal = goal, .sides = sides };
-	run.first_look = pairing_warms_slowly(pairing) ? FIRST_LOOK_SLOW_START : FIRST_LOOK_USUAL;
-	run.log_ratios = g_array_new(FALSE, FALSE, sizeof(double));
-	for (enum side side = BASE; side < SIDES; side++)
-		run.cpu_ns_per_op[side] = g_array_new(FALSE, FALSE, sizeof(double));
-	*outcome = (struct paired_run_outcome){ .change = INTERVAL_UNKNOWN,
-						.verdict = VERDICT_INCONCLUSIVE };
-
+	struct paired_run run = {
+		.pairing = pairing,
+		.goal = goal,
+		.outcome = outcome,
+		.began_ns = clock_now_ns(),
+		.timed = g_array_new(FALSE, FALSE, sizeof(struct timed_pair)),
+		.alone = g_array_new(FALSE, FALSE, sizeof(struct timed_pair)),
+	};
 	struct other_load_mark mark = other_load_mark();
-	for (bool is_over = false; !is_over;) {
-		TRY(run_pair(&run));
-		int pairs = ++outcome->pairs;
-		double share = run.spent_ns / (double)goal->budget_ns;
-		if (goal->on_pair)
-			goal->on_pair(goal->context, share);
-		bool is_last = pairs >= FEWEST_PAIRS && share * (pairs + 1) / pairs > 1.001;
-		if (is_last || sequence_is_look(run.first_look, pairs))
-			is_over = look(&run, is_last, outcome) || is_last;
-	}
-
-	outcome->is_same_code = run.is_same_code;
+	struct timed_pair first = { .kind = PAIR_LONG };
+	TRY(pairing_settle(pairing, goal->horizon, (double)goal->budget_ns / HORIZONS_IN_BUDGET,
+			   first.sides));
+	g_array_append_val(run.alone, first);
+	if (goal->schedule != SCHEDULE_SOLO)
+		TRY(take_turns(&run));
+	if (goal->schedule == SCHEDULE_SOLO || must_leave_turns(&run))
+		TRY(go_solo(&run));
 	outcome->crowded = other_load_since(mark);
-	for (enum side side = BASE; side < SIDES; side++) {
-		if (!batch_time_is_own(&run.totals[side], pairing->is_alone_on_one_cpu))
-			sides[side]->crowded = outcome->crowded;
-		sides[side]->ns_per_op = geometric_mean(sides[side]->process_ns_per_op);
-		sides[side]->cpus = CPU_COUNT(&pairing->cpus);
-		outcome->cpu_ns_per_op[side] = geometric_mean(run.cpu_ns_per_op[side]);
-	}
+	conclude(&run, sides);
 	return NULL;
 }

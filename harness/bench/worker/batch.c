@@ -33,6 +33,19 @@ bool batch_used_other_threads(const struct batch *batch)
 	return !(batch->cpu_ns < OTHER_THREADS_MARGIN * batch->thread_cpu_ns);
 }
 
+void batch_sum(struct batch *total, const struct batch *more)
+{
+	total->iterations += more->iterations;
+	total->elapsed_ns += more->elapsed_ns;
+	total->cpu_ns += more->cpu_ns;
+	total->thread_cpu_ns += more->thread_cpu_ns;
+	total->waited_ns += more->waited_ns;
+	total->blocked += more->blocked;
+	total->allocated_bytes += more->allocated_bytes;
+	total->collections += more->collections;
+	total->compiled += more->compiled > 0;
+}
+
 static void add_to_mean(double *per_op, double earlier, double total, double iterations)
 {
 	*per_op = ((earlier > 0 ? *per_op * earlier : 0) + total) / (earlier + iterations);

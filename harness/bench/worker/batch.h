@@ -15,6 +15,9 @@ bool batch_time_is_own(const struct batch *batch, bool is_alone_on_one_cpu);
 // Whether other threads or children did some of the work; true if the worker does not say.
 bool batch_used_other_threads(const struct batch *batch);
 
+// Adds one batch to a total that began as zero. A figure that any batch lacks is NAN.
+void batch_sum(struct batch *total, const struct batch *more);
+
 // Adds a timed batch's iterations to a measurement, with what its runtime said of them.
 void batch_add(const struct batch *batch, struct measurement *measurement);
 

@@ -94,7 +94,7 @@ static struct error *hung(const struct connection *connection)
 {
 	return error_hint(failure(connection, "hung %s: timed out after %s with no answer",
 				  connection->phase,
-				  quantity_duration((double)connection->launch->timeout_ns).text),
+				  quantity_duration((double)connection->timeout_ns).text),
 			  "if it is only slow, allow it longer with --timeout 10m");
 }
 
@@ -149,7 +149,7 @@ static struct error *await(struct connection *connection, struct pollfd wanted,
 
 struct error *connection_send(struct connection *connection, const char *text)
 {
-	uint64_t deadline_ns = clock_now_ns() + connection->launch->timeout_ns;
+	uint64_t deadline_ns = clock_now_ns() + connection->timeout_ns;
 	for (size_t left = strlen(text); left;) {
 		ssize_t sent = write(connection->to_worker, text, left);
 		if (sent < 0 && errno != EAGAIN && errno != EINTR)
@@ -239,8 +239,7 @@ struct error *connection_expect(struct connection *connection, enum message_kind
 struct error *connection_await_exit(struct connection *connection)
 {
 	bool exited;
-	TRY(child_wait(&connection->child, clock_now_ns() + connection->launch->timeout_ns,
-		       &exited));
+	TRY(child_wait(&connection->child, clock_now_ns() + connection->timeout_ns, &exited));
 	if (!exited)
 		return hung(connection);
 	return connection->child.status ? ended(connection) : NULL;

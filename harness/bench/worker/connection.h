@@ -12,6 +12,7 @@ struct connection {
 	struct child child;
 	pid_t pid; // stays once it has been reaped
 	time_t started;
+	uint64_t timeout_ns;
 	char *maps_folder; // as for environment_send_maps
 	const char *phase; // completes "the worker crashed ..."
 
@@ -21,7 +22,8 @@ struct connection {
 	size_t received_from, received_to;
 };
 
-// Of a zeroed connection. `cpus` is NULL for any. Call connection_cleanup even after an error.
+// Of a connection that has only its timeout. `cpus` is NULL for any. Call connection_cleanup even
+// after an error.
 struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus,
 			      struct connection *connection);
 void connection_cleanup(struct connection *connection); // Kills it if it is still running.

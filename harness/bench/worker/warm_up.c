@@ -13,7 +13,6 @@
 #define MOST_GROWTH 10
 #define LOOK_NS (20 * NS_PER_MS)
 #define MOST_LOOKS 4
-#define RUN_IN_TURNS_NS 50e6
 // No machine goes round a loop this fast: it is under a tenth of a cycle.
 #define DELETED_NS_PER_OP 0.02
 #define DELETED_ITERATIONS 100000000
@@ -63,8 +62,8 @@ static bool wanted_several_cpus(const struct batch *last, bool has_children, boo
 	       last->cpu_ns > PARALLEL_DEMAND * last->elapsed_ns;
 }
 
-static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns,
-				  struct pace *pace)
+struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns,
+			   struct pace *pace)
 {
 	struct probe_target target = worker_target(worker);
 	struct process_usage before = process_total_usage(target.pid);
@@ -94,7 +93,6 @@ static struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t
 		.is_parallel = wanted_several_cpus(&batch, tree->len > 1, is_host_busy, before,
 						   after, window_ns),
 		.has_children = tree->len > 1,
-		.run_size = size,
 	};
 	return NULL;
 }
@@ -143,19 +141,6 @@ struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pac
 	if (runtime_warms_slowly(worker_launch(worker)->bench_case->program))
 		return warm_up_together(&worker, 1, pace, &at_fault);
 	return warm_up_from(worker, 1, least_ns, pace);
-}
-
-struct error *warm_up_for_turns(struct worker *worker, uint64_t least_ns, struct pace *pace)
-{
-	const struct launch *launch = worker_launch(worker);
-	if (!launch->runs_once)
-		return warm_up(worker, least_ns, pace);
-	uint64_t size = pace->run_size ? pace->run_size : launch->bench_case->iterations;
-	if (!size) {
-		TRY(warm_up_size_run(worker, RUN_IN_TURNS_NS, &size));
-		size = 1ULL << (g_bit_storage(size) - 1);
-	}
-	return warm_up_from(worker, size, least_ns, pace);
 }
 
 struct error *warm_up_size_run(struct worker *worker, double duration_ns, uint64_t *iterations)

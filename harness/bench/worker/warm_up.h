@@ -10,16 +10,16 @@ struct pace {
 	bool is_unsteady;  // a managed runtime was still compiling when time ran out
 	bool is_parallel;  // it wanted more than one CPU
 	bool has_children; // processes that live on between batches
-	uint64_t run_size; // see warm_up_for_turns
 };
 
 // Warms up for at least `least_ns`, and a managed worker until its code is steady. It is an error
 // if the loop takes no time, which means that the compiler deleted it.
 struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace);
 
-// The same, for a worker whose batches will be short. A command that runs once for a whole batch
-// gets `run_size` iterations a run: those given there, or declared, or else a power of two.
-struct error *warm_up_for_turns(struct worker *worker, uint64_t least_ns, struct pace *pace);
+// The same for native code, from a first batch of that size. A command that runs once for a whole
+// batch keeps the size.
+struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns,
+			   struct pace *pace);
 
 // Warms managed workers side by side, so that they share the wait for their compilers, and leaves
 // them paused. `at_fault` gets the index of the one that an error is about.

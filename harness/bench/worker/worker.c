@@ -16,11 +16,13 @@
 struct worker {
 	const struct launch *launch;
 	struct connection connection;
+	int build_lock;	 // held until it is ready
+	GArray *helpers; // of pid_t; NULL unless they were looked for
 	uint64_t maps_size;
-	uint64_t setup_ns;
+	uint64_t began_ns, setup_ns;
 	double last_ns_per_op;
 	double peak_rss_bytes;
-	bool is_paused, wants_result, has_result;
+	bool is_paused, gives_cpu, wants_result, has_result;
 	GChecksum *result;
 };
 
@@ -28,7 +30,7 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 			    double extra_ns, struct message *message)
 {
 	uint64_t deadline_ns =
-		clock_now_ns() + worker->launch->timeout_ns + (uint64_t)MIN(extra_ns, 1e18);
+		clock_now_ns() + worker->connection.timeout_ns + (uint64_t)MIN(extra_ns, 1e18);
 	for (;;) {
 		TRY(connection_expect(&worker->connection, kind, pump, deadline_ns, message));
 		if (message->kind == kind)
@@ -39,18 +41,21 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 	}
 }
 
-struct error *worker_start(const struct launch *launch, struct worker_options options,
+struct error *worker_begin(const struct launch *launch, struct worker_options options,
 			   struct worker **out)
 {
 	SCOPED(worker) struct worker *worker = g_new0(struct worker, 1);
 	worker->launch = launch;
+	worker->build_lock = -1;
 	worker->peak_rss_bytes = NAN;
 	worker->wants_result = options.wants_result;
 	worker->result = g_checksum_new(G_CHECKSUM_SHA256);
+	worker->connection.timeout_ns = options.timeout_ns
+						? MIN(options.timeout_ns, launch->timeout_ns)
+						: launch->timeout_ns;
 
-	SCOPED(fd) int lock = -1;
-	TRY(build_lock_to_start(launch->bench_case->program->root, &lock));
-	uint64_t start_ns = clock_now_ns();
+	TRY(build_lock_to_start(launch->bench_case->program->root, &worker->build_lock));
+	worker->began_ns = clock_now_ns();
 	TRY(connection_open(launch, options.cpus, &worker->connection));
 	struct message message;
 	worker->connection.phase = "before it greeted the runner";
@@ -65,11 +70,46 @@ struct error *worker_start(const struct launch *launch, struct worker_options op
 		launch->bench_case, launch->input ? launch->input->path : NULL,
 		options.wants_result);
 	TRY(connection_send(&worker->connection, description));
-	TRY(expect(worker, MESSAGE_READY, NULL, 0, &message));
-	worker->setup_ns = clock_now_ns() - start_ns;
-	worker->connection.phase = "in the measured loop";
 	*out = g_steal_pointer(&worker);
 	return NULL;
+}
+
+struct error *worker_await_ready(struct worker *worker)
+{
+	struct message message;
+	TRY(expect(worker, MESSAGE_READY, NULL, 0, &message));
+	fd_cleanup(&worker->build_lock);
+	worker->setup_ns = clock_now_ns() - worker->began_ns;
+	worker->connection.phase = "in the measured loop";
+	return NULL;
+}
+
+struct error *worker_start(const struct launch *launch, struct worker_options options,
+			   struct worker **out)
+{
+	SCOPED(worker) struct worker *worker = NULL;
+	TRY(worker_begin(launch, options, &worker));
+	TRY(worker_await_ready(worker));
+	*out = g_steal_pointer(&worker);
+	return NULL;
+}
+
+void worker_find_helpers(struct worker *worker)
+{
+	if (worker->helpers || worker_target(worker).is_launcher)
+		return;
+	worker->helpers = process_with_descendants(worker->connection.pid);
+	if (worker->helpers->len)
+		g_array_remove_index(worker->helpers, 0);
+}
+
+// NAN once one has ended.
+static double helpers_cpu_ns(const struct worker *worker)
+{
+	double total_ns = 0;
+	for (guint i = 0; worker->helpers && i < worker->helpers->len; i++)
+		total_ns += process_cpu_ns(g_array_index(worker->helpers, pid_t, i));
+	return total_ns;
 }
 
 void worker_pause(struct worker *worker)
@@ -120,12 +160,18 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 		TRY(build_lock_to_start(program->root, &lock));
 	char order[32];
 	g_snprintf(order, sizeof order, "run %lu\n", iterations);
+	double helpers_before_ns = helpers_cpu_ns(worker);
+	double own_before_ns = worker->gives_cpu ? NAN : process_cpu_ns(worker->connection.pid);
 	TRY(send_order(worker, order));
 	struct message message;
 	TRY(expect(worker, MESSAGE_DONE, pump, 10 * worker->last_ns_per_op * (double)iterations,
 		   &message));
 	*batch = message.batch;
 	batch->iterations = iterations;
+	worker->gives_cpu = !isnan(batch->cpu_ns) || program->is_command;
+	if (!worker->gives_cpu)
+		batch->cpu_ns = process_cpu_ns(worker->connection.pid) - own_before_ns;
+	batch->cpu_ns += fmax(helpers_cpu_ns(worker) - helpers_before_ns, 0);
 	if (runtime_warms_slowly(program))
 		note_new_code(worker, batch);
 	if (iterations)
@@ -134,10 +180,19 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	return NULL;
 }
 
+double worker_read_peak_rss_bytes(const struct worker *worker)
+{
+	if (worker_target(worker).is_launcher)
+		return worker->peak_rss_bytes;
+	double bytes = process_peak_rss_bytes(worker->connection.pid);
+	for (guint i = 0; worker->helpers && i < worker->helpers->len; i++)
+		bytes += fmax(process_peak_rss_bytes(g_array_index(worker->helpers, pid_t, i)), 0);
+	return bytes;
+}
+
 struct error *worker_finish(struct worker *worker)
 {
-	if (!worker_target(worker).is_launcher)
-		worker->peak_rss_bytes = process_peak_rss_bytes(worker->connection.pid);
+	worker->peak_rss_bytes = worker_read_peak_rss_bytes(worker);
 	worker->connection.phase = "after its loop";
 	TRY(send_order(worker, "stop\n"));
 	struct message message;
@@ -162,6 +217,8 @@ void worker_close(struct worker *worker)
 	connection_cleanup(&worker->connection);
 	if (worker->connection.pid)
 		map_files_remove(maps_in(worker, "/tmp", worker->connection.pid));
+	fd_cleanup(&worker->build_lock);
+	g_clear_pointer(&worker->helpers, g_array_unref);
 	g_checksum_free(worker->result);
 	g_free(worker);
 }

@@ -12,15 +12,25 @@ struct worker;
 struct worker_options {
 	const cpu_set_t *cpus; // NULL for any
 	bool wants_result;
+	uint64_t timeout_ns; // if it is not 0, and shorter than the launch's
 };
 
 // Returns once the operation has set up and reached its loop. The launch must outlive the worker.
 struct error *worker_start(const struct launch *launch, struct worker_options options,
 			   struct worker **out);
 
+// The two halves of that, so that several workers can set up at once.
+struct error *worker_begin(const struct launch *launch, struct worker_options options,
+			   struct worker **out);
+struct error *worker_await_ready(struct worker *worker);
+
+// From now on, its CPU time and memory include those of the processes that it has running.
+void worker_find_helpers(struct worker *worker);
+
 // Runs one batch, which may be empty. It counts as hung once it has taken the launch's timeout
 // plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
-// worker that leaves `compiled` out gets it from the growth of its perf map.
+// worker that leaves `compiled` out gets it from the growth of its perf map, and any worker that
+// leaves out its CPU time gets it from the kernel.
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
@@ -42,6 +52,7 @@ const struct launch *worker_launch(const struct worker *worker);
 uint64_t worker_setup_ns(const struct worker *worker);
 // The peak of its memory up to the end of its loop, or NAN. Known once it has finished.
 double worker_peak_rss_bytes(const struct worker *worker);
+double worker_read_peak_rss_bytes(const struct worker *worker); // the peak so far
 
 // Whether the operation gave an answer, wanted or not. Known once it has finished.
 bool worker_has_result(const struct worker *worker);

@@ -10,6 +10,12 @@
 			NULL, false                                                                \
 	}
 
+#define OPTION_HORIZON(section)                                                                    \
+	{                                                                                          \
+		"horizon", 0, "N|TIME", "How much of each process to time: 200k, 2s (about 0.5s)", \
+			section ".horizon", false                                                  \
+	}
+
 struct error *matrix_option_shard(const struct arguments *arguments, struct shard *shard);
 // Time, unless --metric says otherwise.
 struct error *matrix_option_metric(const struct arguments *arguments, enum metric *metric);

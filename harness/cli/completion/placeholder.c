@@ -29,6 +29,11 @@ static void offer_metrics(struct candidates *candidates)
 	offer_words(candidates, metric_names, METRIC_COUNT);
 }
 
+static void offer_schedules(struct candidates *candidates)
+{
+	offer_words(candidates, schedule_names + SCHEDULE_AUTO, SCHEDULE_COUNT - SCHEDULE_AUTO);
+}
+
 static void offer_runtimes(struct candidates *candidates)
 {
 	offer_words(candidates, runtime_names, RUNTIME_COUNT);
@@ -115,6 +120,7 @@ static const struct {
 	{ "BASE", offer_revisions, OFFER_FILES, false },
 	{ "HEAD", offer_revisions, OFFER_FILES, false },
 	{ "METRIC", offer_metrics, 0, false },
+	{ "SCHEDULE", offer_schedules, 0, false },
 	{ "RUNTIME", offer_runtimes, 0, false },
 	{ "LANGUAGE", offer_languages, 0, false },
 	{ "PID", offer_processes, 0, false },

@@ -49,7 +49,8 @@ void csv_write_result(GString *out, const struct result *result)
 {
 	g_string_append(out, "operation,scenario,ns_per_op,ns_per_op_low,ns_per_op_high,iterations,"
 			     "input_bytes,allocations_per_op,bytes_per_op,instructions_per_op,"
-			     "peak_rss_bytes,relative_to,ratio,ratio_low,ratio_high,failure\r\n");
+			     "peak_rss_bytes,relative_to,ratio,ratio_low,ratio_high,failure,"
+			     "horizon_iterations\r\n");
 	for (guint i = 0; i < result->cases->len; i++) {
 		const struct measurement *one = result->cases->pdata[i];
 		add_text(out, one->operation);
@@ -66,6 +67,7 @@ void csv_write_result(GString *out, const struct result *result)
 		add_text(out, one->relative_to);
 		add_interval(out, one->ratio);
 		add_text(out, one->failure);
+		add_number(out, one->horizon_iterations);
 		end_line(out);
 	}
 }
@@ -74,7 +76,7 @@ void csv_write_comparison(GString *out, const struct comparison *comparison)
 {
 	g_string_append(out,
 			"operation,scenario,metric,base,head,change,low,high,verdict,threshold,"
-			"accepted,method,culprit,culprit_ns_per_op,reason\r\n");
+			"accepted,method,culprit,culprit_ns_per_op,reason,horizon_iterations\r\n");
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		const struct case_change *change = comparison->cases->pdata[i];
 		struct culprit culprit = { .ns_per_op = NAN };
@@ -93,6 +95,7 @@ void csv_write_comparison(GString *out, const struct comparison *comparison)
 		add_text(out, culprit.function);
 		add_number(out, culprit.ns_per_op);
 		add_text(out, change->reason);
+		add_number(out, case_change_horizon(change));
 		end_line(out);
 	}
 }

@@ -68,7 +68,8 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *compariso
 	static const struct sheet_column columns[] = {
 		{ "base", TABLE_RIGHT },      { "head", TABLE_RIGHT },
 		{ "change", TABLE_RIGHT },    { "95% interval", TABLE_LEFT },
-		{ "threshold", TABLE_RIGHT }, { "verdict", TABLE_LEFT },
+		{ "threshold", TABLE_RIGHT }, { "horizon", TABLE_RIGHT },
+		{ "verdict", TABLE_LEFT },
 	};
 	double threshold = common_threshold(comparison->cases);
 	if (!isnan(threshold))
@@ -91,6 +92,7 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *compariso
 		sheet_cell(sheet, "%s", is_exact ? "exact" : text.bounds.text);
 		sheet_cell(sheet, "%s",
 			   isnan(threshold) ? interval_text_threshold(change->threshold).text : "");
+		sheet_cell(sheet, "%s", quantity_count(case_change_horizon(change)).text);
 		sheet_cell(sheet, "%s", verdict_names[change->verdict]);
 	}
 	sheet_drop_unmeasured(sheet);

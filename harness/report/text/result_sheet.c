@@ -9,7 +9,8 @@
 static const struct sheet_column columns[] = {
 	{ "time", TABLE_RIGHT },     { "95%", TABLE_RIGHT },	{ "input/s", TABLE_RIGHT },
 	{ "allocs", TABLE_RIGHT },   { "bytes", TABLE_RIGHT },	{ "GCs", TABLE_RIGHT },
-	{ "peak RSS", TABLE_RIGHT }, { "instr.", TABLE_RIGHT }, { "ratio", TABLE_LEFT },
+	{ "peak RSS", TABLE_RIGHT }, { "instr.", TABLE_RIGHT }, { "horizon", TABLE_RIGHT },
+	{ "ratio", TABLE_LEFT },
 };
 
 static void add_ratio(struct sheet *sheet, const struct measurement *one, const char *reference)
@@ -36,6 +37,7 @@ static void add_row(struct sheet *sheet, const struct measurement *one, const ch
 	sheet_cell(sheet, "%s", quantity_number(one->collections_per_op).text);
 	sheet_cell(sheet, "%s", quantity_size(one->peak_rss_bytes).text);
 	sheet_cell(sheet, "%s", quantity_number(one->instructions_per_op).text);
+	sheet_cell(sheet, "%s", quantity_count(one->horizon_iterations).text);
 	add_ratio(sheet, one, reference);
 }
 
@@ -88,6 +90,10 @@ struct sheet *result_sheet(const struct result *result)
 		else if (one->is_command)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "a command, measured whole: its start-up is included");
+		if (!one->failure && one->horizon_was_cut)
+			sheet_note(sheet, one->operation, one->scenario,
+				   "the budget cut its horizon short, so a later cost would be "
+				   "missed; raise --budget");
 		if (!one->failure && one->crowded > NOTABLE_OTHER_LOAD)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "other programs kept the machine busy, and this time includes "

@@ -1,0 +1,8 @@
+// Two live sides that write one file each work on the other's data.
+#pragma once
+
+#include "bench/worker/worker.h"
+
+// The interned path of a file that both workers have open or mapped, and that one of them may write
+// to other than at its end; or NULL.
+const char *shared_file(const struct worker *base, const struct worker *head);

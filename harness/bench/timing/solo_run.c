@@ -1,0 +1,269 @@
+#include "bench/timing/solo_run.h"
+
+#include "base/clock.h"
+#include "bench/timing/fresh_pages.h"
+#include "bench/worker/batch.h"
+#include "bench/worker/cpus.h"
+#include "probe/access.h"
+#include "probe/calibration.h"
+#include "probe/counters.h"
+#include "probe/event.h"
+#include "probe/process.h"
+#include "runtime/runtime.h"
+
+#define FIRST_WARM_UP_NS (20 * NS_PER_MS)
+#define BRIEF_WARM_UP_NS 1e6
+#define LONGEST_BATCH_NS 25e6
+
+void solo_run_cleanup(struct solo_run *run)
+{
+	g_clear_pointer(&run->own_files, g_ptr_array_unref);
+}
+
+void process_times_add(struct process_times *times, const struct batch *batch, bool is_alone,
+		       int cpus)
+{
+	double time_ns = batch_time_ns(batch, is_alone);
+	times->time_ns += time_ns;
+	// The CPU clocks are read around the elapsed time, and so hold a little more.
+	times->cpu_ns += fmin(batch->cpu_ns, time_ns * cpus);
+	batch_sum(&times->total, batch);
+}
+
+bool solo_run_is_alone(const struct solo_run *run)
+{
+	return CPU_COUNT(&run->cpus) == 1 && !run->pace.has_children;
+}
+
+void solo_run_describe(const struct solo_run *run, struct measurement *measurement)
+{
+	measurement->cpus = CPU_COUNT(&run->cpus);
+	measurement->horizon_iterations = (double)run->iterations;
+	measurement->horizon_was_cut = run->was_cut;
+}
+
+void solo_run_reload_files(struct solo_run *run)
+{
+	if (!run->own_files)
+		run->own_files = fresh_pages_files(run->launch);
+	if (!fresh_pages_reload(run->own_files))
+		run->stuck_pages = "the command's files are on a tmpfs, and not on a disk";
+}
+
+void solo_run_copy_pages(struct solo_run *run, const struct worker *worker)
+{
+	if (!fresh_pages_copy(worker))
+		run->stuck_pages = "a worker may not be written to through /proc";
+}
+
+uint64_t solo_run_brief_warm_up(const struct solo_run *run)
+{
+	if (run->launch->bench_case->program->is_command)
+		return 0;
+	return batch_iterations(run->pace.ns_per_op,
+				BRIEF_WARM_UP_NS * g_random_double_range(0.5, 1.5));
+}
+
+// Such a command is one run whatever its iterations, so they are chosen before it is timed.
+static struct error *warm_up_command(struct solo_run *run, struct worker *worker)
+{
+	struct horizon *wanted = &run->plan.wanted;
+	if (!wanted->iterations) {
+		double duration_ns = fmin((double)wanted->duration_ns, run->plan.longest_ns);
+		uint64_t size;
+		TRY(warm_up_size_run(worker, duration_ns, &size));
+		run->was_cut = duration_ns < (double)wanted->duration_ns;
+		*wanted = (struct horizon){ .iterations = horizon_iterations(1, (double)size) };
+	}
+	return warm_up_from(worker, wanted->iterations, FIRST_WARM_UP_NS, &run->pace);
+}
+
+// It runs free at first, to show how many CPUs it wants.
+static struct error *start_first(struct solo_run *run, struct worker **worker)
+{
+	const struct program *program = run->launch->bench_case->program;
+	cpu_set_t declared;
+	TRY(cpus_declared(program, &declared));
+	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &declared }, worker));
+	run->setup_ns = (double)worker_setup_ns(*worker);
+	TRY(run->launch->runs_once ? warm_up_command(run, *worker)
+				   : warm_up(*worker, FIRST_WARM_UP_NS, &run->pace));
+	if (program->cpus != CPUS_AUTO || run->pace.is_parallel)
+		run->cpus = declared;
+	else if (CPU_COUNT(&run->cpus) != 1)
+		run->cpus = cpus_current(*worker);
+	cpus_confine(*worker, &run->cpus);
+	solo_run_copy_pages(run, *worker);
+	return NULL;
+}
+
+// A runtime sizes itself by the CPUs that it starts on, and compiles on the spare ones.
+static struct error *start_managed(struct solo_run *run, struct worker **worker, struct pace *pace)
+{
+	cpu_set_t declared;
+	TRY(cpus_declared(run->launch->bench_case->program, &declared));
+	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &declared }, worker));
+	TRY(warm_up(*worker, 0, pace));
+	cpus_confine(*worker, &run->cpus);
+	solo_run_copy_pages(run, *worker);
+	return NULL;
+}
+
+static struct error *start_native(struct solo_run *run, struct worker **worker)
+{
+	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &run->cpus }, worker));
+	struct batch batch;
+	TRY(worker_run(*worker, solo_run_brief_warm_up(run), NULL, &batch));
+	// Only now are the loop's pages in use. Their copies are not yet in the CPU's caches.
+	solo_run_copy_pages(run, *worker);
+	if (run->pace.ns_per_op > FIRST_WARM_UP_NS)
+		return NULL;
+	return worker_run(*worker, solo_run_brief_warm_up(run), NULL, &batch);
+}
+
+static struct error *start(struct solo_run *run, struct worker **worker, struct pace *pace)
+{
+	solo_run_reload_files(run);
+	*pace = (struct pace){ .warm_up_ns = NAN };
+	if (!run->iterations) {
+		TRY(start_first(run, worker));
+		*pace = run->pace;
+	} else if (runtime_warms_slowly(run->launch->bench_case->program)) {
+		TRY(start_managed(run, worker, pace));
+	} else {
+		TRY(start_native(run, worker));
+	}
+	if (run->pace.has_children)
+		worker_find_helpers(*worker);
+	return NULL;
+}
+
+struct error *solo_run_start(struct solo_run *run, struct worker **worker)
+{
+	struct pace pace;
+	return start(run, worker, &pace);
+}
+
+static struct error *run_batch(const struct solo_run *run, struct worker *worker,
+			       uint64_t iterations, const struct pump *pump,
+			       struct process_times *times)
+{
+	struct batch batch;
+	TRY(worker_run(worker, iterations, pump, &batch));
+	process_times_add(times, &batch, solo_run_is_alone(run), CPU_COUNT(&run->cpus));
+	return NULL;
+}
+
+// A horizon that is a time is counted from the pace of its first half, stalls included.
+static struct error *find_horizon(struct solo_run *run, struct worker *worker,
+				  const struct pump *pump, struct process_times *times)
+{
+	const struct horizon_plan *plan = &run->plan;
+	double duration_ns = fmin((double)plan->wanted.duration_ns, plan->longest_ns);
+	double ns_per_op = run->pace.ns_per_op;
+	uint64_t target = plan->wanted.iterations, done = 0;
+	run->was_cut = duration_ns < (double)plan->wanted.duration_ns;
+	do {
+		if (duration_ns &&
+		    (!done || (times->time_ns < duration_ns / 2 && done < target / 2)))
+			target = horizon_iterations(ns_per_op, duration_ns);
+		uint64_t left =
+			done < target ? target - done : batch_iterations(ns_per_op, plan->least_ns);
+		uint64_t size =
+			batch_iterations(ns_per_op, fmin(LONGEST_BATCH_NS, plan->longest_ns / 4));
+		TRY(run_batch(run, worker, MIN(size, left), pump, times));
+		done = times->total.iterations;
+		ns_per_op = process_times_per_op(times);
+		if (done < target && times->time_ns > plan->longest_ns * (duration_ns ? 2 : 1)) {
+			run->was_cut = true;
+			break;
+		}
+	} while (done < target || times->time_ns < plan->least_ns);
+	run->iterations = done;
+	return NULL;
+}
+
+static struct error *run_horizon(struct solo_run *run, struct worker *worker,
+				 const struct pump *pump, struct process_times *times)
+{
+	if (!run->iterations && run->launch->runs_once)
+		run->iterations = run->plan.wanted.iterations;
+	if (run->iterations)
+		return run_batch(run, worker, run->iterations, pump, times);
+	return find_horizon(run, worker, pump, times);
+}
+
+static void add_counters(GArray *totals, const GArray *more)
+{
+	if (!totals->len) {
+		g_array_append_vals(totals, more->data, more->len);
+		return;
+	}
+	for (guint i = 0; i < more->len; i++) {
+		struct counter *total = &g_array_index(totals, struct counter, i);
+		const struct counter *part = &g_array_index(more, struct counter, i);
+		total->total += part->total;
+		total->running = fmin(total->running, part->running);
+		total->absence = total->absence ? total->absence : part->absence;
+	}
+}
+
+static struct error *count_horizon(struct solo_run *run, struct worker *worker, GArray *totals,
+				   struct process_times *times)
+{
+	SCOPED(error) struct error *refused = access_check(NULL);
+	if (refused)
+		return run_horizon(run, worker, NULL, times);
+	g_autoptr(GArray) events = NULL;
+	TRY(event_parse_list(NULL, &events));
+	SCOPED(counters) struct counters *counters = NULL;
+	TRY(counters_open(worker_target(worker), events, false, &counters));
+	struct pump pump = counters_pump(counters);
+	counters_enable(counters, true);
+	TRY(run_horizon(run, worker, &pump, times));
+	counters_enable(counters, false);
+	g_autoptr(GArray) counted = g_array_new(FALSE, FALSE, sizeof(struct counter));
+	TRY(counters_read(counters, counted));
+	add_counters(totals, counted);
+	return NULL;
+}
+
+static struct error *time_horizon(struct solo_run *run, struct worker *worker, GArray *counters,
+				  struct process_times *times)
+{
+	if (!counters)
+		return run_horizon(run, worker, NULL, times);
+	double before_ns = calibration_read_ns();
+	TRY(count_horizon(run, worker, counters, times));
+	times->calibration_ns = (before_ns + calibration_read_ns()) / 2;
+	return NULL;
+}
+
+static double wanted_cpu_ns(const struct worker *worker)
+{
+	struct process_usage usage = process_total_usage(worker_target(worker).pid);
+	return (double)(usage.cpu_ns + usage.waiting_ns);
+}
+
+struct error *solo_run_process(struct solo_run *run, GArray *counters, struct process_times *times)
+{
+	uint64_t began_ns = clock_now_ns();
+	bool is_first = !run->iterations;
+	*times = (struct process_times){ 0 };
+	SCOPED(worker) struct worker *worker = NULL;
+	TRY(start(run, &worker, &times->pace));
+	bool finds_demand = is_first && CPU_COUNT(&run->cpus) > 1;
+	double wanted_before_ns = finds_demand ? wanted_cpu_ns(worker) : 0;
+	cpus_join(&run->cpus);
+	struct error *err = time_horizon(run, worker, counters, times);
+	cpus_avoid(NULL);
+	TRY(err);
+	if (is_first)
+		run->demand = finds_demand ? (wanted_cpu_ns(worker) - wanted_before_ns) /
+						     times->total.elapsed_ns
+					   : 1;
+	TRY(worker_finish(worker));
+	times->peak_rss_bytes = worker_peak_rss_bytes(worker);
+	run->life_ns = (double)(clock_now_ns() - began_ns);
+	return NULL;
+}
