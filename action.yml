@@ -10,9 +10,11 @@ inputs:
   threshold:
     description: The smallest change that matters, such as 2%.
   budget:
-    description: The most to spend timing a case, such as 5s.
+    description: The most to spend timing a case, such as 30s. By default, what it needs.
+  horizon:
+    description: How much of each process to time, such as 200k or 2s.
   metric:
-    description: time, instructions, allocations or bytes.
+    description: One or more of time, instructions, allocations, bytes and memory, with commas.
   accept:
     description: Globs of the cases whose change is intended, one a line.
   set:
@@ -53,6 +55,7 @@ runs:
         INPUT_PATTERNS: ${{ inputs.patterns }}
         INPUT_THRESHOLD: ${{ inputs.threshold }}
         INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_HORIZON: ${{ inputs.horizon }}
         INPUT_METRIC: ${{ inputs.metric }}
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_SET: ${{ inputs.set }}

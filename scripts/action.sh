@@ -54,7 +54,7 @@ if [[ -n $folder ]]; then
 	exec "$runner" merge "${options[@]}" -- "${files[@]}"
 fi
 
-add_options threshold budget metric accept set shard
+add_options threshold budget horizon metric accept set shard
 base=$(lines_of base)
 # The first push of a branch has a commit of zeros before it: use the default branch.
 [[ $base =~ ^0{40,}$ ]] && base=$(git ls-remote origin HEAD | cut -f1)

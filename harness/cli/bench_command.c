@@ -65,7 +65,8 @@ static struct error *run(const struct arguments *arguments)
 		.is_horizon_typed = arguments_value(arguments, "horizon") != NULL,
 	};
 	SCOPED(result) struct result *result = result_new();
-	TRY(matrix_option_metric(arguments, &request.metric));
+	enum metric first;
+	TRY(matrix_option_metrics(arguments, &first, &request.metrics));
 	TRY(matrix_option_shard(arguments, &result->shard));
 	TRY(check_reference(project, request.relative_to));
 	TRY(select_cases(arguments, project, request.overrides, cases));
@@ -93,7 +94,7 @@ const struct command bench_command = {
 			{ "budget", 0, "TIME", "How long to time a case (about 2s)", "bench.budget",
 			  false },
 			OPTION_HORIZON("bench"),
-			{ "metric", 0, "METRIC", "Insist on instructions, allocations or bytes too",
+			{ "metric", 0, "METRICS", "Also require instructions, allocations or bytes",
 			  NULL, false },
 			OPTION_WHERE,
 			OPTION_SHARD,

@@ -18,7 +18,8 @@ static struct error *run(const struct arguments *arguments)
 {
 	SCOPED(comparison) struct comparison *comparison = comparison_new();
 	comparison->strict = arguments_value(arguments, "strict") != NULL;
-	TRY(matrix_option_metric(arguments, &comparison->metric));
+	unsigned metrics;
+	TRY(matrix_option_metrics(arguments, &comparison->metric, &metrics));
 	TRY(matrix_option_shard(arguments, &comparison->shard));
 	TRY(publish_check(arguments));
 
@@ -40,6 +41,7 @@ static struct error *run(const struct arguments *arguments)
 	struct compare_request request = {
 		.sides = sides,
 		.settings = &settings,
+		.metrics = metrics,
 		.is_threshold_typed = arguments_value(arguments, "threshold") != NULL,
 		.is_horizon_typed = arguments_value(arguments, "horizon") != NULL,
 		.is_schedule_typed = arguments_value(arguments, "schedule") != NULL,
@@ -64,7 +66,7 @@ const struct command compare_command = {
 	.most = G_MAXUINT,
 	.examples = "compare main\n"
 		    "compare main HEAD 'serialize/*' --threshold 1% --markdown gate.md\n"
-		    "compare results/main.json . --metric allocations",
+		    "compare results/main.json . --metric allocations,memory",
 	.notes = "A side is a project's folder, a git revision, a saved result, an artifact "
 		 "folder or a bundle.\n"
 		 "With no HEAD, the work tree is compared with its merge base with BASE.\n"
@@ -80,12 +82,12 @@ const struct command compare_command = {
 			{ "schedule", 0, "SCHEDULE",
 			  "auto, turns, or solo: one process at a time (auto)", "compare.schedule",
 			  false },
-			{ "metric", 0, "METRIC", "time, instructions, allocations or bytes", NULL,
-			  false },
+			{ "metric", 0, "METRICS",
+			  "Any of time,instructions,allocations,bytes,memory", NULL, false },
 			{ "accept", 0, "PATTERN", "Let an intended change pass; may be repeated",
 			  NULL, true },
-			{ "strict", 0, NULL, "Exit 2 for an inconclusive or removed case", NULL,
-			  false },
+			{ "strict", 0, NULL,
+			  "Exit 2 if a case is inconclusive, removed or unsteady", NULL, false },
 			OPTION_WHERE,
 			OPTION_SHARD,
 			OPTION_SET,

@@ -19,7 +19,11 @@ static struct error *write_page(const char *path, const struct history *history)
 static struct error *run(const struct arguments *arguments)
 {
 	enum metric metric;
-	TRY(matrix_option_metric(arguments, &metric));
+	unsigned metrics;
+	TRY(matrix_option_metrics(arguments, &metric, &metrics));
+	if (metrics != METRIC_BIT(metric))
+		return error_hint(error_new(FAULT_INPUT, "--metric: a history shows one metric"),
+				  "run it once for each");
 	TRY(publish_check(arguments));
 	// Only the settings are read, so that a broken scenario file does not hide the past.
 	g_autofree char *root = project_find_root(".");
@@ -46,7 +50,7 @@ static struct error *run(const struct arguments *arguments)
 }
 
 static const struct option_spec options[] = {
-	{ "metric", 0, "METRIC", "time, instructions, allocations or bytes (time)", NULL, false },
+	{ "metric", 0, "METRIC", "time, instructions, allocations, bytes or memory", NULL, false },
 	{ "threshold", 0, "PERCENT", "Leave out smaller steps (2%)", "compare.threshold", false },
 	{ "html", 0, "FILE", "Write one web page, with a plot for each case", NULL, false },
 	{ 0 },

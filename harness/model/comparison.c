@@ -2,12 +2,7 @@
 
 #include "base/text.h"
 
-const char *const metric_names[METRIC_COUNT] = {
-	[METRIC_TIME] = "time",
-	[METRIC_INSTRUCTIONS] = "instructions",
-	[METRIC_ALLOCATIONS] = "allocations",
-	[METRIC_BYTES] = "bytes",
-};
+#include <string.h>
 
 const char *const verdict_names[VERDICT_COUNT] = {
 	[VERDICT_SAME] = "same",
@@ -64,12 +59,49 @@ double case_change_horizon(const struct case_change *change)
 		    change->sides[HEAD]->horizon_iterations);
 }
 
+struct case_change case_change_view(const struct case_change *change, enum metric metric)
+{
+	const struct other_metric *other = &change->others[metric];
+	struct case_change view = *change;
+	view.verdict = other->is_compared ? other->verdict : VERDICT_INCONCLUSIVE;
+	view.change = other->is_compared ? other->change : INTERVAL_UNKNOWN;
+	view.method = other->method;
+	return view;
+}
+
+void case_change_keep_view(struct case_change *change, enum metric metric,
+			   const struct case_change *view)
+{
+	change->others[metric] =
+		(struct other_metric){ true, view->verdict, view->change, view->method };
+	change->reason = view->reason;
+}
+
+enum verdict case_change_worst_verdict(const struct case_change *change)
+{
+	static const int gravity[VERDICT_COUNT] = {
+		[VERDICT_INCONCLUSIVE] = 1,
+		[VERDICT_FAILED] = 2,
+		[VERDICT_SLOWER] = 3,
+		[VERDICT_CHANGED_RESULT] = 4,
+	};
+	enum verdict worst = change->verdict;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		if (change->others[metric].is_compared &&
+		    gravity[change->others[metric].verdict] > gravity[worst])
+			worst = change->others[metric].verdict;
+	return worst;
+}
+
 void case_change_explain(struct case_change *change, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
 	g_autofree char *sentence = g_strdup_vprintf(format, args);
 	va_end(args);
+	// Several metrics may have the same to say.
+	if (change->reason && strstr(change->reason, sentence))
+		return;
 	g_autofree char *joined =
 		change->reason ? g_strconcat(change->reason, "\n", sentence, NULL) : NULL;
 	change->reason = text_intern(joined ? joined : sentence);
@@ -107,19 +139,22 @@ double metric_of(enum metric metric, const struct measurement *measurement)
 		[METRIC_INSTRUCTIONS] = measurement->instructions_per_op,
 		[METRIC_ALLOCATIONS] = measurement->allocations_per_op,
 		[METRIC_BYTES] = measurement->bytes_per_op,
+		[METRIC_MEMORY] = measurement->peak_rss_bytes,
 	};
 	return figures[metric];
 }
 
 int comparison_case_code(const struct comparison *comparison, const struct case_change *change)
 {
-	if (change->verdict == VERDICT_FAILED)
+	enum verdict verdict = case_change_worst_verdict(change);
+	if (verdict == VERDICT_FAILED)
 		return FAULT_MEASURE;
 	if (!comparison->is_gate || change->accepted)
 		return 0;
-	if (change->verdict == VERDICT_SLOWER || change->verdict == VERDICT_CHANGED_RESULT)
+	if (verdict == VERDICT_SLOWER || verdict == VERDICT_CHANGED_RESULT)
 		return FAULT_CHANGED;
-	if (change->verdict == VERDICT_INCONCLUSIVE || change->verdict == VERDICT_REMOVED)
+	if (verdict == VERDICT_INCONCLUSIVE || verdict == VERDICT_REMOVED ||
+	    change->became_unsteady)
 		return comparison->strict ? FAULT_MEASURE : 0;
 	return 0;
 }
@@ -132,15 +167,18 @@ struct error *comparison_gate(const struct comparison *comparison)
 		const struct case_change *change = comparison->cases->pdata[i];
 		int own = comparison_case_code(comparison, change);
 		code = MAX(code, own);
-		stoppers[change->verdict] += own != 0;
+		stoppers[case_change_worst_verdict(change)] += own != 0;
 	}
 	if (!code)
 		return NULL;
 	g_autoptr(GString) counts = g_string_new(NULL);
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		if (stoppers[verdict])
-			g_string_append_printf(counts, "%s%u %s", counts->len ? ", " : "",
-					       stoppers[verdict], verdict_names[verdict]);
+			g_string_append_printf(counts, "%s%u %s%s", counts->len ? ", " : "",
+					       stoppers[verdict], verdict_names[verdict],
+					       verdict == VERDICT_SAME || verdict == VERDICT_FASTER
+						       ? " but with an unsteady answer"
+						       : "");
 	struct error *err = error_new(code, "the gate is not passed: %s", counts->str);
 	if (code == FAULT_CHANGED)
 		return error_hint(err, "if a change is intended, give compare --accept PATTERN");

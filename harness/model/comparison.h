@@ -7,14 +7,6 @@
 #include "model/profile.h"
 #include "model/shard.h"
 
-enum metric {
-	METRIC_TIME,
-	METRIC_INSTRUCTIONS,
-	METRIC_ALLOCATIONS,
-	METRIC_BYTES,
-	METRIC_COUNT,
-};
-
 enum verdict {
 	VERDICT_SAME,
 	VERDICT_SLOWER,
@@ -39,13 +31,20 @@ static inline enum side side_other(enum side side)
 }
 
 // As the command line and JSON spell them.
-extern const char *const metric_names[METRIC_COUNT];
 extern const char *const verdict_names[VERDICT_COUNT];
 extern const char *const side_names[SIDES];
 
 struct culprit {
 	const char *function;
 	double ns_per_op; // gained; negative where it was saved
+};
+
+// The outcome for a metric after the first.
+struct other_metric {
+	bool is_compared;
+	enum verdict verdict;
+	struct interval change;
+	const char *method;
 };
 
 struct case_change {
@@ -57,10 +56,11 @@ struct case_change {
 	double threshold;
 	double loosened_from; // BASE's threshold, if that was tighter
 	bool accepted;
-	// How the interval was had: "turns", "stored" (not measured in turns), "exact", "pmu" or
-	// "callgrind".
+	// How the interval was had: "turns", "solo", "stored", "exact", "pmu" or "callgrind".
 	const char *method;
 	int pairs;
+	struct other_metric others[METRIC_COUNT];
+	bool became_unsteady; // HEAD's answer varies from run to run, and BASE's does not
 
 	GArray *culprits; // of struct culprit; most in the direction of the change first
 	// Owned, where both sides were sampled; with the ns an iteration that each stands for.
@@ -90,6 +90,13 @@ void case_change_free(struct case_change *change);
 bool case_change_had_other_load(const struct case_change *change);
 // The iterations of each process that both sides were timed over, or NAN.
 double case_change_horizon(const struct case_change *change);
+// The case as if that other metric were the first. It borrows from the change.
+struct case_change case_change_view(const struct case_change *change, enum metric metric);
+// Takes back a view's outcome and reason.
+void case_change_keep_view(struct case_change *change, enum metric metric,
+			   const struct case_change *view);
+// Its own verdict, unless that of another metric is worse for a gate.
+enum verdict case_change_worst_verdict(const struct case_change *change);
 // Adds a sentence to the reason.
 void case_change_explain(struct case_change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -47,6 +47,18 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 	return measurement;
 }
 
+void repeats_add(struct repeats *repeats, double figure)
+{
+	if (!isnan(figure) && repeats->count < MOST_REPEATS)
+		repeats->figures[repeats->count++] = figure;
+}
+
+void measurement_add_peak(struct measurement *measurement, double rss_bytes)
+{
+	measurement->peak_rss_bytes = fmax(measurement->peak_rss_bytes, rss_bytes);
+	repeats_add(&measurement->repeats[METRIC_MEMORY], rss_bytes);
+}
+
 struct measurement *measurement_copy(const struct measurement *measurement)
 {
 	struct measurement *copy = g_memdup2(measurement, sizeof *measurement);

@@ -4,6 +4,7 @@
 
 #include "base/scoped.h"
 #include "model/case.h"
+#include "model/metric.h"
 
 #include <math.h>
 
@@ -41,7 +42,17 @@ struct interval {
 
 #define INTERVAL_UNKNOWN ((struct interval){ NAN, NAN, NAN })
 
-#define MOST_REPEATED_COUNTS 6
+#define MOST_REPEATS 6
+
+// A metric's figure from each of several fresh processes.
+struct repeats {
+	double figures[MOST_REPEATS];
+	size_t count;
+};
+
+// NAN is left out, and so is any figure after the last that fits.
+void repeats_add(struct repeats *repeats, double figure);
+
 // The share of the machine from which other programs' work is worth a warning.
 #define NOTABLE_OTHER_LOAD 0.25
 
@@ -76,10 +87,8 @@ struct measurement {
 	double bytes_per_op;
 	double collections_per_op; // of garbage
 	double instructions_per_op;
-	const char *instructions_source; // "pmu" or "callgrind"
-	// The compared count, from each fresh process of this run. They are not saved.
-	double repeated_counts[MOST_REPEATED_COUNTS];
-	size_t repeats;
+	const char *instructions_source;      // "pmu" or "callgrind"
+	struct repeats repeats[METRIC_COUNT]; // of this run; they are not saved
 	double peak_rss_bytes;
 	struct sampling sampling;
 
@@ -93,6 +102,9 @@ struct measurement *measurement_new(const struct bench_case *bench_case);
 struct measurement *measurement_copy(const struct measurement *measurement);
 void measurement_free(struct measurement *measurement);
 DEFINE_SCOPED(measurement, measurement_free)
+
+// Takes in the peak memory of one more process.
+void measurement_add_peak(struct measurement *measurement, double rss_bytes);
 
 // The counter of that name, or NULL.
 const struct counter *measurement_counter(const struct measurement *measurement, const char *name);

@@ -73,6 +73,45 @@ static const struct field_type culprits_type = { .write = write_culprits, read_c
 static const struct field_type from_zero_type = { .write = write_from_zero, read_from_zero };
 static const struct field_type measurement_type = { .write = write_measurement, read_measurement };
 
+static const struct field other_metric_fields[] = {
+	FIELD(other_metric, "verdict", verdict_type, verdict),
+	FIELD(other_metric, "change", field_figure, change.value),
+	FIELD(other_metric, "low", field_figure, change.low),
+	FIELD(other_metric, "high", field_figure, change.high),
+	FIELD(other_metric, "from_zero", from_zero_type, change),
+	FIELD(other_metric, "method", field_text, method),
+	{ 0 },
+};
+
+static json_t *write_others(const void *member)
+{
+	const struct other_metric *others = member;
+	json_t *object = json_object();
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		if (others[metric].is_compared)
+			json_object_set_new(object, metric_names[metric],
+					    fields_write(other_metric_fields, &others[metric]));
+	return object;
+}
+
+static struct error *read_others(const json_t *object, void *member)
+{
+	if (!json_is_object(object))
+		return field_mismatch("an object", object);
+	struct other_metric *others = member;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		const json_t *other = json_object_get(object, metric_names[metric]);
+		if (!other)
+			continue;
+		others[metric] =
+			(struct other_metric){ true, VERDICT_INCONCLUSIVE, INTERVAL_UNKNOWN, NULL };
+		TRY(fields_read(other_metric_fields, other, &others[metric]));
+	}
+	return NULL;
+}
+
+static const struct field_type others_type = { .write = write_others, read_others };
+
 static const struct field change_fields[] = {
 	CHANGE("verdict", verdict_type, verdict),
 	CHANGE("change", field_figure, change.value),
@@ -86,6 +125,8 @@ static const struct field change_fields[] = {
 	CHANGE("accepted", field_flag, accepted),
 	CHANGE("method", field_text, method),
 	CHANGE("pairs", field_int, pairs),
+	CHANGE("other_metrics", others_type, others),
+	CHANGE("became_unsteady", field_flag, became_unsteady),
 	CHANGE("sampled_ns_per_op", field_amount, sampled_ns_per_op[HEAD]),
 	CHANGE("base_sampled_ns_per_op", field_amount, sampled_ns_per_op[BASE]),
 	CHANGE("stacks_folder", field_text, stacks_folder),

@@ -4,11 +4,16 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "bench/compare/culprit_search.h"
+#include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
 #include "bench/timing/case_pair.h"
 #include "bench/timing/paired_run.h"
-#include "stats/sequence.h"
+#include "stats/count_change.h"
+
+// From here on, a fresh process is too costly to start for what was not asked for.
+#define SLOW_SET_UP_NS 1e9
+#define FEWEST_PEAKS 3
 
 struct case_comparison {
 	const struct comparer *comparer;
@@ -51,6 +56,7 @@ static struct error *check_answers(struct case_comparison *compared, bool *diffe
 					    "The answer was not checked: %s disagrees with itself "
 					    "from run to run.",
 					    side_names[side]);
+	compared->change->became_unsteady = answers[HEAD].is_unsteady && answers[BASE].digest;
 	if (answers[BASE].is_unsteady || answers[HEAD].is_unsteady)
 		return NULL;
 	if (!answers[BASE].digest && !answers[HEAD].digest)
@@ -167,10 +173,9 @@ static struct paired_run_goal goal_of(struct case_comparison *compared)
 	};
 }
 
-static struct error *compare_time(struct case_comparison *compared)
+static struct error *compare_time(struct case_comparison *compared, struct case_change *change)
 {
 	const struct comparer *comparer = compared->comparer;
-	struct case_change *change = compared->change;
 	struct pairing *pairing = &compared->case_pair.pairing;
 	struct paired_run_goal goal = goal_of(compared);
 	struct paired_run_outcome outcome;
@@ -192,6 +197,8 @@ static struct error *compare_time(struct case_comparison *compared)
 			"alone can move a large program by several percent.",
 			stuck_pages);
 
+	if (change != compared->change)
+		return NULL;
 	// The verdict stands without its explanation.
 	struct error *err = culprit_search_run(pairing, &outcome, comparer->settings,
 					       comparer->artifact_base, change);
@@ -201,34 +208,126 @@ static struct error *compare_time(struct case_comparison *compared)
 	return err;
 }
 
-static struct error *slower_pace(struct case_comparison *compared, double *ns_per_op)
+// Timing has done this already, if time is compared.
+static struct error *find_horizon(struct case_comparison *compared)
 {
 	struct pairing *pairing = &compared->case_pair.pairing;
+	if (pairing->solo[BASE].iterations)
+		return NULL;
 	struct paired_run_goal goal = goal_of(compared);
 	struct process_times times[SIDES];
 	TRY(pairing_settle(pairing, goal.horizon, (double)goal.budget_ns / SIDES, times));
-	*ns_per_op = fmax(pairing->ns_per_op[BASE], pairing->ns_per_op[HEAD]);
+	for (enum side side = BASE; side < SIDES; side++) {
+		measurement_add_peak(compared->change->sides[side], times[side].peak_rss_bytes);
+		solo_run_describe(&pairing->solo[side], compared->change->sides[side]);
+	}
 	return NULL;
 }
 
-static struct error *compare_count(struct case_comparison *compared)
+static uint64_t few_iterations(const struct case_comparison *compared, enum metric metric)
 {
-	enum metric metric = compared->comparer->metric;
-	struct case_change *change = compared->change;
-	double ns_per_op;
-	TRY(slower_pace(compared, &ns_per_op));
-	uint64_t iterations =
-		counted_iterations(compared->case_pair.launches[HEAD], metric, ns_per_op);
-	while (counted_wants_more(change->sides[BASE]) || counted_wants_more(change->sides[HEAD])) {
+	const struct pairing *pairing = &compared->case_pair.pairing;
+	return counted_iterations(pairing->launches[HEAD], metric,
+				  fmax(pairing->ns_per_op[BASE], pairing->ns_per_op[HEAD]));
+}
+
+// Callgrind is too slow for a horizon that nobody asked for.
+static uint64_t iterations_to_count(const struct case_comparison *compared, enum metric metric)
+{
+	const struct pairing *pairing = &compared->case_pair.pairing;
+	const struct launch *launch = pairing->launches[HEAD];
+	bool is_asked_for = horizon_is_set(compared->comparer->settings->compare.horizon) ||
+			    horizon_is_set(launch->bench_case->horizon);
+	if (!is_asked_for &&
+	    (metric == METRIC_INSTRUCTIONS || launch->bench_case->program->is_command))
+		return few_iterations(compared, metric);
+	return MIN(pairing->solo[BASE].iterations, pairing->solo[HEAD].iterations);
+}
+
+static struct error *compare_count(struct case_comparison *compared, enum metric metric,
+				   struct case_change *change)
+{
+	TRY(find_horizon(compared));
+	uint64_t iterations = iterations_to_count(compared, metric);
+	struct measurement *const *sides = change->sides;
+	sides[BASE]->repeats[metric].count = sides[HEAD]->repeats[metric].count = 0;
+	while (count_wants_more(&sides[BASE]->repeats[metric]) ||
+	       count_wants_more(&sides[HEAD]->repeats[metric])) {
 		for (enum side side = BASE; side < SIDES; side++) {
 			compared->case_pair.pairing.at_fault = side;
 			TRY(counted_take(compared->case_pair.launches[side], metric, iterations,
-					 change->sides[side]));
-			change->sides[side]->iterations = (double)iterations;
+					 sides[side]));
+			if (change == compared->change)
+				sides[side]->iterations = sides[side]->horizon_iterations =
+					(double)iterations;
 		}
 	}
-	counted_estimate(metric, compared->comparer->cases, change);
-	change->verdict = sequence_verdict(change->change, change->threshold);
+	change->method = counted_method(metric, sides[HEAD]);
+	count_change_judge(metric, compared->comparer->cases, change);
+	return NULL;
+}
+
+static struct error *compare_memory(struct case_comparison *compared, struct case_change *change)
+{
+	TRY(find_horizon(compared));
+	const struct repeats *peaks = &change->sides[HEAD]->repeats[METRIC_MEMORY];
+	change->method = counted_method(METRIC_MEMORY, change->sides[HEAD]);
+	for (size_t taken = peaks->count;; taken++) {
+		struct case_change so_far = *change;
+		if (taken >= FEWEST_PEAKS)
+			count_change_judge(METRIC_MEMORY, compared->comparer->cases, &so_far);
+		if (so_far.verdict != VERDICT_INCONCLUSIVE || taken == MOST_REPEATS) {
+			*change = so_far;
+			return NULL;
+		}
+		struct process_times times[SIDES];
+		TRY(pairing_run_alone(&compared->case_pair.pairing, times));
+		for (enum side side = BASE; side < SIDES; side++)
+			measurement_add_peak(change->sides[side], times[side].peak_rss_bytes);
+	}
+}
+
+// A time comparison also tells of allocations, where counting them is cheap.
+static struct error *count_allocations_too(struct case_comparison *compared)
+{
+	struct pairing *pairing = &compared->case_pair.pairing;
+	for (enum side side = BASE; side < SIDES; side++)
+		if (!isnan(compared->change->sides[side]->bytes_per_op) ||
+		    compared->change->sides[side]->runtime != RUNTIME_NATIVE ||
+		    pairing->solo[side].setup_ns > SLOW_SET_UP_NS)
+			return NULL;
+	for (enum side side = BASE; side < SIDES; side++) {
+		const char *why_not;
+		struct error *err = allocation_pass(pairing->launches[side],
+						    few_iterations(compared, METRIC_ALLOCATIONS),
+						    compared->change->sides[side], &why_not);
+		if (interrupt_signal())
+			return err;
+		error_free(err);
+	}
+	return NULL;
+}
+
+// Time goes first, since the rest can use its processes.
+static struct error *compare_metrics(struct case_comparison *compared)
+{
+	const struct comparer *comparer = compared->comparer;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		if (!(comparer->metrics & METRIC_BIT(metric)))
+			continue;
+		struct case_change view = case_change_view(compared->change, metric);
+		struct case_change *change = metric == comparer->metric ? compared->change : &view;
+		if (metric == METRIC_TIME)
+			TRY(compare_time(compared, change));
+		else if (metric == METRIC_MEMORY)
+			TRY(compare_memory(compared, change));
+		else
+			TRY(compare_count(compared, metric, change));
+		if (change == &view)
+			case_change_keep_view(compared->change, metric, &view);
+	}
+	TRY(count_allocations_too(compared));
+	count_change_note_others(comparer->metrics, compared->change);
 	return NULL;
 }
 
@@ -276,8 +375,7 @@ static struct error *run_comparison(struct case_comparison *compared, bool *was_
 	}
 	*was_rejected = err && !interrupt_signal() && base_rejects_the_edit(compared);
 	TRY(err);
-	err = compared->comparer->metric == METRIC_TIME ? compare_time(compared)
-							: compare_count(compared);
+	err = compare_metrics(compared);
 	if (answers_differ)
 		compared->change->verdict = VERDICT_CHANGED_RESULT;
 	return err;

@@ -9,7 +9,8 @@ struct comparer {
 	const struct comparison_side *sides;
 	const struct settings *settings;
 	struct build_cache *builds;
-	enum metric metric;
+	enum metric metric; // the first
+	unsigned metrics;
 	bool is_horizon_typed, is_schedule_typed;
 	bool has_overrides;	   // then HEAD is not the only one to have edited its scenarios
 	size_t cases;		   // in the whole matrix

@@ -50,7 +50,8 @@ static struct error *check_accepted(const struct compare_request *request, const
 static void accept(const struct compare_request *request, const struct comparison *comparison,
 		   struct case_change *change)
 {
-	if (change->verdict == VERDICT_FAILED || !comparison_case_code(comparison, change) ||
+	if (case_change_worst_verdict(change) == VERDICT_FAILED ||
+	    !comparison_case_code(comparison, change) ||
 	    (change->sides[BASE] && change->sides[BASE]->failure) ||
 	    (change->sides[HEAD] && change->sides[HEAD]->failure))
 		return;
@@ -80,8 +81,8 @@ static GArray *select_cases(const GArray *matches, struct shard *shard, char ***
 }
 
 // Against a stored side, a project is measured as that one was, and then counts as stored too.
-static struct error *measure_alone(const struct compare_request *request, enum metric metric,
-				   enum side side, GArray *matches, struct result *result)
+static struct error *measure_alone(const struct compare_request *request, enum side side,
+				   GArray *matches, struct result *result)
 {
 	g_autoptr(GPtrArray) cases = g_ptr_array_new(), owners = g_ptr_array_new();
 	g_autofree double *horizons = g_new(double, matches->len);
@@ -99,7 +100,7 @@ static struct error *measure_alone(const struct compare_request *request, enum m
 				       .cases = cases,
 				       .is_horizon_typed = request->is_horizon_typed,
 				       .horizons = request->is_horizon_typed ? NULL : horizons,
-				       .metric = metric,
+				       .metrics = request->metrics,
 				       .repeats_counts = true };
 	project_settings(bench.project)->run = request->settings->run;
 	if (request->is_horizon_typed)
@@ -167,7 +168,7 @@ static struct error *compare_case(const struct comparer *comparer,
 	else if (!change->sides[BASE])
 		mark_added(change);
 	else
-		stored_comparison_run(comparison, comparer->cases, change);
+		stored_comparison_run(comparison, comparer->metrics, comparer->cases, change);
 	if (change->sides[BASE] && change->sides[HEAD] && comparison->metric == METRIC_TIME)
 		add_stored_profiles(comparer->sides, comparison->is_gate, change);
 	return NULL;
@@ -184,6 +185,7 @@ static struct error *compare_all(const struct compare_request *request, const GA
 		.settings = request->settings,
 		.builds = builds,
 		.metric = comparison->metric,
+		.metrics = request->metrics,
 		.is_horizon_typed = request->is_horizon_typed,
 		.is_schedule_typed = request->is_schedule_typed,
 		.has_overrides = *request->overrides != NULL,
@@ -223,7 +225,7 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 		comparison->sides[side].label = source->label;
 		comparison->sides[side].commit = source->commit;
 		comparison->sides[side].host = source->stored ? source->stored->host : here;
-		TRY(measure_alone(request, comparison->metric, side, matches, measured));
+		TRY(measure_alone(request, side, matches, measured));
 	}
 	TRY(compare_all(request, matches, comparison));
 	for (enum side side = BASE; side < SIDES; side++)

@@ -6,6 +6,7 @@
 struct compare_request {
 	const struct comparison_side *sides;
 	const struct settings *settings;
+	unsigned metrics; // all that are compared, the comparison's own included
 	// What is typed beats what a scenario declares.
 	bool is_threshold_typed, is_horizon_typed, is_schedule_typed;
 	const char *const *patterns, *const *conditions, *const *overrides, *const *accepted;

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "bench/passes/counted.h"
+#include "stats/count_change.h"
 #include "stats/estimate.h"
 #include "stats/sequence.h"
 
@@ -11,19 +12,20 @@
 #define MOST_SENSITIVITY 2
 #define NOTABLE_DRIFT 0.02
 
-static bool hosts_differ(const struct comparison *comparison, struct case_change *change)
+static bool hosts_differ(const struct comparison *comparison, enum metric metric,
+			 struct case_change *change)
 {
 	const struct host *base = &comparison->sides[BASE].host,
 			  *head = &comparison->sides[HEAD].host;
 	const char *difference = host_difference(base, head);
 	// Of a host, only the CPU bears on instructions: libraries pick their code by it.
-	if (difference && (comparison->metric == METRIC_TIME ||
-			   base->cpu_model != head->cpu_model || !base->cpu_model)) {
+	if (difference && (metric != METRIC_INSTRUCTIONS || base->cpu_model != head->cpu_model ||
+			   !base->cpu_model)) {
 		case_change_explain(change, "The hosts differ: %s.", difference);
 		return true;
 	}
 	int base_cpus = change->sides[BASE]->cpus, head_cpus = change->sides[HEAD]->cpus;
-	if (comparison->metric != METRIC_TIME || !base_cpus || !head_cpus || base_cpus == head_cpus)
+	if (metric != METRIC_TIME || !base_cpus || !head_cpus || base_cpus == head_cpus)
 		return false;
 	case_change_explain(change, "The number of CPUs differs: %d against %d.", base_cpus,
 			    head_cpus);
@@ -90,6 +92,7 @@ static bool estimate_time(size_t cases, struct case_change *change)
 						  (const double *)after->data, after->len, cases);
 	case_change_explain(change, "Not measured in turns, so the interval is wide.");
 	allow_for_drift(change);
+	change->verdict = sequence_verdict(change->change, change->threshold);
 	if (isnan(base->horizon_iterations) != isnan(head->horizon_iterations))
 		case_change_explain(
 			change,
@@ -108,17 +111,17 @@ static bool estimate_time(size_t cases, struct case_change *change)
 
 static bool estimate_count(enum metric metric, size_t cases, struct case_change *change)
 {
-	counted_estimate(metric, cases, change);
+	change->method = counted_method(metric, change->sides[HEAD]);
+	count_change_judge(metric, cases, change);
 	if (counted_method(metric, change->sides[BASE]) == change->method)
 		return true;
 	case_change_explain(change, "One side was counted by the PMU, and the other by Callgrind.");
 	return false;
 }
 
-void stored_comparison_run(const struct comparison *comparison, size_t cases,
-			   struct case_change *change)
+static void judge(const struct comparison *comparison, enum metric metric, size_t cases,
+		  struct case_change *change)
 {
-	enum metric metric = comparison->metric;
 	if (!has_figures(metric, change)) {
 		change->verdict = VERDICT_FAILED;
 		return;
@@ -127,10 +130,28 @@ void stored_comparison_run(const struct comparison *comparison, size_t cases,
 					      : estimate_count(metric, cases, change);
 	bool other_input = inputs_differ(change);
 	// An allocation is the same on any machine.
-	bool other_host = (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) &&
-			  hosts_differ(comparison, change);
-	if (is_sound && !other_input && !other_host)
-		change->verdict = sequence_verdict(change->change, change->threshold);
+	bool other_host = metric != METRIC_ALLOCATIONS && metric != METRIC_BYTES &&
+			  hosts_differ(comparison, metric, change);
+	if (!is_sound || other_input || other_host)
+		change->verdict = VERDICT_INCONCLUSIVE;
+}
+
+void stored_comparison_run(const struct comparison *comparison, unsigned metrics, size_t cases,
+			   struct case_change *change)
+{
+	judge(comparison, comparison->metric, cases, change);
+	if (change->verdict == VERDICT_FAILED)
+		return;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		if (metric == comparison->metric || !(metrics & METRIC_BIT(metric)))
+			continue;
+		struct case_change view = case_change_view(change, metric);
+		judge(comparison, metric, cases, &view);
+		case_change_keep_view(change, metric, &view);
+	}
+	bool other_input = inputs_differ(change);
+	if (comparison->is_gate && !other_input)
+		count_change_note_others(metrics, change);
 
 	const char *base = change->sides[BASE]->result_digest,
 		   *head = change->sides[HEAD]->result_digest;

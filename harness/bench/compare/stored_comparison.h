@@ -4,5 +4,5 @@
 #include "model/comparison.h"
 
 // The change has both its sides, and its threshold. `cases` is the size of the matrix.
-void stored_comparison_run(const struct comparison *comparison, size_t cases,
+void stored_comparison_run(const struct comparison *comparison, unsigned metrics, size_t cases,
 			   struct case_change *change);

@@ -12,6 +12,7 @@
 #include "probe/host.h"
 #include "probe/other_load.h"
 #include "runtime/runtime.h"
+#include "stats/count_change.h"
 #include "stats/estimate.h"
 
 #define MOST_PROCESSES 10
@@ -59,7 +60,7 @@ static void add_process(struct entry *entry, const struct process_times *times)
 	measurement->gauge_ns =
 		(fmax(measurement->gauge_ns, 0) * (figures->len - 1) + times->calibration_ns) /
 		figures->len;
-	measurement->peak_rss_bytes = fmax(measurement->peak_rss_bytes, times->peak_rss_bytes);
+	measurement_add_peak(measurement, times->peak_rss_bytes);
 	solo_run_describe(run, measurement);
 	pace_describe(&times->pace, measurement);
 	batch_add(&times->total, measurement);
@@ -153,23 +154,26 @@ static struct error *set_against_reference(struct job *job, struct entry *entry)
 static struct error *count(const struct bench_request *request, struct entry *entry)
 {
 	struct measurement *measurement = entry->measurement;
-	enum metric metric = request->metric;
+	unsigned metrics = request->metrics;
 	double ns_per_op = measurement->ns_per_op;
 	const char *why_not;
 	// A runtime has given its own figure with the timed batches.
-	bool has_bytes = !isnan(measurement->bytes_per_op);
-	if ((metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) && !has_bytes &&
-	    measurement->runtime == RUNTIME_NATIVE)
+	if (!isnan(measurement->bytes_per_op))
+		metrics &= ~METRIC_BIT(METRIC_BYTES);
+	else if (!(metrics & (METRIC_BIT(METRIC_ALLOCATIONS) | METRIC_BIT(METRIC_BYTES))) &&
+		 measurement->runtime == RUNTIME_NATIVE)
 		TRY(allocation_pass(
 			entry->launch,
 			counted_iterations(entry->launch, METRIC_ALLOCATIONS, ns_per_op),
 			measurement, &why_not));
-	if (metric == METRIC_TIME || (metric == METRIC_BYTES && has_bytes))
-		return NULL;
-	uint64_t iterations = counted_iterations(entry->launch, metric, ns_per_op);
-	do
-		TRY(counted_take(entry->launch, metric, iterations, measurement));
-	while (request->repeats_counts && counted_wants_more(measurement));
+	for (enum metric metric = METRIC_INSTRUCTIONS; metric <= METRIC_BYTES; metric++) {
+		if (!(metrics & METRIC_BIT(metric)))
+			continue;
+		uint64_t iterations = counted_iterations(entry->launch, metric, ns_per_op);
+		do
+			TRY(counted_take(entry->launch, metric, iterations, measurement));
+		while (request->repeats_counts && count_wants_more(&measurement->repeats[metric]));
+	}
 	return NULL;
 }
 

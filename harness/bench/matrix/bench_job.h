@@ -13,8 +13,8 @@ struct bench_request {
 	bool is_horizon_typed;	 // then it beats a scenario's
 	// For each case, the iterations that it must be timed over, or NAN. May be NULL.
 	const double *horizons;
-	enum metric metric;  // instructions are counted only if this asks for them
-	bool repeats_counts; // of that metric, to learn whether they are exact
+	unsigned metrics;    // that it must give; instructions are counted only on demand
+	bool repeats_counts; // of those metrics, to learn whether they are exact
 };
 
 // Adds a measurement for each case, and the host, to the result. A case that cannot be measured

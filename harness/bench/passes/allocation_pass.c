@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 
 #define LIBRARY "hot-path-allocations.so"
+#define MOST_WARM_UP 1000 // iterations
 
 static const char *const bypass_reasons[BYPASS_COUNT] = {
 	[BYPASS_OWN_MALLOC] = "the program has a malloc of its own",
@@ -28,17 +29,18 @@ struct allocated {
 };
 
 static struct error *count_batch(struct worker *worker, const struct shared_counts *counts,
-				 uint64_t iterations, struct allocated *tally)
+				 uint64_t iterations, struct allocated *allocated)
 {
 	struct allocated before = { counts->calls, counts->bytes };
 	struct batch batch;
 	TRY(worker_run(worker, iterations, NULL, &batch));
-	*tally = (struct allocated){ counts->calls - before.calls, counts->bytes - before.bytes };
+	*allocated =
+		(struct allocated){ counts->calls - before.calls, counts->bytes - before.bytes };
 	return NULL;
 }
 
 static struct error *count_loop(const struct launch *launch, const struct shared_counts *counts,
-				uint64_t iterations, struct allocated *tally)
+				uint64_t iterations, struct allocated *allocated)
 {
 	const struct program *program = launch->bench_case->program;
 	cpu_set_t cpus;
@@ -49,14 +51,14 @@ static struct error *count_loop(const struct launch *launch, const struct shared
 		return NULL;
 	// Each run of a command starts cold, so only a worker has anything to warm.
 	if (!program->is_command)
-		TRY(count_batch(worker, counts, iterations, tally));
-	TRY(count_batch(worker, counts, iterations, tally));
+		TRY(count_batch(worker, counts, MIN(iterations, MOST_WARM_UP), allocated));
+	TRY(count_batch(worker, counts, iterations, allocated));
 	return worker_finish(worker);
 }
 
 static struct error *count_preloaded(const struct launch *launch, const char *counts_path,
 				     const struct shared_counts *counts, uint64_t iterations,
-				     struct allocated *tally)
+				     struct allocated *allocated)
 {
 	g_autofree char *library = home_path(LIBRARY);
 	if (access(library, R_OK))
@@ -67,7 +69,7 @@ static struct error *count_preloaded(const struct launch *launch, const char *co
 	launch_set(counted, SHARED_COUNTS_VARIABLE, counts_path);
 	// Or AddressSanitizer would stop the program before the counter could recognise it.
 	launch_prepend(counted, "ASAN_OPTIONS", "verify_asan_link_order=0");
-	return count_loop(counted, counts, iterations, tally);
+	return count_loop(counted, counts, iterations, allocated);
 }
 
 static const char *reason_to_doubt(const struct shared_counts *counts)
@@ -82,9 +84,9 @@ static const char *reason_to_doubt(const struct shared_counts *counts)
 }
 
 static struct error *count_in(const char *folder, const struct launch *launch, uint64_t iterations,
-			      struct allocated *tally, const char **why_not)
+			      struct allocated *allocated, const char **why_not)
 {
-	g_autofree char *path = g_build_filename(folder, "ledger", NULL);
+	g_autofree char *path = g_build_filename(folder, "counts", NULL);
 	struct shared_counts start = {
 		.awaited = 1,
 		.launcher_parent = launch->bench_case->program->is_command ? getpid() : -1,
@@ -95,7 +97,7 @@ static struct error *count_in(const char *folder, const struct launch *launch, u
 	if (counts == MAP_FAILED)
 		return error_errno(FAULT_MEASURE, "cannot map %s", path);
 
-	struct error *err = count_preloaded(launch, path, counts, iterations, tally);
+	struct error *err = count_preloaded(launch, path, counts, iterations, allocated);
 	// A program with another allocator may well fail because of the counter.
 	if (counts->bypass && !interrupt_signal())
 		g_clear_pointer(&err, error_free);
@@ -142,12 +144,12 @@ struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 
 	g_autofree char *folder = NULL;
 	TRY(guardian_scratch_folder(&folder));
-	struct allocated tally = { 0 };
-	struct error *err = count_in(folder, launch, iterations, &tally, why_not);
+	struct allocated allocated = { 0 };
+	struct error *err = count_in(folder, launch, iterations, &allocated, why_not);
 	guardian_remove_path(folder);
 	if (!err && !*why_not) {
-		measurement->allocations_per_op = (double)tally.calls / (double)iterations;
-		measurement->bytes_per_op = (double)tally.bytes / (double)iterations;
+		measurement->allocations_per_op = (double)allocated.calls / (double)iterations;
+		measurement->bytes_per_op = (double)allocated.bytes / (double)iterations;
 	}
 	return err;
 }

@@ -12,11 +12,5 @@ uint64_t counted_iterations(const struct launch *launch, enum metric metric, dou
 struct error *counted_take(const struct launch *launch, enum metric metric, uint64_t iterations,
 			   struct measurement *measurement);
 
-// A count is taken twice, to see that it is exact, and more often if it is not.
-bool counted_wants_more(const struct measurement *measurement);
-
-// "exact", "pmu" or "callgrind".
+// "exact", "pmu" or "callgrind"; or "solo" for memory.
 const char *counted_method(enum metric metric, const struct measurement *measurement);
-
-// Sets the change's size and method from its sides' counts, jointly over `cases`.
-void counted_estimate(enum metric metric, size_t cases, struct case_change *change);

@@ -4,8 +4,7 @@
 #include "bench/timing/pair.h"
 #include "bench/worker/build_cache.h"
 
-// It points into itself, so it must stay where it is. `SCOPED(case_pair) struct case_pair r = { 0
-// };`
+// It points into itself, so it must stay where it is. Zero it first.
 struct case_pair {
 	struct bench_case cases[SIDES];
 	struct program programs[SIDES];

@@ -354,8 +354,9 @@ static void describe_side(const struct paired_run *run, enum side side, struct b
 		log_time += log(ns_per_op) / long_pairs;
 		log_cpu += log(fmax(process->cpu_ns, 1) / (double)process->total.iterations) /
 			   long_pairs;
-		measurement->peak_rss_bytes =
-			fmax(measurement->peak_rss_bytes, process->peak_rss_bytes);
+		measurement_add_peak(measurement, process->peak_rss_bytes);
+		repeats_add(&measurement->repeats[METRIC_BYTES],
+			    process->total.allocated_bytes / (double)process->total.iterations);
 	}
 	measurement->ns_per_op = exp(log_time);
 	run->outcome->cpu_ns_per_op[side] = exp(log_cpu);

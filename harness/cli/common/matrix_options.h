@@ -17,5 +17,6 @@
 	}
 
 struct error *matrix_option_shard(const struct arguments *arguments, struct shard *shard);
-// Time, unless --metric says otherwise.
-struct error *matrix_option_metric(const struct arguments *arguments, enum metric *metric);
+// The set that --metric lists, and its first; time if there is none.
+struct error *matrix_option_metrics(const struct arguments *arguments, enum metric *first,
+				    unsigned *metrics);

@@ -120,6 +120,7 @@ static const struct {
 	{ "BASE", offer_revisions, OFFER_FILES, false },
 	{ "HEAD", offer_revisions, OFFER_FILES, false },
 	{ "METRIC", offer_metrics, 0, false },
+	{ "METRICS", offer_metrics, 0, true },
 	{ "SCHEDULE", offer_schedules, 0, false },
 	{ "RUNTIME", offer_runtimes, 0, false },
 	{ "LANGUAGE", offer_languages, 0, false },

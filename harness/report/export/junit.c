@@ -93,7 +93,7 @@ static enum outcome outcome_of(const struct comparison *comparison,
 static void write_details(GString *out, const struct comparison *comparison,
 			  const struct case_change *change)
 {
-	g_string_append(out, verdict_names[change->verdict]);
+	g_string_append(out, verdict_names[case_change_worst_verdict(change)]);
 	bool has_sentence = comparison->is_gate && (change->verdict == VERDICT_SLOWER ||
 						    change->verdict == VERDICT_FASTER);
 	struct interval_text text =

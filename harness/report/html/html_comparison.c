@@ -25,7 +25,8 @@ static json_t *wording(const struct comparison *comparison, const struct case_ch
 	struct interval_text text =
 		interval_text_change(change->change, change_text_decimals(comparison, change));
 	bool has_width = change->change.low < change->change.high;
-	return json_pack("{so ss ss so so}", "note", json_text(note->str), "change_text",
+	return json_pack("{so ss ss ss so so}", "note", json_text(note->str), "horizon_text",
+			 change_text_horizon(comparison->metric, change).text, "change_text",
 			 isinf(change->change.value) ? "from 0" : text.value.text, "bounds_text",
 			 has_width ? text.bounds.text : "", "base_figure",
 			 json_figure(metric_of(comparison->metric, change->sides[BASE])),

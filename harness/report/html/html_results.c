@@ -12,9 +12,7 @@ void html_write_result(GString *out, const struct result *result, const struct s
 
 void html_write_history(GString *out, const struct history *history)
 {
-	const char *metric = metric_names[history->metric];
-	g_autofree char *title =
-		g_strdup_printf("%c%s per iteration, over the results in %s",
-				g_ascii_toupper(*metric), metric + 1, history->folder);
+	g_autofree char *title = g_strdup_printf("%s, over the results in %s",
+						 metric_titles[history->metric], history->folder);
 	html_page_write(out, "history", title, history_to_json(history));
 }

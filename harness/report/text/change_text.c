@@ -11,9 +11,19 @@
 int change_text_decimals(const struct comparison *comparison, const struct case_change *change)
 {
 	// A time is known only to about its threshold, but a count's least change is real.
-	if (comparison->metric == METRIC_TIME)
+	if (comparison->metric == METRIC_TIME || comparison->metric == METRIC_MEMORY)
 		return interval_text_decimals(change->threshold, 1);
 	return interval_text_decimals(change->change.value, 2);
+}
+
+struct quantity_text change_text_horizon(enum metric metric, const struct case_change *change)
+{
+	double horizon = case_change_horizon(change);
+	// A saved result's horizon is not that of its counts.
+	if (metric != METRIC_TIME && metric != METRIC_MEMORY && !isnan(horizon) &&
+	    change->sides[HEAD]->iterations != horizon)
+		horizon = NAN;
+	return quantity_count(horizon);
 }
 
 // "37 ns" rather than "37.00 ns": sampling does not give four digits.
@@ -61,7 +71,7 @@ static void write_culprits(GString *out, enum metric metric, const struct case_c
 
 // "4.1% slower [3.8, 4.4]; 37 ns of it in parse_string". Nothing unless it is slower or faster.
 static void write_sentence(GString *out, const struct comparison *comparison,
-			   const struct case_change *change)
+			   const struct case_change *change, bool has_culprits)
 {
 	// "50% faster" could be read as two thirds of the time, so a gain is "less time".
 	static const char *const words[METRIC_COUNT][2] = {
@@ -69,6 +79,7 @@ static void write_sentence(GString *out, const struct comparison *comparison,
 		[METRIC_INSTRUCTIONS] = { "fewer instructions", "more instructions" },
 		[METRIC_ALLOCATIONS] = { "fewer allocations", "more allocations" },
 		[METRIC_BYTES] = { "fewer bytes allocated", "more bytes allocated" },
+		[METRIC_MEMORY] = { "less peak memory", "more peak memory" },
 	};
 	if (change->verdict != VERDICT_SLOWER && change->verdict != VERDICT_FASTER)
 		return;
@@ -82,7 +93,9 @@ static void write_sentence(GString *out, const struct comparison *comparison,
 				       isinf(change->change.value) ? ", up from none" : "");
 	if (change->change.low < change->change.high)
 		g_string_append_printf(out, " %s", size.bounds.text);
-	write_culprits(out, comparison->metric, change);
+	if (has_culprits)
+		write_culprits(out, comparison->metric, change);
+	g_string_append_c(out, '\n');
 }
 
 bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change)
@@ -96,11 +109,13 @@ bool change_text_is_excused(const struct comparison *comparison, const struct ca
 void change_text_note(GString *out, const struct comparison *comparison,
 		      const struct case_change *change)
 {
-	gsize start = out->len;
 	if (comparison->is_gate)
-		write_sentence(out, comparison, change);
-	if (out->len > start)
-		g_string_append_c(out, '\n');
+		write_sentence(out, comparison, change, true);
+	struct comparison other = *comparison;
+	for (other.metric = 0; other.metric < METRIC_COUNT; other.metric++) {
+		struct case_change view = case_change_view(change, other.metric);
+		write_sentence(out, &other, &view, false);
+	}
 	if (change->reason)
 		g_string_append_printf(out, "%s\n", change->reason);
 	if (change->stacks_folder)

@@ -16,3 +16,6 @@ void change_text_note(GString *out, const struct comparison *comparison,
 
 // What a method other than turns means, as a phrase; otherwise NULL.
 const char *change_text_method(const char *method);
+
+// The iterations of each process that the figures cover, or "-".
+struct quantity_text change_text_horizon(enum metric metric, const struct case_change *change);

@@ -7,13 +7,6 @@
 
 #define COMMIT_DIGITS 12
 
-typedef struct quantity_text formatter(double value);
-
-static formatter *formatter_of(enum metric metric)
-{
-	return metric == METRIC_TIME ? quantity_duration : quantity_number;
-}
-
 static void write_side(GString *out, const struct comparison *comparison, enum side side)
 {
 	const char *typed = comparison->sides[side].label, *commit = comparison->sides[side].commit;
@@ -27,9 +20,7 @@ static void write_side(GString *out, const struct comparison *comparison, enum s
 
 static void write_title(GString *out, const struct comparison *comparison)
 {
-	const char *metric = metric_names[comparison->metric];
-	g_string_append_printf(out, "%c%s per iteration, from ", g_ascii_toupper(*metric),
-			       metric + 1);
+	g_string_append_printf(out, "%s, from ", metric_titles[comparison->metric]);
 	write_side(out, comparison, BASE);
 	g_string_append(out, " to ");
 	write_side(out, comparison, HEAD);
@@ -63,7 +54,15 @@ static double common_threshold(const GPtrArray *cases)
 	return least == most ? least : NAN;
 }
 
-static void add_verdicts(struct sheet *sheet, const struct comparison *comparison)
+static bool is_other_metric(const GPtrArray *cases, enum metric metric)
+{
+	for (guint i = 0; i < cases->len; i++)
+		if (((const struct case_change *)cases->pdata[i])->others[metric].is_compared)
+			return true;
+	return false;
+}
+
+static void add_verdicts(struct sheet *sheet, const struct comparison *gate, enum metric metric)
 {
 	static const struct sheet_column columns[] = {
 		{ "base", TABLE_RIGHT },      { "head", TABLE_RIGHT },
@@ -71,18 +70,27 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *compariso
 		{ "threshold", TABLE_RIGHT }, { "horizon", TABLE_RIGHT },
 		{ "verdict", TABLE_LEFT },
 	};
+	bool is_first = metric == gate->metric;
+	struct comparison of_metric = *gate, *comparison = &of_metric;
+	of_metric.metric = metric;
 	double threshold = common_threshold(comparison->cases);
-	if (!isnan(threshold))
+	if (!isnan(threshold) && is_first)
 		g_string_append_printf(sheet->preface, "The threshold is %s.\n",
 				       interval_text_threshold(threshold).text);
-	sheet_grid(sheet, "case", columns, G_N_ELEMENTS(columns));
+	sheet_grid(sheet, is_first ? "case" : metric_titles[metric], columns,
+		   G_N_ELEMENTS(columns));
 	for (guint i = 0; i < comparison->cases->len; i++) {
-		const struct case_change *change = comparison->cases->pdata[i];
+		const struct case_change *whole = comparison->cases->pdata[i];
+		if (!is_first && !whole->others[metric].is_compared)
+			continue;
+		struct case_change view = case_change_view(whole, metric);
+		const struct case_change *change = is_first ? whole : &view;
 		sheet_row(sheet, change->operation, change->scenario)->stands_out =
-			comparison_case_code(comparison, change);
+			comparison_case_code(comparison, whole) &&
+			change->verdict == case_change_worst_verdict(whole);
 		for (enum side side = BASE; side < SIDES; side++) {
 			double figure = metric_of(comparison->metric, change->sides[side]);
-			sheet_cell(sheet, "%s", formatter_of(comparison->metric)(figure).text);
+			sheet_cell(sheet, "%s", metric_text(metric, figure).text);
 		}
 		struct interval_text text = interval_text_change(
 			change->change, change_text_decimals(comparison, change));
@@ -92,13 +100,13 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *compariso
 		sheet_cell(sheet, "%s", is_exact ? "exact" : text.bounds.text);
 		sheet_cell(sheet, "%s",
 			   isnan(threshold) ? interval_text_threshold(change->threshold).text : "");
-		sheet_cell(sheet, "%s", quantity_count(case_change_horizon(change)).text);
+		sheet_cell(sheet, "%s", is_first ? change_text_horizon(metric, change).text : "");
 		sheet_cell(sheet, "%s", verdict_names[change->verdict]);
 	}
 	sheet_drop_unmeasured(sheet);
 }
 
-static void add_figures(struct sheet *sheet, const char *name, formatter *format, double base,
+static void add_figures(struct sheet *sheet, const char *name, enum metric unit, double base,
 			double head, struct interval ratio)
 {
 	if (isnan(base) && isnan(head))
@@ -107,8 +115,8 @@ static void add_figures(struct sheet *sheet, const char *name, formatter *format
 		ratio = (struct interval){ head / base, NAN, NAN };
 	struct interval_text text = interval_text_ratio(ratio);
 	sheet_row(sheet, name, NULL);
-	sheet_cell(sheet, "%s", format(base).text);
-	sheet_cell(sheet, "%s", format(head).text);
+	sheet_cell(sheet, "%s", metric_text(unit, base).text);
+	sheet_cell(sheet, "%s", metric_text(unit, head).text);
 	sheet_cell(sheet, "%s", text.value.text);
 	sheet_cell(sheet, "%s", text.bounds.text);
 }
@@ -125,7 +133,7 @@ static void add_counter(struct sheet *sheet, const struct case_change *change, c
 		g_strconcat(name, scopes[base && base->user_only][head && head->user_only],
 			    is_scaled ? " (scaled)" : "", NULL);
 	add_figures(sheet, label,
-		    g_str_has_suffix(name, "-clock") ? quantity_duration : quantity_number,
+		    g_str_has_suffix(name, "-clock") ? METRIC_TIME : METRIC_INSTRUCTIONS,
 		    measurement_per_op(change->sides[BASE], name),
 		    measurement_per_op(change->sides[HEAD], name), INTERVAL_UNKNOWN);
 }
@@ -143,16 +151,15 @@ static void add_side_by_side(struct sheet *sheet, const struct comparison *compa
 	struct interval ratio = { 1 + change->change.value, 1 + change->change.low,
 				  1 + change->change.high };
 	sheet_grid(sheet, "figure", columns, G_N_ELEMENTS(columns));
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+	for (enum metric metric = 0; metric < METRIC_MEMORY; metric++) {
 		bool is_judged = metric == comparison->metric;
 		// A gate's own table has its metric, and a counter has the instructions.
 		if (is_judged ? comparison->is_gate
 			      : metric == METRIC_INSTRUCTIONS &&
 					!isnan(measurement_per_op(head, "instructions")))
 			continue;
-		add_figures(sheet, metric_names[metric], formatter_of(metric),
-			    metric_of(metric, base), metric_of(metric, head),
-			    is_judged ? ratio : INTERVAL_UNKNOWN);
+		add_figures(sheet, metric_names[metric], metric, metric_of(metric, base),
+			    metric_of(metric, head), is_judged ? ratio : INTERVAL_UNKNOWN);
 	}
 	for (enum side side = BASE; side < SIDES; side++) {
 		const GArray *counters = change->sides[side]->counters;
@@ -162,8 +169,8 @@ static void add_side_by_side(struct sheet *sheet, const struct comparison *compa
 				add_counter(sheet, change, name);
 		}
 	}
-	add_figures(sheet, "peak RSS", quantity_size, base->peak_rss_bytes, head->peak_rss_bytes,
-		    INTERVAL_UNKNOWN);
+	add_figures(sheet, "peak RSS", METRIC_MEMORY, base->peak_rss_bytes, head->peak_rss_bytes,
+		    comparison->metric == METRIC_MEMORY ? ratio : INTERVAL_UNKNOWN);
 	sheet_drop_unmeasured(sheet);
 }
 
@@ -205,8 +212,9 @@ static void write_count(GString *out, const struct comparison *comparison)
 	unsigned counts[VERDICT_COUNT] = { 0 }, passing[VERDICT_COUNT] = { 0 };
 	for (guint i = 0; i < total; i++) {
 		const struct case_change *change = comparison->cases->pdata[i];
-		counts[change->verdict]++;
-		passing[change->verdict] += change_text_is_excused(comparison, change);
+		enum verdict verdict = case_change_worst_verdict(change);
+		counts[verdict]++;
+		passing[verdict] += change_text_is_excused(comparison, change);
 	}
 	g_string_append_printf(out, "%u case%s", total, total == 1 ? "" : "s");
 	const char *separator = ":";
@@ -239,7 +247,10 @@ struct sheet *comparison_sheet(const struct comparison *comparison)
 		name_baselines(sheet->preface, pair);
 		add_side_by_side(sheet, comparison, pair);
 	} else {
-		add_verdicts(sheet, comparison);
+		add_verdicts(sheet, comparison, comparison->metric);
+		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+			if (is_other_metric(comparison->cases, metric))
+				add_verdicts(sheet, comparison, metric);
 		if (pair && !g_strcmp0(pair->method, "stored") &&
 		    pair->sides[BASE]->counters->len && pair->sides[HEAD]->counters->len)
 			add_side_by_side(sheet, comparison, pair);

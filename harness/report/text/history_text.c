@@ -17,9 +17,8 @@ static const char *const order_phrases[HISTORY_ORDER_COUNT] = {
 
 static struct quantity_text figure_text(enum metric metric, double figure)
 {
-	if (metric == METRIC_TIME)
-		return quantity_duration(figure);
-	return figure == floor(figure) ? quantity_count(figure) : quantity_number(figure);
+	bool is_count = metric != METRIC_TIME && metric != METRIC_MEMORY && figure == floor(figure);
+	return is_count ? quantity_count(figure) : metric_text(metric, figure);
 }
 
 static void write_heading(GString *out, const struct history *history)
@@ -38,7 +37,8 @@ static void write_heading(GString *out, const struct history *history)
 
 static void write_series(GString *out, const struct history *history)
 {
-	g_autofree char *heading = g_strconcat(metric_names[history->metric], "/op", NULL);
+	g_autofree char *heading = g_strconcat(metric_names[history->metric],
+					       history->metric == METRIC_MEMORY ? "" : "/op", NULL);
 	SCOPED(table) struct table *table = table_new();
 	table_column(table, "case", TABLE_LEFT);
 	table_column(table, heading, TABLE_LEFT);

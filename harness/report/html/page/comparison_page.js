@@ -83,6 +83,7 @@ function casesCard(cases, metric, choose) {
       cell: (one) => one.change_text },
     { heading: "95% interval", kind: "muted", cell: (one) => one.bounds_text },
     { heading: "", kind: "plot", cell: (one) => intervalPlot(one, axis) },
+    { heading: "Horizon", kind: "muted", cell: (one) => one.horizon_text },
     { heading: "Verdict", key: urgency, cell: ({ verdict, accepted }) =>
       html("span", { class: VERDICTS[verdict][0] },
         `${VERDICTS[verdict][1]} ${verdict}${accepted ? " (accepted)" : ""}`) },
@@ -126,7 +127,8 @@ export function comparisonPage({ cases, hosts, is_gate, metric, sheet, stopped }
     lede(sheet),
     stopped && html("p", { class: "notice" }, stopped[0].toUpperCase() + stopped.slice(1)),
     (is_gate || cases.length > 1) && casesCard(sorted, metric, choose),
-    ...sheet.grids.filter((grid) => grid.heading !== "case").map((grid) => gridCard(grid, "Counters")),
+    ...sheet.grids.filter((grid) => grid.heading !== "case")
+      .map((grid) => gridCard(grid, grid.heading === "figure" ? "Counters" : grid.heading)),
     detail,
     hosts.some(Boolean) && html("details", {}, html("summary", {}, "Hosts"),
       html("div", { class: "pair" },

@@ -42,6 +42,7 @@ export function plural(number, noun) {
 
 /** @param {string} metric @returns {(value: number) => string} */
 export function metricFormat(metric) {
+  if (metric === "memory") return (value) => `${amount(value / 2 ** 20, 4)} MiB`;
   return (value) => (metric === "time" ? duration(value) : amount(value, 6));
 }
 

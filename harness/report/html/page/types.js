@@ -1,4 +1,4 @@
-// The data that harness/report/html_*.c puts in a page. What was not measured is null.
+// The data that the C files in harness/report/html put in a page. What was not measured is null.
 
 /**
  * @typedef {object} PackedStacks As store/profile_json.h lays it out.
@@ -55,6 +55,7 @@
  * @property {?number} head_figure
  * @property {string} change_text
  * @property {string} bounds_text
+ * @property {string} horizon_text
  * @property {string} note
  * @property {{function: string, ns_per_op: number}[]} culprits
  * @property {?number} base_sampled_ns_per_op
