@@ -37,8 +37,8 @@ def measure(scratch: Path, full: bool) -> str:
         rows.append([name, f"{called} of {trials}", f"{held} of {trials}", f"{error:.2%}",
                      f"none called, 90% held: {outcome(not called and held >= 0.9 * trials)}"])
     called = sum(
-        peers.verdict(peers.hyperfine_times(base / "query", 5000),
-                      peers.hyperfine_times(head / "query", 5000), THRESHOLD) != "same"
+        peers.verdict(peers.hyperfine_times(f"{base}/query 500"),
+                      peers.hyperfine_times(f"{head}/query 500"), THRESHOLD) != "same"
         for base, head in sides)
     rows.append(["hyperfine, ten runs a side", f"{called} of {trials}", "", "", ""])
     return f"""

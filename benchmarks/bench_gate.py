@@ -1,18 +1,16 @@
 """How often the gate is right about changes of known size, beside its peers."""
 
-import contextlib
 import functools
 import os
-import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import peers
-from measuring import RUNNER, Run, outcome, run, table
+from measuring import RUNNER, Run, neighbours, outcome, run, table
 from subject import build_google, build_plain, make_project
 
 Case = dict[str, Any]
@@ -35,6 +33,7 @@ class Row:
     threshold: float = 0.02
     metric: str = "time"
     aligned: bool = True
+    most_seconds: float = 0  # on an idle machine
     # What a peer should say; None where it has no way to.
     right_verdict: str | None = "slower"
 
@@ -48,13 +47,23 @@ def is_called(case: Case) -> bool:
 
 
 SIZED = Check("sized within a point", lambda case: abs(case["change"] - 0.05) <= 0.01, 0.9)
+NAMED = Check(
+    "`slower`, and it is the first culprit",
+    lambda case: case["verdict"] == "slower"
+    and [culprit["function"] for culprit in case["culprits"][:1]] == ["third_stage"],
+    0.95,
+)
 ROWS = [
     Row(
         "None",
         "",
         100,
-        [Check("not called a change", lambda case: not is_called(case), 0.99), verdict_is("same")],
+        [
+            Check("not called a change", lambda case: not is_called(case), 1),
+            verdict_is("same", 0.95),
+        ],
         right_verdict="same",
+        most_seconds=2.5,
     ),
     Row(
         "+4%",
@@ -65,23 +74,10 @@ ROWS = [
             Check("the interval holds 4%", lambda case: case["low"] <= 0.04 <= case["high"], 0.9),
         ],
     ),
+    Row("+4% in one function of five", "-DTHIRD=4", 20, [NAMED], most_seconds=5),
     Row("+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")], threshold=0.005),
     Row("+5% in one iteration of 200", "-DRARE=1000", 10, [verdict_is("slower"), SIZED]),
     Row("+5% as a sleep", "-DSLEEP=5", 10, [verdict_is("slower"), SIZED], base="-DSLEEP=0"),
-    Row(
-        "+5% in one function of five",
-        "-DTHIRD=5",
-        10,
-        [
-            Check(
-                "it is the first culprit",
-                lambda case: [culprit["function"] for culprit in case["culprits"][:1]]
-                == ["third_stage"],
-                0.9,
-            )
-        ],
-        right_verdict=None,
-    ),
     Row(
         "Unrelated code before the loop",
         "-DPADDING=32",
@@ -124,32 +120,6 @@ ROWS = [
     ),
 ]
 
-# Works through 32 MB in bursts of up to 20 ms, with rests of up to 10 ms.
-NEIGHBOUR = """
-import random, time
-block = bytearray(32 << 20)
-while True:
-    until = time.monotonic() + random.uniform(0, 0.02)
-    while time.monotonic() < until:
-        start = random.randrange(31 << 20)
-        block[start:start + (1 << 20)] = block[:1 << 20]
-    time.sleep(random.uniform(0, 0.01))
-"""
-
-
-@contextlib.contextmanager
-def neighbours(count: int) -> Iterator[None]:
-    started = []
-    try:
-        for cpu in sorted(os.sched_getaffinity(0))[:count]:
-            started.append(subprocess.Popen([sys.executable, "-c", NEIGHBOUR]))
-            os.sched_setaffinity(started[-1].pid, {cpu})
-        yield
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
-
 
 class Builds:
     """Each side of each row, built once. Identical sides are built apart, as two commits are."""
@@ -175,8 +145,6 @@ def compare(builds: Builds, row: Row) -> Run:
         "compare",
         *builds.sides(make_project, row),
         "--json",
-        "--budget",
-        "5s",
         "--threshold",
         f"{row.threshold * 100:g}%",
         "--metric",
@@ -192,10 +160,12 @@ def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[
     side_s = 0.5
     cells = []
     timings: list[tuple[Callable[[Path, str, bool], Path], Callable[[Path], list[float]]]] = [
-        (build_google, lambda program: peers.google_times(program, side_s)),
+        (build_google, lambda program: peers.google_times([program], side_s)),
         (
             build_plain,
-            lambda program: peers.hyperfine_times(program, int(side_s * 1e9 / ns_per_op)),
+            lambda program: peers.hyperfine_times(
+                f"{program} {int(side_s * 1e9 / ns_per_op) // peers.TIMINGS}"
+            ),
         ),
     ]
     for build, times in timings:
@@ -208,7 +178,7 @@ def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[
     return cells
 
 
-def measure_row(builds: Builds, row: Row, full: bool) -> list[list[str]]:
+def measure_row(builds: Builds, row: Row, full: bool, is_idle: bool) -> list[list[str]]:
     runs = [compare(builds, row) for _ in range(row.trials if full else max(row.trials // 10, 2))]
     cases = [done.json["cases"][0] for done in runs]
     seconds = median(done.seconds for done in runs)
@@ -227,15 +197,14 @@ def measure_row(builds: Builds, row: Row, full: bool) -> list[list[str]]:
                 *(others if not lines else ["", ""]),
             ]
         )
-    if row is ROWS[0]:
-        lines.append(
-            ["", "", "", "median time", f"{seconds:.2f} s", f"1 s: {outcome(seconds <= 1)}", "", ""]
-        )
+    if row.most_seconds and is_idle:
+        target = f"{row.most_seconds:g} s: {outcome(seconds <= row.most_seconds)}"
+        lines.append(["", "", "", "median time", f"{seconds:.2f} s", target, "", ""])
     print(*lines, sep="\n", file=sys.stderr)
     return lines
 
 
-def measure_all(builds: Builds, full: bool) -> str:
+def measure_all(builds: Builds, full: bool, is_idle: bool) -> str:
     return table(
         [
             "Change",
@@ -247,15 +216,15 @@ def measure_all(builds: Builds, full: bool) -> str:
             "Google Benchmark right",
             "hyperfine right",
         ],
-        [line for row in ROWS for line in measure_row(builds, row, full)],
+        [line for row in ROWS for line in measure_row(builds, row, full, is_idle)],
     )
 
 
 def measure(scratch: Path, full: bool) -> str:
     builds = Builds(scratch)
-    idle = measure_all(builds, full)
-    with neighbours(len(os.sched_getaffinity(0))):
-        busy = measure_all(builds, full)
+    idle = measure_all(builds, full, True)
+    with neighbours():
+        busy = measure_all(builds, full, False)
     return f"""
 # The gate on changes of known size
 

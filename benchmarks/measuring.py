@@ -1,11 +1,13 @@
 """What the sections share: running programs, and laying out their figures."""
 
+import contextlib
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,3 +71,31 @@ def outcome(is_met: bool) -> str:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
+
+
+# Works through 32 MB in bursts of up to 20 ms, with rests of up to 10 ms.
+NEIGHBOUR = """
+import random, time
+block = bytearray(32 << 20)
+while True:
+    until = time.monotonic() + random.uniform(0, 0.02)
+    while time.monotonic() < until:
+        start = random.randrange(31 << 20)
+        block[start:start + (1 << 20)] = block[:1 << 20]
+    time.sleep(random.uniform(0, 0.01))
+"""
+
+
+@contextlib.contextmanager
+def neighbours(are_wanted: bool = True) -> Iterator[None]:
+    """One on every CPU."""
+    started = []
+    try:
+        for cpu in sorted(os.sched_getaffinity(0)) if are_wanted else []:
+            started.append(subprocess.Popen([sys.executable, "-c", NEIGHBOUR]))
+            os.sched_setaffinity(started[-1].pid, {cpu})
+        yield
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()

@@ -1,45 +1,50 @@
-"""Google Benchmark and hyperfine as a gate: ten timings a side, and a U test."""
+"""Google Benchmark and hyperfine as a gate: several timings a side, and a U test."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from measuring import run
+from measuring import ROOT, Word, run
 
-REPETITIONS = 10
-# Of the 100 pairings of 10 against 10, the Mann-Whitney test rejects at 5% from this many on.
-CRITICAL_WINS = 77
+TIMINGS = 10
+# Of the pairings of so many timings a side, the Mann-Whitney test rejects at 5% from this many on.
+CRITICAL_WINS = {5: 23, 10: 77}
 
 
 def verdict(base: Sequence[float], head: Sequence[float], threshold: float) -> str:
     wins = sum(after > before for before in base for after in head)
     change = median(head) / median(base) - 1
-    if wins >= CRITICAL_WINS and change > threshold:
+    critical = CRITICAL_WINS[len(base)]
+    if wins >= critical and change > threshold:
         return "slower"
-    if wins <= REPETITIONS**2 - CRITICAL_WINS and change < -threshold:
+    if wins <= len(base) ** 2 - critical and change < -threshold:
         return "faster"
     return "same"
 
 
-def google_times(program: Path, seconds: float) -> list[float]:
+def google_times(
+    command: Sequence[Word], seconds: float, timings: int = TIMINGS, folder: Path = ROOT
+) -> list[float]:
     done = run(
-        program,
+        *command,
         "--benchmark_format=json",
-        f"--benchmark_repetitions={REPETITIONS}",
-        f"--benchmark_min_time={seconds / REPETITIONS / 1.5:.4f}",
+        f"--benchmark_repetitions={timings}",
+        f"--benchmark_min_time={seconds / timings / 1.5:.4f}",
+        cwd=folder,
     )
     return [row["real_time"] for row in done.json["benchmarks"] if row["run_type"] == "iteration"]
 
 
-def hyperfine_times(program: Path, iterations: int) -> list[float]:
+def hyperfine_times(command: str, timings: int = TIMINGS, folder: Path = ROOT) -> list[float]:
     done = run(
         "hyperfine",
         "--shell=none",
         "--style=none",
         "--warmup=1",
-        f"--runs={REPETITIONS}",
+        f"--runs={timings}",
         "--export-json=/dev/stdout",
-        f"{program} {iterations // REPETITIONS}",
+        command,
+        cwd=folder,
     )
     times: list[float] = done.json["results"][0]["times"]
     return times

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.io.RandomAccessFile;
 import java.io.StringWriter;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -332,7 +333,10 @@ public final class HotPath {
         private long startCollections;
         private long startAllocated;
         private long startCpuNs;
+        private long startWaitNs;
         private long startNs;
+        private final RandomAccessFile schedstat = openSchedstat();
+        private final byte[] schedstatText = new byte[96];
 
         Meter() {
             for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans()) {
@@ -353,20 +357,53 @@ public final class HotPath {
             startCollections = collections();
             startAllocated = threads.getTotalThreadAllocatedBytes();
             startCpuNs = threads.getCurrentThreadCpuTime();
+            startWaitNs = waitedNs();
             startNs = System.nanoTime();
         }
 
         /** The line that reports the batch. */
         String stop() {
             long elapsedNs = System.nanoTime() - startNs;
+            long waitNs = waitedNs();
             long cpuNs = threads.getCurrentThreadCpuTime();
             long allocated = threads.getTotalThreadAllocatedBytes();
             long collections = collections();
             StringBuilder line = new StringBuilder(128).append("done ").append(elapsedNs);
             append(line, "thread-cpu", startCpuNs, cpuNs);
+            append(line, "waited", startWaitNs, waitNs);
             append(line, "allocated", startAllocated, allocated);
             append(line, "collections", startCollections, collections);
             return line.append(" compiled=").append(hasCodeGrown() ? 1 : 0).toString();
+        }
+
+        private static RandomAccessFile openSchedstat() {
+            try {
+                return new RandomAccessFile("/proc/thread-self/schedstat", "r");
+            } catch (IOException absent) {
+                return null;
+            }
+        }
+
+        /** This thread's time in the run queue, which is the file's second number; or -1. */
+        private long waitedNs() {
+            if (schedstat == null) {
+                return -1;
+            }
+            try {
+                schedstat.seek(0);
+                int size = schedstat.read(schedstatText);
+                long value = 0;
+                for (int i = 0, field = 0; i < size && field < 2; i++) {
+                    if (schedstatText[i] == ' ') {
+                        field++;
+                    } else if (field == 1) {
+                        value = value * 10 + schedstatText[i] - '0';
+                    }
+                }
+                return value;
+            } catch (IOException unreadable) {
+                return -1;
+            }
         }
 
         // A count that the JVM does not keep reads as -1.

@@ -63,6 +63,22 @@ function compileLoop(operation) {
   })`, { filename: "hot_path" });
 }
 
+const schedstatPath = "/proc/thread-self/schedstat";
+const schedstat = fs.existsSync(schedstatPath) ? fs.openSync(schedstatPath, "r") : null;
+const schedstatText = Buffer.alloc(96);
+
+/** This thread's time in the run queue, which is the file's second number; or NaN. */
+function waitedNs() {
+  const size = schedstat === null ? 0 : fs.readSync(schedstat, schedstatText, 0, 96, 0);
+  return Number(schedstatText.toString("latin1", 0, size).split(" ")[1]);
+}
+
+/** @param {bigint} elapsedNs @param {number} startWaitNs */
+function describeBatch(elapsedNs, startWaitNs) {
+  const waitNs = waitedNs() - startWaitNs;
+  return `done ${elapsedNs}${waitNs >= 0 ? ` waited=${waitNs}` : ""}`;
+}
+
 /** @param {any} value */
 function isPromise(value) {
   return typeof value?.then === "function";
@@ -237,13 +253,14 @@ class Context {
     const runBatch = compileLoop(this.#operation);
     this.#enter(body);
     for (let iterations; (iterations = this.#nextOrder()) !== null;) {
+      const startWaitNs = waitedNs();
       const startNs = clockNs();
       runBatch(body, iterations, cells);
-      const endNs = clockNs();
+      const report = describeBatch(clockNs() - startNs, startWaitNs);
       if (isPromise(cells[1])) {
         this.#fail(advice);
       }
-      this.#pipes.send(`done ${endNs - startNs}`);
+      this.#pipes.send(report);
     }
     return /** @type {T} */ (cells[1]);
   }
@@ -257,11 +274,12 @@ class Context {
   async measureAsync(body) {
     this.#enter(body);
     for (let iterations; (iterations = this.#nextOrder()) !== null;) {
+      const startWaitNs = waitedNs();
       const startNs = clockNs();
       for (let left = iterations; left > 0; left--) {
         cells[1] = await body();
       }
-      this.#pipes.send(`done ${clockNs() - startNs}`);
+      this.#pipes.send(describeBatch(clockNs() - startNs, startWaitNs));
     }
     return /** @type {T} */ (cells[1]);
   }

@@ -21,9 +21,39 @@ static uint32_t outside_kernel(const struct profile *profile, uint32_t node)
 	return node;
 }
 
-// Adds the modules in which `profile` has a busy unnamed function at an offset that `other` lacks.
-static void find_shifted_modules(const struct profile *profile, const struct profile *other,
-				 GHashTable *modules)
+// The numbers that a compiler gives to closures, lambdas and clones, which an edit elsewhere moves.
+static const char *const numberings[][2] = {
+	{ "(\\.(constprop|isra|part|cold|lto_priv|llvm|specialized)(\\.[0-9]+)?)+$", "" },
+	{ " \\[clone [^]]*\\]", "" },
+	{ "@[0-9]+(-[0-9]+)?", "@*" },				       // F#
+	{ "(>b__|>d__|__DisplayClass|>g__\\w+\\|)[0-9_]+", "\\1*" },   // C#
+	{ "\\$\\$Lambda[$0-9]*([/.](0x)?[0-9a-f]{6,})?", "$$Lambda" }, // Java
+	{ "\\$(_?)[0-9]+\\b", "$\\1*" },			       // Java, Clang
+	{ "#[0-9]+}", "#*}" },					       // GCC, Rust
+	{ "\\.func[0-9]+(\\.[0-9]+)*", ".func*" },		       // Go
+	{ "(\\.[cm]?[jt]s):[0-9]+(:[0-9]+)?", "\\1:*" },	       // Node
+};
+
+// What a function is called when its number, or its offset, cannot be relied on. Interned.
+static const char *family_of(const struct function *function)
+{
+	static GRegex *patterns[G_N_ELEMENTS(numberings)];
+	const char *module = function->module;
+	g_autofree char *name =
+		function->unnamed ? g_strconcat("unnamed code", *module ? " in " : "", module, NULL)
+				  : g_strdup(function->name);
+	for (size_t i = 0; i < G_N_ELEMENTS(numberings) && !function->unnamed; i++) {
+		if (!patterns[i])
+			patterns[i] = g_regex_new(numberings[i][0], G_REGEX_RAW, 0, NULL);
+		g_autofree char *before = name;
+		name = g_regex_replace(patterns[i], before, -1, 0, numberings[i][1], 0, NULL);
+	}
+	return text_intern(name);
+}
+
+// Adds the families in which `profile` has a busy function that `other` lacks.
+static void find_shifted_families(const struct profile *profile, const struct profile *other,
+				  GHashTable *families)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < other->functions->len; i++)
@@ -38,33 +68,43 @@ static void find_shifted_modules(const struct profile *profile, const struct pro
 	}
 	for (guint i = 0; i < profile->functions->len; i++) {
 		const struct function *function = profile_function(profile, i);
-		if (function->unnamed && samples[i] >= SURELY_SEEN_SAMPLES &&
+		if (samples[i] >= SURELY_SEEN_SAMPLES &&
 		    !g_hash_table_contains(known, function->name))
-			g_hash_table_add(modules, (void *)function->module);
+			g_hash_table_insert(families, (void *)family_of(function), NULL);
 	}
 }
 
-static const char *pooled_name(const char *module)
-{
-	g_autofree char *name = g_strconcat("unnamed code", *module ? " in " : "", module, NULL);
-	return text_intern(name);
-}
-
+// A shifted family counts as one function. If HEAD has just one member, that gives it its name.
 static void name_functions(struct attribution *attribution)
 {
 	g_autoptr(GHashTable) shifted = g_hash_table_new(NULL, NULL);
-	find_shifted_modules(attribution->profiles[BASE], attribution->profiles[HEAD], shifted);
-	find_shifted_modules(attribution->profiles[HEAD], attribution->profiles[BASE], shifted);
+	find_shifted_families(attribution->profiles[BASE], attribution->profiles[HEAD], shifted);
+	find_shifted_families(attribution->profiles[HEAD], attribution->profiles[BASE], shifted);
 
-	for (int side = 0; side < SIDES; side++) {
+	for (int side = HEAD; side >= BASE; side--) {
 		const struct profile *profile = attribution->profiles[side];
-		attribution->names[side] = g_new(const char *, profile->functions->len);
+		const char **names = attribution->names[side] =
+			g_new(const char *, profile->functions->len);
 		for (guint i = 0; i < profile->functions->len; i++) {
 			const struct function *function = profile_function(profile, i);
-			bool pooled = function->unnamed &&
-				      g_hash_table_contains(shifted, function->module);
-			attribution->names[side][i] =
-				pooled ? pooled_name(function->module) : function->name;
+			const char *family =
+				g_hash_table_size(shifted) ? family_of(function) : NULL;
+			void *member;
+			bool is_shifted =
+				g_hash_table_lookup_extended(shifted, family, NULL, &member);
+			names[i] = is_shifted ? family : function->name;
+			if (!is_shifted || side != HEAD)
+				continue;
+			bool is_sole = !function->unnamed && (!member || member == function->name);
+			g_hash_table_insert(shifted, (void *)family,
+					    (void *)(is_sole ? function->name : family));
+		}
+	}
+	for (enum side side = BASE; side < SIDES; side++) {
+		for (guint i = 0; i < attribution->profiles[side]->functions->len; i++) {
+			const char *member =
+				g_hash_table_lookup(shifted, attribution->names[side][i]);
+			attribution->names[side][i] = member ? member : attribution->names[side][i];
 		}
 	}
 }

@@ -36,7 +36,8 @@ static struct repeats counts_of(enum metric metric, const struct case_change *ch
 {
 	struct repeats counts = change->sides[side]->repeats[metric];
 	size_t others = change->sides[side_other(side)]->repeats[metric].count;
-	for (bool is_saved = !counts.count; is_saved && counts.count < MAX(others, 1);)
+	size_t copies = counts.count ? 0 : MAX(others, 1);
+	for (size_t i = 0; i < copies; i++)
 		repeats_add(&counts, metric_of(metric, change->sides[side]));
 	return counts;
 }

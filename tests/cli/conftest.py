@@ -83,6 +83,8 @@ def private_tmp(pytestconfig, tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("HOT_PATH_", "GITHUB_", "DOTNET_PerfMap", "COMPlus_PerfMap")):
             del os.environ[name]
+    # Few tests have a late cost to wait for, and those give a horizon of their own.
+    os.environ["HOT_PATH_COMPARE_HORIZON"] = os.environ["HOT_PATH_BENCH_HORIZON"] = "20ms"
     return folder
 
 

@@ -278,8 +278,7 @@ def test_a_checkout_whose_build_was_killed_is_not_used_again(site):
     commit(site.root)
     kill_in_build(site, "compare", signal.SIGKILL, True)
     site.run(*COMMANDS["compare"])
-    # Now they are sound, and are not built again.
-    site.run(*COMMANDS["compare"], env={"PREBUILT": "absent"})
+    assert not list((site.root / "cache/profile-hot-path/checkouts").iterdir())
 
 
 def test_a_recorded_command_does_not_outlive_a_killed_runner(site):

@@ -10,13 +10,14 @@ import pytest
 from driver import PERF, ROOT, tool
 from manual import PAGES, blocks
 from recorder import complete
-from runtimes import csharp_program
+from runtimes import csharp_program, require
 from sides import commit, git
 
 pytestmark = pytest.mark.timing
 
-# `make check-install` runs the first one's. Those of the second run these tests.
-ELSEWHERE = {"install.md", "CONTRIBUTING.md"}
+# `make check-install` runs the first one's, those of the second run these tests, and test_profiling
+# runs the third's.
+ELSEWHERE = {"install.md", "CONTRIBUTING.md", "import.md"}
 
 
 def shell(project, script):
@@ -58,13 +59,29 @@ def test_start(project):
 
 
 def test_profiling(project):
+    """With the commands of import.md, which read what those of profiling.md leave."""
     project.write("program.c", "int main(void) { for (volatile int i = 0; i < 1e8; i++); }")
     tool("cc", "program.c", "-o", "program", cwd=project.root)
     # Stock perf would write to stdout if that were a pipe.
-    shell(project, "exec >printed\n" + script("profiling.md"))
+    shell(project, "exec >printed\n" + script("profiling.md") + script("import.md"))
     printed = (project.root / "printed").read_text()
     assert re.search(r"\[\.\] encode_value", printed) and re.search(r"% +main +program", printed)
     assert project.folders() == ["perf.data-report", "serialize-person-batch-25-120000iters"]
+
+
+def test_reports(project):
+    shell(project, script("reports.md"))
+    assert "encode_value" in (project.root / "my-profile/report.html").read_text()
+
+
+def test_runtimes(project):
+    require("dotnet")
+    assert "System.Text.Json" in shell(project, script("runtimes.md"))
+
+
+def test_safety(project):
+    printed = shell(project, script("safety.md"))
+    assert "token: " in printed and "abcdef123456" not in printed
 
 
 def test_scenarios(project):
@@ -137,12 +154,12 @@ def test_monitor(project):
 
 
 def test_watch(project):
-    native, managed = blocks("watch.md", "sh")
+    *native, managed = blocks("watch.md", "sh")
     project.write("Makefile", "test: server\n\t-./server\n")
     project.write("server.c", "#include <unistd.h>\nint main(void) { sleep(2); __builtin_trap(); }")
     # The first target is idle until the watcher is armed, and then ends.
     printed = shell(project, "exec 2>log; (until grep -qi armed log; do sleep 0.1; done) & pid=$!\n"
-                    + native)
+                    + "".join(native))
     assert "Nothing fired" in printed
     [capture] = project.root.glob(".artifacts/profiling/*/trigger.txt")
     assert "crash" in capture.read_text()

@@ -1,18 +1,27 @@
 #include "bench/compare/case_comparison.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "bench/compare/culprit_search.h"
+#include "bench/compare/foreign_code.h"
+#include "bench/compare/self_timing.h"
 #include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
 #include "bench/timing/case_pair.h"
 #include "bench/timing/paired_run.h"
+#include "report/text/progress.h"
 #include "stats/count_change.h"
+
+#include <errno.h>
+#include <string.h>
 
 // From here on, a fresh process is too costly to start for what was not asked for.
 #define SLOW_SET_UP_NS 1e9
+// Two for the answers, two alone, and three pairs whose sides set up at once.
+#define FEWEST_RUNS 7
 #define FEWEST_PEAKS 3
 
 struct case_comparison {
@@ -36,14 +45,48 @@ static struct error *prepare(struct case_comparison *compared, enum side side)
 	return NULL;
 }
 
-static struct error *check_answers(struct case_comparison *compared, bool *differ)
+static struct error *run_first(struct case_comparison *compared, enum side side,
+			       struct answer *answer)
 {
-	struct answer answers[SIDES];
-	for (int side = HEAD; side >= BASE; side--) {
+	const struct launch *launch = compared->case_pair.launches[side];
+	compared->case_pair.pairing.at_fault = side;
+	SCOPED(foreign_watch)
+	struct foreign_watch *watch = foreign_watch_start(compared->comparer->sides, side);
+	TRY(digest_add_run(launch, answer));
+	return foreign_watch_check(watch, launch);
+}
+
+static void foretell(const struct case_comparison *compared, double run_ns)
+{
+	g_autofree char *name = case_name(compared->match->operation, compared->match->scenario);
+	progress_note("%s: a process takes %s to set up and run once, so this case will take %.0f "
+		      "s or more",
+		      name, quantity_duration(run_ns).text, FEWEST_RUNS * run_ns / NS_PER_S);
+}
+
+// A second run shows whether an answer is steady. Where runs are slow, it is taken only before a
+// changed answer is reported.
+static struct error *find_answers(struct case_comparison *compared, struct answer answers[SIDES])
+{
+	TRY(run_first(compared, HEAD, &answers[HEAD]));
+	bool is_slow = answers[HEAD].run_ns > SLOW_SET_UP_NS;
+	if (is_slow)
+		foretell(compared, answers[HEAD].run_ns);
+	TRY(run_first(compared, BASE, &answers[BASE]));
+	bool wants_more = !is_slow || answers[BASE].digest != answers[HEAD].digest;
+	for (enum side side = BASE; side < SIDES; side++) {
 		compared->case_pair.pairing.at_fault = side;
-		TRY(digest_answer(compared->case_pair.launches[side], &answers[side]));
+		if (wants_more && answers[side].digest)
+			TRY(digest_add_run(compared->case_pair.launches[side], &answers[side]));
 		compared->change->sides[side]->result_digest = answers[side].digest;
 	}
+	return NULL;
+}
+
+static struct error *check_answers(struct case_comparison *compared, bool *differ)
+{
+	struct answer answers[SIDES] = { 0 };
+	TRY(find_answers(compared, answers));
 	*differ = answers[BASE].digest && answers[HEAD].digest &&
 		  answers[BASE].digest != answers[HEAD].digest;
 	if (*differ)
@@ -362,20 +405,42 @@ static bool base_rejects_the_edit(const struct case_comparison *compared)
 	return !err;
 }
 
+// What about the way that the sides were declared or built may have decided the verdict.
+static void check_footing(struct case_comparison *compared)
+{
+	struct case_change *change = compared->change;
+	const struct comparison_side *sides = compared->comparer->sides;
+	enum verdict verdict = case_change_worst_verdict(change);
+	if (!sides[BASE].checkout != !sides[HEAD].checkout && verdict != VERDICT_INCONCLUSIVE)
+		case_change_explain(change,
+				    "Only %s was built in a fresh checkout, so old objects or data "
+				    "files in the other's folder count. Use `compare BASE` to "
+				    "build both afresh.",
+				    side_names[sides[BASE].checkout ? BASE : HEAD]);
+	const char *framework = self_timing_framework(compared->case_pair.launches[HEAD]);
+	if (!framework)
+		return;
+	change->verdict = VERDICT_INCONCLUSIVE;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		change->others[metric].verdict = VERDICT_INCONCLUSIVE;
+	g_array_set_size(change->culprits, 0);
+	case_change_explain(
+		change,
+		"This command runs %s, which chooses its own iterations, so its figures "
+		"say nothing of the code. Fix its iterations, or write a worker.",
+		framework);
+}
+
 static struct error *run_comparison(struct case_comparison *compared, bool *was_rejected)
 {
 	TRY(prepare(compared, HEAD));
 	TRY(prepare(compared, BASE));
 	bool answers_differ = false;
 	struct error *err = check_answers(compared, &answers_differ);
-	// A command gives no answer, and has not run yet.
-	if (!err && compared->case_pair.programs[BASE].is_command && was_edited(compared)) {
-		compared->case_pair.pairing.at_fault = BASE;
-		err = digest_try(compared->case_pair.launches[BASE]);
-	}
 	*was_rejected = err && !interrupt_signal() && base_rejects_the_edit(compared);
 	TRY(err);
 	err = compare_metrics(compared);
+	check_footing(compared);
 	if (answers_differ)
 		compared->change->verdict = VERDICT_CHANGED_RESULT;
 	return err;
@@ -396,6 +461,13 @@ struct error *case_comparison_run(const struct comparer *comparer, const struct 
 
 	bool was_rejected = false;
 	struct error *err = run_comparison(&compared, &was_rejected);
+	if (err && err->fault == FAULT_INPUT && comparer->sides[HEAD].checkout &&
+	    strstr(err->message, checkout_top(comparer->sides[HEAD].checkout)) &&
+	    strstr(err->message, g_strerror(ENOENT)))
+		error_hint(err,
+			   "head is a fresh checkout, which has no file that git ignores; commit "
+			   "the input, give its absolute path, or build in place with: compare "
+			   "BASE .");
 	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
 		return err;
 	const char *failure = build_cache_failure_text(err);

@@ -12,6 +12,7 @@ static struct error *open_project(struct comparison_side *side, const char *root
 {
 	if (!project_is_root(root))
 		return NULL;
+	side->root = realpath(root, NULL);
 	return error_wrap(project_open(root, &side->project), "%s", side->label);
 }
 
@@ -105,6 +106,7 @@ struct error *sides_open(const char *base, const char *head, struct comparison_s
 	if (sides[BASE].checkout)
 		return open_checkout(&sides[HEAD], here, NULL);
 	sides[HEAD].commit = git_current_commit(here);
+	sides[HEAD].root = root ? realpath(root, NULL) : NULL;
 	return project_open(root, &sides[HEAD].project);
 }
 
@@ -112,6 +114,7 @@ void sides_cleanup(struct comparison_side (*sides)[SIDES])
 {
 	for (struct comparison_side *side = *sides; side < *sides + SIDES; side++) {
 		g_clear_pointer(&side->project, project_close);
+		g_clear_pointer(&side->root, free);
 		g_clear_pointer(&side->stored, result_free);
 		g_clear_pointer(&side->artifact_folder, g_free);
 		g_clear_pointer(&side->checkout, checkout_close);

@@ -10,6 +10,7 @@
 struct comparison_side {
 	const char *label, *commit;
 	struct project *project;
+	char *root; // the project's real path
 	struct result *stored;
 	char *artifact_folder; // where `stored` came from, if from one
 	struct checkout *checkout;

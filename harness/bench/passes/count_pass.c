@@ -27,7 +27,8 @@ struct error *count_pass(struct worker *worker, uint64_t iterations, const GArra
 	TRY(count_batch(worker, iterations, events, &batch, measurement->counters));
 	batch_add(&batch, measurement);
 	measurement->ns_per_op = batch.elapsed_ns / measurement->iterations;
-	if (measurement->cpus == 1)
+	// On several CPUs this is a lower bound.
+	if (measurement->cpus == 1 || !worker_target(worker).is_launcher)
 		measurement->contended =
 			fmax(1 - batch_time_ns(&batch, true) / batch.elapsed_ns, 0);
 	g_array_append_val(measurement->process_ns_per_op, measurement->ns_per_op);

@@ -1,5 +1,6 @@
 #include "bench/passes/digest.h"
 
+#include "base/clock.h"
 #include "bench/worker/cpus.h"
 
 static struct error *digest_once(const struct launch *launch, const char **digest)
@@ -16,17 +17,23 @@ static struct error *digest_once(const struct launch *launch, const char **diges
 	return NULL;
 }
 
+struct error *digest_add_run(const struct launch *launch, struct answer *answer)
+{
+	uint64_t began_ns = clock_now_ns();
+	const char *digest;
+	TRY(digest_once(launch, &digest));
+	answer->is_unsteady |= answer->runs++ && digest != answer->digest;
+	answer->digest = answer->is_unsteady ? NULL : digest;
+	answer->run_ns = (double)(clock_now_ns() - began_ns);
+	return NULL;
+}
+
 struct error *digest_answer(const struct launch *launch, struct answer *answer)
 {
 	*answer = (struct answer){ 0 };
-	const char *first = NULL, *second = NULL;
 	if (!launch->bench_case->program->is_command)
-		TRY(digest_once(launch, &first));
-	if (first)
-		TRY(digest_once(launch, &second));
-	answer->is_unsteady = first != second;
-	answer->digest = answer->is_unsteady ? NULL : first;
-	return NULL;
+		TRY(digest_add_run(launch, answer));
+	return answer->digest ? digest_add_run(launch, answer) : NULL;
 }
 
 struct error *digest_try(const struct launch *launch)

@@ -3,27 +3,19 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/home.h"
-#include "base/interrupt.h"
-#include "base/text.h"
 #include "bench/plan/git.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #define MOST_SLOTS 256
-#define KEPT_S (30 * 24 * 3600)
 
-// A slot is a folder, locked while it is in use, that holds `tree`. Only a runner that was not cut
-// short leaves the file SOUND: otherwise the tree may hold half a checkout, or half a build.
-#define SOUND "sound"
-
+// A slot is a folder, locked while it is in use, that holds `tree`.
 struct checkout {
 	int lock;
-	char *slot, *folder;
-	bool is_kept;
+	char *slot, *tree, *folder, *origin;
 };
 
 // Gives the locked descriptor, or -1.
@@ -38,36 +30,30 @@ static int lock_slot(const char *slot)
 	return -1;
 }
 
+// A runner that was killed leaves its slots behind.
 static void remove_unused(const char *cache)
 {
 	g_autoptr(GPtrArray) names = folder_list(cache);
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *slot = g_build_filename(cache, names->pdata[i], NULL);
-		struct stat status;
-		if (stat(slot, &status) || status.st_mtime > time(NULL) - KEPT_S)
-			continue;
 		SCOPED(fd) int lock = lock_slot(slot);
-		if (lock < 0)
-			continue;
-		unlinkat(lock, SOUND, 0);
-		folder_remove(slot);
+		if (lock >= 0)
+			folder_remove(slot);
 	}
 }
 
-// Taking the first free one, and never waiting, also lets one commit be both sides.
-static struct error *take_slot(struct checkout *checkout, const char *key)
+// The first free one, so that a compiler's cache meets the same paths again.
+static struct error *take_slot(struct checkout *checkout)
 {
 	g_autofree char *cache = home_cache_path("checkouts");
-	g_autofree char *digest = text_digest(key, strlen(key));
 	TRY(home_make_cache());
 	remove_unused(cache);
 	for (int i = 0; i < MOST_SLOTS; i++) {
-		g_autofree char *slot = g_strdup_printf("%s/%s-%02x", cache, digest, i);
+		g_autofree char *slot = g_strdup_printf("%s/%02x", cache, i);
 		TRY(error_hint(folder_make(slot),
 			       "set XDG_CACHE_HOME to a folder that you can write to"));
 		checkout->lock = lock_slot(slot);
 		if (checkout->lock >= 0) {
-			futimens(checkout->lock, NULL);
 			checkout->slot = g_steal_pointer(&slot);
 			return NULL;
 		}
@@ -112,47 +98,72 @@ static struct error *export_commit(const char *top, const char *commit, const ch
 	return export_submodules(top, commit, slot, target);
 }
 
-// Times are kept, so that a build tool judges what is stale as it would in the work tree.
-static struct error *export_work_tree(const char *top, const char *target)
+// Tracked files are made newer than the rest, so that make rebuilds any product that git does not
+// ignore.
+static const char copy_work_tree[] =
+	"set -e\n"
+	"copy() { tar -c --format=posix --ignore-failed-read --null -T \"$1.list\" |"
+	" (cd \"$1\" && tar -x $2); }\n"
+	"others='git ls-files -z --others --exclude-standard --exclude=.artifacts'\n"
+	"$others >\"$1.list\"\n"
+	"git submodule --quiet foreach --recursive"
+	" \"$others\"' | xargs -0 -I {} printf \"%s/%s\\\\0\" \"$displaypath\" {}' >>\"$1.list\" "
+	"|| :\n"
+	"copy \"$1\"\n"
+	"git ls-files -z --cached --recurse-submodules >\"$1.list\"\n"
+	"copy \"$1\" --touch\n";
+
+// A repository that borrows the user's objects, for a build that asks git for its version. It is
+// written by hand, since `git init` would obey a hook's GIT_DIR.
+static const char add_repository[] =
+	"set -e\n"
+	"commit=$(git rev-parse --quiet --verify \"$2\") || exit 0\n"
+	"common=$(cd \"$(git rev-parse --git-common-dir)\" && pwd)\n"
+	"mkdir -p \"$1/.git/objects/info\" \"$1/.git/refs\"\n"
+	"echo \"$commit\" >\"$1/.git/HEAD\"\n"
+	"printf '%s/objects\\n' \"$common\" >\"$1/.git/objects/info/alternates\"\n"
+	"[ ${#commit} = 40 ] || printf '[core]\\nrepositoryformatversion = 1\\n"
+	"[extensions]\\nobjectformat = sha256\\n' >\"$1/.git/config\"\n"
+	"[ ! -f \"$common/shallow\" ] || cp \"$common/shallow\" \"$1/.git\"\n"
+	"git for-each-ref --format='%(objectname) %(refname)' refs/heads refs/remotes refs/tags"
+	" >\"$1/.git/packed-refs\"\n"
+	"GIT_INDEX_FILE=$1/.git/index git -c core.splitIndex=false -c core.sparseCheckout=false"
+	" read-tree \"$commit\"\n";
+
+static struct error *run_script(const struct checkout *checkout, const char *script,
+				const char *commit)
 {
-	static const char script[] = "git ls-files -z --cached --others --exclude-standard "
-				     "--exclude=.artifacts >\"$1.list\" && "
-				     "tar -c --format=posix --ignore-failed-read --null -T "
-				     "\"$1.list\" | (cd \"$1\" && tar -x)";
 	struct child_spec spec = {
-		.argv = (const char *[]){ "sh", "-c", script, "sh", target, NULL }, .folder = top
+		.argv = (const char *[]){ "sh", "-c", script, "sh", checkout->tree, commit, NULL },
+		.folder = checkout->origin,
 	};
 	return child_run(&spec, NULL);
 }
 
-static struct error *fill(const struct checkout *checkout, const char *top, const char *commit,
-			  const char *tree)
+static struct error *fill(const struct checkout *checkout, const char *commit)
 {
+	// Another runner may have been killed here since the slots were cleared.
 	g_autofree char *stale_lock = g_build_filename(checkout->slot, "index.lock", NULL);
-	folder_remove(tree);
+	folder_remove(checkout->tree);
 	unlink(stale_lock);
-	TRY(folder_make(tree));
-	return commit ? export_commit(top, commit, checkout->slot, tree)
-		      : export_work_tree(top, tree);
+	TRY(folder_make(checkout->tree));
+	TRY(commit ? export_commit(checkout->origin, commit, checkout->slot, checkout->tree)
+		   : run_script(checkout, copy_work_tree, NULL));
+	return run_script(checkout, add_repository, commit ? commit : "HEAD");
 }
 
 struct error *checkout_open(const char *folder, const char *commit, struct checkout **out)
 {
-	g_autofree char *top = NULL, *inside = NULL;
-	TRY(git_run(folder, NULL, &top, "rev-parse", "--show-toplevel", NULL));
-	TRY(git_run(folder, NULL, &inside, "rev-parse", "--show-prefix", NULL));
-
 	SCOPED(checkout) struct checkout *checkout = g_new0(struct checkout, 1);
 	checkout->lock = -1;
-	g_autofree char *key = g_strconcat(top, "\n", commit, NULL);
-	TRY(take_slot(checkout, key));
-	g_autofree char *tree = g_build_filename(checkout->slot, "tree", NULL);
-	bool is_sound = !unlinkat(checkout->lock, SOUND, 0);
-	if (!is_sound || !g_file_test(tree, G_FILE_TEST_IS_DIR))
-		TRY(error_wrap(fill(checkout, top, commit, tree), "checking out %.13s",
-			       commit ? commit : "the work tree"));
-	checkout->is_kept = commit != NULL;
-	checkout->folder = g_canonicalize_filename(inside, tree);
+	g_autofree char *inside = NULL;
+	TRY(git_run(folder, NULL, &checkout->origin, "rev-parse", "--show-toplevel", NULL));
+	TRY(git_run(folder, NULL, &inside, "rev-parse", "--show-prefix", NULL));
+	TRY(take_slot(checkout));
+	checkout->tree = g_build_filename(checkout->slot, "tree", NULL);
+	TRY(error_wrap(fill(checkout, commit), "checking out %.13s",
+		       commit ? commit : "the work tree"));
+	checkout->folder = g_canonicalize_filename(inside, checkout->tree);
 	*out = g_steal_pointer(&checkout);
 	return NULL;
 }
@@ -161,17 +172,27 @@ void checkout_close(struct checkout *checkout)
 {
 	if (!checkout)
 		return;
-	if (checkout->slot && !checkout->is_kept)
+	if (checkout->slot)
 		folder_remove(checkout->slot);
-	else if (checkout->slot && !interrupt_signal())
-		close(openat(checkout->lock, SOUND, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
 	fd_cleanup(&checkout->lock);
 	g_free(checkout->slot);
+	g_free(checkout->tree);
 	g_free(checkout->folder);
+	g_free(checkout->origin);
 	g_free(checkout);
 }
 
 const char *checkout_folder(const struct checkout *checkout)
 {
 	return checkout->folder;
+}
+
+const char *checkout_top(const struct checkout *checkout)
+{
+	return checkout->tree;
+}
+
+const char *checkout_origin(const struct checkout *checkout)
+{
+	return checkout->origin;
 }

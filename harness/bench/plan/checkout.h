@@ -7,13 +7,15 @@
 
 struct checkout;
 
-// `folder` is in the repository. A commit's checkout is kept, with what was built there, until it
-// has gone unused for a month, or a runner that uses it is cut short. A NULL commit means the work
-// tree as it is now, less the files that git ignores. No other runner uses the checkout until it is
-// closed.
+// `folder` is in the repository. A NULL commit means the work tree as it is now, less the files
+// that git ignores. Nothing is kept from one run to the next, since an old object or data file
+// could decide a verdict.
 struct error *checkout_open(const char *folder, const char *commit, struct checkout **out);
 void checkout_close(struct checkout *checkout); // Accepts NULL.
 DEFINE_SCOPED(checkout, checkout_close)
 
 // What `folder` is in the checkout. It may not exist at that commit.
 const char *checkout_folder(const struct checkout *checkout);
+// The top of the checkout, and that of the work tree which it came from.
+const char *checkout_top(const struct checkout *checkout);
+const char *checkout_origin(const struct checkout *checkout);

@@ -38,3 +38,14 @@ void progress_clear(void)
 		fputs(ERASE_LINE, stderr);
 	showing = false;
 }
+
+void progress_note(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	g_autofree char *text = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_autofree char *printable = text_printable(text);
+	progress_clear();
+	fprintf(stderr, "%s\n", printable);
+}

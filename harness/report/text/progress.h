@@ -7,3 +7,6 @@ void progress_show(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Call it before printing anything else. Does nothing if no line is showing.
 void progress_clear(void);
+
+// A line that stays, and is shown without a terminal too.
+void progress_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
