@@ -1,4 +1,4 @@
-"""What a profile of .NET code costs, whether it is warm, and how often comparisons are right."""
+"""What a profile of .NET code costs, and whether it is warm."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from measuring import PERF, ROOT, RUNNER, SUBJECTS, outcome, run, table
+from measuring import PERF, ROOT, RUNNER, outcome, run, table
 
 ITERATIONS = 120000
 CASE = ("stj-serialize", str(ITERATIONS), "person-batch-25")
@@ -100,40 +100,10 @@ def profile_table(sdk: list[str], folder: Path, trials: int, warm_s: int) -> str
          f"under 2%: {outcome(unnamed < 0.02)}"]])
 
 
-def make_side(sdk: list[str], folder: Path, *options: str) -> Path:
-    run(*sdk, ROOT / "scenarios/json/dotnet/compile.sh", folder / "Work.dll",
-        SUBJECTS / "Serialize.cs", *options)
-    (folder / "scenarios").mkdir()
-    (folder / "scenarios/work.lua").write_text("""
-        worker { operations = { "work" }, runtime = "dotnet", run = { "dotnet", "Work.dll" } }
-        scenario { name = "plain", operations = { "work" } }""")
-    return folder
-
-
-def comparison_row(base: Path, head: Path, trials: int, is_slower: bool) -> list[str]:
-    runs = [run(RUNNER, "compare", base, head, "--json", cwd=base, codes=(0, 3))
-            for _ in range(trials)]
-    cases = [done.json["cases"][0] for done in runs]
-    verdicts = Counter(case["verdict"] for case in cases)
-    if is_slower:
-        target = f"`slower` in 9 of 10: {outcome(verdicts['slower'] >= 0.9 * trials)}"
-    else:
-        called = verdicts["slower"] + verdicts["faster"]
-        target = f"a change in at most 1 of 20: {outcome(called <= trials / 20)}"
-    return ["+10%" if is_slower else "None",
-            ", ".join(f"{count} `{verdict}`" for verdict, count in verdicts.most_common()),
-            f"{median(case['change'] for case in cases):+.1%}",
-            f"{median(done.seconds for done in runs):.1f}", target]
-
-
 def measure(scratch: Path, full: bool) -> str:
     sdk = find_sdk()
     trials, warm_s = (21, 20) if full else (1, 2)
     profile = profile_table(sdk, scratch / "profile", trials, warm_s)
-    base, same = make_side(sdk, scratch / "base"), make_side(sdk, scratch / "same")
-    slow = make_side(sdk, scratch / "slow", "-define:SLOWER")
-    rows = [comparison_row(base, same, 20 if full else 1, False),
-            comparison_row(base, slow, 10 if full else 1, True)]
     version = run(*sdk, "dotnet", "--list-sdks").stdout.splitlines()[-1].split()[0]
     return f"""
 # .NET
@@ -144,8 +114,4 @@ run of `perf stat`, `perf record -g` and `perf report` round that worker, with t
 warm-up.
 
 {profile}
-
-`compare`, with its defaults, on System.Text.Json (`benchmarks/subjects/Serialize.cs`):
-
-{table(["Change", "Verdicts", "Median estimate", "Median s", "Target"], rows)}
 """

@@ -40,6 +40,7 @@ test   command:rustc                  rustc            rust
 test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source
 test   command:valgrind               valgrind         valgrind
 test   command:gdb                    gdb              gdb
+test   library:benchmark              libbenchmark-dev google-benchmark-devel
 test   command:git                    git              git
 test   command:curl                   curl             curl
 test   command:zsh                    zsh              zsh

@@ -10,7 +10,7 @@ import pytest
 from driver import PERF, ROOT, tool
 from manual import PAGES, blocks
 from recorder import complete
-from runtimes import csharp_program, require
+from runtimes import csharp_program, needs
 from sides import commit, git
 
 pytestmark = pytest.mark.timing
@@ -75,7 +75,7 @@ def test_reports(project):
 
 
 def test_runtimes(project):
-    require("dotnet")
+    needs("dotnet")
     assert "System.Text.Json" in shell(project, script("runtimes.md"))
 
 

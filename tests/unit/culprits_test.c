@@ -177,6 +177,40 @@ static void unnamed_code_is_named_by_offset_only_where_it_lines_up(G_GNUC_UNUSED
 	assert_culprit(moved, "unnamed code in lib", 10);
 }
 
+static void a_function_that_was_only_renumbered_is_no_culprit(G_GNUC_UNUSED void **state)
+{
+	const char *const names[][SIDES] = {
+		{ "Codec+f@1069-23::Invoke(int)", "Codec+f@1078-23::Invoke(int)" },
+		{ "Program+<>c::<Main>b__0_1(int)", "Program+<>c::<Main>b__0_2(int)" },
+		{ "Program+<>c__DisplayClass3_0::Run()", "Program+<>c__DisplayClass4_0::Run()" },
+		{ "Main.lambda$run$0(int)", "Main.lambda$run$1(int)" },
+		{ "Main$$Lambda$14/0x00007f3a04001234.apply",
+		  "Main$$Lambda$15/0x00007f11c4001800.apply" },
+		{ "parse.constprop.0", "parse.constprop.1.isra.0" },
+		{ "parse", "parse.part.0" },
+		{ "main::{lambda(int)#1}::operator()", "main::{lambda(int)#2}::operator()" },
+		{ "main.run.func1", "main.run.func2" },
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		struct program_costs costs = { STACKS({ names[i][BASE], { 40, 0 } },
+						      { names[i][HEAD], { 0, 40 } },
+						      { "a", { 60, 70 } }) };
+		assert_culprit(costs, "a", 10);
+	}
+}
+
+static void a_renumbered_function_that_slowed_has_its_new_name(G_GNUC_UNUSED void **state)
+{
+	struct program_costs one = { STACKS({ "f@10", { 30, 0 } }, { "f@12", { 0, 40 } },
+					    { "a", { 70, 70 } }) };
+	assert_culprit(one, "f@12", 10);
+	struct program_costs two = { STACKS({ "f@10", { 20, 0 } }, { "f@12", { 10, 30 } },
+					    { "f@14", { 0, 10 } }, { "a", { 70, 70 } }) };
+	assert_culprit(two, "f@*", 10);
+	struct program_costs still = { STACKS({ "f@10", { 20, 30 } }, { "f@12", { 80, 80 } }) };
+	assert_culprit(still, "f@10", 10);
+}
+
 static void the_kernels_time_goes_to_the_function_that_entered_it(G_GNUC_UNUSED void **state)
 {
 	struct program_costs costs = { STACKS({ "main;write;!entry;!copy", { 10, 15 } },
@@ -206,6 +240,8 @@ int main(void)
 		cmocka_unit_test(a_change_of_inlining_is_no_culprit),
 		cmocka_unit_test(an_inlined_helper_passes_its_gain_to_the_one_caller_that_gained),
 		cmocka_unit_test(an_inlined_helper_that_gained_everywhere_stays_the_culprit),
+		cmocka_unit_test(a_function_that_was_only_renumbered_is_no_culprit),
+		cmocka_unit_test(a_renumbered_function_that_slowed_has_its_new_name),
 		cmocka_unit_test(unnamed_code_that_moved_is_no_culprit),
 		cmocka_unit_test(unnamed_code_is_named_by_offset_only_where_it_lines_up),
 		cmocka_unit_test(the_kernels_time_goes_to_the_function_that_entered_it),

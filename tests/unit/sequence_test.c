@@ -1,121 +1,171 @@
 #include "noise.h"
 #include "support.h"
 
+#include "base/scoped.h"
 #include "stats/sequence.h"
 
-#define MOST_PAIRS 100
+#define WINDOWS 36 // in a long pair
+#define SHORT_PAIR_NS 35e6
+#define LONG_PAIR_NS 900e6
+#define USUAL_BUDGET_NS 20e9
 
 struct gate {
 	enum noise_kind kind;
-	double deviation; // of a pair
+	double luck;   // the deviation of a pair, for its whole life
+	double jitter; // and that of each window
 	double change, threshold;
-	size_t pairs, cases;
+	double late_change; // more of it, all paid in the horizon's last window
+	double late_luck;   // the deviation of that
+	double budget_ns;   // 0 for the usual one
+	size_t cases;
+	bool has_only_long_pairs;
 };
 
 struct outcomes {
 	int verdicts[VERDICT_COUNT];
-	int missed; // trials in which any interval lacked the truth
-	int early;  // trials decided within 20 pairs
+	int missed;	    // runs whose interval lacked the truth
+	int quick;	    // runs that ended within 2.5 s
+	int start_misleads; // runs that said so
 };
+
+static double paired_noise(struct noise *noise)
+{
+	double lead = noise_next(noise) - noise_next(noise);
+	return (g_rand_boolean(noise->random) ? lead : -lead) / M_SQRT2;
+}
+
+static struct pair_figures simulate_pair(const struct gate *gate, enum pair_kind kind,
+					 struct noise *noise)
+{
+	struct round_times rounds[WINDOWS];
+	size_t count = kind == PAIR_LONG ? WINDOWS : 1;
+	double level = (1 + gate->change) * exp(gate->luck * paired_noise(noise));
+	for (size_t i = 0; i < count; i++)
+		rounds[i] = (struct round_times){
+			{ 1, level * (1 + gate->jitter * noise_normal(noise->random)) }
+		};
+	if (kind == PAIR_LONG)
+		rounds[count - 1].ns_per_op[HEAD] +=
+			WINDOWS *
+			(gate->late_change + gate->late_luck * noise_normal(noise->random));
+	return pair_figures_of(rounds, count, 1);
+}
 
 static void run_gate(const struct gate *gate, struct noise *noise, struct outcomes *outcomes)
 {
-	double log_ratios[MOST_PAIRS];
-	enum verdict verdict = VERDICT_INCONCLUSIVE;
-	enum first_look look =
-		gate->pairs < FIRST_LOOK_USUAL ? FIRST_LOOK_SLOW_START : FIRST_LOOK_USUAL;
-	bool missed = false;
-	size_t pairs = 0;
-	while (verdict == VERDICT_INCONCLUSIVE && pairs < gate->pairs) {
-		double first = noise_next(noise), second = noise_next(noise);
-		double lead = g_rand_boolean(noise->random) ? first - second : second - first;
-		log_ratios[pairs++] = log1p(gate->change) + gate->deviation * lead / M_SQRT2;
-		if (pairs < gate->pairs && !sequence_is_look(look, pairs))
-			continue;
-		struct interval change = sequence_interval(look, log_ratios, pairs, gate->cases,
-							   pairs == gate->pairs);
-		missed |= !(change.low <= gate->change && gate->change <= change.high);
-		verdict = sequence_verdict(change, gate->threshold);
-	}
-	outcomes->verdicts[verdict]++;
-	outcomes->missed += missed;
-	outcomes->early += pairs <= 20;
+	SCOPED(sequence)
+	struct sequence sequence = sequence_begin((struct sequence_goal){
+		.threshold = gate->threshold,
+		.cases = gate->cases,
+		.budget_ns = gate->budget_ns ? gate->budget_ns : USUAL_BUDGET_NS,
+		.has_short_pairs = !gate->has_only_long_pairs,
+	});
+	for (enum pair_kind kind; (kind = sequence_next(&sequence)) != PAIR_NONE;)
+		sequence_add(&sequence, kind, simulate_pair(gate, kind, noise),
+			     kind == PAIR_LONG ? LONG_PAIR_NS : SHORT_PAIR_NS);
+	double truth = gate->change + gate->late_change;
+	outcomes->verdicts[sequence.verdict]++;
+	outcomes->missed += !(sequence.change.low <= truth && truth <= sequence.change.high);
+	outcomes->quick += sequence.spent_ns <= 2.5e9;
+	outcomes->start_misleads += sequence.start_misleads;
 }
 
-static struct outcomes simulate(struct gate gate, int trials)
+static struct outcomes simulate(struct gate gate, int runs)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	struct outcomes outcomes = { 0 };
-	for (int trial = 0; trial < trials; trial++)
+	for (int run = 0; run < runs; run++)
 		run_gate(&gate, &(struct noise){ .random = random, .kind = gate.kind }, &outcomes);
 	return outcomes;
 }
 
-static void looks_start_at_twelve_pairs_and_thin_out(G_GNUC_UNUSED void **state)
+static void intervals_hold_the_truth_whenever_a_run_stops(G_GNUC_UNUSED void **state)
 {
-	g_autoptr(GString) looks = g_string_new(NULL);
-	for (size_t pairs = 0; pairs <= 200; pairs++)
-		if (sequence_is_look(FIRST_LOOK_USUAL, pairs))
-			g_string_append_printf(looks, " %zu", pairs);
-	assert_string_equal(looks->str, " 12 17 24 34 48 67 94 132 185");
-}
-
-static void intervals_hold_the_truth_over_every_look(G_GNUC_UNUSED void **state)
-{
-	for (int kind = 0; kind < NOISE_KINDS; kind++)
-		assert_in_range(simulate((struct gate){ kind, 0.01, 0, 0, 100, 1 }, 600).missed, 1,
-				30);
+	for (int kind = 0; kind < NOISE_KINDS; kind++) {
+		struct gate gate = { kind, .luck = 0.01, .jitter = 0.005, .budget_ns = 8e9 };
+		assert_in_range(simulate(gate, 600).missed, 1, 30);
+		gate.has_only_long_pairs = true;
+		assert_in_range(simulate(gate, 600).missed, 1, 30);
+	}
 }
 
 static void a_matrix_shares_the_chance_of_error(G_GNUC_UNUSED void **state)
 {
-	struct gate gate = { NOISE_SKEWED, 0.01, 0, 0, 30, 20 };
-	assert_in_range(simulate(gate, 200 * 20).missed, 0, 10);
+	struct gate gate = { NOISE_SKEWED, .luck = 0.01, .jitter = 0.005, .budget_ns = 4e9,
+			     .cases = 20 };
+	assert_in_range(simulate(gate, 100 * 20).missed, 0, 5);
 }
 
 static void the_same_code_is_soon_called_the_same(G_GNUC_UNUSED void **state)
 {
 	for (int kind = 0; kind < NOISE_KINDS; kind++) {
-		struct outcomes seen = simulate((struct gate){ kind, 0.012, 0, 0.02, 100, 1 }, 200);
-		assert_int_equal(seen.verdicts[VERDICT_SAME], 200);
-		assert_in_range(seen.early, 150, 200);
+		struct gate gate = { kind, .luck = 0.012, .jitter = 0.005, .threshold = 0.02 };
+		struct outcomes seen = simulate(gate, 200);
+		assert_in_range(seen.verdicts[VERDICT_SAME], 196, 200);
+		assert_int_equal(seen.verdicts[VERDICT_SLOWER] + seen.verdicts[VERDICT_FASTER], 0);
+		assert_in_range(seen.quick, 100, 200);
 	}
 }
 
-static void one_percent_is_found_in_a_hundred_pairs(G_GNUC_UNUSED void **state)
+static void four_percent_is_found_at_a_threshold_of_two(G_GNUC_UNUSED void **state)
 {
 	for (int kind = 0; kind < NOISE_KINDS; kind++) {
-		struct gate gate = { kind, 0.011, 0.01, 0.005, 100, 1 };
+		struct gate gate = { kind, .luck = 0.012, .jitter = 0.005, .change = 0.04,
+				     .threshold = 0.02 };
+		assert_in_range(simulate(gate, 200).verdicts[VERDICT_SLOWER], 196, 200);
+	}
+}
+
+static void one_percent_is_found_at_a_threshold_of_a_half(G_GNUC_UNUSED void **state)
+{
+	for (int kind = 0; kind < NOISE_KINDS; kind++) {
+		struct gate gate = { kind, .luck = 0.008, .jitter = 0.005, .change = 0.01,
+				     .threshold = 0.005 };
 		assert_in_range(simulate(gate, 200).verdicts[VERDICT_SLOWER], 180, 200);
 	}
 }
 
-static void five_pairs_find_a_large_change(G_GNUC_UNUSED void **state)
+static void the_horizon_is_believed_when_the_start_disagrees(G_GNUC_UNUSED void **state)
 {
-	struct outcomes seen =
-		simulate((struct gate){ NOISE_SKEWED, 0.012, -0.1, 0.02, 5, 1 }, 500);
-	assert_in_range(seen.verdicts[VERDICT_FASTER], 495, 500);
-	assert_in_range(seen.missed, 0, 25);
+	for (int kind = 0; kind < NOISE_KINDS; kind++) {
+		struct gate gate = { kind,
+				     .luck = 0.01,
+				     .jitter = 0.005,
+				     .change = -0.1,
+				     .threshold = 0.02,
+				     .late_change = 0.3,
+				     .late_luck = 0.02 };
+		struct outcomes seen = simulate(gate, 200);
+		assert_in_range(seen.verdicts[VERDICT_SLOWER], 198, 200);
+		assert_int_equal(seen.verdicts[VERDICT_FASTER] + seen.verdicts[VERDICT_SAME], 0);
+		assert_in_range(seen.start_misleads, 180, 200);
+		assert_in_range(seen.missed, 0, 10);
+	}
 }
 
-static void thousands_of_pairs_give_a_narrow_interval(G_GNUC_UNUSED void **state)
+static void a_small_late_cost_is_never_called_the_same(G_GNUC_UNUSED void **state)
 {
-	g_autoptr(GRand) random = g_rand_new_with_seed(3);
-	double log_ratios[5000];
-	for (size_t i = 0; i < G_N_ELEMENTS(log_ratios); i++)
-		log_ratios[i] = log(1.04) + 0.01 * noise_normal(random);
-	struct interval change = sequence_interval(FIRST_LOOK_USUAL, log_ratios, 5000, 1, true);
-	assert_near(change.value, 0.04, 0.0005);
-	assert_near(change.high - change.low, 0.00067, 0.00005);
+	struct gate gate = { NOISE_NORMAL, .luck = 0.01, .jitter = 0.005, .threshold = 0.02,
+			     .late_change = 0.04 };
+	struct outcomes seen = simulate(gate, 400);
+	assert_int_equal(seen.verdicts[VERDICT_SAME], 0);
+	assert_in_range(seen.verdicts[VERDICT_SLOWER], 380, 400);
 }
 
-static void there_are_no_bounds_between_looks(G_GNUC_UNUSED void **state)
+static void a_larger_budget_decides_more(G_GNUC_UNUSED void **state)
 {
-	double log_ratios[13] = { 0 };
-	assert_true(isnan(sequence_interval(FIRST_LOOK_USUAL, log_ratios, 13, 1, false).low));
-	assert_int_equal(
-		sequence_verdict(sequence_interval(FIRST_LOOK_USUAL, log_ratios, 12, 1, false), 0),
-		VERDICT_SAME);
+	struct gate gate = { NOISE_NORMAL, .luck = 0.03, .threshold = 0.02, .budget_ns = 5e9,
+			     .has_only_long_pairs = true };
+	assert_in_range(simulate(gate, 100).verdicts[VERDICT_SAME], 0, 10);
+	gate.budget_ns = 90e9;
+	assert_in_range(simulate(gate, 100).verdicts[VERDICT_SAME], 95, 100);
+}
+
+static void three_pairs_outlast_any_budget(G_GNUC_UNUSED void **state)
+{
+	struct gate gate = { NOISE_SKEWED,	.luck = 0.012,	.change = -0.2,
+			     .threshold = 0.02, .budget_ns = 1, .has_only_long_pairs = true };
+	assert_in_range(simulate(gate, 500).verdicts[VERDICT_FASTER], 495, 500);
 }
 
 static void a_verdict_needs_the_whole_interval(G_GNUC_UNUSED void **state)
@@ -138,14 +188,15 @@ static void a_verdict_needs_the_whole_interval(G_GNUC_UNUSED void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(looks_start_at_twelve_pairs_and_thin_out),
-		cmocka_unit_test(intervals_hold_the_truth_over_every_look),
+		cmocka_unit_test(intervals_hold_the_truth_whenever_a_run_stops),
 		cmocka_unit_test(a_matrix_shares_the_chance_of_error),
 		cmocka_unit_test(the_same_code_is_soon_called_the_same),
-		cmocka_unit_test(one_percent_is_found_in_a_hundred_pairs),
-		cmocka_unit_test(five_pairs_find_a_large_change),
-		cmocka_unit_test(thousands_of_pairs_give_a_narrow_interval),
-		cmocka_unit_test(there_are_no_bounds_between_looks),
+		cmocka_unit_test(four_percent_is_found_at_a_threshold_of_two),
+		cmocka_unit_test(one_percent_is_found_at_a_threshold_of_a_half),
+		cmocka_unit_test(the_horizon_is_believed_when_the_start_disagrees),
+		cmocka_unit_test(a_small_late_cost_is_never_called_the_same),
+		cmocka_unit_test(a_larger_budget_decides_more),
+		cmocka_unit_test(three_pairs_outlast_any_budget),
 		cmocka_unit_test(a_verdict_needs_the_whole_interval),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

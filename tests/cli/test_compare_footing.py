@@ -1,0 +1,104 @@
+"""Nothing but their own sources may set the two sides apart."""
+
+import sys
+
+import pytest
+
+from driver import tool
+from sides import DOUBLE, WIDE, commit, git, verdicts, write_side
+
+pytestmark = pytest.mark.timing
+
+COUNT = ("--metric", "allocations")
+
+
+def declare(project, build, more=""):
+    write_side(project.root)
+    project.write("scenarios/cases.lua", f"""
+        worker {{ operations = {{ "work" }}, run = {{ "./worker" }}, build = [[{build}]] }}
+        scenario {{ name = "plain", operations = {{ "work" }}, fixed = {{ records = 1 }},
+                    {more} }}""")
+
+
+def test_no_object_survives_from_an_earlier_build(project):
+    declare(project, "make -s")
+    project.write("Makefile", "worker: knobs.c\n\tcc -O2 $(FLAGS) $(HOT_PATH_CFLAGS) $< -o $@\n")
+    commit(project.root)
+    project.run("compare", "main", *COUNT, env={"FLAGS": DOUBLE})
+    # This product is not ignored, and is newer than its source.
+    project.run("bench", "--budget", "10ms", env={"FLAGS": DOUBLE})
+    assert verdicts(project.json("compare", "main", *WIDE)) == {"work/plain": "same"}
+
+
+def test_a_checkout_has_no_file_that_an_earlier_run_left(project):
+    declare(project, "test ! -e table.db && touch table.db && "
+                     "cc $HOT_PATH_CFLAGS knobs.c -o worker")
+    project.write(".gitignore", "table.db\n")
+    commit(project.root)
+    project.write("table.db", "")
+    for _ in range(2):
+        assert verdicts(project.json("compare", "main", *COUNT)) == {"work/plain": "same"}
+
+
+def test_a_build_may_ask_git_for_its_version(project):
+    log = project.root.parent / "versions"
+    declare(project, f"git describe --dirty --abbrev=0 >>{log} && "
+                     "cc $HOT_PATH_CFLAGS knobs.c -o worker")
+    commit(project.root)
+    git(project.root, "tag", "--annotate", "--message", "first", "v1")
+    with open(project.root / "knobs.c", "a") as source:
+        source.write("\n")
+    project.run("compare", "main", *COUNT)
+    assert log.read_text().split() == ["v1-dirty", "v1"]
+
+
+def test_an_input_that_git_ignores_is_named_as_the_cause(project):
+    declare(project, "cc $HOT_PATH_CFLAGS knobs.c -o worker", 'input = "big.json"')
+    project.write(".gitignore", "big.json\n")
+    project.write("big.json", "{}")
+    commit(project.root)
+    assert "git ignores" in project.error("compare", "main", code=1)
+    [case] = project.json("compare", "main", ".", *COUNT)["cases"]
+    assert case["verdict"] == "same" and "Only base was built in a fresh" in case["reason"]
+
+
+def test_code_from_outside_a_checkout_is_refused(project):
+    project.write("src/codec/__init__.py", "def encode(): return sum(range(100))\n")
+    project.write("scenarios/worker.py", "import codec, hot_path\n"
+                  "@hot_path.operation\ndef work(c):\n"
+                  "    for _ in c.loop():\n        codec.encode()\nhot_path.main()\n")
+    project.write("scenarios/cases.lua", f"""
+        worker {{ operations = {{ "work" }}, run = {{ "sh", "-c",
+          'PYTHONPATH=$SOURCES:$HOT_PATH_BINDINGS exec {sys.executable} scenarios/worker.py' }} }}
+        scenario {{ name = "plain", operations = {{ "work" }} }}""")
+    project.write(".gitignore", "__pycache__\n")
+    commit(project.root)
+    project.write("src/codec/__init__.py", "def encode(): return sum(range(1000))\n")
+    tool(sys.executable, "-m", "compileall", project.root / "src")
+
+    [case] = project.json("compare", "main", *WIDE, code=2,
+                          env={"SOURCES": str(project.root / "src")})["cases"]
+    assert f"loads {project.root}/src/codec/__init__.py" in case["reason"]
+    assert "PYTHONPATH=src" in case["reason"]
+    project.run("compare", "main", *WIDE, "--metric", "memory", env={"SOURCES": "src"})
+
+
+def test_a_benchmark_runner_as_a_command_gets_no_verdict(project):
+    project.write("suite.cpp", "#include <benchmark/benchmark.h>\n"
+                  "static void idle(benchmark::State &s) { for (auto _ : s) {} }\n"
+                  "BENCHMARK(idle); BENCHMARK_MAIN();\n")
+    tool("c++", "suite.cpp", "-lbenchmark", "-o", "suite", cwd=project.root)
+    project.write("scenarios/cases.lua", """
+        command { operation = "suite", run = { "./suite", "--benchmark_min_time=0.001" } }
+        scenario { name = "plain", operations = { "suite" } }""")
+    [case] = project.json("compare", ".", ".", "--threshold", "900%", "--budget", "1s")["cases"]
+    assert case["verdict"] == "inconclusive" and "Google Benchmark" in case["reason"]
+
+
+def test_a_slow_set_up_is_foretold(project):
+    write_side(project.root)
+    project.write("scenarios/cases.lua", (project.root / "scenarios/cases.lua").read_text().replace(
+        '{ "./worker" }', '{ "sh", "-c", "sleep 1; echo >>starts; exec ./worker" }'))
+    done = project.run("compare", ".", ".", "--threshold", "900%", "--budget", "1s")
+    assert "this case will take" in done.stderr
+    assert (project.root / "starts").read_text().count("\n") <= 14

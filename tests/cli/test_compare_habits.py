@@ -1,0 +1,117 @@
+"""A verdict agrees with running each build alone, whatever the program's habits."""
+
+import pytest
+
+from driver import Project
+from sides import WIDE
+
+pytestmark = pytest.mark.timing
+
+
+def write_sides(project, operation, scenario=""):
+    for head, name in enumerate(("base", "head")):
+        Project(project.root / name).worker("habits.c", operation, f"-DHEAD={head}",
+                                            scenario=scenario)
+
+
+def compare(project, *options, code=0):
+    [case] = project.json("compare", "base", "head", *WIDE, *options, code=code)["cases"]
+    return case
+
+
+def test_a_late_cost_is_found_and_named(project):
+    write_sides(project, "late", 'horizon = "50k"')
+    case = compare(project, code=3)
+    assert case["horizon_iterations"] == case["base"]["horizon_iterations"] == 50000
+    assert 1 < case["change"] < 4 and case["culprits"][0]["function"] == "tidy"
+
+    before = compare(project, "--horizon", "10k")
+    assert (before["verdict"], before["horizon_iterations"]) == ("same", 10000)
+    assert compare(project, "--metric", "allocations", code=3)["allocations_per_op"] == 1 / 50000
+
+
+def test_bench_covers_the_horizon_and_says_when_it_cannot(project):
+    write_sides(project, "late", "horizon = 50000")
+    base, head = (project.json("-C", side, "bench", "--budget", "5s")["cases"][0]
+                  for side in ("base", "head"))
+    assert head["horizon_iterations"] == 50000 and not head["horizon_was_cut"]
+    assert head["ns_per_op"] > 1.5 * base["ns_per_op"]
+    assert "cut its horizon short" in project.run("-C", "head", "bench", "--budget", "9ms").stdout
+
+
+def test_a_budget_that_cuts_the_horizon_is_reported(project):
+    write_sides(project, "late")
+    case = compare(project, "--horizon", "1G", "--budget", "20ms", "--threshold", "900%")
+    assert case["base"]["horizon_was_cut"] and "cut the horizon short" in case["reason"]
+
+
+def test_a_rate_limit_is_not_hidden_by_turns(project):
+    write_sides(project, "paced", "horizon = 100")
+    assert compare(project, code=3)["change"] > 3
+
+
+def test_sides_that_share_a_file_run_alone(project):
+    write_sides(project, "scratch-file")
+    case = compare(project, code=3)
+    assert case["method"] == "solo" and f"{project.root}/scratch" in case["reason"]
+    forced = compare(project, "--schedule", "turns", "--budget", "1s")
+    assert forced["verdict"] == "inconclusive" and "--schedule solo" in forced["reason"]
+
+
+@pytest.mark.parametrize("operation", ["exclusive", "waits-for-lock", "hates-signals"])
+def test_sides_that_cannot_take_turns_run_alone(project, operation):
+    write_sides(project, operation)
+    case = compare(project)
+    assert (case["verdict"], case["method"]) == ("same", "solo")
+    assert "cannot both be alive, or cannot be stopped" in case["reason"]
+
+
+def test_a_scenario_may_ask_to_run_alone(project):
+    write_sides(project, "exclusive", 'schedule = "solo"')
+    case = compare(project)
+    assert case["method"] == "solo" and "ran alone" not in case["reason"]
+    assert "--schedule solo" in compare(project, "--schedule", "turns", code=2)["reason"]
+
+
+def test_a_helper_process_is_counted_in_full(project):
+    write_sides(project, "helper", "horizon = 100")
+    case = compare(project, code=3)
+    [culprit, *_] = case["culprits"]
+    gained = case["ns_per_op"] - case["base"]["ns_per_op"]
+    assert culprit["function"] == "tidy" and culprit["ns_per_op"] > 0.25 * gained
+
+
+def test_memory_and_allocations_are_told_of_and_can_gate(project):
+    write_sides(project, "hoards")
+    reason = compare(project)["reason"]
+    assert "Peak memory went from 2" in reason
+    assert "Allocations per iteration went from 0 to 1" in reason
+
+    case = compare(project, "--metric", "time,memory, bytes", "--save", "saved.json", code=3)
+    others = case["other_metrics"]
+    assert case["verdict"] == "same" and set(others) == {"memory", "bytes"}
+    assert others["memory"]["verdict"] == "slower" and 0.5 < others["memory"]["change"] < 1.1
+    assert others["bytes"]["from_zero"]
+    merged = project.run("merge", "saved.json", code=3).stdout
+    assert "more peak memory" in merged and "1 case: 1 slower" in merged
+    assert compare(project, "--metric", "memory", "--accept", "hoards")["verdict"] == "slower"
+
+
+def test_an_answer_that_became_unsteady_fails_a_strict_gate(project):
+    write_sides(project, "races")
+    assert compare(project)["became_unsteady"]
+    assert "unsteady answer" in project.run("compare", "base", "head", *WIDE, "--strict",
+                                            code=2).stderr
+    project.run("compare", "head", "head", *WIDE, "--strict")
+
+
+@pytest.mark.untimed
+@pytest.mark.parametrize("option, said", [
+    (("--horizon", "2m"), "millions or minutes"),
+    (("--schedule", "alone"), "auto, turns or solo"),
+    (("--metric", "time,ram"), '"ram"'),
+    (("--metric", ","), "unknown metric"),
+])
+def test_a_mistyped_option_is_named(project, option, said):
+    write_sides(project, "late")
+    assert said in project.error("compare", "base", "head", *option, code=1)
