@@ -80,7 +80,7 @@ static struct error *run(const struct arguments *arguments)
 
 const struct command bench_command = {
 	.name = "bench",
-	.summary = "Measure a matrix of cases",
+	.summary = "Time many cases, and print a table",
 	.operands = "[PATTERN...]",
 	.most = G_MAXUINT,
 	.examples = "bench '*/person-batch-25' --relative-to serialize\n"
@@ -90,7 +90,7 @@ const struct command bench_command = {
 	.options =
 		(const struct option_spec[]){
 			{ "relative-to", 0, "OPERATION",
-			  "Add each one's ratio to this, measured in turns", NULL, false },
+			  "Show each time as a ratio to this operation's", NULL, false },
 			{ "budget", 0, "TIME", "How long to time a case (about 2s)", "bench.budget",
 			  false },
 			OPTION_HORIZON("bench"),

@@ -25,8 +25,8 @@ const struct command merge_command = {
 		"Each FILE was saved with --shard I/N --save FILE. Every shard must be there once.",
 	.options =
 		(const struct option_spec[]){
-			{ "strict", 0, NULL, "Exit 2 for an inconclusive or removed case", NULL,
-			  false },
+			{ "strict", 0, NULL,
+			  "Exit 2 if a case is inconclusive, removed or unsteady", NULL, false },
 			OPTIONS_PUBLISH,
 			{ 0 },
 		},

@@ -145,7 +145,7 @@ static struct error *run(const struct arguments *arguments)
 
 const struct command profile_command = {
 	.name = "profile",
-	.summary = "Count, sample and report one case",
+	.summary = "Profile one case: its time, counters and hottest functions",
 	.operands = "OPERATION [ITERATIONS] [SCENARIO | RECORDS]",
 	.fewest = 1,
 	.most = 3,
@@ -162,7 +162,7 @@ const struct command profile_command = {
 			OPTION_SET,
 			{ "events", 'e', "EVENTS", "Count these events, by perf's names",
 			  "profile.events", false },
-			{ "frequency", 'F', "HZ", "Samples a second (auto)", "profile.frequency",
+			{ "frequency", 'F', "HZ", "Samples per second (auto)", "profile.frequency",
 			  false },
 			{ "stack-size", 0, "SIZE",
 			  "Stack copied with each sample (32K; at most 64K)", "profile.stack_size",

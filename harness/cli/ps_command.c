@@ -93,7 +93,7 @@ static struct error *run(const struct arguments *arguments)
 }
 
 static const struct option_spec options[] = {
-	{ "all", 'a', NULL, "On a terminal, go on past the 20 busiest", NULL, false },
+	{ "all", 'a', NULL, "On a terminal, show more than the 20 busiest", NULL, false },
 	{ 0 },
 };
 

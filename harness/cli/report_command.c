@@ -38,7 +38,7 @@ const struct command report_command = {
 		    "report perf.data --event page-faults --output faults\n"
 		    "report stacks.folded",
 	.notes = "An artifact folder's reports are made again in place, and need no binaries.\n"
-		 "A file's go to .artifacts/profiling/NAME-report.",
+		 "The reports of a file go to .artifacts/profiling/NAME-report.",
 	.options =
 		(const struct option_spec[]){
 			{ "output", 'o', "FOLDER", "Write a new artifact folder here", NULL,

@@ -127,7 +127,8 @@ const struct command summary_command = {
 		(const struct option_spec[]){
 			{ "cpi", 0, NULL, "Cycles per instruction, by process name", NULL, false },
 			{ "min-cpu", 0, "TIME",
-			  "Leave out those that used less (100ms; none with --cpi)", NULL, false },
+			  "Hide processes that used less CPU (100ms; none with --cpi)", NULL,
+			  false },
 			{ 0 },
 		},
 	.run = run,

@@ -14,7 +14,7 @@ struct cost {
 	double shares[SIDES];
 };
 
-struct candidate {
+struct criteria {
 	const double *samples;
 	double ns_per_op[SIDES];
 	double direction; // 1 for slower, -1 for faster
@@ -24,10 +24,10 @@ struct candidate {
 	double least_score, least_ns;
 };
 
-static double gain_ns(const struct candidate *candidate, const struct cost *cost)
+static double gain_ns(const struct criteria *criteria, const struct cost *cost)
 {
-	return cost->shares[HEAD] * candidate->ns_per_op[HEAD] -
-	       cost->shares[BASE] * candidate->ns_per_op[BASE];
+	return cost->shares[HEAD] * criteria->ns_per_op[HEAD] -
+	       cost->shares[BASE] * criteria->ns_per_op[BASE];
 }
 
 // By how many standard errors shares[HEAD] * ratio exceeds shares[BASE], if both are binomial.
@@ -41,28 +41,28 @@ static double score_of(const double shares[SIDES], const double samples[SIDES], 
 	return variance > 0 ? (shares[HEAD] * ratio - shares[BASE]) / sqrt(variance) : 0;
 }
 
-static double gain_score(const struct candidate *candidate, const struct cost *cost)
+static double gain_score(const struct criteria *criteria, const struct cost *cost)
 {
-	return candidate->direction * score_of(cost->shares, candidate->samples, candidate->ratio);
+	return criteria->direction * score_of(cost->shares, criteria->samples, criteria->ratio);
 }
 
-static bool is_culprit(const struct candidate *candidate, const struct cost *cost)
+static bool is_culprit(const struct criteria *criteria, const struct cost *cost)
 {
-	return gain_score(candidate, cost) > candidate->least_score &&
-	       candidate->direction * gain_ns(candidate, cost) > candidate->least_ns;
+	return gain_score(criteria, cost) > criteria->least_score &&
+	       criteria->direction * gain_ns(criteria, cost) > criteria->least_ns;
 }
 
 static int by_gain(const void *left, const void *right, void *data)
 {
 	const struct cost *a = left, *b = right;
-	const struct candidate *candidate = data;
-	double lead = candidate->direction * (gain_ns(candidate, a) - gain_ns(candidate, b));
+	const struct criteria *criteria = data;
+	double lead = criteria->direction * (gain_ns(criteria, a) - gain_ns(criteria, b));
 	return lead != 0 ? (lead < 0) - (lead > 0) : g_strcmp0(a->name, b->name);
 }
 
 // Of struct cost, most in the direction of the change first.
-static GArray *costs_of(const struct candidate *candidate,
-			const struct attributed_stack *attribution, size_t count)
+static GArray *costs_of(const struct criteria *criteria, const struct attributed_stack *attribution,
+			size_t count)
 {
 	GArray *costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
 	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); // counted from 1
@@ -78,13 +78,13 @@ static GArray *costs_of(const struct candidate *candidate,
 		g_array_index(costs, struct cost, place - 1).shares[attribution[i].side] +=
 			attribution[i].share;
 	}
-	g_array_sort_with_data(costs, by_gain, (void *)candidate);
+	g_array_sort_with_data(costs, by_gain, (void *)criteria);
 	return costs;
 }
 
 // Whether the first of a helper's callers gained while the others stood still. Had the helper
 // itself changed, each caller would have kept its part of it.
-static bool first_gained_alone(const struct candidate *candidate, const GArray *callers)
+static bool first_gained_alone(const struct criteria *criteria, const GArray *callers)
 {
 	const struct cost *first = &g_array_index(callers, struct cost, 0);
 	struct cost others = { 0 };
@@ -96,12 +96,12 @@ static bool first_gained_alone(const struct candidate *candidate, const GArray *
 		if (whole <= 0)
 			return false;
 		parts[side] = first->shares[side] / whole;
-		samples[side] = whole * candidate->samples[side];
+		samples[side] = whole * criteria->samples[side];
 	}
-	return first->name && is_culprit(candidate, first) &&
-	       candidate->direction * score_of(parts, samples, 1) > CALLER_SCORE &&
-	       (fabs(gain_score(candidate, &others)) < CALLER_SCORE ||
-		fabs(gain_ns(candidate, &others)) < fabs(gain_ns(candidate, first)) / 4);
+	return first->name && is_culprit(criteria, first) &&
+	       criteria->direction * score_of(parts, samples, 1) > CALLER_SCORE &&
+	       (fabs(gain_score(criteria, &others)) < CALLER_SCORE ||
+		fabs(gain_ns(criteria, &others)) < fabs(gain_ns(criteria, first)) / 4);
 }
 
 // Moves each named share to its caller. False if, on both sides, most were real calls.
@@ -120,7 +120,7 @@ static bool climb_inlined(const struct attribution *attribution, struct attribut
 }
 
 // Passes an inlined helper's gain up to the one caller in which it gained, if there is one.
-static void pass_to_caller(const struct candidate *candidate, struct attribution *attribution,
+static void pass_to_caller(const struct criteria *criteria, struct attribution *attribution,
 			   const char *name)
 {
 	g_autofree struct attributed_stack *climbers =
@@ -143,23 +143,23 @@ static void pass_to_caller(const struct candidate *candidate, struct attribution
 		count = kept;
 		if (!climb_inlined(attribution, climbers, count))
 			return;
-		g_autoptr(GArray) callers = costs_of(candidate, climbers, count);
+		g_autoptr(GArray) callers = costs_of(criteria, climbers, count);
 		// A sole caller tells nothing, but may itself be a helper with several.
 		is_culprit = callers->len > 1;
-		if (is_culprit && !first_gained_alone(candidate, callers))
+		if (is_culprit && !first_gained_alone(criteria, callers))
 			return;
 		name = g_array_index(callers, struct cost, 0).name;
 	}
 }
 
-static struct candidate candidate_of(const struct case_change *change,
-				     const struct attribution *attribution)
+static struct criteria criteria_of(const struct case_change *change,
+				   const struct attribution *attribution)
 {
 	const double *ns = change->sampled_ns_per_op;
 	double sampled = ns[HEAD] / ns[BASE];
 	double measured = isfinite(change->change.value) ? 1 + change->change.value : sampled;
 	bool slower = change->change.value > 0;
-	return (struct candidate){
+	return (struct criteria){
 		.samples = attribution->samples,
 		.ns_per_op = { ns[BASE], ns[HEAD] },
 		.direction = slower ? 1 : -1,
@@ -169,13 +169,13 @@ static struct candidate candidate_of(const struct case_change *change,
 }
 
 // Bonferroni's correction, over the functions that could reach it (Tarone, Biometrics 46, 1990).
-static double least_score(const struct candidate *candidate, const GArray *costs)
+static double least_score(const struct criteria *criteria, const GArray *costs)
 {
 	int tested = 0;
 	for (guint i = 0; i < costs->len; i++) {
 		const double *shares = g_array_index(costs, struct cost, i).shares;
-		tested += shares[BASE] * candidate->samples[BASE] +
-				  shares[HEAD] * candidate->samples[HEAD] >=
+		tested += shares[BASE] * criteria->samples[BASE] +
+				  shares[HEAD] * criteria->samples[HEAD] >=
 			  FEWEST_SAMPLES;
 	}
 	return distribution_normal(FALSE_CULPRIT_CHANCE / MAX(tested, 1));
@@ -195,20 +195,20 @@ void culprits_rank(struct case_change *change)
 		return;
 
 	SCOPED(attribution) struct attribution *attribution = attribution_new(change->profiles);
-	struct candidate candidate = candidate_of(change, attribution);
-	g_autoptr(GArray) innermost = costs_of(&candidate, attribution->all, attribution->count);
-	candidate.least_score = least_score(&candidate, innermost);
+	struct criteria criteria = criteria_of(change, attribution);
+	g_autoptr(GArray) innermost = costs_of(&criteria, attribution->all, attribution->count);
+	criteria.least_score = least_score(&criteria, innermost);
 	for (guint i = 0; i < innermost->len; i++) {
 		const struct cost *cost = &g_array_index(innermost, struct cost, i);
-		if (is_culprit(&candidate, cost))
-			pass_to_caller(&candidate, attribution, cost->name);
+		if (is_culprit(&criteria, cost))
+			pass_to_caller(&criteria, attribution, cost->name);
 	}
 
-	g_autoptr(GArray) costs = costs_of(&candidate, attribution->all, attribution->count);
+	g_autoptr(GArray) costs = costs_of(&criteria, attribution->all, attribution->count);
 	for (guint i = 0; i < costs->len; i++) {
 		const struct cost *cost = &g_array_index(costs, struct cost, i);
-		struct culprit culprit = { cost->name, gain_ns(&candidate, cost) };
-		if (is_culprit(&candidate, cost))
+		struct culprit culprit = { cost->name, gain_ns(&criteria, cost) };
+		if (is_culprit(&criteria, cost))
 			g_array_append_val(change->culprits, culprit);
 	}
 }

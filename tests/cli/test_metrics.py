@@ -122,7 +122,7 @@ def test_the_users_own_preload_still_gets_the_calls(project):
         #include <fcntl.h>
         #include <unistd.h>
         void *malloc(size_t size) {
-            if (size == 10 && getenv("HOT_PATH_LEDGER")) close(creat("seen", 0600));
+            if (size == 10 && getenv("HOT_PATH_COUNTS")) close(creat("seen", 0600));
             static void *(*next)(size_t);
             if (!next) next = dlsym(RTLD_NEXT, "malloc");
             return next(size);

@@ -45,7 +45,7 @@ struct command {
 	}
 #define OPTION_TIMEOUT                                                                             \
 	{                                                                                          \
-		"timeout", 0, "TIME", "How long a worker may go unheard (60s)", "run.timeout",     \
+		"timeout", 0, "TIME", "How long to wait for a silent worker (60s)", "run.timeout", \
 			false                                                                      \
 	}
 

@@ -6,8 +6,8 @@
 
 #define OPTION_SHARD                                                                               \
 	{                                                                                          \
-		"shard", 0, "I/N", "Take the Ith of N parts of the matrix; merge joins them",      \
-			NULL, false                                                                \
+		"shard", 0, "I/N", "Run part I of N of the cases; merge joins the parts", NULL,    \
+			false                                                                      \
 	}
 
 #define OPTION_HORIZON(section)                                                                    \

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define SHARED_COUNTS_VARIABLE "HOT_PATH_LEDGER" // holds its path
+#define SHARED_COUNTS_VARIABLE "HOT_PATH_COUNTS" // holds its path
 
 enum bypass {
 	BYPASS_NONE,
