@@ -7,6 +7,8 @@
 
 // Luck is found by subtracting one uncertain variance from another, so it gets a floor.
 #define LEAST_SHARE_OF_LUCK 0.25
+// Long pairs whose variance is this much more than predicted have a luck of their own.
+#define UNFORESEEN_VARIANCE 3
 
 struct variances {
 	double luck, window, whole;
@@ -16,7 +18,7 @@ static double *short_ratios(struct double_sample sample)
 {
 	double *ratios = g_new(double, sample.short_count);
 	for (size_t i = 0; i < sample.short_count; i++)
-		ratios[i] = sample.shorts[i].whole;
+		ratios[i] = sample.shorts[i].start;
 	return ratios;
 }
 
@@ -28,7 +30,7 @@ static struct variances variances_of(struct double_sample sample)
 		of.whole += sample.longs[i].whole_variance / (double)sample.long_count;
 	}
 	g_autofree double *ratios = short_ratios(sample);
-	double total = location_clipped_variance(ratios, sample.short_count);
+	double total = location_variance(ratios, sample.short_count);
 	of.luck = fmax(total - of.window, LEAST_SHARE_OF_LUCK * total);
 	of.window = fmax(of.window, total - of.luck);
 	return of;
@@ -64,11 +66,15 @@ struct interval double_sampling_interval(struct double_sample sample, double err
 		corrected[i] = sample.longs[i].whole - weight * (sample.longs[i].start - start);
 	double each = variance_of_a_long_pair(of, weight);
 	// Late costs may have a luck of their own, which only the long pairs' spread shows.
-	if (sample.long_count > 1)
-		each = fmax(each, location_clipped_variance(corrected, sample.long_count));
+	double spread =
+		sample.long_count > 1 ? location_clipped_variance(corrected, sample.long_count) : 0;
+	size_t freedom = spread > UNFORESEEN_VARIANCE * each
+				 ? sample.long_count - 1
+				 : sample.short_count + sample.long_count - 2;
+	each = fmax(each, spread);
 
 	double centre = location_interval(corrected, sample.long_count, 0).value;
-	double reach = distribution_student(error / 2, sample.short_count + sample.long_count - 2) *
+	double reach = distribution_student(error / 2, freedom) *
 		       sqrt(each / longs + variance_from_shorts(of, weight, shorts));
 	return (struct interval){ centre, centre - reach, centre + reach };
 }

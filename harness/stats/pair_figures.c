@@ -4,6 +4,9 @@
 
 // Neighbouring windows share the machine's moods, which these longer blocks take in.
 #define BLOCKS 8
+// A turn this much slower than those around it is more than a change in the machine's speed.
+#define BURST_RATIO 2
+#define NEIGHBOURS 9
 
 // A mean, since a median would be blind to an iteration that is only sometimes slow.
 static struct round_times mean_of(const struct round_times *rounds, size_t count)
@@ -18,6 +21,30 @@ static struct round_times mean_of(const struct round_times *rounds, size_t count
 static double log_ratio(struct round_times times)
 {
 	return log(times.ns_per_op[HEAD] / times.ns_per_op[BASE]);
+}
+
+static double median_ratio(const struct round_times *rounds, size_t count)
+{
+	g_autofree double *ratios = g_new(double, count);
+	for (size_t i = 0; i < count; i++)
+		ratios[i] = log_ratio(rounds[i]);
+	return location_median(ratios, count);
+}
+
+static double share_in_bursts(const struct round_times *rounds, size_t count, enum side side)
+{
+	double total = 0, excess = 0, near[NEIGHBOURS];
+	for (size_t from = 0; from < count; from += NEIGHBOURS) {
+		size_t size = MIN(count - from, NEIGHBOURS);
+		for (size_t i = 0; i < size; i++)
+			near[i] = rounds[from + i].ns_per_op[side];
+		double usual = location_median(near, size);
+		for (size_t i = 0; i < size; i++) {
+			total += near[i];
+			excess += near[i] > BURST_RATIO * usual ? near[i] - usual : 0;
+		}
+	}
+	return excess / total;
 }
 
 // Cuts the rounds into equal parts. Each gets its sides' times as shares of their overall means,
@@ -40,7 +67,9 @@ struct pair_figures pair_figures_of(const struct round_times *rounds, size_t cou
 {
 	struct pair_figures figures = {
 		.whole = log_ratio(mean_of(rounds, count)),
-		.start = log_ratio(mean_of(rounds, MIN(rounds_in_window, count))),
+		.start = median_ratio(rounds, MIN(rounds_in_window, count)),
+		.bursts = fmax(share_in_bursts(rounds, count, BASE),
+			       share_in_bursts(rounds, count, HEAD)),
 	};
 	size_t windows = count / rounds_in_window, blocks = MIN(windows, BLOCKS);
 	if (windows < 2)
@@ -49,8 +78,11 @@ struct pair_figures pair_figures_of(const struct round_times *rounds, size_t cou
 	g_autofree double *pulls = g_new(double, windows);
 	double *const levels[SIDES] = { base, head };
 
-	split(rounds, count, windows, levels, pulls);
+	for (size_t i = 0; i < windows; i++)
+		pulls[i] = median_ratio(rounds + i * rounds_in_window, rounds_in_window);
 	figures.window_variance = location_clipped_variance(pulls, windows);
+
+	split(rounds, count, windows, levels, pulls);
 	figures.whole_variance = location_variance(pulls, windows) / (double)windows;
 
 	split(rounds, count, blocks, levels, pulls);

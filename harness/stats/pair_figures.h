@@ -11,10 +11,13 @@ struct round_times {
 // Ratios are logarithms of HEAD's time over BASE's. A window is as long as a short pair.
 struct pair_figures {
 	double whole;
-	double start;		// of its first window
-	double window_variance; // of a typical window's ratio; wild ones are left out
+	// The median round of its first window. Rare slow turns do not move it, so it shows the
+	// pair's luck far more exactly than a mean would.
+	double start;
+	double window_variance; // of that figure, between windows; wild ones are left out
 	double whole_variance;	// that the ups and downs within this pair leave in `whole`
 	double drift;		// how far the machine's speed moved, as a standard deviation
+	double bursts; // the larger share of a side's time that was in turns far slower than usual
 };
 
 // Of one round or more. With under two windows, the variances and the drift are 0.

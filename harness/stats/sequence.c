@@ -1,7 +1,6 @@
-// The chance of error is spent over looks that do not depend on the figures (Lan and DeMets,
-// Biometrika 70, 1983), which makes the intervals repeated confidence intervals (Jennison and
-// Turnbull, Journal of the Royal Statistical Society B 51, 1989). Bonferroni's inequality joins
-// them.
+// Every look has the same chance of error (Pocock, Biometrika 64, 1977), which makes the intervals
+// repeated confidence intervals (Jennison and Turnbull, Journal of the Royal Statistical Society B
+// 51, 1989). Hunter's inequality joins the looks, and Bonferroni's the cases.
 #include "stats/sequence.h"
 
 #include "stats/double_sampling.h"
@@ -12,10 +11,14 @@
 #define FIRST_LOOK_SLOW_PAIRS 5
 #define SLOW_PAIR_NS 200e6
 #define TIME_BETWEEN_LOOKS 1.4 // as a ratio
-#define LAST_LOOK_SHARE 0.5
+// Looks that far apart share most of their figures. Of the errors at one, at most this share are
+// not errors at the one before (Efron, Biometrika 84, 1997).
+#define SHARE_OF_NEW_ERRORS 0.7
+// Time in bursts has a luck of its own, which short pairs do not show.
+#define NOTABLE_BURSTS 0.05
 
 // A change is not only called, but sized: to this much either way, or to this part of itself.
-#define WANTED_HALF_WIDTH 0.008
+#define WANTED_HALF_WIDTH 0.015
 #define WANTED_PART_OF_CHANGE 0.25
 // After this long a verdict is enough.
 #define LONGEST_SIZING_NS 8e9
@@ -63,6 +66,14 @@ static struct double_sample sample_of(const struct sequence *sequence)
 				       (const struct pair_figures *)longs->data, longs->len };
 }
 
+static bool lacks_long_pairs(const struct sequence *sequence)
+{
+	struct double_sample sample = sample_of(sequence);
+	return sample.long_count < FEWEST_PAIRS &&
+	       (sequence->start_misleads ||
+		(sample.long_count && sample.longs[0].bursts > NOTABLE_BURSTS));
+}
+
 enum pair_kind sequence_next(const struct sequence *sequence)
 {
 	if (sequence->is_over)
@@ -74,6 +85,8 @@ enum pair_kind sequence_next(const struct sequence *sequence)
 		return sequence_pairs(sequence, PAIR_SHORT) ? PAIR_LONG : PAIR_SHORT;
 	if (sequence_pairs(sequence, PAIR_SHORT) < FEWEST_PAIRS || !has_pairs_for_a_look(sequence))
 		return PAIR_SHORT;
+	if (lacks_long_pairs(sequence))
+		return PAIR_LONG;
 	double shorts_for_a_long =
 		mean_cost_ns(sequence, PAIR_LONG) / mean_cost_ns(sequence, PAIR_SHORT);
 	return double_sampling_prefers_long(sample_of(sequence), shorts_for_a_long) ? PAIR_LONG
@@ -117,12 +130,13 @@ static struct interval estimate(struct sequence *sequence, double error)
 	return sequence->start_misleads ? alone : best;
 }
 
-static double error_of_look(const struct sequence *sequence, bool is_last)
+// The first look knows how many more the budget has room for.
+static double error_of_each_look(const struct sequence *sequence, double in_pairs_ns)
 {
-	// 1/4, 3/20, 1/10, ...: these add up to 1, and fall slowly enough to leave late looks some.
-	double early = 3.0 / ((sequence->looks + 3) * (sequence->looks + 4));
-	double share = is_last ? LAST_LOOK_SHARE : (1 - LAST_LOOK_SHARE) * early;
-	return LOCATION_ERROR * share / (double)MAX(sequence->goal.cases, 1);
+	double room = 1 + fmax(sequence->goal.budget_ns - sequence->spent_ns, 0) / in_pairs_ns;
+	double later_looks = ceil(log(room) / log(TIME_BETWEEN_LOOKS));
+	return LOCATION_ERROR / (1 + SHARE_OF_NEW_ERRORS * later_looks) /
+	       (double)MAX(sequence->goal.cases, 1);
 }
 
 // Says whether there is no more to learn.
@@ -164,9 +178,11 @@ void sequence_add(struct sequence *sequence, enum pair_kind kind, struct pair_fi
 	if (!is_last && !(has_pairs_for_a_look(sequence) && in_pairs_ns >= sequence->next_look_ns))
 		return;
 
-	struct interval logs = estimate(sequence, error_of_look(sequence, is_last));
-	// With no bounds nothing was risked, and the budget yields until there are some.
-	if (sequence->start_misleads && sequence_pairs(sequence, PAIR_LONG) < FEWEST_PAIRS)
+	if (!sequence->looks)
+		sequence->error = error_of_each_look(sequence, in_pairs_ns);
+	struct interval logs = estimate(sequence, sequence->error);
+	// This is no look, since it can end nothing. The budget yields until there are enough.
+	if (lacks_long_pairs(sequence))
 		return;
 	sequence->looks++;
 	sequence->next_look_ns = in_pairs_ns * TIME_BETWEEN_LOOKS;

@@ -32,6 +32,7 @@ struct sequence {
 	GArray *figures[PAIR_KINDS]; // of struct pair_figures
 	double cost_ns[PAIR_KINDS];  // of all the pairs of a kind
 	int looks;
+	double error; // the chance of it at each look
 	double next_look_ns;
 	bool is_over;
 };

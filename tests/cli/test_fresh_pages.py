@@ -11,7 +11,7 @@ from sides import DOUBLE, WIDE, write_side
 pytestmark = pytest.mark.timing
 
 QUICK = ("--budget", "1s", "--threshold", "500%")
-STUCK = "kept its place in memory"
+STUCK = "Could not randomise where"
 
 
 def noted(project):
@@ -24,7 +24,9 @@ def test_each_timed_worker_has_its_own_copy_of_its_code(project, command):
     project.become_ordinary_user()
     [case] = project.json(*command)["cases"]
     timed = len(case["process_ns_per_op"]) + len(case.get("base", {}).get("process_ns_per_op", []))
-    assert [kind for kind, _ in noted(project)].count("own") == timed >= 3
+    kinds = [kind for kind, _ in noted(project)]
+    # Each side has two that are not timed: one for its answer, and one for its allocations.
+    assert kinds.count("own") >= timed >= 3 and kinds.count("shared") == (4 if "base" in case else 2)
 
 
 @pytest.mark.parametrize("run", ['"./tool"', '"sh", "-c", "true && ./tool"'])

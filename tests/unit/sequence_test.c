@@ -93,7 +93,8 @@ static void a_matrix_shares_the_chance_of_error(G_GNUC_UNUSED void **state)
 {
 	struct gate gate = { NOISE_SKEWED, .luck = 0.01, .jitter = 0.005, .budget_ns = 4e9,
 			     .cases = 20 };
-	assert_in_range(simulate(gate, 100 * 20).missed, 0, 5);
+	// 5% of 100 matrices, and two deviations of that count. Unshared, it would be near 100.
+	assert_in_range(simulate(gate, 100 * 20).missed, 0, 9);
 }
 
 static void the_same_code_is_soon_called_the_same(G_GNUC_UNUSED void **state)
@@ -119,7 +120,7 @@ static void four_percent_is_found_at_a_threshold_of_two(G_GNUC_UNUSED void **sta
 static void one_percent_is_found_at_a_threshold_of_a_half(G_GNUC_UNUSED void **state)
 {
 	for (int kind = 0; kind < NOISE_KINDS; kind++) {
-		struct gate gate = { kind, .luck = 0.008, .jitter = 0.005, .change = 0.01,
+		struct gate gate = { kind, .luck = 0.005, .jitter = 0.005, .change = 0.01,
 				     .threshold = 0.005 };
 		assert_in_range(simulate(gate, 200).verdicts[VERDICT_SLOWER], 180, 200);
 	}

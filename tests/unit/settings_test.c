@@ -23,7 +23,7 @@ static void no_file_gives_the_defaults(G_GNUC_UNUSED void **state)
 	assert_int_equal(settings.profile.stack_size, 32768);
 	assert_null(settings.profile.events);
 	assert_near(settings.compare.threshold, 0.02, 1e-12);
-	assert_int_equal(settings.compare.budget_ns, 5 * NS_PER_S);
+	assert_int_equal(settings.compare.budget_ns, 0);
 	assert_ok(load(""));
 }
 

@@ -26,7 +26,7 @@
 
 #define SHORT_PAIR_NS 24e6
 #define SHORT_PAIR_SHARE_OF_START 0.1
-#define FEWEST_WINDOWS 4
+#define LEAST_SAVING 4 // how many short pairs a long one must cost, for there to be any
 #define LONGEST_TURN_NS 20e6
 
 // The short pause shows timers that fire often. The long one, half a horizon, shows any other.
@@ -34,6 +34,7 @@
 #define SHORT_PAUSES 10
 #define LONG_PAUSES 6
 #define LONGEST_PAUSE_NS 500e6
+#define LEAST_BURSTS 0.01 // interrupts alone cause about this share
 
 struct timed_pair {
 	enum pair_kind kind;
@@ -114,7 +115,8 @@ static void begin_sequence(struct paired_run *run, enum schedule schedule)
 		.fewest_pairs = is_managed && run->goal->threshold >= 0 ? FEWEST_MANAGED_PAIRS : 0,
 		.has_short_pairs =
 			schedule == SCHEDULE_TURNS && !pairing_is_of_commands(pairing) &&
-			both_horizons_ns(pairing) >= FEWEST_WINDOWS * short_pair_ns(pairing),
+			start_ns(pairing) + both_horizons_ns(pairing) >=
+				LEAST_SAVING * (start_ns(pairing) + short_pair_ns(pairing)),
 	});
 	run->outcome->schedule = schedule;
 }
@@ -164,20 +166,21 @@ static struct error *check_clocks(struct paired_run *run, struct pair *pair, dou
 
 // What only a live pair can show, once its timing is over.
 static struct error *inspect(struct paired_run *run, struct pair *pair, enum pair_kind kind,
-			     double log_ratio)
+			     struct pair_figures figures)
 {
 	if (!run->timed->len) {
 		run->outcome->is_same_code = same_code(pair->workers[BASE], pair->workers[HEAD]);
 		const char *path = shared_file(pair->workers[BASE], pair->workers[HEAD]);
 		if (path)
 			distrust_turns(run, "both sides use the file %s, and write to it", path);
-		return check_clocks(run, pair, SHORT_PAUSE_NS, SHORT_PAUSES, log_ratio);
+		TRY(check_clocks(run, pair, SHORT_PAUSE_NS, SHORT_PAUSES, figures.whole));
 	}
-	// A timer that fires rarely is not in the short pairs, and so calls for a second long one.
-	if (kind == PAIR_LONG && sequence_pairs(&run->sequence, PAIR_LONG) == 1)
+	// A timer that fires more rarely works in bursts, and turns can at most double their share.
+	if (kind == PAIR_LONG && !sequence_pairs(&run->sequence, PAIR_LONG) &&
+	    figures.bursts > fmax(usual_threshold(run), LEAST_BURSTS))
 		return check_clocks(run, pair,
 				    fmin(horizon_ns(run->pairing, BASE) / 2, LONGEST_PAUSE_NS),
-				    LONG_PAUSES, log_ratio);
+				    LONG_PAUSES, figures.whole);
 	return NULL;
 }
 
@@ -208,7 +211,7 @@ static struct error *run_in_turns(struct paired_run *run, struct pair *pair, enu
 		timed.sides[side].peak_rss_bytes = worker_read_peak_rss_bytes(pair->workers[side]);
 		timed.sides[side].pace = pair->paces[side];
 	}
-	TRY(inspect(run, pair, kind, figures.whole));
+	TRY(inspect(run, pair, kind, figures));
 	began_ns = spent_ns(run);
 	TRY(pair_finish(pair));
 	add_pair(run, &timed, figures, cost_ns + spent_ns(run) - began_ns);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/socket.h>
+#include <time.h>
 
 #ifndef HEAD
 #define HEAD 0
