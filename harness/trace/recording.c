@@ -10,11 +10,14 @@ struct recording {
 	GHashTable *sampled_pids;
 	GArray *pids; // the same, in the order that they were first sampled
 	uint64_t samples, switches;
+	uint64_t ignored_until_ns;
 };
 
 static struct error *take(void *context, struct record *record)
 {
 	struct recording *recording = context;
+	if (record->type == PERF_RECORD_SAMPLE && record->time_ns < recording->ignored_until_ns)
+		return NULL;
 	g_autofree char *dump = map_files_localize(record);
 	if (record->type == PERF_RECORD_SAMPLE && record->sample.chain_length) {
 		if (g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(record->pid)))
@@ -42,6 +45,11 @@ struct error *recording_start(struct probe_target target, struct sampler_spec sp
 struct pump recording_pump(struct recording *recording)
 {
 	return collector_pump(recording->collector);
+}
+
+void recording_ignore_until(struct recording *recording, uint64_t time_ns)
+{
+	recording->ignored_until_ns = time_ns;
 }
 
 uint64_t recording_samples(const struct recording *recording)

@@ -10,6 +10,8 @@ struct recording;
 struct error *recording_start(struct probe_target target, struct sampler_spec spec,
 			      struct module_set *modules, const char *path, struct recording **out);
 struct pump recording_pump(struct recording *recording);
+// Drops the samples from before that time which have not been pumped yet.
+void recording_ignore_until(struct recording *recording, uint64_t time_ns);
 uint64_t recording_samples(const struct recording *recording); // As far as it has been pumped.
 uint64_t recording_switches(const struct recording *recording);
 

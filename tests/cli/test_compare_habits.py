@@ -87,7 +87,8 @@ def test_memory_and_allocations_are_told_of_and_can_gate(project):
     assert "Peak memory went from 2" in reason
     assert "Allocations per iteration went from 0 to 1" in reason
 
-    case = compare(project, "--metric", "time,memory, bytes", "--save", "saved.json", code=3)
+    case = compare(project, "--metric", "time,memory, bytes", "--shard", "1/1",
+                   "--save", "saved.json")
     others = case["other_metrics"]
     assert case["verdict"] == "same" and set(others) == {"memory", "bytes"}
     assert others["memory"]["verdict"] == "slower" and 0.5 < others["memory"]["change"] < 1.1

@@ -18,6 +18,8 @@
 
 // Twice a profile's: what that costs, it costs both sides alike, and only shares are used.
 #define FREQUENCY_HZ 9999
+// Sides that run alone may have timers, whose share grows when sampling slows the rest.
+#define SOLO_FREQUENCY_HZ 1499
 // Long enough that few samples fall in the handing over.
 #define TURN_NS 2e6
 // With n samples a side, a gain of g of the whole in a fifth of it stands g * sqrt(2.5 n) standard
@@ -66,7 +68,7 @@ static struct error *make_folder(const char *artifact_base, const struct case_ch
 	return file_write_in(parent, ".gitignore", everything);
 }
 
-static struct error *start(struct culprit_search *search, enum side side)
+static struct error *start(struct culprit_search *search, enum side side, uint64_t usual_hz)
 {
 	const struct settings *settings = search->settings;
 	uint64_t highest = sampler_highest_frequency();
@@ -74,7 +76,7 @@ static struct error *start(struct culprit_search *search, enum side side)
 				     .stack_size = settings->profile.stack_size,
 				     .shares_memory = true };
 	if (!spec.frequency_hz)
-		spec.frequency_hz = MIN(FREQUENCY_HZ, highest);
+		spec.frequency_hz = MIN(usual_hz, highest);
 	cpus_avoid(&search->pairing->cpus);
 	g_autofree char *path = g_build_filename(search->folder, side_names[side], NULL);
 	TRY(artifact_begin(path, &search->artifacts[side]));
@@ -110,7 +112,7 @@ static struct error *sample_in_turns(struct culprit_search *search)
 {
 	TRY(pair_open(search->pairing, &search->pair));
 	for (enum side side = BASE; side < SIDES; side++)
-		TRY(start(search, side));
+		TRY(start(search, side, FREQUENCY_HZ));
 	struct turn_plan plan = pairing_turns(search->pairing, TURN_NS);
 	uint64_t deadline_ns = clock_now_ns() + search->limit_ns;
 	for (uint64_t round = 0;
@@ -133,13 +135,24 @@ static struct error *sample_alone(struct culprit_search *search, enum side side)
 {
 	struct solo_run *solo = &search->pairing->solo[side];
 	TRY(solo_run_start(solo, &search->pair.workers[side]));
-	TRY(start(search, side));
+	TRY(start(search, side, SOLO_FREQUENCY_HZ));
+	// A timer catches up on the time that it took to start sampling.
+	TRY(sample_pass_skip(search->passes[side], solo_run_brief_warm_up(solo)));
 	uint64_t deadline_ns = clock_now_ns() + search->limit_ns / SIDES;
 	struct batch batch;
 	do
 		TRY(sample_pass_run(search->passes[side], solo->iterations, &batch));
 	while (samples_of(search, side) < search->samples_wanted && clock_now_ns() < deadline_ns);
 	return keep(search, side);
+}
+
+// CPU times that were taken apart drift against each other, which would pass for a small culprit.
+static bool is_mostly_a_wait(const struct paired_run_outcome *outcome,
+			     const struct case_change *change)
+{
+	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
+	double on_cpu_ns = outcome->cpu_ns_per_op[HEAD] - outcome->cpu_ns_per_op[BASE];
+	return outcome->schedule == SCHEDULE_SOLO && fabs(on_cpu_ns / gained_ns) < NOTABLE_SHARE;
 }
 
 // The samples give shares. What they are shares of comes from the timed pairs, which is far more
@@ -238,7 +251,8 @@ struct error *culprit_search_run(struct pairing *pairing, const struct paired_ru
 			"The hot functions only moved: their instructions are the same, at other "
 			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
 	see_past_interpreter(change);
-	culprits_rank(change);
+	if (!is_mostly_a_wait(outcome, change))
+		culprits_rank(change);
 	warn_of_hidden_inlining(change);
 	return NULL;
 }

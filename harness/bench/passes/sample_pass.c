@@ -91,6 +91,20 @@ struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, str
 	return pump.run(pump.context);
 }
 
+struct error *sample_pass_skip(struct sample_pass *pass, uint64_t iterations)
+{
+	recording_ignore_until(pass->recording, UINT64_MAX);
+	if (pass->clock)
+		counters_enable(pass->clock, false);
+	struct pump pump = recording_pump(pass->recording);
+	struct batch batch;
+	TRY(worker_run(pass->worker, iterations, &pump, &batch));
+	recording_ignore_until(pass->recording, clock_now_ns());
+	if (pass->clock)
+		counters_enable(pass->clock, true);
+	return NULL;
+}
+
 uint64_t sample_pass_samples(const struct sample_pass *pass)
 {
 	return recording_samples(pass->recording);

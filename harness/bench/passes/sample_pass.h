@@ -21,6 +21,8 @@ DEFINE_SCOPED(sample_pass, sample_pass_close)
 
 // Runs one batch.
 struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, struct batch *batch);
+// The same, but keeps no sample of it.
+struct error *sample_pass_skip(struct sample_pass *pass, uint64_t iterations);
 uint64_t sample_pass_samples(const struct sample_pass *pass);
 const struct module_set *sample_pass_modules(const struct sample_pass *pass);
 
