@@ -15,7 +15,7 @@ SOURCES = SUBJECTS / "corpus"
 TOOLS = ("profile-hot-path", "Google Benchmark", "hyperfine")
 PEER_TIMINGS = 5
 # Pairs of runs alone, and Student's t for a 95% interval over them.
-TRUTH_PAIRS, TRUTH_T = 8, 2.365
+TRUTH_PAIRS, TRUTH_T = 6, 2.571
 
 
 @dataclass

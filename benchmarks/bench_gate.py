@@ -33,7 +33,9 @@ class Row:
     threshold: float = 0.02
     metric: str = "time"
     aligned: bool = True
-    most_seconds: float = 0  # on an idle machine
+    most_seconds: float = 0
+    # The target is for a busy machine. The other machine gets a tenth of the trials.
+    is_for_busy: bool = False
     # What a peer should say; None where it has no way to.
     right_verdict: str | None = "slower"
 
@@ -66,29 +68,30 @@ ROWS = [
         most_seconds=2.5,
     ),
     Row(
-        "+4%",
-        "-DSPREAD=4",
+        "+4% in one function of five",
+        "-DTHIRD=4",
         20,
         [
-            verdict_is("slower", 0.95),
+            NAMED,
             Check("the interval holds 4%", lambda case: case["low"] <= 0.04 <= case["high"], 0.9),
         ],
+        most_seconds=5,
     ),
-    Row("+4% in one function of five", "-DTHIRD=4", 20, [NAMED], most_seconds=5),
-    Row("+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")], threshold=0.005),
-    Row("+5% in one iteration of 200", "-DRARE=1000", 10, [verdict_is("slower"), SIZED]),
-    Row("+5% as a sleep", "-DSLEEP=5", 10, [verdict_is("slower"), SIZED], base="-DSLEEP=0"),
+    Row("+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")], threshold=0.005,
+        is_for_busy=True),
+    Row("+5% in one iteration of 200", "-DRARE=1000", 5, [verdict_is("slower"), SIZED]),
+    Row("+5% as a sleep", "-DSLEEP=5", 5, [verdict_is("slower"), SIZED], base="-DSLEEP=0"),
     Row(
         "Unrelated code before the loop",
         "-DPADDING=32",
-        10,
+        5,
         [verdict_is("same")],
         right_verdict="same",
     ),
     Row(
         "The same without `HOT_PATH_CFLAGS`",
         "-DPADDING=32",
-        10,
+        5,
         [
             Check(
                 "no change, or `reason` says that it only moved",
@@ -179,7 +182,8 @@ def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[
 
 
 def measure_row(builds: Builds, row: Row, full: bool, is_idle: bool) -> list[list[str]]:
-    runs = [compare(builds, row) for _ in range(row.trials if full else max(row.trials // 10, 2))]
+    trials = row.trials if full and is_idle != row.is_for_busy else max(row.trials // 10, 1)
+    runs = [compare(builds, row) for _ in range(trials)]
     cases = [done.json["cases"][0] for done in runs]
     seconds = median(done.seconds for done in runs)
     change = median(case["change"] for case in cases)

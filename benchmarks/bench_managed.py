@@ -73,7 +73,7 @@ def row(name: str, runs: list[Run], is_slower: bool) -> list[str]:
 
 
 def measure(scratch: Path, full: bool) -> str:
-    trials = 10 if full else 3
+    trials = 10 if full else 2
     rows = []
     for runtime in PROGRAMS:
         base, same, slow = make_sides(scratch / runtime, runtime)

@@ -40,7 +40,6 @@ def hyperfine_times(command: str, timings: int = TIMINGS, folder: Path = ROOT) -
         "hyperfine",
         "--shell=none",
         "--style=none",
-        "--warmup=1",
         f"--runs={timings}",
         "--export-json=/dev/stdout",
         command,

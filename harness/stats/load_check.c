@@ -4,19 +4,31 @@
 
 #define NOTABLE_LOAD 0.1
 #define NOTABLE_WAITING 0.02
+#define NOTABLE_SLEEP 0.03
 #define MOST_DEMAND_RATIO 1.25
+
+struct interval load_check_widen(const struct load_evidence *load, struct interval change)
+{
+	if (!(load->crowded > NOTABLE_LOAD))
+		return change;
+	// A timer runs on while its program is kept waiting, just as while it is stopped.
+	double waits = load->kept_waiting / (1 - load->kept_waiting);
+	change.low -= fmax(load->clock_bias, 0) * waits;
+	change.high -= fmin(load->clock_bias, 0) * waits;
+	// And a rate limit refills, so the waiting may have replaced as much sleep.
+	if (load->asleep[BASE] > NOTABLE_SLEEP)
+		change.low = (1 + change.low) / (1 + waits) - 1;
+	if (load->asleep[HEAD] > NOTABLE_SLEEP)
+		change.high = (1 + change.high) * (1 + waits) - 1;
+	return change;
+}
 
 bool load_check_passes(const struct load_evidence *load, struct interval change, double threshold)
 {
 	if (!(load->crowded > NOTABLE_LOAD))
 		return true;
 	enum verdict verdict = sequence_verdict(change, threshold);
-
-	// A timer runs on while its program is kept waiting, just as while it is stopped.
-	double bias = fabs(load->clock_bias) * load->kept_waiting / (1 - load->kept_waiting);
-	struct interval idle = { change.value, change.low - (load->clock_bias > 0 ? bias : 0),
-				 change.high + (load->clock_bias < 0 ? bias : 0) };
-	if (sequence_verdict(idle, threshold) != verdict)
+	if (sequence_verdict(load_check_widen(load, change), threshold) != verdict)
 		return false;
 	if (!load->includes_others)
 		return true;

@@ -10,6 +10,10 @@ struct load_evidence {
 	double demand[SIDES]; // how many CPUs each side used or waited for
 	double cpu_change;    // in CPU time, which waiting does not affect
 	double clock_bias;    // see turn_check_clock_bias
+	double asleep[SIDES]; // the share of its time, for a side that turns would have changed
 };
+
+// So that it holds the change on an idle machine, for a program that goes by the clock.
+struct interval load_check_widen(const struct load_evidence *load, struct interval change);
 
 bool load_check_passes(const struct load_evidence *load, struct interval change, double threshold);

@@ -8,7 +8,7 @@
 // Every turn starts with cold caches, which costs both sides alike.
 #define USUAL_COST_OF_TURNS 0.15
 #define NOTABLE_SLEEP 0.03
-#define FALSE_ALARM_CHANCE 0.01
+#define FALSE_ALARM_CHANCE 0.005
 
 enum symptom {
 	SYMPTOM_RATIO,
@@ -66,8 +66,8 @@ enum turn_finding turn_check_against_alone(struct horizon_times in_turns,
 	return worst;
 }
 
-double turn_check_clock_bias(const struct paused_rounds *rounds, size_t count, double pause_ns,
-			     double change, double threshold)
+bool turn_check_clock_bias(const struct paused_rounds *rounds, size_t count, double pause_ns,
+			   double change, double threshold, double *found)
 {
 	g_autofree double *biases = g_new(double, count);
 	for (size_t i = 0; i < count; i++) {
@@ -78,5 +78,6 @@ double turn_check_clock_bias(const struct paused_rounds *rounds, size_t count, d
 	}
 	struct interval bias = location_interval(biases, count, FALSE_ALARM_CHANCE);
 	double notable = fmax(threshold / 4, fabs(log1p(change)) / 10);
-	return bias.low * bias.high > 0 && fabs(bias.value) > notable ? bias.value : 0;
+	*found = bias.low * bias.high > 0 && fabs(bias.value) > notable ? bias.value : 0;
+	return *found || (bias.low > -notable && bias.high < notable);
 }

@@ -28,6 +28,6 @@ struct paused_rounds {
 
 // The work that a pause causes, as a share of the pause: how much more of it HEAD does than BASE.
 // A side waits about as long as it runs, so that is also the error which turns put in a change.
-// It is 0 unless it is certain, and large enough to matter to that change.
-double turn_check_clock_bias(const struct paused_rounds *rounds, size_t count, double pause_ns,
-			     double change, double threshold);
+// It is 0 unless it is certain, and large enough to matter to that change. False if it is in doubt.
+bool turn_check_clock_bias(const struct paused_rounds *rounds, size_t count, double pause_ns,
+			   double change, double threshold, double *found);

@@ -53,7 +53,7 @@ static void sleep_that_turns_hide_shows_through_much_noise(G_GNUC_UNUSED void **
 static double clock_bias(double base_share, double head_share)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	struct paused_rounds rounds[10];
+	struct paused_rounds rounds[24];
 	double pause_ns = 5e6, turn_ns = 250e3;
 	for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++)
 		rounds[i] = (struct paused_rounds){
@@ -61,7 +61,10 @@ static double clock_bias(double base_share, double head_share)
 			{ turn_ns + base_share * pause_ns + 1e4 * noise_normal(random),
 			  turn_ns + head_share * pause_ns + 1e4 * noise_normal(random) },
 		};
-	return turn_check_clock_bias(rounds, G_N_ELEMENTS(rounds), pause_ns, 0, THRESHOLD);
+	double bias;
+	assert_true(
+		turn_check_clock_bias(rounds, G_N_ELEMENTS(rounds), pause_ns, 0, THRESHOLD, &bias));
+	return bias;
 }
 
 static void a_timer_matters_only_if_the_sides_differ_in_it(G_GNUC_UNUSED void **state)
@@ -83,6 +86,13 @@ static void load_decides_between_sides_that_want_different_cpus(G_GNUC_UNUSED vo
 	assert_true(load_check_passes(&load, slower, THRESHOLD));
 }
 
+static void load_cannot_make_a_small_timer_a_regression(G_GNUC_UNUSED void **state)
+{
+	struct load_evidence load = { .crowded = 0.6, .kept_waiting = 0.6, .clock_bias = 0.012 };
+	assert_false(load_check_passes(&load, (struct interval){ 0.03, 0.025, 0.035 }, THRESHOLD));
+	assert_true(load_check_passes(&load, (struct interval){ 0.1, 0.09, 0.11 }, THRESHOLD));
+}
+
 static void under_load_cpu_time_must_bear_a_verdict_out(G_GNUC_UNUSED void **state)
 {
 	struct interval slower = { 0.2, 0.15, 0.25 };
@@ -102,6 +112,7 @@ int main(void)
 		cmocka_unit_test(sleep_that_turns_hide_shows_through_much_noise),
 		cmocka_unit_test(a_timer_matters_only_if_the_sides_differ_in_it),
 		cmocka_unit_test(load_decides_between_sides_that_want_different_cpus),
+		cmocka_unit_test(load_cannot_make_a_small_timer_a_regression),
 		cmocka_unit_test(under_load_cpu_time_must_bear_a_verdict_out),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

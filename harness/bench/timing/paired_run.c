@@ -16,10 +16,12 @@
 
 #include <string.h>
 
-// With no budget set. Either grows by a few times the horizon.
+// With no budget set. Either grows by a few times the horizon, and for a tighter threshold.
 #define NATIVE_LIMIT_NS 20e9
 #define MANAGED_LIMIT_NS 90e9
 #define HORIZONS_IN_LIMIT 4
+#define USUAL_THRESHOLD 0.02
+#define MOST_LIMIT_GROWTH 4
 // Each side runs the horizon alone and in turns, and the short pairs need their time too.
 #define HORIZONS_IN_BUDGET 6
 #define FEWEST_MANAGED_PAIRS 8
@@ -30,8 +32,7 @@
 #define LONGEST_TURN_NS 20e6
 
 // The short pause shows timers that fire often. The long one, half a horizon, shows any other.
-#define SHORT_PAUSE_NS 5e6
-#define SHORT_PAUSES 10
+#define SHORT_PAUSES ((struct pause_plan){ 5e6, 12, 96 })
 #define LONG_PAUSES 6
 #define LONGEST_PAUSE_NS 500e6
 #define LEAST_BURSTS 0.01 // interrupts alone cause about this share
@@ -97,7 +98,7 @@ static double short_pair_ns(const struct pairing *pairing)
 
 static double usual_threshold(const struct paired_run *run)
 {
-	return run->goal->threshold > 0 ? run->goal->threshold : 0.02;
+	return run->goal->threshold > 0 ? run->goal->threshold : USUAL_THRESHOLD;
 }
 
 static void begin_sequence(struct paired_run *run, enum schedule schedule)
@@ -106,6 +107,7 @@ static void begin_sequence(struct paired_run *run, enum schedule schedule)
 	bool is_managed = pairing_warms_slowly(pairing);
 	double limit_ns = (is_managed ? MANAGED_LIMIT_NS : NATIVE_LIMIT_NS) +
 			  HORIZONS_IN_LIMIT * both_horizons_ns(pairing);
+	limit_ns *= CLAMP(USUAL_THRESHOLD / usual_threshold(run), 1, MOST_LIMIT_GROWTH);
 	sequence_cleanup(&run->sequence);
 	g_array_set_size(run->timed, 0);
 	run->sequence = sequence_begin((struct sequence_goal){
@@ -147,13 +149,13 @@ static bool must_leave_turns(const struct paired_run *run)
 	return run->outcome->why_not_turns && run->goal->schedule != SCHEDULE_TURNS;
 }
 
-static struct error *check_clocks(struct paired_run *run, struct pair *pair, double pause_ns,
-				  size_t pauses, double log_ratio)
+static struct error *check_clocks(struct paired_run *run, struct pair *pair,
+				  struct pause_plan pauses, double log_ratio)
 {
 	if (pairing_is_of_commands(run->pairing) || run->clock_bias ||
-	    turns_round_ns(run->pairing, &(struct turn_plan){ { 1, 1 }, 1 }) > 2 * pause_ns)
+	    turns_round_ns(run->pairing, &(struct turn_plan){ { 1, 1 }, 1 }) > 2 * pauses.each_ns)
 		return NULL;
-	TRY(turns_find_clock_bias(pair, pause_ns, pauses, expm1(log_ratio), usual_threshold(run),
+	TRY(turns_find_clock_bias(pair, pauses, expm1(log_ratio), usual_threshold(run),
 				  &run->clock_bias));
 	if (run->clock_bias)
 		distrust_turns(
@@ -173,14 +175,16 @@ static struct error *inspect(struct paired_run *run, struct pair *pair, enum pai
 		const char *path = shared_file(pair->workers[BASE], pair->workers[HEAD]);
 		if (path)
 			distrust_turns(run, "both sides use the file %s, and write to it", path);
-		TRY(check_clocks(run, pair, SHORT_PAUSE_NS, SHORT_PAUSES, figures.whole));
+		TRY(check_clocks(run, pair, SHORT_PAUSES, figures.whole));
 	}
 	// A timer that fires more rarely works in bursts, and turns can at most double their share.
 	if (kind == PAIR_LONG && !sequence_pairs(&run->sequence, PAIR_LONG) &&
 	    figures.bursts > fmax(usual_threshold(run), LEAST_BURSTS))
 		return check_clocks(run, pair,
-				    fmin(horizon_ns(run->pairing, BASE) / 2, LONGEST_PAUSE_NS),
-				    LONG_PAUSES, figures.whole);
+				    (struct pause_plan){ fmin(horizon_ns(run->pairing, BASE) / 2,
+							      LONGEST_PAUSE_NS),
+							 LONG_PAUSES, LONG_PAUSES },
+				    figures.whole);
 	return NULL;
 }
 
@@ -371,7 +375,6 @@ static void conclude(struct paired_run *run, struct measurement *const sides[SID
 {
 	struct paired_run_outcome *outcome = run->outcome;
 	const struct sequence *sequence = &run->sequence;
-	outcome->change = sequence->change;
 	outcome->verdict = sequence->verdict;
 	outcome->pairs = (int)run->timed->len;
 	outcome->long_pairs = (int)sequence_pairs(sequence, PAIR_LONG);
@@ -386,12 +389,16 @@ static void conclude(struct paired_run *run, struct measurement *const sides[SID
 		sides[side]->crowded = is_own ? NAN : outcome->crowded;
 		load.includes_others |= !is_own;
 		load.kept_waiting = fmax(load.kept_waiting, total.waited_ns / total.elapsed_ns);
+		if (outcome->why_not_turns && is_own)
+			load.asleep[side] =
+				1 - outcome->cpu_ns_per_op[side] / sides[side]->ns_per_op;
 		load.demand[side] = run->pairing->solo[side].demand;
 	}
 	load.cpu_change = outcome->cpu_ns_per_op[HEAD] / outcome->cpu_ns_per_op[BASE] - 1;
+	outcome->change = load_check_widen(&load, sequence->change);
 	outcome->is_load_decisive =
 		outcome->verdict != VERDICT_INCONCLUSIVE &&
-		!load_check_passes(&load, outcome->change, run->goal->threshold);
+		!load_check_passes(&load, sequence->change, run->goal->threshold);
 	if (outcome->is_load_decisive ||
 	    (outcome->why_not_turns && outcome->schedule == SCHEDULE_TURNS))
 		outcome->verdict = VERDICT_INCONCLUSIVE;

@@ -88,21 +88,31 @@ static struct error *timed_round(struct pair *pair, const struct turn_plan *plan
 	return NULL;
 }
 
-struct error *turns_find_clock_bias(struct pair *pair, double pause_ns, size_t pauses,
-				    double change, double threshold, double *bias)
+static struct error *time_around_pause(struct pair *pair, const struct turn_plan *plan,
+				       enum side first, double pause_ns,
+				       struct paused_rounds *timed)
 {
-	struct turn_plan plan = pairing_turns(pair->pairing, pause_ns * TURN_AFTER_PAUSE);
-	g_autofree struct paused_rounds *timed = g_new(struct paused_rounds, pauses);
-	for (size_t i = 0; i < pauses; i++) {
+	TRY(timed_round(pair, plan, first, timed->usual_ns));
+	// The runner stays busy, or the CPU would go idle and come back slower.
+	uint64_t until_ns = clock_now_ns() + (uint64_t)pause_ns;
+	while (clock_now_ns() < until_ns && !interrupt_signal())
+		continue;
+	return timed_round(pair, plan, first, timed->after_pause_ns);
+}
+
+struct error *turns_find_clock_bias(struct pair *pair, struct pause_plan pauses, double change,
+				    double threshold, double *bias)
+{
+	struct turn_plan plan = pairing_turns(pair->pairing, pauses.each_ns * TURN_AFTER_PAUSE);
+	g_autofree struct paused_rounds *timed = g_new(struct paused_rounds, pauses.most);
+	size_t count = 0;
+	for (size_t wanted = pauses.fewest; wanted <= pauses.most; wanted *= 2) {
 		// The first to run after a pause finds the CPU colder, so they share that place.
-		enum side first = i % SIDES;
-		TRY(timed_round(pair, &plan, first, timed[i].usual_ns));
-		// The runner stays busy, or the CPU would go idle and come back slower.
-		uint64_t until_ns = clock_now_ns() + (uint64_t)pause_ns;
-		while (clock_now_ns() < until_ns && !interrupt_signal())
-			continue;
-		TRY(timed_round(pair, &plan, first, timed[i].after_pause_ns));
+		for (; count < wanted; count++)
+			TRY(time_around_pause(pair, &plan, count % SIDES, pauses.each_ns,
+					      &timed[count]));
+		if (turn_check_clock_bias(timed, count, pauses.each_ns, change, threshold, bias))
+			break;
 	}
-	*bias = turn_check_clock_bias(timed, pauses, pause_ns, change, threshold);
 	return NULL;
 }
