@@ -133,9 +133,9 @@ def measure(scratch: Path, full: bool) -> str:
 # The gate on changes that fool a gate
 
 `compare`, with its defaults, on {len(names)} changes from `benchmarks/subjects/corpus/`, once each.
-The truth is the two builds run alone on the idle machine, {TRUTH_PAIRS} times each, over the horizon
-that `compare` reported. A verdict contradicts it, and is in bold, when no part of the truth's 95%
-interval would get that verdict at a threshold of 2%.
+The truth is the two builds run alone on the idle machine, {TRUTH_PAIRS} times each, over the
+horizon that `compare` reported. A verdict contradicts it, and is in bold, when no part of the
+truth's 95% interval would get that verdict at a threshold of 2%.
 
 Google Benchmark and hyperfine get {PEER_TIMINGS} timings a side, each as long as the horizon. They
 call a change when a U test rejects at 5% and the medians differ by the threshold. They cannot say

@@ -88,9 +88,9 @@ def measure(scratch: Path, full: bool) -> str:
     return f"""
 # The gate on managed code
 
-`compare` with its defaults, {trials} times a row, on an idle machine. The code is the bundled suite's,
-or that in `benchmarks/subjects/managed/`, which calls each runtime's standard library. The change
-is a checksum, sized beforehand with `bench` to add about 5%.
+`compare` with its defaults, {trials} times a row, on an idle machine. The code is the bundled
+suite's, or that in `benchmarks/subjects/managed/`, which calls each runtime's standard library.
+The change is a checksum, sized beforehand with `bench` to add about 5%.
 
 With no change, the target is `same` in 9 of 10, in a median of {MOST_SECONDS} s. With one, it is
 `slower` in 9 of 10, with the checksum as the first culprit in 8.

@@ -26,7 +26,8 @@ def test_each_timed_worker_has_its_own_copy_of_its_code(project, command):
     timed = len(case["process_ns_per_op"]) + len(case.get("base", {}).get("process_ns_per_op", []))
     kinds = [kind for kind, _ in noted(project)]
     # Each side has two that are not timed: one for its answer, and one for its allocations.
-    assert kinds.count("own") >= timed >= 3 and kinds.count("shared") == (4 if "base" in case else 2)
+    assert kinds.count("own") >= timed >= 3
+    assert kinds.count("shared") == (4 if "base" in case else 2)
 
 
 @pytest.mark.parametrize("run", ['"./tool"', '"sh", "-c", "true && ./tool"'])
