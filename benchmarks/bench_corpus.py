@@ -56,10 +56,10 @@ def build_side(folder: Path, is_head: bool) -> list[str]:
     shared = ("corpus", "late", "surroundings", "libraries")
     options = ("-O2", "-g", "-falign-functions=64", f"-DHEAD={int(is_head)}", *flags,
                f"-I{ROOT}/harness/include")
-    run("cc", *options, "-c", *(SOURCES / f"{name}.c" for name in shared), cwd=folder)
-    for compiler, source, more in [("cc", "worker.c", []), ("cc", "alone.c", []),
-                                   ("c++", "google.cpp", ["-lbenchmark"])]:
-        run(compiler, *options, SOURCES / source, *(f"{name}.o" for name in shared), *more,
+    run("cc", *options, "-c", *[SOURCES / f"{name}.c" for name in shared], cwd=folder)
+    for compiler, source in [("cc", "worker.c"), ("cc", "alone.c"), ("c++", "google.cpp")]:
+        more = ["-lbenchmark"] if compiler == "c++" else []
+        run(compiler, *options, SOURCES / source, *[f"{name}.o" for name in shared], *more,
             *libraries, "-o", Path(source).stem, cwd=folder)
     names = run(folder / "alone", "list", 0).stdout.split()
     listed = ", ".join(f'"{name}"' for name in names)

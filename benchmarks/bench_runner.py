@@ -91,7 +91,7 @@ def loop_rows(scratch: Path) -> list[list[str]]:
     run("c++", "-O2", *ALIGNED.split(), source, "-o", google, "-lbenchmark", "-lpthread")
     return [
         ["`HP_MEASURE`", f"{ours:.2f}", outcome(ours < 1)],
-        ["Google Benchmark", f"{median(google_times(google, 1)):.2f}", ""],
+        ["Google Benchmark", f"{median(google_times([google], 1)):.2f}", ""],
     ]
 
 

@@ -116,6 +116,7 @@ struct error *atomic_file_replace(const char *path, const GString *text)
 	}
 	SCOPED(atomic_file) struct atomic_file *atomic = NULL;
 	TRY(atomic_file_open(path, &atomic));
+	g_assert(atomic); // the analyser takes error_errno to return NULL at times
 	if (!file_try_write(atomic_file_path(atomic), text->str, text->len))
 		return error_errno(FAULT_MEASURE, "cannot write %s", path);
 	return atomic_file_publish(atomic);
