@@ -7,6 +7,11 @@
 #define NOTABLE_SLEEP 0.03
 #define MOST_DEMAND_RATIO 1.25
 
+bool load_check_demands_differ(double base, double head)
+{
+	return fabs(log(head / base)) > log(MOST_DEMAND_RATIO);
+}
+
 struct interval load_check_widen(const struct load_evidence *load, struct interval change)
 {
 	if (!(load->crowded > NOTABLE_LOAD))
@@ -35,7 +40,7 @@ bool load_check_passes(const struct load_evidence *load, struct interval change,
 
 	// Load slows a side by how many CPUs it needs at once, even if its first thread never
 	// waits.
-	if (fabs(log(load->demand[HEAD] / load->demand[BASE])) > log(MOST_DEMAND_RATIO))
+	if (load_check_demands_differ(load->demand[BASE], load->demand[HEAD]))
 		return false;
 	struct interval cpu = { load->cpu_change, load->cpu_change, load->cpu_change };
 	return load->kept_waiting < NOTABLE_WAITING || sequence_verdict(cpu, threshold) == verdict;

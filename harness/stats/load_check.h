@@ -13,6 +13,9 @@ struct load_evidence {
 	double asleep[SIDES]; // the share of its time, for a side that turns would have changed
 };
 
+// Whether one side wants clearly more CPUs at once than the other.
+bool load_check_demands_differ(double base, double head);
+
 // So that it holds the change on an idle machine, for a program that goes by the clock.
 struct interval load_check_widen(const struct load_evidence *load, struct interval change);
 

@@ -1,5 +1,7 @@
 """A verdict agrees with running each build alone, whatever the program's habits."""
 
+import os
+
 import pytest
 
 from driver import Project
@@ -64,6 +66,13 @@ def test_sides_that_cannot_take_turns_run_alone(project, operation):
     case = compare(project)
     assert (case["verdict"], case["method"]) == ("same", "solo")
     assert "cannot both be alive, or cannot be stopped" in case["reason"]
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_sides_that_are_not_equally_parallel_run_alone(project):
+    write_sides(project, "second-thread", 'horizon = "200ms"')
+    case = compare(project, "--threshold", "900%", "--budget", "2s")
+    assert case["method"] == "solo" and "CPUs busy" in case["reason"]
 
 
 def test_a_scenario_may_ask_to_run_alone(project):

@@ -305,9 +305,24 @@ static struct error *check_against_alone(struct paired_run *run)
 	}
 }
 
+// Threads that were just woken run less in parallel, and a turn is over before they recover. That
+// costs the sides alike only if they are equally parallel.
+static void check_threads(struct paired_run *run)
+{
+	const struct pairing *pairing = run->pairing;
+	double base = pairing->solo[BASE].demand, head = pairing->solo[HEAD].demand;
+	if (!pairing_is_of_commands(pairing) && CPU_COUNT(&pairing->cpus) > 1 &&
+	    load_check_demands_differ(base, head))
+		distrust_turns(run,
+			       "base keeps %.1f CPUs busy and head %.1f, and turns hold "
+			       "parallel code back",
+			       base, head);
+}
+
 static struct error *take_turns(struct paired_run *run)
 {
 	begin_sequence(run, SCHEDULE_TURNS);
+	check_threads(run);
 	run->has_checked_turns = pairing_is_of_commands(run->pairing);
 	for (enum pair_kind kind;
 	     !must_leave_turns(run) && (kind = sequence_next(&run->sequence)) != PAIR_NONE;) {

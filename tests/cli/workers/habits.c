@@ -2,6 +2,7 @@
 #include <hot_path.h>
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/socket.h>
@@ -108,6 +109,21 @@ HP_OPERATION(helper, c)
 	HP_MEASURE(c) {
 		hp_check(c, write(ends[0], &byte, 1) == 1 && read(ends[0], &byte, 1) == 1,
 			 "no answer");
+	}
+}
+
+static void *tidy_for_ever(void *unused)
+{
+	tidy(UINT64_MAX);
+	return unused;
+}
+
+HP_OPERATION(second_thread, c)
+{
+	pthread_t thread;
+	hp_check(c, !HEAD || !pthread_create(&thread, NULL, tidy_for_ever, NULL), "no thread");
+	HP_MEASURE(c) {
+		serve(1000);
 	}
 }
 
