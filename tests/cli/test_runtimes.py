@@ -11,12 +11,14 @@ from runtimes import needs
 pytestmark = pytest.mark.timing
 
 # A map names what the JIT inlined after its caller, so the three parts are kept apart.
-# The JVM names the operation only once it has compiled its loop.
+# The JVM names the operation only while its loop is compiled. With -Xbatch it waits for the
+# compiler, which a busy machine can hold up, and does not interpret the loop meanwhile.
 DECLARED = {
     "node": ("split.js", 'run = { "node", "--no-turbo-inlining", "split.js" }'),
     "jvm": ("Split.java", """
         build = [[[ -d out ] || javac -d out Split.java "$HOT_PATH_BINDINGS/HotPath.java"]],
-        run = { "java", "-XX:CompileCommand=dontinline,Split::*", "-cp", "out", "Split" }"""),
+        run = { "java", "-Xbatch", "-XX:CompileCommand=dontinline,Split::*", "-cp", "out",
+                "Split" }"""),
     "python": ("split.py", 'run = { "python3", "split.py" }'),
 }
 STEPS = {"node": 2000, "jvm": 2000, "python": 200}
