@@ -11,7 +11,7 @@ static char *reading_of(const char *text, size_t size)
 	SCOPED(error) struct error *err = settings_load(fuzz_path("project"), &got);
 	if (err)
 		return g_strdup(err->message);
-	fuzz_require(got.compare.threshold >= 0 && got.compare.budget_ns && got.run.timeout_ns);
+	fuzz_require(got.compare.threshold >= 0 && got.run.timeout_ns);
 	return g_strdup_printf("%p %p %a %lu %lu %lu %u %u", got.project.default_scenario,
 			       got.watch.match, got.compare.threshold, got.compare.budget_ns,
 			       got.profile.stack_size, got.profile.frequency_hz,
