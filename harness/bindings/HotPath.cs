@@ -118,6 +118,23 @@ public struct Iterations
     public bool MoveNext() => --left >= 0 || (left = context.NextBatch() - 1) >= 0;
 }
 
+/// <summary>A pause, for <c>using</c>.</summary>
+public readonly struct UntimedBlock : IDisposable
+{
+    private readonly Meter? meter;
+
+    [MethodImpl(AggressiveInlining)]
+    internal UntimedBlock(Meter? meter)
+    {
+        this.meter = meter;
+        meter?.Pause();
+    }
+
+    /// <summary>Called by <c>using</c>.</summary>
+    [MethodImpl(AggressiveInlining)]
+    public void Dispose() => meter?.Resume();
+}
+
 /// <summary>The running case. A parameter that is missing, or of another type, fails the run.</summary>
 public sealed class Context
 {
@@ -217,6 +234,10 @@ public sealed class Context
             body();
     }
 
+    /// <summary>Work inside the loop that is not measured: <c>using (c.Untimed()) { ... }</c>.</summary>
+    [MethodImpl(AggressiveInlining)]
+    public UntimedBlock Untimed() => new(running ? meter : null);
+
     /// <summary>Fails the run with the message, unless the condition holds.</summary>
     [MethodImpl(AggressiveInlining)]
     public void Check([DoesNotReturnIf(false)] bool holds, string message)
@@ -253,12 +274,14 @@ public sealed class Context
         while (!stopped)
         {
             if (running)
-                meter!.Report(meter.ReadEnd());
-            long iterations = runner.ReceiveOrder();
-            running = iterations >= 0;
-            stopped = !running;
+                meter!.EndBatch();
+            long iterations = runner.ReceiveOrder(out byte initial);
+            stopped = initial == 's';
+            running = !stopped;
             if (running)
-                meter!.Start();
+                meter!.StartBatch(traces: initial == 't');
+            for (; initial == 'p' && iterations > 0; iterations--)
+                Untimed().Dispose();
             if (iterations > 0)
                 return iterations;
         }
@@ -346,58 +369,139 @@ internal sealed class Meter
     private readonly int schedstat = Libc.open("/proc/thread-self/schedstat\0"u8.ToArray(), Libc.OpenCloseOnExec);
     private readonly byte[] text = new byte[96];
     private readonly long[] fields = new long[18]; // A timespec or an rusage.
-    private Reading start;
-    private long compiled;
+    private Reading start, total; // Of this stretch, and of this batch's stretches.
+    private long compiled, batchStartNs, pauses;
+    private int depth;
+    private bool tracing;
 
     internal Meter(Channel runner)
     {
         this.runner = runner;
         // Compiles these before any batch does.
-        Start();
-        ReadEnd();
+        StartBatch(traces: false);
+        Pause();
+        Resume();
         compiled = JitInfo.GetCompiledMethodCount();
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    internal void StartBatch(bool traces)
+    {
+        tracing = traces;
+        total = default;
+        pauses = 0;
+        StartStretch();
+        batchStartNs = start.TimeNs;
+    }
+
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    internal void Pause()
+    {
+        if (depth++ > 0)
+            return;
+        pauses++;
+        EndStretch();
+    }
+
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    internal void Resume()
+    {
+        if (--depth == 0)
+            StartStretch();
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    internal void EndBatch()
+    {
+        long wholeNs = EndStretch() - batchStartNs;
+        if (depth != 0)
+            runner.Quit("fail", "an iteration did not end its Untimed block exactly once; put it in a using statement");
+        long compiledNow = JitInfo.GetCompiledMethodCount();
+        runner.Append("done ", total.TimeNs);
+        runner.Append(" cpu=", total.CpuNs);
+        runner.Append(" thread-cpu=", total.ThreadCpuNs);
+        if (total.WaitedNs >= 0)
+            runner.Append(" waited=", total.WaitedNs);
+        runner.Append(" blocked=", total.Blocked);
+        runner.Append(" faults=", total.Faults);
+        runner.Append(" switches=", total.Switches);
+        if (total.Allocated >= 0)
+            runner.Append(" allocated=", total.Allocated);
+        runner.Append(" collections=", total.Collections);
+        runner.Append(" compiled=", compiledNow - compiled);
+        runner.Append(" pauses=", pauses);
+        runner.Append(" untimed=", wholeNs - total.TimeNs);
+        runner.SendAppended();
+        compiled = compiledNow;
     }
 
     // Reading a CPU clock is where a busy kernel is likeliest to take the CPU away. So those
     // readings lie outside the wait's, and no wait is reported that the elapsed time does not hold.
     [MethodImpl(AggressiveOptimization)]
-    internal void Start()
+    private void StartStretch()
     {
+        CheckThread();
+        start = default;
         ReadHeap(ref start);
         ReadUsage(ref start);
+        AddEvents(Libc.UsageOfSelf, ref start);
         start.WaitedNs = WaitedNs();
         start.TimeNs = ClockNs(Libc.ClockMonotonic);
     }
 
+    // Gives the time at which it ended.
     [MethodImpl(AggressiveOptimization)]
-    internal void Report(in Reading end)
-    {
-        if (Environment.CurrentManagedThreadId != thread)
-            runner.Quit("fail", "the loop moved to another thread; wait for a task instead of awaiting it");
-        long compiledNow = JitInfo.GetCompiledMethodCount();
-        runner.Append("done ", end.TimeNs - start.TimeNs);
-        runner.Append(" cpu=", end.CpuNs - start.CpuNs);
-        runner.Append(" thread-cpu=", end.ThreadCpuNs - start.ThreadCpuNs);
-        if (start.WaitedNs >= 0 && end.WaitedNs >= 0)
-            runner.Append(" waited=", end.WaitedNs - start.WaitedNs);
-        runner.Append(" blocked=", end.Blocked - start.Blocked);
-        if (end.Allocated >= start.Allocated)
-            runner.Append(" allocated=", end.Allocated - start.Allocated);
-        runner.Append(" collections=", end.Collections - start.Collections);
-        runner.Append(" compiled=", compiledNow - compiled);
-        runner.SendAppended();
-        compiled = compiledNow;
-    }
-
-    [MethodImpl(AggressiveOptimization)]
-    internal Reading ReadEnd()
+    private long EndStretch()
     {
         Reading end = default;
         end.TimeNs = ClockNs(Libc.ClockMonotonic);
         end.WaitedNs = WaitedNs();
+        AddEvents(Libc.UsageOfSelf, ref end);
         ReadUsage(ref end);
         ReadHeap(ref end);
-        return end;
+        CheckThread();
+        AddStretch(end);
+        if (tracing)
+        {
+            runner.Append("timed ", start.TimeNs);
+            runner.Append(" ", end.TimeNs);
+            runner.SendAppended();
+        }
+        return end.TimeNs;
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    private void AddStretch(in Reading end)
+    {
+        long timeNs = end.TimeNs - start.TimeNs, cpuNs = end.CpuNs - start.CpuNs;
+        long threadNs = end.ThreadCpuNs - start.ThreadCpuNs;
+        // The CPU clocks also hold the time of reading them, which many pauses would add up.
+        long readingNs = pauses > 0 && threadNs > timeNs ? threadNs - timeNs : 0;
+        total.TimeNs += timeNs;
+        total.ThreadCpuNs += threadNs - readingNs;
+        total.CpuNs += cpuNs > readingNs ? cpuNs - readingNs : 0;
+        total.WaitedNs = end.WaitedNs < 0 ? -1 : total.WaitedNs + end.WaitedNs - start.WaitedNs;
+        total.Blocked += end.Blocked - start.Blocked;
+        total.Faults += end.Faults - start.Faults;
+        total.Switches += end.Switches - start.Switches;
+        total.Allocated += end.Allocated - start.Allocated;
+        total.Collections += end.Collections - start.Collections;
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    private void CheckThread()
+    {
+        if (Environment.CurrentManagedThreadId != thread)
+            runner.Quit("fail", "the loop moved to another thread; wait for a task instead of awaiting it");
+    }
+
+    // Leaves the whole rusage in `fields`.
+    [MethodImpl(AggressiveOptimization)]
+    private void AddEvents(int who, ref Reading reading)
+    {
+        _ = Libc.getrusage(who, ref fields[0]);
+        reading.Faults += fields[8] + fields[9]; // ru_minflt, ru_majflt
+        reading.Switches += fields[16] + fields[17]; // ru_nvcsw, ru_nivcsw
     }
 
     [MethodImpl(AggressiveOptimization)]
@@ -412,7 +516,7 @@ internal sealed class Meter
     {
         _ = Libc.getrusage(Libc.UsageOfThread, ref fields[0]);
         reading.Blocked = fields[16]; // ru_nvcsw
-        _ = Libc.getrusage(Libc.UsageOfChildren, ref fields[0]);
+        AddEvents(Libc.UsageOfChildren, ref reading);
         long childrenUs = (fields[0] + fields[2]) * 1_000_000 + fields[1] + fields[3];
         reading.ThreadCpuNs = ClockNs(Libc.ClockThread);
         reading.CpuNs = ClockNs(Libc.ClockProcess) + childrenUs * 1000;
@@ -443,7 +547,7 @@ internal sealed class Meter
 
     internal struct Reading
     {
-        internal long TimeNs, CpuNs, ThreadCpuNs, WaitedNs, Blocked, Allocated, Collections;
+        internal long TimeNs, CpuNs, ThreadCpuNs, WaitedNs, Blocked, Faults, Switches, Allocated, Collections;
     }
 }
 
@@ -470,18 +574,18 @@ internal sealed class Channel
         return line.ToString();
     }
 
-    // The N of "run N", or -1 for "stop".
+    // The N of "run N", "trace N" or "pause N", or 0 for "stop".
     [MethodImpl(AggressiveOptimization)]
-    internal long ReceiveOrder()
+    internal long ReceiveOrder(out byte initial)
     {
-        bool isRun = ReceiveByte() == 'r';
+        initial = ReceiveByte();
         long count = 0;
         for (byte next; (next = ReceiveByte()) != '\n';)
         {
             if (next >= '0' && next <= '9')
                 count = count * 10 + next - '0';
         }
-        return isRun ? count : -1;
+        return count;
     }
 
     internal void Send(string line)
@@ -557,7 +661,7 @@ internal sealed class Channel
 internal static class Libc
 {
     internal const int ClockMonotonic = 1, ClockProcess = 2, ClockThread = 3;
-    internal const int UsageOfChildren = -1, UsageOfThread = 1;
+    internal const int UsageOfSelf = 0, UsageOfChildren = -1, UsageOfThread = 1;
     internal const int SetDescriptorFlags = 2, CloseOnExec = 1, OpenCloseOnExec = 0x80000;
     internal const int Interrupted = 4;
 

@@ -26,6 +26,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -53,7 +54,7 @@ import java.util.TreeSet;
  * }</pre>
  *
  * <p>A parameter that is missing, or of another type, fails the run. Only the operation's own
- * thread may call running, hide and keep.
+ * thread may call running, pause, resume, hide and keep.
  */
 public final class HotPath {
     /** Sets up, runs the loop once, and checks its answer. */
@@ -78,9 +79,10 @@ public final class HotPath {
     private byte[] input;
     private boolean wantsResult;
 
-    private final Meter meter = new Meter();
+    private final Meter meter;
     private Place place = Place.BEFORE;
     private long left;
+    private int pauseDepth;
 
     // The compiler must read these each time, so it cannot know their values.
     private volatile int zero;
@@ -90,6 +92,7 @@ public final class HotPath {
 
     private HotPath(Pipes pipes) {
         this.pipes = pipes;
+        meter = new Meter(pipes);
         for (String line = pipes.receive(); !line.equals("start"); line = pipes.receive()) {
             String[] words = line.split(" ", -1);
             switch (words[0]) {
@@ -168,6 +171,26 @@ public final class HotPath {
     /** The measured loop is {@code while (c.running())}. Reach it once; never leave it early. */
     public boolean running() {
         return --left >= 0 || nextBatch();
+    }
+
+    /** What follows, until {@link #resume}, is not measured. */
+    public void pause() {
+        if (place == Place.INSIDE && pauseDepth++ == 0) {
+            meter.pause();
+        }
+    }
+
+    /** Ends a pause, within the same iteration. */
+    public void resume() {
+        if (place != Place.INSIDE) {
+            return;
+        }
+        if (pauseDepth == 0) {
+            fail("resume was called without a pause");
+        }
+        if (--pauseDepth == 0) {
+            meter.startStretch();
+        }
     }
 
     /** Gives the value back, as one that the compiler knows nothing of. */
@@ -300,21 +323,28 @@ public final class HotPath {
 
     /** Ends a batch, if one is running, and starts the first iteration of the next. */
     private boolean nextBatch() {
-        if (place == Place.INSIDE) {
+        if (pauseDepth > 0) {
+            fail("an iteration paused, and did not call resume");
+        } else if (place == Place.INSIDE) {
             pipes.send(meter.stop());
         } else if (place == Place.BEFORE) {
             place = Place.INSIDE;
             // The first reading links native methods, which no batch should pay for.
-            meter.start();
+            meter.start(false);
             meter.stop();
             System.out.flush();
             pipes.send("ready");
         } else {
             fail("the loop was reached twice; an operation has one loop");
         }
-        for (String order = pipes.receive(); order.startsWith("run "); order = pipes.receive()) {
-            left = Long.parseLong(order, "run ".length(), order.length(), 10) - 1;
-            meter.start();
+        for (String order = pipes.receive(); !order.equals("stop"); order = pipes.receive()) {
+            left = Long.parseLong(order, order.indexOf(' ') + 1, order.length(), 10) - 1;
+            boolean onlyPauses = order.startsWith("pause ");
+            meter.start(order.startsWith("trace "));
+            for (; onlyPauses && left >= 0; left--) {
+                pause();
+                resume();
+            }
             if (left >= 0) {
                 return true;
             }
@@ -324,21 +354,31 @@ public final class HotPath {
         return false;
     }
 
-    /** The figures of a batch. Nothing is allocated between its two readings. */
+    /** Adds up the timed stretches of a batch. Nothing is allocated within one. */
     private static final class Meter {
+        private static final String[] KEYS = {"thread-cpu", "waited", "allocated", "collections"};
+        private static final int CPU = 0;
+        private static final int WAITED = 1;
+        private static final int ALLOCATED = 2;
+        private static final int COLLECTIONS = 3;
+
+        private final Pipes pipes;
         private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         private final List<GarbageCollectorMXBean> collectors = new ArrayList<>();
         private final List<MemoryPoolMXBean> codeHeaps = new ArrayList<>();
         private final long[] codeBytes;
-        private long startCollections;
-        private long startAllocated;
-        private long startCpuNs;
-        private long startWaitNs;
+        private final long[] starts = new long[KEYS.length];
+        private final long[] totals = new long[KEYS.length];
+        private long batchStartNs;
         private long startNs;
+        private long elapsedNs;
+        private long pauses;
+        private boolean isTracing;
         private final RandomAccessFile schedstat = openSchedstat();
         private final byte[] schedstatText = new byte[96];
 
-        Meter() {
+        Meter(Pipes pipes) {
+            this.pipes = pipes;
             for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans()) {
                 // These count the pauses within a collection that another bean counts.
                 if (!bean.getName().endsWith("Pauses") && !bean.getName().contains("Concurrent")) {
@@ -353,27 +393,61 @@ public final class HotPath {
             codeBytes = new long[codeHeaps.size()];
         }
 
-        void start() {
-            startCollections = collections();
-            startAllocated = threads.getTotalThreadAllocatedBytes();
-            startCpuNs = threads.getCurrentThreadCpuTime();
-            startWaitNs = waitedNs();
+        void start(boolean traces) {
+            isTracing = traces;
+            Arrays.fill(totals, 0);
+            elapsedNs = 0;
+            pauses = 0;
+            startStretch();
+            batchStartNs = startNs;
+        }
+
+        void startStretch() {
+            starts[COLLECTIONS] = collections();
+            starts[ALLOCATED] = threads.getTotalThreadAllocatedBytes();
+            starts[CPU] = threads.getCurrentThreadCpuTime();
+            starts[WAITED] = waitedNs();
             startNs = System.nanoTime();
+        }
+
+        void pause() {
+            pauses++;
+            endStretch();
         }
 
         /** The line that reports the batch. */
         String stop() {
-            long elapsedNs = System.nanoTime() - startNs;
-            long waitNs = waitedNs();
-            long cpuNs = threads.getCurrentThreadCpuTime();
-            long allocated = threads.getTotalThreadAllocatedBytes();
-            long collections = collections();
-            StringBuilder line = new StringBuilder(128).append("done ").append(elapsedNs);
-            append(line, "thread-cpu", startCpuNs, cpuNs);
-            append(line, "waited", startWaitNs, waitNs);
-            append(line, "allocated", startAllocated, allocated);
-            append(line, "collections", startCollections, collections);
+            long wholeNs = endStretch() - batchStartNs;
+            StringBuilder line = new StringBuilder(160).append("done ").append(elapsedNs);
+            for (int i = 0; i < KEYS.length; i++) {
+                if (totals[i] >= 0) {
+                    line.append(' ').append(KEYS[i]).append('=').append(totals[i]);
+                }
+            }
+            line.append(" pauses=").append(pauses).append(" untimed=").append(wholeNs - elapsedNs);
             return line.append(" compiled=").append(hasCodeGrown() ? 1 : 0).toString();
+        }
+
+        private long endStretch() {
+            long endNs = System.nanoTime();
+            add(WAITED, waitedNs());
+            long cpuNs = threads.getCurrentThreadCpuTime();
+            // The CPU clock also holds the time of reading it, which many pauses would add up.
+            add(CPU, pauses > 0 ? Math.min(cpuNs, starts[CPU] + endNs - startNs) : cpuNs);
+            add(ALLOCATED, threads.getTotalThreadAllocatedBytes());
+            add(COLLECTIONS, collections());
+            elapsedNs += endNs - startNs;
+            if (isTracing) {
+                pipes.send(new StringBuilder("timed ").append(startNs).append(' ').append(endNs)
+                    .toString());
+            }
+            return endNs;
+        }
+
+        // A count that the JVM does not keep reads as -1.
+        private void add(int key, long end) {
+            boolean isKnown = totals[key] >= 0 && starts[key] >= 0 && end >= starts[key];
+            totals[key] = isKnown ? totals[key] + end - starts[key] : -1;
         }
 
         private static RandomAccessFile openSchedstat() {
@@ -403,13 +477,6 @@ public final class HotPath {
                 return value;
             } catch (IOException unreadable) {
                 return -1;
-            }
-        }
-
-        // A count that the JVM does not keep reads as -1.
-        private static void append(StringBuilder line, String key, long start, long end) {
-            if (start >= 0 && end >= start) {
-                line.append(' ').append(key).append('=').append(end - start);
             }
         }
 

@@ -73,11 +73,7 @@ function waitedNs() {
   return Number(schedstatText.toString("latin1", 0, size).split(" ")[1]);
 }
 
-/** @param {bigint} elapsedNs @param {number} startWaitNs */
-function describeBatch(elapsedNs, startWaitNs) {
-  const waitNs = waitedNs() - startWaitNs;
-  return `done ${elapsedNs}${waitNs >= 0 ? ` waited=${waitNs}` : ""}`;
-}
+function doNothing() {}
 
 /** @param {any} value */
 function isPromise(value) {
@@ -156,9 +152,78 @@ class Pipes {
   }
 }
 
+/** Adds up the timed stretches of a batch. */
+class Meter {
+  #pipes;
+  #isRunning = false;
+  #isTracing = false;
+  #batchStartNs = 0n;
+  #startNs = 0n;
+  #startWaitNs = 0;
+  #elapsedNs = 0n;
+  #waitNs = 0;
+  #pauses = 0;
+  #depth = 0;
+
+  /** @param {Pipes} pipes */
+  constructor(pipes) {
+    this.#pipes = pipes;
+  }
+
+  /** @param {boolean} isTracing */
+  startBatch(isTracing) {
+    this.#isRunning = true;
+    this.#isTracing = isTracing;
+    this.#elapsedNs = 0n;
+    this.#waitNs = this.#pauses = 0;
+    this.#startStretch();
+    this.#batchStartNs = this.#startNs;
+  }
+
+  /** The line that reports it. */
+  endBatch() {
+    const wholeNs = this.#endStretch() - this.#batchStartNs;
+    if (this.#depth) {
+      this.#pipes.quit("fail", "an iteration ended before its untimed work; await c.untimed()");
+    }
+    this.#isRunning = false;
+    return `done ${this.#elapsedNs}${this.#waitNs >= 0 ? ` waited=${this.#waitNs}` : ""}`
+      + ` pauses=${this.#pauses} untimed=${wholeNs - this.#elapsedNs}`;
+  }
+
+  pause() {
+    if (this.#isRunning && this.#depth++ === 0) {
+      this.#endStretch();
+      this.#pauses++;
+    }
+  }
+
+  resume() {
+    if (this.#depth && --this.#depth === 0) {
+      this.#startStretch();
+    }
+  }
+
+  #startStretch() {
+    this.#startWaitNs = waitedNs();
+    this.#startNs = clockNs();
+  }
+
+  #endStretch() {
+    const endNs = clockNs();
+    this.#waitNs += waitedNs() - this.#startWaitNs;
+    this.#elapsedNs += endNs - this.#startNs;
+    if (this.#isTracing) {
+      this.#pipes.send(`timed ${this.#startNs} ${endNs}`);
+    }
+    return endNs;
+  }
+}
+
 /** The running case. A parameter that is missing, or of another type, fails the run. */
 class Context {
   #pipes;
+  #meter;
   #operation = "";
   /** @type {Map<string, {type: string, text: string}>} */
   #params = new Map();
@@ -173,6 +238,7 @@ class Context {
   /** @param {Pipes} pipes */
   constructor(pipes) {
     this.#pipes = pipes;
+    this.#meter = new Meter(pipes);
     for (let line; (line = pipes.receive())[0] !== "start";) {
       const words = line.slice(1).map(unescapeWord);
       if (line[0] === "operation") {
@@ -253,10 +319,8 @@ class Context {
     const runBatch = compileLoop(this.#operation);
     this.#enter(body);
     for (let iterations; (iterations = this.#nextOrder()) !== null;) {
-      const startWaitNs = waitedNs();
-      const startNs = clockNs();
       runBatch(body, iterations, cells);
-      const report = describeBatch(clockNs() - startNs, startWaitNs);
+      const report = this.#meter.endBatch();
       if (isPromise(cells[1])) {
         this.#fail(advice);
       }
@@ -274,14 +338,34 @@ class Context {
   async measureAsync(body) {
     this.#enter(body);
     for (let iterations; (iterations = this.#nextOrder()) !== null;) {
-      const startWaitNs = waitedNs();
-      const startNs = clockNs();
       for (let left = iterations; left > 0; left--) {
         cells[1] = await body();
       }
-      this.#pipes.send(describeBatch(clockNs() - startNs, startWaitNs));
+      this.#pipes.send(this.#meter.endBatch());
     }
     return /** @type {T} */ (cells[1]);
+  }
+
+  /**
+   * Runs work inside the loop that is not measured, and gives what it returns. If that is a
+   * promise, the pause lasts until it settles.
+   * @template T
+   * @param {() => T} work
+   * @returns {T}
+   */
+  untimed(work) {
+    this.#meter.pause();
+    let isPending = false;
+    try {
+      const made = work();
+      isPending = isPromise(made);
+      return isPending
+        ? /** @type {T} */ (Promise.resolve(made).finally(() => this.#meter.resume())) : made;
+    } finally {
+      if (!isPending) {
+        this.#meter.resume();
+      }
+    }
   }
 
   /**
@@ -353,14 +437,19 @@ class Context {
     this.#pipes.send("ready");
   }
 
-  /** The size of the next batch, or null for no more. */
+  /** Starts the next batch and gives its size, or null for no more. */
   #nextOrder() {
-    const [word, iterations] = this.#pipes.receive();
-    if (word === "run") {
-      return Number(iterations);
+    const [word, digits] = this.#pipes.receive();
+    if (!["run", "trace", "pause"].includes(word)) {
+      this.#place = "after";
+      return null;
     }
-    this.#place = "after";
-    return null;
+    let count = Number(digits);
+    this.#meter.startBatch(word === "trace");
+    for (; word === "pause" && count > 0; count--) {
+      this.untimed(doNothing);
+    }
+    return count;
   }
 
   /**

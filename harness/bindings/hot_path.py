@@ -27,6 +27,7 @@ import threading
 import time
 import traceback
 import types
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NoReturn, TypeVar
 from urllib.parse import unquote
@@ -94,19 +95,94 @@ class _Pipes:
         os._exit(1)
 
 
+def _events(usage: resource.struct_rusage) -> tuple[int, int]:
+    return usage.ru_minflt + usage.ru_majflt, usage.ru_nvcsw + usage.ru_nivcsw
+
+
 def _read_usage() -> dict[str, int]:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     children_us = round((children.ru_utime + children.ru_stime) * 1e6)
+    faults, switches = _events(children)
     return {
         "collections": sum([generation["collections"] for generation in gc.get_stats()]),
+        "faults": faults,
+        "switches": switches,
         "blocked": resource.getrusage(resource.RUSAGE_THREAD).ru_nvcsw,
         "thread-cpu": time.thread_time_ns(),
         "cpu": time.process_time_ns() + children_us * 1000,
     }
 
 
-def _read_wait(schedstat: int | None) -> dict[str, int]:
-    return {} if schedstat is None else {"waited": int(os.pread(schedstat, 96, 0).split()[1])}
+class _Meter:
+    """Adds up the timed stretches of a batch. As a context manager, it pauses."""
+
+    def __init__(self, pipes: _Pipes) -> None:
+        self._pipes = pipes
+        self._schedstat: int | None = None
+        self._is_running = self._is_tracing = False
+        self._batch_start_ns = self._start_ns = self._elapsed_ns = self._pauses = self._depth = 0
+        self._start: Counter[str] = Counter()
+        self._total: Counter[str] = Counter()
+
+    def open(self) -> None:
+        with contextlib.suppress(OSError):
+            self._schedstat = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+
+    def start_batch(self, is_tracing: bool) -> None:
+        self._is_running, self._is_tracing = True, is_tracing
+        self._total.clear()
+        self._elapsed_ns = self._pauses = 0
+        self._start_stretch()
+        self._batch_start_ns = self._start_ns
+
+    def end_batch(self) -> None:
+        end_ns = time.monotonic_ns()
+        self._end_stretch(end_ns)
+        self._is_running = False
+        figures = " ".join([f"{key}={figure}" for key, figure in self._total.items()])
+        untimed_ns = end_ns - self._batch_start_ns - self._elapsed_ns
+        self._pipes.send(
+            f"done {self._elapsed_ns} {figures} pauses={self._pauses} untimed={untimed_ns}")
+
+    def __enter__(self) -> None:
+        now_ns = time.monotonic_ns()
+        self._depth += 1
+        if self._is_running and self._depth == 1:
+            self._pauses += 1
+            self._end_stretch(now_ns)
+
+    def __exit__(self, kind: object, error: object, stack: object) -> None:
+        self._depth -= 1
+        if self._is_running and not self._depth:
+            self._start_stretch()
+
+    def _read_waits(self) -> dict[str, int]:
+        """These are read next to the clock, so that the elapsed time holds all of them."""
+        faults, switches = _events(resource.getrusage(resource.RUSAGE_SELF))
+        figures = {"faults": faults, "switches": switches}
+        if self._schedstat is not None:
+            figures["waited"] = int(os.pread(self._schedstat, 96, 0).split()[1])
+        return figures
+
+    def _start_stretch(self) -> None:
+        self._start = Counter(_read_usage())
+        self._start.update(self._read_waits())
+        self._start_ns = time.monotonic_ns()
+
+    def _end_stretch(self, end_ns: int) -> None:
+        spent = Counter(self._read_waits())
+        spent.update(_read_usage())
+        spent.subtract(self._start)
+        elapsed_ns = end_ns - self._start_ns
+        if self._pauses:
+            # The CPU clocks also hold the time of reading them, which many pauses would add up.
+            reading_ns = max(spent["thread-cpu"] - elapsed_ns, 0)
+            spent["thread-cpu"] -= reading_ns
+            spent["cpu"] = max(spent["cpu"] - reading_ns, 0)
+        self._total.update(spent)
+        self._elapsed_ns += elapsed_ns
+        if self._is_tracing:
+            self._pipes.send(f"timed {self._start_ns} {end_ns}")
 
 
 class Context:
@@ -114,6 +190,7 @@ class Context:
 
     def __init__(self, pipes: _Pipes) -> None:
         self._pipes = pipes
+        self._meter = _Meter(pipes)
         self._operation = ""
         self._params: dict[str, tuple[str, str]] = {}
         self._input_path: bytes | None = None
@@ -173,6 +250,10 @@ class Context:
         # Within a batch, none of this file's code runs.
         return itertools.chain.from_iterable(self._batches())
 
+    def untimed(self) -> contextlib.AbstractContextManager[None]:
+        """Work inside the loop that is not measured: `with c.untimed():`."""
+        return self._meter
+
     def check(self, holds: object, message: str) -> None:
         """Fails the run with the message, unless the condition holds."""
         if not holds:
@@ -201,23 +282,20 @@ class Context:
         self._fail(f'the parameter "{name}" is the {kind} {text}, not {wanted}')
 
     def _batches(self) -> Iterator[Iterator[None]]:
-        schedstat = None
-        with contextlib.suppress(OSError):
-            schedstat = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+        self._meter.open()
         # What set-up printed must reach the log even if the loop crashes.
         _flush()
         self._pipes.send("ready")
         self._running = True
-        while (order := self._pipes.receive())[0] == "run":
+        while (order := self._pipes.receive())[0] in ("run", "trace", "pause"):
             batch = itertools.repeat(None, int(order[1]))
-            # The wait is read next to the clock, so that the elapsed time holds all of it.
-            before = _read_usage() | _read_wait(schedstat)
-            start_ns = time.monotonic_ns()
+            self._meter.start_batch(order[0] == "trace")
+            if order[0] == "pause":
+                for _ in batch:
+                    with self.untimed():
+                        pass
             yield batch
-            elapsed_ns = time.monotonic_ns() - start_ns
-            after = _read_wait(schedstat) | _read_usage()
-            figures = " ".join([f"{key}={after[key] - before[key]}" for key in before])
-            self._pipes.send(f"done {elapsed_ns} {figures}")
+            self._meter.end_batch()
         self._running, self._stopped = False, True
 
     def _report(self, error: BaseException) -> NoReturn:

@@ -61,6 +61,12 @@ typedef struct hp_context hp_context;
 	for (uint64_t hp_left_ = hp_begin_(c);                                                     \
 	     __builtin_expect(hp_left_ != 0, 1) || (hp_left_ = hp_next_(c)) != 0; hp_left_--)
 
+/*
+ * A block inside the loop that is not measured, on the loop's own thread. A break or continue in
+ * it leaves only this block.
+ */
+#define HP_UNTIMED(c) HP_UNTIMED_AS_(c, HP_JOIN_(hp_untimed_, __LINE__))
+
 /* The compiler must assume that a variable, and what it points to, have changed. */
 #ifdef __clang__
 #define HP_HIDE(variable) __asm__ __volatile__("" : "+r,m"(variable) : : "memory")
@@ -110,6 +116,13 @@ static inline int hp_main(void);
 #define HP_CAST_(type, value) ((type)(value))
 #endif
 
+#define HP_PASTE_(left, right) left##right
+#define HP_JOIN_(left, right) HP_PASTE_(left, right)
+#define HP_UNTIMED_AS_(c, block)                                                                   \
+	for (__attribute__((cleanup(hp_leave_untimed_))) struct hp_untimed_ block =                \
+		     hp_enter_untimed_(c);                                                         \
+	     (block).is_new; (block).is_new = 0)
+
 #define HP_OUT_OF_LINE_ __attribute__((noinline, unused)) static
 
 struct hp_entry_ {
@@ -135,7 +148,7 @@ enum {
 	HP_RUSAGE_THREAD_ = 1
 };
 
-/* Called at each end of a batch, so that Callgrind can count the loop alone. */
+/* Called at each end of a timed stretch, so that Callgrind can count the loop alone. */
 void hot_path_batch_edge(void);
 __attribute__((weak, noinline, used)) void hot_path_batch_edge(void)
 {
@@ -143,7 +156,12 @@ __attribute__((weak, noinline, used)) void hot_path_batch_edge(void)
 }
 
 struct hp_account_ {
-	unsigned long time_ns, cpu_ns, thread_cpu_ns, waited_ns, blocked;
+	unsigned long time_ns, cpu_ns, thread_cpu_ns, waited_ns, blocked, faults, switches;
+};
+
+struct hp_untimed_ {
+	hp_context *c;
+	int is_new;
 };
 
 struct hp_param_ {
@@ -163,9 +181,10 @@ struct hp_context {
 	struct hp_param_ *params;
 	int wants_result;
 
-	int entered, running, stopped;
-	int schedstat;
-	struct hp_account_ start;
+	int entered, running, stopped, tracing, untimed_depth;
+	int schedstat, counts;
+	unsigned long batch_start_ns, pauses;
+	struct hp_account_ start, total; /* of this stretch, and of this batch's stretches */
 };
 
 static inline uint64_t hp_clock_ns_(int clock)
@@ -381,11 +400,25 @@ static inline unsigned long hp_used_ns_(const struct rusage *usage)
 	return HP_CAST_(unsigned long, us) * 1000;
 }
 
+static inline void hp_add_events_(struct hp_account_ *account, const struct rusage *usage)
+{
+	account->faults += HP_CAST_(unsigned long, usage->ru_minflt + usage->ru_majflt);
+	account->switches += HP_CAST_(unsigned long, usage->ru_nvcsw + usage->ru_nivcsw);
+}
+
+static inline void hp_read_events_(struct hp_account_ *account)
+{
+	struct rusage self;
+	hp_getrusage_(RUSAGE_SELF, &self);
+	hp_add_events_(account, &self);
+}
+
 static inline void hp_read_usage_(struct hp_account_ *account)
 {
 	struct rusage thread, children;
 	hp_getrusage_(HP_RUSAGE_THREAD_, &thread);
 	hp_getrusage_(RUSAGE_CHILDREN, &children);
+	hp_add_events_(account, &children);
 	account->blocked = HP_CAST_(unsigned long, thread.ru_nvcsw);
 	account->thread_cpu_ns = hp_clock_ns_(HP_CLOCK_THREAD_);
 	account->cpu_ns = hp_clock_ns_(HP_CLOCK_PROCESS_) + hp_used_ns_(&children);
@@ -404,26 +437,106 @@ static inline unsigned long hp_waited_ns_(hp_context *c)
  * Reading a CPU clock is where a busy kernel is likeliest to take the CPU away. So those readings
  * lie outermost, and no wait is reported that the elapsed time does not hold.
  */
-static inline void hp_start_batch_(hp_context *c)
+static inline void hp_start_stretch_(hp_context *c)
 {
+	c->start.faults = c->start.switches = 0;
 	hp_read_usage_(&c->start);
+	hp_read_events_(&c->start);
 	c->start.waited_ns = hp_waited_ns_(c);
 	c->start.time_ns = hp_clock_ns_(HP_CLOCK_MONOTONIC_);
 	hot_path_batch_edge();
 }
 
-static inline void hp_end_batch_(hp_context *c)
+static inline void hp_add_stretch_(hp_context *c, const struct hp_account_ *end)
+{
+	unsigned long time_ns = end->time_ns - c->start.time_ns;
+	unsigned long thread_ns = end->thread_cpu_ns - c->start.thread_cpu_ns;
+	unsigned long cpu_ns = end->cpu_ns - c->start.cpu_ns;
+	/* The CPU clocks also hold the time of reading them, which many pauses would add up. */
+	unsigned long reading_ns = c->pauses && thread_ns > time_ns ? thread_ns - time_ns : 0;
+	c->total.time_ns += time_ns;
+	c->total.thread_cpu_ns += thread_ns - reading_ns;
+	c->total.cpu_ns += cpu_ns > reading_ns ? cpu_ns - reading_ns : 0;
+	c->total.waited_ns += end->waited_ns - c->start.waited_ns;
+	c->total.blocked += end->blocked - c->start.blocked;
+	c->total.faults += end->faults - c->start.faults;
+	c->total.switches += end->switches - c->start.switches;
+}
+
+/* Gives the time at which it ended. */
+static inline unsigned long hp_end_stretch_(hp_context *c)
 {
 	struct hp_account_ end;
-	char line[192];
 	hot_path_batch_edge();
 	end.time_ns = hp_clock_ns_(HP_CLOCK_MONOTONIC_);
 	end.waited_ns = hp_waited_ns_(c);
+	end.faults = end.switches = 0;
+	hp_read_events_(&end);
 	hp_read_usage_(&end);
-	snprintf(line, sizeof line, "done %lu cpu=%lu thread-cpu=%lu waited=%lu blocked=%lu\n",
-		 end.time_ns - c->start.time_ns, end.cpu_ns - c->start.cpu_ns,
-		 end.thread_cpu_ns - c->start.thread_cpu_ns, end.waited_ns - c->start.waited_ns,
-		 end.blocked - c->start.blocked);
+	hp_add_stretch_(c, &end);
+	if (c->tracing) {
+		char line[64];
+		snprintf(line, sizeof line, "timed %lu %lu\n", c->start.time_ns, end.time_ns);
+		hp_send_(c, line);
+	}
+	return end.time_ns;
+}
+
+/* Tells the allocation counter, if there is one, whether to look away. */
+static inline void hp_mark_untimed_(hp_context *c, char mark)
+{
+	if (c->counts >= 0 && (lseek(c->counts, 0, SEEK_SET) || write(c->counts, &mark, 1) != 1))
+		hp_quit_(c, "fail", "cannot pause the allocation counter: %s", strerror(errno));
+}
+
+HP_OUT_OF_LINE_ void hp_pause_(hp_context *c)
+{
+	if (!c->running || c->untimed_depth++)
+		return;
+	c->pauses++;
+	hp_end_stretch_(c);
+	hp_mark_untimed_(c, '1');
+}
+
+HP_OUT_OF_LINE_ void hp_resume_(hp_context *c)
+{
+	if (!c->running || --c->untimed_depth)
+		return;
+	hp_mark_untimed_(c, '0');
+	hp_start_stretch_(c);
+}
+
+static inline struct hp_untimed_ hp_enter_untimed_(hp_context *c)
+{
+	struct hp_untimed_ block = { c, 1 };
+	hp_pause_(c);
+	return block;
+}
+
+static inline void hp_leave_untimed_(const struct hp_untimed_ *block)
+{
+	hp_resume_(block->c);
+}
+
+static inline void hp_start_batch_(hp_context *c)
+{
+	memset(&c->total, 0, sizeof c->total);
+	c->pauses = 0;
+	hp_start_stretch_(c);
+	c->batch_start_ns = c->start.time_ns;
+}
+
+static inline void hp_end_batch_(hp_context *c)
+{
+	char line[320];
+	const struct hp_account_ *total = &c->total;
+	unsigned long whole_ns = hp_end_stretch_(c) - c->batch_start_ns;
+	snprintf(line, sizeof line,
+		 "done %lu cpu=%lu thread-cpu=%lu waited=%lu blocked=%lu faults=%lu switches=%lu "
+		 "pauses=%lu untimed=%lu\n",
+		 total->time_ns, total->cpu_ns, total->thread_cpu_ns, total->waited_ns,
+		 total->blocked, total->faults, total->switches, c->pauses,
+		 whole_ns - total->time_ns);
 	hp_send_(c, line);
 }
 
@@ -434,14 +547,19 @@ HP_OUT_OF_LINE_ uint64_t hp_next_(hp_context *c)
 		if (c->running)
 			hp_end_batch_(c);
 		const char *order = hp_receive_(c);
-		c->running = !strncmp(order, "run ", 4);
+		int only_pauses = !strncmp(order, "pause ", 6);
+		c->tracing = !strncmp(order, "trace ", 6);
+		c->running = only_pauses || c->tracing || !strncmp(order, "run ", 4);
 		c->stopped = !c->running;
 		if (c->stopped)
 			return 0;
-		uint64_t iterations = strtoull(order + 4, 0, 10);
+		uint64_t count = strtoull(strchr(order, ' '), 0, 10);
 		hp_start_batch_(c);
-		if (iterations)
-			return iterations;
+		for (; only_pauses && count; count--)
+			HP_UNTIMED(c) {
+			}
+		if (count)
+			return count;
 	}
 }
 
@@ -451,6 +569,9 @@ HP_OUT_OF_LINE_ uint64_t hp_begin_(hp_context *c)
 		hp_quit_(c, "fail", "HP_MEASURE was reached twice; an operation has one loop");
 	c->schedstat = open("/proc/thread-self/schedstat", O_RDONLY);
 	fcntl(c->schedstat, F_SETFD, FD_CLOEXEC);
+	const char *counts = getenv("HOT_PATH_COUNTS");
+	c->counts = counts ? open(counts, O_WRONLY) : -1;
+	fcntl(c->counts, F_SETFD, FD_CLOEXEC);
 	/* What set-up printed must reach the log even if the loop crashes. */
 	fflush(0);
 	hp_send_(c, "ready\n");

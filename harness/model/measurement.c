@@ -5,6 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+// A pause also leaves the CPU's caches and predictors colder, by up to a few times its cost.
+#define MOST_PAUSE_COST 0.05
+
 struct measurement *measurement_new(const struct bench_case *bench_case)
 {
 	struct measurement *measurement = g_new(struct measurement, 1);
@@ -17,6 +20,8 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.ns_per_op = NAN,
 		.ns_per_op_low = NAN,
 		.ns_per_op_high = NAN,
+		.untimed_ns_per_op = NAN,
+		.pause_cost_ns_per_op = NAN,
 		.ratio = INTERVAL_UNKNOWN,
 		.process_ns_per_op = g_array_new(FALSE, FALSE, sizeof(double)),
 		.counters = g_array_new(FALSE, FALSE, sizeof(struct counter)),
@@ -95,12 +100,29 @@ double measurement_per_op(const struct measurement *measurement, const char *cou
 	return found ? found->total / measurement->iterations : NAN;
 }
 
+double measurement_whole_ns_per_op(const struct measurement *measurement)
+{
+	return measurement->ns_per_op + fmax(measurement->untimed_ns_per_op, 0);
+}
+
+bool measurement_is_swamped_by_pauses(const struct measurement *measurement)
+{
+	return measurement->pause_cost_ns_per_op > MOST_PAUSE_COST * measurement->ns_per_op;
+}
+
 double measurement_sampled_ns_per_op(const struct measurement *measurement)
 {
+	const struct sampling *sampling = &measurement->sampling;
 	double cpu_ns = measurement_per_op(measurement, "task-clock");
+	double seen = 1 - sampling->unseen;
+	if (isnan(cpu_ns) && measurement->untimed_ns_per_op > 0) {
+		cpu_ns = (double)sampling->samples * 1e9 / sampling->frequency_hz /
+			 sampling->iterations;
+		seen = 1;
+	}
 	// In a loop of a few iterations, the counter holds more of the hand-over than of the loop.
 	double most_ns = measurement->ns_per_op * measurement->cpus;
 	if (measurement->cpus > 0 && cpu_ns > most_ns)
 		cpu_ns = most_ns;
-	return cpu_ns * (1 - measurement->sampling.unseen);
+	return cpu_ns * seen;
 }

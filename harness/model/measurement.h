@@ -76,6 +76,9 @@ struct measurement {
 	bool horizon_was_cut;	   // short of what was asked for
 	double ns_per_op;
 	double ns_per_op_low, ns_per_op_high; // its interval, where several processes were measured
+	// Left out of that: the untimed work with its pauses, and the part of it that was
+	// subtracted.
+	double untimed_ns_per_op, pause_cost_ns_per_op;
 	double contended; // the share of a profile's time in which others had its CPU
 	// Others' share of the machine, if time spent waiting behind them could not be left out.
 	double crowded;
@@ -111,6 +114,14 @@ const struct counter *measurement_counter(const struct measurement *measurement,
 
 // The named counter's total divided by the iterations, or NAN.
 double measurement_per_op(const struct measurement *measurement, const char *counter);
+
+// What an iteration takes with its untimed work.
+double measurement_whole_ns_per_op(const struct measurement *measurement);
+
+// Whether so little work lies between its pauses that their cost hides a change in it.
+bool measurement_is_swamped_by_pauses(const struct measurement *measurement);
+#define SWAMPED_BY_PAUSES "the timed work between two pauses is too short to time well"
+#define SWAMPED_REMEDY "prepare many inputs in one untimed block, and time them together"
 
 // The CPU time of one iteration that the samples stand for, or NAN. A function's share of the
 // samples, times this, is its cost in ns an iteration.

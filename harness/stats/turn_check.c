@@ -66,15 +66,15 @@ enum turn_finding turn_check_against_alone(struct horizon_times in_turns,
 	return worst;
 }
 
-bool turn_check_clock_bias(const struct paused_rounds *rounds, size_t count, double pause_ns,
+bool turn_check_clock_bias(const struct gap_rounds *rounds, size_t count, double gap_ns,
 			   double change, double threshold, double *found)
 {
 	g_autofree double *biases = g_new(double, count);
 	for (size_t i = 0; i < count; i++) {
-		double base = rounds[i].after_pause_ns[BASE] - rounds[i].usual_ns[BASE];
-		double head = rounds[i].after_pause_ns[HEAD] - rounds[i].usual_ns[HEAD];
+		double base = rounds[i].after_gap_ns[BASE] - rounds[i].usual_ns[BASE];
+		double head = rounds[i].after_gap_ns[HEAD] - rounds[i].usual_ns[HEAD];
 		// Each side waits for as long as the other runs.
-		biases[i] = (head / (1 + change) - base * (1 + change)) / pause_ns;
+		biases[i] = (head / (1 + change) - base * (1 + change)) / gap_ns;
 	}
 	struct interval bias = location_interval(biases, count, FALSE_ALARM_CHANCE);
 	double notable = fmax(threshold / 4, fabs(log1p(change)) / 10);

@@ -22,12 +22,12 @@ enum turn_finding turn_check_against_alone(struct horizon_times in_turns,
 					   double noise, double threshold);
 
 // A round straight after another, and one after both sides were stopped for a while.
-struct paused_rounds {
-	double usual_ns[SIDES], after_pause_ns[SIDES];
+struct gap_rounds {
+	double usual_ns[SIDES], after_gap_ns[SIDES];
 };
 
-// The work that a pause causes, as a share of the pause: how much more of it HEAD does than BASE.
+// The work that a gap causes, as a share of the gap: how much more of it HEAD does than BASE.
 // A side waits about as long as it runs, so that is also the error which turns put in a change.
 // It is 0 unless it is certain, and large enough to matter to that change. False if it is in doubt.
-bool turn_check_clock_bias(const struct paused_rounds *rounds, size_t count, double pause_ns,
+bool turn_check_clock_bias(const struct gap_rounds *rounds, size_t count, double gap_ns,
 			   double change, double threshold, double *found);

@@ -251,6 +251,8 @@ static const struct field case_fields[] = {
 	CASE(ns_per_op, field_amount),
 	CASE(ns_per_op_low, field_amount),
 	CASE(ns_per_op_high, field_amount),
+	CASE(untimed_ns_per_op, field_amount),
+	CASE(pause_cost_ns_per_op, field_amount),
 	CASE(process_ns_per_op, amounts_type),
 	{ "counters", &counters_type, 0 },
 	{ "counter_details", &details_type, offsetof(struct measurement, counters) },

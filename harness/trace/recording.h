@@ -10,9 +10,14 @@ struct recording;
 struct error *recording_start(struct probe_target target, struct sampler_spec spec,
 			      struct module_set *modules, const char *path, struct recording **out);
 struct pump recording_pump(struct recording *recording);
-// Drops the samples from before that time which have not been pumped yet.
-void recording_ignore_until(struct recording *recording, uint64_t time_ns);
-uint64_t recording_samples(const struct recording *recording); // As far as it has been pumped.
+
+// From now on, records are held back until they are released or the recording finishes. Then a
+// sample is written only if the filter keeps its time.
+typedef bool sample_filter(void *context, uint64_t time_ns);
+void recording_hold(struct recording *recording, sample_filter *keeps, void *context);
+struct error *recording_release(struct recording *recording);
+
+uint64_t recording_samples(const struct recording *recording); // As far as it has been written.
 uint64_t recording_switches(const struct recording *recording);
 
 // Stops sampling, and completes the file.

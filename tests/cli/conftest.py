@@ -58,7 +58,7 @@ def is_marked(item, name):
 
 
 def is_timed(item):
-    return is_marked(item, "timing") and not is_marked(item, "untimed")
+    return is_marked(item, "timing") and not is_marked(item, "quick")
 
 
 @pytest.hookimpl(hookwrapper=True)

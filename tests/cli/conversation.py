@@ -78,10 +78,13 @@ class Conversation:
         self.say(*self.opening, "start")
         assert self.hear() == ("ready", "")
 
-    def run(self, iterations):
-        """The keys of `done`, with its time as "elapsed"."""
-        self.say(f"run {iterations}")
-        word, rest = self.hear()
+    def run(self, iterations, order="run"):
+        """The keys of `done`, with its time as "elapsed". A trace is left in `stretches`."""
+        self.say(f"{order} {iterations}")
+        self.stretches = []
+        while (message := self.hear())[0] == "timed" and order == "trace":
+            self.stretches.append(tuple(map(int, message[1].split(" "))))
+        word, rest = message
         assert word == "done" and re.fullmatch(r"\d+( [a-z-]+=\d+)*", rest), (word, rest)
         return {key: int(value) for key, value in re.findall(r"(\S+)=(\d+)", "elapsed=" + rest)}
 

@@ -115,7 +115,7 @@ def test_an_answer_that_became_unsteady_fails_a_strict_gate(project):
     project.run("compare", "head", "head", *WIDE, "--strict")
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize("option, said", [
     (("--horizon", "2m"), "millions or minutes"),
     (("--schedule", "alone"), "auto, turns or solo"),

@@ -1,5 +1,6 @@
 """Every binding keeps to docs/workers.md, and gives the same bytes for the same case."""
 
+import itertools
 import os
 import struct
 import subprocess
@@ -144,6 +145,24 @@ def test_a_batch_reports_its_own_time_and_no_more(worker, runtime):
     # Asleep, a thread neither runs nor stands in the queue.
     assert done.get("thread-cpu", 0) < done["elapsed"]
     assert done.get("waited", 0) < done["elapsed"]
+
+
+def test_untimed_work_is_left_out_of_every_key_and_every_stretch(worker):
+    with Conversation(worker, "untimed") as talk:
+        talk.start()
+        talk.run(1)
+        trial = talk.run(7, "pause")
+        before = time.monotonic_ns()
+        done = talk.run(3, "trace")
+        edges = [before, *itertools.chain(*talk.stretches), time.monotonic_ns()]
+        assert sum(end - start for start, end in talk.stretches) == done["elapsed"]
+        talk.stop()
+    assert (trial["pauses"], done["pauses"], len(edges)) == (7, 3, 10)
+    assert edges == sorted(edges)
+    pauses = [edges[index + 1] - edges[index] for index in (2, 4, 6)]
+    assert min(pauses) >= 19.8e6 and sum(pauses) == done["untimed"]
+    assert done.get("blocked", 0) < 3 and done.get("allocated", 0) < 10000
+    assert done.get("thread-cpu", 0) <= done["elapsed"]
 
 
 def test_allocated_bytes_are_the_loops_own_or_are_left_out(worker, runtime):

@@ -170,7 +170,7 @@ def test_watch(project):
     assert list(project.root.glob(".artifacts/profiling/*/gcgenaware.*.nettrace"))
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize("page", sorted(set(PAGES) - ELSEWHERE))
 def test_no_page_shows_a_command_that_is_not_run(page):
     assert not re.search(r"^ +profile-hot-path ", PAGES[page].read_text(), re.M)

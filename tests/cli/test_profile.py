@@ -140,7 +140,7 @@ def test_a_pipe_gets_no_progress(echo):
     assert done.stderr == "" and "\033" not in done.stdout
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_list_prints_a_case_a_line_and_builds_nothing(project):
     project.write("scenarios/cases.lua", """
         worker { operations = { "a", "b" }, build = "touch built", run = { "./none" } }
@@ -154,7 +154,7 @@ def test_list_prints_a_case_a_line_and_builds_nothing(project):
     assert os.listdir(project.root) == ["scenarios"]
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize("command", [[], ["profile"], ["list"]])
 def test_help_has_examples_and_fits_the_screen(project, command):
     lines = project.run(*command, "--help").stdout.splitlines()

@@ -121,14 +121,14 @@ def test_an_ordinary_user_records_their_own_process(project, service):
         assert record_a_while(project, target.pid).share("burn") > 0.8
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.skipif(PARANOID < 1, reason="anyone may record this machine")
 def test_an_ordinary_user_is_told_how_to_record_the_machine(project):
     project.become_ordinary_user()
     assert "perf_event_paranoid=0" in project.error("record", "-a", "--duration", "1s", code=2)
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @as_root
 def test_another_users_process_is_refused(project, service):
     with running(project, service) as target:
@@ -161,7 +161,7 @@ def test_a_command_gets_sigterm_at_the_end_and_that_is_no_crash(project, service
     assert "SIGTERM" in facts(out)["command_ended"] and not (out.path / "crash.txt").exists()
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_a_command_gets_its_runtimes_settings(project):
     assert "--perf-basic-prof" in project.run("record", "--runtime", "node", "--", "printenv",
                                               "NODE_OPTIONS").stdout
@@ -203,7 +203,7 @@ def test_reporting_again_keeps_a_recordings_facts_and_title(project, service):
     assert complete(project).text("perf.report.txt") == before
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize("arguments, code, said", [
     ([], 1, "one target"),
     (["-a", "--", "true"], 1, "one target"),

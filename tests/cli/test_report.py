@@ -178,7 +178,7 @@ def test_what_is_left_of_a_recording_is_reported_as_partial(project, harm, said)
         assert "partial" in project.run("report", made.path).stdout
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize("name, data, said", [
     ("notes.txt", b"Dear reader,\n", "notes.txt:1: neither a perf.data nor folded stacks"),
     ("perf.data", b"", "is empty"),
@@ -263,7 +263,7 @@ def test_the_output_of_a_stock_recording_is_an_artifact_folder(project):
     assert "replace the input" in project.error("report", inside, "-o", made.path, code=1)
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_folded_stacks_are_read_as_people_save_them(project, encoding):
     text = ("main;operator new(unsigned long) 3\r\n\r\n# note\r\n"

@@ -58,7 +58,7 @@ def test_a_managed_profile_has_none(secretive, runtime):
     assert_no_canary(made.path)
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "script, build, kept",
     [
@@ -76,7 +76,7 @@ def test_a_failure_that_prints_them_leaves_none(secretive, script, build, kept):
     assert_no_canary(secretive.root / "out")
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_a_worker_that_says_one_in_place_of_the_protocol_leaves_none(secretive):
     for line in ("$API_TOKEN", "fail $API_TOKEN"):
         secretive.write(
@@ -88,7 +88,7 @@ def test_a_worker_that_says_one_in_place_of_the_protocol_leaves_none(secretive):
         assert_no_canary(secretive.root / "out")
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_a_recording_has_none_even_in_its_command_line_or_a_long_log(secretive):
     script = f'{TELL}; yes "$API_TOKEN" | head -n 40000'
     secretive.run("record", "-o", "out", "--", "sh", "-c", script, "sh", f"--auth={TOKEN}")
@@ -96,7 +96,7 @@ def test_a_recording_has_none_even_in_its_command_line_or_a_long_log(secretive):
     assert_no_canary(secretive.root / "out")
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_ordinary_text_is_not_masked(project):
     plain = {"GIT_AUTHOR_NAME": "somebody", "SSH_AUTH_SOCK": "/dev/null", "KEYBOARD": "qwerty"}
     words = [*plain.values(), "short"]

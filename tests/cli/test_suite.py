@@ -55,7 +55,7 @@ def test_an_installed_runner_serves_an_ordinary_user_with_the_source_gone(projec
     assert (prefix / "include/hot_path.h").is_file()
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_uninstall_removes_all_that_was_staged_and_nothing_else(project):
     stage = project.root / "sta ge"
     theirs = project.write("sta ge/opt/pre fix/bin/other", "")

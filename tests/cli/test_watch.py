@@ -148,7 +148,7 @@ def test_a_signal_to_stop_is_passed_on_to_the_command(project, spiky):
         assert "killed by SIGTERM" in watcher.end()
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_if_nothing_fired_it_says_so_and_leaves_nothing(project):
     assert "Nothing fired" in project.run("watch", "--when", "rss>1G, crash", "--", "false").stdout
     done = project.run("watch", "--when", "exit", "--match", "absent", "--json", "--", "echo", "hi")
@@ -263,7 +263,7 @@ def test_an_ordinary_user_can_watch(project, spiky):
     assert captured(project)[0].share("spike_one") > 0.8
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 @pytest.mark.parametrize("words, env, part", [
     (["--when", "cup>80%"], {}, "cpu>80%, rss>2G, faults>5000/s, steal>10%, throttled>20%, exit"),
     (["--when", "cpu"], {}, "in quotes"),
@@ -283,7 +283,7 @@ def test_a_bad_request_is_refused_before_the_command_starts(project, words, env,
     assert os.listdir(project.root) == ["mine"]
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_a_target_that_cannot_be_had_is_named(project):
     assert "cannot run ./absent" in project.error("watch", "--", "./absent", code=1)
     with subprocess.Popen(["true"]) as gone:
@@ -292,7 +292,7 @@ def test_a_target_that_cannot_be_had_is_named(project):
     assert "running process" in project.error("watch", "-p", gone.pid, "--when", "gen2>1M", code=1)
 
 
-@pytest.mark.untimed
+@pytest.mark.quick
 def test_without_perf_events_it_does_not_start_the_command(project):
     copy_compiled("refuse_perf.c", project.root / "refuse")
     project.error("watch", "--when", "exit", "--", "touch", "ran", code=2, prefix=["./refuse"])

@@ -7,9 +7,6 @@
 #define OPTION "--callgrind-out-file="
 #define MOST_DUMPS 8
 
-struct error *__wrap_worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
-				struct batch *batch);
-
 static const char *input, *input_end;
 static char *dumps_folder;
 // Closing a watch on a folder is slow, so one serves every input.
@@ -21,9 +18,9 @@ static void finish(void)
 }
 
 // Writes the dumps as a worker under Callgrind would.
-struct error *__wrap_worker_run(G_GNUC_UNUSED struct worker *worker,
-				G_GNUC_UNUSED uint64_t iterations, const struct pump *pump,
-				G_GNUC_UNUSED struct batch *batch)
+static struct error *write_dumps(G_GNUC_UNUSED struct worker *worker,
+				 G_GNUC_UNUSED uint64_t iterations, const struct pump *pump,
+				 G_GNUC_UNUSED struct batch *batch)
 {
 	for (int part = 1; part <= MOST_DUMPS && input < input_end; part++) {
 		const char *end = memchr(input, '\f', input_end - input);
@@ -52,7 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	input = (const char *)data;
 	input_end = input + size;
 	double instructions;
-	if (fuzz_passes(callgrind_count(callgrind, NULL, 1, &instructions)))
+	struct batch batch = { .iterations = 1 };
+	if (fuzz_passes(callgrind_count(callgrind, NULL, write_dumps, &batch, &instructions)))
 		fuzz_require(instructions < 0x1p63 && memmem(data, size, "totals: ", 8));
 	return 0;
 }

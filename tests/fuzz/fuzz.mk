@@ -36,7 +36,6 @@ $(FUZZ_TARGETS:%=$(BUILD)/%_fuzz): $(BUILD)/%: $(FUZZ_OBJECTS)/%.o $(FUZZ_OBJECT
 
 $(BUILD)/artifact_json_fuzz $(BUILD)/saved_json_fuzz: $(FUZZ_OBJECTS)/json_mutator.o
 $(BUILD)/codec_fuzz: $(CODEC_OBJECTS)
-$(BUILD)/callgrind_fuzz: FUZZ_WRAPPED += worker_run
 $(BUILD)/runtime_reply_fuzz: FUZZ_WRAPPED += channel_open
 
 -include $(wildcard $(FUZZ_OBJECTS)/*.d)

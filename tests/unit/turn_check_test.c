@@ -53,17 +53,17 @@ static void sleep_that_turns_hide_shows_through_much_noise(G_GNUC_UNUSED void **
 static double clock_bias(double base_share, double head_share)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	struct paused_rounds rounds[24];
-	double pause_ns = 5e6, turn_ns = 250e3;
+	struct gap_rounds rounds[24];
+	double gap_ns = 5e6, turn_ns = 250e3;
 	for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++)
-		rounds[i] = (struct paused_rounds){
+		rounds[i] = (struct gap_rounds){
 			{ turn_ns, turn_ns },
-			{ turn_ns + base_share * pause_ns + 1e4 * noise_normal(random),
-			  turn_ns + head_share * pause_ns + 1e4 * noise_normal(random) },
+			{ turn_ns + base_share * gap_ns + 1e4 * noise_normal(random),
+			  turn_ns + head_share * gap_ns + 1e4 * noise_normal(random) },
 		};
 	double bias;
 	assert_true(
-		turn_check_clock_bias(rounds, G_N_ELEMENTS(rounds), pause_ns, 0, THRESHOLD, &bias));
+		turn_check_clock_bias(rounds, G_N_ELEMENTS(rounds), gap_ns, 0, THRESHOLD, &bias));
 	return bias;
 }
 

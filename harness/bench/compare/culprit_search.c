@@ -124,7 +124,7 @@ static struct error *sample_in_turns(struct culprit_search *search)
 		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
 			struct batch batch;
 			TRY(sample_pass_run(search->passes[side], plan.sizes[side], &batch));
-			worker_pause(search->pair.workers[side]);
+			worker_suspend(search->pair.workers[side]);
 		}
 	}
 	TRY(keep(search, BASE));
@@ -164,7 +164,7 @@ static void weigh(const struct paired_run_outcome *outcome, struct case_change *
 		const struct measurement *measurement = change->sides[side];
 		double cpu_ns = outcome->cpu_ns_per_op[side];
 		off_cpu_ns[side] = fmax(measurement->ns_per_op - cpu_ns, 0);
-		kernel_ns[side] = cpu_ns * measurement->sampling.unseen;
+		kernel_ns[side] = cpu_ns * fmax(measurement->sampling.unseen, 0);
 		change->sampled_ns_per_op[side] = cpu_ns - kernel_ns[side];
 	}
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;

@@ -103,6 +103,13 @@ struct error *time_comparison_run(struct case_comparison *compared, struct case_
 	change->change = outcome.change;
 	change->verdict = outcome.verdict;
 	change->pairs = outcome.pairs;
+	if (measurement_is_swamped_by_pauses(change->sides[BASE]) ||
+	    measurement_is_swamped_by_pauses(change->sides[HEAD])) {
+		change->verdict = VERDICT_INCONCLUSIVE;
+		case_change_explain(change, "No verdict, because " SWAMPED_BY_PAUSES
+					    ". Use --metric instructions, or " SWAMPED_REMEDY ".");
+		return NULL;
+	}
 	qualify(&outcome, change);
 	if (outcome.verdict != VERDICT_SLOWER && outcome.verdict != VERDICT_FASTER)
 		return NULL;

@@ -85,7 +85,7 @@ static struct error *time_a_process(struct job *job, struct entry *entry)
 		return NULL;
 	struct process_times times;
 	TRY(solo_run_process(&entry->run, entry->measurement->counters, &times));
-	entry->spent_ns += times.total.elapsed_ns;
+	entry->spent_ns += batch_whole_ns(&times.total);
 	add_process(entry, &times);
 	return NULL;
 }
@@ -155,7 +155,7 @@ static struct error *count(const struct bench_request *request, struct entry *en
 {
 	struct measurement *measurement = entry->measurement;
 	unsigned metrics = request->metrics;
-	double ns_per_op = measurement->ns_per_op;
+	double ns_per_op = measurement_whole_ns_per_op(measurement);
 	const char *why_not;
 	// A runtime has given its own figure with the timed batches.
 	if (!isnan(measurement->bytes_per_op))

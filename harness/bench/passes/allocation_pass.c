@@ -53,6 +53,10 @@ static struct error *count_loop(const struct launch *launch, const struct shared
 	if (!program->is_command)
 		TRY(count_batch(worker, counts, MIN(iterations, MOST_WARM_UP), allocated));
 	TRY(count_batch(worker, counts, iterations, allocated));
+	if (worker_has_untimed(worker) && counts->is_untimed != '0')
+		return error_hint(
+			error_new(FAULT_MEASURE, "the worker did not mark its untimed work"),
+			"its binding must write to $" SHARED_COUNTS_VARIABLE " at each pause");
 	return worker_finish(worker);
 }
 

@@ -1,5 +1,5 @@
-// Callgrind writes a dump, and starts again from zero, at each end of a batch and when a process
-// forks, execs or exits. The dumps between a batch's two edges add up to its count.
+// Callgrind writes a dump, and starts again from zero, at each end of a timed stretch and when a
+// process forks, execs or exits. The dumps inside a batch's stretches add up to its count.
 #include "bench/passes/callgrind.h"
 
 #include "base/file.h"
@@ -137,21 +137,22 @@ static struct error *take_dumps(void *context)
 				return lost_dump();
 			if (event->mask & IN_CLOSE_WRITE)
 				TRY(take_dump(callgrind, event->name,
-					      callgrind->is_command || callgrind->edges == 1));
+					      callgrind->is_command || callgrind->edges % 2));
 		}
 	}
 	return NULL;
 }
 
-static struct error *check_edges(const struct callgrind *callgrind)
+static struct error *check_edges(const struct callgrind *callgrind, const struct batch *batch)
 {
-	if (callgrind->edges != 2)
+	double edges = 2 * (batch->pauses + 1);
+	if (callgrind->edges != edges)
 		return error_hint(
 			error_new(
 				FAULT_MEASURE,
 				"Callgrind cannot find the worker's loop: it saw %u calls of " EDGE
-				" where a batch has 2",
-				callgrind->edges),
+				" where a batch has %.0f",
+				callgrind->edges, edges),
 			"do not strip the worker (no -s, no strip); one written without hot_path.h "
 			"must call a function of that name at both ends of each batch");
 	g_autoptr(GArray) tree = process_with_descendants(callgrind->loop_pid);
@@ -164,18 +165,17 @@ static struct error *check_edges(const struct callgrind *callgrind)
 }
 
 struct error *callgrind_count(struct callgrind *callgrind, struct worker *worker,
-			      uint64_t iterations, double *instructions)
+			      batch_order *order, struct batch *batch, double *instructions)
 {
 	callgrind->edges = 0;
 	TRY(take_dumps(callgrind));
 	callgrind->instructions = 0;
 	struct pump pump = { callgrind->watch, take_dumps, callgrind };
-	struct batch batch;
-	TRY(worker_run(worker, iterations, &pump, &batch));
+	TRY(order(worker, batch->iterations, &pump, batch));
 	TRY(take_dumps(callgrind));
 	if (!callgrind->is_command)
-		TRY(check_edges(callgrind));
-	else if (iterations && !callgrind->instructions)
+		TRY(check_edges(callgrind, batch));
+	else if (batch->iterations && !callgrind->instructions)
 		return lost_dump();
 	*instructions = (double)callgrind->instructions;
 	return NULL;

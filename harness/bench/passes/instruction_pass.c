@@ -84,15 +84,27 @@ static struct error *count_with_pmu(struct worker *worker, uint64_t iterations,
 		return error_hint(error_new(FAULT_MEASURE, "the instruction counter did not run "
 							   "for the whole batch"),
 				  "stop other programs that use hardware counters, and try again");
-	*instructions = counted.total;
+	// Only the runner could stop the counter.
+	*instructions = batch.pauses ? NAN : counted.total;
 	return NULL;
 }
 
 static struct error *count_batch(struct callgrind *callgrind, struct worker *worker,
 				 uint64_t iterations, double *instructions)
 {
-	return callgrind ? callgrind_count(callgrind, worker, iterations, instructions)
-			 : count_with_pmu(worker, iterations, instructions);
+	if (!callgrind)
+		return count_with_pmu(worker, iterations, instructions);
+	struct batch batch = { .iterations = iterations };
+	TRY(callgrind_count(callgrind, worker, worker_run, &batch, instructions));
+	if (!batch.pauses)
+		return NULL;
+	// What a pause costs is the difference that one more makes.
+	double trials[2];
+	for (size_t i = 0; i < G_N_ELEMENTS(trials); i++)
+		TRY(callgrind_count(callgrind, worker, worker_run_pauses,
+				    &(struct batch){ .iterations = i + 1 }, &trials[i]));
+	*instructions -= batch.pauses * (trials[1] - trials[0]);
+	return NULL;
 }
 
 // Valgrind writes a crashed program's core into the project, whatever the system's pattern says.
@@ -132,12 +144,12 @@ static struct error *count_loop(const struct launch *launch, struct callgrind *c
 	return NULL;
 }
 
-struct error *instruction_pass(const struct launch *launch, uint64_t iterations,
-			       struct measurement *measurement)
+static struct error *count_by(bool uses_pmu, const struct launch *launch, uint64_t iterations,
+			      struct measurement *measurement)
 {
 	SCOPED(launch) struct launch *counted = launch_copy(launch);
 	SCOPED(callgrind) struct callgrind *callgrind = NULL;
-	if (!has_pmu())
+	if (!uses_pmu)
 		TRY(callgrind_open(counted, &callgrind));
 	steady(counted);
 	double instructions = NAN;
@@ -146,4 +158,14 @@ struct error *instruction_pass(const struct launch *launch, uint64_t iterations,
 	measurement->instructions_per_op = instructions / (double)iterations;
 	measurement->instructions_source = text_intern(callgrind ? "callgrind" : "pmu");
 	return NULL;
+}
+
+struct error *instruction_pass(const struct launch *launch, uint64_t iterations,
+			       struct measurement *measurement)
+{
+	TRY(count_by(has_pmu(), launch, iterations, measurement));
+	if (!isnan(measurement->instructions_per_op))
+		return NULL;
+	return error_wrap(count_by(false, launch, iterations, measurement),
+			  "a hardware counter would include the untimed work");
 }

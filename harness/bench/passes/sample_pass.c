@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "bench/worker/batch.h"
+#include "bench/worker/pauses.h"
 #include "bench/worker/warm_up.h"
 #include "probe/access.h"
 #include "probe/counters.h"
@@ -26,7 +27,9 @@ struct sample_pass {
 	char *folder, *path;
 	struct module_set *modules;
 	struct recording *recording;
-	uint64_t iterations;
+	struct batch total;
+	uint64_t skipped_until_ns;
+	GArray *stretches; // see worker_trace
 
 	// To tell how much CPU time the samples missed, where the kernel may not be sampled.
 	struct counters *clock;
@@ -35,12 +38,21 @@ struct sample_pass {
 
 uint64_t sample_pass_frequency(const struct measurement *counted)
 {
-	double cpu_s = measurement_per_op(counted, "task-clock") * counted->iterations / NS_PER_S;
+	double cpu_ns = measurement_per_op(counted, "task-clock");
+	double cpu_s =
+		(isnan(cpu_ns) ? counted->ns_per_op : cpu_ns) * counted->iterations / NS_PER_S;
 	double wanted = ceil(SAMPLES_WANTED / (cpu_s * SHARE_OF_COUNTED_LOOP));
 	// One short of a round number, so as not to march in step with a timer.
 	double odd = ceil(CLAMP(wanted, LOWEST_FREQUENCY_HZ, HIGHEST_FREQUENCY_HZ) / 100) * 100 - 1;
 	uint64_t highest = sampler_highest_frequency();
 	return MIN((uint64_t)odd, highest);
+}
+
+static bool is_timed(void *context, uint64_t time_ns)
+{
+	const struct sample_pass *pass = context;
+	return time_ns >= pass->skipped_until_ns &&
+	       (!worker_has_untimed(pass->worker) || stretches_hold(pass->stretches, time_ns));
 }
 
 struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec, const char *folder,
@@ -54,6 +66,8 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);
 	pass->modules = module_set_new();
+	pass->stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
+	worker_trace(worker, pass->stretches);
 
 	struct probe_target target = worker_target(worker);
 	bool sees_kernel;
@@ -65,6 +79,7 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 		pass->usage = process_total_usage(target.pid);
 	}
 	TRY(recording_start(target, spec, pass->modules, pass->path, &pass->recording));
+	recording_hold(pass->recording, is_timed, pass);
 	if (pass->clock)
 		counters_enable(pass->clock, true);
 	*out = g_steal_pointer(&pass);
@@ -78,6 +93,7 @@ void sample_pass_close(struct sample_pass *pass)
 	recording_close(pass->recording);
 	counters_close(pass->clock);
 	module_set_free(pass->modules);
+	g_array_unref(pass->stretches);
 	g_free(pass->path);
 	g_free(pass->folder);
 	g_free(pass);
@@ -86,20 +102,23 @@ void sample_pass_close(struct sample_pass *pass)
 struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, struct batch *batch)
 {
 	struct pump pump = recording_pump(pass->recording);
+	bool is_traced = worker_has_untimed(pass->worker);
 	TRY(worker_run(pass->worker, iterations, &pump, batch));
-	pass->iterations += iterations;
-	return pump.run(pump.context);
+	// A worker's first pause shows only afterwards, so none of that batch's samples is kept.
+	if (is_traced || !batch->pauses)
+		batch_sum(&pass->total, batch);
+	TRY(pump.run(pump.context));
+	return recording_release(pass->recording);
 }
 
 struct error *sample_pass_skip(struct sample_pass *pass, uint64_t iterations)
 {
-	recording_ignore_until(pass->recording, UINT64_MAX);
 	if (pass->clock)
 		counters_enable(pass->clock, false);
 	struct pump pump = recording_pump(pass->recording);
 	struct batch batch;
 	TRY(worker_run(pass->worker, iterations, &pump, &batch));
-	recording_ignore_until(pass->recording, clock_now_ns());
+	pass->skipped_until_ns = clock_now_ns();
 	if (pass->clock)
 		counters_enable(pass->clock, true);
 	return NULL;
@@ -120,7 +139,7 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 	// A run of another length would give a command's start-up another share.
 	uint64_t size = worker_launch(pass->worker)->runs_once
 				? (uint64_t)counted->iterations
-				: batch_iterations(counted->ns_per_op, BATCH_NS);
+				: batch_iterations(measurement_whole_ns_per_op(counted), BATCH_NS);
 	double busy_ns = (double)SAMPLES_WANTED * NS_PER_S / (double)pass->spec.frequency_hz;
 	uint64_t deadline_ns = clock_now_ns() + (uint64_t)fmax(LONGEST_NS, 2 * busy_ns);
 	while (sample_pass_samples(pass) < SAMPLES_WANTED) {
@@ -128,7 +147,8 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 		TRY(sample_pass_run(pass, size, &batch));
 		// A counted loop that was very short says little of the pace.
 		if (!worker_launch(pass->worker)->runs_once)
-			size = batch_iterations(fmax(batch.elapsed_ns, 1) / (double)size, BATCH_NS);
+			size = batch_iterations(fmax(batch_whole_ns(&batch), 1) / (double)size,
+						BATCH_NS);
 		// Time that a busy machine kept it waiting is not the loop's fault.
 		if (clock_now_ns() > deadline_ns &&
 		    clock_now_ns() - process_total_usage(worker_target(pass->worker).pid)
@@ -152,7 +172,9 @@ static struct error *find_unseen(struct sample_pass *pass, struct process_usage 
 	double all = g_array_index(totals, struct counter, 0).total;
 	double seen =
 		(double)(sampling->samples + sampling->lost) * NS_PER_S / sampling->frequency_hz;
-	if (strcmp(sampling->event, "cpu-clock") != 0) {
+	if (worker_has_untimed(pass->worker)) {
+		all = pass->total.cpu_ns;
+	} else if (strcmp(sampling->event, "cpu-clock") != 0) {
 		seen = (double)after.user_ticks - (double)pass->usage.user_ticks;
 		all = seen + (double)after.kernel_ticks - (double)pass->usage.kernel_ticks;
 	}
@@ -175,7 +197,7 @@ struct error *sample_pass_finish(struct sample_pass *pass, struct profile **prof
 	for (guint i = 0; i < pids->len; i++)
 		TRY(worker_keep_maps(pass->worker, g_array_index(pids, pid_t, i), pass->folder));
 	TRY(profile_build(pass->path, pass->modules, profile, sampling));
-	sampling->iterations = (double)pass->iterations;
+	sampling->iterations = (double)pass->total.iterations;
 	TRY(find_unseen(pass, after, sampling));
 	return symbols_file_write(pass->folder, pass->modules);
 }

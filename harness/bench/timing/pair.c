@@ -59,7 +59,8 @@ struct error *pairing_settle(struct pairing *pairing, struct horizon_setting hor
 	struct horizon_plan asked = base->plan;
 	TRY(run_alone(pairing, BASE, times));
 	if (counts_runs(pairing, BASE) == counts_runs(pairing, HEAD))
-		head->plan = horizon_plan_of_head(asked, base->iterations, times[BASE].time_ns);
+		head->plan = horizon_plan_of_head(asked, base->iterations,
+						  process_times_whole_ns(&times[BASE]));
 	head->cpus = base->cpus;
 	TRY(run_alone(pairing, HEAD, times));
 
@@ -68,7 +69,8 @@ struct error *pairing_settle(struct pairing *pairing, struct horizon_setting hor
 	pairing->is_alone_on_one_cpu = solo_run_is_alone(base) && solo_run_is_alone(head);
 	base->pace.has_children = head->pace.has_children |= base->pace.has_children;
 	for (enum side side = BASE; side < SIDES; side++)
-		pairing->ns_per_op[side] = process_times_per_op(&times[side]);
+		pairing->ns_per_op[side] =
+			process_times_whole_ns(&times[side]) / (double)times[side].total.iterations;
 	return NULL;
 }
 
@@ -105,7 +107,7 @@ static struct error *await_ready(struct pair *pair, enum side side)
 {
 	pair->pairing->at_fault = side;
 	TRY(worker_await_ready(pair->workers[side]));
-	worker_pause(pair->workers[side]);
+	worker_suspend(pair->workers[side]);
 	return NULL;
 }
 
@@ -206,7 +208,7 @@ struct error *pair_turn(struct pair *pair, enum side side, uint64_t iterations, 
 {
 	pair->pairing->at_fault = side;
 	TRY(worker_run(pair->workers[side], iterations, NULL, batch));
-	worker_pause(pair->workers[side]);
+	worker_suspend(pair->workers[side]);
 	return NULL;
 }
 

@@ -31,10 +31,10 @@
 #define LEAST_SAVING 4 // how many short pairs a long one must cost, for there to be any
 #define LONGEST_TURN_NS 20e6
 
-// The short pause shows timers that fire often. The long one, half a horizon, shows any other.
-#define SHORT_PAUSES ((struct pause_plan){ 5e6, 12, 96 })
-#define LONG_PAUSES 6
-#define LONGEST_PAUSE_NS 500e6
+// The short gap shows timers that fire often. The long one, half a horizon, shows any other.
+#define SHORT_GAPS ((struct gap_plan){ 5e6, 12, 96 })
+#define LONG_GAPS 6
+#define LONGEST_GAP_NS 500e6
 #define LEAST_BURSTS 0.01 // interrupts alone cause about this share
 
 struct timed_pair {
@@ -149,13 +149,13 @@ static bool must_leave_turns(const struct paired_run *run)
 	return run->outcome->why_not_turns && run->goal->schedule != SCHEDULE_TURNS;
 }
 
-static struct error *check_clocks(struct paired_run *run, struct pair *pair,
-				  struct pause_plan pauses, double log_ratio)
+static struct error *check_clocks(struct paired_run *run, struct pair *pair, struct gap_plan gaps,
+				  double log_ratio)
 {
 	if (pairing_is_of_commands(run->pairing) || run->clock_bias ||
-	    turns_round_ns(run->pairing, &(struct turn_plan){ { 1, 1 }, 1 }) > 2 * pauses.each_ns)
+	    turns_round_ns(run->pairing, &(struct turn_plan){ { 1, 1 }, 1 }) > 2 * gaps.each_ns)
 		return NULL;
-	TRY(turns_find_clock_bias(pair, pauses, expm1(log_ratio), usual_threshold(run),
+	TRY(turns_find_clock_bias(pair, gaps, expm1(log_ratio), usual_threshold(run),
 				  &run->clock_bias));
 	if (run->clock_bias)
 		distrust_turns(
@@ -175,16 +175,16 @@ static struct error *inspect(struct paired_run *run, struct pair *pair, enum pai
 		const char *path = shared_file(pair->workers[BASE], pair->workers[HEAD]);
 		if (path)
 			distrust_turns(run, "both sides use the file %s, and write to it", path);
-		TRY(check_clocks(run, pair, SHORT_PAUSES, figures.whole));
+		TRY(check_clocks(run, pair, SHORT_GAPS, figures.whole));
 	}
 	// A timer that fires more rarely works in bursts, and turns can at most double their share.
 	if (kind == PAIR_LONG && !sequence_pairs(&run->sequence, PAIR_LONG) &&
 	    figures.bursts > fmax(usual_threshold(run), LEAST_BURSTS))
-		return check_clocks(run, pair,
-				    (struct pause_plan){ fmin(horizon_ns(run->pairing, BASE) / 2,
-							      LONGEST_PAUSE_NS),
-							 LONG_PAUSES, LONG_PAUSES },
-				    figures.whole);
+		return check_clocks(
+			run, pair,
+			(struct gap_plan){ fmin(horizon_ns(run->pairing, BASE) / 2, LONGEST_GAP_NS),
+					   LONG_GAPS, LONG_GAPS },
+			figures.whole);
 	return NULL;
 }
 
@@ -383,6 +383,8 @@ static void describe_side(const struct paired_run *run, enum side side, struct b
 	measurement->ns_per_op = exp(log_time);
 	run->outcome->cpu_ns_per_op[side] = exp(log_cpu);
 	measurement->bytes_per_op = total->allocated_bytes / (double)total->iterations;
+	measurement->untimed_ns_per_op = total->untimed_ns / (double)total->iterations;
+	measurement->pause_cost_ns_per_op = total->pause_cost_ns / (double)total->iterations;
 	solo_run_describe(&run->pairing->solo[side], measurement);
 }
 

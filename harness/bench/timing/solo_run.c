@@ -1,6 +1,7 @@
 #include "bench/timing/solo_run.h"
 
 #include "base/clock.h"
+#include "bench/passes/count_pass.h"
 #include "bench/timing/fresh_pages.h"
 #include "bench/worker/batch.h"
 #include "bench/worker/cpus.h"
@@ -160,12 +161,11 @@ static struct error *find_horizon(struct solo_run *run, struct worker *worker,
 {
 	const struct horizon_plan *plan = &run->plan;
 	double duration_ns = fmin((double)plan->wanted.duration_ns, plan->longest_ns);
-	double ns_per_op = run->pace.ns_per_op;
+	double ns_per_op = run->pace.ns_per_op, took_ns = 0;
 	uint64_t target = plan->wanted.iterations, done = 0;
 	run->was_cut = duration_ns < (double)plan->wanted.duration_ns;
 	do {
-		if (duration_ns &&
-		    (!done || (times->time_ns < duration_ns / 2 && done < target / 2)))
+		if (duration_ns && (!done || (took_ns < duration_ns / 2 && done < target / 2)))
 			target = horizon_iterations(ns_per_op, duration_ns);
 		uint64_t left =
 			done < target ? target - done : batch_iterations(ns_per_op, plan->least_ns);
@@ -173,12 +173,13 @@ static struct error *find_horizon(struct solo_run *run, struct worker *worker,
 			batch_iterations(ns_per_op, fmin(LONGEST_BATCH_NS, plan->longest_ns / 4));
 		TRY(run_batch(run, worker, MIN(size, left), pump, times));
 		done = times->total.iterations;
-		ns_per_op = process_times_per_op(times);
-		if (done < target && times->time_ns > plan->longest_ns * (duration_ns ? 2 : 1)) {
+		took_ns = process_times_whole_ns(times);
+		ns_per_op = took_ns / (double)done;
+		if (done < target && took_ns > plan->longest_ns * (duration_ns ? 2 : 1)) {
 			run->was_cut = true;
 			break;
 		}
-	} while (done < target || times->time_ns < plan->least_ns);
+	} while (done < target || took_ns < plan->least_ns);
 	run->iterations = done;
 	return NULL;
 }
@@ -224,6 +225,7 @@ static struct error *count_horizon(struct solo_run *run, struct worker *worker, 
 	counters_enable(counters, false);
 	g_autoptr(GArray) counted = g_array_new(FALSE, FALSE, sizeof(struct counter));
 	TRY(counters_read(counters, counted));
+	count_pass_leave_out_untimed(worker, &times->total, counted);
 	add_counters(totals, counted);
 	return NULL;
 }
@@ -260,7 +262,7 @@ struct error *solo_run_process(struct solo_run *run, GArray *counters, struct pr
 	TRY(err);
 	if (is_first)
 		run->demand = finds_demand ? (wanted_cpu_ns(worker) - wanted_before_ns) /
-						     times->total.elapsed_ns
+						     batch_whole_ns(&times->total)
 					   : 1;
 	TRY(worker_finish(worker));
 	times->peak_rss_bytes = worker_peak_rss_bytes(worker);

@@ -40,6 +40,12 @@ static inline double process_times_per_op(const struct process_times *times)
 	return times->time_ns / (double)times->total.iterations;
 }
 
+// With the untimed work, which is what horizons and turns are sized by.
+static inline double process_times_whole_ns(const struct process_times *times)
+{
+	return times->time_ns + times->total.untimed_ns;
+}
+
 // Whether it is one process on one CPU, as batch_time_ns means it.
 bool solo_run_is_alone(const struct solo_run *run);
 

@@ -10,8 +10,8 @@
 #define MOST_SLOWDOWN_BY_TURNS 1.08
 #define CHECK_BLOCKS 3
 #define CHECK_TURNS 4
-// Of the pause before it: long enough for a woken thread to get its work done.
-#define TURN_AFTER_PAUSE 0.05
+// Of the gap before it: long enough for a woken thread to get its work done.
+#define TURN_AFTER_GAP 0.05
 
 static struct error *timed_turn(struct pair *pair, enum side side, uint64_t size, double *time_ns)
 {
@@ -88,30 +88,29 @@ static struct error *timed_round(struct pair *pair, const struct turn_plan *plan
 	return NULL;
 }
 
-static struct error *time_around_pause(struct pair *pair, const struct turn_plan *plan,
-				       enum side first, double pause_ns,
-				       struct paused_rounds *timed)
+static struct error *time_around_gap(struct pair *pair, const struct turn_plan *plan,
+				     enum side first, double gap_ns, struct gap_rounds *timed)
 {
 	TRY(timed_round(pair, plan, first, timed->usual_ns));
 	// The runner stays busy, or the CPU would go idle and come back slower.
-	uint64_t until_ns = clock_now_ns() + (uint64_t)pause_ns;
+	uint64_t until_ns = clock_now_ns() + (uint64_t)gap_ns;
 	while (clock_now_ns() < until_ns && !interrupt_signal())
 		continue;
-	return timed_round(pair, plan, first, timed->after_pause_ns);
+	return timed_round(pair, plan, first, timed->after_gap_ns);
 }
 
-struct error *turns_find_clock_bias(struct pair *pair, struct pause_plan pauses, double change,
+struct error *turns_find_clock_bias(struct pair *pair, struct gap_plan gaps, double change,
 				    double threshold, double *bias)
 {
-	struct turn_plan plan = pairing_turns(pair->pairing, pauses.each_ns * TURN_AFTER_PAUSE);
-	g_autofree struct paused_rounds *timed = g_new(struct paused_rounds, pauses.most);
+	struct turn_plan plan = pairing_turns(pair->pairing, gaps.each_ns * TURN_AFTER_GAP);
+	g_autofree struct gap_rounds *timed = g_new(struct gap_rounds, gaps.most);
 	size_t count = 0;
-	for (size_t wanted = pauses.fewest; wanted <= pauses.most; wanted *= 2) {
-		// The first to run after a pause finds the CPU colder, so they share that place.
+	for (size_t wanted = gaps.fewest; wanted <= gaps.most; wanted *= 2) {
+		// The first to run after a gap finds the CPU colder, so they share that place.
 		for (; count < wanted; count++)
-			TRY(time_around_pause(pair, &plan, count % SIDES, pauses.each_ns,
-					      &timed[count]));
-		if (turn_check_clock_bias(timed, count, pauses.each_ns, change, threshold, bias))
+			TRY(time_around_gap(pair, &plan, count % SIDES, gaps.each_ns,
+					    &timed[count]));
+		if (turn_check_clock_bias(timed, count, gaps.each_ns, change, threshold, bias))
 			break;
 	}
 	return NULL;

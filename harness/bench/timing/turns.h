@@ -15,11 +15,11 @@ struct error *turns_run(struct pair *pair, const struct turn_plan *plan, uint64_
 			uint64_t rounds_in_window, struct process_times times[SIDES],
 			struct pair_figures *figures);
 
-struct pause_plan {
+struct gap_plan {
 	double each_ns;
 	size_t fewest, most; // their number doubles while there is doubt
 };
 
 // Stops both sides several times, and gives turn_check_clock_bias of what follows.
-struct error *turns_find_clock_bias(struct pair *pair, struct pause_plan pauses, double change,
+struct error *turns_find_clock_bias(struct pair *pair, struct gap_plan gaps, double change,
 				    double threshold, double *bias);

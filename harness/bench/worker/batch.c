@@ -44,6 +44,11 @@ void batch_sum(struct batch *total, const struct batch *more)
 	total->allocated_bytes += more->allocated_bytes;
 	total->collections += more->collections;
 	total->compiled += more->compiled > 0;
+	total->faults += more->faults;
+	total->switches += more->switches;
+	total->pauses += more->pauses;
+	total->untimed_ns += more->untimed_ns;
+	total->pause_cost_ns += more->pause_cost_ns;
 }
 
 static void add_to_mean(double *per_op, double earlier, double total, double iterations)
@@ -56,6 +61,8 @@ void batch_add(const struct batch *batch, struct measurement *measurement)
 	double earlier = fmax(measurement->iterations, 0), iterations = (double)batch->iterations;
 	add_to_mean(&measurement->bytes_per_op, earlier, batch->allocated_bytes, iterations);
 	add_to_mean(&measurement->collections_per_op, earlier, batch->collections, iterations);
+	add_to_mean(&measurement->untimed_ns_per_op, earlier, batch->untimed_ns, iterations);
+	add_to_mean(&measurement->pause_cost_ns_per_op, earlier, batch->pause_cost_ns, iterations);
 	measurement->compiled_in_loop |= batch->compiled > 0;
 	measurement->iterations = earlier + iterations;
 }

@@ -12,6 +12,12 @@ double batch_time_ns(const struct batch *batch, bool is_alone_on_one_cpu);
 // Whether that leaves out all the time of others, which it cannot for a second thread's waits.
 bool batch_time_is_own(const struct batch *batch, bool is_alone_on_one_cpu);
 
+// The elapsed time with the pauses, by which batches are sized.
+static inline double batch_whole_ns(const struct batch *batch)
+{
+	return batch->elapsed_ns + batch->untimed_ns;
+}
+
 // Whether other threads or children did some of the work; true if the worker does not say.
 bool batch_used_other_threads(const struct batch *batch);
 

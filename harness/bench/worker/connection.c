@@ -229,7 +229,7 @@ struct error *connection_expect(struct connection *connection, enum message_kind
 		return NULL;
 	if (message->kind == MESSAGE_FAIL || message->kind == MESSAGE_WRONG)
 		return reported_failure(connection, message);
-	if (message->kind != MESSAGE_RESULT)
+	if (message->kind != MESSAGE_RESULT && message->kind != MESSAGE_TIMED)
 		return failure(connection, "said \"%s\" where the protocol has \"%s\"",
 			       protocol_word(message->kind), protocol_word(kind));
 	// Results that never end are a hang too.

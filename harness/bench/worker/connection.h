@@ -31,7 +31,8 @@ void connection_cleanup(struct connection *connection); // Kills it if it is sti
 // A worker that is gone is not an error here: what it said last tells more.
 struct error *connection_send(struct connection *connection, const char *text);
 
-// The next message, which must be of that kind or a result. The pump, if any, is run meanwhile.
+// The next message, which must be of that kind, a result or a stretch. The pump, if any, is run
+// meanwhile.
 struct error *connection_expect(struct connection *connection, enum message_kind kind,
 				const struct pump *pump, uint64_t deadline_ns,
 				struct message *message);

@@ -8,7 +8,7 @@
 static const char *const words[] = {
 	[MESSAGE_HELLO] = "hot-path", [MESSAGE_READY] = "ready", [MESSAGE_DONE] = "done",
 	[MESSAGE_RESULT] = "result",  [MESSAGE_END] = "end",	 [MESSAGE_FAIL] = "fail",
-	[MESSAGE_WRONG] = "wrong",
+	[MESSAGE_WRONG] = "wrong",    [MESSAGE_TIMED] = "timed",
 };
 
 static const struct {
@@ -23,6 +23,10 @@ static const struct {
 	{ "allocated", offsetof(struct batch, allocated_bytes) },
 	{ "collections", offsetof(struct batch, collections) },
 	{ "compiled", offsetof(struct batch, compiled) },
+	{ "faults", offsetof(struct batch, faults) },
+	{ "switches", offsetof(struct batch, switches) },
+	{ "pauses", offsetof(struct batch, pauses) },
+	{ "untimed", offsetof(struct batch, untimed_ns) },
 };
 
 const char *protocol_word(enum message_kind kind)
@@ -35,10 +39,15 @@ static double *figure_of(struct batch *batch, size_t index)
 	return (double *)((char *)batch + batch_figures[index].offset);
 }
 
+static bool parse_whole(const char *text, uint64_t *value)
+{
+	return text && g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, value, NULL);
+}
+
 static bool parse_figure(const char *text, double *figure)
 {
-	guint64 value;
-	if (!text || !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, &value, NULL))
+	uint64_t value;
+	if (!parse_whole(text, &value))
 		return false;
 	*figure = (double)value;
 	return true;
@@ -48,6 +57,7 @@ static bool parse_batch(char *rest, struct batch *batch)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(batch_figures); i++)
 		*figure_of(batch, i) = NAN;
+	batch->pauses = batch->untimed_ns = 0;
 	if (!parse_figure(strsep(&rest, " "), &batch->elapsed_ns))
 		return false;
 	// Keys that are not known here are for later runners.
@@ -98,6 +108,9 @@ static bool parse_rest(char *rest, struct message *message)
 	switch (message->kind) {
 	case MESSAGE_DONE:
 		return parse_batch(rest, &message->batch);
+	case MESSAGE_TIMED:
+		return parse_whole(strsep(&rest, " "), &message->stretch.from_ns) &&
+		       parse_whole(rest, &message->stretch.to_ns);
 	case MESSAGE_RESULT:
 		return decode_hex(rest, &message->size);
 	default:

@@ -18,7 +18,18 @@ struct batch {
 	double peak_rss_bytes;	// of the programs that a launcher ran
 	double allocated_bytes; // on a runtime's own heap
 	double collections;
-	double compiled; // above 0 if new code has arrived since the batch before
+	double compiled;	 // above 0 if new code has arrived since the batch before
+	double faults, switches; // of all its threads, and of children that ended
+
+	// The figures above leave the pauses out. These are 0 if there were none.
+	double pauses;
+	double untimed_ns;    // the rest of the batch's time
+	double pause_cost_ns; // the part of that which the runner took out of `elapsed_ns`
+};
+
+// A part of a batch between two pauses, on CLOCK_MONOTONIC.
+struct stretch {
+	uint64_t from_ns, to_ns;
 };
 
 enum message_kind {
@@ -29,12 +40,14 @@ enum message_kind {
 	MESSAGE_END,
 	MESSAGE_FAIL,
 	MESSAGE_WRONG,
+	MESSAGE_TIMED,
 };
 
 struct message {
 	enum message_kind kind;
-	struct batch batch; // MESSAGE_DONE, less `iterations`
-	const char *data;   // the text of a failure, or a part of the result; in the line
+	struct batch batch;	// MESSAGE_DONE, less `iterations`
+	struct stretch stretch; // MESSAGE_TIMED
+	const char *data;	// the text of a failure, or a part of the result; in the line
 	size_t size;
 };
 

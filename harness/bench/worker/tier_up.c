@@ -57,7 +57,9 @@ struct error *tier_up_step(struct tier_up *progress)
 	TRY(worker_run(progress->worker, progress->size, NULL, &batch));
 	double ns_per_op =
 		batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) / (double)batch.iterations;
-	progress->size = MIN(batch_iterations(ns_per_op, BATCH_NS), progress->size * MOST_GROWTH);
+	double whole_ns_per_op = ns_per_op + batch.untimed_ns / (double)batch.iterations;
+	progress->size =
+		MIN(batch_iterations(whole_ns_per_op, BATCH_NS), progress->size * MOST_GROWTH);
 	progress->busy_ns += batch.elapsed_ns;
 	progress->allocated_bytes += batch.allocated_bytes;
 	progress->collections += batch.collections;

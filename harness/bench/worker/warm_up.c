@@ -21,7 +21,7 @@
 
 static double pace_of(const struct batch *batch)
 {
-	return MAX(batch->elapsed_ns, 1) / (double)batch->iterations;
+	return MAX(batch_whole_ns(batch), 1) / (double)batch->iterations;
 }
 
 static uint64_t next_size(const struct batch *last, double duration_ns)
@@ -42,11 +42,12 @@ static struct error *check_not_deleted(const struct batch *batch)
 		"inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
 }
 
-static bool wanted_several_cpus(const struct batch *last, bool has_children, bool is_host_busy,
-				struct process_usage before, struct process_usage after,
-				uint64_t window_ns)
+static bool wanted_several_cpus(const struct batch *all, const struct batch *last,
+				bool has_children, bool is_host_busy, struct process_usage before,
+				struct process_usage after, uint64_t window_ns)
 {
-	if (!has_children && !batch_used_other_threads(last))
+	// On a busy machine, a second thread may get no CPU for the whole of one batch.
+	if (!has_children && !batch_used_other_threads(all) && !batch_used_other_threads(last))
 		return false;
 	// A thread that has ended takes the record of its waiting with it.
 	double ended_ns = (double)after.ended_threads_ns - (double)before.ended_threads_ns;
@@ -70,13 +71,14 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 	bool is_host_busy = other_load_is_running(target.pid);
 	uint64_t start_ns = clock_now_ns();
 	double batch_ns = (double)least_ns / 4;
-	struct batch batch;
+	struct batch batch, all = { 0 };
 	for (;;) {
 		TRY(worker_run(worker, size, NULL, &batch));
+		batch_sum(&all, &batch);
 		if (!target.is_launcher)
 			TRY(check_not_deleted(&batch));
 		// A slow first iteration, or a stall, must not end it on a batch that is too small.
-		bool is_sized = batch.elapsed_ns >= batch_ns / 2 || target.is_launcher;
+		bool is_sized = batch_whole_ns(&batch) >= batch_ns / 2 || target.is_launcher;
 		if (is_sized && clock_now_ns() - start_ns >= least_ns)
 			break;
 		if (!worker_launch(worker)->runs_once)
@@ -87,11 +89,12 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 	is_host_busy |= other_load_is_running(target.pid);
 	g_autoptr(GArray) tree = process_with_descendants(target.pid);
 	*pace = (struct pace){
-		.ns_per_op = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) /
+		.ns_per_op = (batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) +
+			      batch.untimed_ns) /
 			     (double)batch.iterations,
 		.warm_up_ns = (double)window_ns,
-		.is_parallel = wanted_several_cpus(&batch, tree->len > 1, is_host_busy, before,
-						   after, window_ns),
+		.is_parallel = wanted_several_cpus(&all, &batch, tree->len > 1, is_host_busy,
+						   before, after, window_ns),
 		.has_children = tree->len > 1,
 	};
 	return NULL;
@@ -124,7 +127,7 @@ struct error *warm_up_together(struct worker *const *workers, int count, struct 
 	}
 	for (*at_fault = 0; *at_fault < count; ++*at_fault) {
 		TRY(look_at_steady(&progress[*at_fault], &paces[*at_fault]));
-		worker_pause(workers[*at_fault]);
+		worker_suspend(workers[*at_fault]);
 	}
 	return NULL;
 }

@@ -5,7 +5,7 @@
 #include "model/measurement.h"
 
 struct pace {
-	double ns_per_op;
+	double ns_per_op; // with any untimed work
 	double warm_up_ns;
 	bool is_unsteady;  // a managed runtime was still compiling when time ran out
 	bool is_parallel;  // it wanted more than one CPU
@@ -22,7 +22,7 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 			   struct pace *pace);
 
 // Warms managed workers side by side, so that they share the wait for their compilers, and leaves
-// them paused. `at_fault` gets the index of the one that an error is about.
+// them stopped. `at_fault` gets the index of the one that an error is about.
 struct error *warm_up_together(struct worker *const *workers, int count, struct pace *paces,
 			       int *at_fault);
 

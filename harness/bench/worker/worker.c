@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "bench/worker/batch.h"
 #include "bench/worker/build_lock.h"
 #include "bench/worker/connection.h"
+#include "bench/worker/pauses.h"
 #include "probe/process.h"
 #include "runtime/environment.h"
 #include "runtime/map_files.h"
@@ -22,7 +24,9 @@ struct worker {
 	uint64_t began_ns, setup_ns;
 	double last_ns_per_op;
 	double peak_rss_bytes;
-	bool is_paused, gives_cpu, wants_result, has_result;
+	struct pause_cost pause_cost;
+	GArray *stretches; // see worker_trace
+	bool is_stopped, gives_cpu, has_untimed, wants_result, has_result;
 	GChecksum *result;
 };
 
@@ -35,6 +39,11 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 		TRY(connection_expect(&worker->connection, kind, pump, deadline_ns, message));
 		if (message->kind == kind)
 			return NULL;
+		if (message->kind == MESSAGE_TIMED) {
+			if (worker->stretches)
+				g_array_append_val(worker->stretches, message->stretch);
+			continue;
+		}
 		worker->has_result = true;
 		g_checksum_update(worker->result, (const guchar *)message->data,
 				  (gssize)message->size);
@@ -112,12 +121,12 @@ static double helpers_cpu_ns(const struct worker *worker)
 	return total_ns;
 }
 
-void worker_pause(struct worker *worker)
+void worker_suspend(struct worker *worker)
 {
 	// A launcher has nothing running between batches.
 	if (worker_target(worker).is_launcher)
 		return;
-	worker->is_paused = true;
+	worker->is_stopped = true;
 	siginfo_t stopped;
 	kill(-worker->connection.pid, SIGSTOP);
 	waitid(P_PID, worker->connection.pid, &stopped, WSTOPPED | WEXITED | WNOWAIT);
@@ -127,9 +136,9 @@ void worker_pause(struct worker *worker)
 static struct error *send_order(struct worker *worker, const char *order)
 {
 	TRY(connection_send(&worker->connection, order));
-	if (worker->is_paused)
+	if (worker->is_stopped)
 		kill(-worker->connection.pid, SIGCONT);
-	worker->is_paused = false;
+	worker->is_stopped = false;
 	return NULL;
 }
 
@@ -150,6 +159,56 @@ static void note_new_code(struct worker *worker, struct batch *batch)
 	worker->maps_size = size;
 }
 
+static struct error *order_batch(struct worker *worker, const char *word, uint64_t count,
+				 const struct pump *pump, struct batch *batch)
+{
+	char order[32];
+	g_snprintf(order, sizeof order, "%s %lu\n", word, count);
+	TRY(send_order(worker, order));
+	struct message message;
+	TRY(expect(worker, MESSAGE_DONE, pump, 10 * worker->last_ns_per_op * (double)count,
+		   &message));
+	*batch = message.batch;
+	batch->iterations = count;
+	return NULL;
+}
+
+bool worker_has_untimed(const struct worker *worker)
+{
+	return worker->has_untimed;
+}
+
+struct error *worker_run_pauses(struct worker *worker, uint64_t pauses, const struct pump *pump,
+				struct batch *batch)
+{
+	return order_batch(worker, "pause", pauses, pump, batch);
+}
+
+void worker_trace(struct worker *worker, GArray *stretches)
+{
+	g_clear_pointer(&worker->stretches, g_array_unref);
+	worker->stretches = g_array_ref(stretches);
+}
+
+static struct error *leave_out_pauses(struct worker *worker, const struct pump *pump,
+				      struct batch *batch)
+{
+	worker->has_untimed = true;
+	// What the runner reads from the kernel holds the untimed work too.
+	if (!worker->gives_cpu || (worker->helpers && worker->helpers->len))
+		batch->cpu_ns = NAN;
+	// Under Callgrind, times mean nothing.
+	if (worker->launch->wrapper)
+		return NULL;
+	while (pause_cost_wants_trial(&worker->pause_cost)) {
+		struct batch trial;
+		TRY(worker_run_pauses(worker, PAUSES_IN_TRIAL, pump, &trial));
+		pause_cost_add_trial(&worker->pause_cost, &trial);
+	}
+	pause_cost_subtract(&worker->pause_cost, batch);
+	return NULL;
+}
+
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch)
 {
@@ -158,16 +217,10 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	SCOPED(fd) int lock = -1;
 	if (program->is_command)
 		TRY(build_lock_to_start(program->root, &lock));
-	char order[32];
-	g_snprintf(order, sizeof order, "run %lu\n", iterations);
 	double helpers_before_ns = helpers_cpu_ns(worker);
 	double own_before_ns = worker->gives_cpu ? NAN : process_cpu_ns(worker->connection.pid);
-	TRY(send_order(worker, order));
-	struct message message;
-	TRY(expect(worker, MESSAGE_DONE, pump, 10 * worker->last_ns_per_op * (double)iterations,
-		   &message));
-	*batch = message.batch;
-	batch->iterations = iterations;
+	TRY(order_batch(worker, worker->stretches && worker->has_untimed ? "trace" : "run",
+			iterations, pump, batch));
 	worker->gives_cpu = !isnan(batch->cpu_ns) || program->is_command;
 	if (!worker->gives_cpu)
 		batch->cpu_ns = process_cpu_ns(worker->connection.pid) - own_before_ns;
@@ -175,9 +228,9 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	if (runtime_warms_slowly(program))
 		note_new_code(worker, batch);
 	if (iterations)
-		worker->last_ns_per_op = batch->elapsed_ns / (double)iterations;
+		worker->last_ns_per_op = batch_whole_ns(batch) / (double)iterations;
 	worker->peak_rss_bytes = fmax(worker->peak_rss_bytes, batch->peak_rss_bytes);
-	return NULL;
+	return batch->pauses > 0 ? leave_out_pauses(worker, pump, batch) : NULL;
 }
 
 double worker_read_peak_rss_bytes(const struct worker *worker)
@@ -219,6 +272,7 @@ void worker_close(struct worker *worker)
 		map_files_remove(maps_in(worker, "/tmp", worker->connection.pid));
 	fd_cleanup(&worker->build_lock);
 	g_clear_pointer(&worker->helpers, g_array_unref);
+	g_clear_pointer(&worker->stretches, g_array_unref);
 	g_checksum_free(worker->result);
 	g_free(worker);
 }

@@ -30,12 +30,20 @@ void worker_find_helpers(struct worker *worker);
 // Runs one batch, which may be empty. It counts as hung once it has taken the launch's timeout
 // plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
 // worker that leaves `compiled` out gets it from the growth of its perf map, and any worker that
-// leaves out its CPU time gets it from the kernel.
+// leaves out its CPU time gets it from the kernel. The cost of pauses is taken out.
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
+// Whether its loop has had untimed work. Only such a worker knows the next two orders.
+bool worker_has_untimed(const struct worker *worker);
+// A batch of that many pauses, and nothing else.
+struct error *worker_run_pauses(struct worker *worker, uint64_t pauses, const struct pump *pump,
+				struct batch *batch);
+// The struct stretch of each later batch are added to the array, of which it keeps a reference.
+void worker_trace(struct worker *worker, GArray *stretches);
+
 // Stops it, with its threads and children, until the next batch or its finish.
-void worker_pause(struct worker *worker);
+void worker_suspend(struct worker *worker);
 
 // Ends the loop, and waits while the operation checks its answer and the process exits.
 struct error *worker_finish(struct worker *worker);

@@ -33,7 +33,7 @@ static void *counted(void *block, size_t size)
 		return block;
 	if (inspector && pthread_equal(inspector, pthread_self())) {
 		own_calls++;
-	} else {
+	} else if (own_counts->is_untimed != '1') {
 		own_counts->calls++;
 		own_counts->bytes += size;
 	}

@@ -16,6 +16,8 @@ enum bypass {
 };
 
 struct shared_counts {
+	// The worker writes this byte: '1' when it pauses, and '0' when it goes on.
+	_Atomic char is_untimed;
 	_Atomic uint64_t calls, bytes;
 	// Starting a program adds one, and the counter takes it off once loaded there. So this ends
 	// at 0 only if no program went uncounted.

@@ -58,7 +58,8 @@ static double fastest_pace_ns(const struct measurement *measurement)
 
 bool grade_loop_looks_empty(const struct measurement *measurement)
 {
-	return fastest_pace_ns(measurement) < EMPTY_LOOP_NS;
+	return fastest_pace_ns(measurement) < EMPTY_LOOP_NS &&
+	       !measurement_is_swamped_by_pauses(measurement);
 }
 
 double grade_off_cpu_share(const struct measurement *measurement)
@@ -78,6 +79,11 @@ static void check_loop(struct grade *grade, const struct measurement *measuremen
 			      "compiler",
 		    "an iteration took %s, " GRADE_EMPTY_LOOP,
 		    quantity_duration(fastest_pace_ns(measurement)).text);
+	if (measurement_is_swamped_by_pauses(measurement))
+		add(grade, GRADE_POOR, SWAMPED_REMEDY,
+		    SWAMPED_BY_PAUSES ": it took %s, and pausing %s",
+		    quantity_duration(measurement->ns_per_op).text,
+		    quantity_duration(measurement->pause_cost_ns_per_op).text);
 	add(grade, level_of(measurement->contended, 0.1, 0.5),
 	    "run it when the machine is idle; for one thread, bench and compare leave such time "
 	    "out",

@@ -42,6 +42,14 @@ static void write_time(GString *out, const struct measurement *measurement)
 		    quantity_count(measurement->iterations).text,
 		    measurement->iterations == 1 ? "" : "s",
 		    measurement->is_command ? "; the command's start-up is included" : "");
+	if (measurement->untimed_ns_per_op > 0)
+		write_field(
+			out, "untimed",
+			"%s per iteration, left out; pausing cost %s more, which was subtracted",
+			quantity_duration(measurement->untimed_ns_per_op -
+					  measurement->pause_cost_ns_per_op)
+				.text,
+			quantity_duration(measurement->pause_cost_ns_per_op).text);
 	if (grade_loop_looks_empty(measurement))
 		write_field(out, "warning", GRADE_EMPTY_LOOP);
 	double off_cpu = grade_off_cpu_share(measurement);

@@ -90,6 +90,9 @@ struct sheet *result_sheet(const struct result *result)
 		else if (one->is_command)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "a command, measured whole: its start-up is included");
+		if (measurement_is_swamped_by_pauses(one))
+			sheet_note(sheet, one->operation, one->scenario,
+				   SWAMPED_BY_PAUSES "; " SWAMPED_REMEDY);
 		if (!one->failure && one->horizon_was_cut)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "the budget cut its horizon short, so a later cost would be "

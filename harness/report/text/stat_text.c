@@ -74,6 +74,10 @@ static void write_figures(GString *out, const struct measurement *measurement)
 	add_figure(table, "elapsed time", measurement->ns_per_op * measurement->iterations,
 		   quantity_duration);
 	add_figure(table, "ns per iteration", measurement->ns_per_op, quantity_number);
+	if (measurement->untimed_ns_per_op > 0)
+		add_figure(table, "untimed (not counted)",
+			   measurement->untimed_ns_per_op * measurement->iterations,
+			   quantity_duration);
 	add_figure(table, "warm-up (not counted)", measurement->warm_up_ns, quantity_duration);
 	add_figure(table, "bytes allocated per iteration", measurement->bytes_per_op,
 		   quantity_number);
@@ -130,6 +134,8 @@ static void write_notes(GString *out, const struct measurement *measurement)
 {
 	if (grade_loop_looks_empty(measurement))
 		g_string_append(out, "\nWarning: " GRADE_EMPTY_LOOP ".\n");
+	if (measurement_is_swamped_by_pauses(measurement))
+		g_string_append(out, "\nWarning: " SWAMPED_BY_PAUSES ".\n");
 	if (measurement->compiled_in_loop)
 		g_string_append(out, "\nWarning: " GRADE_COMPILED_IN_LOOP ".\n");
 	if (measurement->is_command)

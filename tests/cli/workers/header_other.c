@@ -18,6 +18,11 @@ HP_OPERATION(every_type, c)
 	char letter = *hp_string(c, "word");
 	struct pair pair = { 1, 2 };
 	struct wide wide = { { 1, 2, 3, 4, 5 } };
+	HP_UNTIMED(c) {
+		HP_UNTIMED(c) {
+			HP_KEEP(size);
+		}
+	}
 	HP_MEASURE(c) {
 		HP_HIDE(text);
 		HP_HIDE(integer);

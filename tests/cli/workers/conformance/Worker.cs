@@ -11,6 +11,7 @@ return new Worker()
     .Add("read-input", c => Echo(c, c.Input))
     .Add("count", Count)
     .Add("sleep", c => c.Measure(() => Thread.Sleep(20)))
+    .Add("untimed", Untimed)
     .Add("allocate", c => c.Measure(() => Jit.Keep(new byte[10000])))
     .Add("start-child", StartChild)
     .Add("wrong", c => Idle(c).Check(false, c.GetString("message")))
@@ -43,6 +44,20 @@ static void Count(Context c)
     c.Result("n=");
     c.Result(count);
     Console.Write("after the loop");
+}
+
+static void Untimed(Context c)
+{
+    c.Untimed().Dispose();
+    foreach (long _ in c.Measure())
+    {
+        using (c.Untimed())
+        {
+            c.Untimed().Dispose();
+            Jit.Keep(new byte[10000]);
+            Thread.Sleep(20);
+        }
+    }
 }
 
 static void StartChild(Context c)

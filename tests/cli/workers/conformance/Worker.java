@@ -19,6 +19,19 @@ final class Worker {
         return c;
     }
 
+    private static void untimed(HotPath c) throws InterruptedException {
+        c.pause();
+        c.resume();
+        while (c.running()) {
+            c.pause();
+            c.pause();
+            c.resume();
+            c.keep(new byte[10000]);
+            Thread.sleep(20);
+            c.resume();
+        }
+    }
+
     private static void count(HotPath c) {
         long count = 0;
         System.out.println("done 1");
@@ -57,6 +70,7 @@ final class Worker {
         });
         all.put("count", Worker::count);
         all.put("sleep", c -> repeat(c, same -> Thread.sleep(20)));
+        all.put("untimed", Worker::untimed);
         all.put("allocate", c -> repeat(c, same -> c.keep(new byte[10000])));
         all.put("start-child", c -> {
             new ProcessBuilder("ls", "-l", "/proc/self/fd/").inheritIO().start().waitFor();

@@ -60,6 +60,20 @@ HP_OPERATION(sleep, c)
 	}
 }
 
+HP_OPERATION(untimed, c)
+{
+	HP_UNTIMED(c) {
+	}
+	HP_MEASURE(c) {
+		HP_UNTIMED(c) {
+			HP_UNTIMED(c) {
+				break;
+			}
+			usleep(20000);
+		}
+	}
+}
+
 HP_OPERATION(allocate, c)
 {
 	HP_MEASURE(c) {

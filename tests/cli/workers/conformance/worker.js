@@ -47,6 +47,13 @@ main({
     const never = new Int32Array(new SharedArrayBuffer(4));
     c.measure(() => Atomics.wait(never, 0, 0, 20));
   },
+  async untimed(c) {
+    c.untimed(() => {});
+    await c.measureAsync(() => c.untimed(async () => {
+      c.untimed(() => {});
+      await new Promise((resolve) => setTimeout(resolve, 22));
+    }));
+  },
   allocate(c) {
     c.measure(() => new Uint8Array(10000));
   },

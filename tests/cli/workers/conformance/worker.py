@@ -63,6 +63,17 @@ def sleep(c):
 
 
 @operation
+def untimed(c):
+    with c.untimed():
+        pass
+    for _ in c.loop():
+        with c.untimed():
+            with c.untimed():
+                pass
+            time.sleep(0.02)
+
+
+@operation
 def allocate(c):
     for _ in c.loop():
         hot_path.keep(bytearray(10000))
