@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import measuring
 import peers
 from measuring import RUNNER, Run, neighbours, outcome, run, table
 from subject import build_google, build_plain, make_project
@@ -183,7 +184,7 @@ def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[
 
 def measure_row(builds: Builds, row: Row, full: bool, is_idle: bool) -> list[list[str]]:
     trials = row.trials if full and is_idle != row.is_for_busy else max(row.trials // 10, 1)
-    runs = [compare(builds, row) for _ in range(trials)]
+    runs = [compare(builds, row) for _ in range(min(trials, measuring.most_trials))]
     cases = [done.json["cases"][0] for done in runs]
     seconds = median(done.seconds for done in runs)
     change = median(case["change"] for case in cases)

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
+import measuring
 from measuring import ROOT, RUNNER, SUBJECTS, Run, Word, outcome, run, table
 
 SOURCES = SUBJECTS / "managed"
@@ -73,7 +74,7 @@ def row(name: str, runs: list[Run], is_slower: bool) -> list[str]:
 
 
 def measure(scratch: Path, full: bool) -> str:
-    trials = 10 if full else 2
+    trials = min(10 if full else 2, measuring.most_trials)
     rows = []
     for runtime in PROGRAMS:
         base, same, slow = make_sides(scratch / runtime, runtime)

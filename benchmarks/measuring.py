@@ -15,6 +15,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 RUNNER = ROOT / "build/profile-hot-path"
 SUBJECTS = Path(__file__).parent / "subjects"
+most_trials = 1000
 # Ubuntu's perf is a script that wants the running kernel's package.
 PERF = next(map(str, Path("/usr/lib/linux-tools").glob("*/perf")), "perf")
 

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import measuring
 from measuring import ROOT
 
 SECTIONS = sorted(
@@ -36,18 +37,23 @@ def main() -> None:
     parser.add_argument(
         "--full", action="store_true", help="take enough trials to judge each target"
     )
+    parser.add_argument("--most-trials", type=int, metavar="N",
+                        help="of any row of gate or managed, which saves time on a noisy machine")
     parser.add_argument("--publish", action="store_true", help="write results/SECTION.md")
     options = parser.parse_args()
     for unknown in set(options.sections) - set(SECTIONS):
         parser.error(f"no section {unknown}; there are: {', '.join(SECTIONS)}")
 
+    measuring.most_trials = options.most_trials or measuring.most_trials
+    flags = " --full" if options.full else ""
+    flags += f" --most-trials {options.most_trials}" if options.most_trials else ""
     for name in options.sections or SECTIONS:
         print(f"Measuring {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory(prefix="hot-path-bench-") as scratch:
             page: str = importlib.import_module(f"bench_{name}").measure(
                 Path(scratch), options.full
             )
-        command = f"make bench BENCH='{name}{' --full' if options.full else ''}'"
+        command = f"make bench BENCH='{name}{flags}'"
         today = datetime.date.today()
         page = f"{page.strip()}\n\nMeasured by `{command}` on {today}, on {machine()}.\n"
         print(page, flush=True)

@@ -17,11 +17,11 @@
 #include <string.h>
 
 // With no budget set. Either grows by a few times the horizon, and for a tighter threshold.
-#define NATIVE_LIMIT_NS 20e9
+#define NATIVE_LIMIT_NS 40e9
 #define MANAGED_LIMIT_NS 90e9
 #define HORIZONS_IN_LIMIT 4
 #define USUAL_THRESHOLD 0.02
-#define MOST_LIMIT_GROWTH 4
+#define MOST_LIMIT_GROWTH 2
 // Each side runs the horizon alone and in turns, and the short pairs need their time too.
 #define HORIZONS_IN_BUDGET 6
 #define FEWEST_MANAGED_PAIRS 8
