@@ -4,7 +4,6 @@
 
 #define NOTABLE_LOAD 0.1
 #define NOTABLE_WAITING 0.02
-#define NOTABLE_SLEEP 0.03
 #define MOST_DEMAND_RATIO 1.25
 
 bool load_check_demands_differ(double base, double head)
@@ -21,9 +20,9 @@ struct interval load_check_widen(const struct load_evidence *load, struct interv
 	change.low -= fmax(load->clock_bias, 0) * waits;
 	change.high -= fmin(load->clock_bias, 0) * waits;
 	// And a rate limit refills, so the waiting may have replaced as much sleep.
-	if (load->asleep[BASE] > NOTABLE_SLEEP)
+	if (load->sleeps[BASE])
 		change.low = (1 + change.low) / (1 + waits) - 1;
-	if (load->asleep[HEAD] > NOTABLE_SLEEP)
+	if (load->sleeps[HEAD])
 		change.high = (1 + change.high) * (1 + waits) - 1;
 	return change;
 }

@@ -7,6 +7,7 @@
 struct horizon_times {
 	double ns_per_op[SIDES];
 	double asleep[SIDES]; // the share of that time; NAN where it cannot be told
+	double sleeps[SIDES]; // how many there were; the same
 };
 
 enum turn_finding {

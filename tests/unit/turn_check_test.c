@@ -31,23 +31,41 @@ static int differ(struct horizon_times in_turns, struct horizon_times truth, dou
 
 static void noise_does_not_discredit_turns(G_GNUC_UNUSED void **state)
 {
-	struct horizon_times in_turns = { { 105, 109 }, { 0, 0 } },
-			     alone = { { 100, 104 }, { 0, 0 } };
+	struct horizon_times in_turns = { { 105, 109 }, { 0, 0 }, { 0, 0 } },
+			     alone = { { 100, 104 }, { 0, 0 }, { 0, 0 } };
 	assert_in_range(differ(in_turns, alone, 0.05), 0, 2);
 }
 
 static void a_ratio_that_is_another_alone_does(G_GNUC_UNUSED void **state)
 {
-	struct horizon_times in_turns = { { 100, 100 }, { 0, 0 } },
-			     alone = { { 100, 110 }, { 0, 0 } };
+	struct horizon_times in_turns = { { 100, 100 }, { 0, 0 }, { 0, 0 } },
+			     alone = { { 100, 110 }, { 0, 0 }, { 0, 0 } };
 	assert_int_equal(differ(in_turns, alone, 0.01), RUNS);
 }
 
 static void sleep_that_turns_hide_shows_through_much_noise(G_GNUC_UNUSED void **state)
 {
-	struct horizon_times in_turns = { { 100, 100 }, { 0, 0 } },
-			     alone = { { 100, 110 }, { 0, 0.09 } };
+	struct horizon_times in_turns = { { 100, 100 }, { 0, 0 }, { 0, 0 } },
+			     alone = { { 100, 110 }, { 0, 0.09 }, { 0, 0 } };
 	assert_int_equal(differ(in_turns, alone, 0.15), RUNS);
+}
+
+static void a_large_difference_shows_through_much_noise(G_GNUC_UNUSED void **state)
+{
+	struct horizon_times in_turns = { { 100, 82 }, { 0, 0 }, { 0, 0 } },
+			     alone = { { 100, 60 }, { 0, 0 }, { 0, 0 } };
+	assert_in_range(differ(in_turns, alone, 0.08), RUNS * 85 / 100, RUNS);
+	assert_in_range(differ(in_turns, in_turns, 0.08), 0, RUNS / 50);
+}
+
+static void
+a_rate_limit_that_is_rarely_reached_shows_and_load_then_decides(G_GNUC_UNUSED void **state)
+{
+	struct horizon_times in_turns = { { 100, 100 }, { 0, 0 }, { 0, 0 } },
+			     alone = { { 100, 101 }, { 0, 0.01 }, { 0, 9 } };
+	assert_int_equal(differ(in_turns, alone, 0.05), RUNS);
+	struct load_evidence load = { .crowded = 0.6, .kept_waiting = 0.4, .sleeps[HEAD] = true };
+	assert_false(load_check_passes(&load, (struct interval){ 0.01, 0, 0.015 }, THRESHOLD));
 }
 
 static double clock_bias(double base_share, double head_share)
@@ -110,6 +128,8 @@ int main(void)
 		cmocka_unit_test(noise_does_not_discredit_turns),
 		cmocka_unit_test(a_ratio_that_is_another_alone_does),
 		cmocka_unit_test(sleep_that_turns_hide_shows_through_much_noise),
+		cmocka_unit_test(a_large_difference_shows_through_much_noise),
+		cmocka_unit_test(a_rate_limit_that_is_rarely_reached_shows_and_load_then_decides),
 		cmocka_unit_test(a_timer_matters_only_if_the_sides_differ_in_it),
 		cmocka_unit_test(load_decides_between_sides_that_want_different_cpus),
 		cmocka_unit_test(load_cannot_make_a_small_timer_a_regression),

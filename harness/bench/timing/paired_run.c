@@ -253,6 +253,7 @@ static struct horizon_times horizon_times_of(const struct paired_run *run,
 		bool is_own = batch_time_is_own(&process->total, run->pairing->is_alone_on_one_cpu);
 		times.ns_per_op[side] = process_times_per_op(process);
 		times.asleep[side] = is_own ? 1 - process->cpu_ns / process->time_ns : NAN;
+		times.sleeps[side] = is_own ? process->total.blocked : NAN;
 	}
 	return times;
 }
@@ -406,9 +407,8 @@ static void conclude(struct paired_run *run, struct measurement *const sides[SID
 		sides[side]->crowded = is_own ? NAN : outcome->crowded;
 		load.includes_others |= !is_own;
 		load.kept_waiting = fmax(load.kept_waiting, total.waited_ns / total.elapsed_ns);
-		if (outcome->why_not_turns && is_own)
-			load.asleep[side] =
-				1 - outcome->cpu_ns_per_op[side] / sides[side]->ns_per_op;
+		load.sleeps[side] =
+			outcome->why_not_turns && is_own && total.blocked >= outcome->long_pairs;
 		load.demand[side] = run->pairing->solo[side].demand;
 	}
 	load.cpu_change = outcome->cpu_ns_per_op[HEAD] / outcome->cpu_ns_per_op[BASE] - 1;
