@@ -10,7 +10,7 @@ struct load_evidence {
 	double demand[SIDES]; // how many CPUs each side used or waited for
 	double cpu_change;    // in CPU time, which waiting does not affect
 	double clock_bias;    // see turn_check_clock_bias
-	bool sleeps[SIDES];   // and turns would have changed the program
+	bool sleeps[SIDES];   // whether it sleeps, in a program that turns would have changed
 };
 
 // Whether one side wants clearly more CPUs at once than the other.

@@ -147,8 +147,7 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 		TRY(sample_pass_run(pass, size, &batch));
 		// A counted loop that was very short says little of the pace.
 		if (!worker_launch(pass->worker)->runs_once)
-			size = batch_iterations(fmax(batch_whole_ns(&batch), 1) / (double)size,
-						BATCH_NS);
+			size = batch_iterations(batch_pace_ns(&batch), BATCH_NS);
 		// Time that a busy machine kept it waiting is not the loop's fault.
 		if (clock_now_ns() > deadline_ns &&
 		    clock_now_ns() - process_total_usage(worker_target(pass->worker).pid)

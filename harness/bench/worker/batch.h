@@ -18,6 +18,12 @@ static inline double batch_whole_ns(const struct batch *batch)
 	return batch->elapsed_ns + batch->untimed_ns;
 }
 
+// The same for one of its iterations. It is never 0.
+static inline double batch_pace_ns(const struct batch *batch)
+{
+	return MAX(batch_whole_ns(batch), 1) / (double)batch->iterations;
+}
+
 // Whether other threads or children did some of the work; true if the worker does not say.
 bool batch_used_other_threads(const struct batch *batch);
 

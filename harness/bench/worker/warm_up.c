@@ -19,20 +19,15 @@
 // A lone thread's running and waiting add up to 1 at most; the margin is for reading them.
 #define PARALLEL_DEMAND 1.15
 
-static double pace_of(const struct batch *batch)
-{
-	return MAX(batch_whole_ns(batch), 1) / (double)batch->iterations;
-}
-
 static uint64_t next_size(const struct batch *last, double duration_ns)
 {
-	uint64_t wanted = batch_iterations(pace_of(last), duration_ns);
+	uint64_t wanted = batch_iterations(batch_pace_ns(last), duration_ns);
 	return MIN(wanted, last->iterations * MOST_GROWTH);
 }
 
 static struct error *check_not_deleted(const struct batch *batch)
 {
-	if (batch->iterations < DELETED_ITERATIONS || pace_of(batch) >= DELETED_NS_PER_OP)
+	if (batch->iterations < DELETED_ITERATIONS || batch_pace_ns(batch) >= DELETED_NS_PER_OP)
 		return NULL;
 	return error_hint(
 		error_new(FAULT_MEASURE,

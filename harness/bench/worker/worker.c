@@ -228,7 +228,7 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	if (runtime_warms_slowly(program))
 		note_new_code(worker, batch);
 	if (iterations)
-		worker->last_ns_per_op = batch_whole_ns(batch) / (double)iterations;
+		worker->last_ns_per_op = batch_pace_ns(batch);
 	worker->peak_rss_bytes = fmax(worker->peak_rss_bytes, batch->peak_rss_bytes);
 	return batch->pauses > 0 ? leave_out_pauses(worker, pump, batch) : NULL;
 }
