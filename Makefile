@@ -33,9 +33,10 @@ CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c ha
 RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
-	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick
-LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/lua $(BUILD)/suite/scenarios \
-	$(BUILD)/suite/hot-path.ini
+	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick \
+	$(BUILD)/hot-path-header-patch.so
+LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/adapters $(BUILD)/lua \
+	$(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
 all: $(RUNNER) $(HELPERS) $(LINKS) $(BUILD)/demo-server
 
@@ -62,6 +63,8 @@ $(BUILD)/hot-path-redirect.so: HELPER_FLAGS := $(SHARED) -fno-delete-null-pointe
 $(BUILD)/hot-path-crash.so: harness/helpers/crash_handler.c harness/probe/crash_note.h
 $(BUILD)/hot-path-crash.so: HELPER_FLAGS := $(SHARED) -Wl,-z,now
 $(BUILD)/hot-path-yardstick: harness/helpers/noise_worker.c harness/include/hot_path.h
+$(BUILD)/hot-path-header-patch.so: harness/adapters/google-benchmark/header_patch.c
+$(BUILD)/hot-path-header-patch.so: HELPER_FLAGS := $(SHARED) -ldl
 $(BUILD)/demo-server: scenarios/demo_server.c
 $(BUILD)/demo-server: HELPER_FLAGS := -pthread
 $(HELPERS) $(BUILD)/demo-server: Makefile
@@ -70,6 +73,7 @@ $(HELPERS) $(BUILD)/demo-server: Makefile
 
 $(BUILD)/include: harness/include
 $(BUILD)/bindings: harness/bindings
+$(BUILD)/adapters: harness/adapters
 $(BUILD)/lua: lua
 $(BUILD)/suite/scenarios: scenarios
 $(BUILD)/suite/hot-path.ini: hot-path.ini

@@ -4,6 +4,7 @@
 #
 #   scripts/forge.sh [--install] PROGRAM PACKAGE
 #
+# For a library, PROGRAM is the path of one of its files in that folder, such as lib/libz.so.
 # If it is missing, --install gets it with micromamba. Otherwise this prints the command, and exits 2.
 set -euo pipefail
 
@@ -20,7 +21,11 @@ program=$1 package=$2
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/profile-hot-path/tools/${package//=/-}
 
 locate() {
-	PATH=$folder/bin:$PATH command -v "$program"
+	if [[ $program == */* ]]; then
+		[[ -e $folder/$program ]] && echo "$folder/$program"
+	else
+		PATH=$folder/bin:$PATH command -v "$program"
+	fi
 }
 
 locate && exit

@@ -23,7 +23,7 @@ LAYERS = """
     config probe stats model base
 """.split()
 # These run in or beside the user's process, so they link none of the layers.
-APART = ("helpers", "include", "bindings", "bench/init/templates")
+APART = ("helpers", "include", "bindings", "adapters", "bench/init/templates")
 MOST_C_FILES = 20
 
 

@@ -5,7 +5,8 @@
 #   scripts/setup.sh [--yes] [GROUP...]
 #
 # The groups are build (always included), test, lint, fuzz, bench, browser (to test the pages), deb,
-# install (to check the packages), and the optional runtimes: dotnet, node, jvm and python.
+# install (to check the packages), frameworks (the oldest and newest of each that `suite` runs), and
+# the optional runtimes: dotnet, node, jvm, python and go.
 set -euo pipefail
 
 # A row: the group, how to tell that it is there, the package for apt, the package for dnf.
@@ -59,6 +60,8 @@ fuzz   fuzzer:                        libclang-rt-dev  compiler-rt
 fuzz   command:valgrind               valgrind         valgrind
 browser command:chromium              chromium         chromium
 browser command:npm                   npm              nodejs-npm
+frameworks python:pytest_benchmark    python3-pytest-benchmark python3-pytest-benchmark
+frameworks library:benchmark          libbenchmark-dev google-benchmark-devel
 deb    command:dpkg-shlibdeps         dpkg-dev         dpkg-dev
 install command:lintian               lintian          lintian
 bench  perf:                          linux-perf       perf
@@ -76,6 +79,9 @@ bench  python:json                    python3          python3
 forge_needs='
 lint   actionlint   actionlint
 lint   lua-language-server  lua-language-server
+frameworks bin/go                go-nocgo=1.26
+frameworks lib/libbenchmark.so   benchmark=1.9
+frameworks bin/pytest-benchmark  pytest-benchmark=5
 '
 
 # A row: the runtime, the package for apt, its oldest useful version, those for dnf and conda-forge.
@@ -84,6 +90,7 @@ dotnet  dotnet-sdk-10.0       0       dotnet-sdk-10.0            dotnet-sdk=10
 node    nodejs                18      nodejs                     nodejs
 jvm     default-jdk-headless  2:1.17  java-latest-openjdk-devel  openjdk
 python  python3               3.13    python3                    python=3.13
+go      golang-go             2:1.19  golang                     go-nocgo
 '
 
 is_there() {
@@ -189,6 +196,19 @@ install_from_npm() (
 	cp package-lock.json node_modules/installed-lock.json
 )
 
+# Into NuGet's own cache, from which the tests' projects then build.
+install_from_nuget() (
+	cd "$(dirname "$0")/.."
+	local version dotnet
+	dotnet=$(scripts/find-runtime.sh dotnet)
+	for version in 0.13.1 0.15.8; do
+		[[ -e ${NUGET_PACKAGES:-$HOME/.nuget/packages}/benchmarkdotnet/$version ]] && continue
+		local command=(env "BENCHMARKDOTNET=$version" "$dotnet" restore -v quiet
+			--artifacts-path build/nuget tests/cli/suites/fsharp)
+		"${command[@]}" >&2 </dev/null || stop_with_command "NuGet failed." "${command[*]}"
+	done
+)
+
 ask=true
 runtimes=()
 groups=' build '
@@ -206,8 +226,9 @@ for argument; do
 	fi
 done
 
-# The linters for C#, JavaScript and Java need their runtimes.
-[[ $groups != *' lint '* ]] || runtimes+=(dotnet node jvm)
+# The linters for C#, JavaScript, Java and Go need their runtimes.
+[[ $groups != *' lint '* ]] || runtimes+=(dotnet node jvm go)
+[[ $groups != *' frameworks '* ]] || runtimes+=(dotnet go)
 [[ $groups != *' browser '* ]] || runtimes+=(node)
 
 has_apt=false
@@ -248,4 +269,5 @@ for runtime in "${runtimes[@]}"; do
 	install_runtime "$runtime"
 done
 install_from_forge
+[[ $groups != *' frameworks '* ]] || install_from_nuget
 [[ $groups != *' lint '* && $groups != *' browser '* ]] || install_from_npm

@@ -3,6 +3,8 @@
 
 #include "base/scoped.h"
 
+#include <stdbool.h>
+
 // The values are the exit codes.
 enum fault {
 	FAULT_INPUT = 1,   // bad usage or input
@@ -13,7 +15,8 @@ enum fault {
 struct error {
 	enum fault fault;
 	char *message;
-	char *hint; // the remedy, or NULL
+	char *hint;   // the remedy, or NULL
+	bool is_skip; // a case declined to run, which need not fail a run of many
 };
 
 struct error *error_new(enum fault fault, const char *format, ...) G_GNUC_PRINTF(2, 3)

@@ -49,20 +49,30 @@ public sealed class Worker
     /// <summary>Runs the operation that the runner asks for, and returns the exit code.</summary>
     public int Run()
     {
+        bool wasRun = Run(context =>
+        {
+            if (!operations.TryGetValue(context.Operation, out var operation))
+                context.Quit("fail", $"it has no operation \"{context.Operation}\"; add it with Worker.Add");
+            operation(context);
+        });
+        if (wasRun)
+            return 0;
+        Console.Error.WriteLine("This is a worker: profile-hot-path runs it. Its operations are:");
+        foreach (string name in operations.Keys)
+            Console.Error.WriteLine("  " + name);
+        return 1;
+    }
+
+    // False if no runner started this program.
+    internal static bool Run(Action<Context> operation)
+    {
         string[] pipes = (Environment.GetEnvironmentVariable("HOT_PATH_PIPES") ?? "").Split(',');
         if (pipes.Length != 2 || !int.TryParse(pipes[0], out int from) || !int.TryParse(pipes[1], out int to))
-        {
-            Console.Error.WriteLine("This is a worker: profile-hot-path runs it. Its operations are:");
-            foreach (string name in operations.Keys)
-                Console.Error.WriteLine("  " + name);
-            return 1;
-        }
+            return false;
         var runner = new Channel(from, to);
         AppDomain.CurrentDomain.UnhandledException += (_, e) => runner.Quit("fail", $"{e.ExceptionObject}");
         runner.Send("hot-path 1");
         var context = new Context(runner);
-        if (!operations.TryGetValue(context.Operation, out var operation))
-            runner.Quit("fail", $"it has no operation \"{context.Operation}\"; add it with Worker.Add");
         try
         {
             operation(context);
@@ -72,7 +82,7 @@ public sealed class Worker
             runner.Quit("fail", exception.ToString());
         }
         context.Finish();
-        return 0;
+        return true;
     }
 }
 
@@ -217,7 +227,7 @@ public sealed class Context
     [MethodImpl(AggressiveInlining)]
     public Iterations Measure()
     {
-        Begin();
+        Begin(step: 1);
         return new Iterations(this);
     }
 
@@ -298,13 +308,17 @@ public sealed class Context
         runner.Send("end");
     }
 
+    [DoesNotReturn]
+    internal void Quit(string word, string message) => runner.Quit(word, message);
+
+    // Every batch will be a multiple of the step.
     [MethodImpl(NoInlining)]
-    private void Begin()
+    internal void Begin(long step)
     {
         if (meter != null)
             runner.Quit("fail", "Measure was reached twice; an operation has one loop");
         meter = new Meter(runner);
-        runner.Send("ready");
+        runner.Send(step > 1 ? "ready step=" + step.ToString(CultureInfo.InvariantCulture) : "ready");
     }
 
     private (string Type, string Value) Find(string name)

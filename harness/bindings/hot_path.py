@@ -327,13 +327,17 @@ class Context:
         self._pipes.send("end")
 
 
-def main() -> NoReturn:
-    """Runs the operation that the runner asks for, and exits."""
+def _connect() -> _Pipes:
     names = os.environ.get("HOT_PATH_PIPES", "")
     if "," not in names:
         sys.exit("\n  ".join(["This is a worker: profile-hot-path runs it. Its operations are:",
                               *_operations]))
     pipes = _Pipes(names)
     pipes.send("hot-path 1")
-    Context(pipes)._run()
+    return pipes
+
+
+def main() -> NoReturn:
+    """Runs the operation that the runner asks for, and exits."""
+    Context(_connect())._run()
     sys.exit(0)

@@ -2,6 +2,7 @@
 #include "bench/matrix/case_selection.h"
 #include "bench/plan/filter.h"
 #include "bench/plan/git.h"
+#include "bench/worker/discovery.h"
 #include "cli/common/matrix_options.h"
 #include "cli/common/output.h"
 #include "cli/common/publish.h"
@@ -31,6 +32,17 @@ static struct error *check_reference(struct project *project, const char *operat
 	if (!operation || project_program(project, operation))
 		return NULL;
 	return error_wrap(project_find_case(project, operation, NULL, NULL, &any), "--relative-to");
+}
+
+static struct error *discover(const struct arguments *arguments,
+			      const struct bench_request *request)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_strv_builder_addv(builder, (const char **)arguments->operands);
+	if (arguments->operand_count && request->relative_to)
+		g_strv_builder_add(builder, request->relative_to);
+	g_auto(GStrv) patterns = g_strv_builder_end(builder);
+	return discovery_run(request->project, (const char *const *)patterns);
 }
 
 // Conditions see the declared values, and an override need only suit the cases that they leave.
@@ -68,6 +80,7 @@ static struct error *run(const struct arguments *arguments)
 	enum metric first;
 	TRY(matrix_option_metrics(arguments, &first, &request.metrics));
 	TRY(matrix_option_shard(arguments, &result->shard));
+	TRY(discover(arguments, &request));
 	TRY(check_reference(project, request.relative_to));
 	TRY(select_cases(arguments, project, request.overrides, cases));
 	TRY(publish_check(arguments));

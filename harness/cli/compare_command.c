@@ -53,6 +53,7 @@ static struct error *run(const struct arguments *arguments)
 	g_auto(GStrv) skipped = NULL;
 	if (!*request.patterns && !comparison->strict)
 		request.skipped = &skipped;
+	TRY(sides_discover(sides, request.patterns));
 	TRY(compare_job_run(&request, comparison));
 	output_warnings(skipped);
 	return publish_comparison(arguments, comparison);

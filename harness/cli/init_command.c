@@ -1,5 +1,7 @@
 #include "base/text.h"
 #include "bench/init/init_job.h"
+#include "bench/init/source_tree.h"
+#include "bench/init/suite_guess.h"
 #include "cli/common/arguments.h"
 #include "cli/common/output.h"
 #include "config/source.h"
@@ -14,7 +16,8 @@ static const char *const action_names[] = {
 };
 
 // Says in `text` what it chose, unless the user did. A project with cases gets no starter unasked.
-static struct error *choose(const char *language, const struct starter **starter, GString *text)
+static struct error *choose(const char *language, const struct starter **starter, char **suites,
+			    GString *text)
 {
 	if (language)
 		return error_wrap(starter_find(language, starter), "--language");
@@ -24,8 +27,18 @@ static struct error *choose(const char *language, const struct starter **starter
 				      "--language.\n\n");
 		return NULL;
 	}
+	g_autoptr(GPtrArray) paths = source_tree_list();
+	g_autoptr(GString) frameworks = g_string_new(NULL);
+	*suites = suite_guess(paths, frameworks);
+	if (*suites) {
+		g_string_append_printf(text,
+				       "Found benchmarks for %s. To add a worker of your own, give "
+				       "--language.\n\n",
+				       frameworks->str);
+		return NULL;
+	}
 	unsigned files;
-	*starter = starter_guess(&files);
+	*starter = starter_guess(paths, &files);
 	g_string_append_printf(text, "Language: %s, %s. To choose, give --language.\n\n",
 			       (*starter)->language,
 			       files ? "like most source files here" : "the default");
@@ -86,9 +99,10 @@ static struct error *run(const struct arguments *arguments)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	const struct starter *starter = NULL;
-	TRY(choose(arguments_value(arguments, "language"), &starter, text));
+	g_autofree char *suites = NULL;
+	TRY(choose(arguments_value(arguments, "language"), &starter, &suites, text));
 	SCOPED(init_outcome) struct init_outcome outcome = { 0 };
-	TRY(init_job_run(starter, &outcome));
+	TRY(init_job_run(starter, suites, &outcome));
 	for (guint i = 0; i < outcome.warnings->len; i++)
 		output_warning("%s", (const char *)outcome.warnings->pdata[i]);
 
@@ -103,17 +117,19 @@ static struct error *run(const struct arguments *arguments)
 
 const struct command init_command = {
 	.name = "init",
-	.summary = "Start a project here: a worker, its scenarios, settings and a CI gate",
+	.summary = "Start a project here: its benchmarks, settings and a CI gate",
 	.operands = "",
 	.examples = "init\n"
 		    "init --language python",
 	.notes = "It replaces no file, and only appends to .gitignore. Run it again to add a "
 		 "language.\n"
-		 "By default, the language is that of most source files here.",
+		 "By default it declares the benchmarks that you have. If there are none, it "
+		 "writes a "
+		 "worker in the language of most source files here.",
 	.options =
 		(const struct option_spec[]){
-			{ "language", 0, "LANGUAGE", "c, c++, dotnet, node, jvm or python", NULL,
-			  false },
+			{ "language", 0, "LANGUAGE", "c, c++, dotnet, fsharp, node, jvm or python",
+			  NULL, false },
 			{ 0 },
 		},
 	.run = run,

@@ -1,4 +1,5 @@
 #include "bench/plan/filter.h"
+#include "bench/worker/discovery.h"
 #include "cli/common/arguments.h"
 #include "cli/common/output.h"
 #include "report/text/table.h"
@@ -54,6 +55,7 @@ static struct error *run(const struct arguments *arguments)
 	g_autofree char *root = NULL;
 	SCOPED(project) struct project *project = NULL;
 	TRY(arguments_open_project(arguments, &root, &project));
+	TRY(discovery_run(project, arguments->operands));
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
 	TRY(project_select(project, arguments->operands, NULL, cases));
 	TRY(filter_cases(arguments_values(arguments, "where"), cases));

@@ -1,6 +1,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "bench/profile/profile_job.h"
+#include "bench/worker/discovery.h"
 #include "cli/common/arguments.h"
 #include "cli/common/output.h"
 #include "runtime/environment.h"
@@ -116,6 +117,13 @@ static struct error *run(const struct arguments *arguments)
 	g_autofree char *root = NULL;
 	SCOPED(project) struct project *project = NULL;
 	TRY(arguments_open_project(arguments, &root, &project));
+
+	TRY(discovery_run(project, (const char *[]){ choice.operation, NULL }));
+	// A suite's scenario may be a plain number.
+	const struct program *program = project_program(project, choice.operation);
+	if (program && program->is_of_suite && !choice.scenario &&
+	    !arguments_value(arguments, "records"))
+		choice.scenario = g_steal_pointer(&choice.records);
 
 	struct profile_request request = { .project = project,
 					   .root = root,

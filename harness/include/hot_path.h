@@ -183,6 +183,7 @@ struct hp_context {
 
 	int entered, running, stopped, tracing, untimed_depth;
 	int schedstat, counts;
+	long step; /* for a loop that can only run a multiple of it */
 	unsigned long batch_start_ns, pauses;
 	struct hp_account_ start, total; /* of this stretch, and of this batch's stretches */
 };
@@ -574,7 +575,10 @@ HP_OUT_OF_LINE_ uint64_t hp_begin_(hp_context *c)
 	fcntl(c->counts, F_SETFD, FD_CLOEXEC);
 	/* What set-up printed must reach the log even if the loop crashes. */
 	fflush(0);
-	hp_send_(c, "ready\n");
+	char line[48] = "ready\n";
+	if (c->step > 1)
+		snprintf(line, sizeof line, "ready step=%ld\n", c->step);
+	hp_send_(c, line);
 	return 0;
 }
 
@@ -585,24 +589,32 @@ static inline int hp_names_match_(const char *declared, const char *asked)
 	return !*declared && !*asked;
 }
 
-static inline int hp_main(void)
+/* Greets the runner, and reads the case. Gives 0 if no runner started this program. */
+static inline int hp_connect_(hp_context *c)
 {
-	/* Static, so that an operation's buffers stay valid in the program's destructors. */
-	static hp_context context;
-	hp_context *c = &context;
 	const char *pipes = getenv("HOT_PATH_PIPES"), *comma = pipes ? strchr(pipes, ',') : 0;
-	if (!comma) {
-		fputs("This is a worker: profile-hot-path runs it. Its operations are:\n", stderr);
-		for (const struct hp_entry_ *entry = hp_entries_; entry; entry = entry->next)
-			fprintf(stderr, "  %s\n", entry->name);
-		return 1;
-	}
+	if (!comma)
+		return 0;
 	c->from_runner = HP_CAST_(int, strtol(pipes, 0, 10));
 	c->to_runner = HP_CAST_(int, strtol(comma + 1, 0, 10));
 	fcntl(c->from_runner, F_SETFD, FD_CLOEXEC);
 	fcntl(c->to_runner, F_SETFD, FD_CLOEXEC);
 	hp_send_(c, "hot-path 1\n");
 	hp_read_case_(c);
+	return 1;
+}
+
+static inline int hp_main(void)
+{
+	/* Static, so that an operation's buffers stay valid in the program's destructors. */
+	static hp_context context;
+	hp_context *c = &context;
+	if (!hp_connect_(c)) {
+		fputs("This is a worker: profile-hot-path runs it. Its operations are:\n", stderr);
+		for (const struct hp_entry_ *entry = hp_entries_; entry; entry = entry->next)
+			fprintf(stderr, "  %s\n", entry->name);
+		return 1;
+	}
 
 	const char *name = c->operation ? c->operation : "";
 	const struct hp_entry_ *entry = hp_entries_;

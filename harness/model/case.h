@@ -29,7 +29,8 @@ struct param {
 	ROW(RUNTIME_DOTNET, dotnet)                                                                \
 	ROW(RUNTIME_NODE, node)                                                                    \
 	ROW(RUNTIME_JVM, jvm)                                                                      \
-	ROW(RUNTIME_PYTHON, python)
+	ROW(RUNTIME_PYTHON, python)                                                                \
+	ROW(RUNTIME_GO, go)
 
 #define RUNTIME_CONSTANT(constant, name) constant,
 enum runtime {
@@ -44,6 +45,7 @@ enum unwinding {
 	UNWINDING_FRAME_POINTERS,
 	UNWINDING_ALIGNED_FRAMES, // the same, and a stack pointer that is off line means no frame
 	UNWINDING_TRAMPOLINES,	  // CPython's, which keep no frame pointer
+	UNWINDING_GOROUTINES,	  // only frame pointers lead from a thread's stack to a goroutine's
 };
 
 enum {
@@ -51,9 +53,11 @@ enum {
 	CPUS_ALL = -1,
 };
 
-// A `worker` or `command` declaration.
+// A `worker` or `command` declaration, or the worker of one case of a `suite`.
 struct program {
 	bool is_command;
+	bool is_of_suite;	// then it was built when its case was found
+	bool runs_once;		// each batch has a start-up of its own, so short ones would mislead
 	const char *build;	// a line for sh, or NULL
 	const char *const *run; // ends with NULL; a command's still holds its {placeholders}
 	enum runtime runtime;
@@ -76,6 +80,7 @@ struct bench_case {
 	double threshold;	// a share; NAN if none is declared
 	struct horizon horizon; // unset if none is declared
 	enum schedule schedule; // likewise
+	const char *baseline;	// the operation that its suite sets it against, or NULL
 	const char *origin;	// where the scenario is declared
 	unsigned declaration;	// which call of `scenario` that is, counting from 1
 };

@@ -13,6 +13,7 @@ const char *const verdict_names[VERDICT_COUNT] = {
 	[VERDICT_ADDED] = "added",
 	[VERDICT_REMOVED] = "removed",
 	[VERDICT_FAILED] = "failed",
+	[VERDICT_SKIPPED] = "skipped",
 };
 
 const char *const side_names[SIDES] = { [BASE] = "base", [HEAD] = "head" };
@@ -107,6 +108,25 @@ void case_change_explain(struct case_change *change, const char *format, ...)
 	change->reason = text_intern(joined ? joined : sentence);
 }
 
+bool case_change_settle_skip(struct case_change *change)
+{
+	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
+	if (head->is_skipped) {
+		change->verdict = VERDICT_SKIPPED;
+		case_change_explain(change, "Head %s", head->failure);
+		if (base && !base->is_skipped)
+			case_change_explain(change,
+					    "Base did not skip it. If that is intended, give "
+					    "compare --accept PATTERN.");
+	} else if (base && base->is_skipped && !head->failure) {
+		change->verdict = VERDICT_ADDED;
+		case_change_explain(change, "Base %s", base->failure);
+	} else {
+		return false;
+	}
+	return true;
+}
+
 struct comparison *comparison_new(void)
 {
 	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -153,8 +173,11 @@ int comparison_case_code(const struct comparison *comparison, const struct case_
 		return 0;
 	if (verdict == VERDICT_SLOWER || verdict == VERDICT_CHANGED_RESULT)
 		return FAULT_CHANGED;
+	// A benchmark may skip itself because the change has broken it.
+	if (verdict == VERDICT_SKIPPED && change->sides[BASE] && !change->sides[BASE]->is_skipped)
+		return FAULT_MEASURE;
 	if (verdict == VERDICT_INCONCLUSIVE || verdict == VERDICT_REMOVED ||
-	    change->became_unsteady)
+	    verdict == VERDICT_SKIPPED || change->became_unsteady)
 		return comparison->strict ? FAULT_MEASURE : 0;
 	return 0;
 }
@@ -162,13 +185,16 @@ int comparison_case_code(const struct comparison *comparison, const struct case_
 struct error *comparison_gate(const struct comparison *comparison)
 {
 	int code = 0;
-	unsigned stoppers[VERDICT_COUNT] = { 0 };
+	unsigned stoppers[VERDICT_COUNT] = { 0 }, skipped = 0;
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		const struct case_change *change = comparison->cases->pdata[i];
 		int own = comparison_case_code(comparison, change);
 		code = MAX(code, own);
 		stoppers[case_change_worst_verdict(change)] += own != 0;
+		skipped += change->verdict == VERDICT_SKIPPED && !change->accepted;
 	}
+	if (!code && skipped && skipped == comparison->cases->len)
+		return error_new(FAULT_MEASURE, ALL_SKIPPED);
 	if (!code)
 		return NULL;
 	g_autoptr(GString) counts = g_string_new(NULL);

@@ -16,6 +16,7 @@ enum verdict {
 	VERDICT_ADDED,
 	VERDICT_REMOVED,
 	VERDICT_FAILED,
+	VERDICT_SKIPPED,
 	VERDICT_COUNT,
 };
 
@@ -99,6 +100,9 @@ void case_change_keep_view(struct case_change *change, enum metric metric,
 enum verdict case_change_worst_verdict(const struct case_change *change);
 // Adds a sentence to the reason.
 void case_change_explain(struct case_change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Gives the verdict and its reason if a side was skipped, and says whether it did. BASE may be
+// NULL.
+bool case_change_settle_skip(struct case_change *change);
 
 // Dated now; a gate on time, with no cases and unknown hosts.
 struct comparison *comparison_new(void);

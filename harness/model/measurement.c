@@ -29,6 +29,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.gauge_ns = NAN,
 		.contended = NAN,
 		.crowded = NAN,
+		.processed = PROCESSED_UNKNOWN,
 		.allocations_per_op = NAN,
 		.bytes_per_op = NAN,
 		.collections_per_op = NAN,

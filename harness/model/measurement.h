@@ -42,6 +42,13 @@ struct interval {
 
 #define INTERVAL_UNKNOWN ((struct interval){ NAN, NAN, NAN })
 
+// What a benchmark says that one iteration gets through.
+struct processed {
+	double bytes, items;
+};
+
+#define PROCESSED_UNKNOWN ((struct processed){ NAN, NAN })
+
 #define MOST_REPEATS 6
 
 // A metric's figure from each of several fresh processes.
@@ -86,6 +93,7 @@ struct measurement {
 	GArray *process_ns_per_op; // of double: a figure for each fresh process
 	GArray *counters;	   // of struct counter, over `iterations`
 	double handover_ns;	   // task-clock of an empty batch, which the counters include once
+	struct processed processed;
 	double allocations_per_op;
 	double bytes_per_op;
 	double collections_per_op; // of garbage
@@ -98,7 +106,10 @@ struct measurement {
 	const char *relative_to; // the operation that it took turns with, on the same scenario
 	struct interval ratio;	 // its time over that one's
 	const char *failure;	 // why it could not be measured
+	bool is_skipped;	 // its worker declined to run, and that is no error
 };
+
+#define ALL_SKIPPED "every case was skipped, so nothing was measured"
 
 // With nothing measured yet. The case may be NULL.
 struct measurement *measurement_new(const struct bench_case *bench_case);

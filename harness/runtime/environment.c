@@ -43,11 +43,14 @@ static void blend_rows(struct blender *blender, const struct variable *row, enum
 			blend(blender, row->name, row->value ? row->value : bindings, row->blend);
 }
 
-static void blend_runtime(struct blender *blender, enum runtime runtime, enum stage stage)
+static void blend_runtime(struct blender *blender, const struct program *program,
+			  enum runtime runtime, enum stage stage)
 {
 	const struct runtime_spec *spec = runtime_specs[runtime];
 	blend_rows(blender, spec->variables, stage);
-	const char *cached = runtime_cached_folder(runtime);
+	// A newer copy would lack the packages that a suite needs.
+	const char *cached =
+		program->is_of_suite && spec->new_enough ? NULL : runtime_cached_folder(runtime);
 	if (cached)
 		blend(blender, "PATH", cached, BLEND_FIRST);
 	if (cached && spec->root_variable)
@@ -62,7 +65,7 @@ static char **settings_of(const struct program *program, enum stage stage, bool 
 	// In the table's order, so that both sides of a comparison get the same environment.
 	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
 		if (runtime == program->runtime || runtime == program->other_side_runtime)
-			blend_runtime(&blender, runtime, stage);
+			blend_runtime(&blender, program, runtime, stage);
 	if (stage == STAGE_RUN && runtime_of(program) != RUNTIME_NATIVE) {
 		blend(&blender, "LD_PRELOAD", environment_preload_name("hot-path-redirect.so"),
 		      BLEND_LAST);

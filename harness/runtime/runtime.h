@@ -65,7 +65,7 @@ struct runtime_spec {
 
 	// Warm-up
 	const char *compiler_threads; // a glob on their names
-	uint64_t quiet_ns;	      // how long no new code must arrive for it to be warm
+	uint64_t quiet_ns;	      // how long no new code must arrive; 0 if it compiles none
 
 	// Stacks and frame names
 	enum unwinding unwinding;
@@ -113,5 +113,5 @@ static inline enum runtime runtime_of(const struct program *program)
 // Whether one process serves many batches, and compiles as it goes.
 static inline bool runtime_warms_slowly(const struct program *program)
 {
-	return runtime_of(program) != RUNTIME_NATIVE && !program->is_command;
+	return runtime_specs[runtime_of(program)]->quiet_ns && !program->is_command;
 }

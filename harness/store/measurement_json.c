@@ -79,11 +79,10 @@ static int compare_params(const void *left, const void *right)
 	return strcmp(((const struct param *)left)->name, ((const struct param *)right)->name);
 }
 
-static struct error *read_params(const json_t *object, void *member)
+struct error *params_from_json(const json_t *object, GArray *params)
 {
 	if (!json_is_object(object))
 		return field_mismatch("an object", object);
-	GArray *params = *(GArray **)member;
 	const char *name;
 	json_t *value;
 	json_object_foreach((json_t *)object, name, value) {
@@ -93,6 +92,11 @@ static struct error *read_params(const json_t *object, void *member)
 	}
 	g_array_sort(params, compare_params);
 	return NULL;
+}
+
+static struct error *read_params(const json_t *object, void *member)
+{
+	return params_from_json(object, *(GArray **)member);
 }
 
 static json_t *write_amounts(const void *member)
@@ -260,6 +264,8 @@ static const struct field case_fields[] = {
 	CASE(contended, field_figure),
 	CASE(crowded, field_figure),
 	CASE(gauge_ns, field_figure),
+	{ "processed_bytes_per_op", &field_amount, offsetof(struct measurement, processed.bytes) },
+	{ "processed_items_per_op", &field_amount, offsetof(struct measurement, processed.items) },
 	CASE(allocations_per_op, field_amount),
 	CASE(bytes_per_op, field_amount),
 	CASE(collections_per_op, field_amount),
@@ -272,6 +278,7 @@ static const struct field case_fields[] = {
 	{ "ratio_low", &field_amount, offsetof(struct measurement, ratio.low) },
 	{ "ratio_high", &field_amount, offsetof(struct measurement, ratio.high) },
 	CASE(failure, field_text),
+	CASE(is_skipped, field_flag),
 	{ 0 },
 };
 

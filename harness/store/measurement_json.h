@@ -14,3 +14,5 @@ json_t *measurement_to_json(const struct measurement *measurement);
 struct error *measurement_from_json(const json_t *object, struct measurement **out);
 
 json_t *params_to_json(const struct param *params, size_t count);
+// Appends to an array of struct param, and sorts it. The strings are interned.
+struct error *params_from_json(const json_t *object, GArray *params);

@@ -1,4 +1,4 @@
--- The five declarations. Each checks and records what it is given; matrix.lua joins them up.
+-- The six declarations. Each checks and records what it is given; matrix.lua joins them up.
 local check = require "language.check"
 local parameter = require "language.parameter"
 local sorted_keys = require("language.repeatable").sorted_keys
@@ -27,8 +27,18 @@ local sorted_keys = require("language.repeatable").sorted_keys
 ---@field home language.Home
 ---@field origin string
 
+---@class language.Suite
+---@field framework string
+---@field name string
+---@field program language.Program
+---@field iterations? string
+---@field threshold? string
+---@field horizon? string
+---@field schedule? string
+
 ---@class language.Declarations
 local declared = {
+  suites = {}, ---@type language.Suite[]
   programs = {}, ---@type language.Program[]
   scenarios = {}, ---@type language.Scenario[]
   aliases = {}, ---@type { name: string, target: string, origin: string }[]
@@ -50,6 +60,16 @@ local COMMAND_KEYS = set_of "operation build run runtime cpus"
 local SCENARIO_KEYS =
   set_of "name operations vary fixed skip input iterations threshold horizon schedule"
 local EXTEND_KEYS = set_of "scenario operations"
+local SUITE_KEYS = "framework name build cpus iterations threshold horizon schedule "
+-- `key` says where its benchmarks are. An adapter gets that after the name of its `tool`.
+local FRAMEWORKS = {
+  benchmarkdotnet = { runtime = "dotnet", tool = "dotnet", key = "project",
+    example = '"benchmarks/Benchmarks.csproj"' },
+  go = { runtime = "go", tool = "go", key = "package", example = '"./..."' },
+  ["google-benchmark"] = { runtime = "native", key = "run", example = '{ "./bench" }' },
+  ["pytest-benchmark"] = { runtime = "python", key = "run",
+    example = '{ "python3", "-m", "pytest", "tests/bench" }' },
+}
 local RUNTIMES = set_of(require("host").runtimes)
 local MOST_CPUS = 1024
 local NONE = {}
@@ -86,7 +106,8 @@ end
 ---@param home language.Home
 ---@param operations string[]
 ---@param is_command boolean
-local function add_program(spec, home, operations, is_command)
+---@return language.Program
+local function read_program(spec, home, operations, is_command)
   if type(spec.run) == "string" then
     check.refuse("run", "a list of arguments", spec.run,
       'write run = { "./program", "argument" }, or { "sh", "-c", "..." } for a shell')
@@ -95,7 +116,7 @@ local function add_program(spec, home, operations, is_command)
   if not RUNTIMES[runtime] then
     check.fail("unknown runtime " .. check.show(runtime), check.suggest(runtime, RUNTIMES))
   end
-  table.insert(declared.programs, {
+  return {
     is_command = is_command,
     operations = operations,
     build = spec.build ~= nil and check.text(spec.build, "build") or nil,
@@ -104,7 +125,7 @@ local function add_program(spec, home, operations, is_command)
     cpus = cpus_text(given_or(spec.cpus, "auto")),
     home = home,
     origin = check.origin(),
-  })
+  }
 end
 
 ---@param value any
@@ -184,6 +205,15 @@ local function quantity_text(value, what)
   return math.type(value) and parameter.text(value) or check.name(value, what)
 end
 
+---@param spec table
+---@param into language.Scenario|language.Suite
+local function read_settings(spec, into)
+  into.iterations = quantity_text(spec.iterations, "iterations")
+  into.threshold = quantity_text(spec.threshold, "threshold")
+  into.horizon = quantity_text(spec.horizon, "horizon")
+  into.schedule = quantity_text(spec.schedule, "schedule")
+end
+
 local last_operations = {}
 
 ---A loop may declare 100,000 scenarios with the same operations, and they share one list.
@@ -205,12 +235,37 @@ local functions = {}
 
 function functions.worker(spec, home)
   check.keys(spec, "worker", WORKER_KEYS)
-  add_program(spec, home, check.list(spec.operations, "operations", check.operation), false)
+  local operations = check.list(spec.operations, "operations", check.operation)
+  table.insert(declared.programs, read_program(spec, home, operations, false))
 end
 
 function functions.command(spec, home)
   check.keys(spec, "command", COMMAND_KEYS)
-  add_program(spec, home, { check.operation(spec.operation) }, true)
+  local operations = { check.operation(spec.operation) }
+  table.insert(declared.programs, read_program(spec, home, operations, true))
+end
+
+function functions.suite(spec, home)
+  if type(spec) ~= "table" or spec.framework == nil then
+    check.keys(spec, "suite", set_of(SUITE_KEYS .. "run project package"))
+    check.fail("a suite needs a framework", check.suggest(nil, FRAMEWORKS))
+  end
+  local framework = FRAMEWORKS[spec.framework] or check.fail(
+    "unknown framework " .. check.show(spec.framework), check.suggest(spec.framework, FRAMEWORKS))
+  local what, key = ("a %s suite"):format(spec.framework), framework.key
+  if spec[key] == nil then
+    check.fail(("%s needs %s"):format(what, key), ("write %s = %s"):format(key, framework.example))
+  end
+  check.keys(spec, what, set_of(SUITE_KEYS .. key))
+  local run = framework.tool and { framework.tool, check.name(spec[key], key) } or spec.run
+  local program = { run = run, build = spec.build, cpus = spec.cpus, runtime = framework.runtime }
+  local suite = {
+    framework = spec.framework,
+    name = spec.name ~= nil and check.operation(spec.name) or "",
+    program = read_program(program, home, NONE, false),
+  }
+  read_settings(spec, suite)
+  table.insert(declared.suites, suite)
 end
 
 function functions.scenario(spec, home)
@@ -236,10 +291,7 @@ function functions.scenario(spec, home)
   }
   -- Set apart, since a table of more than eight keys takes twice the memory.
   scenario.skip = spec.skip ~= nil and read_skip(spec.skip, values) or nil
-  scenario.iterations = quantity_text(spec.iterations, "iterations")
-  scenario.threshold = quantity_text(spec.threshold, "threshold")
-  scenario.horizon = quantity_text(spec.horizon, "horizon")
-  scenario.schedule = quantity_text(spec.schedule, "schedule")
+  read_settings(spec, scenario)
   declared.scenarios[#declared.scenarios + 1] = scenario
 end
 

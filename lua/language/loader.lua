@@ -38,9 +38,11 @@ end
 ---`scenario = { ... }` is valid Lua, and declares nothing.
 ---@param globals table
 local function refuse_assigned_declarations(globals)
-  for _, name in ipairs { "worker", "command", "scenario", "extend" } do
+  for _, name in ipairs { "worker", "command", "scenario", "extend", "suite" } do
     local value = rawget(globals, name)
-    if type(value) == "table" and (rawget(value, "operations") or rawget(value, "operation")) then
+    -- A released file may keep a table of its own in a global named suite.
+    local marks = name == "suite" and { "framework" } or { "operations", "operation" }
+    if type(value) == "table" and (rawget(value, marks[1]) or rawget(value, marks[#marks])) then
       check.fail(('"%s = { ... }" sets a variable, and declares nothing'):format(name),
         'remove the "="')
     end

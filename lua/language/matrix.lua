@@ -35,6 +35,22 @@ local function each_placeholder(program, visit)
 end
 
 ---@param program language.Program
+local function write_program(program)
+  write("program", program.origin, program.is_command and 1 or 0, program.home.bundled and 1 or 0,
+    program.build or "", program.runtime, program.cpus, #program.run,
+    table.concat(program.run, "\0"))
+end
+
+---@param source language.Scenario|language.Suite
+---@param origin string
+---@param has_input boolean
+---@param parameters integer
+local function write_declaration(source, origin, has_input, parameters)
+  write("declaration", origin, has_input and "1" or "0", source.iterations or "",
+    source.threshold or "", source.horizon or "", source.schedule or "", parameters)
+end
+
+---@param program language.Program
 local function add_program(program)
   check.place = program.origin
   each_placeholder(program, function(name, after_dollar)
@@ -43,9 +59,7 @@ local function add_program(program)
         "a worker asks for its parameters and input; use command for a program that cannot")
     end
   end)
-  write("program", program.origin, program.is_command and 1 or 0, program.home.bundled and 1 or 0,
-    program.build or "", program.runtime, program.cpus, #program.run,
-    table.concat(program.run, "\0"))
+  write_program(program)
   for _, name in ipairs(program.operations) do
     if programs[name] then
       check.fail(('the operation "%s" is already declared at %s'):format(name,
@@ -219,8 +233,7 @@ local function add_scenario(scenario, expansion)
   if count > MOST_CASES then
     check.fail(("vary gives %.0f combinations, and the limit is %d"):format(count, MOST_CASES))
   end
-  write("declaration", scenario.origin, scenario.input and "1" or "0", scenario.iterations or "",
-    scenario.threshold or "", scenario.horizon or "", scenario.schedule or "", #expansion.names)
+  write_declaration(scenario, scenario.origin, scenario.input ~= nil, #expansion.names)
   vary_from(expansion, 1)
   for i, rule in ipairs(scenario.skip or NONE) do
     if not used[rule] then
@@ -258,6 +271,12 @@ return function(declared)
     if not used[extension] then
       refuse_extension(extension.pattern)
     end
+  end
+  -- Last, since a scenario is known by the number of its declaration.
+  for _, suite in ipairs(declared.suites) do
+    write_program(suite.program)
+    write_declaration(suite, suite.program.origin, false, 0)
+    write("suite", suite.framework, suite.name)
   end
   write("end")
   return host.written()

@@ -9,7 +9,7 @@
 ---@class hot_path.Program
 ---@field run (string|number)[] An argument list, never a shell. It starts in the project's root.
 ---@field build? string A line for sh, run in the project's root. Pass it $HOT_PATH_CFLAGS.
----@field runtime? "native"|"dotnet"|"node"|"jvm"|"python" Picks settings, warm-up and unwinding.
+---@field runtime? "native"|"dotnet"|"node"|"jvm"|"python"|"go" Picks settings and warm-up.
 ---@field cpus? "auto"|"all"|integer With "auto", a case that uses one CPU is pinned to it.
 
 ---@class (exact) hot_path.Worker: hot_path.Program
@@ -37,6 +37,24 @@
 ---@field scenario string A shell glob on scenarios' names.
 ---@field operations string[] Those to run on them too.
 ---@field [string] hot_path.UnknownKey
+
+---@class (exact) hot_path.Suite
+---@field framework "benchmarkdotnet"|"google-benchmark"|"pytest-benchmark"|"go"
+---@field project? string For benchmarkdotnet: the path of a .csproj or .fsproj file.
+---@field public package? string For go: a package's path, such as "./codec", or "./..." for all.
+---@field run? (string|number)[] For the other two: the arguments that run the benchmarks.
+---@field build? string A line for sh, run in the project's root. Pass it $HOT_PATH_CFLAGS.
+---@field name? string A prefix for its operations, in a project with several suites.
+---@field cpus? "auto"|"all"|integer With "auto", a case that uses one CPU is pinned to it.
+---@field iterations? integer|string The default when none is typed: 120000 or "120k".
+---@field threshold? string|0 The smallest change that matters, such as "2%".
+---@field horizon? integer|string How much of a process's life to time: 200000, "200k" or "2s".
+---@field schedule? "auto"|"turns"|"solo" Whether the two sides of a comparison take turns.
+---@field [string] hot_path.UnknownKey
+
+---Benchmarks that were written for another framework. Each becomes a case.
+---@param spec hot_path.Suite
+function suite(spec) end
 
 ---A program that runs operations for the runner.
 ---@param spec hot_path.Worker

@@ -39,7 +39,7 @@ def tool(*argv, **options):
 def copy_runner(folder):
     """With all that it looks for beside its executable."""
     for path in RUNNER.parent.iterdir():
-        if path.name in ("include", "bindings", "lua", "suite"):
+        if path.name in ("include", "bindings", "adapters", "lua", "suite"):
             shutil.copytree(path, folder / path.name)
         elif path == RUNNER or path.name.startswith("hot-path-"):
             shutil.copy(path, folder)

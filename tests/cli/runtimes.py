@@ -19,7 +19,7 @@ are_left_out = False
 
 @functools.cache
 def program(runtime):
-    """The path of the runtime's program (dotnet, node, javac or python3), or None."""
+    """The path of the runtime's program (dotnet, node, javac, python3 or go), or None."""
     found = subprocess.run([ROOT / "scripts/find-runtime.sh", runtime], capture_output=True,
                            text=True, env={**os.environ, "XDG_CACHE_HOME": str(CACHE)})
     return Path(found.stdout.rstrip("\n")) if found.returncode == 0 else None
@@ -63,13 +63,13 @@ def npm_package(name):
     return folder
 
 
-def forge_program(name):
-    """The path of a linter from conda-forge, which a test is skipped without."""
+def forge_program(name, package=None, group="lint"):
+    """The path of a program or a file from conda-forge, which a test is skipped without."""
     skip_if_left_out(name)
-    found = subprocess.run([ROOT / "scripts/forge.sh", name, name], capture_output=True,
+    found = subprocess.run([ROOT / "scripts/forge.sh", name, package or name], capture_output=True,
                            text=True, env={**os.environ, "XDG_CACHE_HOME": str(CACHE)})
     if found.returncode != 0:
-        give_up(f"{name} is missing; install it with: scripts/setup.sh lint")
+        give_up(f"{name} is missing; install it with: scripts/setup.sh {group}")
     return found.stdout.rstrip("\n")
 
 

@@ -13,7 +13,7 @@ import yaml
 from driver import ROOT, RUNNER, Artifacts, tool
 from runtimes import forge_program, needs
 
-LANGUAGES = ["c", "c++", "dotnet", "node", "jvm", "python"]
+LANGUAGES = ["c", "c++", "dotnet", "fsharp", "node", "jvm", "python"]
 # Keeps the SDK to this machine, whichever libraries that has.
 DOTNET = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
           "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
@@ -48,7 +48,7 @@ def run_next(project, printed):
 @pytest.mark.timing
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_printed_command_profiles_the_worker_and_a_commit_can_be_compared(project, language):
-    needs("native" if language in ("c", "c++") else language)
+    needs({"c": "native", "c++": "native", "fsharp": "dotnet"}.get(language, language))
     project.env = DOTNET
     project.write("nuget.config", NO_PACKAGES)
     git(project.root, "init", "-q")

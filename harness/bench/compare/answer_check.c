@@ -64,7 +64,9 @@ struct error *answer_check(struct case_comparison *compared, bool *differ)
 					    "from run to run.",
 					    side_names[side]);
 	compared->change->became_unsteady = answers[HEAD].is_unsteady && answers[BASE].digest;
-	if (answers[BASE].is_unsteady || answers[HEAD].is_unsteady)
+	// No framework has answers, so that is not worth saying of each case.
+	if (answers[BASE].is_unsteady || answers[HEAD].is_unsteady ||
+	    compared->case_pair.programs[HEAD].is_of_suite)
 		return NULL;
 	if (!answers[BASE].digest && !answers[HEAD].digest)
 		case_change_explain(compared->change,

@@ -120,7 +120,7 @@ static void check_footing(struct case_comparison *compared)
 	case_change_explain(
 		change,
 		"This command runs %s, which chooses its own iterations, so its figures "
-		"say nothing of the code. Fix its iterations, or write a worker.",
+		"say nothing of the code. Declare it as a `suite`, or fix its iterations.",
 		framework);
 }
 
@@ -137,6 +137,30 @@ static struct error *run_comparison(struct case_comparison *compared, bool *was_
 	if (answers_differ)
 		compared->change->verdict = VERDICT_CHANGED_RESULT;
 	return err;
+}
+
+static void note_failure(struct measurement *measurement, struct error *err)
+{
+	measurement->is_skipped = err->is_skip;
+	measurement->failure = build_cache_failure_text(err);
+}
+
+// Takes the error with which one side was skipped, and asks the other.
+static struct error *settle_skip(struct case_comparison *compared, struct error *skip)
+{
+	enum side side = compared->case_pair.pairing.at_fault, other = side_other(side);
+	note_failure(compared->change->sides[side], skip);
+	struct error *err = digest_try(compared->case_pair.launches[other]);
+	if (interrupt_signal())
+		return err;
+	if (err)
+		note_failure(compared->change->sides[other], err);
+	if (!case_change_settle_skip(compared->change)) {
+		compared->change->verdict = VERDICT_FAILED;
+		case_change_explain(compared->change, "%s: %s", side_names[HEAD],
+				    compared->change->sides[HEAD]->failure);
+	}
+	return NULL;
 }
 
 struct error *case_comparison_run(const struct comparer *comparer, const struct match *match,
@@ -163,6 +187,8 @@ struct error *case_comparison_run(const struct comparer *comparer, const struct 
 			   "BASE .");
 	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
 		return err;
+	if (err->is_skip)
+		return settle_skip(&compared, err);
 	const char *failure = build_cache_failure_text(err);
 	enum side side = compared.case_pair.pairing.at_fault;
 	if (was_rejected) {
@@ -195,6 +221,6 @@ struct error *case_comparison_try_added(const struct comparer *comparer, const s
 		err = digest_try(launch);
 	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
 		return err;
-	change->sides[HEAD]->failure = build_cache_failure_text(err);
+	note_failure(change->sides[HEAD], err);
 	return NULL;
 }

@@ -47,13 +47,17 @@ static struct error *check_accepted(const struct compare_request *request, const
 	return NULL;
 }
 
+static bool has_failed(const struct measurement *side)
+{
+	return side && side->failure && !side->is_skipped;
+}
+
 static void accept(const struct compare_request *request, const struct comparison *comparison,
 		   struct case_change *change)
 {
 	if (case_change_worst_verdict(change) == VERDICT_FAILED ||
-	    !comparison_case_code(comparison, change) ||
-	    (change->sides[BASE] && change->sides[BASE]->failure) ||
-	    (change->sides[HEAD] && change->sides[HEAD]->failure))
+	    !comparison_case_code(comparison, change) || has_failed(change->sides[BASE]) ||
+	    has_failed(change->sides[HEAD]))
 		return;
 	for (const char *const *pattern = request->accepted; *pattern; pattern++)
 		change->accepted |= case_matches(*pattern, change->operation, change->scenario);
@@ -144,6 +148,8 @@ static void add_stored_profiles(const struct comparison_side sides[SIDES], bool 
 // It is not run, but a saved HEAD may already know that it fails.
 static void mark_added(struct case_change *change)
 {
+	if (case_change_settle_skip(change))
+		return;
 	const char *failure = change->sides[HEAD]->failure;
 	change->verdict = failure ? VERDICT_FAILED : VERDICT_ADDED;
 	if (failure)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "bench/plan/git.h"
 #include "bench/plan/revision.h"
+#include "bench/worker/discovery.h"
 #include "report/text/progress.h"
 #include "store/bundle.h"
 
@@ -91,7 +92,8 @@ bool sides_is_pattern(const char *typed)
 	err = project_open(root, &project);
 	if (!err)
 		err = project_select(project, (const char *[]){ typed, NULL }, NULL, cases);
-	return !err;
+	// Only a build would tell whether a suite has such a case.
+	return !err || (project && project_suite(project, 0));
 }
 
 struct error *sides_open(const char *base, const char *head, struct comparison_side sides[SIDES])
@@ -108,6 +110,14 @@ struct error *sides_open(const char *base, const char *head, struct comparison_s
 	sides[HEAD].commit = git_current_commit(here);
 	sides[HEAD].root = root ? realpath(root, NULL) : NULL;
 	return project_open(root, &sides[HEAD].project);
+}
+
+struct error *sides_discover(struct comparison_side sides[SIDES], const char *const *patterns)
+{
+	for (const struct comparison_side *side = sides; side < sides + SIDES; side++)
+		if (side->project)
+			TRY(error_wrap(discovery_run(side->project, patterns), "%s", side->label));
+	return NULL;
 }
 
 void sides_cleanup(struct comparison_side (*sides)[SIDES])

@@ -22,4 +22,6 @@ bool sides_is_pattern(const char *typed);
 // Opens the sides as typed. With a NULL head, that is the project around the current folder; and
 // then a revision as base stands for its merge base with HEAD.
 struct error *sides_open(const char *base, const char *head, struct comparison_side sides[SIDES]);
+// Builds the suites that the patterns could match, and finds their cases.
+struct error *sides_discover(struct comparison_side sides[SIDES], const char *const *patterns);
 void sides_cleanup(struct comparison_side (*sides)[SIDES]);

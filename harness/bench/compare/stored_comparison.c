@@ -139,6 +139,8 @@ static void judge(const struct comparison *comparison, enum metric metric, size_
 void stored_comparison_run(const struct comparison *comparison, unsigned metrics, size_t cases,
 			   struct case_change *change)
 {
+	if (case_change_settle_skip(change))
+		return;
 	judge(comparison, comparison->metric, cases, change);
 	if (change->verdict == VERDICT_FAILED)
 		return;

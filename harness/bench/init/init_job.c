@@ -227,7 +227,7 @@ static void try_project(struct init *init, const struct starter *starter)
 	}
 }
 
-static struct error *add_all(struct init *init, const struct starter *starter)
+static struct error *add_all(struct init *init, const struct starter *starter, const char *suites)
 {
 	// A default of ours would change what the commands of an older project run.
 	bool is_new = !project_is_root(".");
@@ -236,18 +236,22 @@ static struct error *add_all(struct init *init, const struct starter *starter)
 		warn(init, "this folder is now a project of its own, inside the one at %s", outer);
 	if (starter)
 		TRY(add_worker(init, starter));
-	TRY(add_settings(init, is_new));
+	if (suites)
+		TRY(offer(init, "scenarios/suites.lua", suites,
+			  "how to build and run your benchmarks"));
+	TRY(add_settings(init, is_new && !suites));
 	TRY(add_ignore_rule(init));
 	TRY(add_editor_settings(init));
 	return add_workflow(init);
 }
 
-struct error *init_job_run(const struct starter *starter, struct init_outcome *outcome)
+struct error *init_job_run(const struct starter *starter, const char *suites,
+			   struct init_outcome *outcome)
 {
 	outcome->files = g_array_new(FALSE, FALSE, sizeof(struct init_file));
 	outcome->warnings = g_ptr_array_new_with_free_func(g_free);
 	SCOPED(init) struct init init = { .outcome = outcome };
-	TRY(error_wrap(add_all(&init, starter), "nothing was changed"));
+	TRY(error_wrap(add_all(&init, starter, suites), "nothing was changed"));
 	additions_keep(&init.additions);
 	warn_of_ignored(&init);
 	try_project(&init, starter);

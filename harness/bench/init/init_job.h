@@ -27,6 +27,8 @@ struct init_outcome {
 	bool has_case;	     // the project now declares the starter's operation on STARTER_SCENARIO
 };
 
-// With a NULL starter it adds no worker. After an error, the folder is as it was.
-struct error *init_job_run(const struct starter *starter, struct init_outcome *outcome);
+// It adds the starter's worker, and `suites` as a scenario file; either may be NULL. After an
+// error, the folder is as it was.
+struct error *init_job_run(const struct starter *starter, const char *suites,
+			   struct init_outcome *outcome);
 void init_outcome_cleanup(struct init_outcome *outcome); // Accepts a zeroed one.

@@ -1,14 +1,7 @@
 #include "bench/init/starter.h"
 
-#include "base/file.h"
-
 #include <stdbool.h>
 #include <string.h>
-#include <sys/stat.h>
-
-// A guess needs no more, and the folder may be someone's whole home.
-#define MOST_ENTRIES 20000
-#define OTHERS_FOLDERS "node_modules build dist target vendor third_party venv tools"
 
 static const struct starter starters[] = {
 	{ "c", "", "c-count-words", "c.lua", { "worker.c" }, "c" },
@@ -18,7 +11,13 @@ static const struct starter starters[] = {
 	  "dotnet-count-words",
 	  "dotnet.lua",
 	  { "HotPathWorker.cs", "HotPathWorker.csproj" },
-	  "cs fs csproj fsproj" },
+	  "cs csproj" },
+	{ "fsharp",
+	  "f# fs",
+	  "fsharp-count-words",
+	  "fsharp.lua",
+	  { "HotPathFSharp.fs", "HotPathFSharp.fsproj", "HotPathBinding.csproj" },
+	  "fs fsproj" },
 	{ "node",
 	  "nodejs js javascript",
 	  "node-count-words",
@@ -53,43 +52,18 @@ struct error *starter_find(const char *language, const struct starter **out)
 		if (!strcmp(lower, (*out)->language) || is_among(lower, (*out)->nicknames))
 			return NULL;
 	return error_hint(error_new(FAULT_INPUT, "there is no starter for \"%s\"", language),
-			  "use c, c++, dotnet, node, jvm or python; a command { } in a scenario "
-			  "file measures a program in any language");
+			  "use c, c++, dotnet, fsharp, node, jvm or python; a command { } in a "
+			  "scenario file measures a program in any language");
 }
 
-static void count_source(const char *name, unsigned *counts)
-{
-	const char *dot = strrchr(name, '.');
-	for (size_t i = 0; dot && i < G_N_ELEMENTS(starters); i++)
-		counts[i] += is_among(dot + 1, starters[i].endings);
-}
-
-// Breadth first, so that the limit cuts off only what lies deepest.
-static void count_sources(unsigned *counts)
-{
-	g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-	g_ptr_array_add(folders, g_strdup("."));
-	unsigned entries = 0;
-	for (guint next = 0; next < folders->len && entries < MOST_ENTRIES; next++) {
-		g_autoptr(GPtrArray) names = folder_list(folders->pdata[next]);
-		for (guint i = 0; i < names->len && entries++ < MOST_ENTRIES; i++) {
-			const char *name = names->pdata[i];
-			g_autofree char *path = g_build_filename(folders->pdata[next], name, NULL);
-			struct stat status;
-			if (name[0] == '.' || lstat(path, &status))
-				continue;
-			if (!S_ISDIR(status.st_mode))
-				count_source(name, counts);
-			else if (!is_among(name, OTHERS_FOLDERS))
-				g_ptr_array_add(folders, g_steal_pointer(&path));
-		}
-	}
-}
-
-const struct starter *starter_guess(unsigned *files)
+const struct starter *starter_guess(const GPtrArray *paths, unsigned *files)
 {
 	unsigned counts[G_N_ELEMENTS(starters)] = { 0 };
-	count_sources(counts);
+	for (guint i = 0; i < paths->len; i++) {
+		const char *dot = strrchr(basename(paths->pdata[i]), '.');
+		for (size_t j = 0; dot && j < G_N_ELEMENTS(starters); j++)
+			counts[j] += is_among(dot + 1, starters[j].endings);
+	}
 	size_t best = 0;
 	for (size_t i = 1; i < G_N_ELEMENTS(starters); i++)
 		if (counts[i] > counts[best])

@@ -12,7 +12,7 @@ struct starter {
 	const char *nicknames;	// others that it accepts, separated by spaces
 	const char *operation;	// the one that its worker has
 	const char *cases;	// its scenario file, in scenarios/
-	const char *sources[3]; // its worker's files, in scenarios/; ends with NULL
+	const char *sources[4]; // its worker's files, in scenarios/; ends with NULL
 	const char *endings;	// of the names of a project's own source files
 };
 
@@ -21,9 +21,9 @@ const struct starter *starter_at(size_t index);
 
 struct error *starter_find(const char *language, const struct starter **out);
 
-// The one for the language with the most source files under the current folder. `files` gets how
-// many were seen; with none, it is C.
-const struct starter *starter_guess(unsigned *files);
+// The one for the language with the most source files among the paths. `files` gets how many there
+// were; with none, it is C.
+const struct starter *starter_guess(const GPtrArray *paths, unsigned *files);
 
 // The text of a file in harness/bench/init/templates.
 const char *starter_template(const char *name);

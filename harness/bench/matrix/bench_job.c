@@ -126,15 +126,15 @@ static struct error *take_turns(struct job *job, const struct bench_case *const 
 			      outcome);
 }
 
-static struct error *set_against_reference(struct job *job, struct entry *entry)
+static struct error *set_against_reference(struct job *job, struct entry *entry,
+					   const char *operation)
 {
 	const struct bench_request *request = job->request;
 	struct measurement *measurement = entry->measurement;
 	const struct bench_case *reference;
 	SCOPED(error)
-	struct error *lacks_scenario =
-		project_find_case(request->project, request->relative_to, measurement->scenario,
-				  request->overrides, &reference);
+	struct error *lacks_scenario = project_find_case(
+		request->project, operation, measurement->scenario, request->overrides, &reference);
 	if (lacks_scenario)
 		return NULL;
 	measurement->relative_to = text_intern(reference->operation);
@@ -145,7 +145,13 @@ static struct error *set_against_reference(struct job *job, struct entry *entry)
 
 	const struct bench_case *cases[SIDES] = { reference, entry->launch->bench_case };
 	struct paired_run_outcome outcome;
-	TRY(error_wrap(take_turns(job, cases, &outcome), "in turns with %s", reference->operation));
+	struct error *err = take_turns(job, cases, &outcome);
+	if (err && err->is_skip) {
+		measurement->relative_to = NULL;
+		error_free(err);
+		return NULL;
+	}
+	TRY(error_wrap(err, "in turns with %s", reference->operation));
 	struct interval change = outcome.change;
 	measurement->ratio = (struct interval){ 1 + change.value, 1 + change.low, 1 + change.high };
 	return NULL;
@@ -185,7 +191,8 @@ static struct error *measure_the_rest(struct job *job, struct entry *entry)
 	measurement->result_digest = answer.digest;
 
 	TRY(count(job->request, entry));
-	return job->request->relative_to ? set_against_reference(job, entry) : NULL;
+	const char *reference = job->request->relative_to ?: entry->launch->bench_case->baseline;
+	return reference ? set_against_reference(job, entry, reference) : NULL;
 }
 
 // A mistake in a scenario file, or Ctrl-C, ends the job. Anything else fails one case.
@@ -200,6 +207,7 @@ static struct error *note_failure(struct entry *entry, struct error *err)
 		g_array_set_size(entry->measurement->process_ns_per_op, 0);
 		g_array_set_size(entry->measurement->counters, 0);
 	}
+	entry->measurement->is_skipped = err->is_skip;
 	entry->measurement->failure = build_cache_failure_text(err);
 	return NULL;
 }

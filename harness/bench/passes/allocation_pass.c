@@ -25,17 +25,17 @@ static const char *const bypass_reasons[BYPASS_COUNT] = {
 };
 
 struct allocated {
-	uint64_t calls, bytes;
+	uint64_t calls, bytes, iterations;
 };
 
 static struct error *count_batch(struct worker *worker, const struct shared_counts *counts,
 				 uint64_t iterations, struct allocated *allocated)
 {
-	struct allocated before = { counts->calls, counts->bytes };
+	struct allocated before = { .calls = counts->calls, .bytes = counts->bytes };
 	struct batch batch;
 	TRY(worker_run(worker, iterations, NULL, &batch));
-	*allocated =
-		(struct allocated){ counts->calls - before.calls, counts->bytes - before.bytes };
+	*allocated = (struct allocated){ counts->calls - before.calls, counts->bytes - before.bytes,
+					 batch.iterations };
 	return NULL;
 }
 
@@ -124,7 +124,8 @@ static struct error *ask_runtime(const struct launch *launch, uint64_t iteration
 	struct batch batch;
 	TRY(worker_run(worker, iterations, NULL, &batch));
 	TRY(worker_finish(worker));
-	measurement->bytes_per_op = batch.allocated_bytes / (double)iterations;
+	measurement->bytes_per_op = batch.allocated_bytes / (double)batch.iterations;
+	measurement->allocations_per_op = batch.allocations / (double)batch.iterations;
 	return NULL;
 }
 
@@ -134,8 +135,10 @@ struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 	measurement->allocations_per_op = measurement->bytes_per_op = NAN;
 	*why_not = NULL;
 	const struct program *program = launch->bench_case->program;
-	if (runtime_warms_slowly(program))
+	if (runtime_of(program) != RUNTIME_NATIVE && !program->is_command)
 		TRY(ask_runtime(launch, iterations, measurement));
+	if (!isnan(measurement->allocations_per_op))
+		return NULL;
 	if (program->runtime != RUNTIME_NATIVE || !isnan(measurement->bytes_per_op)) {
 		g_autofree char *reason = g_strdup_printf(
 			"the %s runtime has a heap of its own, and gives %s",
@@ -152,8 +155,9 @@ struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 	struct error *err = count_in(folder, launch, iterations, &allocated, why_not);
 	guardian_remove_path(folder);
 	if (!err && !*why_not) {
-		measurement->allocations_per_op = (double)allocated.calls / (double)iterations;
-		measurement->bytes_per_op = (double)allocated.bytes / (double)iterations;
+		measurement->allocations_per_op =
+			(double)allocated.calls / (double)allocated.iterations;
+		measurement->bytes_per_op = (double)allocated.bytes / (double)allocated.iterations;
 	}
 	return err;
 }

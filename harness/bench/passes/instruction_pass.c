@@ -121,10 +121,11 @@ static struct error *start_without_core(const struct launch *launch, struct work
 }
 
 static struct error *count_loop(const struct launch *launch, struct callgrind *callgrind,
-				uint64_t iterations, double *instructions)
+				uint64_t iterations, double *per_op)
 {
 	SCOPED(worker) struct worker *worker = NULL;
 	TRY(start_without_core(launch, &worker));
+	iterations = worker_batch_size(worker, iterations);
 	double first, empty = 0, full = 0;
 	if (!launch->bench_case->program->is_command) {
 		// The first batches pay for binding symbols and filling pools. The empty one goes
@@ -140,7 +141,7 @@ static struct error *count_loop(const struct launch *launch, struct callgrind *c
 			error_new(FAULT_MEASURE, "the loop ran no more instructions than "
 						 "an empty batch"),
 			"keep its work with HP_KEEP, and let no thread run between batches");
-	*instructions = full - empty;
+	*per_op = (full - empty) / (double)iterations;
 	return NULL;
 }
 
@@ -152,10 +153,10 @@ static struct error *count_by(bool uses_pmu, const struct launch *launch, uint64
 	if (!uses_pmu)
 		TRY(callgrind_open(counted, &callgrind));
 	steady(counted);
-	double instructions = NAN;
-	struct error *err = count_loop(counted, callgrind, iterations, &instructions);
+	double per_op = NAN;
+	struct error *err = count_loop(counted, callgrind, iterations, &per_op);
 	TRY(callgrind ? callgrind_explain(err) : err);
-	measurement->instructions_per_op = instructions / (double)iterations;
+	measurement->instructions_per_op = per_op;
 	measurement->instructions_source = text_intern(callgrind ? "callgrind" : "pmu");
 	return NULL;
 }

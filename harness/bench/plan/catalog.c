@@ -6,12 +6,12 @@
 #include <string.h>
 
 // A record adds to the last one of the kind above it: an operation to a program, a case to a
-// scenario, a scenario to a declaration.
+// scenario, a scenario to a declaration. A suite takes the last program and declaration.
 struct reader {
 	struct catalog *catalog;
 	const char *at, *end;
 	const char *root, *bundled_root;
-	const struct program *program;
+	struct program *program;
 	struct bench_case next_case;
 };
 
@@ -66,7 +66,7 @@ static void read_program(struct reader *reader)
 	reader->program = program;
 }
 
-static void add_name(struct catalog *catalog, const char *name, struct operation *operation)
+void catalog_add_name(struct catalog *catalog, const char *name, struct operation *operation)
 {
 	g_hash_table_insert(catalog->operations, (char *)name, operation);
 	g_ptr_array_add(catalog->names, (char *)name);
@@ -76,7 +76,7 @@ static void read_operation(struct reader *reader)
 {
 	struct operation *operation = new_block(reader, 1, sizeof *operation);
 	*operation = (struct operation){ next_text(reader), reader->program };
-	add_name(reader->catalog, operation->name, operation);
+	catalog_add_name(reader->catalog, operation->name, operation);
 }
 
 static struct operation *next_operation(struct reader *reader)
@@ -87,7 +87,7 @@ static struct operation *next_operation(struct reader *reader)
 static void read_alias(struct reader *reader)
 {
 	const char *name = next_text(reader);
-	add_name(reader->catalog, name, next_operation(reader));
+	catalog_add_name(reader->catalog, name, next_operation(reader));
 }
 
 static struct error *read_declaration(struct reader *reader)
@@ -131,12 +131,27 @@ static void read_scenario(struct reader *reader)
 	}
 }
 
+void catalog_add_case(struct catalog *catalog, const struct bench_case *bench_case)
+{
+	g_hash_table_remove_all(catalog->by_name);
+	g_array_append_vals(catalog->cases, bench_case, 1);
+}
+
+static void read_suite(struct reader *reader)
+{
+	struct suite suite = { .program = reader->program, .settings = reader->next_case };
+	suite.framework = next_text(reader);
+	suite.name = next_text(reader);
+	reader->program->is_of_suite = true;
+	g_array_append_val(reader->catalog->suites, suite);
+}
+
 static void read_case(struct reader *reader)
 {
 	const struct operation *operation = next_operation(reader);
 	reader->next_case.operation = operation->name;
 	reader->next_case.program = operation->program;
-	g_array_append_val(reader->catalog->cases, reader->next_case);
+	catalog_add_case(reader->catalog, &reader->next_case);
 }
 
 static guint hash_name(const void *key)
@@ -155,6 +170,7 @@ struct error *catalog_read(struct catalog *catalog, GBytes *records, const char 
 			   const char *bundled_root)
 {
 	*catalog = (struct catalog){
+		.suites = g_array_new(FALSE, FALSE, sizeof(struct suite)),
 		.cases = g_array_new(FALSE, FALSE, sizeof(struct bench_case)),
 		.operations = g_hash_table_new(g_str_hash, g_str_equal),
 		.names = g_ptr_array_new(),
@@ -185,6 +201,8 @@ struct error *catalog_read(struct catalog *catalog, GBytes *records, const char 
 			read_operation(&reader);
 		else if (!strcmp(kind, "alias"))
 			read_alias(&reader);
+		else if (!strcmp(kind, "suite"))
+			read_suite(&reader);
 		else if (!strcmp(kind, "end"))
 			return NULL;
 		else
@@ -194,6 +212,7 @@ struct error *catalog_read(struct catalog *catalog, GBytes *records, const char 
 
 void catalog_clear(struct catalog *catalog)
 {
+	g_clear_pointer(&catalog->suites, g_array_unref);
 	g_clear_pointer(&catalog->cases, g_array_unref);
 	g_clear_pointer(&catalog->operations, g_hash_table_unref);
 	g_clear_pointer(&catalog->names, g_ptr_array_unref);

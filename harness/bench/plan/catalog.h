@@ -9,7 +9,16 @@ struct operation {
 	const struct program *program;
 };
 
+// A `suite` declaration.
+struct suite {
+	const char *framework;	       // the name of its adapter's folder
+	const char *name;	       // a prefix for its operations, or ""
+	const struct program *program; // `run` has the adapter's arguments
+	struct bench_case settings;    // those that its cases share
+};
+
 struct catalog {
+	GArray *suites;		// struct suite, whose cases are missing until they are listed
 	GArray *cases;		// struct bench_case, in declared order
 	GHashTable *operations; // from a name or an alias to its struct operation
 	GPtrArray *names;	// the keys of `operations`, in declared order
@@ -23,6 +32,10 @@ struct catalog {
 struct error *catalog_read(struct catalog *catalog, GBytes *records, const char *root,
 			   const char *bundled_root);
 void catalog_clear(struct catalog *catalog); // Accepts a zeroed one.
+
+// Both keep the pointers that they are given. A new case may move the others.
+void catalog_add_name(struct catalog *catalog, const char *name, struct operation *operation);
+void catalog_add_case(struct catalog *catalog, const struct bench_case *bench_case);
 
 static inline const struct bench_case *catalog_at(const struct catalog *catalog, guint index)
 {

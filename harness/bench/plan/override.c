@@ -100,6 +100,11 @@ struct error *override_apply(const char *const *overrides, GPtrArray *blocks,
 {
 	if (!overrides || !*overrides)
 		return NULL;
+	if ((*bench_case)->program->is_of_suite)
+		return error_hint(error_new(FAULT_INPUT,
+					    "the arguments of %s/%s are fixed in its source",
+					    (*bench_case)->operation, (*bench_case)->scenario),
+				  "add the value there, and pick its case by name or with --where");
 	struct bench_case *copy = g_memdup2(*bench_case, sizeof *copy);
 	struct param *params = g_memdup2(copy->params, copy->param_count * sizeof *params);
 	copy->params = params;

@@ -3,11 +3,12 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/trust.h"
+#include "bench/plan/bundled_suite.h"
 #include "bench/plan/catalog.h"
 #include "bench/plan/interpreter.h"
+#include "bench/plan/listing.h"
 #include "bench/plan/override.h"
 #include "bench/plan/selection.h"
-#include "bench/plan/suite.h"
 #include "config/source.h"
 
 #include <string.h>
@@ -109,7 +110,7 @@ static struct error *adopt_suite(struct project *project)
 	TRY(settings_load(project->suite, &bundled));
 	if (!project->settings.project.default_scenario)
 		project->settings.project.default_scenario = bundled.project.default_scenario;
-	return suite_cache_path(project->suite, &project->suite_copy);
+	return bundled_suite_cache_path(project->suite, &project->suite_copy);
 }
 
 struct error *project_open(const char *root, struct project **out)
@@ -157,6 +158,17 @@ struct settings *project_settings(struct project *project)
 	return &project->settings;
 }
 
+const struct suite *project_suite(const struct project *project, guint index)
+{
+	const GArray *suites = project->catalog.suites;
+	return index < suites->len ? &g_array_index(suites, struct suite, index) : NULL;
+}
+
+struct error *project_add_listed(struct project *project, const struct suite *suite)
+{
+	return error_wrap(listing_read(&project->catalog, suite), "%s", suite->program->origin);
+}
+
 const struct program *project_program(const struct project *project, const char *operation)
 {
 	const struct operation *found = g_hash_table_lookup(project->catalog.operations, operation);
@@ -167,7 +179,7 @@ struct error *project_prepare_root(struct project *project, const struct program
 {
 	if (g_strcmp0(program->root, project->suite_copy) != 0)
 		return NULL;
-	return suite_copy(project->suite, project->suite_copy);
+	return bundled_suite_copy(project->suite, project->suite_copy);
 }
 
 struct error *project_select(struct project *project, const char *const *patterns,

@@ -6,6 +6,7 @@
 #include "model/case.h"
 
 struct project;
+struct suite;
 
 // The nearest folder from `start` upward with a hot-path.ini or a scenarios/*.lua, as an absolute
 // path that the caller frees; NULL if there is none.
@@ -27,6 +28,11 @@ void project_close(struct project *project); // Accepts NULL.
 DEFINE_SCOPED(project, project_close)
 
 struct settings *project_settings(struct project *project);
+
+// Each `suite` declaration in turn; NULL past the last.
+const struct suite *project_suite(const struct project *project, guint index);
+// Adds the cases that the suite had when it was last built. No case may have been selected yet.
+struct error *project_add_listed(struct project *project, const struct suite *suite);
 
 // The `worker` or `command` that runs an operation (or what an alias stands for), or NULL.
 const struct program *project_program(const struct project *project, const char *operation);

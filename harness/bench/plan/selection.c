@@ -22,8 +22,14 @@ char *selection_list(const GPtrArray *names)
 	return g_string_free(list, FALSE);
 }
 
-static struct error *no_cases(void)
+static struct error *no_cases(const struct catalog *catalog)
 {
+	// Its suites were left unbuilt, since their names rule out what was typed.
+	if (catalog->suites->len)
+		return error_hint(error_new(FAULT_INPUT, "no case has that name"),
+				  "a suite's cases start with its name, such as \"%s.\"; see them "
+				  "with: profile-hot-path list",
+				  g_array_index(catalog->suites, struct suite, 0).name);
 	return error_hint(error_new(FAULT_INPUT, "the project declares no cases"),
 			  "declare a worker and a scenario in scenarios/*.lua");
 }
@@ -41,7 +47,7 @@ static bool has_scenario(const struct catalog *catalog, const char *pattern)
 static struct error *unmatched(const struct catalog *catalog, const char *pattern)
 {
 	if (!catalog->cases->len)
-		return no_cases();
+		return no_cases(catalog);
 	struct error *err = error_new(FAULT_INPUT, "no case matches \"%s\"", pattern);
 	if (has_scenario(catalog, pattern))
 		return error_hint(err, "a case is operation/scenario: did you mean \"*/%s\"?",
@@ -103,12 +109,14 @@ struct error *selection_match(const struct catalog *catalog, const char *const *
 static struct error *unknown_operation(const struct catalog *catalog, const char *typed)
 {
 	if (!catalog->names->len)
-		return no_cases();
+		return no_cases(catalog);
 	struct error *err = error_new(FAULT_INPUT, "unknown operation \"%s\"", typed);
 	const char *nearest = nearest_in(typed, catalog->names);
 	if (nearest)
 		return error_hint(err, "did you mean \"%s\"?", nearest);
 	g_autofree char *list = selection_list(catalog->names);
+	if (catalog->suites->len)
+		return error_hint(err, "the operations are: %s", list);
 	return error_hint(err, "declare it in scenarios/*.lua; the operations there are: %s", list);
 }
 

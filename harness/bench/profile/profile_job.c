@@ -144,6 +144,7 @@ static struct error *measure(struct job *job)
 	progress_show("Naming the samples");
 	cpus_avoid(NULL);
 	TRY(sample_pass_finish(pass, &job->profile, &measurement->sampling));
+	measurement->processed = worker_processed(worker);
 	measurement->peak_rss_bytes = worker_peak_rss_bytes(worker);
 	measurement->instructions_per_op = measurement_per_op(measurement, "instructions");
 

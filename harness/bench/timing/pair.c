@@ -87,6 +87,10 @@ struct turn_plan pairing_turns(const struct pairing *pairing, double turn_ns)
 		turn_ns = INFINITY;
 	else if (counts_runs(pairing, BASE) || counts_runs(pairing, HEAD))
 		turn_ns = 0;
+	for (enum side side = BASE; side < SIDES; side++)
+		if (pairing->solo[side].step > 1)
+			turn_ns = fmax(turn_ns,
+				       (double)pairing->solo[side].step * pairing->ns_per_op[side]);
 	uint64_t iterations[SIDES] = { pairing->solo[BASE].iterations,
 				       pairing->solo[HEAD].iterations };
 	return horizon_plan_turns(iterations, pairing->ns_per_op, turn_ns);

@@ -152,8 +152,9 @@ static bool must_leave_turns(const struct paired_run *run)
 static struct error *check_clocks(struct paired_run *run, struct pair *pair, struct gap_plan gaps,
 				  double log_ratio)
 {
+	struct turn_plan shortest = pairing_turns(run->pairing, 0);
 	if (pairing_is_of_commands(run->pairing) || run->clock_bias ||
-	    turns_round_ns(run->pairing, &(struct turn_plan){ { 1, 1 }, 1 }) > 2 * gaps.each_ns)
+	    turns_round_ns(run->pairing, &shortest) > 2 * gaps.each_ns)
 		return NULL;
 	TRY(turns_find_clock_bias(pair, gaps, expm1(log_ratio), usual_threshold(run),
 				  &run->clock_bias));
@@ -378,12 +379,15 @@ static void describe_side(const struct paired_run *run, enum side side, struct b
 		log_cpu += log(fmax(process->cpu_ns, 1) / (double)process->total.iterations) /
 			   long_pairs;
 		measurement_add_peak(measurement, process->peak_rss_bytes);
+		repeats_add(&measurement->repeats[METRIC_ALLOCATIONS],
+			    process->total.allocations / (double)process->total.iterations);
 		repeats_add(&measurement->repeats[METRIC_BYTES],
 			    process->total.allocated_bytes / (double)process->total.iterations);
 	}
 	measurement->ns_per_op = exp(log_time);
 	run->outcome->cpu_ns_per_op[side] = exp(log_cpu);
 	measurement->bytes_per_op = total->allocated_bytes / (double)total->iterations;
+	measurement->allocations_per_op = total->allocations / (double)total->iterations;
 	measurement->untimed_ns_per_op = total->untimed_ns / (double)total->iterations;
 	measurement->pause_cost_ns_per_op = total->pause_cost_ns / (double)total->iterations;
 	solo_run_describe(&run->pairing->solo[side], measurement);

@@ -41,6 +41,7 @@ void solo_run_describe(const struct solo_run *run, struct measurement *measureme
 	measurement->cpus = CPU_COUNT(&run->cpus);
 	measurement->horizon_iterations = (double)run->iterations;
 	measurement->horizon_was_cut = run->was_cut;
+	measurement->processed = run->processed;
 }
 
 void solo_run_reload_files(struct solo_run *run)
@@ -87,6 +88,7 @@ static struct error *start_first(struct solo_run *run, struct worker **worker)
 	TRY(cpus_declared(program, &declared));
 	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &declared }, worker));
 	run->setup_ns = (double)worker_setup_ns(*worker);
+	run->step = worker_batch_size(*worker, 1);
 	TRY(run->launch->runs_once ? warm_up_command(run, *worker)
 				   : warm_up(*worker, FIRST_WARM_UP_NS, &run->pace));
 	if (program->cpus != CPUS_AUTO || run->pace.is_parallel)
@@ -265,6 +267,7 @@ struct error *solo_run_process(struct solo_run *run, GArray *counters, struct pr
 						     batch_whole_ns(&times->total)
 					   : 1;
 	TRY(worker_finish(worker));
+	run->processed = worker_processed(worker);
 	times->peak_rss_bytes = worker_peak_rss_bytes(worker);
 	run->life_ns = (double)(clock_now_ns() - began_ns);
 	return NULL;

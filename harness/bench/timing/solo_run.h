@@ -12,7 +12,9 @@ struct solo_run {
 	cpu_set_t cpus;
 
 	uint64_t iterations; // the horizon, which every later process repeats
-	bool was_cut;	     // by the plan's `longest_ns`
+	uint64_t step;	     // the fewest iterations that it can run at a time
+	struct processed processed;
+	bool was_cut; // by the plan's `longest_ns`
 	struct pace pace;
 	double setup_ns, life_ns; // until its loop, and until its exit
 	double demand;		  // how many CPUs it used or waited for, on average

@@ -42,6 +42,7 @@ void batch_sum(struct batch *total, const struct batch *more)
 	total->waited_ns += more->waited_ns;
 	total->blocked += more->blocked;
 	total->allocated_bytes += more->allocated_bytes;
+	total->allocations += more->allocations;
 	total->collections += more->collections;
 	total->compiled += more->compiled > 0;
 	total->faults += more->faults;
@@ -60,6 +61,7 @@ void batch_add(const struct batch *batch, struct measurement *measurement)
 {
 	double earlier = fmax(measurement->iterations, 0), iterations = (double)batch->iterations;
 	add_to_mean(&measurement->bytes_per_op, earlier, batch->allocated_bytes, iterations);
+	add_to_mean(&measurement->allocations_per_op, earlier, batch->allocations, iterations);
 	add_to_mean(&measurement->collections_per_op, earlier, batch->collections, iterations);
 	add_to_mean(&measurement->untimed_ns_per_op, earlier, batch->untimed_ns, iterations);
 	add_to_mean(&measurement->pause_cost_ns_per_op, earlier, batch->pause_cost_ns, iterations);

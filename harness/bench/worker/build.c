@@ -37,7 +37,7 @@ static char *mark_of(const struct program *program)
 	return no_cache ? NULL : home_cache_path(name);
 }
 
-struct error *build_program(struct project *project, const struct program *program)
+struct error *build_run(struct project *project, const struct program *program)
 {
 	TRY(runtime_check(program));
 	TRY(project_prepare_root(project, program));
@@ -74,4 +74,9 @@ struct error *build_program(struct project *project, const struct program *progr
 		return err;
 	return error_hint(error_wrap(err, "%s: the build failed", program->origin),
 			  "it ran in %s: %s", program->root, program->build);
+}
+
+struct error *build_program(struct project *project, const struct program *program)
+{
+	return program->is_of_suite ? NULL : build_run(project, program);
 }

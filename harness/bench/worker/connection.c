@@ -209,6 +209,11 @@ static struct error *reported_failure(const struct connection *connection,
 				      const struct message *message)
 {
 	g_autofree char *text = secret_mask(g_utf8_make_valid(message->data, -1));
+	if (message->kind == MESSAGE_SKIP) {
+		struct error *skip = error_new(FAULT_MEASURE, "skipped: %s", text);
+		skip->is_skip = true;
+		return skip;
+	}
 	if (message->kind == MESSAGE_WRONG)
 		return failure(connection, "failed its check: %s", text);
 	if (connection->launch->bench_case->program->is_command &&
@@ -227,7 +232,8 @@ struct error *connection_expect(struct connection *connection, enum message_kind
 	TRY(receive(connection, pump, deadline_ns, message));
 	if (message->kind == kind)
 		return NULL;
-	if (message->kind == MESSAGE_FAIL || message->kind == MESSAGE_WRONG)
+	if (message->kind == MESSAGE_FAIL || message->kind == MESSAGE_WRONG ||
+	    message->kind == MESSAGE_SKIP)
 		return reported_failure(connection, message);
 	if (message->kind != MESSAGE_RESULT && message->kind != MESSAGE_TIMED)
 		return failure(connection, "said \"%s\" where the protocol has \"%s\"",

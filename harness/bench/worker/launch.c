@@ -67,6 +67,7 @@ struct launch *launch_new(const struct bench_case *bench_case, const struct inpu
 		.bench_case = bench_case,
 		.input = input,
 		.argv = g_strdupv((char **)program->run),
+		.runs_once = program->runs_once,
 		.settings = environment_for(program, STAGE_RUN),
 		.log_path = g_strdup(log_path),
 		.timeout_ns = timeout_ns,

@@ -20,7 +20,7 @@ struct launch {
 	const struct input *input; // or NULL
 	// The program's own, with a command's placeholders filled in but for {iterations}.
 	char **argv;
-	bool runs_once;	 // a command that takes {iterations}, so that a batch is one run
+	bool runs_once;	 // a batch is one run, as it is for a command that takes {iterations}
 	char **settings; // "NAME=value", on top of the runner's environment
 	char *log_path;	 // gets the stdout and stderr of each worker
 	uint64_t timeout_ns;

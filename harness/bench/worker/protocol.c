@@ -8,35 +8,18 @@
 static const char *const words[] = {
 	[MESSAGE_HELLO] = "hot-path", [MESSAGE_READY] = "ready", [MESSAGE_DONE] = "done",
 	[MESSAGE_RESULT] = "result",  [MESSAGE_END] = "end",	 [MESSAGE_FAIL] = "fail",
-	[MESSAGE_WRONG] = "wrong",    [MESSAGE_TIMED] = "timed",
+	[MESSAGE_WRONG] = "wrong",    [MESSAGE_TIMED] = "timed", [MESSAGE_SKIP] = "skip",
 };
 
-static const struct {
+// An optional figure of a message. A list of them ends with one that has no key.
+struct figure {
 	const char *key;
-	size_t offset;
-} batch_figures[] = {
-	{ "cpu", offsetof(struct batch, cpu_ns) },
-	{ "thread-cpu", offsetof(struct batch, thread_cpu_ns) },
-	{ "waited", offsetof(struct batch, waited_ns) },
-	{ "blocked", offsetof(struct batch, blocked) },
-	{ "peak-rss", offsetof(struct batch, peak_rss_bytes) },
-	{ "allocated", offsetof(struct batch, allocated_bytes) },
-	{ "collections", offsetof(struct batch, collections) },
-	{ "compiled", offsetof(struct batch, compiled) },
-	{ "faults", offsetof(struct batch, faults) },
-	{ "switches", offsetof(struct batch, switches) },
-	{ "pauses", offsetof(struct batch, pauses) },
-	{ "untimed", offsetof(struct batch, untimed_ns) },
+	double *value;
 };
 
 const char *protocol_word(enum message_kind kind)
 {
 	return words[kind];
-}
-
-static double *figure_of(struct batch *batch, size_t index)
-{
-	return (double *)((char *)batch + batch_figures[index].offset);
 }
 
 static bool parse_whole(const char *text, uint64_t *value)
@@ -53,21 +36,55 @@ static bool parse_figure(const char *text, double *figure)
 	return true;
 }
 
-static bool parse_batch(char *rest, struct batch *batch)
+// Those that are left out are NAN. Keys that are not known here are for later runners.
+static bool parse_figures(char *rest, const struct figure *figures)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(batch_figures); i++)
-		*figure_of(batch, i) = NAN;
-	batch->pauses = batch->untimed_ns = 0;
-	if (!parse_figure(strsep(&rest, " "), &batch->elapsed_ns))
-		return false;
-	// Keys that are not known here are for later runners.
+	for (const struct figure *figure = figures; figure->key; figure++)
+		*figure->value = NAN;
 	for (char *value; (value = strsep(&rest, " "));) {
 		const char *key = strsep(&value, "=");
-		for (size_t i = 0; i < G_N_ELEMENTS(batch_figures); i++)
-			if (!strcmp(key, batch_figures[i].key) &&
-			    !parse_figure(value, figure_of(batch, i)))
+		for (const struct figure *figure = figures; figure->key; figure++)
+			if (!strcmp(key, figure->key) && !parse_figure(value, figure->value))
 				return false;
 	}
+	return true;
+}
+
+static bool parse_batch(char *rest, struct batch *batch)
+{
+	const struct figure figures[] = {
+		{ "cpu", &batch->cpu_ns },
+		{ "thread-cpu", &batch->thread_cpu_ns },
+		{ "waited", &batch->waited_ns },
+		{ "blocked", &batch->blocked },
+		{ "peak-rss", &batch->peak_rss_bytes },
+		{ "allocated", &batch->allocated_bytes },
+		{ "allocations", &batch->allocations },
+		{ "collections", &batch->collections },
+		{ "compiled", &batch->compiled },
+		{ "faults", &batch->faults },
+		{ "switches", &batch->switches },
+		{ "pauses", &batch->pauses },
+		{ "untimed", &batch->untimed_ns },
+		{ 0 },
+	};
+	if (!parse_figure(strsep(&rest, " "), &batch->elapsed_ns) || !parse_figures(rest, figures))
+		return false;
+	batch->pauses = fmax(batch->pauses, 0);
+	batch->untimed_ns = fmax(batch->untimed_ns, 0);
+	return true;
+}
+
+static bool parse_processed(char *rest, struct processed *processed)
+{
+	double bytes, items, iterations;
+	const struct figure figures[] = {
+		{ "bytes", &bytes }, { "items", &items }, { "iterations", &iterations }, { 0 }
+	};
+	if (!parse_figures(rest, figures))
+		return false;
+	*processed = iterations > 0 ? (struct processed){ bytes / iterations, items / iterations }
+				    : PROCESSED_UNKNOWN;
 	return true;
 }
 
@@ -108,6 +125,10 @@ static bool parse_rest(char *rest, struct message *message)
 	switch (message->kind) {
 	case MESSAGE_DONE:
 		return parse_batch(rest, &message->batch);
+	case MESSAGE_READY:
+		return parse_figures(rest, (struct figure[]){ { "step", &message->step }, { 0 } });
+	case MESSAGE_END:
+		return parse_processed(rest, &message->processed);
 	case MESSAGE_TIMED:
 		return parse_whole(strsep(&rest, " "), &message->stretch.from_ns) &&
 		       parse_whole(rest, &message->stretch.to_ns);

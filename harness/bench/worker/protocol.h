@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/case.h"
+#include "model/measurement.h"
 
 #define PROTOCOL_VERSION 1
 #define PROTOCOL_LONGEST_LINE (1 << 16)
@@ -17,6 +17,7 @@ struct batch {
 	double blocked;		// how often it slept
 	double peak_rss_bytes;	// of the programs that a launcher ran
 	double allocated_bytes; // on a runtime's own heap
+	double allocations;	// likewise
 	double collections;
 	double compiled;	 // above 0 if new code has arrived since the batch before
 	double faults, switches; // of all its threads, and of children that ended
@@ -41,13 +42,16 @@ enum message_kind {
 	MESSAGE_FAIL,
 	MESSAGE_WRONG,
 	MESSAGE_TIMED,
+	MESSAGE_SKIP,
 };
 
 struct message {
 	enum message_kind kind;
-	struct batch batch;	// MESSAGE_DONE, less `iterations`
-	struct stretch stretch; // MESSAGE_TIMED
-	const char *data;	// the text of a failure, or a part of the result; in the line
+	struct batch batch;	    // MESSAGE_DONE, less `iterations`
+	struct stretch stretch;	    // MESSAGE_TIMED
+	double step;		    // MESSAGE_READY: every batch must be a multiple of it
+	struct processed processed; // MESSAGE_END
+	const char *data;	    // the text of a failure, or a part of the result; in the line
 	size_t size;
 };
 

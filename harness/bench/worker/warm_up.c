@@ -73,7 +73,8 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 		if (!target.is_launcher)
 			TRY(check_not_deleted(&batch));
 		// A slow first iteration, or a stall, must not end it on a batch that is too small.
-		bool is_sized = batch_whole_ns(&batch) >= batch_ns / 2 || target.is_launcher;
+		bool is_sized = batch_whole_ns(&batch) >= batch_ns / 2 || target.is_launcher ||
+				worker_launch(worker)->runs_once;
 		if (is_sized && clock_now_ns() - start_ns >= least_ns)
 			break;
 		if (!worker_launch(worker)->runs_once)

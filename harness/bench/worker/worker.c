@@ -21,7 +21,8 @@ struct worker {
 	int build_lock;	 // held until it is ready
 	GArray *helpers; // of pid_t; NULL unless they were looked for
 	uint64_t maps_size;
-	uint64_t began_ns, setup_ns;
+	uint64_t began_ns, setup_ns, step;
+	struct processed processed;
 	double last_ns_per_op;
 	double peak_rss_bytes;
 	struct pause_cost pause_cost;
@@ -69,7 +70,7 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 	struct message message;
 	worker->connection.phase = "before it greeted the runner";
 	struct error *err = expect(worker, MESSAGE_HELLO, NULL, 0, &message);
-	if (err && !err->hint && !interrupt_signal())
+	if (err && !err->hint && !interrupt_signal() && !launch->bench_case->program->is_of_suite)
 		error_hint(err, "a worker starts with HP_MAIN() or its binding's main; declare any "
 				"other program as a `command`");
 	TRY(err);
@@ -88,6 +89,7 @@ struct error *worker_await_ready(struct worker *worker)
 	struct message message;
 	TRY(expect(worker, MESSAGE_READY, NULL, 0, &message));
 	fd_cleanup(&worker->build_lock);
+	worker->step = (uint64_t)fmax(message.step, 1);
 	worker->setup_ns = clock_now_ns() - worker->began_ns;
 	worker->connection.phase = "in the measured loop";
 	return NULL;
@@ -212,6 +214,7 @@ static struct error *leave_out_pauses(struct worker *worker, const struct pump *
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch)
 {
+	iterations = worker_batch_size(worker, iterations);
 	// A command is started afresh in every batch.
 	const struct program *program = worker->launch->bench_case->program;
 	SCOPED(fd) int lock = -1;
@@ -250,6 +253,7 @@ struct error *worker_finish(struct worker *worker)
 	TRY(send_order(worker, "stop\n"));
 	struct message message;
 	TRY(expect(worker, MESSAGE_END, NULL, 0, &message));
+	worker->processed = message.processed;
 	return connection_await_exit(&worker->connection);
 }
 
@@ -292,6 +296,16 @@ const struct launch *worker_launch(const struct worker *worker)
 uint64_t worker_setup_ns(const struct worker *worker)
 {
 	return worker->setup_ns;
+}
+
+uint64_t worker_batch_size(const struct worker *worker, uint64_t wanted)
+{
+	return wanted ? MAX((wanted + worker->step / 2) / worker->step, 1) * worker->step : 0;
+}
+
+struct processed worker_processed(const struct worker *worker)
+{
+	return worker->processed;
 }
 
 double worker_peak_rss_bytes(const struct worker *worker)

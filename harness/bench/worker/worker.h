@@ -30,7 +30,8 @@ void worker_find_helpers(struct worker *worker);
 // Runs one batch, which may be empty. It counts as hung once it has taken the launch's timeout
 // plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
 // worker that leaves `compiled` out gets it from the growth of its perf map, and any worker that
-// leaves out its CPU time gets it from the kernel. The cost of pauses is taken out.
+// leaves out its CPU time gets it from the kernel. The cost of pauses is taken out. The iterations
+// are rounded by worker_batch_size.
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
@@ -58,6 +59,9 @@ DEFINE_SCOPED(worker, worker_close)
 struct probe_target worker_target(const struct worker *worker);
 const struct launch *worker_launch(const struct worker *worker);
 uint64_t worker_setup_ns(const struct worker *worker);
+// The nearest number of iterations that it can run, for a worker that runs several at a time.
+uint64_t worker_batch_size(const struct worker *worker, uint64_t wanted);
+struct processed worker_processed(const struct worker *worker); // Known once it has finished.
 // The peak of its memory up to the end of its loop, or NAN. Known once it has finished.
 double worker_peak_rss_bytes(const struct worker *worker);
 double worker_read_peak_rss_bytes(const struct worker *worker); // the peak so far

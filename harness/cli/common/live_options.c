@@ -25,7 +25,7 @@ static struct error *read_runtime(const char *typed, const char *const *argv, en
 		if (g_str_equal(typed, runtime_names[*runtime]))
 			return NULL;
 	return error_hint(error_new(FAULT_INPUT, "--runtime: there is no runtime \"%s\"", typed),
-			  "use native, dotnet, node, jvm or python");
+			  "use native, dotnet, node, jvm, python or go");
 }
 
 // .artifacts/profiling/<command>-<name>-<date>-<time>, interned.

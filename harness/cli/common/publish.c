@@ -244,9 +244,14 @@ static struct error *publish(const struct arguments *arguments, const struct pub
 
 static struct error *count_failures(const struct result *result)
 {
-	unsigned failed = 0;
-	for (guint i = 0; i < result->cases->len; i++)
-		failed += ((const struct measurement *)result->cases->pdata[i])->failure != NULL;
+	unsigned failed = 0, skipped = 0;
+	for (guint i = 0; i < result->cases->len; i++) {
+		const struct measurement *one = result->cases->pdata[i];
+		failed += one->failure && !one->is_skipped;
+		skipped += one->is_skipped;
+	}
+	if (skipped && skipped == result->cases->len)
+		return error_new(FAULT_MEASURE, ALL_SKIPPED);
 	if (!failed)
 		return NULL;
 	return error_new(FAULT_MEASURE, "%u of %u case%s could not be measured", failed,

@@ -174,6 +174,10 @@ static struct error *find_cases(const struct arguments *arguments, struct projec
 	g_setenv("HOT_PATH_PROJECT_LUA_TIMEOUT", LUA_TIMEOUT, TRUE);
 	g_autofree char *root = project_find_root(".");
 	TRY(project_open(root, project));
+	// A suite offers the cases that it had when it was last built.
+	const struct suite *suite;
+	for (guint i = 0; (suite = project_suite(*project, i)); i++)
+		error_free(project_add_listed(*project, suite));
 	if (arguments->command != &profile_command || arguments->operand_count < 2)
 		return project_select(*project, NULL, NULL, cases);
 	return project_select(*project, (const char *[]){ arguments->operands[0], NULL }, NULL,

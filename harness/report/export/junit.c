@@ -72,8 +72,9 @@ void junit_write_result(GString *out, const struct result *result)
 		const struct measurement *one = result->cases->pdata[i];
 		g_autofree char *time =
 			g_strdup_printf("%s an iteration", quantity_duration(one->ns_per_op).text);
+		enum outcome unmeasured = one->is_skipped ? OUTCOME_SKIPPED : OUTCOME_ERROR;
 		add_test(&suite, one->operation, one->scenario,
-			 one->failure ? OUTCOME_ERROR : OUTCOME_PASSED,
+			 one->failure ? unmeasured : OUTCOME_PASSED,
 			 one->failure ? one->failure : time);
 	}
 	write_suite(out, "bench", &suite);
@@ -86,7 +87,8 @@ static enum outcome outcome_of(const struct comparison *comparison,
 	if (code)
 		return code == FAULT_CHANGED ? OUTCOME_FAILURE : OUTCOME_ERROR;
 	bool is_unjudged = change->verdict == VERDICT_INCONCLUSIVE ||
-			   change->verdict == VERDICT_ADDED || change->verdict == VERDICT_REMOVED;
+			   change->verdict == VERDICT_ADDED || change->verdict == VERDICT_REMOVED ||
+			   change->verdict == VERDICT_SKIPPED;
 	return is_unjudged ? OUTCOME_SKIPPED : OUTCOME_PASSED;
 }
 

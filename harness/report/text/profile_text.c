@@ -8,6 +8,7 @@
 #include "report/text/profile_tables.h"
 #include "report/text/stat_text.h"
 #include "report/text/width.h"
+#include "runtime/runtime.h"
 
 #include <math.h>
 
@@ -50,6 +51,13 @@ static void write_time(GString *out, const struct measurement *measurement)
 					  measurement->pause_cost_ns_per_op)
 				.text,
 			quantity_duration(measurement->pause_cost_ns_per_op).text);
+	double per_second = 1e9 / measurement->ns_per_op;
+	if (!isnan(measurement->processed.bytes))
+		write_field(out, "rate", "%s a second",
+			    quantity_size(measurement->processed.bytes * per_second).text);
+	if (!isnan(measurement->processed.items))
+		write_field(out, "rate", "%s items a second",
+			    quantity_number(measurement->processed.items * per_second).text);
 	if (grade_loop_looks_empty(measurement))
 		write_field(out, "warning", GRADE_EMPTY_LOOP);
 	double off_cpu = grade_off_cpu_share(measurement);
@@ -62,7 +70,7 @@ static void write_time(GString *out, const struct measurement *measurement)
 
 static void write_runtime(GString *out, const struct measurement *measurement)
 {
-	if (measurement->runtime != RUNTIME_NATIVE && !measurement->is_command &&
+	if (runtime_specs[measurement->runtime]->quiet_ns && !measurement->is_command &&
 	    !isnan(measurement->warm_up_ns))
 		write_field(out, "warm-up", "%s, not counted, %s",
 			    quantity_duration(measurement->warm_up_ns).text,
@@ -71,6 +79,9 @@ static void write_runtime(GString *out, const struct measurement *measurement)
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (!isnan(measurement->bytes_per_op))
 		g_string_printf(text, "%s bytes", quantity_number(measurement->bytes_per_op).text);
+	if (!isnan(measurement->allocations_per_op))
+		g_string_append_printf(text, "%s%s allocations", text->len ? " in " : "",
+				       quantity_number(measurement->allocations_per_op).text);
 	if (!isnan(measurement->collections_per_op))
 		g_string_append_printf(text, "%s%s collections", text->len ? " and " : "",
 				       quantity_number(measurement->collections_per_op).text);

@@ -7,16 +7,16 @@
 #include <string.h>
 
 static const struct sheet_column columns[] = {
-	{ "time", TABLE_RIGHT },     { "95%", TABLE_RIGHT },	{ "input/s", TABLE_RIGHT },
-	{ "allocs", TABLE_RIGHT },   { "bytes", TABLE_RIGHT },	{ "GCs", TABLE_RIGHT },
-	{ "peak RSS", TABLE_RIGHT }, { "instr.", TABLE_RIGHT }, { "horizon", TABLE_RIGHT },
-	{ "ratio", TABLE_LEFT },
+	{ "time", TABLE_RIGHT },    { "95%", TABLE_RIGHT },	{ "input/s", TABLE_RIGHT },
+	{ "bytes/s", TABLE_RIGHT }, { "items/s", TABLE_RIGHT }, { "allocs", TABLE_RIGHT },
+	{ "bytes", TABLE_RIGHT },   { "GCs", TABLE_RIGHT },	{ "peak RSS", TABLE_RIGHT },
+	{ "instr.", TABLE_RIGHT },  { "horizon", TABLE_RIGHT }, { "ratio", TABLE_LEFT },
 };
 
-static void add_ratio(struct sheet *sheet, const struct measurement *one, const char *reference)
+static void add_ratio(struct sheet *sheet, const struct measurement *one)
 {
 	struct interval_text ratio = interval_text_ratio(one->ratio);
-	if (!g_strcmp0(one->operation, reference) && !one->failure)
+	if (!g_strcmp0(one->operation, one->relative_to) && !one->failure)
 		sheet_cell(sheet, "reference");
 	else if (!strcmp(ratio.bounds.text, "-"))
 		sheet_cell(sheet, "%s", ratio.value.text);
@@ -24,21 +24,27 @@ static void add_ratio(struct sheet *sheet, const struct measurement *one, const 
 		sheet_cell(sheet, "%s %s", ratio.value.text, ratio.bounds.text);
 }
 
-static void add_row(struct sheet *sheet, const struct measurement *one, const char *reference)
+static void add_row(struct sheet *sheet, const struct measurement *one)
 {
 	struct interval time = { one->ns_per_op, one->ns_per_op_low, one->ns_per_op_high };
 	double per_second = one->input_bytes > 0 ? one->input_bytes / time.value * 1e9 : NAN;
-	sheet_row(sheet, one->operation, one->scenario)->stands_out = one->failure;
-	sheet_cell(sheet, "%s", one->failure ? "failed" : quantity_duration(time.value).text);
+	sheet_row(sheet, one->operation, one->scenario)->stands_out =
+		one->failure && !one->is_skipped;
+	if (one->failure)
+		sheet_cell(sheet, "%s", one->is_skipped ? "skipped" : "failed");
+	else
+		sheet_cell(sheet, "%s", quantity_duration(time.value).text);
 	sheet_cell(sheet, "%s", interval_text_margin(time).text);
 	sheet_cell(sheet, "%s", quantity_size(per_second).text);
+	sheet_cell(sheet, "%s", quantity_size(one->processed.bytes / time.value * 1e9).text);
+	sheet_cell(sheet, "%s", quantity_number(one->processed.items / time.value * 1e9).text);
 	sheet_cell(sheet, "%s", quantity_number(one->allocations_per_op).text);
 	sheet_cell(sheet, "%s", quantity_number(one->bytes_per_op).text);
 	sheet_cell(sheet, "%s", quantity_number(one->collections_per_op).text);
 	sheet_cell(sheet, "%s", quantity_size(one->peak_rss_bytes).text);
 	sheet_cell(sheet, "%s", quantity_number(one->instructions_per_op).text);
 	sheet_cell(sheet, "%s", quantity_count(one->horizon_iterations).text);
-	add_ratio(sheet, one, reference);
+	add_ratio(sheet, one);
 }
 
 static void write_heading(struct sheet *sheet, const struct result *result, const char *reference)
@@ -68,17 +74,23 @@ struct sheet *result_sheet(const struct result *result)
 {
 	const GPtrArray *cases = result->cases;
 	const char *reference = NULL;
-	for (guint i = 0; i < cases->len && !reference; i++)
-		reference = ((const struct measurement *)cases->pdata[i])->relative_to;
+	for (guint i = 0; i < cases->len; i++) {
+		const char *own = ((const struct measurement *)cases->pdata[i])->relative_to;
+		if (own)
+			reference = !reference || g_str_equal(own, reference)
+					    ? own
+					    : "its class's baseline";
+	}
 
 	struct sheet *sheet = sheet_new();
 	write_heading(sheet, result, reference);
 	sheet_grid(sheet, "case", columns, G_N_ELEMENTS(columns));
-	unsigned failed = 0;
+	unsigned failed = 0, skipped = 0;
 	for (guint i = 0; i < cases->len; i++) {
 		const struct measurement *one = cases->pdata[i];
-		add_row(sheet, one, reference);
-		failed += one->failure != NULL;
+		add_row(sheet, one);
+		failed += one->failure && !one->is_skipped;
+		skipped += one->is_skipped;
 		if (one->failure)
 			sheet_note(sheet, one->operation, one->scenario, one->failure);
 		else if (one->is_unsteady)
@@ -106,6 +118,8 @@ struct sheet *result_sheet(const struct result *result)
 	g_string_printf(sheet->closing, "%u case%s", cases->len, cases->len == 1 ? "" : "s");
 	if (failed)
 		g_string_append_printf(sheet->closing, ", %u failed", failed);
+	if (skipped)
+		g_string_append_printf(sheet->closing, ", %u skipped", skipped);
 	g_string_append_c(sheet->closing, '.');
 	return sheet;
 }

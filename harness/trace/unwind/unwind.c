@@ -96,6 +96,25 @@ static void continue_from(const uint64_t *by_pointer, size_t length, struct mach
 		push(chain, by_pointer[at++]);
 }
 
+// Go's tables give nonsense where its runtime has switched stacks. If ours did not reach the
+// kernel's last frame, the kernel's chain replaces it, but for a caller that a leaf with no frame
+// hides.
+static void cross_stacks(const uint64_t *by_pointer, size_t length, size_t leaf,
+			 struct chain *chain)
+{
+	if (length < 2 || chain->length <= leaf)
+		return;
+	for (size_t i = leaf; i < chain->length; i++)
+		if (chain->addresses[i] == by_pointer[length - 1])
+			return;
+	bool hides_caller = chain->length > leaf + 2 &&
+			    chain->addresses[leaf + 2] == by_pointer[1] &&
+			    chain->addresses[leaf + 1] != by_pointer[1];
+	chain->length = leaf + 1 + hides_caller;
+	for (size_t i = 1; i < length; i++)
+		push(chain, by_pointer[i]);
+}
+
 void unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
 		   struct chain *room)
 {
@@ -107,10 +126,15 @@ void unwind_sample(struct machine *machine, enum unwinding unwinding, struct rec
 	while (user < sample->chain_length && sample->chain[user] != (uint64_t)PERF_CONTEXT_USER)
 		push(room, sample->chain[user++]);
 	push(room, PERF_CONTEXT_USER);
-	if (!walk(machine, record->pid, unwinding, first_frame(sample), room) &&
-	    user < sample->chain_length)
-		continue_from(sample->chain + user + 1, sample->chain_length - user - 1, machine,
-			      record->pid, room);
+	bool is_whole = walk(machine, record->pid, unwinding, first_frame(sample), room);
+	if (user < sample->chain_length) {
+		const uint64_t *by_pointer = sample->chain + user + 1;
+		size_t length = sample->chain_length - user - 1;
+		if (!is_whole)
+			continue_from(by_pointer, length, machine, record->pid, room);
+		if (unwinding == UNWINDING_GOROUTINES)
+			cross_stacks(by_pointer, length, user + 1, room);
+	}
 	sample->chain = room->addresses;
 	sample->chain_length = room->length;
 	sample->registers = NULL;

@@ -17,6 +17,7 @@ const VERDICTS = {
   faster: ["better", "▼"],
   inconclusive: ["muted", "?"],
   removed: ["muted", "−"],
+  skipped: ["muted", "·"],
   added: ["muted", "+"],
   same: ["muted", "="],
 };

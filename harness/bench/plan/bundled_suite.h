@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 // The copy's path, which depends on the content of every file in `suite`. Creates nothing.
-struct error *suite_cache_path(const char *suite, char **path);
+struct error *bundled_suite_cache_path(const char *suite, char **path);
 
 // Makes the copy unless it exists. It appears whole, even if several runners race.
-struct error *suite_copy(const char *suite, const char *path);
+struct error *bundled_suite_copy(const char *suite, const char *path);

@@ -1,4 +1,4 @@
-#include "bench/plan/suite.h"
+#include "bench/plan/bundled_suite.h"
 
 #include "base/atomic_file.h"
 #include "base/file.h"
@@ -25,7 +25,7 @@ static struct error *describe(const char *path, const char *label, GString *list
 	return NULL;
 }
 
-struct error *suite_cache_path(const char *suite, char **path)
+struct error *bundled_suite_cache_path(const char *suite, char **path)
 {
 	g_autoptr(GString) listing = g_string_new(NULL);
 	TRY(describe(suite, "", listing));
@@ -35,7 +35,7 @@ struct error *suite_cache_path(const char *suite, char **path)
 	return NULL;
 }
 
-struct error *suite_copy(const char *suite, const char *path)
+struct error *bundled_suite_copy(const char *suite, const char *path)
 {
 	TRY(home_make_cache());
 	if (g_file_test(path, G_FILE_TEST_IS_DIR))

@@ -1,0 +1,29 @@
+// The runtime calls this in the user's program, in place of its Main. So the benchmarks have their
+// own dependencies and runtime settings, and their project needs no change.
+using System;
+using System.IO;
+using HotPath;
+
+internal static class StartupHook
+{
+    public static void Initialize()
+    {
+        string hook = Take("DOTNET_STARTUP_HOOKS");
+        string listing = Take("HOT_PATH_LISTING"), wanted = Take("HOT_PATH_BENCHMARK");
+        // BenchmarkDotNet runs them beside the files that the build copied.
+        Directory.SetCurrentDirectory(AppContext.BaseDirectory);
+        if (listing != "")
+            Listing.Write(listing, hook);
+        else
+            Worker.Run(context => Benchmark.Run(context, Listing.Find(wanted)));
+        Environment.Exit(0);
+    }
+
+    // A program that a benchmark starts must not inherit these.
+    private static string Take(string variable)
+    {
+        string value = Environment.GetEnvironmentVariable(variable) ?? "";
+        Environment.SetEnvironmentVariable(variable, null);
+        return value;
+    }
+}

@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# The start of every discover.sh, which the runner calls in the project's root as
+#
+#   discover.sh FOLDER BUILD ARGUMENT...
+#
+# BUILD is the suite's own line for sh, or empty. The script leaves FOLDER/cases.json, which
+# docs/architecture.md describes.
+set -euo pipefail
+folder=$1 build=$2
+shift 2
+# shellcheck disable=SC2034 # The scripts use it.
+adapter=$(dirname "$0")
+
+mkdir -p "$folder"
+echo '*' >"$folder/.gitignore"
+
+# Gives up, with the cause and the remedy. The runner also quotes what was printed.
+fail() {
+	printf '%s\n%s\n' "$1" "$2" >"$folder/problem"
+	exit 1
+}
+
+run_build() {
+	sh -c "$build" || fail "the build failed" "it ran in $PWD: $(tr -s ' \n' ' ' <<<"$build")"
+}
+
+# Runs a command that writes the listing to $HOT_PATH_LISTING. Other runners never see half of it.
+list_with() {
+	rm -f "$folder/cases.new"
+	if ! HOT_PATH_LISTING=$PWD/$folder/cases.new HOT_PATH_PROBLEM=$PWD/$folder/problem "$@" ||
+		[[ ! -e $folder/cases.new ]]; then
+		[[ ! -e $folder/problem ]] || exit 1
+		fail "its benchmarks could not be listed" "check that the framework's own runner works"
+	fi
+	mv "$folder/cases.new" "$folder/cases.json"
+}
+
+rm -f "$folder/problem"

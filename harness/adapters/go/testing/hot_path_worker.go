@@ -1,0 +1,328 @@
+// This file joins package testing. It is the worker's side of the protocol (docs/workers.md), and
+// allocates nothing while batches run.
+
+package testing
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+	"unsafe"
+)
+
+const (
+	hotPathClockMonotonic = 1
+	hotPathClockProcess   = 2
+	hotPathClockThread    = 3
+	hotPathUsageOfThread  = 1
+	hotPathLongestMessage = 8000
+)
+
+// The figures of a batch, in the order of hotPathKeys. Those from hotPathThreadCPU on are one
+// thread's.
+const (
+	hotPathTime = iota
+	hotPathCPU
+	hotPathFaults
+	hotPathSwitches
+	hotPathAllocated
+	hotPathAllocations
+	hotPathCollections
+	hotPathThreadCPU
+	hotPathWaited
+	hotPathBlocked
+	hotPathFigures
+)
+
+var hotPathKeys = [hotPathFigures]string{"done ", " cpu=", " faults=", " switches=", " allocated=",
+	" allocations=", " collections=", " thread-cpu=", " waited=", " blocked="}
+
+type hotPathWorker struct {
+	from, to       int
+	buffer         [256]byte
+	unread, unsent []byte
+	memory         runtime.MemStats
+	epoch          time.Time
+	epochNs        int64
+	thread         int
+	schedstat      int
+	followsCPUs    bool
+
+	isRunning, isPaused, isTracing, isStopped, changedThread bool
+	start, total                                             [hotPathFigures]int64
+	pauses, pausedAt, untimed, longestPause                  int64
+}
+
+func hotPathConnect() *hotPathWorker {
+	w := &hotPathWorker{isPaused: true, followsCPUs: os.Getenv("GOMAXPROCS") == "", schedstat: -1}
+	if _, err := fmt.Sscanf(os.Getenv("HOT_PATH_PIPES"), "%d,%d", &w.from, &w.to); err != nil {
+		fmt.Fprintln(os.Stderr, "This is a worker: profile-hot-path runs it.")
+		os.Exit(1)
+	}
+	syscall.CloseOnExec(w.from)
+	syscall.CloseOnExec(w.to)
+	w.unsent = make([]byte, 0, 1<<16)
+	w.epochNs, w.epoch = hotPathClock(hotPathClockMonotonic), time.Now()
+	w.send("hot-path 1")
+	for order := byte(0); order != 'S'; {
+		order, _ = w.receive()
+	}
+	return w
+}
+
+// The calls are raw, so that the scheduler does not take the wait as a time to finish other work.
+func (w *hotPathWorker) transfer(call uintptr, fd int, data []byte) int {
+	for {
+		size, _, failure := syscall.RawSyscall(call, uintptr(fd), uintptr(unsafe.Pointer(&data[0])), uintptr(len(data)))
+		if failure == 0 && size > 0 {
+			return int(size)
+		}
+		if failure != syscall.EINTR {
+			syscall.Exit(1)
+		}
+	}
+}
+
+// Gives a line's first letter, or S for "start", and the number in it.
+func (w *hotPathWorker) receive() (order byte, count int) {
+	for length := 0; ; length++ {
+		if len(w.unread) == 0 {
+			w.unread = w.buffer[:w.transfer(syscall.SYS_READ, w.from, w.buffer[:])]
+		}
+		letter := w.unread[0]
+		w.unread = w.unread[1:]
+		switch {
+		case letter == '\n':
+			return order, count
+		case length == 0:
+			order = letter
+		case length == 2 && order == 's' && letter == 'a':
+			order = 'S'
+		case letter >= '0' && letter <= '9':
+			count = count*10 + int(letter-'0')
+		}
+	}
+}
+
+func (w *hotPathWorker) append(key string, figure int64) {
+	w.unsent = strconv.AppendInt(append(w.unsent, key...), figure, 10)
+}
+
+func (w *hotPathWorker) send(rest string) {
+	w.unsent = append(append(w.unsent, rest...), '\n')
+	for left := w.unsent; len(left) > 0; {
+		left = left[w.transfer(syscall.SYS_WRITE, w.to, left):]
+	}
+	w.unsent = w.unsent[:0]
+}
+
+func (w *hotPathWorker) quit(word, message string) {
+	if message = strings.TrimSpace(message); len(message) > hotPathLongestMessage {
+		message = message[:hotPathLongestMessage]
+	}
+	w.send(word + " " + strings.NewReplacer("%", "%25", "\n", "%0A", "\x00", " ").Replace(message))
+	syscall.Exit(1)
+}
+
+func (w *hotPathWorker) begin() {
+	w.send("ready")
+}
+
+func (w *hotPathWorker) end(bytesEach int64) {
+	w.append("end iterations=", 1)
+	if bytesEach > 0 {
+		w.append(" bytes=", bytesEach)
+	}
+	w.send("")
+}
+
+// Ends a batch, if one is running, and waits for the next. Gives its size, or 0 for no more.
+func (w *hotPathWorker) next() int {
+	wasPaused := w.isPaused
+	for !w.isStopped {
+		if w.isRunning {
+			w.endBatch()
+		}
+		order, count := w.receive()
+		w.isStopped, w.isRunning, w.isTracing = order == 's', order != 's', order == 't'
+		if w.isStopped {
+			break
+		}
+		w.followCPUs()
+		w.isPaused = false
+		w.discard()
+		for ; order == 'p' && count > 0; count-- {
+			w.setPaused(true)
+			w.setPaused(false)
+		}
+		if count > 0 {
+			w.setPaused(wasPaused)
+			return count
+		}
+	}
+	w.isPaused = wasPaused
+	return 0
+}
+
+// The runner may have confined the process since it started.
+func (w *hotPathWorker) followCPUs() {
+	var mask [128]byte
+	size, _, failure := syscall.RawSyscall(syscall.SYS_SCHED_GETAFFINITY, 0, uintptr(len(mask)), uintptr(unsafe.Pointer(&mask)))
+	cpus := 0
+	for i := 0; failure == 0 && i < int(size); i++ {
+		for bits := mask[i]; bits != 0; bits &= bits - 1 {
+			cpus++
+		}
+	}
+	if w.followsCPUs && cpus == 1 && runtime.NumCPU() > 1 {
+		runtime.GOMAXPROCS(1)
+		w.followsCPUs = false
+	}
+}
+
+// Forgets the batch so far.
+func (w *hotPathWorker) discard() {
+	if !w.isRunning {
+		return
+	}
+	w.unsent = w.unsent[:0]
+	w.total = [hotPathFigures]int64{}
+	w.changedThread = false
+	w.pauses, w.untimed, w.longestPause = 0, 0, 0
+	if w.isPaused {
+		w.pausedAt = w.now()
+	} else {
+		w.startStretch()
+	}
+}
+
+func (w *hotPathWorker) setPaused(isPaused bool) {
+	changes := w.isRunning && isPaused != w.isPaused
+	w.isPaused = isPaused
+	if changes && isPaused {
+		w.pauses++
+		w.pausedAt = w.endStretch()
+	} else if changes {
+		w.startStretch()
+		pause := w.start[hotPathTime] - w.pausedAt
+		w.untimed += pause
+		if pause > w.longestPause {
+			w.longestPause = pause
+		}
+	}
+}
+
+func (w *hotPathWorker) endBatch() {
+	w.setPaused(false)
+	w.endStretch()
+	for i, figure := range w.total {
+		if i < hotPathThreadCPU || !w.changedThread && w.schedstat >= 0 {
+			w.append(hotPathKeys[i], figure)
+		}
+	}
+	// The runner sizes batches by this, and a run's own set-up does not grow with its size.
+	if hotPath.mode == "repeat" {
+		w.untimed -= w.longestPause
+	}
+	w.append(" pauses=", w.pauses)
+	w.append(" untimed=", w.untimed)
+	w.send("")
+}
+
+func (w *hotPathWorker) now() int64 {
+	return w.epochNs + int64(time.Since(w.epoch))
+}
+
+func hotPathClock(clock uintptr) int64 {
+	var now syscall.Timespec
+	syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, clock, uintptr(unsafe.Pointer(&now)), 0)
+	return now.Nano()
+}
+
+func (w *hotPathWorker) readHeap(into *[hotPathFigures]int64) {
+	runtime.ReadMemStats(&w.memory)
+	into[hotPathAllocated], into[hotPathAllocations] = int64(w.memory.TotalAlloc), int64(w.memory.Mallocs)
+	into[hotPathCollections] = int64(w.memory.NumGC)
+}
+
+func hotPathReadUsage(into *[hotPathFigures]int64) {
+	var thread, self, children syscall.Rusage
+	_ = syscall.Getrusage(hotPathUsageOfThread, &thread)
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &self)
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &children)
+	into[hotPathBlocked] = thread.Nvcsw
+	into[hotPathFaults] = self.Minflt + self.Majflt + children.Minflt + children.Majflt
+	into[hotPathSwitches] = self.Nvcsw + self.Nivcsw + children.Nvcsw + children.Nivcsw
+	into[hotPathCPU] = children.Utime.Nano() + children.Stime.Nano()
+}
+
+func hotPathReadCPU(into *[hotPathFigures]int64) {
+	into[hotPathThreadCPU] = hotPathClock(hotPathClockThread)
+	into[hotPathCPU] += hotPathClock(hotPathClockProcess)
+}
+
+// How long this thread has stood in the run queue.
+func (w *hotPathWorker) readWaited() (waited int64) {
+	var text [96]byte
+	syscall.RawSyscall6(syscall.SYS_PREAD64, uintptr(w.schedstat), uintptr(unsafe.Pointer(&text)), uintptr(len(text)), 0, 0, 0)
+	for _, digit := range text[bytes.IndexByte(text[:], ' ')+1:] {
+		if digit < '0' || digit > '9' {
+			break
+		}
+		waited = waited*10 + int64(digit-'0')
+	}
+	return waited
+}
+
+// A goroutine may move between threads. Locking it to one would slow its every hand-over.
+func (w *hotPathWorker) followThread() {
+	if thread := syscall.Gettid(); thread != w.thread {
+		syscall.Close(w.schedstat)
+		w.thread = thread
+		w.schedstat, _ = syscall.Open("/proc/thread-self/schedstat", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	}
+}
+
+// The CPU clocks are read outside the wait, so that no wait is reported that the time does not hold.
+func (w *hotPathWorker) startStretch() {
+	w.followThread()
+	w.readHeap(&w.start)
+	hotPathReadUsage(&w.start)
+	hotPathReadCPU(&w.start)
+	w.start[hotPathWaited] = w.readWaited()
+	w.start[hotPathTime] = w.now()
+}
+
+// Gives the time at which it ended.
+func (w *hotPathWorker) endStretch() int64 {
+	var end [hotPathFigures]int64
+	end[hotPathTime] = w.now()
+	end[hotPathWaited] = w.readWaited()
+	hotPathReadUsage(&end)
+	hotPathReadCPU(&end)
+	w.changedThread = w.changedThread || syscall.Gettid() != w.thread
+	w.readHeap(&end)
+	for i := range end {
+		w.total[i] += end[i] - w.start[i]
+	}
+	// The CPU clocks also hold the time of reading them, which many pauses would add up.
+	reading := end[hotPathThreadCPU] - w.start[hotPathThreadCPU] - (end[hotPathTime] - w.start[hotPathTime])
+	if w.pauses > 0 && reading > 0 && !w.changedThread {
+		w.total[hotPathThreadCPU] -= reading
+		if w.total[hotPathCPU] -= reading; w.total[hotPathCPU] < 0 {
+			w.total[hotPathCPU] = 0
+		}
+	}
+	// These wait for the batch's end, since ResetTimer may yet discard them.
+	if w.isTracing {
+		w.append("timed ", w.start[hotPathTime])
+		w.append(" ", end[hotPathTime])
+		w.unsent = append(w.unsent, '\n')
+	}
+	return end[hotPathTime]
+}

@@ -1,0 +1,79 @@
+#include "bench/worker/discovery.h"
+
+#include "base/file.h"
+#include "base/home.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "bench/plan/listing.h"
+#include "bench/worker/build.h"
+#include "report/text/progress.h"
+
+#include <string.h>
+
+#define MOST_PROBLEM_SIZE (1 << 20)
+
+// An adapter that gives up leaves the cause on one line of a file, and the remedy on the next.
+static struct error *explain(const struct suite *suite, const char *folder, struct error *failed)
+{
+	g_autofree char *path = g_build_filename(suite->program->root, folder, "problem", NULL);
+	g_autofree char *problem = NULL;
+	error_free(file_read_text(path, MOST_PROBLEM_SIZE, &problem));
+	unlink(path);
+	g_auto(GStrv) lines = g_strsplit(problem ? problem : "", "\n", 3);
+	if (g_strv_length(lines) < 2 || interrupt_signal())
+		return failed;
+	struct error *err = error_new(FAULT_MEASURE, "%s: %s%s", suite->program->origin, lines[0],
+				      strchrnul(failed->message, '\n'));
+	error_free(failed);
+	return error_hint(err, "%s", lines[1]);
+}
+
+static struct error *run_adapter(struct project *project, const struct suite *suite)
+{
+	g_autofree char *adapters = home_path("adapters");
+	g_autofree char *script = g_build_filename(adapters, suite->framework, "discover.sh", NULL);
+	g_autofree char *folder = listing_folder(suite);
+	const char *build = suite->program->build;
+	g_autofree char *head =
+		text_command_line((const char *[]){ script, folder, build ? build : "", NULL });
+	g_autofree char *words = text_command_line(suite->program->run);
+	g_autofree char *line = g_strjoin(" ", "exec", head, words, NULL);
+	struct program discoverer = *suite->program;
+	discoverer.build = line;
+	struct error *err = build_run(project, &discoverer);
+	return err ? explain(suite, folder, err) : NULL;
+}
+
+static bool could_match(const struct project *project, const struct suite *suite,
+			const char *pattern)
+{
+	g_autofree char *operation = g_strndup(pattern, strcspn(pattern, "/"));
+	const struct program *declared = project_program(project, operation);
+	if (declared && !declared->is_of_suite)
+		return false;
+	g_autofree char *prefix = g_strconcat(suite->name, *suite->name ? "." : "", NULL);
+	return !strncmp(pattern, prefix, MIN(strlen(prefix), strcspn(pattern, "*?[\\")));
+}
+
+static bool is_wanted(const struct project *project, const struct suite *suite,
+		      const char *const *patterns)
+{
+	bool is_any = !patterns || !*patterns;
+	for (; !is_any && *patterns; patterns++)
+		is_any = could_match(project, suite, *patterns);
+	return is_any;
+}
+
+struct error *discovery_run(struct project *project, const char *const *patterns)
+{
+	const struct suite *suite;
+	for (guint i = 0; (suite = project_suite(project, i)); i++) {
+		if (!is_wanted(project, suite, patterns))
+			continue;
+		progress_note("Building the %s suite of %s, to find its cases", suite->framework,
+			      suite->program->origin);
+		TRY(run_adapter(project, suite));
+		TRY(project_add_listed(project, suite));
+	}
+	return NULL;
+}

@@ -1,0 +1,150 @@
+// A suite with one of each feature. An iteration spins for a known time.
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.IO;
+using System.Linq;
+using System.Runtime.CompilerServices;
+using System.Threading.Tasks;
+using BenchmarkDotNet.Attributes;
+using BenchmarkDotNet.Jobs;
+using BenchmarkDotNet.Running;
+
+namespace Suite;
+
+public static class Program
+{
+    public static void Main(string[] args) => BenchmarkSwitcher.FromAssembly(typeof(Program).Assembly).Run(args);
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static long Work(long us) => Spin(us);
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static long Prepare(long us) => Spin(us) + 1;
+
+    public static void Note(string text) =>
+        File.AppendAllText(Path.Join(Environment.GetEnvironmentVariable("PWD"), "events"), text + "\n");
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private static long Spin(long us)
+    {
+        long until = Stopwatch.GetTimestamp() + us * Stopwatch.Frequency / 1_000_000;
+        while (Stopwatch.GetTimestamp() < until)
+            continue;
+        return us;
+    }
+}
+
+public class Plain
+{
+    private long pace;
+
+    [Params(100, 200)]
+    public long Us { get; set; }
+
+    [GlobalSetup]
+    public async Task SetUp()
+    {
+        await Task.Delay(20);
+        Program.Note("set-up");
+        pace = Us;
+    }
+
+    [GlobalCleanup]
+    public void CleanUp() => Program.Note("clean-up");
+
+    [Benchmark]
+    public byte[] Allocate()
+    {
+        Program.Work(pace);
+        return new byte[1000];
+    }
+}
+
+public class Ratio
+{
+    [Benchmark(Baseline = true)]
+    public long Once() => Program.Work(100);
+
+    [Benchmark]
+    public long Twice() => Program.Work(200);
+}
+
+public record Pace(int Us)
+{
+    public override string ToString() => "pace";
+}
+
+public class Given
+{
+    public static IEnumerable<Pace> Paces => new[] { new Pace(50), new Pace(150) };
+
+    public static IEnumerable<object[]> Texts => new[] { new object[] { new byte[40], 10 } };
+
+    [ParamsSource(nameof(Paces))]
+    public Pace Pace { get; set; } = new(0);
+
+    [Benchmark]
+    [ArgumentsSource(nameof(Texts))]
+    public ReadOnlySpan<byte> Span(ReadOnlySpan<byte> text, long more) => text[..(int)(Program.Work(Pace.Us + text.Length + more) % 40)];
+}
+
+public class Kinds
+{
+    private readonly Stack<int> inputs = new();
+
+    [Benchmark]
+    [Arguments(60, "forty letters, to make up a hundred us..")]
+    public void Arguments(long us, string text) => Program.Work(us + text.Length);
+
+    [Benchmark(OperationsPerInvoke = 7)]
+    public void Seven() => Program.Work(700);
+
+    [Benchmark]
+    public async Task<long> Later()
+    {
+        await Task.Yield();
+        return Program.Work(1000);
+    }
+
+    [Benchmark]
+    public async ValueTask<long> ValueLater()
+    {
+        await Task.Yield();
+        return Program.Work(1000);
+    }
+
+    [IterationSetup(Target = nameof(UsesUp))]
+    public void Fill() => inputs.Push((int)Program.Prepare(400) - 301);
+
+    [IterationCleanup(Target = nameof(UsesUp))]
+    public void CheckEmpty()
+    {
+        if (inputs.Count > 0)
+            throw new InvalidOperationException("set-up ran twice for one call");
+    }
+
+    [Benchmark]
+    public long UsesUp() => Program.Work(inputs.Pop());
+
+    [Benchmark]
+    public IEnumerable<long> Deferred() => Enumerable.Range(0, 100).Select(us => Program.Work(us));
+
+    [Benchmark]
+    public void Wrong() => throw new InvalidOperationException("the sum is wrong");
+}
+
+[SimpleJob(RuntimeMoniker.Net48)]
+[ShortRunJob]
+public class Jobs
+{
+    [Benchmark]
+    public long Work() => Program.Work(100);
+}
+
+[GenericTypeArguments(typeof(int))]
+public class Generic<T> where T : struct
+{
+    [Benchmark]
+    public long Work() => Program.Work(25 * Unsafe.SizeOf<T>());
+}

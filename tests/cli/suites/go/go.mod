@@ -1,0 +1,3 @@
+module example/suite
+
+go 1.19

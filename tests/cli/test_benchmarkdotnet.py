@@ -1,0 +1,58 @@
+"""suite { framework = "benchmarkdotnet" }, against the real package."""
+
+import pytest
+
+from frameworks import (assert_failed, assert_paces, assert_sets_up_once, assert_skipped, by_name,
+                        use_dotnet)
+
+pytestmark = pytest.mark.timing
+
+BRIEF = ("--budget", "0.03s")
+SPAN = "Given.Span/Pace=pace,text=Byte[40],more=10"
+PACES = {
+    "Plain.Allocate/Us=200": 200, f"{SPAN}#2": 200, "Kinds.Seven/default": 100,
+    "Kinds.Arguments/us=60,text=forty(...) us.. [40]": 100, "Kinds.UsesUp/default": 100,
+    "Jobs.Work/Job=ShortRun": 100, "Generic<Int32>.Work/default": 100, "Ratio.Twice/default": 200,
+}
+SKIPS = {"Kinds.Deferred/default": "may not have run yet",
+         "Jobs.Work/Job=.NET Framework 4.8": "its job asks for Runtime = .NET Framework 4.8"}
+
+
+def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project):
+    use_dotnet(project, "newest")
+    cases = by_name(project.json("bench", *PACES, *SKIPS, "Kinds.ValueLater", "Kinds.Wrong", *BRIEF,
+                                 code=2))
+    assert_paces(cases, PACES)
+    assert_skipped(cases, SKIPS)
+    assert_failed(cases, "Kinds.Wrong/default", "the sum is wrong")
+    assert cases["Kinds.ValueLater/default"]["ns_per_op"] > 500_000
+    assert cases["Kinds.Seven/default"]["iterations"] % 7 == 0
+    allocating, twice = cases["Plain.Allocate/Us=200"], cases["Ratio.Twice/default"]
+    assert allocating["params"] == {"Us": 200} and 1024 <= allocating["bytes_per_op"] < 1500
+    assert twice["relative_to"] == "Ratio.Once" and twice["ratio"] > 1.2
+
+
+def test_the_oldest_version_sets_up_once_and_only_the_calls_are_sampled(project):
+    use_dotnet(project, "oldest")
+    assert assert_sets_up_once(project, "Plain.Allocate/Us=100")[1] == 1
+    chosen = ["Kinds.UsesUp/default", f"{SPAN}#2"]
+    cases = by_name(project.json("bench", *chosen, *SKIPS, *BRIEF))
+    assert_paces(cases, {name: PACES[name] for name in chosen})
+    assert_skipped(cases, SKIPS)
+
+
+def test_init_declares_a_project_in_fsharp(project):
+    use_dotnet(project, "newest", "fsharp")
+    (project.root / "scenarios/suite.lua").unlink()
+    assert "Found benchmarks for benchmarkdotnet" in project.run("init").stdout
+    assert_paces(by_name(project.json("bench", *BRIEF)),
+                 {"Spins.Plain spin/Us=100": 100, "Spins.InTask/Us=100": 100})
+
+
+def test_a_project_that_does_not_build_or_exist_gets_one_error(project):
+    use_dotnet(project, "newest")
+    project.write("Broken.cs", "class Broken {")
+    message = project.error("list", code=2)
+    assert "the build failed" in message and "Broken.cs(1,15): error CS1513" in message
+    (project.root / "Benchmarks.csproj").unlink()
+    assert "there is no project file Benchmarks.csproj" in project.error("list", code=2)
