@@ -20,8 +20,14 @@ fail() {
 	exit 1
 }
 
+# Shows a command's output only if it fails, so that no later failure quotes it.
+quietly() {
+	"$@" >"$folder/output" 2>&1 || { cat "$folder/output" && false; }
+}
+
 run_build() {
-	sh -c "$build" || fail "the build failed" "it ran in $PWD: $(tr -s ' \n' ' ' <<<"$build")"
+	[[ -z $build ]] || quietly sh -c "$build" ||
+		fail "the build failed" "it ran in $PWD: $(tr -s ' \n' ' ' <<<"$build")"
 }
 
 # Runs a command that writes the listing to $HOT_PATH_LISTING. Other runners never see half of it.

@@ -108,12 +108,18 @@ def test_data_that_is_sized_by_max_iterations_is_never_overrun(project):
     ("int size = 2; while (state.KeepRunningBatch(size++)) {}", "", "skipped: the size that it"),
     ("for (auto _ : state) { state.PauseTiming(); state.ResumeTiming(); }", "->Threads(2)",
      "skipped: it pauses the timer on one of several threads"),
+    ("for (auto _ : state) {}", "", "skipped: the compiler deleted the measured loop"),
     (LOOP, "->Iterations(9)->Repetitions(2)", "skipped: it fixes both"),
 ])
 def test_a_loop_that_cannot_be_driven_gives_no_figure(project, body, options, message):
     small_suite(project, body, options, f"c++ -O1 bench.cpp -o bench {google_flags('newest')}")
     case, = project.json("bench", *BRIEF, code=2)["cases"]
     assert message in case["failure"] and case["ns_per_op"] is None
+
+
+def test_the_usual_main_does_not_start_the_program_again(project):
+    small_suite(project, build=f"c++ -O1 bench.cpp -o bench {google_flags('newest')}")
+    assert project.json("bench", *BRIEF)["cases"][0]["bytes_per_op"] == 36
 
 
 def test_a_program_that_the_build_did_not_compile_is_refused(project):

@@ -24,10 +24,8 @@ target=$({ grep -Fx "$runtimes" <<<"$targets" || echo "$targets"; } | tail -n 1)
 
 HotPathProject=$(realpath -s "$project") HotPathFolder=$PWD/$folder \
 	CustomAfterMicrosoftCommonTargets=$adapter/describe.targets \
-	dotnet build "$project" -c Release -f "$target" -v quiet -clp:ErrorsOnly >"$folder/build.log" || {
-	cat "$folder/build.log"
+	quietly dotnet build "$project" -c Release -f "$target" -v quiet -clp:ErrorsOnly ||
 	fail "the build failed" "it ran in $PWD: dotnet build $project -c Release -f $target"
-}
 {
 	read -r assembly
 	read -r version || true

@@ -38,8 +38,8 @@ function reason_to_skip(name) {
 		return "it gives its own times, with UseManualTime"
 	if (name ~ /\/iterations:[0-9]+\/repeats:/)
 		return "it fixes both Iterations and Repetitions, which leaves too few to measure"
-	if (counts[name] > 1)
-		return "another benchmark has the same name"
+	if (written[name]++)
+		return "an earlier benchmark has the same name"
 }
 
 function settings(name,    repeats, reason) {
@@ -73,7 +73,7 @@ BEGIN {
 	while ((getline line <(ARGV[1] "/other")) > 0)
 		other[line]
 	while ((getline line <(ARGV[1] "/names")) > 0)
-		if (line != "" && !(line in other) && !counts[line]++)
+		if (line != "" && !(line in other))
 			names[++total] = line
 
 	print "[" >listing

@@ -33,8 +33,10 @@ done
 
 : >"$folder/notes"
 export BENCHMARK_LIST_TESTS=true
-HOT_PATH_NOTES=$PWD/$folder/notes "$@" >"$folder/names" ||
+HOT_PATH_NOTES=$PWD/$folder/notes "$@" >"$folder/names" || {
+	cat "$folder/names"
 	fail "its benchmarks could not be listed" "check that run starts them, from $PWD"
+}
 grep -q patched "$folder/notes" ||
 	fail "$1 was not compiled against Google Benchmark by the suite's build" \
 		"give a build that compiles it with GCC or Clang, in a folder that no other build uses"

@@ -14,6 +14,7 @@
 #include <hot_path.h>
 #include <pthread.h>
 #include <string>
+#include <sys/personality.h>
 
 // One session, even if the benchmarks are spread over shared libraries.
 #pragma GCC visibility push(default)
@@ -101,6 +102,9 @@ inline void begin()
 		quit("skip", mode + 5);
 	s.repeats = !strcmp(mode, "repeat");
 	unsetenv("HOT_PATH_LOOP");
+	// Newer versions would start the program again to turn address randomisation off. It is
+	// what keeps one build from having the same lucky layout in every process.
+	personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 	atexit(finish);
 }
 

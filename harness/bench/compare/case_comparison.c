@@ -150,7 +150,11 @@ static struct error *settle_skip(struct case_comparison *compared, struct error 
 {
 	enum side side = compared->case_pair.pairing.at_fault, other = side_other(side);
 	note_failure(compared->change->sides[side], skip);
-	struct error *err = digest_try(compared->case_pair.launches[other]);
+	// Some reasons show only once the batches are long.
+	SCOPED(solo_run) struct solo_run alone = { .launch = compared->case_pair.launches[other] };
+	alone.plan = horizon_plan_of(alone.launch, time_comparison_goal(compared).horizon, 0);
+	struct process_times times;
+	struct error *err = solo_run_process(&alone, NULL, &times);
 	if (interrupt_signal())
 		return err;
 	if (err)

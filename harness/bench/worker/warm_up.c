@@ -13,6 +13,7 @@
 #define MOST_GROWTH 10
 #define LOOK_NS (20 * NS_PER_MS)
 #define MOST_LOOKS 4
+#define SET_UP_MARGIN 2
 // No machine goes round a loop this fast: it is under a tenth of a cycle.
 #define DELETED_NS_PER_OP 0.02
 #define DELETED_ITERATIONS 100000000
@@ -25,16 +26,20 @@ static uint64_t next_size(const struct batch *last, double duration_ns)
 	return MIN(wanted, last->iterations * MOST_GROWTH);
 }
 
-static struct error *check_not_deleted(const struct batch *batch)
+static struct error *check_not_deleted(const struct worker *worker, const struct batch *batch)
 {
 	if (batch->iterations < DELETED_ITERATIONS || batch_pace_ns(batch) >= DELETED_NS_PER_OP)
 		return NULL;
+	struct error *err = error_new(
+		FAULT_MEASURE, "the compiler deleted the measured loop: %s iterations took %s",
+		quantity_count((double)batch->iterations).text,
+		quantity_duration(batch->elapsed_ns).text);
+	// A suite may have such a benchmark on purpose, to show that something costs nothing.
+	err->is_skip = worker_launch(worker)->bench_case->program->is_of_suite;
+	if (err->is_skip)
+		return error_wrap(err, "skipped");
 	return error_hint(
-		error_new(FAULT_MEASURE,
-			  "the compiler deleted the measured loop: %s iterations took %s",
-			  quantity_count((double)batch->iterations).text,
-			  quantity_duration(batch->elapsed_ns).text),
-		"inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
+		err, "inside the loop, pass its input through HP_HIDE and its result to HP_KEEP");
 }
 
 static bool wanted_several_cpus(const struct batch *all, const struct batch *last,
@@ -71,7 +76,7 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 		TRY(worker_run(worker, size, NULL, &batch));
 		batch_sum(&all, &batch);
 		if (!target.is_launcher)
-			TRY(check_not_deleted(&batch));
+			TRY(check_not_deleted(worker, &batch));
 		// A slow first iteration, or a stall, must not end it on a batch that is too small.
 		bool is_sized = batch_whole_ns(&batch) >= batch_ns / 2 || target.is_launcher ||
 				worker_launch(worker)->runs_once;
@@ -145,10 +150,16 @@ struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pac
 struct error *warm_up_size_run(struct worker *worker, double duration_ns, uint64_t *iterations)
 {
 	struct batch batch;
+	double set_up_ns = NAN;
 	for (*iterations = 1; *iterations < QUANTITY_MOST_COUNT;) {
 		TRY(worker_run(worker, *iterations, NULL, &batch));
+		if (!worker_target(worker).is_launcher)
+			TRY(check_not_deleted(worker, &batch));
+		// Untimed work that a run of one has too does not grow with the iterations.
+		set_up_ns = isnan(set_up_ns) ? SET_UP_MARGIN * batch.untimed_ns : set_up_ns;
+		batch.untimed_ns = fmax(batch.untimed_ns - set_up_ns, 0);
 		*iterations = next_size(&batch, duration_ns);
-		if (batch.elapsed_ns >= duration_ns / 4)
+		if (batch_whole_ns(&batch) >= duration_ns / 4)
 			return NULL;
 	}
 	return error_hint(error_new(FAULT_MEASURE,

@@ -55,7 +55,7 @@ type hotPathWorker struct {
 
 	isRunning, isPaused, isTracing, isStopped, changedThread bool
 	start, total                                             [hotPathFigures]int64
-	pauses, pausedAt, untimed, longestPause                  int64
+	pauses, pausedAt, untimed                                int64
 }
 
 func hotPathConnect() *hotPathWorker {
@@ -193,7 +193,7 @@ func (w *hotPathWorker) discard() {
 	w.unsent = w.unsent[:0]
 	w.total = [hotPathFigures]int64{}
 	w.changedThread = false
-	w.pauses, w.untimed, w.longestPause = 0, 0, 0
+	w.pauses, w.untimed = 0, 0
 	if w.isPaused {
 		w.pausedAt = w.now()
 	} else {
@@ -209,11 +209,7 @@ func (w *hotPathWorker) setPaused(isPaused bool) {
 		w.pausedAt = w.endStretch()
 	} else if changes {
 		w.startStretch()
-		pause := w.start[hotPathTime] - w.pausedAt
-		w.untimed += pause
-		if pause > w.longestPause {
-			w.longestPause = pause
-		}
+		w.untimed += w.start[hotPathTime] - w.pausedAt
 	}
 }
 
@@ -224,10 +220,6 @@ func (w *hotPathWorker) endBatch() {
 		if i < hotPathThreadCPU || !w.changedThread && w.schedstat >= 0 {
 			w.append(hotPathKeys[i], figure)
 		}
-	}
-	// The runner sizes batches by this, and a run's own set-up does not grow with its size.
-	if hotPath.mode == "repeat" {
-		w.untimed -= w.longestPause
 	}
 	w.append(" pauses=", w.pauses)
 	w.append(" untimed=", w.untimed)
@@ -290,8 +282,8 @@ func (w *hotPathWorker) followThread() {
 
 // The CPU clocks are read outside the wait, so that no wait is reported that the time does not hold.
 func (w *hotPathWorker) startStretch() {
-	w.followThread()
 	w.readHeap(&w.start)
+	w.followThread()
 	hotPathReadUsage(&w.start)
 	hotPathReadCPU(&w.start)
 	w.start[hotPathWaited] = w.readWaited()
@@ -309,6 +301,8 @@ func (w *hotPathWorker) endStretch() int64 {
 	w.readHeap(&end)
 	for i := range end {
 		w.total[i] += end[i] - w.start[i]
+		// It moved while it was taking the readings.
+		w.changedThread = w.changedThread || end[i] < w.start[i]
 	}
 	// The CPU clocks also hold the time of reading them, which many pauses would add up.
 	reading := end[hotPathThreadCPU] - w.start[hotPathThreadCPU] - (end[hotPathTime] - w.start[hotPathTime])

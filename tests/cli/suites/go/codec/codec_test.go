@@ -86,6 +86,9 @@ func BenchmarkSizedByN(b *testing.B) {
 	prepare(5000)
 	b.ResetTimer()
 	for i := 0; i < b.N; i++ {
+		b.StopTimer()
+		prepare(400)
+		b.StartTimer()
 		work(100 + inputs[i])
 	}
 }
