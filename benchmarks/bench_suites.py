@@ -115,8 +115,8 @@ def gate_row(framework: Framework, base: Path, head: Path, is_slower: bool,
                         codes=(0, 3)))
         own.append(peers.verdict(framework.own_times(base), framework.own_times(head), THRESHOLD))
         last = runs[-1].json["cases"][0]
-        print(framework.name, last["verdict"], f"{last['change']:+.1%} in {runs[-1].seconds:.0f} s;",
-              "its own:", own[-1], file=sys.stderr)
+        print(f"{framework.name}: {last['verdict']}, {last['change']:+.1%} in",
+              f"{runs[-1].seconds:.0f} s; its own: {own[-1]}", file=sys.stderr)
     cases = [done.json["cases"][0] for done in runs]
     verdicts = [case["verdict"] for case in cases]
     named = sum(case["verdict"] == "slower" and "checksum" in culprit["function"].lower()

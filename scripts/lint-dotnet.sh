@@ -17,13 +17,25 @@ mkdir -p build/lint
 
 dotnet format whitespace --folder --verify-no-changes --include "$@"
 
+packages=${NUGET_PACKAGES:-$HOME/.nuget/packages}
+framework=("$packages"/benchmarkdotnet/0.15.8/lib/net8.0/*.dll
+	"$packages"/benchmarkdotnet.annotations/0.15.8/lib/netstandard2.0/*.dll)
+
 # CA1016 asks for the version attribute that a project file would supply.
 analyzers=$DOTNET_ROOT/sdk/$(dotnet --version)/Sdks/Microsoft.NET.Sdk/analyzers
 dirname "$@" | sort -u | grep -vx harness/bindings | while read -r folder; do
-	# A folder of the suite is one program; any other file is one by itself.
-	if [[ $folder != scenarios/* ]]; then printf '%s\n' "$folder"/*.cs; else echo "$folder"; fi
+	# A folder of the suite, or an adapter, is one program; any other file is one by itself.
+	case $folder in
+	scenarios/* | harness/adapters/*) echo "$folder" ;;
+	*) printf '%s\n' "$folder"/*.cs ;;
+	esac
 done | while read -r program; do
 	mapfile -t sources < <(find "$program" -maxdepth 1 -name '*.cs')
+	if grep -q '^using BenchmarkDotNet' "${sources[@]}"; then
+		# CA1822 asks for static methods, which a benchmark cannot be. CA1805 objects to
+		# the zero that a benchmark's driver replaces.
+		sources+=("${framework[@]/#/-reference:}" -target:library -nowarn:CA1822 -nowarn:CA1805)
+	fi
 	scenarios/json/dotnet/compile.sh build/lint/program.dll "${sources[@]}" -warnaserror -warn:9999 \
 		-nowarn:CA1016 -define:HOT_PATH_WORKER \
 		-analyzer:"$analyzers"/Microsoft.CodeAnalysis.{,CSharp.}NetAnalyzers.dll \

@@ -7,8 +7,9 @@ FORMATTED = $(C_FILES) $(call sources,*.h) $(call sources,*.cpp)
 TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profile-hot-path/tools
 TYPED_PYTHON = $(filter-out tests/%,$(call sources,*.py))
 
-.PHONY: lint lint-format lint-includes lint-tidy lint-scripts lint-dotnet lint-node lint-jvm format
-lint: lint-format lint-includes lint-scripts lint-dotnet lint-node lint-jvm lint-tidy
+.PHONY: lint lint-format lint-includes lint-tidy lint-scripts lint-dotnet lint-node lint-jvm lint-go \
+	format
+lint: lint-format lint-includes lint-scripts lint-dotnet lint-node lint-jvm lint-go lint-tidy
 
 format:
 	@clang-format -i $(FORMATTED)
@@ -42,11 +43,14 @@ lint-jvm:
 	javac -Xlint:all -Werror -d $(BUILD)/lint-jvm $(call sources,*.java)
 	checkstyle -c tests/checkstyle.xml $(call sources,*.java)
 
+lint-go:
+	scripts/lint-go.sh $(call sources,*.go)
+
 lint-includes:
 	@$(PYTHON) -B scripts/lint_includes.py
 
 lint-scripts:
-	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh
+	shellcheck --external-sources .ci/run $(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh
 	scripts/lint-action.sh
 	luacheck --quiet .
 	scripts/lint-lua.sh

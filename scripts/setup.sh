@@ -79,6 +79,7 @@ bench  python:json                    python3          python3
 forge_needs='
 lint   actionlint   actionlint
 lint   lua-language-server  lua-language-server
+lint   bin/go       go-nocgo=1.26
 frameworks bin/go                go-nocgo=1.26
 frameworks lib/libbenchmark.so   benchmark=1.9
 frameworks bin/pytest-benchmark  pytest-benchmark=5
@@ -226,8 +227,8 @@ for argument; do
 	fi
 done
 
-# The linters for C#, JavaScript, Java and Go need their runtimes.
-[[ $groups != *' lint '* ]] || runtimes+=(dotnet node jvm go)
+# The linters for C#, JavaScript and Java need their runtimes.
+[[ $groups != *' lint '* ]] || runtimes+=(dotnet node jvm)
 [[ $groups != *' frameworks '* ]] || runtimes+=(dotnet go)
 [[ $groups != *' browser '* ]] || runtimes+=(node)
 
@@ -269,5 +270,5 @@ for runtime in "${runtimes[@]}"; do
 	install_runtime "$runtime"
 done
 install_from_forge
-[[ $groups != *' frameworks '* ]] || install_from_nuget
+[[ $groups != *' lint '* && $groups != *' frameworks '* ]] || install_from_nuget
 [[ $groups != *' lint '* && $groups != *' browser '* ]] || install_from_npm

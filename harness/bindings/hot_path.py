@@ -188,8 +188,9 @@ class _Meter:
 class Context:
     """The running case. A parameter that is missing, or of another type, fails the run."""
 
-    def __init__(self, pipes: _Pipes) -> None:
+    def __init__(self, pipes: _Pipes, before_sampling: Callable[[], None] | None = None) -> None:
         self._pipes = pipes
+        self._before_sampling = before_sampling
         self._meter = _Meter(pipes)
         self._operation = ""
         self._params: dict[str, tuple[str, str]] = {}
@@ -285,9 +286,12 @@ class Context:
         self._meter.open()
         # What set-up printed must reach the log even if the loop crashes.
         _flush()
-        self._pipes.send("ready")
+        self._pipes.send("ready traces=1" if self._before_sampling else "ready")
         self._running = True
         while (order := self._pipes.receive())[0] in ("run", "trace", "pause"):
+            if self._before_sampling and order[0] == "trace":
+                self._before_sampling()
+                self._before_sampling = None
             batch = itertools.repeat(None, int(order[1]))
             self._meter.start_batch(order[0] == "trace")
             if order[0] == "pause":

@@ -62,6 +62,7 @@ local SCENARIO_KEYS =
 local EXTEND_KEYS = set_of "scenario operations"
 local SUITE_KEYS = "framework name build cpus iterations threshold horizon schedule "
 -- `key` says where its benchmarks are. An adapter gets that after the name of its `tool`.
+---@type table<string, { runtime: string, tool?: string, key: string, example: string }>
 local FRAMEWORKS = {
   benchmarkdotnet = { runtime = "dotnet", tool = "dotnet", key = "project",
     example = '"benchmarks/Benchmarks.csproj"' },
@@ -249,9 +250,11 @@ function functions.suite(spec, home)
   if type(spec) ~= "table" or spec.framework == nil then
     check.keys(spec, "suite", set_of(SUITE_KEYS .. "run project package"))
     check.fail("a suite needs a framework", check.suggest(nil, FRAMEWORKS))
+  elseif not FRAMEWORKS[spec.framework] then
+    check.fail("unknown framework " .. check.show(spec.framework),
+      check.suggest(spec.framework, FRAMEWORKS))
   end
-  local framework = FRAMEWORKS[spec.framework] or check.fail(
-    "unknown framework " .. check.show(spec.framework), check.suggest(spec.framework, FRAMEWORKS))
+  local framework = FRAMEWORKS[spec.framework]
   local what, key = ("a %s suite"):format(spec.framework), framework.key
   if spec[key] == nil then
     check.fail(("%s needs %s"):format(what, key), ("write %s = %s"):format(key, framework.example))

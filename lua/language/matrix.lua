@@ -36,7 +36,7 @@ end
 
 ---@param program language.Program
 local function write_program(program)
-  write("program", program.origin, program.is_command and 1 or 0, program.home.bundled and 1 or 0,
+  write(program.origin, program.is_command and 1 or 0, program.home.bundled and 1 or 0,
     program.build or "", program.runtime, program.cpus, #program.run,
     table.concat(program.run, "\0"))
 end
@@ -59,6 +59,7 @@ local function add_program(program)
         "a worker asks for its parameters and input; use command for a program that cannot")
     end
   end)
+  write("program")
   write_program(program)
   for _, name in ipairs(program.operations) do
     if programs[name] then
@@ -274,9 +275,9 @@ return function(declared)
   end
   -- Last, since a scenario is known by the number of its declaration.
   for _, suite in ipairs(declared.suites) do
-    write_program(suite.program)
     write_declaration(suite, suite.program.origin, false, 0)
     write("suite", suite.framework, suite.name)
+    write_program(suite.program)
   end
   write("end")
   return host.written()

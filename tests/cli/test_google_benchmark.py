@@ -112,7 +112,7 @@ def test_data_that_is_sized_by_max_iterations_is_never_overrun(project):
     (LOOP, "->Iterations(9)->Repetitions(2)", "skipped: it fixes both"),
 ])
 def test_a_loop_that_cannot_be_driven_gives_no_figure(project, body, options, message):
-    small_suite(project, body, options, f"c++ -O1 bench.cpp -o bench {google_flags('newest')}")
+    small_suite(project, body, options, f"c++ -O2 bench.cpp -o bench {google_flags('newest')}")
     case, = project.json("bench", *BRIEF, code=2)["cases"]
     assert message in case["failure"] and case["ns_per_op"] is None
 

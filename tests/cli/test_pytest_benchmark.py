@@ -48,7 +48,7 @@ def test_init_declares_a_project_whose_own_settings_would_stop_its_benchmarks(pr
     assert "pytest-benchmark" in project.run("init").stdout
     cases = by_name(project.json("bench", *BRIEF))
     assert list(cases) == ["tests.test_one.test_it/default", "tests.test_two.test_it/default"]
-    assert not (project.root / ".benchmarks").exists() or not list(project.root.glob(".benchmarks/*"))
+    assert not list(project.root.glob(".benchmarks/*"))
 
 
 @pytest.mark.parametrize("files, message", [

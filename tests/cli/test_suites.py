@@ -112,7 +112,8 @@ def test_a_skipped_case_fails_only_a_run_that_measured_nothing_or_is_strict(proj
     use_go(project, "oldest")
     both = ("BenchmarkSkipped", "BenchmarkPlain")
     printed = project.run("bench", *both, *BRIEF, "--save", "saved.json", "--junit", "j.xml").stdout
-    assert "2 cases, 1 skipped." in printed and 'skipped="1"' in (project.root / "j.xml").read_text()
+    assert "2 cases, 1 skipped." in printed
+    assert 'skipped="1"' in (project.root / "j.xml").read_text()
     for command in (("bench",), ("compare", ".", ".")):
         assert "every case was skipped" in project.error(*command, both[0], code=2)
     assert "skipped: " in project.error(both[0], code=2)

@@ -124,8 +124,8 @@ internal static class Listing
         return baselines.Count == 1 ? baselines[0].WorkloadMethod.Name : null;
     }
 
-    private static string[] Command(BenchmarkCase? one, string hook, string key) => new[] { "env" }
-        .Concat(one == null ? Array.Empty<string>() : Jobs.Variables(one.Job))
+    private static string[] Command(BenchmarkCase? one, string hook, string key) =>
+        (one == null ? Array.Empty<string>() : Jobs.Variables(one.Job)).Prepend("env")
         .Concat(new[] { $"DOTNET_STARTUP_HOOKS={hook}", $"HOT_PATH_BENCHMARK={key}", "dotnet", Program.Location })
         .ToArray();
 }

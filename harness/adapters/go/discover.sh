@@ -18,8 +18,9 @@ else
 fi
 
 # A go.mod may ask for another toolchain than the one on the PATH.
-root=$(cd "$place" && go env GOROOT) && version=$(cd "$place" && go env GOVERSION) ||
+version=$(cd "$place" && go env GOVERSION) ||
 	fail "Go does not run here" "check that this works in $place: go version"
+root=$(cd "$place" && go env GOROOT)
 [[ $version =~ ^go1\.(19|2[0-6])([^0-9]|$) ]] ||
 	fail "this version of Go is unknown: $version" "use 1.19 to 1.26"
 # Go refuses to overlay files in its module cache, where a toolchain that it fetched is.

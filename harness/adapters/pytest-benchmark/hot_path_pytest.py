@@ -11,6 +11,7 @@ import gc
 import json
 import math
 import os
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -77,12 +78,18 @@ def write_listing(items: list[Any]) -> None:
     Path(LISTING).write_text(json.dumps(cases))
 
 
+def name_functions() -> None:
+    """CPython 3.12 does that by a detour in every call, so it is left off while they are timed."""
+    with contextlib.suppress(AttributeError, ValueError):
+        getattr(sys, "activate_stack_trampoline")("perf")
+
+
 class Worker:
     """Runs the fixture's function in the runner's batches."""
 
     def __init__(self) -> None:
         self.pipes = hot_path._connect()
-        self.context = hot_path.Context(self.pipes)
+        self.context = hot_path.Context(self.pipes, before_sampling=name_functions)
         self.loop = self.context.loop()
         self.pause = contextlib.ExitStack()
         self.was_called = False

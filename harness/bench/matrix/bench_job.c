@@ -19,6 +19,7 @@
 #define FEWEST_PROCESSES 3
 #define MANAGED_PROCESSES 5 // each takes a second or so to warm
 #define USUAL_BUDGET_NS 2e9
+#define BASELINE_BUDGET_NS 8e9 // for a ratio that nobody typed
 // The cases of a block take turns, a process at a time, so that a slow spell of the machine
 // widens every interval and does not shift a few.
 #define CASES_IN_A_BLOCK 16
@@ -117,9 +118,10 @@ static struct error *take_turns(struct job *job, const struct bench_case *const 
 		TRY(case_pair_launch(&case_pair, side, job->builds, project, project));
 	SCOPED(measurement) struct measurement *base = measurement_new(NULL);
 	SCOPED(measurement) struct measurement *head = measurement_new(NULL);
+	uint64_t usual_ns = job->request->relative_to ? 0 : BASELINE_BUDGET_NS;
 	struct paired_run_goal goal = { .threshold = NAN,
 					.cases = 1,
-					.budget_ns = job->settings->bench.budget_ns,
+					.budget_ns = job->settings->bench.budget_ns ?: usual_ns,
 					.horizon = horizon_of(job),
 					.schedule = cases[HEAD]->schedule };
 	return paired_run_run(&case_pair.pairing, &goal, (struct measurement *[]){ base, head },

@@ -6,7 +6,7 @@
 #include <string.h>
 
 // A record adds to the last one of the kind above it: an operation to a program, a case to a
-// scenario, a scenario to a declaration. A suite takes the last program and declaration.
+// scenario, a scenario to a declaration. A suite takes the last declaration.
 struct reader {
 	struct catalog *catalog;
 	const char *at, *end;
@@ -139,10 +139,12 @@ void catalog_add_case(struct catalog *catalog, const struct bench_case *bench_ca
 
 static void read_suite(struct reader *reader)
 {
-	struct suite suite = { .program = reader->program, .settings = reader->next_case };
+	struct suite suite = { .settings = reader->next_case };
 	suite.framework = next_text(reader);
 	suite.name = next_text(reader);
+	read_program(reader);
 	reader->program->is_of_suite = true;
+	suite.program = reader->program;
 	g_array_append_val(reader->catalog->suites, suite);
 }
 

@@ -126,7 +126,9 @@ static bool parse_rest(char *rest, struct message *message)
 	case MESSAGE_DONE:
 		return parse_batch(rest, &message->batch);
 	case MESSAGE_READY:
-		return parse_figures(rest, (struct figure[]){ { "step", &message->step }, { 0 } });
+		return parse_figures(rest, (struct figure[]){ { "step", &message->step },
+							      { "traces", &message->traces },
+							      { 0 } });
 	case MESSAGE_END:
 		return parse_processed(rest, &message->processed);
 	case MESSAGE_TIMED:

@@ -47,9 +47,10 @@ enum message_kind {
 
 struct message {
 	enum message_kind kind;
-	struct batch batch;	    // MESSAGE_DONE, less `iterations`
-	struct stretch stretch;	    // MESSAGE_TIMED
-	double step;		    // MESSAGE_READY: every batch must be a multiple of it
+	struct batch batch;	// MESSAGE_DONE, less `iterations`
+	struct stretch stretch; // MESSAGE_TIMED
+	double step;		// MESSAGE_READY: every batch must be a multiple of it
+	double traces; // MESSAGE_READY: above 0 if it wants to know which batches are sampled
 	struct processed processed; // MESSAGE_END
 	const char *data;	    // the text of a failure, or a part of the result; in the line
 	size_t size;

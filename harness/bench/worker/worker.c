@@ -27,7 +27,7 @@ struct worker {
 	double peak_rss_bytes;
 	struct pause_cost pause_cost;
 	GArray *stretches; // see worker_trace
-	bool is_stopped, gives_cpu, has_untimed, wants_result, has_result;
+	bool is_stopped, gives_cpu, has_untimed, wants_traces, wants_result, has_result;
 	GChecksum *result;
 };
 
@@ -90,6 +90,7 @@ struct error *worker_await_ready(struct worker *worker)
 	TRY(expect(worker, MESSAGE_READY, NULL, 0, &message));
 	fd_cleanup(&worker->build_lock);
 	worker->step = (uint64_t)fmax(message.step, 1);
+	worker->wants_traces = message.traces > 0;
 	worker->setup_ns = clock_now_ns() - worker->began_ns;
 	worker->connection.phase = "in the measured loop";
 	return NULL;
@@ -222,8 +223,8 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 		TRY(build_lock_to_start(program->root, &lock));
 	double helpers_before_ns = helpers_cpu_ns(worker);
 	double own_before_ns = worker->gives_cpu ? NAN : process_cpu_ns(worker->connection.pid);
-	TRY(order_batch(worker, worker->stretches && worker->has_untimed ? "trace" : "run",
-			iterations, pump, batch));
+	bool traces = worker->stretches && (worker->has_untimed || worker->wants_traces);
+	TRY(order_batch(worker, traces ? "trace" : "run", iterations, pump, batch));
 	worker->gives_cpu = !isnan(batch->cpu_ns) || program->is_command;
 	if (!worker->gives_cpu)
 		batch->cpu_ns = process_cpu_ns(worker->connection.pid) - own_before_ns;
