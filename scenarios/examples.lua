@@ -1,4 +1,4 @@
--- One small worker for each of Node, the JVM and Python. docs/suite.md describes them.
+-- One small worker for each of Node, the JVM and Python. docs/bundled.md describes them.
 
 worker {
   operations = { "node-json-parse" },

@@ -1,4 +1,4 @@
--- The bundled suite: a JSON codec beside its peers in C and .NET. docs/suite.md describes it.
+-- The bundled suite: a JSON codec beside its peers in C and .NET. docs/bundled.md describes it.
 local shapes = require "json.shapes"
 
 local operations = {}

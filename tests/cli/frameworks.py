@@ -6,6 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from driver import RUNNER
 from runtimes import CACHE, forge_program, give_up, needs, program, skip_if_left_out
 
 SUITES = Path(__file__).parent / "suites"
@@ -13,6 +16,9 @@ AGES = ["oldest", "newest"]
 BENCHMARKDOTNET = {"oldest": "0.13.1", "newest": "0.15.8"}
 BRIEF = ("--budget", "0.1s")
 INSTALL = "install it with: scripts/setup.sh frameworks"
+ADAPTER_ONLY = pytest.mark.skipif(
+    RUNNER.parent.name == "sanitize",
+    reason="an adapter is not sanitized, and other frameworks take the runner along the same paths")
 
 
 def forge(path, package):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from frameworks import (assert_failed, assert_paces, assert_sets_up_once, assert_skipped, by_name,
-                        use_dotnet)
+from frameworks import (ADAPTER_ONLY, assert_failed, assert_paces, assert_sets_up_once,
+                        assert_skipped, by_name, use_dotnet)
 
-pytestmark = pytest.mark.timing
+pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 BRIEF = ("--budget", "0.03s")
 SPAN = "Given.Span/Pace=pace,text=Byte[40],more=10"

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from driver import PERF, ROOT, tool
+from frameworks import use_go
 from manual import PAGES, blocks
 from recorder import complete
 from runtimes import csharp_program, needs
@@ -26,8 +27,9 @@ def shell(project, script):
         tools.mkdir()
         (tools / "profile-hot-path").symlink_to(project.runner)
         (tools / "perf").symlink_to(shutil.which(PERF))
+    env = {**os.environ, **project.env}
     return tool("sh", "-ec", script, cwd=project.root, env={
-        **os.environ, "PATH": f"{tools}:{os.environ['PATH']}", "HOME": str(tools.parent),
+        **env, "PATH": f"{tools}:{env['PATH']}", "HOME": str(tools.parent),
         # So that a noisy machine neither slows the gate nor trips it.
         "HOT_PATH_COMPARE_THRESHOLD": "50%", "HOT_PATH_BENCH_BUDGET": "100ms"})
 
@@ -49,13 +51,27 @@ def test_readme(project):
     assert re.search(r"%.* count_words", shell(project, own_code))
 
 
-def test_start(project):
+def start_repository(project):
     git(project.root, "init")
     git(project.root, "config", "user.name", "test")
     git(project.root, "config", "user.email", "test@example.invalid")
+
+
+def test_start(project):
+    start_repository(project)
     printed = shell(project, script("start.md"))
     assert re.search(r"%.* count_words", printed) and "scenarios/c.lua:" in printed
     assert "2 cases: 2 same" in printed
+
+
+def test_suites(project):
+    use_go(project, "oldest")
+    shutil.rmtree(project.root)
+    shutil.copytree(ROOT / "benchmarks/subjects/suites/go", project.root)
+    start_repository(project)
+    printed = shell(project, script("suites.md"))
+    assert blocks("suites.md", "text")[0].split("\n", 1)[1] in printed
+    assert re.search(r"%.* encoding/json", printed) and "1 case: 1 same" in printed
 
 
 def test_profiling(project):
@@ -108,8 +124,8 @@ def test_limits(project):
     assert refused == blocks("limits.md", "text")[0]
 
 
-def test_suite(project):
-    assert shell(project, script("suite.md")).count("Grade: ") == 2
+def test_bundled(project):
+    assert shell(project, script("bundled.md")).count("Grade: ") == 2
 
 
 def test_gate(project):

@@ -71,3 +71,8 @@ def test_options_in_the_manual_and_in_the_help_are_the_same():
     of_other_programs = {"--cap-add", "--threads", "--kcore", "--call-graph", "--perf-basic-prof",
                          "--token"}
     assert named - real <= of_other_programs
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_sample_of_output_is_a_placeholder(page):
+    assert not re.search(r"@@\w+@@", PAGES[page].read_text())

@@ -2,10 +2,10 @@
 
 import pytest
 
-from frameworks import (AGES, BRIEF, assert_failed, assert_paces, assert_sets_up_once,
-                        assert_skipped, by_name, python_for, use_pytest)
+from frameworks import (ADAPTER_ONLY, AGES, BRIEF, assert_failed, assert_paces,
+                        assert_sets_up_once, assert_skipped, by_name, python_for, use_pytest)
 
-pytestmark = pytest.mark.timing
+pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 TEST = "import mine\n\ndef test_it(benchmark):\n    assert benchmark(mine.answer) == 42\n"
 
