@@ -3,7 +3,7 @@
 # make lint      runs the linters and the type checker; `make format` mends the layout
 # make fuzz      feeds every parser mutated input
 # make bench     measures the runner beside its peers
-# make install   into PREFIX; `make dist` and `make deb` make packages
+# make install   into PREFIX; `make dist`, `make deb` and `make portable` make packages
 
 VERSION := 0.2.0
 
@@ -14,7 +14,7 @@ PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 
 .DELETE_ON_ERROR:
-.PHONY: all bench clean
+.PHONY: all bench clean $(BUILD)/origin
 
 all:
 
@@ -38,7 +38,7 @@ HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/adapters $(BUILD)/lua \
 	$(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
-all: $(RUNNER) $(HELPERS) $(LINKS) $(BUILD)/demo-server
+all: $(RUNNER) $(HELPERS) $(LINKS) $(BUILD)/origin $(BUILD)/demo-server
 
 $(BUILD)/objects/%.o: %.c Makefile | $(LIBPERF) libraries
 	@mkdir -p $(@D)
@@ -79,6 +79,11 @@ $(BUILD)/suite/scenarios: scenarios
 $(BUILD)/suite/hot-path.ini: hot-path.ini
 $(LINKS):
 	@mkdir -p $(@D) && ln -sfnr $< $@
+
+# For the workflow that `init` writes.
+$(BUILD)/origin:
+	@mkdir -p $(@D) && origin=$$(scripts/origin.sh) && \
+		{ [ -e $@ ] && [ "$$origin" = "$$(cat $@)" ] || echo "$$origin" >$@; }
 
 include tests/tests.mk
 include tests/fuzz/fuzz.mk

@@ -22,6 +22,23 @@ inputs:
   strict:
     description: If true, an inconclusive or removed case fails too.
     default: "false"
+  changed-only:
+    description: If true, a case whose two sides run and read the same files is not timed.
+    default: "false"
+  current-benchmarks:
+    description: If true, the change's benchmarks are run on the base too.
+    default: "false"
+  comment:
+    description: "If true, the report is kept in one comment. It needs pull-requests: write."
+    default: "false"
+  token:
+    description: The token to comment with.
+    default: ${{ github.token }}
+  cache:
+    description: If true, the runner is built only once, and kept in the repository's cache.
+    default: "false"
+  archive:
+    description: The path or https URL of an archive from `make portable`, to use and not build.
   shard:
     description: I/N, to run one part of the matrix and save it for a later merge.
   merge:
@@ -42,11 +59,31 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Build the runner
+    - name: Name the runner
+      id: name
+      if: inputs.cache == 'true' && inputs.archive == ''
       shell: bash
       run: |
-        "$GITHUB_ACTION_PATH/scripts/setup.sh" --yes
-        make -C "$GITHUB_ACTION_PATH" -j"$(nproc)"
+        "$GITHUB_ACTION_PATH/scripts/action-runner.sh" name
+    - uses: actions/cache/restore@v4
+      if: steps.name.outputs.key
+      with:
+        path: ${{ steps.name.outputs.cached }}
+        key: ${{ steps.name.outputs.key }}
+    - name: Get the runner
+      id: get
+      shell: bash
+      env:
+        INPUT_ARCHIVE: ${{ inputs.archive }}
+        INPUT_CACHE: ${{ inputs.cache }}
+      run: |
+        "$GITHUB_ACTION_PATH/scripts/action-runner.sh" get
+    # Now, since a job that fails saves nothing at its end.
+    - uses: actions/cache/save@v4
+      if: steps.get.outputs.built
+      with:
+        path: ${{ steps.name.outputs.cached }}
+        key: ${{ steps.name.outputs.key }}
     - name: Compare
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -60,10 +97,23 @@ runs:
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_CHANGED_ONLY: ${{ inputs.changed-only }}
+        INPUT_CURRENT_BENCHMARKS: ${{ inputs.current-benchmarks }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_MARKDOWN: ${{ inputs.markdown }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_SAVE: ${{ inputs.save }}
+        PROFILE_HOT_PATH: ${{ steps.get.outputs.runner }}
       run: |
-        "$GITHUB_ACTION_PATH/scripts/action.sh" "$GITHUB_ACTION_PATH/build/profile-hot-path"
+        "$GITHUB_ACTION_PATH/scripts/action.sh" "$PROFILE_HOT_PATH"
+    # Apart, so that the benchmarks never have the token.
+    - name: Comment
+      if: ${{ !cancelled() && inputs.comment == 'true' && inputs.shard == '' }}
+      shell: bash
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+      run: |
+        "$GITHUB_ACTION_PATH/scripts/action-comment.sh" "$RUNNER_TEMP/profile-hot-path-comment.md"

@@ -38,7 +38,7 @@ def main() -> None:
         "--full", action="store_true", help="take enough trials to judge each target"
     )
     parser.add_argument("--most-trials", type=int, metavar="N",
-                        help="of any row of gate, managed or suites, which saves time")
+                        help="of any row of a gate's section, which saves time")
     parser.add_argument("--publish", action="store_true", help="write results/SECTION.md")
     options = parser.parse_args()
     for unknown in set(options.sections) - set(SECTIONS):

@@ -13,6 +13,7 @@ stop() {
 # The lines of an input, less blank ones and the space round them.
 lines_of() {
 	local variable=INPUT_${1^^}
+	variable=${variable//-/_}
 	sed -E 's/^\s+|\s+$//g; /^$/d' <<<"${!variable:-}"
 }
 
@@ -39,13 +40,26 @@ find_base() {
 		{ git fetch --quiet --no-tags --end-of-options origin "$1" && commit_of FETCH_HEAD; }
 }
 
+is_true() {
+	local value
+	value=$(lines_of "$1")
+	[[ ${value,,} =~ ^(true|false|)$ ]] || stop "$1 is \"$value\"" "give true or false"
+	[[ ${value,,} == true ]]
+}
+
+add_switches() {
+	local name
+	for name; do
+		! is_true "$name" || options+=("--$name")
+	done
+}
+
 add_options markdown junit save
-strict=$(lines_of strict)
-case ${strict,,} in
-true) options+=(--strict) ;;
-false | '') ;;
-*) stop "strict is \"$strict\"" "give true or false" ;;
-esac
+add_switches strict
+if is_true comment; then
+	rm -f "$RUNNER_TEMP/profile-hot-path-comment.md"
+	options+=("--comment=$RUNNER_TEMP/profile-hot-path-comment.md")
+fi
 
 folder=$(lines_of merge)
 if [[ -n $folder ]]; then
@@ -55,6 +69,7 @@ if [[ -n $folder ]]; then
 fi
 
 add_options threshold budget horizon metric accept set shard
+add_switches changed-only current-benchmarks
 base=$(lines_of base)
 # The first push of a branch has a commit of zeros before it: use the default branch.
 [[ $base =~ ^0{40,}$ ]] && base=$(git ls-remote origin HEAD | cut -f1)

@@ -13,7 +13,7 @@ HARNESS = Path(__file__).resolve().parent.parent / "harness"
 # A folder may include itself and those after it.
 LAYERS = """
     cli cli/completion cli/common
-    bench/init bench/history bench/doctor bench/compare bench/matrix bench/profile
+    bench/init bench/history bench/doctor bench/bisect bench/compare bench/matrix bench/profile
     bench/timing bench/passes bench/worker bench/plan
     live/watch live/monitor live/record live/target
     report report/html report/export report/text

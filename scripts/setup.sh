@@ -44,6 +44,7 @@ test   command:gdb                    gdb              gdb
 test   library:benchmark              libbenchmark-dev google-benchmark-devel
 test   command:git                    git              git
 test   command:curl                   curl             curl
+test   command:jq                     jq               jq
 test   command:zsh                    zsh              zsh
 test   command:man                    man-db           man-db
 test   perf:                          linux-perf       perf

@@ -1,4 +1,5 @@
-# For .gitlab-ci.yml. It expects profile-hot-path as a submodule in tools/profile-hot-path.
+# For .gitlab-ci.yml. It builds profile-hot-path from a submodule in tools/profile-hot-path, unless
+# the variable PROFILE_HOT_PATH_ARCHIVE has the URL of an archive from `make portable`.
 .performance:
   image: buildpack-deps:bookworm
   rules:
@@ -7,8 +8,13 @@
     GIT_DEPTH: "0"
     GIT_SUBMODULE_STRATEGY: normal
   before_script:
-    - tools/profile-hot-path/scripts/setup.sh --yes
-    - make -C tools/profile-hot-path -j"$(nproc)" install
+    - |
+      if [ -n "$PROFILE_HOT_PATH_ARCHIVE" ]; then
+        curl -fsSL "$PROFILE_HOT_PATH_ARCHIVE" | tar -xz --strip-components=1 -C /usr/local
+      else
+        tools/profile-hot-path/scripts/setup.sh --yes
+        make -C tools/profile-hot-path -j"$(nproc)" install
+      fi
 
 performance-shard:
   extends: .performance

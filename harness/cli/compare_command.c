@@ -1,5 +1,4 @@
-#include "bench/compare/compare_job.h"
-#include "cli/common/matrix_options.h"
+#include "cli/common/compare_options.h"
 #include "cli/common/output.h"
 #include "cli/common/publish.h"
 
@@ -27,7 +26,9 @@ static struct error *run(const struct arguments *arguments)
 	const char *head = arguments->operands[1];
 	if (head && sides_is_pattern(head))
 		head = NULL;
-	TRY(sides_open(arguments->operands[0], head, sides));
+	g_auto(GStrv) overlay = NULL;
+	TRY(compare_options_overlay(arguments, &overlay));
+	TRY(sides_open(arguments->operands[0], head, (const char *const *)overlay, sides));
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!sides[side].project && !sides[side].stored)
 			output_warning("%s has no hot-path.ini and no scenarios/*.lua",
@@ -38,24 +39,18 @@ static struct error *run(const struct arguments *arguments)
 
 	g_auto(GStrv) overrides =
 		arguments_overrides(arguments, arguments_value(arguments, "records"));
-	struct compare_request request = {
-		.sides = sides,
-		.settings = &settings,
-		.metrics = metrics,
-		.is_threshold_typed = arguments_value(arguments, "threshold") != NULL,
-		.is_horizon_typed = arguments_value(arguments, "horizon") != NULL,
-		.is_schedule_typed = arguments_value(arguments, "schedule") != NULL,
-		.patterns = arguments->operands + (head ? SIDES : 1),
-		.conditions = arguments_values(arguments, "where"),
-		.overrides = (const char *const *)overrides,
-		.accepted = arguments_values(arguments, "accept"),
-	};
+	struct compare_request request = compare_options_request(arguments, &settings, overrides);
+	request.sides = sides;
+	request.metrics = metrics;
+	request.patterns = arguments->operands + (head ? SIDES : 1);
 	g_auto(GStrv) skipped = NULL;
 	if (!*request.patterns && !comparison->strict)
 		request.skipped = &skipped;
 	TRY(sides_discover(sides, request.patterns));
 	TRY(compare_job_run(&request, comparison));
 	output_warnings(skipped);
+	if (arguments_value(arguments, "json") && comparison_is_of_new_cases(comparison))
+		output_warning(NOTHING_COMPARED);
 	return publish_comparison(arguments, comparison);
 }
 
@@ -75,25 +70,13 @@ const struct command compare_command = {
 		 "measured.",
 	.options =
 		(const struct option_spec[]){
-			{ "threshold", 0, "PERCENT", "The smallest change that matters (2%)",
-			  "compare.threshold", false },
-			{ "budget", 0, "TIME", "The most to spend timing a case (as needed)",
-			  "compare.budget", false },
-			OPTION_HORIZON("compare"),
-			{ "schedule", 0, "SCHEDULE",
-			  "auto, turns, or solo: one process at a time (auto)", "compare.schedule",
-			  false },
-			{ "metric", 0, "METRICS",
-			  "Any of time,instructions,allocations,bytes,memory", NULL, false },
+			OPTIONS_COMPARE,
 			{ "accept", 0, "PATTERN", "Let an intended change pass; may be repeated",
 			  NULL, true },
 			{ "strict", 0, NULL,
 			  "Exit 2 if a case is inconclusive, removed or unsteady", NULL, false },
 			OPTION_WHERE,
 			OPTION_SHARD,
-			OPTION_SET,
-			OPTION_RECORDS,
-			OPTION_TIMEOUT,
 			OPTIONS_PUBLISH,
 			{ 0 },
 		},

@@ -11,10 +11,23 @@
 #include <fcntl.h>
 
 const struct command *const commands[] = {
-	&profile_command, &list_command,    &bench_command,  &compare_command,
-	&merge_command,	  &history_command, &report_command, &ps_command,
-	&monitor_command, &doctor_command,  &record_command, &watch_command,
-	&summary_command, &pack_command,    &init_command,   NULL,
+	&profile_command,
+	&list_command,
+	&bench_command,
+	&compare_command,
+	&bisect_command,
+	&merge_command,
+	&history_command,
+	&report_command,
+	&ps_command,
+	&monitor_command,
+	&doctor_command,
+	&record_command,
+	&watch_command,
+	&summary_command,
+	&pack_command,
+	&init_command,
+	NULL,
 };
 
 static struct error *check_operands(const struct arguments *arguments)
@@ -49,8 +62,14 @@ static struct error *run(const char *const *argv)
 	if (answer_packaging(text, argv))
 		return output_text(text);
 
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+	g_strv_builder_add(words, argv[0]);
+	if (bisect_is_an_operation(argv))
+		g_strv_builder_add(words, profile_command.name);
+	g_strv_builder_addv(words, (const char **)argv + 1);
+	g_auto(GStrv) typed = g_strv_builder_end(words);
 	SCOPED(arguments) struct arguments arguments;
-	TRY(arguments_parse(argv, &arguments));
+	TRY(arguments_parse((const char *const *)typed, &arguments));
 	if (arguments_value(&arguments, "version"))
 		g_string_append(text, "profile-hot-path " G_STRINGIFY(RUNNER_VERSION) "\n");
 	else if (arguments_value(&arguments, "help") &&

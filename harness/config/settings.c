@@ -126,6 +126,7 @@ static const struct setting {
 	size_t offset;
 } table[] = {
 	{ "project", "default_scenario", NULL, parse_text, FIELD(project.default_scenario) },
+	{ "project", "benchmark_files", NULL, parse_text, FIELD(project.benchmark_files) },
 	{ "project", "lua_timeout", "10s", parse_duration, FIELD(project.lua_timeout_ns) },
 	{ "run", "timeout", "60s", parse_duration, FIELD(run.timeout_ns) },
 	{ "profile", "frequency", "auto", parse_frequency, FIELD(profile.frequency_hz) },

@@ -25,6 +25,7 @@ struct watch_settings {
 struct settings {
 	struct {
 		const char *default_scenario; // or NULL
+		const char *benchmark_files;  // git pathspecs with commas between, or NULL
 		uint64_t lua_timeout_ns;      // for loading the scenario files, and for each input
 	} project;
 	struct {

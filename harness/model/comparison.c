@@ -164,6 +164,18 @@ double metric_of(enum metric metric, const struct measurement *measurement)
 	return figures[metric];
 }
 
+bool comparison_is_of_new_cases(const struct comparison *comparison)
+{
+	unsigned added = 0, removed = 0;
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		enum verdict verdict =
+			((const struct case_change *)comparison->cases->pdata[i])->verdict;
+		added += verdict == VERDICT_ADDED;
+		removed += verdict == VERDICT_REMOVED;
+	}
+	return added && added + removed == comparison->cases->len && !comparison->shard.count;
+}
+
 int comparison_case_code(const struct comparison *comparison, const struct case_change *change)
 {
 	enum verdict verdict = case_change_worst_verdict(change);

@@ -112,6 +112,14 @@ DEFINE_SCOPED(comparison, comparison_free)
 // A measurement's figure per iteration, or NAN. Accepts NULL.
 double metric_of(enum metric metric, const struct measurement *measurement);
 
+// Whether BASE has none of HEAD's cases. A shard cannot tell.
+bool comparison_is_of_new_cases(const struct comparison *comparison);
+#define NOTHING_COMPARED                                                                           \
+	"Nothing was compared, because base has none of these cases. To run today's benchmarks "   \
+	"on "                                                                                      \
+	"it, give --current-benchmarks; any outside scenarios/ must be in the setting "            \
+	"benchmark_files."
+
 // The exit code that one case calls for. A failed case is never accepted.
 int comparison_case_code(const struct comparison *comparison, const struct case_change *change);
 // The gate's outcome: NULL if it passes, or an error of one line that counts what stopped it.

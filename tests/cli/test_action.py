@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -15,9 +16,9 @@ AUTHOR = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
 
 
 def run_action(folder, **inputs):
-    env = dict(os.environ)
-    for variable, expression in ACTION["runs"]["steps"][-1]["env"].items():
-        name = expression.removeprefix("${{ inputs.").removesuffix(" }}")
+    env = {**os.environ, "RUNNER_TEMP": str(folder.parent)}
+    step, = (step for step in ACTION["runs"]["steps"] if step.get("name") == "Compare")
+    for variable, name in re.findall(r"(\w+): \$\{\{ inputs\.(\S+) }}", yaml.dump(step["env"])):
         env[variable] = inputs.get(name, ACTION["inputs"][name].get("default", ""))
     return subprocess.run([ROOT / "scripts/action.sh", RUNNER], cwd=folder, env=env, text=True,
                           capture_output=True, timeout=PATIENCE_S)
@@ -44,7 +45,7 @@ def clone(project):
 
 
 def test_no_input_is_interpolated_into_a_script():
-    assert not any("${{" in step["run"] for step in ACTION["runs"]["steps"])
+    assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
 
 
 @pytest.mark.parametrize("base", ["main", "0" * 40])
@@ -70,3 +71,21 @@ def test_merging_gives_the_code_of_the_gate(project):
              for strict in ("false", "True", "maybe")]
     assert codes == [0, 2, 1]
     assert "<testcase" in (project.root / ".artifacts/compare.xml").read_text()
+
+
+def test_a_case_that_the_change_leaves_alone_is_not_timed_and_is_folded_in_the_comment(clone):
+    done = run_action(clone, base="main", comment="true", **{"changed-only": "true"})
+    assert done.returncode == 0, done.stderr
+    shown, folded = (clone.parent / "profile-hot-path-comment.md").read_text().split("<details>")
+    assert "a/new" in shown and "a/old" not in shown
+    assert "1 unchanged case" in folded and "a/old" in folded and "Not timed" in folded
+
+
+def test_a_comment_puts_what_failed_first_and_fits_in_githubs_limit(project):
+    cases = [changed(f"same-{number}/{'x' * 100}") for number in range(2000)]
+    cases += [changed("a/fast", "faster"), changed("b/broken", "failed", reason="It crashed."),
+              changed("c/slow", "slower")]
+    project.run("merge", *shards(project, cases, 2), "--comment", "comment.md", code=3)
+    text = (project.root / "comment.md").read_text()
+    assert text.index("c/slow") < text.index("b/broken") < text.index("a/fast") < text.index("<det")
+    assert len(text) < 65_400 and "more did not fit" in text and text.endswith("</details>\n")

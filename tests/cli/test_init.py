@@ -4,6 +4,7 @@ import os
 import re
 import resource
 import shlex
+import shutil
 import signal
 import subprocess
 
@@ -222,7 +223,38 @@ def test_in_a_repositorys_subfolder_the_workflow_goes_to_the_top_and_points_back
     assert {case["verdict"] for case in compared["cases"]} == {"added"}
 
 
+def use_runner_cloned_from(project, url):
+    """A copy of the runner, as `make` leaves it in a clone with that origin. Gives its commit."""
+    clone = project.root.with_name("clone")
+    for folder in ("scripts", "build"):
+        (clone / folder).mkdir(parents=True)
+    shutil.copy(ROOT / "scripts/origin.sh", clone / "scripts")
+    git(clone, "init", "-q")
+    commit(clone)
+    git(clone, "remote", "add", "origin", url)
+    project.runner = shutil.copy(RUNNER, clone / "build")
+    (clone / "build/origin").write_text(tool(clone / "scripts/origin.sh"))
+    return git(clone, "rev-parse", "HEAD").strip()
+
+
+@pytest.mark.parametrize("url, expected", [
+    ("https://user:secret@github.com/owner/runner.git", "uses: owner/runner@"),
+    ("git@github.com:owner/runner", "uses: owner/runner@"),
+    ("ssh://git@example.org:22/group/runner.git", "--depth 1 https://example.org/group/runner.git "),
+])
+def test_the_workflow_fetches_the_runner_from_where_it_was_cloned(project, url, expected):
+    built_from = use_runner_cloned_from(project, url)
+    git(project.root, "init", "-q")
+    assert "submodule" not in project.run("init").stdout
+    text = (project.root / ".github/workflows/hot-path.yml").read_text()
+    assert expected + built_from in text and "secret" not in text and "tools/" not in text
+    assert yaml.safe_load(text)["jobs"]["compare"]["steps"][-1]["with"]["changed-only"]
+    project.write(".artifacts/profile-hot-path/action.yml", (ROOT / "action.yml").read_text())
+    tool(forge_program("actionlint"), cwd=project.root)
+
+
 def test_the_workflow_passes_actionlint_and_says_what_it_lacks(project):
+    use_runner_cloned_from(project, "/a/local/folder")
     git(project.root, "init", "-q")
     assert "tools/profile-hot-path" in project.run("init").stdout
     workflow = yaml.safe_load((project.root / ".github/workflows/hot-path.yml").read_text())

@@ -137,6 +137,14 @@ def test_gate(project):
     assert "2 cases: 2 same" in shell(project, whole)
 
 
+def test_bisect(project):
+    start(project)
+    git(project.root, "tag", "v1.0")
+    assert "The two ends do not differ" in shell(
+        project, "git -c user.name=t -c user.email=t@t commit --allow-empty -m t\n"
+        + script("bisect.md"))
+
+
 def test_ci(project):
     start(project)
     shell(project, script("ci.md"))

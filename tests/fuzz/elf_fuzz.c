@@ -3,6 +3,7 @@
 
 #include "trace/symbols/binary.h"
 #include "trace/symbols/code_match.h"
+#include "trace/symbols/loaded_bytes.h"
 
 #include <fcntl.h>
 
@@ -26,6 +27,7 @@ static void step(const struct frame_rule *rule)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	g_byte_array_unref(loaded_bytes(data, size));
 	const char *path = fuzz_write("program", data, size);
 	struct binary *binary = binary_open(open(path, O_RDONLY), path);
 	if (!binary)

@@ -99,6 +99,9 @@ def deb(user, archive):
 def from_archive(user, archive):
     source = user.unpack(archive, "un packed")
     user.make(source, "install", "PREFIX=~/a user's prefix")
+    user.make(source, "portable")
+    [portable] = source.glob("build/*-linux-*.tar.gz")
+    portable.rename(user.home / "portable.tar.gz")
     shutil.rmtree(source)
     return user.home / "a user's prefix"
 
@@ -119,7 +122,16 @@ def from_deb(user, deb):
     return user.home / "root/usr"
 
 
-@pytest.fixture(params=["from_archive", "from_clone", "from_deb"])
+@pytest.fixture(scope="session")
+def from_portable(user, from_archive):
+    """As the action unpacks it."""
+    user.run("env", f"RUNNER_TEMP={user.home}", "GITHUB_OUTPUT=outputs",
+             "INPUT_ARCHIVE=portable.tar.gz", "bash", shutil.copy(ROOT / "scripts/action-runner.sh",
+                                                                  user.home), "get")
+    return Path((user.home / "outputs").read_text().strip().removeprefix("runner=")).parents[1]
+
+
+@pytest.fixture(params=["from_archive", "from_clone", "from_deb", "from_portable"])
 def prefix(request):
     path = request.getfixturevalue(request.param)
     tool("chmod", "-R", "a-w", path)

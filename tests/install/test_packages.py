@@ -104,3 +104,14 @@ def test_the_packaged_runner_can_profile_itself(user, from_deb, folder):
     runner = from_deb / "bin/profile-hot-path"
     user.run(runner, "record", "-o", "self", "--", runner, "list", cwd=folder)
     assert Artifacts(folder / "self").share("project_open") > 0.5
+
+
+def test_the_portable_archive_needs_only_the_c_library_and_has_a_licence_for_the_rest(from_portable):
+    home = from_portable / "lib/profile-hot-path"
+    found = dict(re.findall(r"(\S+) => (\S+)", tool("ldd", home / "profile-hot-path")))
+    own = {name for name, path in found.items() if path.startswith(str(home))}
+    assert set(found) - own <= {"libc.so.6", "libm.so.6"} and "libglib-2.0.so.0" in own
+    licences = from_portable / "licenses"
+    assert len(list(licences.glob("*"))) >= len(own)
+    assert (licences / "common-licenses/GPL-2").exists()
+    assert re.search(r"^glib2\.0 \(= .*^linux", (licences / "README").read_text(), re.M | re.S)

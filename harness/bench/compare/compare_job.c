@@ -1,7 +1,9 @@
 #include "bench/compare/compare_job.h"
 
+#include "base/text.h"
 #include "bench/compare/case_comparison.h"
 #include "bench/compare/stored_comparison.h"
+#include "bench/compare/unchanged.h"
 #include "bench/matrix/bench_job.h"
 #include "bench/matrix/case_selection.h"
 #include "probe/host.h"
@@ -156,6 +158,14 @@ static void mark_added(struct case_change *change)
 		case_change_explain(change, "%s: %s", side_names[HEAD], failure);
 }
 
+static void mark_unchanged(const struct match *match, struct case_change *change)
+{
+	change->verdict = VERDICT_SAME;
+	change->method = text_intern("unchanged");
+	for (enum side side = BASE; side < SIDES; side++)
+		change->sides[side] = measurement_new(match->declared[side]);
+}
+
 static struct error *compare_case(const struct comparer *comparer,
 				  const struct comparison *comparison, const struct match *match,
 				  struct case_change *change)
@@ -194,22 +204,34 @@ static struct error *compare_all(const struct compare_request *request, const GA
 		.metrics = request->metrics,
 		.is_horizon_typed = request->is_horizon_typed,
 		.is_schedule_typed = request->is_schedule_typed,
+		.skips_culprits = request->skips_culprits,
 		.has_overrides = *request->overrides != NULL,
 		.cases = (size_t)comparison->shard.matrix_cases,
 		.artifact_base = base,
-		.countdown = countdown_start(matches->len),
 	};
-	for (guint i = 0; i < matches->len; i++, comparer.cases_done++) {
+	g_autoptr(GHashTable) unchanged = g_hash_table_new(NULL, NULL);
+	if (request->is_changed_only)
+		TRY(unchanged_find(&comparer, matches, unchanged));
+	// A case that is not timed has no chance of a false alarm to allow for.
+	comparer.cases -= g_hash_table_size(unchanged);
+	comparer.countdown = countdown_start(matches->len - g_hash_table_size(unchanged));
+	for (guint i = 0; i < matches->len; i++) {
 		const struct match *match = &g_array_index(matches, struct match, i);
-		countdown_show(&comparer.countdown, i, match->operation, match->scenario);
 		struct case_change *change = new_change(request, match);
 		g_ptr_array_add(comparison->cases, change);
+		if (g_hash_table_contains(unchanged, match->name)) {
+			mark_unchanged(match, change);
+			continue;
+		}
+		countdown_show(&comparer.countdown, comparer.cases_done, match->operation,
+			       match->scenario);
 		if (match->stored[BASE] && match->stored[HEAD])
 			comparison->is_gate =
 				match->stored[BASE]->operation == match->stored[HEAD]->operation;
 		TRY(compare_case(&comparer, comparison, match, change));
 		accept(request, comparison, change);
 		build_cache_clear_inputs(builds);
+		comparer.cases_done++;
 	}
 	return NULL;
 }

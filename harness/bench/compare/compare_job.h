@@ -9,6 +9,7 @@ struct compare_request {
 	unsigned metrics; // all that are compared, the comparison's own included
 	// What is typed beats what a scenario declares.
 	bool is_threshold_typed, is_horizon_typed, is_schedule_typed;
+	bool is_changed_only, skips_culprits;
 	const char *const *patterns, *const *conditions, *const *overrides, *const *accepted;
 	char ***skipped; // as case_selection_choose takes it
 };

@@ -14,7 +14,7 @@ struct comparer {
 	struct build_cache *builds;
 	enum metric metric; // the first
 	unsigned metrics;
-	bool is_horizon_typed, is_schedule_typed;
+	bool is_horizon_typed, is_schedule_typed, skips_culprits;
 	bool has_overrides;	   // then HEAD is not the only one to have edited its scenarios
 	size_t cases;		   // in the whole matrix
 	const char *artifact_base; // the folder whose .artifacts gets the stacks

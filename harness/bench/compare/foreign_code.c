@@ -1,10 +1,11 @@
 #include "bench/compare/foreign_code.h"
 
 #include "base/file.h"
+#include "bench/compare/open_watch.h"
 #include "bench/passes/digest.h"
 
 #include <string.h>
-#include <sys/inotify.h>
+#include <unistd.h>
 
 #define MOST_FOLDERS 4000
 #define LARGEST_FILE (256 << 20)
@@ -12,18 +13,9 @@
 #define CONFIRMING_RUNS 2
 
 struct foreign_watch {
-	int fd;
 	char *own, *other;
-	GHashTable *folders; // from a watch descriptor to the path below both
+	struct open_watch *opens; // in `other`
 };
-
-static void watch_folder(struct foreign_watch *watch, const char *inside)
-{
-	g_autofree char *path = g_build_filename(watch->other, inside, NULL);
-	int descriptor = inotify_add_watch(watch->fd, path, IN_OPEN | IN_ONLYDIR | IN_DONT_FOLLOW);
-	if (descriptor >= 0)
-		g_hash_table_insert(watch->folders, GINT_TO_POINTER(descriptor), g_strdup(inside));
-}
 
 // Only the folders that the side has too can hold a second copy of its code.
 static void watch_tree(struct foreign_watch *watch)
@@ -35,8 +27,8 @@ static void watch_tree(struct foreign_watch *watch)
 		const char *inside = queue->pdata[next];
 		g_autofree char *bytecode = g_build_filename(inside, "__pycache__", NULL);
 		g_autofree char *own = g_build_filename(watch->own, inside, NULL);
-		watch_folder(watch, inside);
-		watch_folder(watch, bytecode);
+		open_watch_add(watch->opens, inside);
+		open_watch_add(watch->opens, bytecode);
 		g_autoptr(GPtrArray) names = folder_list(own);
 		for (guint i = 0; i < names->len; i++) {
 			g_autofree char *path = g_build_filename(own, names->pdata[i], NULL);
@@ -54,13 +46,12 @@ struct foreign_watch *foreign_watch_start(const struct comparison_side sides[SID
 	const struct checkout *checkout = sides[side].checkout;
 	const char *own = checkout ? checkout_top(checkout) : sides[side].root;
 	const char *other = checkout ? checkout_origin(checkout) : sides[side_other(side)].root;
-	int fd = own && other && strcmp(own, other) != 0 ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC)
-							 : -1;
-	if (fd < 0)
+	struct open_watch *opens =
+		own && other && strcmp(own, other) != 0 ? open_watch_new(other) : NULL;
+	if (!opens)
 		return NULL;
 	struct foreign_watch *watch = g_new(struct foreign_watch, 1);
-	*watch = (struct foreign_watch){ fd, g_strdup(own), g_strdup(other),
-					 g_hash_table_new_full(NULL, NULL, NULL, g_free) };
+	*watch = (struct foreign_watch){ g_strdup(own), g_strdup(other), opens };
 	watch_tree(watch);
 	return watch;
 }
@@ -69,34 +60,10 @@ void foreign_watch_close(struct foreign_watch *watch)
 {
 	if (!watch)
 		return;
-	fd_cleanup(&watch->fd);
 	g_free(watch->own);
 	g_free(watch->other);
-	g_hash_table_unref(watch->folders);
+	open_watch_close(watch->opens);
 	g_free(watch);
-}
-
-// The set of files that were opened since the last call. Python's bytecode stands for its source.
-static GHashTable *read_opened(const struct foreign_watch *watch)
-{
-	g_autoptr(GRegex) bytecode =
-		g_regex_new("__pycache__/([^./]+)\\.[^/]*pyc$", G_REGEX_RAW, 0, NULL);
-	GHashTable *opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	_Alignas(struct inotify_event) char events[1 << 14];
-	for (ssize_t size; (size = read(watch->fd, events, sizeof events)) > 0;) {
-		for (const char *at = events; at < events + size;) {
-			const struct inotify_event *event = (const struct inotify_event *)at;
-			at += sizeof *event + event->len;
-			const char *folder =
-				g_hash_table_lookup(watch->folders, GINT_TO_POINTER(event->wd));
-			if (!folder || !event->len || (event->mask & IN_ISDIR))
-				continue;
-			g_autofree char *inside = g_build_filename(folder, event->name, NULL);
-			g_hash_table_add(opened, g_regex_replace(bytecode, inside, -1, 0, "\\1.py",
-								 0, NULL));
-		}
-	}
-	return opened;
 }
 
 static GBytes *contents(const char *path)
@@ -123,7 +90,7 @@ static bool is_other_code(const struct foreign_watch *watch, const char *inside)
 
 static char *first_other_code(const struct foreign_watch *watch)
 {
-	g_autoptr(GHashTable) opened = read_opened(watch);
+	g_autoptr(GHashTable) opened = open_watch_read(watch->opens);
 	g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(opened), (GCompareFunc)strcmp);
 	for (const GList *path = paths; path; path = path->next)
 		if (is_other_code(watch, path->data))
@@ -136,7 +103,7 @@ struct error *foreign_watch_check(struct foreign_watch *watch, const struct laun
 	g_autofree char *inside = watch ? first_other_code(watch) : NULL;
 	for (int run = 0; inside && run < CONFIRMING_RUNS; run++) {
 		// Comparing the files has opened them too.
-		g_hash_table_unref(read_opened(watch));
+		g_hash_table_unref(open_watch_read(watch->opens));
 		TRY(digest_try(launch));
 		g_free(inside);
 		inside = first_other_code(watch);

@@ -6,8 +6,12 @@
 #include "bench/plan/git.h"
 #include "bench/plan/revision.h"
 #include "bench/worker/discovery.h"
+#include "config/source.h"
 #include "report/text/progress.h"
 #include "store/bundle.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 static struct error *open_project(struct comparison_side *side, const char *root)
 {
@@ -54,18 +58,72 @@ static struct error *open_path(struct comparison_side *side, const char *path)
 	return open_project(side, root ? root : path);
 }
 
-// A NULL commit is the work tree.
-static struct error *open_checkout(struct comparison_side *side, const char *here,
-				   const char *commit)
+static struct error *list_files(const char *folder, const char *pathspec, char **files)
+{
+	return git_run(folder, NULL, files, "-c", "core.quotePath=false", "ls-files", "--cached",
+		       "--others", "--exclude-standard", "--", pathspec, NULL);
+}
+
+struct error *side_current_benchmarks(char ***overlay)
+{
+	g_autofree char *root = project_find_root(".");
+	if (!root)
+		return error_hint(error_new(FAULT_INPUT, "there are no benchmarks here"),
+				  "run it in a project, or start one with: profile-hot-path init");
+	struct settings settings;
+	TRY(settings_load(root, &settings));
+	g_autoptr(GStrvBuilder) pathspecs = g_strv_builder_new();
+	g_strv_builder_add_many(pathspecs, "scenarios", ":(icase)" SOURCE_SETTINGS, NULL);
+	g_auto(GStrv) listed = g_strsplit(settings.project.benchmark_files ?: "", ",", -1);
+	for (char **pathspec = listed; *pathspec; pathspec++) {
+		if (!*g_strstrip(*pathspec))
+			continue;
+		g_autofree char *files = NULL;
+		TRY(list_files(root, *pathspec, &files));
+		if (!*files)
+			return error_hint(
+				error_new(FAULT_INPUT,
+					  "benchmark_files has \"%s\", which "
+					  "matches no file",
+					  *pathspec),
+				"put commas between paths from %s; git must not ignore them", root);
+		g_strv_builder_add(pathspecs, *pathspec);
+	}
+	*overlay = g_strv_builder_end(pathspecs);
+	return NULL;
+}
+
+char *side_describe_overlay(const char *folder, const char *const *overlay)
+{
+	GString *text = g_string_new(NULL);
+	for (; *overlay; overlay++) {
+		g_autofree char *files = NULL;
+		error_free(list_files(folder, *overlay, &files));
+		for (char *rest = files, *name; (name = strsep(&rest, "\n"));) {
+			g_autofree char *path = g_build_filename(folder, name, NULL);
+			struct stat status;
+			if (*name && !lstat(path, &status))
+				g_string_append_printf(text, "\n%s %ld.%ld", name,
+						       status.st_mtim.tv_sec,
+						       status.st_mtim.tv_nsec);
+		}
+	}
+	return g_string_free(text, FALSE);
+}
+
+struct error *side_open_commit(struct comparison_side *side, const char *here, const char *commit,
+			       const char *const *overlay)
 {
 	progress_show("Checking out %s", side->label);
 	side->commit = commit ? commit : git_current_commit(here);
 	TRY(checkout_open(here, commit, &side->checkout));
+	if (overlay)
+		TRY(checkout_overlay(side->checkout, here, overlay));
 	return open_project(side, checkout_folder(side->checkout));
 }
 
 static struct error *open_typed(struct comparison_side *side, const char *typed, const char *here,
-				bool to_merge_base)
+				bool to_merge_base, const char *const *overlay)
 {
 	side->label = text_intern(typed);
 	if (g_file_test(typed, G_FILE_TEST_EXISTS))
@@ -74,7 +132,7 @@ static struct error *open_typed(struct comparison_side *side, const char *typed,
 	TRY(revision_resolve(here, typed, &commit));
 	if (to_merge_base)
 		TRY(revision_merge_base(here, commit, &commit));
-	return open_checkout(side, here, commit);
+	return side_open_commit(side, here, commit, overlay);
 }
 
 bool sides_is_pattern(const char *typed)
@@ -96,17 +154,24 @@ bool sides_is_pattern(const char *typed)
 	return !err || (project && project_suite(project, 0));
 }
 
-struct error *sides_open(const char *base, const char *head, struct comparison_side sides[SIDES])
+struct error *sides_open(const char *base, const char *head, const char *const *overlay,
+			 struct comparison_side sides[SIDES])
 {
 	g_autofree char *root = project_find_root(".");
 	const char *here = root ? root : ".";
-	TRY(open_typed(&sides[BASE], base, here, !head));
+	TRY(open_typed(&sides[BASE], base, here, !head, overlay));
 	if (head)
-		return open_typed(&sides[HEAD], head, here, false);
+		TRY(open_typed(&sides[HEAD], head, here, false, overlay));
+	if (overlay && !sides[BASE].checkout && !sides[HEAD].checkout)
+		return error_new(FAULT_INPUT,
+				 "--current-benchmarks is for a git revision, and neither "
+				 "side is one");
+	if (head)
+		return NULL;
 
 	sides[HEAD].label = text_intern("the work tree");
 	if (sides[BASE].checkout)
-		return open_checkout(&sides[HEAD], here, NULL);
+		return side_open_commit(&sides[HEAD], here, NULL, NULL);
 	sides[HEAD].commit = git_current_commit(here);
 	sides[HEAD].root = root ? realpath(root, NULL) : NULL;
 	return project_open(root, &sides[HEAD].project);
@@ -120,13 +185,17 @@ struct error *sides_discover(struct comparison_side sides[SIDES], const char *co
 	return NULL;
 }
 
+void side_cleanup(struct comparison_side *side)
+{
+	g_clear_pointer(&side->project, project_close);
+	g_clear_pointer(&side->root, free);
+	g_clear_pointer(&side->stored, result_free);
+	g_clear_pointer(&side->artifact_folder, g_free);
+	g_clear_pointer(&side->checkout, checkout_close);
+}
+
 void sides_cleanup(struct comparison_side (*sides)[SIDES])
 {
-	for (struct comparison_side *side = *sides; side < *sides + SIDES; side++) {
-		g_clear_pointer(&side->project, project_close);
-		g_clear_pointer(&side->root, free);
-		g_clear_pointer(&side->stored, result_free);
-		g_clear_pointer(&side->artifact_folder, g_free);
-		g_clear_pointer(&side->checkout, checkout_close);
-	}
+	for (enum side side = BASE; side < SIDES; side++)
+		side_cleanup(&(*sides)[side]);
 }

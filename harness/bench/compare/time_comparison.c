@@ -123,7 +123,7 @@ struct error *time_comparison_run(struct case_comparison *compared, struct case_
 			"alone can move a large program by several percent.",
 			stuck_pages);
 
-	if (change != compared->change)
+	if (change != compared->change || comparer->skips_culprits)
 		return NULL;
 	// The verdict stands without its explanation.
 	struct error *err = culprit_search_run(pairing, &outcome, comparer->settings,

@@ -173,31 +173,21 @@ static char *ask_repository(const char *question)
 	return g_strdup("");
 }
 
-static void fill_in_folder(GString *workflow, const char *folder)
-{
-	g_autoptr(GString) quoted = g_string_new(folder);
-	g_string_replace(quoted, "\\", "\\\\", 0);
-	g_string_replace(quoted, "\"", "\\\"", 0);
-	g_string_replace(quoted, "\n", "\\n", 0);
-	// GitHub would evaluate it.
-	g_string_replace(quoted, "${{", "${{ '$' }}{{", 0);
-	g_string_replace(workflow, "@FOLDER@", quoted->str, 1);
-}
-
 // GitHub reads workflows only at the repository's top, where each project needs a name of its own.
 static struct error *add_workflow(struct init *init)
 {
 	g_autofree char *up = ask_repository("--show-cdup");
 	g_autofree char *inside = ask_repository("--show-prefix");
-	g_autoptr(GString) text = g_string_new(starter_template("workflow.yml"));
 	if (*inside)
 		*strrchr(inside, '/') = '\0';
-	fill_in_folder(text, *inside ? inside : ".");
+	g_autofree char *action = g_strconcat(up, INIT_SUBMODULE "/action.yml", NULL);
+	bool lacks_runner;
+	g_autofree char *text =
+		workflow_text(*inside ? inside : ".", is_taken(action), &lacks_runner);
 	g_autofree char *path = g_strconcat(up, ".github/workflows/hot-path", *inside ? "-" : "",
 					    g_strdelimit(inside, "/ \n", '-'), ".yml", NULL);
-	g_autofree char *action = g_strconcat(up, INIT_SUBMODULE "/action.yml", NULL);
-	init->outcome->lacks_runner = !is_taken(path) && !is_taken(action);
-	return offer(init, path, text->str, "the gate on pull requests");
+	init->outcome->lacks_runner = lacks_runner && !is_taken(path);
+	return offer(init, path, text, "the gate on pull requests");
 }
 
 static void warn_of_ignored(struct init *init)

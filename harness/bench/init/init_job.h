@@ -2,10 +2,9 @@
 #pragma once
 
 #include "bench/init/starter.h"
+#include "bench/init/workflow.h"
 
 #include <stdbool.h>
-
-#define INIT_SUBMODULE "tools/profile-hot-path"
 
 enum init_action {
 	INIT_WROTE,
@@ -23,7 +22,7 @@ struct init_file {
 struct init_outcome {
 	GArray *files;	     // struct init_file
 	GPtrArray *warnings; // what the user should see to
-	bool lacks_runner;   // the workflow was written, and INIT_SUBMODULE is not there
+	bool lacks_runner;   // the workflow was written, and needs INIT_SUBMODULE to be added
 	bool has_case;	     // the project now declares the starter's operation on STARTER_SCENARIO
 };
 

@@ -130,6 +130,31 @@ static const char add_repository[] =
 	"GIT_INDEX_FILE=$1/.git/index git -c core.splitIndex=false -c core.sparseCheckout=false"
 	" read-tree \"$commit\"\n";
 
+// Old files that the pathspecs match go first, or a scenario file that was renamed would be there
+// twice.
+static const char copy_over[] =
+	"set -e\n"
+	"tree=$1 && shift\n"
+	"git ls-files -z --full-name --cached --others --exclude-standard -- \"$@\" "
+	">\"$tree.list\"\n"
+	"inside=$tree/$(git rev-parse --show-prefix)\n"
+	"mkdir -p \"$inside\"\n"
+	"(cd \"$inside\" && git ls-files -z -- \"$@\" | xargs -0 rm -rf --)\n"
+	"cd \"./$(git rev-parse --show-cdup)\"\n"
+	"tar -c --format=posix --ignore-failed-read --null -T \"$tree.list\" |"
+	" (cd \"$tree\" && tar -x --touch)\n";
+
+struct error *checkout_overlay(const struct checkout *checkout, const char *folder,
+			       const char *const *pathspecs)
+{
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+	g_strv_builder_add_many(words, "sh", "-c", copy_over, "sh", checkout->tree, NULL);
+	g_strv_builder_addv(words, (const char **)pathspecs);
+	g_auto(GStrv) argv = g_strv_builder_end(words);
+	struct child_spec spec = { .argv = (const char *const *)argv, .folder = folder };
+	return error_wrap(child_run(&spec, NULL), "copying the work tree's benchmarks");
+}
+
 static struct error *run_script(const struct checkout *checkout, const char *script,
 				const char *commit)
 {
@@ -138,6 +163,16 @@ static struct error *run_script(const struct checkout *checkout, const char *scr
 		.folder = checkout->origin,
 	};
 	return child_run(&spec, NULL);
+}
+
+static const char assume_unchanged[] =
+	"export GIT_INDEX_FILE=\"$1/.git/index\"\n"
+	"git ls-files -z | git -c core.splitIndex=false update-index -z --assume-unchanged "
+	"--stdin\n";
+
+struct error *checkout_assume_unchanged(const struct checkout *checkout)
+{
+	return run_script(checkout, assume_unchanged, NULL);
 }
 
 static struct error *fill(const struct checkout *checkout, const char *commit)

@@ -14,6 +14,13 @@ struct error *checkout_open(const char *folder, const char *commit, struct check
 void checkout_close(struct checkout *checkout); // Accepts NULL.
 DEFINE_SCOPED(checkout, checkout_close)
 
+// Replaces the files that git's pathspecs match, from `folder`, with those of the work tree.
+struct error *checkout_overlay(const struct checkout *checkout, const char *folder,
+			       const char *const *pathspecs);
+
+// Keeps git from opening every file when a program asks it whether the tree is dirty.
+struct error *checkout_assume_unchanged(const struct checkout *checkout);
+
 // What `folder` is in the checkout. It may not exist at that commit.
 const char *checkout_folder(const struct checkout *checkout);
 // The top of the checkout, and that of the work tree which it came from.

@@ -21,7 +21,8 @@ struct project {
 	char *suite_copy; // NULL unless the bundled cases are in use
 	struct settings settings;
 	struct catalog catalog;
-	GBytes *snapshot; // of the Lua files; see lua/language/snapshot.lua
+	GHashTable *built; // a set of what build_key gives
+	GBytes *snapshot;  // of the Lua files; see lua/language/snapshot.lua
 };
 
 char *project_artifact_base(void)
@@ -116,6 +117,7 @@ static struct error *adopt_suite(struct project *project)
 struct error *project_open(const char *root, struct project **out)
 {
 	SCOPED(project) struct project *project = g_new0(struct project, 1);
+	project->built = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	project->suite = home_path("suite");
 	project->root = root ? realpath(root, NULL) : g_strdup(project->suite);
 	if (!project->root)
@@ -147,6 +149,7 @@ void project_close(struct project *project)
 		return;
 	catalog_clear(&project->catalog);
 	g_bytes_unref(project->snapshot);
+	g_hash_table_unref(project->built);
 	g_free(project->root);
 	g_free(project->suite);
 	g_free(project->suite_copy);
@@ -180,6 +183,22 @@ struct error *project_prepare_root(struct project *project, const struct program
 	if (g_strcmp0(program->root, project->suite_copy) != 0)
 		return NULL;
 	return bundled_suite_copy(project->suite, project->suite_copy);
+}
+
+static char *build_key(const struct program *program)
+{
+	return g_strconcat(program->root, "\n", program->build, NULL);
+}
+
+bool project_has_built(const struct project *project, const struct program *program)
+{
+	g_autofree char *key = build_key(program);
+	return g_hash_table_contains(project->built, key);
+}
+
+void project_note_built(struct project *project, const struct program *program)
+{
+	g_hash_table_add(project->built, build_key(program));
 }
 
 struct error *project_select(struct project *project, const char *const *patterns,

@@ -41,6 +41,10 @@ const struct program *project_program(const struct project *project, const char 
 // user's cache at this point and not before.
 struct error *project_prepare_root(struct project *project, const struct program *program);
 
+// Whether that `build` has succeeded since the project was opened.
+bool project_has_built(const struct project *project, const struct program *program);
+void project_note_built(struct project *project, const struct program *program);
+
 // `overrides`, here and below, are the texts of --set ("name=value"), ending with NULL; or NULL.
 
 // Appends to `cases` the `const struct bench_case *` whose names match any of the shell globs, in

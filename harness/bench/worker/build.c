@@ -78,5 +78,9 @@ struct error *build_run(struct project *project, const struct program *program)
 
 struct error *build_program(struct project *project, const struct program *program)
 {
-	return program->is_of_suite ? NULL : build_run(project, program);
+	if (program->is_of_suite || project_has_built(project, program))
+		return NULL;
+	TRY(build_run(project, program));
+	project_note_built(project, program);
+	return NULL;
 }

@@ -8,5 +8,5 @@
 // Builds take turns, as bench/worker/build_lock.h says. After one that was killed, make is told to
 // remake everything. A failure quotes the build's output.
 struct error *build_run(struct project *project, const struct program *program);
-// The same, unless the program is a suite's, which was built when its cases were found.
+// The same, unless the project has built it already, as it has any suite's.
 struct error *build_program(struct project *project, const struct program *program);

@@ -38,7 +38,7 @@ void build_cache_close(struct build_cache *builds)
 	g_free(builds);
 }
 
-static struct error *build_once(struct build_cache *builds, struct project *project,
+struct error *build_cache_build(struct build_cache *builds, struct project *project,
 				const struct program *program)
 {
 	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
@@ -77,7 +77,7 @@ struct error *build_cache_launch(struct build_cache *builds, struct project *bui
 {
 	const struct input *input;
 	TRY(build_cache_input(builds, declarer, bench_case, &input));
-	TRY(build_once(builds, builder, bench_case->program));
+	TRY(build_cache_build(builds, builder, bench_case->program));
 	*out = launch_new(bench_case, input, builds->log_path, builds->timeout_ns);
 	return NULL;
 }

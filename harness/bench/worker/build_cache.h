@@ -11,8 +11,12 @@ struct error *build_cache_open(const struct settings *settings, struct build_cac
 void build_cache_close(struct build_cache *builds); // Accepts NULL.
 DEFINE_SCOPED(build_cache, build_cache_close)
 
+// A build that has failed fails again at once.
+struct error *build_cache_build(struct build_cache *builds, struct project *project,
+				const struct program *program);
+
 // Builds the case's program, which is of `builder`, and gives a launch with the input of
-// `declarer`. A build that has failed fails again at once. The build cache owns the input.
+// `declarer`. The build cache owns the input.
 struct error *build_cache_launch(struct build_cache *builds, struct project *builder,
 				 struct project *declarer, const struct bench_case *bench_case,
 				 struct launch **out);

@@ -53,6 +53,7 @@ extern const struct command profile_command;
 extern const struct command list_command;
 extern const struct command bench_command;
 extern const struct command compare_command;
+extern const struct command bisect_command;
 extern const struct command merge_command;
 extern const struct command history_command;
 extern const struct command record_command;
@@ -67,3 +68,7 @@ extern const struct command init_command;
 
 // Ends with NULL. The first is the default.
 extern const struct command *const commands[];
+
+// Whether the first word is "bisect", and names a project's operation as it could before there was
+// such a command.
+bool bisect_is_an_operation(const char *const *argv);

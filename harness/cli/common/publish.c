@@ -6,6 +6,7 @@
 #include "report/export/csv.h"
 #include "report/export/junit.h"
 #include "report/html/html.h"
+#include "report/text/comment.h"
 #include "report/text/comparison_sheet.h"
 #include "report/text/markdown.h"
 #include "report/text/result_sheet.h"
@@ -41,6 +42,7 @@ static void write_saved(GString *out, const struct publication *what)
 {
 	json_auto_t *document = what->result ? result_to_json(what->result)
 					     : comparison_to_saved_json(what->comparison);
+	json_object_update_missing(document, (json_t *)what->document);
 	write_json(out, &(struct publication){ .document = document });
 }
 
@@ -55,6 +57,14 @@ static void write_html(GString *out, const struct publication *what)
 static void write_markdown(GString *out, const struct publication *what)
 {
 	markdown_write(out, what->sheet);
+}
+
+static void write_comment(GString *out, const struct publication *what)
+{
+	if (what->result)
+		markdown_write(out, what->sheet);
+	else
+		comment_write(out, what->comparison);
 }
 
 static void write_junit(GString *out, const struct publication *what)
@@ -88,6 +98,7 @@ static const struct format {
 	{ "save", write_saved },	{ "html", write_html },
 	{ "markdown", write_markdown }, { "junit", write_junit },
 	{ "csv", write_csv },		{ "benchmark-json", write_benchmark_json },
+	{ "comment", write_comment },
 };
 
 static bool is_same_file(const struct stat *one, const struct stat *other)
@@ -273,4 +284,16 @@ struct error *publish_comparison(const struct arguments *arguments,
 	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison);
 	struct publication what = { NULL, comparison, document, sheet, comparison->shard.count };
 	return publish(arguments, &what, comparison_gate(comparison));
+}
+
+struct error *publish_finding(const struct arguments *arguments,
+			      const struct comparison *comparison, json_t *keys,
+			      const char *conclusion, struct error *outcome)
+{
+	json_auto_t *document = comparison_to_json(comparison);
+	json_object_update(document, keys);
+	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison);
+	g_string_assign(sheet->closing, conclusion);
+	struct publication what = { NULL, comparison, document, sheet, false };
+	return publish(arguments, &what, outcome);
 }

@@ -5,11 +5,14 @@
 #include "model/comparison.h"
 #include "store/result.h"
 
+#include <jansson.h>
+
 // clang-format off
 #define OPTIONS_PUBLISH \
 	{ "save", 0, "FILE", "Save the JSON, for compare, merge and history", NULL, false }, \
 	{ "html", 0, "FILE", "Write the report as one web page, with plots", NULL, false }, \
 	{ "markdown", 0, "FILE", "Write the report as Markdown", NULL, false }, \
+	{ "comment", 0, "FILE", "Write it as a pull request's comment", NULL, false }, \
 	{ "junit", 0, "FILE", "Write JUnit XML, a test for each case", NULL, false }, \
 	{ "csv", 0, "FILE", "Write CSV, a line for each case", NULL, false }, \
 	{ "benchmark-json", 0, "FILE", "Write Google Benchmark's JSON", NULL, false }
@@ -25,3 +28,8 @@ struct error *publish_check(const struct arguments *arguments);
 struct error *publish_result(const struct arguments *arguments, const struct result *result);
 struct error *publish_comparison(const struct arguments *arguments,
 				 const struct comparison *comparison);
+// The same for a comparison that is evidence, and no gate. Its JSON gets the keys, and its report
+// ends with the conclusion. It takes the outcome over, and gives it back or a file's error.
+struct error *publish_finding(const struct arguments *arguments,
+			      const struct comparison *comparison, json_t *keys,
+			      const char *conclusion, struct error *outcome);

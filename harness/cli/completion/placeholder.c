@@ -119,6 +119,8 @@ static const struct {
 	{ "COMMAND", NULL, OFFER_PROGRAMS, false },
 	{ "BASE", offer_revisions, OFFER_FILES, false },
 	{ "HEAD", offer_revisions, OFFER_FILES, false },
+	{ "GOOD", offer_revisions, 0, false },
+	{ "BAD", offer_revisions, 0, false },
 	{ "METRIC", offer_metrics, 0, false },
 	{ "METRICS", offer_metrics, 0, true },
 	{ "SCHEDULE", offer_schedules, 0, false },
@@ -164,7 +166,7 @@ static const struct {
 } declared[] = {
 	{ "OPERATION", offer_operation },  { "SCENARIO", offer_scenario },
 	{ "PATTERN", offer_case },	   { "NAME=VALUE", offer_parameters },
-	{ "CONDITION", offer_parameters },
+	{ "CONDITION", offer_parameters }, { "CASE", offer_case },
 };
 
 // Those of the operation that is to be profiled, once that has been typed; otherwise all.

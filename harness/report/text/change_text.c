@@ -98,6 +98,15 @@ static void write_sentence(GString *out, const struct comparison *comparison,
 	g_string_append_c(out, '\n');
 }
 
+void change_text_sentence(GString *out, const struct comparison *comparison,
+			  const struct case_change *change)
+{
+	struct case_change sized = *change;
+	if (sized.verdict == VERDICT_CHANGED_RESULT)
+		sized.verdict = sized.change.value > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+	write_sentence(out, comparison, &sized, true);
+}
+
 bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change)
 {
 	struct case_change unaccepted = *change;
@@ -132,6 +141,7 @@ const char *change_text_method(const char *method)
 {
 	static const char *const phrases[][2] = {
 		{ "stored", "not measured in turns: the figures of a saved result were used" },
+		{ "unchanged", "not timed: both sides run and read the same files" },
 		{ "callgrind", "instructions were counted by Valgrind's Callgrind" },
 		{ "pmu", "instructions were counted by the CPU's PMU" },
 	};

@@ -10,6 +10,10 @@ int change_text_decimals(const struct comparison *comparison, const struct case_
 // Whether it passes only because it was accepted.
 bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change);
 
+// One line on a change that is certain: its size and its culprits.
+void change_text_sentence(GString *out, const struct comparison *comparison,
+			  const struct case_change *change);
+
 // All that a reader should know beyond its figures, a line each; nothing for a plain `same`.
 void change_text_note(GString *out, const struct comparison *comparison,
 		      const struct case_change *change);

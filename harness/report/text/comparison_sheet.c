@@ -228,6 +228,8 @@ static void write_count(GString *out, const struct comparison *comparison)
 		separator = ",";
 	}
 	g_string_append_c(out, '.');
+	if (comparison_is_of_new_cases(comparison))
+		g_string_append(out, " " NOTHING_COMPARED);
 	if (counts[VERDICT_INCONCLUSIVE] && !comparison->strict)
 		g_string_append(out,
 				" An inconclusive case may hide a regression, and stops the gate "

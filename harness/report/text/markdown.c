@@ -89,11 +89,16 @@ void markdown_write_brief(GString *out, const struct sheet *sheet)
 	write_paragraphs(out, sheet->closing->str);
 }
 
-void markdown_write(GString *out, const struct sheet *sheet)
+void markdown_write_details(GString *out, const struct sheet *sheet)
 {
-	markdown_write_brief(out, sheet);
 	write_notes(out, sheet);
 	for (guint i = 0; i < sheet->grids->len; i++)
 		write_grid(out, sheet->grids->pdata[i]);
 	write_paragraphs(out, sheet->preface->str);
+}
+
+void markdown_write(GString *out, const struct sheet *sheet)
+{
+	markdown_write_brief(out, sheet);
+	markdown_write_details(out, sheet);
 }

@@ -10,6 +10,7 @@ on: pull_request
 
 permissions:
   contents: read
+  pull-requests: write # for the comment
 
 jobs:
   compare:
@@ -30,5 +31,8 @@ jobs:
       - uses: ./tools/profile-hot-path
         with:
           working-directory: "@FOLDER@"
+          changed-only: true  # do not time a case that runs and reads the same files
+          cache: true         # keep the built runner for later jobs
+          comment: true       # keep the report in one comment on the pull request
           # strict: true      # fail a case that is too noisy to decide
           # accept: "name/*"  # let an intended change pass
