@@ -79,11 +79,12 @@ def changed_only_rows(folder: Path) -> list[list[str]]:
     reader = (ROOT / "tests/cli/workers/reader.c").read_text()
     commit(folder, {**files, "reader.c": reader, "scenarios/cases.lua": MATRIX, "README.md": "1"})
     rows = []
-    for name, text, affected in (
-        ("README.md", "2", set()),
-        ("data/7.txt", "2", set(range(70, 80))),
-        ("lib1.c", "int work(int x) { return x + 9; }", set(range(1, CASES, LIBRARIES))),
+    for name, text, numbers in (
+        ("README.md", "2", range(0)),
+        ("data/7.txt", "2", range(70, 80)),
+        ("lib1.c", "int work(int x) { return x + 9; }", range(1, CASES, LIBRARIES)),
     ):
+        affected = set(numbers)
         commit(folder, {name: text})
         done = run(RUNNER, "compare", "HEAD~", "HEAD", "--changed-only", "--metric", "allocations",
                    "--horizon", 100, "--json", cwd=folder)
@@ -118,5 +119,6 @@ Each of {CASES} native cases loads one of {LIBRARIES} libraries, and reads one o
 files. The metric is allocations, so that the cases which are measured take little time. Every
 affected case must be measured, and with none the target is {MOST_UNCHANGED_SECONDS} s.
 
-{table(["File changed", "Affected and measured", "Others measured", "Seconds", "Target"], unchanged)}
+{table(["File changed", "Affected and measured", "Others measured", "Seconds", "Target"],
+       unchanged)}
 """

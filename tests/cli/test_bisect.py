@@ -1,4 +1,4 @@
-"""bisect, and --current-benchmarks. Most histories change allocations, which are counted exactly."""
+"""bisect and --current-benchmarks. Most histories change allocations, which are counted exactly."""
 
 import json
 import signal
@@ -155,4 +155,5 @@ def test_a_comparison_of_nothing_says_so_and_suggests_the_option(project):
     assert "Nothing was compared" in project.run(*words).stdout
     assert "--current-benchmarks" in project.run(*words, "--json").stderr
     assert "--current-benchmarks" in project.error("bisect", *commits, *COUNTS, code=2)
-    assert "neither side is one" in project.error("compare", ".", ".", "--current-benchmarks", code=1)
+    assert "neither side is one" in project.error("compare", ".", ".", "--current-benchmarks",
+                                                  code=1)

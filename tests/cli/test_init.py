@@ -240,7 +240,8 @@ def use_runner_cloned_from(project, url):
 @pytest.mark.parametrize("url, expected", [
     ("https://user:secret@github.com/owner/runner.git", "uses: owner/runner@"),
     ("git@github.com:owner/runner", "uses: owner/runner@"),
-    ("ssh://git@example.org:22/group/runner.git", "--depth 1 https://example.org/group/runner.git "),
+    ("ssh://git@example.org:22/group/runner.git",
+     "--depth 1 https://example.org/group/runner.git "),
 ])
 def test_the_workflow_fetches_the_runner_from_where_it_was_cloned(project, url, expected):
     built_from = use_runner_cloned_from(project, url)

@@ -106,7 +106,7 @@ def test_the_packaged_runner_can_profile_itself(user, from_deb, folder):
     assert Artifacts(folder / "self").share("project_open") > 0.5
 
 
-def test_the_portable_archive_needs_only_the_c_library_and_has_a_licence_for_the_rest(from_portable):
+def test_the_portable_archive_needs_only_libc_and_has_a_licence_for_the_rest(from_portable):
     home = from_portable / "lib/profile-hot-path"
     found = dict(re.findall(r"(\S+) => (\S+)", tool("ldd", home / "profile-hot-path")))
     own = {name for name, path in found.items() if path.startswith(str(home))}

@@ -164,6 +164,7 @@ BENCHMARK(BM_Wrong);
 int main(int argc, char **argv)
 {
 	std::puts("A banner, which is no benchmark");
+	// NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
 	benchmark::RegisterBenchmark("registered (c++) [\"x\"]", [](benchmark::State &state) {
 		for ([[maybe_unused]] auto _ : state)
 			work(100);
