@@ -38,7 +38,7 @@ def test_the_starters_the_suite_and_the_manuals_examples_check_clean(project, se
 def test_wrong_types_and_misspelt_names_are_reported(project, server):
     mistakes = {
         'worker { operations = "a", run = { "a" } }': "string[]",
-        'worker { operations = { "a" }, run = { "a" }, runtime = "go" }': "dotnet",
+        'worker { operations = { "a" }, run = { "a" }, runtime = "ruby" }': "dotnet",
         'worker { operations = { "a" }, run = { "a" }, biuld = "make" }': "UnknownKey",
         'command { operation = "a", run = "gzip -c" }': "Cannot assign",
         'command { operation = "a", run = { "a" }, cpu = 1 }': "UnknownKey",

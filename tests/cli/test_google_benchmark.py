@@ -108,7 +108,7 @@ def test_data_that_is_sized_by_max_iterations_is_never_overrun(project):
     ("int size = 2; while (state.KeepRunningBatch(size++)) {}", "", "skipped: the size that it"),
     ("for (auto _ : state) { state.PauseTiming(); state.ResumeTiming(); }", "->Threads(2)",
      "skipped: it pauses the timer on one of several threads"),
-    ("for (auto _ : state) {}", "", "skipped: the compiler deleted the measured loop"),
+    ("while (state.KeepRunningBatch(1000)) {}", "", "skipped: the compiler deleted the measured"),
     (LOOP, "->Iterations(9)->Repetitions(2)", "skipped: it fixes both"),
 ])
 def test_a_loop_that_cannot_be_driven_gives_no_figure(project, body, options, message):

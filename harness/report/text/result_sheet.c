@@ -13,10 +13,10 @@ static const struct sheet_column columns[] = {
 	{ "instr.", TABLE_RIGHT },  { "horizon", TABLE_RIGHT }, { "ratio", TABLE_LEFT },
 };
 
-static void add_ratio(struct sheet *sheet, const struct measurement *one)
+static void add_ratio(struct sheet *sheet, const struct measurement *one, const char *reference)
 {
 	struct interval_text ratio = interval_text_ratio(one->ratio);
-	if (!g_strcmp0(one->operation, one->relative_to) && !one->failure)
+	if (!g_strcmp0(one->operation, one->relative_to ?: reference) && !one->failure)
 		sheet_cell(sheet, "reference");
 	else if (!strcmp(ratio.bounds.text, "-"))
 		sheet_cell(sheet, "%s", ratio.value.text);
@@ -24,7 +24,7 @@ static void add_ratio(struct sheet *sheet, const struct measurement *one)
 		sheet_cell(sheet, "%s %s", ratio.value.text, ratio.bounds.text);
 }
 
-static void add_row(struct sheet *sheet, const struct measurement *one)
+static void add_row(struct sheet *sheet, const struct measurement *one, const char *reference)
 {
 	struct interval time = { one->ns_per_op, one->ns_per_op_low, one->ns_per_op_high };
 	double per_second = one->input_bytes > 0 ? one->input_bytes / time.value * 1e9 : NAN;
@@ -44,7 +44,7 @@ static void add_row(struct sheet *sheet, const struct measurement *one)
 	sheet_cell(sheet, "%s", quantity_size(one->peak_rss_bytes).text);
 	sheet_cell(sheet, "%s", quantity_number(one->instructions_per_op).text);
 	sheet_cell(sheet, "%s", quantity_count(one->horizon_iterations).text);
-	add_ratio(sheet, one);
+	add_ratio(sheet, one, reference);
 }
 
 static void write_heading(struct sheet *sheet, const struct result *result, const char *reference)
@@ -88,7 +88,7 @@ struct sheet *result_sheet(const struct result *result)
 	unsigned failed = 0, skipped = 0;
 	for (guint i = 0; i < cases->len; i++) {
 		const struct measurement *one = cases->pdata[i];
-		add_row(sheet, one);
+		add_row(sheet, one, reference);
 		failed += one->failure && !one->is_skipped;
 		skipped += one->is_skipped;
 		if (one->failure)
