@@ -74,7 +74,9 @@ static void expect_value(hp_context *c, const struct param *param)
 static void set_and_send(enum param_type type, const char *typed)
 {
 	const struct param declared = { "p", type, "1" };
-	const struct bench_case plain = { "op", "s", &declared, 1, .origin = "cases.lua:1" };
+	const struct program program = { 0 };
+	struct bench_case plain = { "op", "s", &declared, 1, .origin = "cases.lua:1" };
+	plain.program = &program;
 	const struct bench_case *set = &plain;
 	const char *const words[] = { typed, NULL };
 	g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
