@@ -69,7 +69,8 @@ def bisect_row(scratch: Path, trials: int, is_busy: bool) -> list[str]:
         print(f"{right} right of {trial + 1}, in {done.seconds:.0f} s", file=sys.stderr)
     is_met = right >= 0.95 * trials and not wrong and median(seconds) <= MOST_BISECT_SECONDS
     return ["Busy" if is_busy else "Idle", f"{right} of {trials}", str(wrong),
-            f"{median(seconds):.0f}", f"{max(seconds):.0f}", outcome(is_met)]
+            f"{median(seconds):.0f}", f"{max(seconds):.0f}",
+            "too few trials" if is_met and trials < 20 else outcome(is_met)]
 
 
 def changed_only_rows(folder: Path) -> list[list[str]]:
