@@ -13,7 +13,7 @@ static json_t *commits_to_json(const GPtrArray *commits)
 }
 
 // All but the commits and the case that an interrupted search's steps depend on.
-static char *describe_options(const struct arguments *arguments, const struct prober *prober)
+static char *describe_options(const struct prober *prober)
 {
 	const struct settings *settings = prober->request->settings;
 	GString *text = g_string_new(NULL);
@@ -23,7 +23,7 @@ static char *describe_options(const struct arguments *arguments, const struct pr
 	for (const char *const *override = prober->request->overrides; *override; override++)
 		g_string_append_printf(text, "\n%s", *override);
 	g_autofree char *files = NULL;
-	if (arguments_value(arguments, "current-benchmarks"))
+	if (prober->overlay)
 		files = side_describe_overlay(prober->folder, prober->overlay);
 	return g_string_free(g_string_append(text, files ? files : ""), FALSE);
 }
@@ -34,7 +34,7 @@ static struct error *search(const struct arguments *arguments, struct prober *pr
 	for (enum side side = BASE; side < SIDES; side++)
 		TRY(revision_resolve(prober->folder, arguments->operands[side], &ends[side]));
 	TRY(prober_choose_case(prober, ends[HEAD], arguments->operands[SIDES]));
-	g_autofree char *options = describe_options(arguments, prober);
+	g_autofree char *options = describe_options(prober);
 	SCOPED(bisection) struct bisection found = { 0 };
 	TRY(bisect_job_run(prober, ends, options, &found));
 	json_auto_t *keys = json_pack("{so so so sb}", "first_bad", json_text(found.first_bad),

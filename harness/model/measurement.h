@@ -109,6 +109,12 @@ struct measurement {
 	bool is_skipped;	 // its worker declined to run, and that is no error
 };
 
+// Accepts NULL.
+static inline bool measurement_has_failed(const struct measurement *measurement)
+{
+	return measurement && measurement->failure && !measurement->is_skipped;
+}
+
 #define ALL_SKIPPED "every case was skipped, so nothing was measured"
 
 // With nothing measured yet. The case may be NULL.

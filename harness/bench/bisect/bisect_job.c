@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "bench/bisect/commit_line.h"
+#include "bench/plan/git.h"
 #include "report/text/change_text.h"
 #include "report/text/progress.h"
 
@@ -154,8 +155,7 @@ static struct error *narrow(struct search *search, struct span *span)
 static struct error *find_branch(struct search *search, const char *merge, const char *mainline,
 				 const char *tip, GPtrArray *line)
 {
-	const char *folder = search->prober->folder,
-		   *fork = commit_merge_base(folder, mainline, tip);
+	const char *folder = search->prober->folder, *fork = git_merge_base(folder, mainline, tip);
 	struct step step = { .outcome = STEP_BASE_BROKEN };
 	for (int tries = 0; fork && fork != tip && tries < MOST_BROKEN_FORKS; tries++) {
 		TRY(take_step(search, fork, merge, &step));

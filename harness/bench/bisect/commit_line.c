@@ -67,13 +67,6 @@ GPtrArray *commit_parents(const char *folder, const char *commit)
 	return parents;
 }
 
-const char *commit_merge_base(const char *folder, const char *one, const char *other)
-{
-	g_autofree char *found = NULL;
-	error_free(git_run(folder, NULL, &found, "merge-base", one, other, NULL));
-	return text_intern(found);
-}
-
 const char *commit_title(const char *folder, const char *commit)
 {
 	g_autofree char *subject = describe(folder, commit, "--format=%s");

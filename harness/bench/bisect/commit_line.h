@@ -10,7 +10,6 @@ struct error *commit_line_find(const char *folder, const char *first, const char
 
 // The caller owns the array.
 GPtrArray *commit_parents(const char *folder, const char *commit);
-const char *commit_merge_base(const char *folder, const char *one, const char *other); // or NULL
 
 // "0123456789ab Its subject", printable.
 const char *commit_title(const char *folder, const char *commit);

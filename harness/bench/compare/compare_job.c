@@ -49,17 +49,13 @@ static struct error *check_accepted(const struct compare_request *request, const
 	return NULL;
 }
 
-static bool has_failed(const struct measurement *side)
-{
-	return side && side->failure && !side->is_skipped;
-}
-
 static void accept(const struct compare_request *request, const struct comparison *comparison,
 		   struct case_change *change)
 {
 	if (case_change_worst_verdict(change) == VERDICT_FAILED ||
-	    !comparison_case_code(comparison, change) || has_failed(change->sides[BASE]) ||
-	    has_failed(change->sides[HEAD]))
+	    !comparison_case_code(comparison, change) ||
+	    measurement_has_failed(change->sides[BASE]) ||
+	    measurement_has_failed(change->sides[HEAD]))
 		return;
 	for (const char *const *pattern = request->accepted; *pattern; pattern++)
 		change->accepted |= case_matches(*pattern, change->operation, change->scenario);

@@ -1,15 +1,13 @@
 // Notices which files of a folder are opened, by any process and however it was linked.
 #pragma once
 
-#include "base/scoped.h"
-
+#include <glib.h>
 #include <stdbool.h>
 
 struct open_watch;
 
 struct open_watch *open_watch_new(const char *top); // NULL if the kernel allows no more.
 void open_watch_close(struct open_watch *watch);    // Accepts NULL.
-DEFINE_SCOPED(open_watch, open_watch_close)
 
 // Watches one folder, given from the top, and any that is made in it later. It need not exist.
 void open_watch_add(struct open_watch *watch, const char *inside);

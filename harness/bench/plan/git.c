@@ -35,3 +35,10 @@ const char *git_current_commit(const char *folder)
 	error_free(git_run(folder, NULL, &commit, "rev-parse", "--verify", "HEAD", NULL));
 	return text_intern(commit);
 }
+
+const char *git_merge_base(const char *folder, const char *one, const char *other)
+{
+	g_autofree char *found = NULL;
+	error_free(git_run(folder, NULL, &found, "merge-base", one, other, NULL));
+	return text_intern(found);
+}

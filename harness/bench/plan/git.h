@@ -11,3 +11,6 @@ struct error *git_run(const char *folder, const char *index, char **output,
 
 // The interned commit that a folder has checked out, or NULL if it is in no repository.
 const char *git_current_commit(const char *folder);
+
+// Interned, or NULL if the two have no commit in common.
+const char *git_merge_base(const char *folder, const char *one, const char *other);

@@ -21,7 +21,7 @@ struct project {
 	char *suite_copy; // NULL unless the bundled cases are in use
 	struct settings settings;
 	struct catalog catalog;
-	GHashTable *built; // a set of what build_key gives
+	GHashTable *built; // a set of what project_build_key gives
 	GBytes *snapshot;  // of the Lua files; see lua/language/snapshot.lua
 };
 
@@ -185,20 +185,20 @@ struct error *project_prepare_root(struct project *project, const struct program
 	return bundled_suite_copy(project->suite, project->suite_copy);
 }
 
-static char *build_key(const struct program *program)
+char *project_build_key(const struct program *program)
 {
 	return g_strconcat(program->root, "\n", program->build, NULL);
 }
 
 bool project_has_built(const struct project *project, const struct program *program)
 {
-	g_autofree char *key = build_key(program);
+	g_autofree char *key = project_build_key(program);
 	return g_hash_table_contains(project->built, key);
 }
 
 void project_note_built(struct project *project, const struct program *program)
 {
-	g_hash_table_add(project->built, build_key(program));
+	g_hash_table_add(project->built, project_build_key(program));
 }
 
 struct error *project_select(struct project *project, const char *const *patterns,

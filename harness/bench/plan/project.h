@@ -41,6 +41,8 @@ const struct program *project_program(const struct project *project, const char 
 // user's cache at this point and not before.
 struct error *project_prepare_root(struct project *project, const struct program *program);
 
+// Equal for programs that share a build. The caller frees it.
+char *project_build_key(const struct program *program);
 // Whether that `build` has succeeded since the project was opened.
 bool project_has_built(const struct project *project, const struct program *program);
 void project_note_built(struct project *project, const struct program *program);

@@ -49,10 +49,8 @@ struct error *revision_resolve(const char *folder, const char *revision, const c
 
 struct error *revision_merge_base(const char *folder, const char *commit, const char **base)
 {
-	g_autofree char *found = NULL;
-	error_free(git_run(folder, NULL, &found, "merge-base", commit, "HEAD", NULL));
-	*base = text_intern(found);
-	if (found)
+	*base = git_merge_base(folder, commit, "HEAD");
+	if (*base)
 		return NULL;
 	TRY(interrupt_check());
 	return explain_if_shallow(

@@ -8,7 +8,7 @@
 struct build_cache {
 	uint64_t timeout_ns;
 	char *log_path;
-	GHashTable *builds; // "root\nline" -> its struct error, or NULL
+	GHashTable *builds; // project_build_key -> its struct error, or NULL
 	GHashTable *inputs; // what an input depends on -> struct input
 };
 
@@ -41,7 +41,7 @@ void build_cache_close(struct build_cache *builds)
 struct error *build_cache_build(struct build_cache *builds, struct project *project,
 				const struct program *program)
 {
-	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
+	g_autofree char *key = project_build_key(program);
 	// Programs may share a build, or have none, and still differ in what they need.
 	TRY(runtime_check(program));
 	if (!g_hash_table_contains(builds->builds, key))

@@ -258,7 +258,7 @@ static struct error *count_failures(const struct result *result)
 	unsigned failed = 0, skipped = 0;
 	for (guint i = 0; i < result->cases->len; i++) {
 		const struct measurement *one = result->cases->pdata[i];
-		failed += one->failure && !one->is_skipped;
+		failed += measurement_has_failed(one);
 		skipped += one->is_skipped;
 	}
 	if (skipped && skipped == result->cases->len)

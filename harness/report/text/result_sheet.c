@@ -28,8 +28,7 @@ static void add_row(struct sheet *sheet, const struct measurement *one, const ch
 {
 	struct interval time = { one->ns_per_op, one->ns_per_op_low, one->ns_per_op_high };
 	double per_second = one->input_bytes > 0 ? one->input_bytes / time.value * 1e9 : NAN;
-	sheet_row(sheet, one->operation, one->scenario)->stands_out =
-		one->failure && !one->is_skipped;
+	sheet_row(sheet, one->operation, one->scenario)->stands_out = measurement_has_failed(one);
 	if (one->failure)
 		sheet_cell(sheet, "%s", one->is_skipped ? "skipped" : "failed");
 	else
@@ -89,7 +88,7 @@ struct sheet *result_sheet(const struct result *result)
 	for (guint i = 0; i < cases->len; i++) {
 		const struct measurement *one = cases->pdata[i];
 		add_row(sheet, one, reference);
-		failed += one->failure && !one->is_skipped;
+		failed += measurement_has_failed(one);
 		skipped += one->is_skipped;
 		if (one->failure)
 			sheet_note(sheet, one->operation, one->scenario, one->failure);
