@@ -34,7 +34,7 @@ RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
 	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick \
-	$(BUILD)/hot-path-header-patch.so
+	$(BUILD)/hot-path-header-patch.so $(BUILD)/hot-path-jvm-agent.so
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/adapters $(BUILD)/lua \
 	$(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
@@ -56,8 +56,10 @@ $(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
 # Never sanitized: these run inside the measurement.
 SHARED := -shared -fPIC
 $(BUILD)/hot-path-launcher: harness/helpers/launcher.c harness/base/clock.h
-$(BUILD)/hot-path-allocations.so: $(sort $(wildcard harness/helpers/allocations/*))
-$(BUILD)/hot-path-allocations.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -ldl
+$(BUILD)/hot-path-allocations.so: $(sort $(wildcard harness/helpers/allocations/*)) \
+	harness/base/clock.h
+$(BUILD)/hot-path-allocations.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -ldl -pthread \
+	-static-libgcc
 $(BUILD)/hot-path-redirect.so: harness/helpers/redirect.c harness/base/command_prefix.h
 $(BUILD)/hot-path-redirect.so: HELPER_FLAGS := $(SHARED) -fno-delete-null-pointer-checks -ldl
 $(BUILD)/hot-path-crash.so: harness/helpers/crash_handler.c harness/probe/crash_note.h
@@ -65,6 +67,9 @@ $(BUILD)/hot-path-crash.so: HELPER_FLAGS := $(SHARED) -Wl,-z,now
 $(BUILD)/hot-path-yardstick: harness/helpers/noise_worker.c harness/include/hot_path.h
 $(BUILD)/hot-path-header-patch.so: harness/adapters/google-benchmark/header_patch.c
 $(BUILD)/hot-path-header-patch.so: HELPER_FLAGS := $(SHARED) -ldl
+$(BUILD)/hot-path-jvm-agent.so: $(sort $(wildcard harness/helpers/jvm_agent/*)) \
+	harness/base/clock.h harness/runtime/jit_dump_format.h
+$(BUILD)/hot-path-jvm-agent.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -pthread -lm
 $(BUILD)/demo-server: scenarios/demo_server.c
 $(BUILD)/demo-server: HELPER_FLAGS := -pthread
 $(HELPERS) $(BUILD)/demo-server: Makefile

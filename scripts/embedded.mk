@@ -23,6 +23,12 @@ $(BUILD)/generated/page_script.h: $(filter-out %/main.js,$(sort $(wildcard $(PAG
 		$(PAGE)/main.js
 	@mkdir -p $(@D) && sed '/^import /d; /^export {}/d; s/^export //' $^ | $(C_STRING) >$@
 
+# This architecture's system calls, as rows of an array.
+$(BUILD)/objects/harness/probe/blocked.o: $(BUILD)/generated/system_calls.h
+$(BUILD)/generated/system_calls.h:
+	@mkdir -p $(@D) && echo '#include <sys/syscall.h>' | $(CC) $(CPPFLAGS) -dM -E - | \
+		sed -n 's/^#define SYS_\([a-z0-9_]*\) .*/[SYS_\1] = "\1",/p' >$@
+
 # What `init` writes: each file as a name and a C string.
 $(BUILD)/objects/harness/bench/init/starter.o: $(BUILD)/generated/templates.h
 $(BUILD)/generated/templates.h: $(sort $(wildcard harness/bench/init/templates/*.*))

@@ -16,7 +16,7 @@ LAYERS = """
     bench/init bench/history bench/doctor bench/bisect bench/compare bench/matrix bench/profile
     bench/timing bench/passes bench/worker bench/plan
     live/watch live/monitor live/record live/target
-    report report/html report/export report/text
+    report report/html report/export report/profile report/text
     store
     trace trace/unwind trace/formats trace/symbols
     runtime

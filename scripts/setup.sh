@@ -25,6 +25,7 @@ build  library:libdw                  libdw-dev        elfutils-devel
 build  library:capstone               libcapstone-dev  capstone-devel
 build  library:libzstd                libzstd-dev      libzstd-devel
 build  library:libzip                 libzip-dev       libzip-devel
+build  library:zlib                   zlib1g-dev       zlib-devel
 build  library:yajl                   libyajl-dev      yajl-devel
 build  header:libiberty/demangle.h,demangle.h  libiberty-dev  binutils-devel
 test   library:cmocka                 libcmocka-dev    libcmocka-devel

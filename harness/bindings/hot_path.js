@@ -73,6 +73,12 @@ function waitedNs() {
   return Number(schedstatText.toString("latin1", 0, size).split(" ")[1]);
 }
 
+/**
+ * Only in a profile of allocations: see hot_path_sampled.js.
+ * @type {{start: () => void, stop: (timeNs: bigint) => void} | undefined}
+ */
+const heapSampler = Reflect.get(globalThis, Symbol.for("hot_path.heap"))?.();
+
 function doNothing() {}
 
 /** @param {any} value */
@@ -176,6 +182,9 @@ class Meter {
     this.#isTracing = isTracing;
     this.#elapsedNs = 0n;
     this.#waitNs = this.#pauses = 0;
+    if (isTracing) {
+      heapSampler?.start();
+    }
     this.#startStretch();
     this.#batchStartNs = this.#startNs;
   }
@@ -187,6 +196,10 @@ class Meter {
       this.#pipes.quit("fail", "an iteration ended before its untimed work; await c.untimed()");
     }
     this.#isRunning = false;
+    if (heapSampler && this.#pauses) {
+      this.#pipes.quit("fail", "V8's heap profiler cannot leave out untimed work");
+    }
+    heapSampler?.stop(this.#batchStartNs);
     return `done ${this.#elapsedNs}${this.#waitNs >= 0 ? ` waited=${this.#waitNs}` : ""}`
       + ` pauses=${this.#pauses} untimed=${wholeNs - this.#elapsedNs}`;
   }
@@ -434,7 +447,7 @@ class Context {
       this.#fail(`the body of the loop must be a function that does the work: ${inspect(body)}`);
     }
     this.#place = "inside";
-    this.#pipes.send("ready");
+    this.#pipes.send(heapSampler ? "ready traces=1" : "ready");
   }
 
   /** Starts the next batch and gives its size, or null for no more. */

@@ -91,6 +91,7 @@ static char *default_folder(const struct arguments *arguments, const struct choi
 		.iterations = request->iterations,
 		.overrides = by_records ? arguments_values(arguments, "set") : overrides,
 		.is_ambiguous = is_ambiguous(request->project, choice->operation, scenario),
+		.kind = request->kind,
 	};
 	g_autofree char *base = project_artifact_base();
 	return artifact_default_path(base, &name);
@@ -129,6 +130,7 @@ static struct error *run(const struct arguments *arguments)
 					   .root = root,
 					   .typed_operation = choice.operation,
 					   .command_line = arguments->argv };
+	TRY(arguments_sample_kind(arguments, &request.kind));
 	g_auto(GStrv) overrides = arguments_overrides(arguments, choice.records);
 	TRY(suggest_command(arguments, project, choice.operation,
 			    project_find_case(project, choice.operation, choice.scenario,
@@ -159,6 +161,7 @@ const struct command profile_command = {
 	.most = 3,
 	.examples = "serialize 120000 person-batch-25\n"
 		    "deserialize-bytes 20k 250\n"
+		    "deserialize person-batch-25 --sample allocations\n"
 		    "jansson-deserialize telemetry-500 --events cycles,instructions",
 	.notes = "With no ITERATIONS, typed or declared, the loop is sized to about a second.\n"
 		 "RECORDS is a plain integer: the default scenario, with records = RECORDS.",
@@ -166,6 +169,7 @@ const struct command profile_command = {
 		(const struct option_spec[]){
 			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling",
 			  NULL, false },
+			OPTION_SAMPLE,
 			OPTION_RECORDS,
 			OPTION_SET,
 			{ "events", 'e', "EVENTS", "Count these events, by perf's names",

@@ -36,6 +36,14 @@ static struct error *read_spec(const struct arguments *arguments, const char *ro
 		.with_instructions = true,
 		.further = *events,
 	};
+	TRY(arguments_sample_kind(arguments, &spec->kind));
+	static const char *const for_cpu[] = { "events", "nettrace" };
+	for (size_t i = 0; i < G_N_ELEMENTS(for_cpu) && spec->kind != PROFILE_CPU; i++)
+		if (arguments_value(arguments, for_cpu[i]))
+			return error_hint(error_new(FAULT_INPUT,
+						    "--%s does not go with --sample %s", for_cpu[i],
+						    profile_kind_names[spec->kind]),
+					  "leave out one of them");
 	return NULL;
 }
 
@@ -52,6 +60,10 @@ static struct error *run(const struct arguments *arguments)
 	g_autofree char *root = project_find_root(".");
 	g_autoptr(GArray) events = NULL;
 	TRY(read_spec(arguments, root, &request.spec, &events));
+	g_autofree char *marked =
+		g_strjoin("-", request.common.folder, profile_kind_names[request.spec.kind], NULL);
+	if (request.spec.kind != PROFILE_CPU && !arguments_value(arguments, "output"))
+		request.common.folder = marked;
 
 	json_auto_t *document = NULL;
 	g_autoptr(GString) summary = g_string_new(NULL);
@@ -71,6 +83,7 @@ const struct command record_command = {
 	.operands = "-p PID | -a | -- COMMAND...",
 	.most = G_MAXUINT,
 	.examples = "record -p 4242 --duration 20s\n"
+		    "record -p 4242 --duration 20s --sample wall\n"
 		    "record -a --duration 5s --output busy\n"
 		    "record -- gzip -k big.log",
 	.notes = "It stops after --duration, at Enter or Ctrl-C, or when the target ends.\n"
@@ -83,6 +96,7 @@ const struct command record_command = {
 			{ "duration", 'd', "TIME", "Stop after this long", NULL, false },
 			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling",
 			  NULL, false },
+			OPTION_SAMPLE,
 			{ "frequency", 'F', "HZ", "Samples per second (499)", "profile.frequency",
 			  false },
 			{ "stack-size", 0, "SIZE",

@@ -1,7 +1,19 @@
 #include "cli/common/arguments.h"
 #include "cli/common/output.h"
+#include "report/profile/profile_text.h"
 #include "report/report_job.h"
-#include "report/text/profile_text.h"
+
+static struct error *show_assembly(const struct arguments *arguments,
+				   const struct report_request *request)
+{
+	if (request->output)
+		return error_hint(error_new(FAULT_INPUT, "--assembly prints, and writes no folder"),
+				  "leave out --output");
+	g_autoptr(GString) text = g_string_new(NULL);
+	json_auto_t *document = NULL;
+	TRY(report_job_assembly(request, arguments_value(arguments, "assembly"), text, &document));
+	return arguments_value(arguments, "json") ? output_json(document) : output_text(text);
+}
 
 static struct error *run(const struct arguments *arguments)
 {
@@ -10,6 +22,8 @@ static struct error *run(const struct arguments *arguments)
 					  .event = arguments_value(arguments, "event"),
 					  .output = arguments_value(arguments, "output"),
 					  .base = base };
+	if (arguments_value(arguments, "assembly"))
+		return show_assembly(arguments, &request);
 	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
 	g_autofree char *folder = NULL;
 	TRY(report_job_run(&request, &loaded, &folder));
@@ -36,6 +50,7 @@ const struct command report_command = {
 	.most = 1,
 	.examples = "report .artifacts/profiling/serialize-person-batch-25-120000iters\n"
 		    "report perf.data --event page-faults --output faults\n"
+		    "report perf.data --assembly parse_string\n"
 		    "report stacks.folded",
 	.notes = "An artifact folder's reports are made again in place, and need no binaries.\n"
 		 "The reports of a file go to .artifacts/profiling/NAME-report.",
@@ -45,6 +60,9 @@ const struct command report_command = {
 			  false },
 			{ "event", 'e', "EVENT", "The event to report (the first with samples)",
 			  NULL, false },
+			{ "assembly", 0, "FUNCTION",
+			  "Only print this function's instructions, with their shares", NULL,
+			  false },
 			{ 0 },
 		},
 	.run = run,

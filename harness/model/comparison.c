@@ -222,3 +222,11 @@ struct error *comparison_gate(const struct comparison *comparison)
 		return error_hint(err, "if a change is intended, give compare --accept PATTERN");
 	return err;
 }
+
+double case_change_sampled_per_op(const struct case_change *change, enum metric metric,
+				  enum side side)
+{
+	return metric == METRIC_BYTES || metric == METRIC_ALLOCATIONS
+		       ? metric_of(metric, change->sides[side])
+		       : change->sampled_ns_per_op[side];
+}

@@ -35,9 +35,21 @@ static inline enum side side_other(enum side side)
 extern const char *const verdict_names[VERDICT_COUNT];
 extern const char *const side_names[SIDES];
 
+enum yes_or_no {
+	NOT_KNOWN,
+	KNOWN_NO,
+	KNOWN_YES,
+};
+
 struct culprit {
 	const char *function;
-	double ns_per_op; // gained; negative where it was saved
+	double gain; // in an iteration; negative where it was saved
+	enum metric metric;
+	const char *wait; // the frame of the wait that most of the gain is in, or NULL
+	// Its line that gained most, in HEAD, from the project's folder. Or NULL and 0.
+	const char *file;
+	int line;
+	enum yes_or_no in_diff; // whether the change touched the function
 };
 
 // The outcome for a metric after the first.
@@ -63,8 +75,9 @@ struct case_change {
 	struct other_metric others[METRIC_COUNT];
 	bool became_unsteady; // HEAD's answer varies from run to run, and BASE's does not
 
-	GArray *culprits; // of struct culprit; most in the direction of the change first
-	// Owned, where both sides were sampled; with the ns an iteration that each stands for.
+	GArray *culprits; // of struct culprit; for each metric, most in its direction first
+	// Owned, where both sides were sampled, and weighed by the first metric. For time, with the
+	// ns an iteration that each stands for.
 	struct profile *profiles[SIDES];
 	double sampled_ns_per_op[SIDES];
 	const char *stacks_folder; // where they are kept
@@ -111,6 +124,10 @@ DEFINE_SCOPED(comparison, comparison_free)
 
 // A measurement's figure per iteration, or NAN. Accepts NULL.
 double metric_of(enum metric metric, const struct measurement *measurement);
+
+// What the whole of a side's profile stands for in an iteration.
+double case_change_sampled_per_op(const struct case_change *change, enum metric metric,
+				  enum side side);
 
 // Whether BASE has none of HEAD's cases. A shard cannot tell.
 bool comparison_is_of_new_cases(const struct comparison *comparison);

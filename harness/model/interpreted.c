@@ -1,12 +1,6 @@
 #include "model/interpreted.h"
 
-static uint32_t copy_node(struct profile *view, uint32_t parent, const struct profile *profile,
-			  uint32_t node)
-{
-	struct frame frame = *profile_node_frame(profile, node);
-	frame.function = profile_add_function(view, *profile_node_function(profile, node));
-	return profile_add_node(view, parent, profile_add_frame(view, frame));
-}
+#include "model/sites.h"
 
 bool interpreted_is_present(const struct profile *profile)
 {
@@ -30,16 +24,10 @@ struct profile *interpreted_profile(const struct profile *profile)
 		is_inside[node] = is_inside[above] || is_interpreted;
 		if (is_interpreted && !is_inside[above])
 			parent = PROFILE_ROOT;
-		copies[node] = is_inside[above] && !is_interpreted
+		copies[node] = is_inside[above] && !is_interpreted && !sites_is_label(profile, node)
 				       ? parent
-				       : copy_node(view, parent, profile, node);
+				       : profile_copy_node(view, parent, profile, node);
 	}
-	for (guint i = 0; i < profile->tallies->len; i++) {
-		struct tally tally = g_array_index(profile->tallies, struct tally, i);
-		tally.node = copies[tally.node];
-		tally.thread = profile_add_thread(
-			view, g_array_index(profile->threads, struct thread, tally.thread));
-		profile_add_tally(view, tally);
-	}
+	profile_move_tallies(view, profile, copies);
 	return view;
 }

@@ -35,7 +35,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 		.collections_per_op = NAN,
 		.instructions_per_op = NAN,
 		.peak_rss_bytes = NAN,
-		.sampling = { .frequency_hz = NAN, .iterations = NAN, .unseen = NAN },
+		.sampling = SAMPLING_UNKNOWN,
 	};
 	if (!bench_case)
 		return measurement;

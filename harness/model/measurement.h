@@ -5,6 +5,7 @@
 #include "base/scoped.h"
 #include "model/case.h"
 #include "model/metric.h"
+#include "model/profile.h"
 
 #include <math.h>
 
@@ -19,7 +20,8 @@ struct counter {
 
 // How a profile was taken, and how complete it is.
 struct sampling {
-	const char *event; // "cycles", "cpu-clock"; NULL if nothing was sampled
+	enum profile_kind kind;
+	const char *event; // "cycles", "cpu-clock", or another kind's name; NULL for no profile
 	double frequency_hz;
 	double iterations;
 	uint64_t samples;
@@ -30,7 +32,21 @@ struct sampling {
 	const char *partial;	  // why only a part of the recording could be read; NULL if whole
 	const char *source;	  // the name of the file, if another tool made it
 	const char *other_events; // that were sampled too: "page-faults (12 samples), ..."
+
+	// Of a worker's wall profile, which then leaves out the other threads that were idle.
+	int loop_thread; // 0 if there is none
+	int idle_threads;
+	// Of an allocation profile, where the allocator counts them all.
+	double allocated_bytes, allocation_calls, unfreed_bytes;
 };
+
+#define SAMPLING_UNKNOWN                                                                           \
+	((struct sampling){ .frequency_hz = NAN,                                                   \
+			    .iterations = NAN,                                                     \
+			    .unseen = NAN,                                                         \
+			    .allocated_bytes = NAN,                                                \
+			    .allocation_calls = NAN,                                               \
+			    .unfreed_bytes = NAN })
 
 // The event of folded stacks, which tell neither what was lost nor what was cut short.
 #define SAMPLING_FOLDED "folded stacks"

@@ -3,6 +3,9 @@
 #include "base/index.h"
 #include "base/text.h"
 
+const char *const profile_kind_names[PROFILE_KINDS] = { "cpu", "wall", "allocations" };
+const char *const profile_kind_units[PROFILE_KINDS] = { "samples", "microseconds", "bytes" };
+
 struct profile_index {
 	struct index *functions, *frames, *nodes, *threads, *tallies;
 };
@@ -96,6 +99,68 @@ void profile_add_tally(struct profile *profile, struct tally tally)
 	struct tally *sum = &g_array_index(profile->tallies, struct tally, number);
 	sum->samples += tally.samples;
 	sum->weight += tally.weight;
+	sum->calls += tally.calls;
+	sum->unfreed += tally.unfreed;
 	profile->samples += tally.samples;
 	profile->weight += tally.weight;
+}
+
+uint64_t profile_amount(const struct profile *profile, uint64_t weight)
+{
+	if (profile->kind == PROFILE_WALL)
+		return weight / 1000 + (weight % 1000 >= 500);
+	if (profile->kind == PROFILE_ALLOCATIONS || !profile->weight)
+		return weight;
+	return (uint64_t)(((unsigned __int128)weight * profile->samples + profile->weight / 2) /
+			  profile->weight);
+}
+
+uint32_t profile_copy_node(struct profile *to, uint32_t parent, const struct profile *from,
+			   uint32_t node)
+{
+	struct frame frame = *profile_node_frame(from, node);
+	frame.function = profile_add_function(to, *profile_node_function(from, node));
+	return profile_add_node(to, parent, profile_add_frame(to, frame));
+}
+
+static void move_tally(struct profile *to, const struct profile *from, const uint32_t *nodes,
+		       struct tally tally)
+{
+	tally.node = nodes[tally.node];
+	tally.thread = profile_add_thread(to, *profile_thread(from, tally.thread));
+	profile_add_tally(to, tally);
+}
+
+void profile_move_tallies(struct profile *to, const struct profile *from, const uint32_t *nodes)
+{
+	to->kind = from->kind;
+	for (guint i = 0; i < from->tallies->len; i++)
+		move_tally(to, from, nodes, *profile_tally(from, i));
+}
+
+struct profile *profile_select(const struct profile *profile,
+			       bool (*keeps)(const struct profile *profile, struct tally *tally,
+					     void *context),
+			       void *context)
+{
+	g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(struct tally));
+	g_autofree uint32_t *copies = g_new0(uint32_t, profile->nodes->len);
+	for (guint i = 0; i < profile->tallies->len; i++) {
+		struct tally tally = *profile_tally(profile, i);
+		if (!keeps(profile, &tally, context))
+			continue;
+		g_array_append_val(kept, tally);
+		for (uint32_t at = tally.node; at && !copies[at];
+		     at = profile_node(profile, at)->parent)
+			copies[at] = 1;
+	}
+	struct profile *copy = profile_new();
+	copy->kind = profile->kind;
+	for (uint32_t node = 1; node < profile->nodes->len; node++)
+		if (copies[node])
+			copies[node] = profile_copy_node(
+				copy, copies[profile_node(profile, node)->parent], profile, node);
+	for (guint i = 0; i < kept->len; i++)
+		move_tally(copy, profile, copies, g_array_index(kept, struct tally, i));
+	return copy;
 }

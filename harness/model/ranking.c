@@ -96,6 +96,15 @@ static int compare_lines(const void *left, const void *right)
 	return descending(a->self, b->self);
 }
 
+uint32_t ranking_line_node(const struct profile *profile, uint32_t node)
+{
+	while (node != PROFILE_ROOT && profile_node(profile, node)->parent != PROFILE_ROOT &&
+	       !profile_node_frame(profile, node)->line &&
+	       profile_node_frame(profile, node)->inlined)
+		node = profile_node(profile, node)->parent;
+	return node;
+}
+
 GArray *ranking_lines(const struct profile *profile)
 {
 	SCOPED(index) struct index *index = index_new();
@@ -104,7 +113,8 @@ GArray *ranking_lines(const struct profile *profile)
 		const struct tally *tally = &g_array_index(profile->tallies, struct tally, i);
 		if (tally->node == PROFILE_ROOT || !tally->weight)
 			continue;
-		const struct frame *frame = profile_node_frame(profile, tally->node);
+		const struct frame *frame =
+			profile_node_frame(profile, ranking_line_node(profile, tally->node));
 		if (!frame->file || !frame->line)
 			continue;
 		struct ranked_line line = { frame->function, frame->file, frame->line, 0 };

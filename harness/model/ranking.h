@@ -22,6 +22,8 @@ struct ranked_line {
 	uint64_t self;
 };
 
+// The frame whose line stands for a stack: its own, or where code with no lines was inlined.
+uint32_t ranking_line_node(const struct profile *profile, uint32_t node);
 // Samples with no known line are left out.
 GArray *ranking_lines(const struct profile *profile);
 

@@ -58,7 +58,7 @@ static void take_sample(const struct perf_event_attr *attr, struct cursor *curso
 	if (type & PERF_SAMPLE_TIME)
 		record->time_ns = take64(cursor);
 	if (type & PERF_SAMPLE_ADDR)
-		take64(cursor);
+		sample->address = take64(cursor);
 	if (type & PERF_SAMPLE_ID)
 		record->id = take64(cursor);
 	if (type & PERF_SAMPLE_STREAM_ID)
@@ -86,6 +86,8 @@ static void take_sample(const struct perf_event_attr *attr, struct cursor *curso
 			take_words(cursor, branches);
 	}
 	take_user_state(attr, cursor, sample);
+	if (type & PERF_SAMPLE_WEIGHT)
+		sample->count = take64(cursor);
 }
 
 // Reads the fields that end every record but a sample, and moves the cursor's end before them.

@@ -20,6 +20,8 @@ struct counts {
 struct sample {
 	uint64_t ip;
 	uint64_t period;
+	uint64_t address; // of data; for an allocation, its block's if that was never freed
+	uint64_t count;	  // PERF_SAMPLE_WEIGHT: the polls or the allocations that it stands for
 	bool in_kernel;
 	const uint64_t *chain; // innermost first, with PERF_CONTEXT_* markers
 	size_t chain_length;
@@ -64,6 +66,13 @@ struct record {
 static inline bool record_is_exec(const struct record *record)
 {
 	return record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC;
+}
+
+// Whether a switch is of a thread that leaves the CPU of its own accord.
+static inline bool record_is_wait(const struct record *record)
+{
+	return record->misc & PERF_RECORD_MISC_SWITCH_OUT &&
+	       !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 }
 
 // False if the record is malformed. Of other types, only the common fields are filled in.

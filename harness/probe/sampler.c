@@ -78,7 +78,8 @@ static struct error *open_on(const struct event *event, struct probe_target targ
 		attr->exclude_hv = !sees_kernel;
 		// A CPU has just one of these events, so each must tell of what happens there.
 		attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
-		attr->context_switch = spec.with_switches;
+		attr->context_switch =
+			spec.kind == PROFILE_CPU ? spec.with_switches : spec.kind == PROFILE_WALL;
 	}
 	TRY(add_all_further(attrs, spec, sees_kernel));
 	return stream_open(target, attrs, spec.shares_memory ? SHARED_RING_BYTES : RING_BYTES, out);
@@ -91,6 +92,7 @@ struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 					     PERF_COUNT_HW_CPU_CYCLES };
 	static const struct event clock = { "cpu-clock", PERF_TYPE_SOFTWARE,
 					    PERF_COUNT_SW_CPU_CLOCK };
+	static const struct event none = { "dummy", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY };
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
 	uint64_t highest = sampler_highest_frequency();
@@ -101,6 +103,9 @@ struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 					    spec.frequency_hz, highest),
 				  "use --frequency %lu or less", highest);
 
+	if (spec.kind != PROFILE_CPU)
+		return open_on(spec.kind == PROFILE_WALL ? &clock : &none, target, spec,
+			       sees_kernel, out);
 	SCOPED(error) struct error *no_cycles = open_on(&cycles, target, spec, sees_kernel, out);
 	return no_cycles ? open_on(&clock, target, spec, sees_kernel, out) : NULL;
 }

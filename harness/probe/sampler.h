@@ -2,9 +2,11 @@
 #pragma once
 
 #include "model/case.h"
+#include "model/profile.h"
 #include "probe/stream.h"
 
 struct sampler_spec {
+	enum profile_kind kind;
 	uint64_t frequency_hz;
 	uint64_t stack_size; // a multiple of 8
 	bool shares_memory;  // with a second sampler, which must be left some to lock
@@ -20,6 +22,7 @@ uint64_t sampler_highest_frequency(void);
 
 // Samples on cycles, or else on the CPU clock; in the kernel too where that is allowed. The stream
 // also tells of mappings, new tasks and their names.
-// The events that are sampled with stacks come first.
+// The events that are sampled with stacks come first. A wall profile is always on the clock, and
+// has switches. An allocation profile has no samples from here.
 struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 			   struct stream **out);

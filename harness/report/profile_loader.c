@@ -36,7 +36,7 @@ static void start_result(struct loaded_profile *loaded)
 }
 
 static struct error *build(struct loaded_profile *loaded, const char *folder, const char *wanted,
-			   struct module_set *modules)
+			   struct module_set *modules, bool is_new)
 {
 	struct sampling *sampling = &loaded->measurement->sampling;
 	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
@@ -45,8 +45,10 @@ static struct error *build(struct loaded_profile *loaded, const char *folder, co
 	// An imported file is whole, even if what it was made from was not.
 	const char *partial = sampling->partial;
 	// A case has one event, and result.json gives it no modifier.
-	TRY(profile_build_event(path, loaded->measurement->operation ? NULL : choice.name, modules,
-				&loaded->profile, sampling));
+	struct build_request request = { path, modules,
+					 loaded->measurement->operation ? NULL : choice.name,
+					 is_new };
+	TRY(profile_build(&request, &loaded->profile, sampling));
 	sampling->other_events = choice.others;
 	if (partial)
 		sampling->partial = partial;
@@ -106,16 +108,7 @@ static struct error *open_artifacts(struct loaded_profile *loaded, const char *f
 	TRY(symbols_file_read(folder, &modules));
 	if (!event && sampling->other_events)
 		event = sampling->event;
-	return build(loaded, folder, event, modules);
-}
-
-// So that --event works on the folder too, when the binaries are gone.
-static struct error *name_every_event(const char *folder, struct module_set *modules)
-{
-	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
-	SCOPED(profile) struct profile *all = NULL;
-	struct sampling sampling = { 0 };
-	return profile_build(path, modules, &all, &sampling);
+	return build(loaded, folder, event, modules, false);
 }
 
 static struct error *open_recording(struct loaded_profile *loaded, const char *path,
@@ -128,7 +121,7 @@ static struct error *open_recording(struct loaded_profile *loaded, const char *p
 	struct sampling *sampling = &loaded->measurement->sampling;
 	SCOPED(module_set) struct module_set *modules = NULL;
 	TRY(import_recording(path, folder, &modules, &loaded->result->host, &sampling->partial));
-	TRY(build(loaded, folder, options.event, modules));
+	TRY(build(loaded, folder, options.event, modules, true));
 	if (!sampling->samples && sampling->partial)
 		return error_hint(error_new(FAULT_INPUT, "no sample can be read from %s: %s", path,
 					    sampling->partial),
@@ -136,8 +129,10 @@ static struct error *open_recording(struct loaded_profile *loaded, const char *p
 	if (!sampling->samples)
 		return error_hint(error_new(FAULT_MEASURE, "%s has no samples", path),
 				  "record for longer, while the program is busy");
+	// So that --event works on the folder too, when the binaries are gone.
+	g_autofree char *imported = g_build_filename(folder, "perf.data", NULL);
 	if (sampling->other_events)
-		TRY(name_every_event(folder, modules));
+		TRY(profile_name_samples(imported, modules));
 	return symbols_file_write(folder, modules);
 }
 

@@ -3,14 +3,19 @@
 #include "base/file.h"
 #include "base/guardian.h"
 #include "report/export/speedscope.h"
+#include "report/profile/assembly_text.h"
 #include "report/reports.h"
 #include "report/text/progress.h"
 #include "report/text/stat_text.h"
 #include "store/artifact.h"
 #include "store/destination.h"
 #include "store/json.h"
+#include "store/sources.h"
+#include "trace/assembly.h"
 
 #include <string.h>
+
+#define LARGEST_ASSEMBLY (256 << 20)
 
 static struct error *write_reports(const char *folder, const struct loaded_profile *loaded)
 {
@@ -133,4 +138,37 @@ struct error *report_job_run(const struct report_request *request, struct loaded
 	TRY(artifact_begin(*folder, &artifact));
 	TRY(artifact_reword(artifact, fill_folder(request, artifact_folder(artifact), loaded)));
 	return artifact_finish(artifact);
+}
+
+struct error *report_job_assembly(const struct report_request *request, const char *function,
+				  GString *text, json_t **document)
+{
+	if (access(request->path, R_OK))
+		return error_errno(FAULT_INPUT, "cannot open %s", request->path);
+	g_autofree char *scratch = NULL;
+	TRY(guardian_scratch_folder(&scratch));
+	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
+	TRY(profile_loader_open(request->path, (struct load_options){ request->event, scratch },
+				&loaded));
+	const char *folder = loaded->folder ?: scratch;
+	if (!folder_holds(folder, ASSEMBLY_NAME))
+		return error_hint(error_new(FAULT_MEASURE, "%s has no machine code", request->path),
+				  "take a new profile, with --sample cpu or wall");
+	g_autofree char *path = g_build_filename(folder, ASSEMBLY_NAME, NULL);
+	json_auto_t *assembly = NULL, *functions = NULL, *sources = NULL;
+	TRY(json_document_load(path, LARGEST_ASSEMBLY, &assembly));
+	TRY(error_wrap(result_refuse_newer(assembly), "%s", path));
+	const char *event = json_string_value(json_object_get(assembly, "event"));
+	if (request->event && g_strcmp0(event, loaded->measurement->sampling.event) != 0)
+		return error_hint(error_new(FAULT_MEASURE,
+					    "%s has machine code only with the samples of %s",
+					    request->path, event ?: "its first event"),
+				  "leave out --event");
+	TRY(assembly_text_find(assembly, function, &functions));
+	struct subject subject = loaded_profile_subject(loaded);
+	TRY(sources_gather(subject.profile, subject.origin, subject.source_root, &sources));
+	assembly_text_write(text, &subject, assembly, functions, sources);
+	json_object_set(assembly, "functions", functions);
+	*document = json_incref(assembly);
+	return NULL;
 }

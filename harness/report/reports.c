@@ -4,9 +4,10 @@
 #include "base/secret.h"
 #include "report/export/flamegraph.h"
 #include "report/export/folded.h"
+#include "report/export/pprof.h"
 #include "report/html/html.h"
+#include "report/profile/profile_text.h"
 #include "report/text/host_text.h"
-#include "report/text/profile_text.h"
 #include "store/json.h"
 #include "store/sources.h"
 #include "store/timeline_file.h"
@@ -41,6 +42,8 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 	g_autoptr(GString) text = g_string_new(NULL);
 	folded_write(text, subject->profile);
 	TRY(file_write_in(folder, "stacks.folded", text));
+	pprof_write(g_string_truncate(text, 0), subject);
+	TRY(file_write_in(folder, "profile.pb.gz", text));
 	flamegraph_write(g_string_truncate(text, 0), subject);
 	TRY(file_write_in(folder, "flamegraph.svg", text));
 	json_auto_t *timeline = NULL;

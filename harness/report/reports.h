@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "report/text/subject.h"
 
-// perf.report.txt, stacks.folded, flamegraph.svg, report.html and sources.json.
+// perf.report.txt, stacks.folded, profile.pb.gz, flamegraph.svg, report.html and sources.json.
 struct error *reports_write(const char *folder, const struct subject *subject);
 // The same, where the recording and its maps are in another folder.
 struct error *reports_write_apart(const char *folder, const char *recorded,

@@ -3,9 +3,15 @@
 #include "base/home.h"
 #include "base/text.h"
 #include "runtime/map_files.h"
+#include "runtime/notes_writer.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
+
+#define HEAP_SAMPLES 8000
+#define USUAL_SAMPLING_BYTES 65536
+#define LEAST_SAMPLING_BYTES 4096
 
 struct blender {
 	char **settings;
@@ -38,9 +44,16 @@ static void blend(struct blender *blender, const char *name, const char *ours, e
 static void blend_rows(struct blender *blender, const struct variable *row, enum stage stage)
 {
 	g_autofree char *bindings = home_path("bindings");
-	for (; row && row->name; row++)
-		if (row->stages & stage)
-			blend(blender, row->name, row->value ? row->value : bindings, row->blend);
+	for (; row && row->name; row++) {
+		if (!(row->stages & stage))
+			continue;
+		g_auto(GStrv) parts = g_strsplit_set(row->value ? row->value : "", "<>", 3);
+		g_autofree char *value =
+			parts[0] && parts[1]
+				? g_strconcat(parts[0], environment_preload_name(parts[1]), NULL)
+				: g_strdup(row->value ? row->value : bindings);
+		blend(blender, row->name, value, row->blend);
+	}
 }
 
 static void blend_runtime(struct blender *blender, const struct program *program,
@@ -66,7 +79,7 @@ static char **settings_of(const struct program *program, enum stage stage, bool 
 	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
 		if (runtime == program->runtime || runtime == program->other_side_runtime)
 			blend_runtime(&blender, program, runtime, stage);
-	if (stage == STAGE_RUN && runtime_of(program) != RUNTIME_NATIVE) {
+	if (stage & STAGE_RUN && runtime_of(program) != RUNTIME_NATIVE) {
 		blend(&blender, "LD_PRELOAD", environment_preload_name("hot-path-redirect.so"),
 		      BLEND_LAST);
 		// Or a sanitized program would refuse to start after that library.
@@ -80,15 +93,29 @@ char **environment_for(const struct program *program, enum stage stage)
 	return settings_of(program, stage, false);
 }
 
-char **environment_describe(const struct program *program)
+enum stage environment_sampling_stage(enum profile_kind kind)
 {
-	return settings_of(program, STAGE_RUN, true);
+	return STAGE_RUN |
+	       (kind == PROFILE_ALLOCATIONS ? STAGE_SAMPLE_ALLOCATIONS : STAGE_SAMPLE_TIME);
 }
 
-char **environment_for_command(enum runtime runtime, const char *maps_folder)
+char **environment_sample_bytes(char **settings, double expected_bytes)
 {
-	g_auto(GStrv) settings =
-		environment_for(&(struct program){ .runtime = runtime }, STAGE_RUN);
+	double bytes = isnan(expected_bytes)
+			       ? USUAL_SAMPLING_BYTES
+			       : fmax(expected_bytes / HEAP_SAMPLES, LEAST_SAMPLING_BYTES);
+	g_autofree char *text = g_strdup_printf("%.0f", fmin(bytes, G_MAXINT32));
+	return g_environ_setenv(settings, "HOT_PATH_SAMPLE_BYTES", text, TRUE);
+}
+
+char **environment_describe(const struct program *program, enum stage stage)
+{
+	return settings_of(program, stage, true);
+}
+
+char **environment_for_command(enum runtime runtime, enum stage stage, const char *maps_folder)
+{
+	g_auto(GStrv) settings = environment_for(&(struct program){ .runtime = runtime }, stage);
 	return environment_send_maps(environment_apply(g_get_environ(), settings), maps_folder);
 }
 
@@ -108,6 +135,13 @@ char **environment_send_maps(char **environment, const char *folder)
 		if (name && !runtime_getenv(name))
 			environment = g_environ_setenv(environment, name, folder, TRUE);
 	}
+	for (char **setting = environment; *setting; setting++) {
+		GString *text = g_string_new(*setting);
+		g_autofree char *with_folder = g_strconcat("=", folder, "/", NULL);
+		g_string_replace(text, "=" MAPS_FOLDER "/", with_folder, 1);
+		g_free(*setting);
+		*setting = g_string_free(text, FALSE);
+	}
 	return g_environ_setenv(environment, "HOT_PATH_MAPS", folder, TRUE);
 }
 
@@ -122,16 +156,18 @@ struct error *environment_keep_maps(const char *sent_to, const char *its_folder,
 		g_autofree char *chosen = g_canonicalize_filename(runtime_getenv(name), its_folder);
 		TRY(map_files_copy((struct map_source){ chosen, pid, started, NULL }, folder));
 	}
-	return map_files_copy((struct map_source){ sent_to, pid, started, NULL }, folder);
+	TRY(map_files_copy((struct map_source){ sent_to, pid, started, NULL }, folder));
+	return notes_writer_run(sent_to, its_folder, pid, folder);
 }
 
-// LD_PRELOAD splits at spaces and colons, expands $, and has no escape. A descriptor that the
+// LD_PRELOAD splits at spaces and colons, expands $, and has no escape; runtimes' flags are no
+// better. A descriptor that the
 // runner keeps open is another name for the library.
 const char *environment_preload_name(const char *library)
 {
 	static GData *aliases;
 	g_autofree char *path = home_path(library);
-	if (!strpbrk(path, " :$"))
+	if (!strpbrk(path, " \t:$='\"\\"))
 		return text_intern(path);
 	if (!g_datalist_get_data(&aliases, library))
 		g_datalist_set_data(&aliases, library,

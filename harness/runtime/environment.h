@@ -8,17 +8,22 @@
 // Blended with the user's values.
 char **environment_for(const struct program *program, enum stage stage);
 // For people: "$NAME" stands for the user's part of a list, which may hold secrets.
-char **environment_describe(const struct program *program);
+char **environment_describe(const struct program *program, enum stage stage);
 // The whole environment of a command that is observed, the runner's own included.
-char **environment_for_command(enum runtime runtime, const char *maps_folder);
+char **environment_for_command(enum runtime runtime, enum stage stage, const char *maps_folder);
+
+// That of a process which a profile is taken of.
+enum stage environment_sampling_stage(enum profile_kind kind);
+// Adds to some settings how often a runtime samples its heap, given the bytes to come or NAN.
+char **environment_sample_bytes(char **settings, double expected_bytes);
 
 // These two take over `environment`, and return it changed.
 char **environment_apply(char **environment, char **settings);
 // Has runtimes write their maps and dumps in that folder.
 char **environment_send_maps(char **environment, const char *folder);
 
-// Copies the perf map and JIT dump of a process into `folder`, from wherever it wrote them. It
-// started in `its_folder`, which is NULL for the current one.
+// Copies the perf map and JIT dump of a process into `folder`, from wherever it wrote them, and
+// writes its notes there. It started in `its_folder`, which is NULL for the current one.
 struct error *environment_keep_maps(const char *sent_to, const char *its_folder, time_t started,
 				    pid_t pid, const char *folder);
 

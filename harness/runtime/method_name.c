@@ -1,27 +1,12 @@
 #include "runtime/method_name.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
 
-// A name is kept as it is if it is longer than this, or if a pattern needs more steps than that.
-// Real names take a few steps a byte, but one that almost fits could take billions.
-#define LONGEST_NAME 8192
-#define STEP_LIMIT "(*LIMIT_MATCH=100000)"
-
-static const GRegex *regex(const char *pattern)
-{
-	static GHashTable *compiled; // by the address of the pattern
-	if (!compiled)
-		compiled = g_hash_table_new(NULL, NULL);
-	if (!g_hash_table_contains(compiled, pattern)) {
-		g_autofree char *source = g_strconcat(STEP_LIMIT, pattern, NULL);
-		g_hash_table_insert(compiled, (char *)pattern,
-				    g_regex_new(source, G_REGEX_RAW, 0, NULL));
-	}
-	return g_hash_table_lookup(compiled, pattern);
-}
+#define LONGEST_NAME 8192 // a longer one is kept as it is
 
 static const char *part(const GMatchInfo *match, const char *name)
 {
@@ -32,7 +17,7 @@ static const char *part(const GMatchInfo *match, const char *name)
 bool method_name_match(const char *pattern, const char *raw, struct method *method)
 {
 	g_autoptr(GMatchInfo) match = NULL;
-	if (!g_regex_match(regex(pattern), raw, 0, &match))
+	if (!g_regex_match(pattern_compiled(pattern), raw, 0, &match))
 		return false;
 	const char *file = part(match, "file"), *line = part(match, "line");
 	g_autofree char *file_name = file ? g_path_get_basename(file) : NULL;
@@ -46,8 +31,8 @@ bool method_name_match(const char *pattern, const char *raw, struct method *meth
 
 void method_name_replace(struct method *method, const char *pattern, const char *with)
 {
-	g_autofree char *name =
-		g_regex_replace_literal(regex(pattern), method->name, -1, 0, with, 0, NULL);
+	g_autofree char *name = g_regex_replace_literal(pattern_compiled(pattern), method->name, -1,
+							0, with, 0, NULL);
 	if (name)
 		method->name = text_intern(name);
 }

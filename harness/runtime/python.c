@@ -33,5 +33,7 @@ const struct runtime_spec python_runtime = {
 	.entry_function = "Py_RunMain",
 	.parse_name = parse_name,
 	.interpreter_advice = "use CPython 3.12 or later, without -E, -I or PYTHONPERFSUPPORT=0",
+	.refusals[PROFILE_ALLOCATIONS] =
+		"its objects come from pools of its own, with no hook outside it",
 	.restart_advice = "PYTHONPERFSUPPORT=1 (Python 3.12 or later)",
 };

@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/home.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "base/trust.h"
 #include "probe/process.h"
@@ -15,6 +16,10 @@ const struct runtime_spec native_runtime = {
 			{ "HOT_PATH_BINDINGS", NULL, BLEND_DEFAULT, STAGE_BOTH },
 			{ 0 },
 		},
+	// With the standard libraries of C++ and Rust, whose code is compiled into the program.
+	.own_functions = "^(\\[(kernel|vdso|unknown)|hot-path-|lib(c|m|pthread|stdc\\+\\+|c\\+\\+|"
+			 "gcc_s)\\.so|ld-linux)|"
+			 "^\\S* <?(std|__gnu_cxx|core|alloc)::|^\\S* (operator new|__rust_|__rdl_)",
 };
 
 #define DECLARE(constant, name) extern const struct runtime_spec name##_runtime;
@@ -87,6 +92,57 @@ bool runtime_is_entry_function(const char *function)
 		if (!g_strcmp0(runtime_specs[runtime]->entry_function, function))
 			return true;
 	return false;
+}
+
+// Whether any runtime's pattern of that member fits.
+#define ANY_FITS(member, text) any_fits(offsetof(struct runtime_spec, member), text)
+
+static bool any_fits(size_t member, const char *text)
+{
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+		const char *pattern =
+			*(const char *const *)((const char *)runtime_specs[runtime] + member);
+		if (pattern && pattern_fits(pattern, text))
+			return true;
+	}
+	return false;
+}
+
+bool runtime_is_foreign(const struct function *function, const char *module_path, const char *file)
+{
+	static const char installed[] =
+		"^/(usr/(local/)?)?(lib|lib64|include|share)/|^/rustc/|^node:|/hot_path\\.\\w+$|"
+		"/(node_modules|site-packages|\\.cargo/registry|include/c\\+\\+|lib/"
+		"python3[.0-9]+)/";
+	g_autofree char *text = g_strjoin(" ", function->module, function->name, NULL);
+	return (module_path && (pattern_fits(installed, module_path) ||
+				runtime_of_library(module_path) != RUNTIME_NATIVE)) ||
+	       (file && pattern_fits(installed, file)) || ANY_FITS(own_functions, text);
+}
+
+enum heap_work runtime_heap_work(const struct function *function)
+{
+	g_autofree char *text = g_strjoin(" ", function->module, function->name, NULL);
+	if (!strcmp(function->name, FRAME_COLLECTOR) || ANY_FITS(collector, text))
+		return HEAP_WORK_COLLECTING;
+	return !strcmp(function->name, FRAME_ALLOCATOR) || ANY_FITS(allocator, text)
+		       ? HEAP_WORK_ALLOCATING
+		       : HEAP_WORK_NONE;
+}
+
+bool runtime_is_collector_thread(const char *name)
+{
+	return name && ANY_FITS(collector_threads, name);
+}
+
+struct error *runtime_check_kind(enum runtime runtime, enum profile_kind kind)
+{
+	const char *refusal = runtime_specs[runtime]->refusals[kind];
+	return refusal ? error_hint(error_new(FAULT_MEASURE, "cannot sample %s in %s: %s",
+					      kind == PROFILE_WALL ? "waits" : "allocations",
+					      runtime_specs[runtime]->title, refusal),
+				    "leave out --sample, for a profile of its time on the CPU")
+		       : NULL;
 }
 
 static bool is_on_path(const char *program)

@@ -3,10 +3,12 @@
 
 #include "base/error.h"
 #include "model/case.h"
+#include "model/profile.h"
 
 #include <sys/types.h>
 
 struct method;
+struct notes_writer;
 struct process_view;
 
 // How a variable's value meets the user's own.
@@ -21,11 +23,19 @@ enum stage {
 	STAGE_BUILD = 1,
 	STAGE_RUN = 2,
 	STAGE_BOTH = STAGE_BUILD | STAGE_RUN,
+	// On top of STAGE_RUN, for a process that a profile is taken of:
+	STAGE_SAMPLE_TIME = 4,
+	STAGE_SAMPLE_ALLOCATIONS = 8,
+	STAGE_SAMPLE = STAGE_SAMPLE_TIME | STAGE_SAMPLE_ALLOCATIONS,
 };
+
+#define MAPS_FOLDER "$HOT_PATH_MAPS"
 
 struct variable {
 	const char *name;
-	const char *value; // NULL for the folder of the bindings
+	// NULL for the folder of the bindings. It may end with <FILE>, for the path of a file
+	// beside the runner, or start with MAPS_FOLDER.
+	const char *value;
 	enum blend blend;
 	unsigned stages;
 };
@@ -72,6 +82,15 @@ struct runtime_spec {
 	const char *entry_function; // a stack that reaches it is complete
 	bool (*parse_name)(const char *raw, struct method *method); // false if not in its form
 	const char *interpreter_advice; // for a profile that names only the interpreter
+	// Regular expressions, for "MODULE NAME" of the functions that come with it or collect its
+	// garbage or allocate, and for the names of its collector's threads.
+	const char *own_functions, *collector, *allocator, *collector_threads;
+
+	// Profiles
+	struct error *(*write_notes)(struct notes_writer *writer);
+	double sampling_ns_a_byte; // that is allocated: what STAGE_SAMPLE_TIME adds, at most
+	const char *lines_advice;  // for a profile that has few lines
+	const char *refusals[PROFILE_KINDS]; // why it cannot give a kind
 
 	// Attaching
 	const struct map_requests *map_requests;
@@ -97,6 +116,27 @@ const char *runtime_getenv(const char *variable);
 // Whether a compiler thread of the process, or of a descendant, is running now.
 bool runtime_is_compiling(enum runtime runtime, pid_t pid);
 bool runtime_is_entry_function(const char *function);
+
+// Whether a function comes with the system, a runtime or an installed library. Any of the paths may
+// be NULL.
+bool runtime_is_foreign(const struct function *function, const char *module_path, const char *file);
+
+enum heap_work {
+	HEAP_WORK_NONE,
+	HEAP_WORK_ALLOCATING,
+	HEAP_WORK_COLLECTING,
+	HEAP_WORK_KINDS,
+};
+
+// What stands for a runtime's own code where that has no names, by what it was doing.
+#define FRAME_ALLOCATOR "[allocator]"
+#define FRAME_COLLECTOR "[garbage collector]"
+
+enum heap_work runtime_heap_work(const struct function *function);
+bool runtime_is_collector_thread(const char *name); // Accepts NULL.
+
+// An error if the runtime cannot give that kind of profile.
+struct error *runtime_check_kind(enum runtime runtime, enum profile_kind kind);
 
 // The interned folder of the cached copy, if that is the one to use; otherwise NULL.
 const char *runtime_cached_folder(enum runtime runtime);

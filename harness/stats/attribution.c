@@ -1,23 +1,30 @@
 #include "stats/attribution.h"
 
 #include "base/text.h"
+#include "model/sites.h"
 
 #include <string.h>
 
 // A function with this many samples on one side is not missing from the other by chance.
 #define SURELY_SEEN_SAMPLES 6
+#define AS_GOOD_AS_EXACT 1e15 // samples
 
-static const struct tally *tally_at(const struct profile *profile, guint index)
+// The frame that a stack's weight is laid to: one that the program's author can change.
+static uint32_t blamed_node(const struct profile *profile, uint32_t node)
 {
-	return &g_array_index(profile->tallies, struct tally, index);
-}
-
-// The frame that entered the kernel is one that the program's author can change.
-static uint32_t outside_kernel(const struct profile *profile, uint32_t node)
-{
-	for (uint32_t at = node; at != PROFILE_ROOT; at = profile_node(profile, at)->parent)
-		if (strcmp(profile_node_function(profile, at)->module, "[kernel]") != 0)
+	bool is_in_kernel =
+		node && !strcmp(profile_node_function(profile, node)->module, "[kernel]");
+	if (profile->kind == PROFILE_ALLOCATIONS || sites_is_label(profile, node) ||
+	    (profile->kind == PROFILE_WALL && is_in_kernel))
+		return sites_own_frame(profile, node);
+	for (uint32_t at = node; at != PROFILE_ROOT; at = profile_node(profile, at)->parent) {
+		const struct function *function = profile_node_function(profile, at);
+		// A JIT compiler inlines a library's methods differently from one run to the next.
+		bool is_borrowed = function->origin == ORIGIN_GENERATED && function->is_foreign &&
+				   profile_node_frame(profile, at)->inlined;
+		if (!is_borrowed && strcmp(function->module, "[kernel]") != 0)
 			return at;
+	}
 	return node;
 }
 
@@ -61,8 +68,8 @@ static void find_shifted_families(const struct profile *profile, const struct pr
 
 	g_autofree uint64_t *samples = g_new0(uint64_t, profile->functions->len);
 	for (guint i = 0; i < profile->tallies->len; i++) {
-		const struct tally *tally = tally_at(profile, i);
-		uint32_t node = outside_kernel(profile, tally->node);
+		const struct tally *tally = profile_tally(profile, i);
+		uint32_t node = blamed_node(profile, tally->node);
 		if (node != PROFILE_ROOT)
 			samples[profile_node_frame(profile, node)->function] += tally->samples;
 	}
@@ -113,17 +120,22 @@ static void add_side(struct attribution *attribution, enum side side)
 {
 	const struct profile *profile = attribution->profiles[side];
 	double squares = 0;
+	bool is_exact = profile->kind == PROFILE_ALLOCATIONS;
 	for (guint i = 0; i < profile->tallies->len; i++) {
-		const struct tally *tally = tally_at(profile, i);
-		uint32_t node = outside_kernel(profile, tally->node);
-		double share = (double)tally->weight / (double)profile->weight;
+		const struct tally *tally = profile_tally(profile, i);
+		uint32_t node = blamed_node(profile, tally->node);
+		double share = (double)tally->weight / (double)MAX(profile->weight, 1);
 		squares += share * share / (double)MAX(tally->samples, 1);
+		is_exact &= tally->calls == tally->samples;
+		bool waits = sites_is_off_cpu(profile, tally->node);
 		if (node != PROFILE_ROOT)
 			attribution->all[attribution->count++] = (struct attributed_stack){
-				side, node, attribution_name(attribution, side, node), share
+				side, node, attribution_name(attribution, side, node), share,
+				waits ? profile_node_function(profile, tally->node)->name : NULL
 			};
 	}
-	attribution->samples[side] = 1 / squares; // Kish, Survey Sampling, 1965
+	// Kish, Survey Sampling, 1965
+	attribution->samples[side] = is_exact || !squares ? AS_GOOD_AS_EXACT : 1 / squares;
 }
 
 struct attribution *attribution_new(struct profile *const profiles[SIDES])

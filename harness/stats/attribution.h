@@ -6,9 +6,10 @@
 // The samples of one side that have one stack.
 struct attributed_stack {
 	enum side side;
-	uint32_t node; // the innermost frame outside the kernel, if there is one
+	uint32_t node; // the innermost frame that its author can change
 	const char *name;
-	double share; // of its side's weight
+	double share;	  // of its side's weight
+	const char *wait; // the frame that it ends in, if it is off the CPU
 };
 
 struct attribution {
@@ -19,7 +20,7 @@ struct attribution {
 	size_t count;
 };
 
-// Both profiles must have some weight, and outlast the result.
+// Both profiles must outlast the result.
 struct attribution *attribution_new(struct profile *const profiles[SIDES]);
 void attribution_free(struct attribution *attribution);
 DEFINE_SCOPED(attribution, attribution_free)

@@ -5,8 +5,10 @@
 
 #define FALSE_CULPRIT_CHANCE 0.01 // over all the functions of a case
 #define MATERIAL_SHARE 0.05	  // of the change
-#define FEWEST_SAMPLES 6	  // with fewer no gain is sure, so none is tested
-#define CALLER_SCORE 2.5	  // standard errors, in telling a helper's callers apart
+// A runtime samples its heap with a bias of a few points, towards some sizes.
+#define MATERIAL_SHARE_OF_HEAP 0.2
+#define FEWEST_SAMPLES 6 // with fewer no gain is sure, so none is tested
+#define CALLER_SCORE 2.5 // standard errors, in telling a helper's callers apart
 
 // What one name has of each side's weight.
 struct cost {
@@ -16,18 +18,18 @@ struct cost {
 
 struct criteria {
 	const double *samples;
-	double ns_per_op[SIDES];
-	double direction; // 1 for slower, -1 for faster
+	double per_op[SIDES]; // what each side's samples stand for
+	double direction;     // 1 for slower, -1 for faster
 	// HEAD's time over BASE's: the less extreme of the sampled and the measured. The sampled
 	// processes' luck would otherwise read as a gain in every function.
 	double ratio;
-	double least_score, least_ns;
+	double least_score, least_gain;
 };
 
-static double gain_ns(const struct criteria *criteria, const struct cost *cost)
+static double gain_of(const struct criteria *criteria, const struct cost *cost)
 {
-	return cost->shares[HEAD] * criteria->ns_per_op[HEAD] -
-	       cost->shares[BASE] * criteria->ns_per_op[BASE];
+	return cost->shares[HEAD] * criteria->per_op[HEAD] -
+	       cost->shares[BASE] * criteria->per_op[BASE];
 }
 
 // By how many standard errors shares[HEAD] * ratio exceeds shares[BASE], if both are binomial.
@@ -49,14 +51,14 @@ static double gain_score(const struct criteria *criteria, const struct cost *cos
 static bool is_culprit(const struct criteria *criteria, const struct cost *cost)
 {
 	return gain_score(criteria, cost) > criteria->least_score &&
-	       criteria->direction * gain_ns(criteria, cost) > criteria->least_ns;
+	       criteria->direction * gain_of(criteria, cost) > criteria->least_gain;
 }
 
 static int by_gain(const void *left, const void *right, void *data)
 {
 	const struct cost *a = left, *b = right;
 	const struct criteria *criteria = data;
-	double lead = criteria->direction * (gain_ns(criteria, a) - gain_ns(criteria, b));
+	double lead = criteria->direction * (gain_of(criteria, a) - gain_of(criteria, b));
 	return lead != 0 ? (lead < 0) - (lead > 0) : g_strcmp0(a->name, b->name);
 }
 
@@ -101,7 +103,7 @@ static bool first_gained_alone(const struct criteria *criteria, const GArray *ca
 	return first->name && is_culprit(criteria, first) &&
 	       criteria->direction * score_of(parts, samples, 1) > CALLER_SCORE &&
 	       (fabs(gain_score(criteria, &others)) < CALLER_SCORE ||
-		fabs(gain_ns(criteria, &others)) < fabs(gain_ns(criteria, first)) / 4);
+		fabs(gain_of(criteria, &others)) < fabs(gain_of(criteria, first)) / 4);
 }
 
 // Moves each named share to its caller. False if, on both sides, most were real calls.
@@ -152,19 +154,25 @@ static void pass_to_caller(const struct criteria *criteria, struct attribution *
 	}
 }
 
-static struct criteria criteria_of(const struct case_change *change,
+static struct criteria criteria_of(const struct case_change *change, enum metric metric,
 				   const struct attribution *attribution)
 {
-	const double *ns = change->sampled_ns_per_op;
-	double sampled = ns[HEAD] / ns[BASE];
+	double base = case_change_sampled_per_op(change, metric, BASE);
+	double head = case_change_sampled_per_op(change, metric, HEAD);
+	// Where BASE has nothing, any ratio will do.
+	double sampled = base > 0 ? head / base : 1;
 	double measured = isfinite(change->change.value) ? 1 + change->change.value : sampled;
 	bool slower = change->change.value > 0;
+	double material = metric != METRIC_TIME && change->sides[HEAD]->runtime != RUNTIME_NATIVE
+				  ? MATERIAL_SHARE_OF_HEAP
+				  : MATERIAL_SHARE;
+	double ratio = slower ? fmin(sampled, measured) : fmax(sampled, measured);
 	return (struct criteria){
 		.samples = attribution->samples,
-		.ns_per_op = { ns[BASE], ns[HEAD] },
+		.per_op = { base, head },
 		.direction = slower ? 1 : -1,
-		.ratio = slower ? fmin(sampled, measured) : fmax(sampled, measured),
-		.least_ns = MATERIAL_SHARE * fabs(measured - 1) * ns[BASE],
+		.ratio = ratio > 0 ? ratio : 1,
+		.least_gain = material * (base > 0 ? fabs(measured - 1) * base : head),
 	};
 }
 
@@ -181,21 +189,52 @@ static double least_score(const struct criteria *criteria, const GArray *costs)
 	return distribution_normal(FALSE_CULPRIT_CHANCE / MAX(tested, 1));
 }
 
-static bool was_sampled(const struct case_change *change, enum side side)
+// A side that allocates nothing has nothing to sample.
+static bool was_sampled(const struct case_change *change, enum metric metric, enum side side)
 {
-	return change->profiles[side] && change->profiles[side]->weight &&
-	       change->sampled_ns_per_op[side] > 0;
+	double whole = case_change_sampled_per_op(change, metric, side);
+	return change->profiles[side] && ((change->profiles[side]->weight && whole > 0) ||
+					  (metric != METRIC_TIME && whole == 0));
 }
 
-void culprits_rank(struct case_change *change)
+// Adds the culprit's lines, and gives the wait that has most of its gain, if one has.
+static const char *look_inside(const struct criteria *criteria,
+			       const struct attribution *attribution, const struct cost *culprit,
+			       GArray *line_costs)
 {
-	g_array_set_size(change->culprits, 0);
-	if (!was_sampled(change, BASE) || !was_sampled(change, HEAD) ||
+	double waited = 0, most = 0;
+	const char *wait = NULL;
+	for (const struct attributed_stack *at = attribution->all;
+	     at < attribution->all + attribution->count; at++) {
+		if (at->name != culprit->name)
+			continue;
+		const struct profile *profile = attribution->profiles[at->side];
+		// A helper's gain may have been passed up to this caller.
+		uint32_t node = at->node;
+		while (node && attribution_name(attribution, at->side, node) != at->name)
+			node = profile_node(profile, node)->parent;
+		const struct frame *frame = profile_node_frame(profile, node ?: at->node);
+		struct line_cost cost = { at->name, at->side, frame->file, frame->line,
+					  at->share * criteria->per_op[at->side] };
+		g_array_append_val(line_costs, cost);
+		double gain =
+			at->wait ? criteria->direction * (at->side == HEAD ? cost.cost : -cost.cost)
+				 : 0;
+		waited += gain;
+		wait = gain > most ? at->wait : wait;
+		most = fmax(most, gain);
+	}
+	return waited > fabs(gain_of(criteria, culprit)) / 2 ? wait : NULL;
+}
+
+void culprits_rank(struct case_change *change, enum metric metric, GArray *line_costs)
+{
+	if (!was_sampled(change, metric, BASE) || !was_sampled(change, metric, HEAD) ||
 	    !(fabs(change->change.value) > 0))
 		return;
 
 	SCOPED(attribution) struct attribution *attribution = attribution_new(change->profiles);
-	struct criteria criteria = criteria_of(change, attribution);
+	struct criteria criteria = criteria_of(change, metric, attribution);
 	g_autoptr(GArray) innermost = costs_of(&criteria, attribution->all, attribution->count);
 	criteria.least_score = least_score(&criteria, innermost);
 	for (guint i = 0; i < innermost->len; i++) {
@@ -207,8 +246,11 @@ void culprits_rank(struct case_change *change)
 	g_autoptr(GArray) costs = costs_of(&criteria, attribution->all, attribution->count);
 	for (guint i = 0; i < costs->len; i++) {
 		const struct cost *cost = &g_array_index(costs, struct cost, i);
-		struct culprit culprit = { cost->name, gain_ns(&criteria, cost) };
-		if (is_culprit(&criteria, cost))
-			g_array_append_val(change->culprits, culprit);
+		if (!is_culprit(&criteria, cost))
+			continue;
+		struct culprit culprit = { cost->name, gain_of(&criteria, cost), metric,
+					   .wait = look_inside(&criteria, attribution, cost,
+							       line_costs) };
+		g_array_append_val(change->culprits, culprit);
 	}
 }

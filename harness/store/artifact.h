@@ -1,6 +1,7 @@
 // An artifact folder, filled out of sight and then put in place whole.
 #pragma once
 
+#include "model/profile.h"
 #include "store/destination.h"
 
 #include <stdbool.h>
@@ -14,12 +15,14 @@ struct artifact_name {
 	const char *const *overrides; // the texts of --set, ending with NULL; or NULL
 	// Another case of the project spells the same "<operation>-<scenario>".
 	bool is_ambiguous;
+	enum profile_kind kind;
 };
 
 // "<operation>-<scenario>", made safe, and marked if need be. The caller frees it.
 char *artifact_stem(const struct artifact_name *name);
 
-// `base`/.artifacts/profiling/<operation>-<scenario>-<iterations>iters. The caller frees it.
+// `base`/.artifacts/profiling/<operation>-<scenario>-<iterations>iters, and then "-wall" or
+// "-allocations" for those kinds. The caller frees it.
 char *artifact_default_path(const char *base, const struct artifact_name *name);
 
 struct artifact;

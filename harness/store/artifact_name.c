@@ -80,5 +80,7 @@ char *artifact_default_path(const char *base, const struct artifact_name *name)
 		g_string_append_printf(leaf, "-%" PRIu64 "iters", name->iterations);
 	else
 		g_string_append(leaf, "-autoiters");
+	if (name->kind != PROFILE_CPU)
+		g_string_append_printf(leaf, "-%s", profile_kind_names[name->kind]);
 	return g_build_filename(base, ARTIFACT_HOME, leaf->str, NULL);
 }

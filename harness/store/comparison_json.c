@@ -1,6 +1,7 @@
 #include "store/comparison_json.h"
 
 #include "store/host_json.h"
+#include "store/json.h"
 #include "store/measurement_json.h"
 #include "store/profile_json.h"
 #include "store/result.h"
@@ -9,20 +10,50 @@
 #define CHANGE(key, type, member) FIELD(case_change, key, type, member)
 #define WHOLE(key, type, member) FIELD(comparison, key, type, member)
 
+static json_t *write_yes_or_no(const void *member)
+{
+	enum yes_or_no value = *(const enum yes_or_no *)member;
+	return value == NOT_KNOWN ? json_null() : json_boolean(value == KNOWN_YES);
+}
+
+static struct error *read_yes_or_no(const json_t *value, void *member)
+{
+	*(enum yes_or_no *)member = json_is_true(value) ? KNOWN_YES : KNOWN_NO;
+	return json_is_boolean(value) ? NULL : field_mismatch("true or false", value);
+}
+
+static const struct field_type yes_or_no_type = { .write = write_yes_or_no, read_yes_or_no };
+
 static const struct field culprit_fields[] = {
-	{ "function", &field_text, offsetof(struct culprit, function) },
-	{ "ns_per_op", &field_figure, offsetof(struct culprit, ns_per_op) },
+	FIELD(culprit, "function", field_text, function),
+	FIELD(culprit, "file", field_text, file),
+	FIELD(culprit, "line", field_positive, line),
+	FIELD(culprit, "in_diff", yes_or_no_type, in_diff),
+	FIELD(culprit, "wait", field_text, wait),
 	{ 0 },
+};
+
+static const char *const gain_keys[METRIC_COUNT] = {
+	[METRIC_TIME] = "ns_per_op",
+	[METRIC_ALLOCATIONS] = "allocations_per_op",
+	[METRIC_BYTES] = "bytes_per_op",
 };
 
 static json_t *write_culprits(const void *member)
 {
 	const GArray *culprits = *(GArray *const *)member;
 	json_t *list = json_array();
-	for (guint i = 0; i < culprits->len; i++)
-		json_array_append_new(
-			list,
-			fields_write(culprit_fields, &g_array_index(culprits, struct culprit, i)));
+	for (guint i = 0; i < culprits->len; i++) {
+		const struct culprit *culprit = &g_array_index(culprits, struct culprit, i);
+		json_t *object = fields_write(culprit_fields, culprit);
+		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+			if (gain_keys[metric])
+				json_object_set_new(object, gain_keys[metric],
+						    json_figure(metric == culprit->metric
+									? culprit->gain
+									: NAN));
+		json_array_append_new(list, object);
+	}
 	return list;
 }
 
@@ -31,9 +62,18 @@ static struct error *read_culprits(const json_t *list, void *member)
 	if (!json_is_array(list))
 		return field_mismatch("a list", list);
 	for (size_t i = 0; i < json_array_size(list); i++) {
-		struct culprit culprit = { .ns_per_op = NAN };
-		TRY(fields_read(culprit_fields, json_array_get(list, i), &culprit));
-		if (!culprit.function || isnan(culprit.ns_per_op))
+		const json_t *object = json_array_get(list, i);
+		struct culprit culprit = { .gain = NAN };
+		TRY(fields_read(culprit_fields, object, &culprit));
+		for (enum metric metric = 0; metric < METRIC_COUNT && isnan(culprit.gain);
+		     metric++) {
+			const struct field gain[] = {
+				FIELD(culprit, gain_keys[metric], field_figure, gain), { 0 }
+			};
+			culprit.metric = metric;
+			TRY(fields_read(gain, object, &culprit));
+		}
+		if (!culprit.function || isnan(culprit.gain))
 			return error_new(FAULT_INPUT, "each needs \"function\" and \"ns_per_op\"");
 		g_array_append_val(*(GArray **)member, culprit);
 	}

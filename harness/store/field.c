@@ -123,7 +123,7 @@ const struct field_type field_figure = { .write = write_figure, read_figure };
 const struct field_type field_amount = { .write = write_figure, read_amount };
 const struct field_type field_limit = { .write = write_limit, read_limit };
 const struct field_type field_count = { .write = write_count, read_count };
-const struct field_type field_cpus = { .write = write_cpus, read_int };
+const struct field_type field_positive = { .write = write_cpus, read_int };
 const struct field_type field_int = { .write = write_int, read_int };
 
 static json_t *field_write(const struct field_type *type, const void *member)

@@ -30,14 +30,14 @@ struct field {
 		key, &(type), offsetof(struct record, member)                                      \
 	}
 
-extern const struct field_type field_text;   // const char *, interned; NULL is null
-extern const struct field_type field_flag;   // bool
-extern const struct field_type field_figure; // double; NAN is null
-extern const struct field_type field_amount; // the same, and never negative
-extern const struct field_type field_limit;  // the same, and INFINITY is "unlimited"
-extern const struct field_type field_count;  // uint64_t
-extern const struct field_type field_cpus;   // int; 0 is null
-extern const struct field_type field_int;    // int, never negative
+extern const struct field_type field_text;     // const char *, interned; NULL is null
+extern const struct field_type field_flag;     // bool
+extern const struct field_type field_figure;   // double; NAN is null
+extern const struct field_type field_amount;   // the same, and never negative
+extern const struct field_type field_limit;    // the same, and INFINITY is "unlimited"
+extern const struct field_type field_count;    // uint64_t
+extern const struct field_type field_positive; // int; 0 is null
+extern const struct field_type field_int;      // int, never negative
 
 json_t *fields_write(const struct field *fields, const void *record);
 

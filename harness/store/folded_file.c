@@ -101,7 +101,8 @@ static struct error *add_line(struct folding *folding, char *line)
 	}
 	if (profile_function(profile, profile_node_frame(profile, node)->function)->unnamed)
 		folding->unnamed += samples;
-	profile_add_tally(profile, (struct tally){ 0, node, samples, samples });
+	profile_add_tally(profile,
+			  (struct tally){ .node = node, .samples = samples, .weight = samples });
 	return NULL;
 }
 

@@ -26,8 +26,8 @@ static const struct field_type load_type = { .fields = load_fields };
 static const struct field host_fields[] = {
 	HOST(cpu_model, field_text),
 	HOST(architecture, field_text),
-	HOST(cpus_online, field_cpus),
-	HOST(cpus_allowed, field_cpus),
+	HOST(cpus_online, field_positive),
+	HOST(cpus_allowed, field_positive),
 	HOST(memory_bytes, field_amount),
 	HOST(kernel, field_text),
 	HOST(system, field_text),

@@ -199,13 +199,29 @@ static struct error *read_details(const json_t *object, void *member)
 	return NULL;
 }
 
+static const struct field_type kind_type = { .names = profile_kind_names,
+					     PROFILE_KINDS,
+					     "a kind of profile" };
+
 static const struct field sampling_fields[] = {
-	SAMPLING(event, field_text),	    SAMPLING(frequency_hz, field_amount),
-	SAMPLING(iterations, field_amount), SAMPLING(samples, field_count),
-	SAMPLING(lost, field_count),	    SAMPLING(truncated, field_count),
-	SAMPLING(unnamed, field_count),	    SAMPLING(unseen, field_figure),
-	SAMPLING(partial, field_text),	    SAMPLING(source, field_text),
-	SAMPLING(other_events, field_text), { 0 },
+	SAMPLING(kind, kind_type),
+	SAMPLING(event, field_text),
+	SAMPLING(frequency_hz, field_amount),
+	SAMPLING(iterations, field_amount),
+	SAMPLING(samples, field_count),
+	SAMPLING(lost, field_count),
+	SAMPLING(truncated, field_count),
+	SAMPLING(unnamed, field_count),
+	SAMPLING(unseen, field_figure),
+	SAMPLING(partial, field_text),
+	SAMPLING(source, field_text),
+	SAMPLING(other_events, field_text),
+	SAMPLING(loop_thread, field_positive),
+	SAMPLING(idle_threads, field_int),
+	SAMPLING(allocated_bytes, field_amount),
+	SAMPLING(allocation_calls, field_amount),
+	SAMPLING(unfreed_bytes, field_amount),
+	{ 0 },
 };
 
 static json_t *write_sampling(const void *member)
@@ -214,6 +230,7 @@ static json_t *write_sampling(const void *member)
 	if (!sampling->event)
 		return json_null();
 	json_t *object = fields_write(sampling_fields, sampling);
+	json_object_set_new(object, "unit", json_string(profile_kind_units[sampling->kind]));
 	if (!strcmp(sampling->event, SAMPLING_FOLDED))
 		json_object_update_new(object, json_pack("{sn sn}", "lost", "truncated"));
 	return object;
@@ -245,7 +262,7 @@ static const struct field case_fields[] = {
 	CASE(input_digest, field_text),
 	CASE(input_bytes, field_amount),
 	CASE(result_digest, field_text),
-	CASE(cpus, field_cpus),
+	CASE(cpus, field_positive),
 	CASE(warm_up_ns, field_amount),
 	CASE(is_unsteady, field_flag),
 	CASE(compiled_in_loop, field_flag),

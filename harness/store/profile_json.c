@@ -108,8 +108,10 @@ json_t *profile_calls_to_json(const struct profile *profile, const char *const *
 	uint32_t thread = profile_add_thread(calls, (struct thread){ .name = "" });
 	for (guint i = 0; i < profile->tallies->len; i++) {
 		const struct tally *tally = &g_array_index(profile->tallies, struct tally, i);
-		profile_add_tally(calls, (struct tally){ thread, nodes[tally->node], tally->samples,
-							 tally->weight });
+		profile_add_tally(calls, (struct tally){ .thread = thread,
+							 .node = nodes[tally->node],
+							 .samples = tally->samples,
+							 .weight = tally->weight });
 	}
 	return profile_to_json(calls);
 }
@@ -145,7 +147,10 @@ static bool add_row(struct profile *profile, const json_t *texts, enum table_kin
 	default:
 		if (row[0] >= threads || row[1] >= nodes || row[3] > UINT64_MAX - profile->weight)
 			return false;
-		profile_add_tally(profile, (struct tally){ row[0], row[1], row[2], row[3] });
+		profile_add_tally(profile, (struct tally){ .thread = row[0],
+							   .node = row[1],
+							   .samples = row[2],
+							   .weight = row[3] });
 		return true;
 	}
 }

@@ -2,6 +2,7 @@
 
 #include "probe/process.h"
 #include "trace/unwind/unwind.h"
+#include "trace/wait_poller.h"
 
 #include <string.h>
 
@@ -11,6 +12,8 @@ struct collector {
 	// All of the stream's events lay their records out alike.
 	const struct perf_event_attr *attr;
 	struct machine *machine;
+	struct module_set *modules;
+	struct wait_poller *poller; // for a wall profile
 	enum unwinding unwinding;
 	record_sink *sink;
 	void *context;
@@ -23,9 +26,13 @@ static struct error *take(void *context, struct record *record)
 	machine_apply(collector->machine, record);
 	if (record->type == PERF_RECORD_MMAP2)
 		machine_add_build_id(collector->machine, record);
+	bool is_launcher = collector->target.is_launcher && record->pid == collector->target.pid;
+	if (is_launcher &&
+	    (record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH))
+		return NULL;
+	if (collector->poller)
+		wait_poller_note(collector->poller, record);
 	if (record->type == PERF_RECORD_SAMPLE) {
-		if (collector->target.is_launcher && record->pid == collector->target.pid)
-			return NULL;
 		// Only a further event has registers and no chain.
 		if (!record->sample.chain_length)
 			record->sample.registers = NULL;
@@ -47,7 +54,12 @@ static struct error *take_encoded(void *context, const struct perf_event_header 
 static struct error *drain(void *context)
 {
 	struct collector *collector = context;
-	return stream_drain(collector->stream, take_encoded, collector);
+	TRY(stream_drain(collector->stream, take_encoded, collector));
+	if (!collector->poller || !wait_poller_poll(collector->poller))
+		return NULL;
+	TRY(stream_drain(collector->stream, take_encoded, collector));
+	return wait_poller_report(collector->poller, collector->machine, collector->modules, take,
+				  collector);
 }
 
 struct error *collector_open(struct probe_target target, struct sampler_spec spec,
@@ -64,13 +76,17 @@ struct error *collector_open(struct probe_target target, struct sampler_spec spe
 	collector->machine = machine_new(modules, true);
 	collector->sink = sink;
 	collector->context = context;
-	return NULL;
+	collector->modules = modules;
+	return spec.kind == PROFILE_WALL
+		       ? wait_poller_open(target, spec, stream_fd(stream), &collector->poller)
+		       : NULL;
 }
 
 void collector_close(struct collector *collector)
 {
 	if (!collector)
 		return;
+	wait_poller_close(collector->poller);
 	stream_close(collector->stream);
 	machine_free(collector->machine);
 	g_free(collector);
@@ -92,16 +108,18 @@ struct error *collector_start(struct collector *collector)
 		pid == TARGET_EVERYTHING ? process_list() : process_with_descendants(pid);
 	for (guint i = 0; i < pids->len; i++)
 		TRY(snapshot_process(g_array_index(pids, pid_t, i), take, collector));
-	return NULL;
+	return collector->poller ? wait_poller_start(collector->poller, take, collector) : NULL;
 }
 
 struct pump collector_pump(struct collector *collector)
 {
-	return (struct pump){ stream_fd(collector->stream), drain, collector };
+	int fd = collector->poller ? wait_poller_fd(collector->poller)
+				   : stream_fd(collector->stream);
+	return (struct pump){ fd, drain, collector };
 }
 
 struct error *collector_stop(struct collector *collector)
 {
 	stream_enable(collector->stream, false);
-	return drain(collector);
+	return stream_drain(collector->stream, take_encoded, collector);
 }

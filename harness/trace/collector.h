@@ -9,7 +9,8 @@ struct collector;
 
 // Sampling is still off. The target's files will be opened into the module set. The sink gets each
 // record in order of time: a sample with its call chain, a mapping with its build id. The
-// samples of further events have no chain.
+// samples of further events have no chain. A wall profile also has polls: see wait_poller.h.
+// Close it even after an error.
 struct error *collector_open(struct probe_target target, struct sampler_spec spec,
 			     struct module_set *modules, record_sink *sink, void *context,
 			     struct collector **out);

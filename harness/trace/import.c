@@ -149,7 +149,7 @@ static struct error *copy_names(const char *name, const char *beside, const char
 	g_autofree char *target = g_build_filename(folder, name, NULL);
 	g_autofree char *data = NULL;
 	size_t size;
-	TRY(error_wrap(file_read(opened, GENERATED_LARGEST_FILE, &data, &size), "%s", name));
+	TRY(error_wrap(file_read(opened, JIT_LARGEST_FILE, &data, &size), "%s", name));
 	if (is_original && !map_files_is_dump(usual))
 		size = map_files_whole_lines(data, size);
 	return file_write(target, data, size);
@@ -188,6 +188,7 @@ struct error *import_recording(const char *path, const char *folder, struct modu
 	SCOPED(module_set)
 	struct module_set *found =
 		module_set_new_past(MAX(status.st_mtime, 1), import->header->host.kernel);
+	module_set_read_ahead(found);
 	import->machine = machine_new(found, false);
 	TRY(open_writer(import, folder));
 	for (;;) {

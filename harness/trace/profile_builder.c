@@ -2,10 +2,11 @@
 
 #include "base/index.h"
 #include "base/quantity.h"
+#include "model/sites.h"
 #include "probe/event.h"
-#include "runtime/runtime.h"
+#include "trace/assembly.h"
 #include "trace/formats/perf_reader.h"
-#include "trace/symbols/generated.h"
+#include "trace/stack_frames.h"
 #include "trace/unwind/unwind.h"
 
 #include <math.h>
@@ -15,71 +16,91 @@
 // names that samples' stacks spell out have a budget, to which each address adds.
 #define FREE_NAME_BYTES (64 << 20)
 #define NAME_BYTES_AN_ADDRESS (32 << 10)
-#define BYTES_A_FRAME 128 // on top of its name
-
-// Where an address of a chain lies: in a module, or in generated code with or without a name.
-struct place {
-	struct module *module;
-	uint64_t offset;
-	const struct method *method;
-	bool is_mapped;
-};
-
-// A stack, once a place has been added below its parent.
-struct step {
-	uint32_t node;
-	size_t name_bytes; // of the frames that the place added
-	bool unnamed;	   // its innermost function
-	bool whole;	   // it starts where its thread did
-};
+#define MOST_READINGS 3
 
 struct builder {
+	const char *path, *event;
 	struct module_set *modules;
-	struct machine *machine;
 	char *folder;
-	GHashTable *generated; // pid -> struct generated
+	GHashTable *generated;	// pid -> struct generated
+	GHashTable *allocating; // return addresses, and the made-up names of what they call
+
+	// Of one reading of the file
+	struct machine *machine;
 	struct profile *profile;
 	// Most samples repeat the upper part of an earlier one, at one look-up a frame.
-	struct index *step_numbers;
-	GArray *steps;
+	struct index *step_numbers, *hit_numbers;
+	GArray *steps, *hits;
 	int64_t name_bytes_left;
 	struct place places[UNWIND_MOST_FRAMES];
 	struct chain chain;
 };
 
+static void end_reading(struct builder *builder)
+{
+	g_clear_pointer(&builder->machine, machine_free);
+	g_clear_pointer(&builder->profile, profile_free);
+	g_clear_pointer(&builder->step_numbers, index_free);
+	g_clear_pointer(&builder->hit_numbers, index_free);
+	g_clear_pointer(&builder->steps, g_array_unref);
+	g_clear_pointer(&builder->hits, g_array_unref);
+}
+
+static void begin_reading(struct builder *builder)
+{
+	end_reading(builder);
+	builder->machine = machine_new(builder->modules, false);
+	builder->profile = profile_new();
+	builder->step_numbers = index_new();
+	builder->hit_numbers = index_new();
+	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
+	builder->hits = g_array_new(FALSE, FALSE, sizeof(struct code_hit));
+	builder->name_bytes_left = FREE_NAME_BYTES;
+}
+
 static void builder_free(struct builder *builder)
 {
-	machine_free(builder->machine);
+	end_reading(builder);
 	g_free(builder->folder);
 	g_hash_table_unref(builder->generated);
-	if (builder->profile)
-		profile_free(builder->profile);
-	index_free(builder->step_numbers);
-	g_array_unref(builder->steps);
+	g_hash_table_unref(builder->allocating);
 	g_free(builder);
 }
 DEFINE_SCOPED(builder, builder_free)
 
-static struct error *locate_user(struct builder *builder, const struct record *record,
-				 uint64_t address, struct place *place)
+static struct error *generated_of(struct builder *builder, pid_t pid, struct generated **generated)
 {
-	pid_t pid = record->pid;
-	const struct mapping *mapping = machine_find(builder->machine, pid, address);
-	*place = (struct place){ .is_mapped = mapping != NULL };
+	*generated = g_hash_table_lookup(builder->generated, GINT_TO_POINTER(pid));
+	if (*generated)
+		return NULL;
+	TRY(generated_load(builder->folder, pid, generated));
+	g_hash_table_insert(builder->generated, GINT_TO_POINTER(pid), *generated);
+	return NULL;
+}
+
+static struct error *locate_user(struct builder *builder, const struct record *record,
+				 struct place *place)
+{
+	const struct mapping *mapping = machine_find(builder->machine, record->pid, place->address);
+	place->kind = mapping ? PLACE_UNNAMED : PLACE_UNKNOWN;
 	if (mapping && mapping->module) {
+		place->kind = PLACE_MODULE;
 		place->module = mapping->module;
-		place->offset = mapping_offset(mapping, address);
+		place->offset = mapping_offset(mapping, place->address);
+		if (place->module->is_runtime)
+			return generated_of(builder, record->pid, &place->generated);
 		if (place->module->binary || place->module->was_readable)
 			return NULL;
 	}
-	struct generated *generated = g_hash_table_lookup(builder->generated, GINT_TO_POINTER(pid));
-	if (!generated) {
-		TRY(generated_load(builder->folder, pid, &generated));
-		g_hash_table_insert(builder->generated, GINT_TO_POINTER(pid), generated);
-	}
-	const struct method *method = generated_find(generated, address, record->time_ns);
-	if (method)
-		*place = (struct place){ .method = method, .is_mapped = true };
+	struct generated *generated;
+	TRY(generated_of(builder, record->pid, &generated));
+	const struct jit_code *code = generated_code(generated, place->address, record->time_ns);
+	if (code)
+		*place = (struct place){ .kind = PLACE_GENERATED,
+					 .generated = generated,
+					 .code = code,
+					 .offset = place->address - code->span.start,
+					 .address = place->address };
 	return NULL;
 }
 
@@ -89,91 +110,71 @@ static struct error *locate_chain(struct builder *builder, const struct record *
 {
 	const struct sample *sample = &record->sample;
 	const uint64_t *chain = sample->chain_length > 1 ? sample->chain : &sample->ip;
-	bool in_kernel = sample->in_kernel, is_caller = false;
+	uint64_t context = sample->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+	bool is_caller = false;
 	*count = 0;
 	for (size_t i = 0; i < MAX(sample->chain_length, 1) && *count < UNWIND_MOST_FRAMES; i++) {
 		if (chain[i] >= (uint64_t)PERF_CONTEXT_MAX) {
-			in_kernel = chain[i] == (uint64_t)PERF_CONTEXT_KERNEL;
+			context = chain[i];
 			is_caller = false;
 			continue;
 		}
-		// A return address may belong to the next line, or the next function.
-		uint64_t address = chain[i] - is_caller;
 		struct place *place = &builder->places[(*count)++];
-		if (in_kernel)
-			*place = (struct place){ module_set_kernel(builder->modules), address, NULL,
-						 true };
-		else
-			TRY(locate_user(builder, record, address, place));
+		// A return address may belong to the next line, or the next function.
+		*place = (struct place){ .address = chain[i] - is_caller };
+		if (context == CONTEXT_LABELS && builder->profile->kind != PROFILE_CPU) {
+			place->kind = PLACE_LABEL;
+			place->module = module_set_find_label(builder->modules, chain[i],
+							      &place->label, &place->offset);
+		} else if (context == (uint64_t)PERF_CONTEXT_KERNEL) {
+			place->kind = PLACE_MODULE;
+			place->module = module_set_kernel(builder->modules);
+			place->offset = place->address;
+		} else {
+			TRY(locate_user(builder, record, place));
+		}
 		is_caller = true;
 	}
 	return NULL;
 }
 
-static uint32_t add_node(struct builder *builder, uint32_t parent, struct function function,
-			 struct frame frame)
+// .NET ships with no names for its own code, but its notes tell when it collected. A call that led
+// to a collection is one that allocates, and what it calls is the allocator, from any other call
+// too.
+static void explain_runtime(struct builder *builder, const struct record *record, size_t count)
 {
-	frame.function = profile_add_function(builder->profile, function);
-	return profile_add_node(builder->profile, parent,
-				profile_add_frame(builder->profile, frame));
-}
-
-// Frame pointers give out just above these, short of the entry itself. And while the kernel loads
-// a program, the stack that called it is gone.
-static bool starts_a_thread(const char *function)
-{
-	static const char *const names[] = { "main", "start_thread", "_dl_start_user",
-					     "load_elf_binary", NULL };
-	// The `main` of a runtime's host is often stripped.
-	return g_strv_contains(names, function) || runtime_is_entry_function(function);
-}
-
-static uint32_t add_generated(struct builder *builder, uint32_t parent, const struct place *place)
-{
-	const struct method *method = place->method;
-	const char *module = place->is_mapped ? "[generated]" : "[unknown]";
-	if (!method)
-		return add_node(
-			builder, parent,
-			(struct function){ .name = module, .module = module, .unnamed = true },
-			(struct frame){ 0 });
-	struct function function = {
-		.name = method->name,
-		.module = method->module ? method->module : module,
-		.origin = method->is_interpreted ? ORIGIN_INTERPRETED : ORIGIN_GENERATED,
-	};
-	return add_node(builder, parent, function,
-			(struct frame){ .file = method->file, .line = method->line });
-}
-
-static struct step add_step(struct builder *builder, struct step above, const struct place *place)
-{
-	struct step step = { .node = above.node, .whole = above.whole };
-	if (!place->module) {
-		step.unnamed = !place->method;
-		step.name_bytes = place->method ? strlen(place->method->name) : 0;
-		step.node = add_generated(builder, above.node, place);
-		return step;
+	struct place *places = builder->places, *entry = NULL, *caller = NULL;
+	for (struct place *at = places; at < places + count; at++) {
+		if (at->kind == PLACE_GENERATED)
+			caller = caller ?: at;
+		if (at->kind != PLACE_MODULE || !at->generated || !generated_notes(at->generated) ||
+		    !module_set_symbol(builder->modules, at->module, at->offset)->unnamed)
+			continue;
+		at->kind = PLACE_RUNTIME;
+		entry = caller ? entry : at;
 	}
+	if (!entry)
+		return;
+	const struct code_notes *notes = generated_notes(entry->generated);
 	const struct symbol *symbol =
-		module_set_symbol(builder->modules, place->module, place->offset);
-	step.unnamed = symbol->unnamed;
-	// The kernel unwinds its own stacks, and an exiting task has no other.
-	step.whole |= symbol->is_entry || (above.node == PROFILE_ROOT &&
-					   place->module == module_set_kernel(builder->modules));
-	for (guint i = 0; i < symbol->frames->len; i++) {
-		const struct symbol_frame *frame =
-			&g_array_index(symbol->frames, struct symbol_frame, i);
-		struct function function = { frame->function, place->module->label,
-					     symbol->unnamed && !i, ORIGIN_NATIVE };
-		step.node = add_node(builder, step.node, function,
-				     (struct frame){ .file = frame->file,
-						     .line = frame->line,
-						     .inlined = i > 0 });
-		step.whole |= starts_a_thread(frame->function);
-		step.name_bytes += BYTES_A_FRAME + strlen(frame->function);
-	}
-	return step;
+		module_set_symbol(builder->modules, entry->module, entry->offset);
+	void *name = (void *)g_array_index(symbol->frames, struct symbol_frame, 0).function;
+	pid_t collecting = code_notes_collecting(notes, record->time_ns);
+	// A wait is written later than it took place.
+	bool waits = places->kind == PLACE_LABEL;
+	void *call = caller ? GSIZE_TO_POINTER(caller->address) : NULL;
+	if (call && collecting == record->tid && !waits)
+		g_hash_table_add(builder->allocating, call);
+	if (g_hash_table_contains(builder->allocating, call))
+		g_hash_table_add(builder->allocating, name);
+	enum heap_work work = g_hash_table_contains(builder->allocating, name)
+				      ? HEAP_WORK_ALLOCATING
+				      : HEAP_WORK_NONE;
+	if (!waits && (collecting || runtime_is_collector_thread(
+					     machine_thread_name(builder->machine, record->tid))))
+		work = HEAP_WORK_COLLECTING;
+	for (struct place *at = places; at <= entry; at++)
+		at->work = at->kind == PLACE_RUNTIME ? work : HEAP_WORK_NONE;
 }
 
 static struct error *pay_for_names(struct builder *builder, struct step step)
@@ -188,6 +189,40 @@ static struct error *pay_for_names(struct builder *builder, struct step step)
 			  "restore its perf maps, JIT dumps and symbols.json, or move them away");
 }
 
+static uintptr_t identity_of(const struct place *place)
+{
+	return place->module ? (uintptr_t)place->module : (uintptr_t)place->code;
+}
+
+static void add_hit(struct builder *builder, const struct place *leaf, uint32_t function,
+		    uint64_t weight)
+{
+	if (leaf->kind != PLACE_GENERATED && (leaf->kind != PLACE_MODULE || !leaf->module->binary))
+		return;
+	uint32_t number;
+	struct code_hit first = { function,   leaf->module, leaf->generated,
+				  leaf->code, leaf->offset, 0,
+				  0 };
+	if (index_add(builder->hit_numbers,
+		      (struct index_key){ identity_of(leaf), leaf->offset, 0 }, &number))
+		g_array_append_val(builder->hits, first);
+	struct code_hit *hit = &g_array_index(builder->hits, struct code_hit, number);
+	hit->samples++;
+	hit->weight += weight;
+}
+
+static struct tally tally_of(enum profile_kind kind, const struct sample *sample)
+{
+	struct tally tally = { .samples = 1, .weight = sample->period };
+	if (kind == PROFILE_WALL)
+		tally.samples = MAX(sample->count, 1);
+	if (kind == PROFILE_ALLOCATIONS) {
+		tally.calls = sample->count;
+		tally.unfreed = sample->address ? sample->period : 0;
+	}
+	return tally;
+}
+
 static struct error *add_sample(struct builder *builder, struct record *record,
 				struct sampling *sampling)
 {
@@ -196,18 +231,17 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 	TRY(locate_chain(builder, record, &count));
 	if (!count)
 		builder->places[count++] = (struct place){ 0 };
+	explain_runtime(builder, record, count);
 
 	struct step step = { .node = PROFILE_ROOT };
 	while (count--) {
 		const struct place *place = &builder->places[count];
-		struct index_key key = {
-			(uint64_t)step.node << 2 | step.whole << 1 | place->is_mapped,
-			place->module ? (uintptr_t)place->module : (uintptr_t)place->method,
-			place->offset
-		};
+		struct index_key key = { (uint64_t)step.node << 8 | step.whole << 6 |
+						 place->work << 4 | place->kind,
+					 identity_of(place), place->offset };
 		uint32_t number;
 		if (index_add(builder->step_numbers, key, &number)) {
-			step = add_step(builder, step, place);
+			step = stack_frames_add(builder->profile, builder->modules, step, place);
 			g_array_append_val(builder->steps, step);
 		}
 		step = g_array_index(builder->steps, struct step, number);
@@ -216,42 +250,28 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 
 	struct thread thread = { record->pid, record->tid,
 				 machine_thread_name(builder->machine, record->tid) };
-	profile_add_tally(builder->profile,
-			  (struct tally){ profile_add_thread(builder->profile, thread), step.node,
-					  1, record->sample.period });
-	sampling->samples++;
-	sampling->unnamed += step.unnamed;
-	sampling->truncated += !step.whole;
+	struct tally tally = tally_of(builder->profile->kind, &record->sample);
+	tally.thread = profile_add_thread(builder->profile, thread);
+	tally.node = step.node;
+	profile_add_tally(builder->profile, tally);
+	add_hit(builder, builder->places, step.function, tally.weight);
+	sampling->unnamed += step.unnamed * tally.samples;
+	sampling->truncated += !step.whole * tally.samples;
 	return NULL;
 }
 
-struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
-			    struct sampling *sampling)
-{
-	return profile_build_event(path, NULL, modules, out, sampling);
-}
-
-struct error *profile_build_event(const char *path, const char *event, struct module_set *modules,
-				  struct profile **out, struct sampling *sampling)
+static struct error *read_samples(struct builder *builder, struct sampling *sampling)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
-	TRY(perf_reader_open(path, &reader));
+	TRY(perf_reader_open(builder->path, &reader));
 	const struct perf_header *header = perf_reader_header(reader);
-	const struct perf_event_attr *attr = &perf_header_named(header, event)->attr;
-	sampling->event = event ? event : event_name(attr);
-	sampling->frequency_hz = attr->freq ? (double)attr->sample_freq : NAN;
-	sampling->samples = sampling->lost = sampling->truncated = sampling->unnamed = 0;
-
-	SCOPED(builder) struct builder *builder = g_new0(struct builder, 1);
-	builder->modules = modules;
-	builder->machine = machine_new(modules, false);
-	builder->folder = g_path_get_dirname(path);
-	builder->generated =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)generated_free);
-	builder->profile = profile_new();
-	builder->step_numbers = index_new();
-	builder->name_bytes_left = FREE_NAME_BYTES;
-	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
+	const struct recorded_event *chosen = perf_header_named(header, builder->event);
+	begin_reading(builder);
+	sampling->kind = builder->profile->kind = perf_header_kind(chosen->name);
+	sampling->event =
+		builder->event || sampling->kind ? chosen->name : event_name(&chosen->attr);
+	sampling->frequency_hz = chosen->attr.freq ? (double)chosen->attr.sample_freq : NAN;
+	sampling->lost = sampling->truncated = sampling->unnamed = 0;
 	for (;;) {
 		struct record record;
 		TRY(perf_reader_next(reader, &record));
@@ -259,7 +279,7 @@ struct error *profile_build_event(const char *path, const char *event, struct mo
 			break;
 		machine_apply(builder->machine, &record);
 		const struct recorded_event *source = perf_header_event(header, record.event);
-		if (event && source->name != event && !source->is_dummy)
+		if (builder->event && source->name != builder->event && !source->is_dummy)
 			continue;
 		// A JIT dump's times say nothing of samples on perf's own clock.
 		if (!source->attr.use_clockid || source->attr.clockid != CLOCK_MONOTONIC)
@@ -270,6 +290,48 @@ struct error *profile_build_event(const char *path, const char *event, struct mo
 			sampling->lost += record.lost;
 	}
 	sampling->partial = perf_reader_partial(reader);
+	return NULL;
+}
+
+static void leave_out_idle_threads(struct builder *builder, struct sampling *sampling)
+{
+	SCOPED(profile) struct profile *all = builder->profile;
+	builder->profile = sites_without_idle(all, sampling->loop_thread, &sampling->idle_threads);
+	sampling->truncated = MIN(sampling->truncated, builder->profile->samples);
+	sampling->unnamed = MIN(sampling->unnamed, builder->profile->samples);
+}
+
+struct error *profile_build(const struct build_request *request, struct profile **out,
+			    struct sampling *sampling)
+{
+	SCOPED(builder) struct builder *builder = g_new0(struct builder, 1);
+	builder->path = request->path;
+	builder->event = request->event;
+	builder->modules = request->modules;
+	builder->folder = g_path_get_dirname(request->path);
+	builder->generated =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)generated_free);
+	builder->allocating = g_hash_table_new(NULL, NULL);
+	// Samples in an allocator may come before it is known for one.
+	for (guint readings = 0, known = G_MAXUINT;
+	     readings < MOST_READINGS && known != g_hash_table_size(builder->allocating);
+	     readings++) {
+		known = g_hash_table_size(builder->allocating);
+		TRY(read_samples(builder, sampling));
+	}
+	if (request->keeps_assembly && sampling->kind != PROFILE_ALLOCATIONS)
+		TRY(assembly_write(builder->folder, builder->profile, sampling->event,
+				   builder->hits));
+	if (sampling->loop_thread)
+		leave_out_idle_threads(builder, sampling);
+	sampling->samples = builder->profile->samples;
 	*out = g_steal_pointer(&builder->profile);
 	return NULL;
+}
+
+struct error *profile_name_samples(const char *path, struct module_set *modules)
+{
+	SCOPED(profile) struct profile *all = NULL;
+	return profile_build(&(struct build_request){ .path = path, .modules = modules }, &all,
+			     &(struct sampling){ 0 });
 }

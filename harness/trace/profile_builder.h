@@ -5,10 +5,16 @@
 #include "model/profile.h"
 #include "trace/symbols/module_set.h"
 
-// Names come from the module set, and from the perf maps beside the file. Fills in all of
-// `sampling` but `iterations` and `unseen`.
-struct error *profile_build(const char *path, struct module_set *modules, struct profile **out,
+struct build_request {
+	const char *path;
+	struct module_set *modules; // names come from here, and from the perf maps beside the file
+	const char *event;	    // by its interned name in the header; NULL for all of them
+	bool keeps_assembly;	    // beside the file, for when the binaries are gone
+};
+
+// Fills in what the file tells of `sampling`.
+struct error *profile_build(const struct build_request *request, struct profile **out,
 			    struct sampling *sampling);
-// The same from the samples of one event, by its interned name in the header; NULL is all of them.
-struct error *profile_build_event(const char *path, const char *event, struct module_set *modules,
-				  struct profile **out, struct sampling *sampling);
+
+// Only has the module set look up every sampled address, of every event.
+struct error *profile_name_samples(const char *path, struct module_set *modules);

@@ -1,33 +1,56 @@
 #include "trace/recording.h"
 
+#include "base/clock.h"
+#include "probe/access.h"
 #include "runtime/map_files.h"
+#include "trace/allocation_samples.h"
 #include "trace/collector.h"
 #include "trace/formats/perf_writer.h"
 
 struct recording {
+	enum profile_kind kind;
+	struct module_set *modules;
+	char *folder;
 	struct collector *collector;
+	struct wall_clock *wall; // between the collector and the writer, for a wall profile
 	struct perf_writer *writer;
 	GHashTable *sampled_pids;
 	GArray *pids; // the same, in the order that they were first sampled
 	uint64_t samples, switches;
 
-	sample_filter *keeps;
+	time_filter *filter;
 	void *filter_context;
 	GArray *held;	    // of struct record
 	GStringChunk *text; // their names and paths
 	GPtrArray *chains;
 };
 
-static struct error *write_record(struct recording *recording, const struct record *record)
+static void note_process(struct recording *recording, pid_t pid)
 {
+	if (pid > 0 && g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(pid)))
+		g_array_append_val(recording->pids, pid);
+}
+
+static struct error *write_record(void *context, struct record *record)
+{
+	struct recording *recording = context;
 	if (record->type == PERF_RECORD_SAMPLE && record->sample.chain_length) {
-		if (g_hash_table_add(recording->sampled_pids, GINT_TO_POINTER(record->pid)))
-			g_array_append_val(recording->pids, record->pid);
+		note_process(recording, record->pid);
 		recording->samples++;
 	}
 	if (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE)
 		recording->switches += (record->misc & PERF_RECORD_MISC_SWITCH_OUT) != 0;
 	return perf_writer_add(recording->writer, record);
+}
+
+static struct error *pass_on(struct recording *recording, struct record *record)
+{
+	if (recording->wall)
+		return wall_clock_take(recording->wall, record);
+	if (record->type == PERF_RECORD_SAMPLE && recording->filter &&
+	    !recording->filter(recording->filter_context, 0, record->time_ns, record->time_ns + 1))
+		return NULL;
+	return write_record(recording, record);
 }
 
 static void hold(struct recording *recording, struct record record)
@@ -45,27 +68,55 @@ static void hold(struct recording *recording, struct record record)
 	g_array_append_val(recording->held, record);
 }
 
+// Allocations arrive only at the end, and must be sorted in among the rest.
 static struct error *take(void *context, struct record *record)
 {
 	struct recording *recording = context;
 	g_autofree char *dump = map_files_localize(record);
-	if (!recording->keeps)
-		return write_record(recording, record);
+	if (recording->kind == PROFILE_ALLOCATIONS && record->type == PERF_RECORD_MMAP2)
+		note_process(recording, record->pid);
+	if (!recording->filter && recording->kind != PROFILE_ALLOCATIONS)
+		return pass_on(recording, record);
 	hold(recording, *record);
 	return NULL;
+}
+
+// Another kind of profile is stored as one event that has its name.
+static struct error *open_writer(struct recording *recording, const char *path)
+{
+	const GArray *events = collector_events(recording->collector);
+	if (recording->kind == PROFILE_CPU)
+		return perf_writer_open(path, events, &recording->writer);
+	struct stream_event event = g_array_index(events, struct stream_event, 0);
+	event.name = profile_kind_names[recording->kind];
+	if (recording->kind == PROFILE_ALLOCATIONS) {
+		// Perf takes a dummy event to have no samples.
+		event.attr.config = PERF_COUNT_SW_BPF_OUTPUT;
+		event.attr.freq = 0;
+		event.attr.sample_period = 1;
+	}
+	g_autoptr(GArray) renamed = g_array_new(FALSE, FALSE, sizeof event);
+	return perf_writer_open(path, g_array_append_val(renamed, event), &recording->writer);
 }
 
 struct error *recording_start(struct probe_target target, struct sampler_spec spec,
 			      struct module_set *modules, const char *path, struct recording **out)
 {
 	SCOPED(recording) struct recording *recording = g_new0(struct recording, 1);
+	recording->kind = spec.kind;
+	recording->modules = modules;
+	recording->folder = g_path_get_dirname(path);
 	recording->sampled_pids = g_hash_table_new(NULL, NULL);
 	recording->pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	recording->held = g_array_new(FALSE, FALSE, sizeof(struct record));
 	recording->text = g_string_chunk_new(PATH_MAX);
 	recording->chains = g_ptr_array_new_with_free_func(g_free);
+	bool sees_kernel;
+	TRY(access_check(&sees_kernel));
+	if (spec.kind == PROFILE_WALL)
+		recording->wall = wall_clock_new(modules, sees_kernel, write_record, recording);
 	TRY(collector_open(target, spec, modules, take, recording, &recording->collector));
-	TRY(perf_writer_open(path, collector_events(recording->collector), &recording->writer));
+	TRY(open_writer(recording, path));
 	TRY(collector_start(recording->collector));
 	*out = g_steal_pointer(&recording);
 	return NULL;
@@ -76,24 +127,27 @@ struct pump recording_pump(struct recording *recording)
 	return collector_pump(recording->collector);
 }
 
-void recording_hold(struct recording *recording, sample_filter *keeps, void *context)
+void recording_hold(struct recording *recording, time_filter *filter, void *context)
 {
-	recording->keeps = keeps;
+	recording->filter = filter;
 	recording->filter_context = context;
+	if (recording->wall)
+		wall_clock_set_filter(recording->wall, filter, context);
 }
 
-struct error *recording_release(struct recording *recording)
+static struct error *pass_on_held(struct recording *recording)
 {
-	for (guint i = 0; i < recording->held->len; i++) {
-		const struct record *record = &g_array_index(recording->held, struct record, i);
-		if (record->type != PERF_RECORD_SAMPLE ||
-		    recording->keeps(recording->filter_context, record->time_ns))
-			TRY(write_record(recording, record));
-	}
+	for (guint i = 0; i < recording->held->len; i++)
+		TRY(pass_on(recording, &g_array_index(recording->held, struct record, i)));
 	g_array_set_size(recording->held, 0);
 	g_string_chunk_clear(recording->text);
 	g_ptr_array_set_size(recording->chains, 0);
 	return NULL;
+}
+
+struct error *recording_release(struct recording *recording)
+{
+	return recording->kind == PROFILE_ALLOCATIONS ? NULL : pass_on_held(recording);
 }
 
 uint64_t recording_samples(const struct recording *recording)
@@ -106,10 +160,41 @@ uint64_t recording_switches(const struct recording *recording)
 	return recording->switches;
 }
 
-struct error *recording_finish(struct recording *recording)
+struct error *recording_stop(struct recording *recording)
 {
+	uint64_t end_ns = clock_now_ns();
 	TRY(collector_stop(recording->collector));
 	TRY(recording_release(recording));
+	if (recording->wall)
+		TRY(wall_clock_finish(recording->wall, end_ns));
+	return recording->kind == PROFILE_ALLOCATIONS ? NULL
+						      : perf_writer_finish(recording->writer);
+}
+
+static int earliest_first(const void *left, const void *right)
+{
+	const struct record *a = left, *b = right;
+	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+struct error *recording_add_allocations(struct recording *recording,
+					const struct allocation_counter *counter,
+					struct sampling *sampling)
+{
+	const struct allocation_log *log = counter->log;
+	if (log) {
+		sampling->allocated_bytes = (double)log->bytes;
+		sampling->allocation_calls = (double)log->calls;
+		sampling->unfreed_bytes =
+			log->lost_track ? NAN : (double)(log->bytes - log->freed_bytes);
+		TRY(allocation_samples_counted(counter, take, recording));
+	}
+	for (guint i = 0; !log && i < recording->pids->len; i++)
+		TRY(allocation_samples_noted(recording->folder,
+					     g_array_index(recording->pids, pid_t, i),
+					     recording->modules, take, recording));
+	g_array_sort(recording->held, earliest_first);
+	TRY(pass_on_held(recording));
 	return perf_writer_finish(recording->writer);
 }
 
@@ -123,11 +208,13 @@ void recording_close(struct recording *recording)
 	if (!recording)
 		return;
 	collector_close(recording->collector);
+	wall_clock_free(recording->wall);
 	perf_writer_close(recording->writer);
 	g_hash_table_unref(recording->sampled_pids);
 	g_array_unref(recording->pids);
 	g_array_unref(recording->held);
 	g_string_chunk_free(recording->text);
 	g_ptr_array_unref(recording->chains);
+	g_free(recording->folder);
 	g_free(recording);
 }

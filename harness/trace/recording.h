@@ -1,8 +1,10 @@
 // Samples a target into a perf.data, unwinding as it goes.
 #pragma once
 
+#include "model/measurement.h"
 #include "probe/sampler.h"
-#include "trace/symbols/module_set.h"
+#include "runtime/allocation_counter.h"
+#include "trace/wall_clock.h"
 
 struct recording;
 
@@ -11,17 +13,21 @@ struct error *recording_start(struct probe_target target, struct sampler_spec sp
 			      struct module_set *modules, const char *path, struct recording **out);
 struct pump recording_pump(struct recording *recording);
 
-// From now on, records are held back until they are released or the recording finishes. Then a
-// sample is written only if the filter keeps its time.
-typedef bool sample_filter(void *context, uint64_t time_ns);
-void recording_hold(struct recording *recording, sample_filter *keeps, void *context);
+// From now on, records are held back until they are released or the recording stops. Then only
+// the time that the filter keeps is written.
+void recording_hold(struct recording *recording, time_filter *filter, void *context);
 struct error *recording_release(struct recording *recording);
 
 uint64_t recording_samples(const struct recording *recording); // As far as it has been written.
 uint64_t recording_switches(const struct recording *recording);
 
-// Stops sampling, and completes the file.
-struct error *recording_finish(struct recording *recording);
+// Stops sampling, and completes the file unless it is of allocations.
+struct error *recording_stop(struct recording *recording);
+// Completes that one: from the counter if it is open, with the totals in `sampling`, or else from
+// the notes that have been put beside the file.
+struct error *recording_add_allocations(struct recording *recording,
+					const struct allocation_counter *counter,
+					struct sampling *sampling);
 
 // The pid_t of each process that was sampled, in that order. The caller unrefs it.
 GArray *recording_processes(const struct recording *recording);

@@ -1,8 +1,8 @@
 // A JIT dump, and the names that are found in it.
 #include "support.h"
 
+#include "runtime/jit_dump.h"
 #include "trace/symbols/generated.h"
-#include "trace/symbols/jit_dump.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -86,7 +86,11 @@ static struct comparison *varied_comparison(void)
 	comparison->shard = (struct shard){ 2, 3, 12, "m" };
 	struct case_change *slower = add_case(comparison, "slower", VERDICT_SLOWER, 100, 104);
 	slower->change = (struct interval){ INFINITY, INFINITY, INFINITY };
-	struct culprit culprit = { "parse_string", -3.5 };
+	struct culprit culprit = { .function = "parse_string",
+				   .gain = -3.5,
+				   .file = "reader.c",
+				   .line = 88,
+				   .in_diff = KNOWN_YES };
 	g_array_append_val(slower->culprits, culprit);
 	add_case(comparison, "removed", VERDICT_REMOVED, 100, NAN);
 	add_case(comparison, "added", VERDICT_ADDED, NAN, 50);

@@ -35,9 +35,9 @@ static uint32_t add_stack(struct profile *profile, const char *frames)
 	g_auto(GStrv) names = g_strsplit(frames, ";", -1);
 	uint32_t node = PROFILE_ROOT;
 	for (char **name = names; *name; name++) {
-		struct function function = { *name + strspn(*name, "~!"),
-					     **name == '!' ? "[kernel]" : "lib",
-					     g_str_has_prefix(*name, "lib+"), ORIGIN_NATIVE };
+		struct function function = { .name = *name + strspn(*name, "~!"),
+					     .module = **name == '!' ? "[kernel]" : "lib",
+					     .unnamed = g_str_has_prefix(*name, "lib+") };
 		struct frame frame = { .function = profile_add_function(profile, function),
 				       .inlined = **name == '~' };
 		node = profile_add_node(profile, node, profile_add_frame(profile, frame));
@@ -63,10 +63,18 @@ static void sample_side(struct case_change *change, enum side side, const struct
 	struct profile *profile = change->profiles[side] = profile_new();
 	for (size_t i = 0; i < count; i++)
 		if (hits[i])
-			profile_add_tally(profile,
-					  (struct tally){ 0, add_stack(profile, stacks[i].frames),
-							  hits[i], hits[i] * 1000 });
+			profile_add_tally(
+				profile,
+				(struct tally){ .node = add_stack(profile, stacks[i].frames),
+						.samples = hits[i],
+						.weight = hits[i] * 1000 });
 	change->sampled_ns_per_op[side] = total;
+}
+
+static void rank(struct case_change *change)
+{
+	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct line_cost));
+	culprits_rank(change, METRIC_TIME, lines);
 }
 
 // Nearly every trial must name this function alone, with this gain on average; or, for NULL, none.
@@ -82,14 +90,14 @@ static void assert_culprit(struct program_costs costs, const char *function, dou
 		double *sampled = change->sampled_ns_per_op;
 		change->change.value = (sampled[HEAD] + costs.sleep_ns) / sampled[BASE] - 1;
 		sampled[HEAD] *= 1 + costs.luck;
-		culprits_rank(change);
+		rank(change);
 
 		const struct culprit *first = (const void *)change->culprits->data;
 		if (!function) {
 			right += !change->culprits->len;
 		} else if (change->culprits->len == 1 && !strcmp(first->function, function)) {
 			right++;
-			sum_ns += first->ns_per_op;
+			sum_ns += first->gain;
 		}
 		case_change_free(change);
 	}
@@ -224,7 +232,7 @@ static void a_case_that_was_not_sampled_has_no_culprits(G_GNUC_UNUSED void **sta
 	struct case_change *change = case_change_new("operation", "scenario");
 	change->change.value = 0.1;
 	change->profiles[BASE] = profile_new();
-	culprits_rank(change);
+	rank(change);
 	assert_int_equal(change->culprits->len, 0);
 	case_change_free(change);
 }

@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "base/file.h"
+#include "runtime/jit_dump.h"
 #include "trace/symbols/generated.h"
-#include "trace/symbols/jit_dump.h"
 
 #include <string.h>
 

@@ -65,7 +65,10 @@ static uint32_t add_call(struct build *build, uint32_t parent, const char *name)
 static void add_samples(struct build *build, uint32_t node, uint64_t samples)
 {
 	uint32_t thread = profile_add_thread(build->profile, (struct thread){ 1, 1, "program" });
-	profile_add_tally(build->profile, (struct tally){ thread, node, samples, samples });
+	profile_add_tally(build->profile, (struct tally){ .thread = thread,
+							  .node = node,
+							  .samples = samples,
+							  .weight = samples });
 }
 
 static struct build build_with(const char *flags, uint64_t cold_samples)

@@ -1,6 +1,6 @@
 #include "sketch.h"
 
-#include "report/text/profile_text.h"
+#include "report/profile/profile_text.h"
 #include "report/text/width.h"
 
 #define START "_start|__libc_start_main@libc.so.6|main|~hp_main|hp_operation_serialize#9|"

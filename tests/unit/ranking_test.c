@@ -44,7 +44,9 @@ static void shares_follow_weight_and_not_the_number_of_samples(void **state)
 	struct sketch *sketch = *state;
 	sketch_add(sketch, 1, "rare");
 	sketch_add(sketch, 9, "common");
-	profile_add_tally(sketch->profile, (struct tally){ sketch->thread, 1, 1, 99 });
+	profile_add_tally(
+		sketch->profile,
+		(struct tally){ .thread = sketch->thread, .node = 1, .samples = 1, .weight = 99 });
 	g_autoptr(GArray) rows = ranking_functions(sketch->profile);
 	assert_row(sketch, rows, 0, "rare", 100, 100);
 }

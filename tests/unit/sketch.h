@@ -85,13 +85,15 @@ static inline void sketch_add(struct sketch *sketch, uint64_t samples, const cha
 		if (module)
 			*module = 0;
 		struct function function = { *text + frame.inlined, module ? module + 1 : "codec",
-					     strstr(*text, "+0x") != NULL, ORIGIN_NATIVE };
+					     strstr(*text, "+0x") != NULL, ORIGIN_NATIVE, false };
 		frame.function = profile_add_function(sketch->profile, function);
 		node = profile_add_node(sketch->profile, node,
 					profile_add_frame(sketch->profile, frame));
 	}
-	profile_add_tally(sketch->profile,
-			  (struct tally){ sketch->thread, node, samples, samples });
+	profile_add_tally(sketch->profile, (struct tally){ .thread = sketch->thread,
+							   .node = node,
+							   .samples = samples,
+							   .weight = samples });
 	sketch->measurement->sampling.samples += samples;
 }
 
@@ -104,7 +106,7 @@ static inline void sketch_add_many(struct sketch *sketch, unsigned depth, unsign
 		// grows.
 		g_autofree char *name = g_strdup_printf("f%u", i % 1000);
 		g_autofree char *module = g_strdup_printf("m%u", i / 1000);
-		struct function function = { name, module, false, ORIGIN_NATIVE };
+		struct function function = { name, module, false, ORIGIN_NATIVE, false };
 		struct frame frame = { .function =
 					       profile_add_function(sketch->profile, function) };
 		uint32_t node = profile_add_node(sketch->profile, parent,
@@ -112,8 +114,10 @@ static inline void sketch_add_many(struct sketch *sketch, unsigned depth, unsign
 		if (i < depth)
 			parent = node;
 		else
-			profile_add_tally(sketch->profile,
-					  (struct tally){ sketch->thread, node, 1, 1 });
+			profile_add_tally(sketch->profile, (struct tally){ .thread = sketch->thread,
+									   .node = node,
+									   .samples = 1,
+									   .weight = 1 });
 	}
 	sketch->measurement->sampling.samples += count;
 }

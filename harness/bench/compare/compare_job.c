@@ -2,13 +2,13 @@
 
 #include "base/text.h"
 #include "bench/compare/case_comparison.h"
+#include "bench/compare/culprit_lines.h"
 #include "bench/compare/stored_comparison.h"
 #include "bench/compare/unchanged.h"
 #include "bench/matrix/bench_job.h"
 #include "bench/matrix/case_selection.h"
 #include "probe/host.h"
 #include "report/profile_loader.h"
-#include "stats/culprits.h"
 
 static double threshold_of(const struct bench_case *declared, const struct settings *settings)
 {
@@ -114,8 +114,8 @@ static struct error *measure_alone(const struct compare_request *request, enum s
 }
 
 // The verdict stands without the profiles, so a folder that has lost its own is only noted.
-static void add_stored_profiles(const struct comparison_side sides[SIDES], bool finds_culprits,
-				struct case_change *change)
+static void add_stored_profiles(const struct comparison_side sides[SIDES],
+				const struct comparison *comparison, struct case_change *change)
 {
 	if (!sides[BASE].artifact_folder || !sides[HEAD].artifact_folder)
 		return;
@@ -132,13 +132,25 @@ static void add_stored_profiles(const struct comparison_side sides[SIDES], bool 
 			case_change_explain(change, "%s has no profile: %s.", side_names[side],
 					    err->message);
 	}
-	for (enum side side = BASE; side < SIDES && loaded[BASE] && loaded[HEAD]; side++) {
-		change->profiles[side] = g_steal_pointer(&loaded[side]->profile);
-		change->sampled_ns_per_op[side] =
-			measurement_sampled_ns_per_op(change->sides[side]);
+	enum metric metric = comparison->metric;
+	bool are_alike = loaded[BASE] && loaded[HEAD] &&
+			 loaded[BASE]->profile->kind == loaded[HEAD]->profile->kind;
+	if (loaded[BASE] && loaded[HEAD] && !are_alike)
+		case_change_explain(change,
+				    "No culprits: the two profiles are of different kinds.");
+	bool fit = are_alike && (loaded[HEAD]->profile->kind == PROFILE_ALLOCATIONS
+					 ? metric == METRIC_BYTES || metric == METRIC_ALLOCATIONS
+					 : metric == METRIC_TIME);
+	for (enum side side = BASE; side < SIDES && fit; side++) {
+		struct subject subject = loaded_profile_subject(loaded[side]);
+		change->profiles[side] =
+			culprit_lines_view(subject.profile, &subject.measurement->sampling, metric);
+		if (metric == METRIC_TIME)
+			change->sampled_ns_per_op[side] =
+				subject_per_op(&subject, change->profiles[side]->weight);
 	}
-	if (finds_culprits)
-		culprits_rank(change);
+	if (comparison->is_gate)
+		culprit_lines_rank(change, metric, NULL);
 	loaded_profile_free(loaded[BASE]);
 	loaded_profile_free(loaded[HEAD]);
 }
@@ -181,8 +193,8 @@ static struct error *compare_case(const struct comparer *comparer,
 		mark_added(change);
 	else
 		stored_comparison_run(comparison, comparer->metrics, comparer->cases, change);
-	if (change->sides[BASE] && change->sides[HEAD] && comparison->metric == METRIC_TIME)
-		add_stored_profiles(comparer->sides, comparison->is_gate, change);
+	if (change->sides[BASE] && change->sides[HEAD])
+		add_stored_profiles(comparer->sides, comparison, change);
 	return NULL;
 }
 

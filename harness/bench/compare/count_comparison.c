@@ -1,6 +1,7 @@
 #include "bench/compare/count_comparison.h"
 
 #include "base/interrupt.h"
+#include "bench/compare/allocation_search.h"
 #include "bench/compare/time_comparison.h"
 #include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
@@ -44,6 +45,25 @@ static uint64_t iterations_to_count(const struct case_comparison *compared, enum
 	return MIN(pairing->solo[BASE].iterations, pairing->solo[HEAD].iterations);
 }
 
+// Only the first metric's profiles are kept, but each has its culprits.
+static struct error *explain(struct case_comparison *compared, enum metric metric,
+			     uint64_t iterations, struct case_change *change)
+{
+	bool is_first = change == compared->change;
+	if (metric == METRIC_INSTRUCTIONS || compared->comparer->skips_culprits ||
+	    (change->verdict != VERDICT_SLOWER && change->verdict != VERDICT_FASTER))
+		return NULL;
+	if (!is_first)
+		change->profiles[BASE] = change->profiles[HEAD] = NULL;
+	struct error *err = allocation_search_run(&compared->case_pair.pairing, metric, iterations,
+						  compared->comparer->artifact_base, change);
+	for (enum side side = BASE; side < SIDES && (err || !is_first); side++)
+		g_clear_pointer(&change->profiles[side], profile_free);
+	err = time_comparison_excuse(err, change);
+	compared->change->stacks_folder = compared->change->stacks_folder ?: change->stacks_folder;
+	return err;
+}
+
 struct error *count_comparison_run(struct case_comparison *compared, enum metric metric,
 				   struct case_change *change)
 {
@@ -64,7 +84,7 @@ struct error *count_comparison_run(struct case_comparison *compared, enum metric
 	}
 	change->method = counted_method(metric, sides[HEAD]);
 	count_change_judge(metric, compared->comparer->cases, change);
-	return NULL;
+	return explain(compared, metric, iterations, change);
 }
 
 struct error *count_comparison_memory(struct case_comparison *compared, struct case_change *change)

@@ -1,17 +1,15 @@
 #include "bench/compare/culprit_search.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/interrupt.h"
 #include "base/quantity.h"
-#include "base/text.h"
+#include "bench/compare/culprit_lines.h"
+#include "bench/compare/stacks_folder.h"
 #include "bench/passes/sample_pass.h"
 #include "bench/worker/cpus.h"
-#include "model/interpreted.h"
+#include "model/sites.h"
 #include "probe/access.h"
-#include "report/reports.h"
-#include "stats/culprits.h"
-#include "store/artifact.h"
-#include "store/destination.h"
+#include "runtime/runtime.h"
 #include "trace/symbols/placement.h"
 
 #include <string.h>
@@ -34,11 +32,14 @@ struct culprit_search {
 	struct pairing *pairing;
 	const struct settings *settings;
 	struct case_change *change;
-	const char *folder;
+	enum profile_kind kind;
 	double samples_wanted; // of each side
 	uint64_t limit_ns;
 
+	const struct launch *timed[SIDES];
+	struct launch *launches[SIDES];
 	struct pair pair;
+	struct profile *profiles[SIDES];
 	struct artifact *artifacts[SIDES];
 	struct sample_pass *passes[SIDES];
 };
@@ -50,36 +51,27 @@ static void culprit_search_cleanup(struct culprit_search *search)
 		artifact_close(search->artifacts[side]);
 	}
 	pair_cleanup(&search->pair);
-}
-
-// Named as a profile of the case would be, less its iterations.
-static struct error *make_folder(const char *artifact_base, const struct case_change *change,
-				 char **folder)
-{
-	struct artifact_name name = { .operation = change->operation,
-				      .scenario = change->scenario };
-	g_autofree char *stem = artifact_stem(&name);
-	g_autofree char *parent = g_build_filename(artifact_base, ".artifacts", "compare", NULL);
-	*folder = g_build_filename(parent, stem, NULL);
-
-	// A comparison leaves `git status` as it found it.
-	TRY(destination_make_parent(parent));
-	g_autoptr(GString) everything = g_string_new("*\n");
-	return file_write_in(parent, ".gitignore", everything);
+	for (enum side side = BASE; side < SIDES; side++) {
+		search->pairing->launches[side] = search->pairing->solo[side].launch =
+			search->timed[side];
+		launch_free(search->launches[side]);
+		profile_free(search->profiles[side]);
+	}
 }
 
 static struct error *start(struct culprit_search *search, enum side side, uint64_t usual_hz)
 {
 	const struct settings *settings = search->settings;
 	uint64_t highest = sampler_highest_frequency();
-	struct sampler_spec spec = { .frequency_hz = settings->profile.frequency_hz,
+	struct sampler_spec spec = { .kind = search->kind,
+				     .frequency_hz = settings->profile.frequency_hz,
 				     .stack_size = settings->profile.stack_size,
 				     .shares_memory = true };
 	if (!spec.frequency_hz)
-		spec.frequency_hz = MIN(usual_hz, highest);
+		spec.frequency_hz =
+			MIN(search->kind == PROFILE_WALL ? SOLO_FREQUENCY_HZ : usual_hz, highest);
 	cpus_avoid(&search->pairing->cpus);
-	g_autofree char *path = g_build_filename(search->folder, side_names[side], NULL);
-	TRY(artifact_begin(path, &search->artifacts[side]));
+	TRY(stacks_folder_begin(search->change, side, &search->artifacts[side]));
 	return sample_pass_start(search->pair.workers[side], spec,
 				 artifact_folder(search->artifacts[side]), &search->passes[side]);
 }
@@ -88,18 +80,10 @@ static struct error *keep(struct culprit_search *search, enum side side)
 {
 	struct case_change *change = search->change;
 	struct measurement *measurement = change->sides[side];
-	TRY(sample_pass_finish(search->passes[side], &change->profiles[side],
+	TRY(sample_pass_finish(search->passes[side], NULL, &search->profiles[side],
 			       &measurement->sampling));
-	g_autofree char *title =
-		g_strdup_printf("%s/%s, %s", change->operation, change->scenario, side_names[side]);
-	struct subject subject = {
-		.title = title,
-		.profile = change->profiles[side],
-		.measurement = measurement,
-		.source_root = search->pairing->launches[side]->bench_case->program->root,
-	};
-	TRY(reports_write(artifact_folder(search->artifacts[side]), &subject));
-	return artifact_finish(search->artifacts[side]);
+	return stacks_folder_finish(search->artifacts[side], search->launches[side], side,
+				    search->profiles[side], measurement);
 }
 
 static double samples_of(const struct culprit_search *search, enum side side)
@@ -146,6 +130,23 @@ static struct error *sample_alone(struct culprit_search *search, enum side side)
 	return keep(search, side);
 }
 
+static double off_cpu_ns(const struct paired_run_outcome *outcome, const struct case_change *change,
+			 enum side side)
+{
+	return fmax(change->sides[side]->ns_per_op - outcome->cpu_ns_per_op[side], 0);
+}
+
+// The part of the change that is in sleeps or waits, if that is notable; or 0.
+static double waited_gain_ns(const struct paired_run_outcome *outcome,
+			     const struct case_change *change)
+{
+	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
+	double waited_ns = off_cpu_ns(outcome, change, HEAD) - off_cpu_ns(outcome, change, BASE);
+	return !case_change_had_other_load(change) && waited_ns / gained_ns > NOTABLE_SHARE
+		       ? waited_ns
+		       : 0;
+}
+
 // CPU times that were taken apart drift against each other, which would pass for a small culprit.
 static bool is_mostly_a_wait(const struct paired_run_outcome *outcome,
 			     const struct case_change *change)
@@ -157,40 +158,38 @@ static bool is_mostly_a_wait(const struct paired_run_outcome *outcome,
 
 // The samples give shares. What they are shares of comes from the timed pairs, which is far more
 // exact; and the part of the change that they cannot show is said in words.
-static void weigh(const struct paired_run_outcome *outcome, struct case_change *change)
+static void weigh(const struct paired_run_outcome *outcome, enum profile_kind kind,
+		  struct case_change *change)
 {
-	double off_cpu_ns[SIDES], kernel_ns[SIDES];
+	double kernel_ns[SIDES];
 	for (enum side side = BASE; side < SIDES; side++) {
 		const struct measurement *measurement = change->sides[side];
-		double cpu_ns = outcome->cpu_ns_per_op[side];
-		off_cpu_ns[side] = fmax(measurement->ns_per_op - cpu_ns, 0);
-		kernel_ns[side] = cpu_ns * fmax(measurement->sampling.unseen, 0);
-		change->sampled_ns_per_op[side] = cpu_ns - kernel_ns[side];
+		const struct profile *profile = change->profiles[side];
+		double whole_ns = outcome->cpu_ns_per_op[side];
+		// A command's processes may wait for one another, and so add up to more than its
+		// time.
+		if (kind == PROFILE_WALL)
+			whole_ns =
+				measurement->is_command
+					? (double)profile->weight / measurement->sampling.iterations
+					: measurement->ns_per_op;
+		kernel_ns[side] = whole_ns * (kind == PROFILE_WALL
+						      ? sites_share_of(profile, FRAME_UNSEEN_KERNEL)
+						      : fmax(measurement->sampling.unseen, 0));
+		change->sampled_ns_per_op[side] =
+			whole_ns - (kind == PROFILE_WALL ? 0 : kernel_ns[side]);
 	}
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
-	double off_cpu = off_cpu_ns[HEAD] - off_cpu_ns[BASE],
+	double waited_ns = waited_gain_ns(outcome, change),
 	       kernel = kernel_ns[HEAD] - kernel_ns[BASE];
-	if (!case_change_had_other_load(change) && off_cpu / gained_ns > NOTABLE_SHARE)
-		case_change_explain(
-			change,
-			"%s of it is off the CPU, in sleeps or waits, which samples do not show.",
-			quantity_duration(fabs(off_cpu)).text);
+	if (waited_ns)
+		case_change_explain(change, "%s of it is off the CPU, in sleeps or waits%s.",
+				    quantity_duration(fabs(waited_ns)).text,
+				    kind == PROFILE_WALL ? "" : ", which samples do not show");
 	if (kernel / gained_ns > NOTABLE_SHARE)
 		case_change_explain(change,
 				    "%s of it is in the kernel, which this user may not sample.",
 				    quantity_duration(fabs(kernel)).text);
-}
-
-// Or the interpreter's loop would be named for every change.
-static void see_past_interpreter(struct case_change *change)
-{
-	for (enum side side = BASE; side < SIDES; side++) {
-		struct profile *view = interpreted_profile(change->profiles[side]);
-		if (view) {
-			profile_free(change->profiles[side]);
-			change->profiles[side] = view;
-		}
-	}
 }
 
 // With no debug information, the function that changed may be hidden inside the one named.
@@ -218,41 +217,73 @@ static void warn_of_hidden_inlining(struct case_change *change)
 				"into it counts as its own. Build it with $HOT_PATH_CFLAGS.");
 }
 
+// The pairing runs the launches that can be sampled until the search is cleaned up.
+static struct error *sample(struct culprit_search *search, enum schedule schedule)
+{
+	struct pairing *pairing = search->pairing;
+	for (enum side side = BASE; side < SIDES; side++) {
+		search->timed[side] = pairing->launches[side];
+		search->launches[side] = sample_pass_launch(search->timed[side], search->kind);
+		pairing->launches[side] = pairing->solo[side].launch = search->launches[side];
+	}
+	if (schedule == SCHEDULE_TURNS)
+		return sample_in_turns(search);
+	TRY(sample_alone(search, BASE));
+	return sample_alone(search, HEAD);
+}
+
+static struct error *search_in(struct culprit_search search,
+			       const struct paired_run_outcome *outcome)
+{
+	SCOPED(culprit_search) struct culprit_search own = search;
+	struct case_change *change = own.change;
+	TRY(sample(&own, outcome->schedule));
+	const char *roots[SIDES];
+	const struct module_set *modules[SIDES];
+	for (enum side side = BASE; side < SIDES; side++) {
+		change->profiles[side] = culprit_lines_view(
+			own.profiles[side], &change->sides[side]->sampling, METRIC_TIME);
+		roots[side] = own.launches[side]->bench_case->program->root;
+		modules[side] = sample_pass_modules(own.passes[side]);
+	}
+	weigh(outcome, own.kind, change);
+	if (own.kind == PROFILE_CPU &&
+	    placement_only_moved((const struct profile *const *)own.profiles, modules))
+		case_change_explain(
+			change,
+			"The hot functions only moved: their instructions are the same, at other "
+			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
+	if (own.kind == PROFILE_WALL || !is_mostly_a_wait(outcome, change))
+		culprit_lines_rank(change, METRIC_TIME, roots);
+	warn_of_hidden_inlining(change);
+	return NULL;
+}
+
 struct error *culprit_search_run(struct pairing *pairing, const struct paired_run_outcome *outcome,
 				 const struct settings *settings, const char *artifact_base,
 				 struct case_change *change)
 {
 	TRY(access_check(NULL));
-	g_autofree char *folder = NULL;
-	TRY(make_folder(artifact_base, change, &folder));
+	TRY(stacks_folder_make(artifact_base, PROFILE_CPU, change));
 	uint64_t budget_ns = settings->compare.budget_ns;
-	SCOPED(culprit_search)
 	struct culprit_search search = {
 		.pairing = pairing,
 		.settings = settings,
 		.change = change,
-		.folder = folder,
+		.kind = PROFILE_WALL,
 		.samples_wanted = fmax(SAMPLES_FOR_A_WHOLE_CHANGE / pow(change->change.value, 2),
 				       SAMPLES_WANTED),
 		.limit_ns = budget_ns ? MAX(budget_ns, SHORTEST_LIMIT_NS) : USUAL_LIMIT_NS,
 	};
-	if (outcome->schedule == SCHEDULE_TURNS)
-		TRY(sample_in_turns(&search));
-	for (enum side side = BASE; side < SIDES && outcome->schedule == SCHEDULE_SOLO; side++)
-		TRY(sample_alone(&search, side));
-	change->stacks_folder = text_intern(folder);
-
-	weigh(outcome, change);
-	const struct module_set *modules[SIDES] = { sample_pass_modules(search.passes[BASE]),
-						    sample_pass_modules(search.passes[HEAD]) };
-	if (placement_only_moved((const struct profile *const *)change->profiles, modules))
-		case_change_explain(
-			change,
-			"The hot functions only moved: their instructions are the same, at other "
-			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
-	see_past_interpreter(change);
-	if (!is_mostly_a_wait(outcome, change))
-		culprits_rank(change);
-	warn_of_hidden_inlining(change);
-	return NULL;
+	if (waited_gain_ns(outcome, change)) {
+		// Where the host or the runtime hides waits, the time on the CPU may still tell
+		// something.
+		struct error *err = runtime_check_kind(change->sides[HEAD]->runtime, PROFILE_WALL)
+					    ?: search_in(search, outcome);
+		if (!err || interrupt_signal())
+			return err;
+		error_free(err);
+	}
+	search.kind = PROFILE_CPU;
+	return search_in(search, outcome);
 }

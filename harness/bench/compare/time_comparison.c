@@ -92,6 +92,15 @@ struct paired_run_goal time_comparison_goal(struct case_comparison *compared)
 	};
 }
 
+struct error *time_comparison_excuse(struct error *err, struct case_change *change)
+{
+	if (!err || interrupt_signal())
+		return err;
+	change->stacks_folder = NULL;
+	case_change_explain(change, "No culprits: %s", build_cache_failure_text(err));
+	return NULL;
+}
+
 struct error *time_comparison_run(struct case_comparison *compared, struct case_change *change)
 {
 	const struct comparer *comparer = compared->comparer;
@@ -125,11 +134,7 @@ struct error *time_comparison_run(struct case_comparison *compared, struct case_
 
 	if (change != compared->change || comparer->skips_culprits)
 		return NULL;
-	// The verdict stands without its explanation.
 	struct error *err = culprit_search_run(pairing, &outcome, comparer->settings,
 					       comparer->artifact_base, change);
-	if (err && !interrupt_signal())
-		case_change_explain(change, "No culprits: %s",
-				    build_cache_failure_text(g_steal_pointer(&err)));
-	return err;
+	return time_comparison_excuse(err, change);
 }

@@ -3,12 +3,11 @@
 #include "base/clock.h"
 #include "bench/worker/batch.h"
 #include "bench/worker/pauses.h"
-#include "bench/worker/warm_up.h"
 #include "probe/access.h"
 #include "probe/counters.h"
 #include "probe/event.h"
 #include "probe/process.h"
-#include "runtime/runtime.h"
+#include "runtime/environment.h"
 #include "trace/profile_builder.h"
 #include "trace/symbols/symbols_file.h"
 
@@ -16,9 +15,12 @@
 #include <string.h>
 
 #define LOWEST_FREQUENCY_HZ 499
-#define HIGHEST_FREQUENCY_HZ 4999
-#define SHARE_OF_COUNTED_LOOP 0.5
-#define BATCH_NS (50.0 * NS_PER_MS)
+#define HIGHEST_FREQUENCY_HZ 9999
+#define WALL_FREQUENCY_HZ 999
+#define SHARE_OF_COUNTED_LOOP 0.2
+// Collections come in bursts, of which a profile needs many.
+#define SHARE_OF_MANAGED_LOOP 0.5
+#define BATCH_NS (20.0 * NS_PER_MS)
 #define LONGEST_NS (5.0 * NS_PER_S)
 
 struct sample_pass {
@@ -28,31 +30,43 @@ struct sample_pass {
 	struct module_set *modules;
 	struct recording *recording;
 	struct batch total;
-	uint64_t skipped_until_ns;
-	GArray *stretches; // see worker_trace
+	GArray *stretches; // the time that belongs in the profile: see worker_trace
+	pid_t loop_thread; // only in a worker's wall profile
 
 	// To tell how much CPU time the samples missed, where the kernel may not be sampled.
 	struct counters *clock;
 	struct process_usage usage;
 };
 
-uint64_t sample_pass_frequency(const struct measurement *counted)
+uint64_t sample_pass_frequency(enum profile_kind kind, const struct measurement *counted)
 {
 	double cpu_ns = measurement_per_op(counted, "task-clock");
 	double cpu_s =
 		(isnan(cpu_ns) ? counted->ns_per_op : cpu_ns) * counted->iterations / NS_PER_S;
-	double wanted = ceil(SAMPLES_WANTED / (cpu_s * SHARE_OF_COUNTED_LOOP));
+	double share =
+		counted->runtime == RUNTIME_NATIVE ? SHARE_OF_COUNTED_LOOP : SHARE_OF_MANAGED_LOOP;
+	double wanted = ceil(SAMPLES_WANTED / (cpu_s * share));
 	// One short of a round number, so as not to march in step with a timer.
 	double odd = ceil(CLAMP(wanted, LOWEST_FREQUENCY_HZ, HIGHEST_FREQUENCY_HZ) / 100) * 100 - 1;
 	uint64_t highest = sampler_highest_frequency();
-	return MIN((uint64_t)odd, highest);
+	return MIN(kind == PROFILE_WALL ? WALL_FREQUENCY_HZ : (uint64_t)odd, highest);
 }
 
-static bool is_timed(void *context, uint64_t time_ns)
+struct launch *sample_pass_launch(const struct launch *launch, enum profile_kind kind)
+{
+	struct launch *sampled = launch_copy(launch);
+	g_auto(GStrv) settings =
+		environment_for(launch->bench_case->program, environment_sampling_stage(kind));
+	sampled->settings = environment_apply(sampled->settings, settings);
+	return sampled;
+}
+
+static uint64_t timed_ns(void *context, pid_t waiter, uint64_t from_ns, uint64_t to_ns)
 {
 	const struct sample_pass *pass = context;
-	return time_ns >= pass->skipped_until_ns &&
-	       (!worker_has_untimed(pass->worker) || stretches_hold(pass->stretches, time_ns));
+	uint64_t inside_ns = stretches_overlap(pass->stretches, from_ns, to_ns);
+	// The loop runs at both ends of a stretch, so a wait across one is for the runner.
+	return waiter && waiter == pass->loop_thread && inside_ns < to_ns - from_ns ? 0 : inside_ns;
 }
 
 struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec, const char *folder,
@@ -60,26 +74,31 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 {
 	SCOPED(sample_pass) struct sample_pass *pass = g_new0(struct sample_pass, 1);
 	pass->worker = worker;
-	spec.unwinding =
-		runtime_specs[runtime_of(worker_launch(worker)->bench_case->program)]->unwinding;
+	enum runtime runtime = runtime_of(worker_launch(worker)->bench_case->program);
+	spec.unwinding = runtime_specs[runtime]->unwinding;
 	pass->spec = spec;
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);
 	pass->modules = module_set_new();
+	// In a wall profile, the readers would keep the runner from its polls.
+	if (spec.kind == PROFILE_CPU)
+		module_set_read_ahead(pass->modules);
 	pass->stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
 	worker_trace(worker, pass->stretches);
 
 	struct probe_target target = worker_target(worker);
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
-	if (!sees_kernel) {
+	if (spec.kind == PROFILE_WALL && !target.is_launcher)
+		pass->loop_thread = worker_loop_thread(worker);
+	if (!sees_kernel && spec.kind == PROFILE_CPU) {
 		g_autoptr(GArray) events = NULL;
 		TRY(event_parse_list("task-clock", &events));
 		TRY(counters_open(target, events, false, &pass->clock));
 		pass->usage = process_total_usage(target.pid);
 	}
 	TRY(recording_start(target, spec, pass->modules, pass->path, &pass->recording));
-	recording_hold(pass->recording, is_timed, pass);
+	recording_hold(pass->recording, timed_ns, pass);
 	if (pass->clock)
 		counters_enable(pass->clock, true);
 	*out = g_steal_pointer(&pass);
@@ -103,10 +122,17 @@ struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, str
 {
 	struct pump pump = recording_pump(pass->recording);
 	bool is_traced = worker_has_untimed(pass->worker);
+	guint known = pass->stretches->len;
+	struct stretch whole = { .from_ns = clock_now_ns() };
 	TRY(worker_run(pass->worker, iterations, &pump, batch));
+	whole.to_ns = clock_now_ns();
 	// A worker's first pause shows only afterwards, so none of that batch's samples is kept.
-	if (is_traced || !batch->pauses)
+	if (batch->pauses && !is_traced)
+		g_array_set_size(pass->stretches, known);
+	else
 		batch_sum(&pass->total, batch);
+	if (!batch->pauses && pass->stretches->len == known)
+		g_array_append_val(pass->stretches, whole);
 	TRY(pump.run(pump.context));
 	return recording_release(pass->recording);
 }
@@ -116,9 +142,10 @@ struct error *sample_pass_skip(struct sample_pass *pass, uint64_t iterations)
 	if (pass->clock)
 		counters_enable(pass->clock, false);
 	struct pump pump = recording_pump(pass->recording);
+	guint known = pass->stretches->len;
 	struct batch batch;
 	TRY(worker_run(pass->worker, iterations, &pump, &batch));
-	pass->skipped_until_ns = clock_now_ns();
+	g_array_set_size(pass->stretches, known);
 	if (pass->clock)
 		counters_enable(pass->clock, true);
 	return NULL;
@@ -126,6 +153,10 @@ struct error *sample_pass_skip(struct sample_pass *pass, uint64_t iterations)
 
 uint64_t sample_pass_samples(const struct sample_pass *pass)
 {
+	// Waits are written late, and the other threads' tell nothing of the loop.
+	if (pass->spec.kind == PROFILE_WALL)
+		return (uint64_t)(pass->total.elapsed_ns * (double)pass->spec.frequency_hz /
+				  NS_PER_S);
 	return recording_samples(pass->recording);
 }
 
@@ -181,13 +212,13 @@ static struct error *find_unseen(struct sample_pass *pass, struct process_usage 
 	return NULL;
 }
 
-struct error *sample_pass_finish(struct sample_pass *pass, struct profile **profile,
-				 struct sampling *sampling)
+struct error *sample_pass_finish(struct sample_pass *pass, const struct allocation_counter *counter,
+				 struct profile **profile, struct sampling *sampling)
 {
 	struct process_usage after = { 0 };
 	if (pass->clock)
 		counters_enable(pass->clock, false);
-	TRY(recording_finish(pass->recording));
+	TRY(recording_stop(pass->recording));
 	if (pass->clock)
 		after = process_total_usage(worker_target(pass->worker).pid);
 	TRY(worker_finish(pass->worker));
@@ -195,7 +226,11 @@ struct error *sample_pass_finish(struct sample_pass *pass, struct profile **prof
 	g_autoptr(GArray) pids = recording_processes(pass->recording);
 	for (guint i = 0; i < pids->len; i++)
 		TRY(worker_keep_maps(pass->worker, g_array_index(pids, pid_t, i), pass->folder));
-	TRY(profile_build(pass->path, pass->modules, profile, sampling));
+	if (counter)
+		TRY(recording_add_allocations(pass->recording, counter, sampling));
+	sampling->loop_thread = pass->loop_thread;
+	struct build_request request = { pass->path, pass->modules, .keeps_assembly = true };
+	TRY(profile_build(&request, profile, sampling));
 	sampling->iterations = (double)pass->total.iterations;
 	TRY(find_unseen(pass, after, sampling));
 	return symbols_file_write(pass->folder, pass->modules);

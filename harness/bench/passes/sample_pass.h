@@ -10,8 +10,12 @@
 
 struct sample_pass;
 
-// A rate, up to 4,999 Hz, at which the wanted samples take less than the counted loop did.
-uint64_t sample_pass_frequency(const struct measurement *counted);
+// On the CPU, a rate at which the wanted samples take a small part of what the counted loop did.
+// A wall profile's is low, since slowing the loop would shrink the share of its waits.
+uint64_t sample_pass_frequency(enum profile_kind kind, const struct measurement *counted);
+
+// A copy of a launch whose workers can be sampled, with what their runtime needs for that.
+struct launch *sample_pass_launch(const struct launch *launch, enum profile_kind kind);
 
 // Starts recording into folder/perf.data.
 struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec, const char *folder,
@@ -31,5 +35,6 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 
 // Stops recording and finishes the worker, since some runtimes write their perf map at exit. Then
 // moves the maps into the folder, writes symbols.json there, and builds the profile.
-struct error *sample_pass_finish(struct sample_pass *pass, struct profile **profile,
-				 struct sampling *sampling);
+// The counter is for a profile of allocations alone: see recording_add_allocations.
+struct error *sample_pass_finish(struct sample_pass *pass, const struct allocation_counter *counter,
+				 struct profile **profile, struct sampling *sampling);

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "bench/passes/allocation_profile.h"
 #include "bench/passes/count_pass.h"
 #include "bench/passes/digest.h"
 #include "bench/passes/sample_pass.h"
@@ -16,8 +17,8 @@
 #include "probe/access.h"
 #include "probe/event.h"
 #include "probe/host.h"
+#include "report/profile/profile_text.h"
 #include "report/reports.h"
-#include "report/text/profile_text.h"
 #include "report/text/progress.h"
 #include "report/text/stat_text.h"
 #include "runtime/environment.h"
@@ -29,6 +30,8 @@
 
 #define WARM_UP_NS (100 * NS_PER_MS)
 #define SIZED_LOOP_NS 1e9
+#define TRIALS_IN_A_LOOP 100
+#define NEGLIGIBLE_SHARE 0.003
 // The digest takes two more set-ups, which a profile does not pay for if they are long.
 #define LONGEST_REPEATED_SETUP_NS (500 * NS_PER_MS)
 
@@ -38,7 +41,7 @@ struct job {
 	const char *folder;
 	GArray *events;
 	struct input *input;
-	struct launch *launch;
+	struct launch *launch, *sampled;
 	struct result *result;
 	struct measurement *measurement; // the result's
 	struct profile *profile;
@@ -48,6 +51,7 @@ static void job_cleanup(struct job *job)
 {
 	g_clear_pointer(&job->events, g_array_unref);
 	g_clear_pointer(&job->launch, launch_free);
+	g_clear_pointer(&job->sampled, launch_free);
 	g_clear_pointer(&job->input, input_free);
 	g_clear_pointer(&job->result, result_free);
 	g_clear_pointer(&job->profile, profile_free);
@@ -65,7 +69,8 @@ static struct error *write_command(const struct job *job)
 	if (program->build)
 		g_string_append_printf(text, "build:       %s\n", program->build);
 	g_string_append_printf(text, "run:         %s\nenvironment:\n", run);
-	g_auto(GStrv) settings = environment_describe(program);
+	g_auto(GStrv) settings =
+		environment_describe(program, environment_sampling_stage(job->request->kind));
 	for (char **setting = settings; *setting; setting++)
 		g_string_append_printf(text, "  %s\n", *setting);
 	return file_write_in(job->folder, "command.txt", text);
@@ -86,6 +91,10 @@ static struct error *prepare(struct job *job)
 	job->launch = launch_new(request->bench_case, job->input, log_path,
 				 job->settings->run.timeout_ns);
 	job->launch->reports_crashes = true;
+	// Following allocations slows a loop, so they get a worker of their own.
+	job->sampled = request->kind == PROFILE_ALLOCATIONS
+			       ? launch_copy(job->launch)
+			       : sample_pass_launch(job->launch, request->kind);
 	TRY(write_command(job));
 	TRY(access_check(NULL));
 	progress_show("Building");
@@ -93,13 +102,14 @@ static struct error *prepare(struct job *job)
 }
 
 // Starts and warms a worker, settles its CPUs, and gives the number of iterations to count.
-static struct error *start(struct job *job, struct worker **worker, uint64_t *iterations)
+static struct error *start(struct job *job, const struct launch *launch, struct worker **worker,
+			   uint64_t *iterations)
 {
 	const struct program *program = job->request->bench_case->program;
 	cpu_set_t cpus;
 	TRY(cpus_declared(program, &cpus));
 	progress_show("Setting up");
-	TRY(worker_start(job->launch, (struct worker_options){ .cpus = &cpus }, worker));
+	TRY(worker_start(launch, (struct worker_options){ .cpus = &cpus }, worker));
 
 	progress_show("Warming up");
 	struct pace pace;
@@ -125,25 +135,67 @@ static struct error *start(struct job *job, struct worker **worker, uint64_t *it
 	return NULL;
 }
 
-static struct error *measure(struct job *job)
+// In a worker of its own, if what the runtime does for the samples would show in the time.
+static struct error *count(struct job *job, struct worker *worker, uint64_t iterations)
+{
+	const struct program *program = job->request->bench_case->program;
+	double ns_a_byte = runtime_specs[program->runtime]->sampling_ns_a_byte;
+	struct batch trial = { .allocated_bytes = NAN };
+	if (!ns_a_byte || job->request->kind == PROFILE_ALLOCATIONS)
+		return count_pass(worker, iterations, job->events, job->measurement);
+	if (!program->is_command)
+		TRY(worker_run(worker, MAX(iterations / TRIALS_IN_A_LOOP, 1), NULL, &trial));
+	if (trial.allocated_bytes * ns_a_byte < NEGLIGIBLE_SHARE * trial.elapsed_ns)
+		return count_pass(worker, iterations, job->events, job->measurement);
+	SCOPED(worker) struct worker *plain = NULL;
+	cpus_avoid(NULL);
+	TRY(start(job, job->launch, &plain, &iterations));
+	TRY(count_pass(plain, iterations, job->events, job->measurement));
+	return worker_finish(plain);
+}
+
+static struct error *sample_time(struct job *job, struct worker *worker)
 {
 	struct measurement *measurement = job->measurement;
-	SCOPED(worker) struct worker *worker = NULL;
-	uint64_t iterations;
-	TRY(start(job, &worker, &iterations));
-	TRY(count_pass(worker, iterations, job->events, measurement));
-
-	struct sampler_spec spec = { .frequency_hz = job->settings->profile.frequency_hz,
+	struct sampler_spec spec = { .kind = job->request->kind,
+				     .frequency_hz = job->settings->profile.frequency_hz,
 				     .stack_size = job->settings->profile.stack_size };
 	if (!spec.frequency_hz)
-		spec.frequency_hz = sample_pass_frequency(measurement);
+		spec.frequency_hz = sample_pass_frequency(spec.kind, measurement);
 	progress_show("Sampling at %s Hz", quantity_count((double)spec.frequency_hz).text);
 	SCOPED(sample_pass) struct sample_pass *pass = NULL;
 	TRY(sample_pass_start(worker, spec, job->folder, &pass));
 	TRY(sample_pass_fill(pass, measurement));
 	progress_show("Naming the samples");
 	cpus_avoid(NULL);
-	TRY(sample_pass_finish(pass, &job->profile, &measurement->sampling));
+	return sample_pass_finish(pass, NULL, &job->profile, &measurement->sampling);
+}
+
+static struct error *sample_allocations(struct job *job, struct worker *worker)
+{
+	struct measurement *measurement = job->measurement;
+	cpus_avoid(NULL);
+	TRY(worker_finish(worker));
+	progress_show("Sampling allocations");
+	struct allocation_goal goal = { (uint64_t)measurement->iterations, ALLOCATION_SAMPLES };
+	TRY(allocation_profile_take(job->launch, goal, job->folder, measurement, &job->profile));
+	const struct sampling *sampling = &measurement->sampling;
+	if (!isnan(sampling->allocation_calls)) {
+		measurement->allocations_per_op = sampling->allocation_calls / sampling->iterations;
+		measurement->bytes_per_op = sampling->allocated_bytes / sampling->iterations;
+	}
+	return NULL;
+}
+
+static struct error *measure(struct job *job)
+{
+	struct measurement *measurement = job->measurement;
+	SCOPED(worker) struct worker *worker = NULL;
+	uint64_t iterations;
+	TRY(start(job, job->sampled, &worker, &iterations));
+	TRY(count(job, worker, iterations));
+	TRY(job->request->kind == PROFILE_ALLOCATIONS ? sample_allocations(job, worker)
+						      : sample_time(job, worker));
 	measurement->processed = worker_processed(worker);
 	measurement->peak_rss_bytes = worker_peak_rss_bytes(worker);
 	measurement->instructions_per_op = measurement_per_op(measurement, "instructions");
@@ -204,6 +256,7 @@ struct error *profile_job_run(const struct profile_request *request, struct resu
 {
 	SCOPED(job)
 	struct job job = { .request = request, .settings = project_settings(request->project) };
+	TRY(runtime_check_kind(request->bench_case->program->runtime, request->kind));
 	TRY(event_parse_list(job.settings->profile.events, &job.events));
 	SCOPED(artifact) struct artifact *artifact = NULL;
 	TRY(artifact_begin(request->folder, &artifact));

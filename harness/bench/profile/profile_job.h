@@ -9,6 +9,7 @@ struct profile_request {
 	const char *root; // the project's; NULL when the bundled suite serves
 	const struct bench_case *bench_case;
 	const char *typed_operation;
+	enum profile_kind kind;
 	uint64_t iterations; // 0 to size the loop
 	const char *folder;
 	const char *const *command_line;

@@ -40,15 +40,21 @@ void pause_cost_subtract(struct pause_cost *cost, struct batch *batch)
 	batch->untimed_ns += batch->pause_cost_ns;
 }
 
-static int compare_to_stretch(const void *time, const void *element)
+uint64_t stretches_overlap(const GArray *stretches, uint64_t from_ns, uint64_t to_ns)
 {
-	uint64_t time_ns = *(const uint64_t *)time;
-	const struct stretch *stretch = element;
-	return time_ns < stretch->from_ns ? -1 : time_ns > stretch->to_ns;
-}
-
-bool stretches_hold(const GArray *stretches, uint64_t time_ns)
-{
-	return stretches->len && bsearch(&time_ns, stretches->data, stretches->len,
-					 sizeof(struct stretch), compare_to_stretch);
+	const struct stretch *all = (const struct stretch *)stretches->data;
+	size_t low = 0, high = stretches->len;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (all[middle].to_ns <= from_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	uint64_t inside_ns = 0;
+	for (; low < stretches->len && all[low].from_ns < to_ns; low++) {
+		uint64_t start_ns = MAX(all[low].from_ns, from_ns);
+		inside_ns += MAX(MIN(all[low].to_ns, to_ns), start_ns) - start_ns;
+	}
+	return inside_ns;
 }

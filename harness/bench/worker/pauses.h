@@ -21,5 +21,5 @@ void pause_cost_add_trial(struct pause_cost *cost, const struct batch *trial);
 // Takes the cost of a batch's pauses out of its times. There must have been a trial.
 void pause_cost_subtract(struct pause_cost *cost, struct batch *batch);
 
-// Whether a time lies in one of some struct stretch, which are in order.
-bool stretches_hold(const GArray *stretches, uint64_t time_ns);
+// How much of a time lies in some struct stretch, which are in order.
+uint64_t stretches_overlap(const GArray *stretches, uint64_t from_ns, uint64_t to_ns);

@@ -7,6 +7,7 @@
 #include "bench/worker/build_lock.h"
 #include "bench/worker/connection.h"
 #include "bench/worker/pauses.h"
+#include "probe/blocked.h"
 #include "probe/process.h"
 #include "runtime/environment.h"
 #include "runtime/map_files.h"
@@ -14,6 +15,8 @@
 #include <math.h>
 #include <signal.h>
 #include <sys/wait.h>
+
+#define LOOP_THREAD_TRIES 200
 
 struct worker {
 	const struct launch *launch;
@@ -287,6 +290,19 @@ struct probe_target worker_target(const struct worker *worker)
 	return (struct probe_target){ .pid = worker->connection.pid,
 				      .is_launcher =
 					      worker->launch->bench_case->program->is_command };
+}
+
+pid_t worker_loop_thread(const struct worker *worker)
+{
+	// It goes back to wait for an order just after it has answered the last.
+	for (int tries = 0; tries < LOOP_THREAD_TRIES; tries++) {
+		pid_t tid =
+			blocked_find_reader(worker->connection.pid, worker->connection.to_worker);
+		if (tid)
+			return tid;
+		g_usleep(G_TIME_SPAN_MILLISECOND);
+	}
+	return worker->connection.pid;
 }
 
 const struct launch *worker_launch(const struct worker *worker)

@@ -57,6 +57,8 @@ void worker_close(struct worker *worker);
 DEFINE_SCOPED(worker, worker_close)
 
 struct probe_target worker_target(const struct worker *worker);
+// The thread that runs its loop, or else its first. Ask between batches.
+pid_t worker_loop_thread(const struct worker *worker);
 const struct launch *worker_launch(const struct worker *worker);
 uint64_t worker_setup_ns(const struct worker *worker);
 // The nearest number of iterations that it can run, for a worker that runs several at a time.

@@ -176,6 +176,17 @@ char **arguments_overrides(const struct arguments *arguments, const char *record
 	return g_strv_builder_end(overrides);
 }
 
+struct error *arguments_sample_kind(const struct arguments *arguments, enum profile_kind *kind)
+{
+	const char *typed = arguments_value(arguments, "sample") ?: profile_kind_names[PROFILE_CPU];
+	for (*kind = 0; *kind < PROFILE_KINDS; ++*kind)
+		if (!strcmp(typed, profile_kind_names[*kind]))
+			return NULL;
+	return error_hint(
+		error_new(FAULT_INPUT, "--sample: there is no kind of profile \"%s\"", typed),
+		"use cpu, wall or allocations");
+}
+
 struct error *arguments_apply(const struct arguments *arguments, struct settings *settings)
 {
 	for (const struct option_spec *option = arguments->command->options; option->name;

@@ -3,6 +3,7 @@
 
 #include "bench/plan/project.h"
 #include "cli/common/command.h"
+#include "model/profile.h"
 
 struct arguments {
 	const struct command *command;
@@ -29,6 +30,8 @@ const char *const *arguments_values(const struct arguments *arguments, const cha
 
 // The texts of --set, and one for `records` unless that is NULL. The caller frees them.
 char **arguments_overrides(const struct arguments *arguments, const char *records);
+
+struct error *arguments_sample_kind(const struct arguments *arguments, enum profile_kind *kind);
 
 // Lets the options that stand for settings override them.
 struct error *arguments_apply(const struct arguments *arguments, struct settings *settings);

@@ -43,6 +43,11 @@ struct command {
 	{                                                                                          \
 		"records", 0, "N", "Short for --set records=N", NULL, false                        \
 	}
+#define OPTION_SAMPLE                                                                              \
+	{                                                                                          \
+		"sample", 0, "KIND", "What to sample: cpu (the default), wall or allocations",     \
+			NULL, false                                                                \
+	}
 #define OPTION_TIMEOUT                                                                             \
 	{                                                                                          \
 		"timeout", 0, "TIME", "How long to wait for a silent worker (60s)", "run.timeout", \

@@ -1,7 +1,9 @@
 #include "cli/common/publish.h"
 
 #include "base/atomic_file.h"
+#include "bench/plan/git.h"
 #include "cli/common/output.h"
+#include "report/export/annotation.h"
 #include "report/export/benchmark_json.h"
 #include "report/export/csv.h"
 #include "report/export/junit.h"
@@ -185,6 +187,18 @@ static struct error *add_to_summary(const struct sheet *sheet)
 	return NULL;
 }
 
+// The runner of a workflow reads its commands from stderr too, and stdout may be JSON.
+static void annotate(const struct comparison *comparison)
+{
+	if (g_strcmp0(g_getenv("GITHUB_ACTIONS"), "true") != 0)
+		return;
+	g_autofree char *root = project_find_root("."), *prefix = NULL;
+	error_free(git_run(root, NULL, &prefix, "rev-parse", "--show-prefix", NULL));
+	g_autoptr(GString) text = g_string_new(NULL);
+	annotation_write(text, comparison, prefix ?: "");
+	fputs(text->str, stderr);
+}
+
 // Keeps the error with the higher exit code, or the earlier one, and warns of the other.
 static void keep_worse(struct error **kept, struct error *err)
 {
@@ -241,6 +255,8 @@ static struct error *publish(const struct arguments *arguments, const struct pub
 	is_saved |= wants_json && !unprinted;
 	keep_worse(&err, unprinted);
 
+	if (what->comparison && !what->is_shard)
+		annotate(what->comparison);
 	// Nobody asked for the summary, so it cannot fail the run.
 	SCOPED(error) struct error *unsummarised = add_to_summary(what->sheet);
 	if (unsummarised)

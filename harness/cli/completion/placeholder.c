@@ -34,6 +34,11 @@ static void offer_schedules(struct candidates *candidates)
 	offer_words(candidates, schedule_names + SCHEDULE_AUTO, SCHEDULE_COUNT - SCHEDULE_AUTO);
 }
 
+static void offer_kinds(struct candidates *candidates)
+{
+	offer_words(candidates, profile_kind_names, PROFILE_KINDS);
+}
+
 static void offer_runtimes(struct candidates *candidates)
 {
 	offer_words(candidates, runtime_names, RUNTIME_COUNT);
@@ -124,6 +129,7 @@ static const struct {
 	{ "METRIC", offer_metrics, 0, false },
 	{ "METRICS", offer_metrics, 0, true },
 	{ "SCHEDULE", offer_schedules, 0, false },
+	{ "KIND", offer_kinds, 0, false },
 	{ "RUNTIME", offer_runtimes, 0, false },
 	{ "LANGUAGE", offer_languages, 0, false },
 	{ "PID", offer_processes, 0, false },

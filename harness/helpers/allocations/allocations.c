@@ -1,7 +1,8 @@
-// Counts the malloc process tree, and passes each call on to the allocator that would have had it.
+// Counts the calls of malloc and its kin, and passes each call on to the allocator that would have
+// had it.
 //
 // It has no thread-local variable, since one would enlarge what pthread_create allocates.
-#include "helpers/allocations/shared_counts.h"
+#include "helpers/allocations/samples.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -26,14 +28,23 @@ static _Atomic pthread_t inspector;
 static unsigned own_calls;
 
 static bool is_launcher;
+static struct allocation_log *sampled; // NULL unless this is for a profile
 
-static void *counted(void *block, size_t size)
+#define counted(block, size) tally(block, size, __builtin_return_address(0))
+
+static void *tally(void *block, size_t size, const void *caller)
 {
 	if (!block || is_launcher)
 		return block;
 	if (inspector && pthread_equal(inspector, pthread_self())) {
 		own_calls++;
-	} else if (own_counts->is_untimed != '1') {
+	} else if (own_counts->is_untimed == '1') {
+		return block;
+	} else if (sampled && sampled->is_on) {
+		int saved_errno = errno;
+		samples_add(sampled, block, size, caller);
+		errno = saved_errno;
+	} else {
 		own_counts->calls++;
 		own_counts->bytes += size;
 	}
@@ -69,9 +80,26 @@ EXPORTED void *calloc(size_t count, size_t size)
 	return counted(FORWARD(calloc, NULL, count, size), count * size);
 }
 
+EXPORTED void free(void *block)
+{
+	uint32_t note = sampled ? samples_detach(block) : 0;
+	if (note)
+		samples_settle(sampled, block, note, true);
+	FORWARD(free, (void)0, block);
+}
+
+static void *reallocate(void *block, size_t size, const void *caller)
+{
+	uint32_t note = sampled ? samples_detach(block) : 0;
+	void *moved = FORWARD(realloc, NULL, block, size);
+	if (note)
+		samples_settle(sampled, block, note, moved || !size);
+	return tally(moved, size, caller);
+}
+
 EXPORTED void *realloc(void *block, size_t size)
 {
-	return counted(FORWARD(realloc, NULL, block, size), size);
+	return reallocate(block, size, __builtin_return_address(0));
 }
 
 // Not forwarded: some versions call realloc, and would be counted twice.
@@ -79,7 +107,7 @@ EXPORTED void *reallocarray(void *block, size_t count, size_t size)
 {
 	size_t total;
 	if (!__builtin_mul_overflow(count, size, &total))
-		return realloc(block, total);
+		return reallocate(block, total, __builtin_return_address(0));
 	errno = ENOMEM;
 	return NULL;
 }
@@ -156,14 +184,16 @@ static enum bypass find_bypass(void)
 	return is_counted("_Znwm", "_ZdlPv") ? BYPASS_NONE : BYPASS_OWN_NEW;
 }
 
-static struct shared_counts *map_counts(void)
+static struct shared_counts *map_counts(bool *has_log)
 {
 	const char *path = getenv(SHARED_COUNTS_VARIABLE);
 	int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
 	if (fd < 0)
 		return NULL;
-	void *shared =
-		mmap(NULL, sizeof(struct shared_counts), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	struct stat status = { 0 };
+	fstat(fd, &status);
+	*has_log = (size_t)status.st_size > sizeof(struct shared_counts);
+	void *shared = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
 	return shared == MAP_FAILED ? NULL : shared;
 }
@@ -171,18 +201,22 @@ static struct shared_counts *map_counts(void)
 __attribute__((constructor)) static void join_counts(void)
 {
 	int saved_errno = errno;
-	struct shared_counts *shared = map_counts();
+	bool has_log = false;
+	struct shared_counts *shared = map_counts(&has_log);
 	if (shared) {
 		inspector = pthread_self();
 		enum bypass bypass = find_bypass();
 		// The program must not find the error of a look-up that it never made.
 		while (dlerror())
 			;
+		if (has_log)
+			pthread_atfork(NULL, NULL, samples_forget_blocks);
 		inspector = 0;
 		if (bypass)
 			shared->bypass = bypass;
 		is_launcher = getppid() == shared->launcher_parent;
 		own_counts = shared;
+		sampled = has_log ? (void *)(shared + 1) : NULL;
 		shared->calls += early.calls;
 		shared->bytes += early.bytes;
 		shared->awaited += early.awaited - 1;

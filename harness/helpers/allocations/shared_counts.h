@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define SHARED_COUNTS_VARIABLE "HOT_PATH_COUNTS" // holds its path
@@ -24,6 +25,28 @@ struct shared_counts {
 	_Atomic int64_t awaited;
 	_Atomic int bypass;
 	int launcher_parent; // the pid whose child is the launcher, which is not counted; or -1
+};
+
+#define ALLOCATION_MOST_FRAMES 256
+#define ALLOCATION_LOG_WORDS (4 << 20)
+
+struct allocation_sample {
+	uint64_t time_ns;
+	uint64_t block; // 0 once it is freed
+	uint64_t size;
+	uint64_t count; // of the allocations that it stands for
+	int32_t pid, tid;
+	uint64_t depth; // written last
+	uint64_t frames[];
+};
+
+// For a profile, this follows the counts in the file. All of it is of the time that it was on.
+struct allocation_log {
+	_Atomic bool is_on, lost_track;
+	uint64_t wanted, expected_calls, expected_bytes, seed;
+	_Atomic uint64_t calls, bytes, freed_bytes;
+	_Atomic uint64_t used, lost;
+	uint64_t words[ALLOCATION_LOG_WORDS]; // its samples, end to end
 };
 
 // Inside the counter, the one in use. Never NULL.

@@ -9,7 +9,6 @@
 
 #define TICK_NS (50 * NS_PER_MS)
 #define SAMPLE_PROVIDER "Microsoft-DotNETCore-SampleProfiler"
-#define RUNDOWN_PROVIDER "Microsoft-Windows-DotNETRuntimeRundown"
 #define RUNDOWN_METHOD 144
 #define KEYWORDS_GC_LOADER_JIT 0x19
 #define LEVEL_INFORMATIONAL 4
@@ -34,16 +33,15 @@ static void count_event(const struct nettrace_event *event, void *context)
 {
 	struct job *job = context;
 	job->samples += g_str_equal(event->provider, SAMPLE_PROVIDER);
-	job->methods +=
-		event->id == RUNDOWN_METHOD && g_str_equal(event->provider, RUNDOWN_PROVIDER);
+	job->methods += event->id == RUNDOWN_METHOD &&
+			g_str_equal(event->provider, DOTNET_RUNDOWN_PROVIDER);
 }
 
 static struct error *trace(struct job *job, pid_t pid)
 {
 	static const struct dotnet_provider providers[] = {
 		{ SAMPLE_PROVIDER, 0, LEVEL_INFORMATIONAL, NULL },
-		{ "Microsoft-Windows-DotNETRuntime", KEYWORDS_GC_LOADER_JIT, LEVEL_INFORMATIONAL,
-		  NULL },
+		{ DOTNET_RUNTIME_PROVIDER, KEYWORDS_GC_LOADER_JIT, LEVEL_INFORMATIONAL, NULL },
 		{ 0 },
 	};
 	g_autofree char *path = g_build_filename(job->record.folder, "trace.nettrace", NULL);
@@ -118,7 +116,7 @@ struct error *nettrace_job_run(const struct record_request *request, json_t **do
 	SCOPED(job)
 	struct job job = { .request = request, .resumed = g_hash_table_new(NULL, NULL) };
 	g_auto(GStrv) settings = dotnet_suspend_at_start();
-	TRY(record_session_open(request, settings, &job.record));
+	TRY(record_session_open(request, STAGE_RUN, settings, &job.record));
 	TRY(artifact_reword(job.record.artifact, start(&job)));
 	return record_session_finish(&job.record, record(&job, document, summary));
 }

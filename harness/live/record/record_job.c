@@ -7,8 +7,9 @@
 #include "live/record/trace_folder.h"
 #include "probe/access.h"
 #include "probe/process.h"
+#include "report/text/grade.h"
 #include "report/text/progress.h"
-#include "runtime/runtime.h"
+#include "runtime/environment.h"
 #include "trace/recording.h"
 
 #include <math.h>
@@ -23,8 +24,9 @@ struct job {
 	struct record_session record;
 	struct module_set *modules;
 	struct recording *recording;
-	GHashTable *named; // the pids that were offered to the namer
-	guint seen;	   // how many of the sampled processes
+	struct allocation_counter counter; // for a native command's allocations
+	GHashTable *named;		   // the pids that were offered to the namer
+	guint seen;			   // how many of the sampled processes
 	bool warned_of_switches;
 };
 
@@ -34,6 +36,7 @@ static void job_cleanup(struct job *job)
 	module_set_free(job->modules);
 	g_hash_table_unref(job->named);
 	record_session_cleanup(&job->record);
+	allocation_counter_cleanup(&job->counter);
 }
 
 // Only once, since a first sample may find a runtime that is still starting, and cannot answer.
@@ -61,6 +64,7 @@ static struct error *start(struct job *job)
 	struct probe_target target = session->target.probe;
 	enum runtime runtime = target.is_running ? naming_inspect(target.pid).runtime
 						 : session->request->target.runtime;
+	TRY(runtime_check_kind(runtime, job->request->spec.kind));
 	name_descendants(job);
 	// Each thread takes a descriptor on each CPU, and each binary one. A command keeps its
 	// limit.
@@ -143,12 +147,17 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	struct error *err =
 		record_session_run(&job->record, job->request->duration_ns, pump, TICK_NS);
 	double seconds = session_seconds(session);
-	SCOPED(error) struct error *unfinished = recording_finish(job->recording);
+	SCOPED(error) struct error *unfinished = recording_stop(job->recording);
 	if (err || unfinished)
 		return err ? g_steal_pointer(&err) : g_steal_pointer(&unfinished);
 	struct process_usage after = process_total_usage(pid);
-	double unseen = sees_kernel ? 0 : kernel_share(usage, after);
-	check_coverage(job, ((double)after.cpu_ns - (double)usage.cpu_ns) * (1 - unseen));
+	enum profile_kind kind = job->request->spec.kind;
+	struct sampling sampling = SAMPLING_UNKNOWN;
+	sampling.unseen = sees_kernel || kind != PROFILE_CPU ? 0 : kernel_share(usage, after);
+	if (kind == PROFILE_CPU)
+		check_coverage(job, ((double)after.cpu_ns - (double)usage.cpu_ns) *
+					    (1 - sampling.unseen));
+	allocation_counter_switch(&job->counter, false);
 	struct host host;
 	session_read_host(session, &host);
 
@@ -161,11 +170,44 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	progress_show("Naming the samples");
 	// Some runtimes write their maps only as they exit.
 	TRY(keep_maps(job));
-	struct trace_folder trace = {
-		job->record.folder, session->request, job->modules, &host, unseen, facts
-	};
+	if (kind == PROFILE_ALLOCATIONS) {
+		TRY(allocation_counter_check(&job->counter));
+		TRY(recording_add_allocations(job->recording, &job->counter, &sampling));
+	}
+	struct trace_folder trace = { job->record.folder, session->request,
+				      job->modules,	  &host,
+				      sampling,		  facts };
+	double busy = ((double)after.cpu_ns - (double)usage.cpu_ns) / (seconds * NS_PER_S);
+	if (kind == PROFILE_CPU && pid > 0 && after.cpu_ns && busy < 1 - GRADE_MOSTLY_WAITING)
+		g_string_append_printf(
+			summary,
+			"It was on a CPU for only %s of the time. To see where it waits, "
+			"use --sample wall.\n\n",
+			quantity_percent(fmax(busy, 0)).text);
 	TRY(trace_folder_complete(&trace, summary, document));
 	g_string_append(summary, ending->str);
+	return NULL;
+}
+
+// What a command needs in its environment for its allocations to be sampled.
+static struct error *prepare_allocations(struct job *job, char ***settings)
+{
+	const struct target_spec *target = &job->request->common.target;
+	if (!target->argv)
+		return error_hint(
+			error_new(FAULT_MEASURE, "cannot sample the allocations of a process "
+						 "that is running already"),
+			"start it with: profile-hot-path record --sample allocations -- COMMAND");
+	TRY(runtime_check_kind(target->runtime, PROFILE_ALLOCATIONS));
+	if (target->runtime != RUNTIME_NATIVE) {
+		*settings = environment_sample_bytes(NULL, NAN);
+		return NULL;
+	}
+	TRY(allocation_counter_open(&job->counter, false, true));
+	// How much is to come is not known, so the samples thin out as it grows.
+	allocation_counter_expect(&job->counter, ALLOCATION_SAMPLES / 2, 0, 0);
+	allocation_counter_switch(&job->counter, true);
+	*settings = allocation_counter_settings(&job->counter, NULL);
 	return NULL;
 }
 
@@ -178,7 +220,15 @@ struct error *record_job_run(const struct record_request *request, json_t **docu
 	struct job job = { .request = request,
 			   .named = g_hash_table_new(NULL, NULL),
 			   .modules = module_set_new() };
-	TRY(record_session_open(request, NULL, &job.record));
+	g_auto(GStrv) settings = NULL;
+	if (request->spec.kind == PROFILE_ALLOCATIONS)
+		TRY(prepare_allocations(&job, &settings));
+	if (request->spec.kind == PROFILE_WALL && request->common.target.pid == TARGET_EVERYTHING)
+		return error_hint(
+			error_new(FAULT_MEASURE, "cannot sample the waits of the whole machine"),
+			"give -p PID or -- COMMAND");
+	TRY(record_session_open(request, environment_sampling_stage(request->spec.kind), settings,
+				&job.record));
 	TRY(artifact_reword(job.record.artifact, start(&job)));
 	return record_session_finish(&job.record, record(&job, sees_kernel, document, summary));
 }

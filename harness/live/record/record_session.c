@@ -4,12 +4,12 @@
 #include "base/interrupt.h"
 #include "base/quantity.h"
 
-struct error *record_session_open(const struct record_request *request, char **settings,
-				  struct record_session *record)
+struct error *record_session_open(const struct record_request *request, enum stage stage,
+				  char **settings, struct record_session *record)
 {
 	TRY(artifact_begin(request->common.folder, &record->artifact));
 	record->folder = artifact_folder(record->artifact);
-	struct target_options options = { record->folder, .notes_crashes = true, settings };
+	struct target_options options = { record->folder, .notes_crashes = true, stage, settings };
 	return artifact_reword(record->artifact,
 			       session_open(&request->common, options, &record->session));
 }

@@ -11,8 +11,8 @@ struct record_session {
 };
 
 // As session_open, with a supervised command that also gets these settings.
-struct error *record_session_open(const struct record_request *request, char **settings,
-				  struct record_session *record);
+struct error *record_session_open(const struct record_request *request, enum stage stage,
+				  char **settings, struct record_session *record);
 void record_session_cleanup(struct record_session *record);
 
 // Says that it is recording, and returns once it is stopped. The pump is run whenever its

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "report/profile/profile_text.h"
 #include "report/reports.h"
-#include "report/text/profile_text.h"
 #include "store/json.h"
 #include "store/result.h"
 #include "trace/formats/event_choice.h"
@@ -32,15 +32,13 @@ static struct error *build(const char *path, struct module_set *modules, struct 
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
 	TRY(perf_reader_open(path, &reader));
 	const char *event = perf_header_event(perf_reader_header(reader), 0)->name;
-	TRY(profile_build_event(path, event, modules, profile, sampling));
+	TRY(profile_build(&(struct build_request){ path, modules, event, true }, profile,
+			  sampling));
 	struct event_choice choice;
 	TRY(event_choose(path, NULL, &choice));
 	sampling->other_events = choice.name == event ? choice.others : NULL;
-	if (!sampling->other_events)
-		return NULL;
 	// So that `report --event` has their names too.
-	SCOPED(profile) struct profile *all = NULL;
-	return profile_build(path, modules, &all, &(struct sampling){ 0 });
+	return sampling->other_events ? profile_name_samples(path, modules) : NULL;
 }
 
 struct error *trace_folder_complete(const struct trace_folder *trace, GString *summary,
@@ -53,8 +51,8 @@ struct error *trace_folder_complete(const struct trace_folder *trace, GString *s
 	g_autofree char *path = g_build_filename(folder, "perf.data", NULL);
 	SCOPED(profile) struct profile *profile = NULL;
 	SCOPED(measurement) struct measurement *measurement = measurement_new(NULL);
+	measurement->sampling = trace->sampling;
 	TRY(build(path, trace->modules, &profile, &measurement->sampling));
-	measurement->sampling.unseen = trace->unseen;
 	TRY(symbols_file_write(folder, trace->modules));
 
 	*document = describe(trace, measurement);

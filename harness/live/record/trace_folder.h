@@ -2,6 +2,7 @@
 #pragma once
 
 #include "live/target/session.h"
+#include "model/measurement.h"
 #include "trace/symbols/module_set.h"
 
 #include <jansson.h>
@@ -11,8 +12,8 @@ struct trace_folder {
 	const struct session_request *request;
 	struct module_set *modules; // the one that the trace was collected into
 	const struct host *host;
-	double unseen;	     // as in struct sampling
-	const json_t *facts; // an object of further keys for "recording"; may be NULL
+	struct sampling sampling; // what the file does not tell
+	const json_t *facts;	  // an object of further keys for "recording"; may be NULL
 };
 
 // Writes symbols.json, command.txt, host.txt, result.json and the reports, and appends a summary

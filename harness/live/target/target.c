@@ -70,7 +70,8 @@ static struct error *hold(const struct target_spec *spec, struct target_options 
 			  struct target *target)
 {
 	TRY(guardian_scratch_folder(&target->scratch));
-	g_auto(GStrv) environment = environment_for_command(spec->runtime, target->scratch);
+	g_auto(GStrv) environment =
+		environment_for_command(spec->runtime, STAGE_RUN | options.stage, target->scratch);
 	environment = environment_apply(environment, options.settings);
 	if (options.notes_crashes)
 		environment = crash_arm(environment);

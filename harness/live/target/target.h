@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/child.h"
-#include "model/case.h"
 #include "probe/probe_target.h"
+#include "runtime/runtime.h"
 
 #include <poll.h>
 
@@ -20,6 +20,7 @@ struct target_options {
 	// terminal, and it ends with the runner. Otherwise it is never cut short.
 	const char *log_folder;
 	bool notes_crashes; // as crash_arm
+	enum stage stage;   // on top of STAGE_RUN
 	char **settings;    // further "NAME=value" lines, or NULL
 };
 

@@ -223,9 +223,10 @@ static struct error *write_files(const struct capture *capture, GString *summary
 		.request = &request->common,
 		.modules = flight_recorder_modules(watch->recorder),
 		.host = &host,
-		.unseen = watch->sees_kernel ? 0 : kernel_share,
+		.sampling = SAMPLING_UNKNOWN,
 		.facts = capture->facts,
 	};
+	trace.sampling.unseen = watch->sees_kernel ? 0 : kernel_share;
 	return trace_folder_complete(&trace, g_string_append_c(summary, '\n'), &document);
 }
 

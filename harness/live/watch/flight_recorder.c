@@ -145,7 +145,9 @@ struct error *flight_recorder_hottest(struct flight_recorder *recorder, struct p
 	struct error *err = circular_trace_save(recorder->trace, period,
 						collector_events(recorder->collector), path, NULL);
 	if (!err)
-		err = profile_build(path, recorder->modules, &profile, &(struct sampling){ 0 });
+		err = profile_build(
+			&(struct build_request){ .path = path, .modules = recorder->modules },
+			&profile, &(struct sampling){ 0 });
 	unlink(path);
 	if (err)
 		return err;

@@ -76,10 +76,11 @@ void csv_write_comparison(GString *out, const struct comparison *comparison)
 {
 	g_string_append(out,
 			"operation,scenario,metric,base,head,change,low,high,verdict,threshold,"
-			"accepted,method,culprit,culprit_ns_per_op,reason,horizon_iterations\r\n");
+			"accepted,method,culprit,culprit_ns_per_op,reason,horizon_iterations,"
+			"culprit_file,culprit_line,culprit_gain\r\n");
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		const struct case_change *change = comparison->cases->pdata[i];
-		struct culprit culprit = { .ns_per_op = NAN };
+		struct culprit culprit = { .gain = NAN };
 		if (change->culprits->len)
 			culprit = g_array_index(change->culprits, struct culprit, 0);
 		add_text(out, change->operation);
@@ -93,9 +94,12 @@ void csv_write_comparison(GString *out, const struct comparison *comparison)
 		g_string_append(out, change->accepted ? "true," : "false,");
 		add_text(out, change->method);
 		add_text(out, culprit.function);
-		add_number(out, culprit.ns_per_op);
+		add_number(out, culprit.metric == METRIC_TIME ? culprit.gain : NAN);
 		add_text(out, change->reason);
 		add_number(out, case_change_horizon(change));
+		add_text(out, culprit.file);
+		add_number(out, culprit.line ? culprit.line : NAN);
+		add_number(out, culprit.metric == comparison->metric ? culprit.gain : NAN);
 		end_line(out);
 	}
 }

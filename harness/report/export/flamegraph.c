@@ -122,12 +122,13 @@ static void write_head(GString *out, const struct subject *subject, int height)
 	write_text(out, "note", 52, note);
 }
 
-static void write_legend(GString *out)
+static void write_legend(GString *out, const struct subject *subject)
 {
 	const int y = 76, step = 104, swatch = 12;
-	write_text(out, "note", y,
-		   "Width is the share of samples. Callees stand on their callers. Hover for "
-		   "figures.");
+	g_autofree char *key = g_strdup_printf(
+		"Width is the share of %s. Callees stand on their callers. Hover for figures.",
+		subject_noun(subject));
+	write_text(out, "note", y, key);
 	for (int kind = 0; kind < KIND_COUNT; kind++) {
 		int x = WIDTH - MARGIN - (KIND_COUNT - kind) * step;
 		g_string_append_printf(
@@ -157,9 +158,10 @@ static void write_tooltip(GString *out, const struct subject *subject, const str
 	double share = (double)call->total / (double)subject->profile->weight;
 	g_string_append_printf(out, "\n%s sample%s, %s", quantity_count(call->samples).text,
 			       call->samples == 1 ? "" : "s", quantity_percent(share).text);
-	double ns = share * measurement_sampled_ns_per_op(subject->measurement);
-	if (!isnan(ns))
-		g_string_append_printf(out, ", %s ns per iteration", quantity_number(ns).text);
+	double cost = subject_per_op(subject, call->total);
+	if (!isnan(cost))
+		g_string_append_printf(out, ", %s %s per iteration", quantity_number(cost).text,
+				       subject_unit(subject));
 	g_string_append(out, "</title>");
 }
 
@@ -216,7 +218,7 @@ void flamegraph_write(GString *out, const struct subject *subject)
 	g_autoptr(GPtrArray) visible = visible_calls(subject->profile, tree);
 	int rows = visible->len ? ((struct call *)visible->pdata[visible->len - 1])->depth : 1;
 	write_head(out, subject, TOP + rows * ROW + MARGIN);
-	write_legend(out);
+	write_legend(out, subject);
 	if (!visible->len)
 		write_text(out, "note", TOP + ROW,
 			   subject->profile->weight ? "No stack is wide enough to draw."

@@ -36,9 +36,9 @@ static int compare_stacks(const void *left, const void *right, G_GNUC_UNUSED voi
 	return strcmp(left, right);
 }
 
-static gboolean write_line(void *stack, void *samples, void *out)
+static gboolean write_line(void *stack, void *sum, void *out)
 {
-	g_string_append_printf(out, "%s %" PRIu64 "\n", (char *)stack, *(uint64_t *)samples);
+	g_string_append_printf(out, "%s %" PRIu64 "\n", (char *)stack, *(uint64_t *)sum);
 	return FALSE;
 }
 
@@ -49,12 +49,12 @@ void folded_write(GString *out, const struct profile *profile)
 	for (guint i = 0; i < profile->tallies->len; i++) {
 		const struct tally *tally = &g_array_index(profile->tallies, struct tally, i);
 		g_autofree char *stack = stack_text(profile, tree, tally);
-		uint64_t *samples = g_tree_lookup(lines, stack);
-		if (!samples) {
-			samples = g_new0(uint64_t, 1);
-			g_tree_insert(lines, g_steal_pointer(&stack), samples);
+		uint64_t *sum = g_tree_lookup(lines, stack);
+		if (!sum) {
+			sum = g_new0(uint64_t, 1);
+			g_tree_insert(lines, g_steal_pointer(&stack), sum);
 		}
-		*samples += tally->samples;
+		*sum += profile_amount(profile, tally->weight);
 	}
 	g_tree_foreach(lines, write_line, out);
 }

@@ -22,14 +22,17 @@ static json_t *thread_to_json(const struct subject *subject, const struct ranked
 	const struct thread *thread =
 		&g_array_index(subject->profile->threads, struct thread, ranked->thread);
 	const char *event = subject->measurement->sampling.event;
-	bool is_time = event && (g_str_has_prefix(event, "cpu-clock") ||
-				 g_str_has_prefix(event, "task-clock"));
+	const char *unit = subject->profile->kind == PROFILE_ALLOCATIONS ? "bytes" : "none";
+	if (subject->profile->kind == PROFILE_WALL ||
+	    (event &&
+	     (g_str_has_prefix(event, "cpu-clock") || g_str_has_prefix(event, "task-clock"))))
+		unit = "nanoseconds";
 	g_autofree char *name =
 		g_strdup_printf("%s (pid %d, tid %d)", thread->name, thread->pid, thread->tid);
 	return json_pack("{ss so ss si so s[] s[]}", "type", "sampled", "name",
 			 json_text(thread->tid || *thread->name ? name : subject->title), "unit",
-			 is_time ? "nanoseconds" : "none", "startValue", 0, "endValue",
-			 json_figure((double)ranked->weight), "samples", "weights");
+			 unit, "startValue", 0, "endValue", json_figure((double)ranked->weight),
+			 "samples", "weights");
 }
 
 // Stacks share `numbers`, one integer for each function, which takes a fifth of the memory.

@@ -82,8 +82,8 @@ void html_write_profile(GString *out, const struct subject *subject, const json_
 				 "remarks", json_text(remarks->str), "grade",
 				 grade_to_json(subject), "counters", counters_to_json(measurement),
 				 "host", html_page_host(subject->host), "sampled_ns_per_op",
-				 json_figure(measurement_sampled_ns_per_op(measurement)), "stacks",
-				 profile_to_json(subject->profile), "sources", sources);
+				 json_figure(subject_per_op(subject, subject->profile->weight)),
+				 "stacks", profile_to_json(subject->profile), "sources", sources);
 	json_object_set(data, "timeline", subject->timeline ? subject->timeline : json_null());
 	html_page_write(out, "profile", subject->title, data);
 }

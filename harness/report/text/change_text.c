@@ -39,39 +39,77 @@ static struct quantity_text rough_duration(double ns)
 	return out;
 }
 
-// Whether the culprits that are shown add up to more than the change, as they may by the noise of
-// sampling, or when work has moved between functions.
-static bool exceed_the_change(const struct case_change *change)
+static struct quantity_text gain_text(const struct culprit *culprit)
 {
-	double shown_ns = 0;
-	for (guint i = 0; i < MIN(change->culprits->len, MOST_CULPRITS); i++)
-		shown_ns += g_array_index(change->culprits, struct culprit, i).ns_per_op;
-	return shown_ns / (metric_of(METRIC_TIME, change->sides[BASE]) * change->change.value) > 1;
+	double gain = fabs(culprit->gain);
+	if (culprit->metric == METRIC_TIME)
+		return rough_duration(gain);
+	struct quantity_text out;
+	g_autofree char *number =
+		gain < 999.5 ? g_strdup_printf("%.3g", gain) : g_strdup(quantity_count(gain).text);
+	g_snprintf(out.text, sizeof out.text, "%s %s%s", number,
+		   culprit->metric == METRIC_BYTES ? "byte" : "allocation",
+		   strcmp(number, "1") ? "s" : "");
+	return out;
+}
+
+// "parse_string (reader.c:88, changed here)".
+static void write_culprit(GString *out, const struct culprit *culprit)
+{
+	static const char *const touches[] = {
+		[KNOWN_NO] = "not changed", [KNOWN_YES] = "changed here"
+	};
+	g_autofree char *printable = text_printable(culprit->function);
+	g_autofree char *name = width_fit_name(printable, FUNCTION_COLUMNS);
+	g_string_append(out, name);
+	if (culprit->file) {
+		g_autofree char *file = text_printable(basename(culprit->file));
+		g_string_append_printf(out, " (%s", file);
+		if (culprit->line)
+			g_string_append_printf(out, ":%d", culprit->line);
+		if (touches[culprit->in_diff])
+			g_string_append_printf(out, ", %s", touches[culprit->in_diff]);
+		g_string_append_c(out, ')');
+	}
+	g_autofree char *wait = culprit->wait ? text_printable(culprit->wait) : NULL;
+	if (wait)
+		g_string_append_printf(out, " %s", wait);
 }
 
 static void write_culprits(GString *out, enum metric metric, const struct case_change *change)
 {
-	bool exceed = metric == METRIC_TIME && exceed_the_change(change);
-	for (guint i = 0; i < MIN(change->culprits->len, MOST_CULPRITS); i++) {
-		struct culprit culprit = g_array_index(change->culprits, struct culprit, i);
-		const char *part = culprit.ns_per_op > 0 ? "more " : "less ";
-		if (metric == METRIC_TIME && !exceed &&
-		    (culprit.ns_per_op > 0) == (change->change.value > 0))
+	const struct culprit *shown[MOST_CULPRITS];
+	size_t count = 0;
+	double shown_gain = 0;
+	for (guint i = 0; i < change->culprits->len && count < MOST_CULPRITS; i++) {
+		const struct culprit *culprit = &g_array_index(change->culprits, struct culprit, i);
+		if (culprit->metric != metric)
+			continue;
+		shown[count++] = culprit;
+		shown_gain += culprit->gain;
+	}
+	// They may add up to more than the change by the noise of sampling, or when work has moved
+	// between functions.
+	bool exceed =
+		metric == METRIC_TIME &&
+		shown_gain / (metric_of(metric, change->sides[BASE]) * change->change.value) > 1;
+	for (size_t i = 0; i < count; i++) {
+		bool is_more = shown[i]->gain > 0;
+		const char *part = is_more ? "more " : metric == METRIC_TIME ? "less " : "fewer ";
+		if (metric == METRIC_TIME && !exceed && is_more == (change->change.value > 0))
 			part = i ? "" : "of it ";
-		g_autofree char *printable = text_printable(culprit.function);
-		g_autofree char *name = width_fit_name(printable, FUNCTION_COLUMNS);
-		if (exceed && change->culprits->len == 1)
-			g_string_append_printf(out, "; all of it in %s", name);
+		if (exceed && count == 1)
+			g_string_append(out, "; all of it in ");
 		else
-			g_string_append_printf(out, "%s %s %sin %s", i ? "," : ";",
-					       rough_duration(fabs(culprit.ns_per_op)).text, part,
-					       name);
+			g_string_append_printf(out, "%s %s %sin ", i ? "," : ";",
+					       gain_text(shown[i]).text, part);
+		write_culprit(out, shown[i]);
 	}
 }
 
 // "4.1% slower [3.8, 4.4]; 37 ns of it in parse_string". Nothing unless it is slower or faster.
 static void write_sentence(GString *out, const struct comparison *comparison,
-			   const struct case_change *change, bool has_culprits)
+			   const struct case_change *change)
 {
 	// "50% faster" could be read as two thirds of the time, so a gain is "less time".
 	static const char *const words[METRIC_COUNT][2] = {
@@ -93,8 +131,7 @@ static void write_sentence(GString *out, const struct comparison *comparison,
 				       isinf(change->change.value) ? ", up from none" : "");
 	if (change->change.low < change->change.high)
 		g_string_append_printf(out, " %s", size.bounds.text);
-	if (has_culprits)
-		write_culprits(out, comparison->metric, change);
+	write_culprits(out, comparison->metric, change);
 	g_string_append_c(out, '\n');
 }
 
@@ -104,7 +141,7 @@ void change_text_sentence(GString *out, const struct comparison *comparison,
 	struct case_change sized = *change;
 	if (sized.verdict == VERDICT_CHANGED_RESULT)
 		sized.verdict = sized.change.value > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
-	write_sentence(out, comparison, &sized, true);
+	write_sentence(out, comparison, &sized);
 }
 
 bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change)
@@ -115,16 +152,22 @@ bool change_text_is_excused(const struct comparison *comparison, const struct ca
 	       comparison_case_code(comparison, change);
 }
 
-void change_text_note(GString *out, const struct comparison *comparison,
-		      const struct case_change *change)
+void change_text_sentences(GString *out, const struct comparison *comparison,
+			   const struct case_change *change)
 {
 	if (comparison->is_gate)
-		write_sentence(out, comparison, change, true);
+		write_sentence(out, comparison, change);
 	struct comparison other = *comparison;
 	for (other.metric = 0; other.metric < METRIC_COUNT; other.metric++) {
 		struct case_change view = case_change_view(change, other.metric);
-		write_sentence(out, &other, &view, false);
+		write_sentence(out, &other, &view);
 	}
+}
+
+void change_text_note(GString *out, const struct comparison *comparison,
+		      const struct case_change *change)
+{
+	change_text_sentences(out, comparison, change);
 	if (change->reason)
 		g_string_append_printf(out, "%s\n", change->reason);
 	if (change->stacks_folder)

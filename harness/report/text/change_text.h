@@ -13,6 +13,9 @@ bool change_text_is_excused(const struct comparison *comparison, const struct ca
 // One line on a change that is certain: its size and its culprits.
 void change_text_sentence(GString *out, const struct comparison *comparison,
 			  const struct case_change *change);
+// Such a line for each metric that changed.
+void change_text_sentences(GString *out, const struct comparison *comparison,
+			   const struct case_change *change);
 
 // All that a reader should know beyond its figures, a line each; nothing for a plain `same`.
 void change_text_note(GString *out, const struct comparison *comparison,

@@ -2,11 +2,13 @@
 
 #include "base/quantity.h"
 #include "model/interpreted.h"
+#include "model/sites.h"
 #include "runtime/runtime.h"
 
 #include <math.h>
 #include <string.h>
 
+#define SEE_KERNEL "sudo sysctl kernel.perf_event_paranoid=1"
 #define EMPTY_LOOP_NS 1.0
 #define SHORT_LOOP_NS 10e6
 #define NOTABLE_OFF_CPU 0.2
@@ -46,7 +48,7 @@ static double share_of(uint64_t part, uint64_t whole)
 static double sampled_pace_ns(const struct sampling *sampling)
 {
 	double cpu_ns = (double)(sampling->samples + sampling->lost) * 1e9 / sampling->frequency_hz;
-	return sampling->samples < FAIR_SAMPLES
+	return sampling->samples < FAIR_SAMPLES || sampling->kind != PROFILE_CPU
 		       ? NAN
 		       : cpu_ns / (1 - sampling->unseen) / sampling->iterations;
 }
@@ -65,7 +67,7 @@ bool grade_loop_looks_empty(const struct measurement *measurement)
 double grade_off_cpu_share(const struct measurement *measurement)
 {
 	double share = 1 - measurement_per_op(measurement, "task-clock") / measurement->ns_per_op;
-	return share > NOTABLE_OFF_CPU ? share : 0;
+	return share > NOTABLE_OFF_CPU && measurement->sampling.kind == PROFILE_CPU ? share : 0;
 }
 
 static void check_loop(struct grade *grade, const struct measurement *measurement)
@@ -114,9 +116,15 @@ static void check_sample_count(struct grade *grade, const struct measurement *me
 	const char *remedy = measurement->sampling.source
 				     ? "record for longer, or at a higher rate"
 				     : "sample for longer, or raise --frequency";
-	if (grade_off_cpu_share(measurement) > 0.5)
-		remedy = "the loop mostly waits, and only time on a CPU is sampled: raise "
-			 "--frequency, or trace the waits (strace -T)";
+	if (grade_off_cpu_share(measurement) > GRADE_MOSTLY_WAITING)
+		remedy = "the loop mostly waits, and only time on a CPU is sampled: use --sample "
+			 "wall";
+	if (measurement->sampling.kind == PROFILE_ALLOCATIONS)
+		remedy = "run it for longer; a program that allocates little gives few samples";
+	// Then every allocation was taken, or there was none.
+	if ((double)samples == measurement->sampling.allocation_calls ||
+	    (measurement->sampling.kind == PROFILE_ALLOCATIONS && measurement->bytes_per_op == 0))
+		return;
 	if (!samples)
 		add(grade, GRADE_POOR, remedy, "no samples were taken");
 	else if (samples < FAIR_SAMPLES)
@@ -199,10 +207,22 @@ static void check_sampling(struct grade *grade, const struct sampling *sampling)
 			       "(-fasynchronous-unwind-tables)",
 	    "%s of the stacks were cut short, so callers' totals are too low",
 	    quantity_percent(truncated).text);
-	add(grade, level_of(sampling->unseen, 0.05, 0.5),
-	    "sudo sysctl kernel.perf_event_paranoid=1",
+	add(grade, level_of(sampling->unseen, 0.05, 0.5), SEE_KERNEL,
 	    "%s of the CPU time was in the kernel, which this user may not sample",
 	    quantity_percent(sampling->unseen).text);
+}
+
+static void check_waits(struct grade *grade, const struct profile *profile)
+{
+	double unseen = sites_share_of(profile, FRAME_UNSEEN_WAIT);
+	double kernel = sites_share_of(profile, FRAME_UNSEEN_KERNEL);
+	add(grade, level_of(unseen, 0.05, 0.5),
+	    "sample for longer, with a CPU free for the profiler",
+	    "%s of the time was in waits that ended before their stacks could be read",
+	    quantity_percent(unseen).text);
+	add(grade, level_of(kernel, 0.05, 0.5), SEE_KERNEL,
+	    "%s of the time was in the kernel, which this user may not sample",
+	    quantity_percent(kernel).text);
 }
 
 static void check_host(struct grade *grade, const struct host *host)
@@ -245,6 +265,7 @@ struct grade *grade_new(const struct subject *subject)
 	if (subject->measurement->sampling.event) {
 		check_sampling(grade, &subject->measurement->sampling);
 		check_sample_count(grade, subject->measurement);
+		check_waits(grade, subject->profile);
 		check_names(grade, subject);
 		check_interpreter(grade, subject);
 	}

@@ -28,6 +28,7 @@ const char *grade_name(enum grade_level level); // "good", "fair", "poor"
 
 // Whether an iteration took so little time that GRADE_EMPTY_LOOP must be said beside the figure.
 bool grade_loop_looks_empty(const struct measurement *measurement);
+#define GRADE_MOSTLY_WAITING 0.5
 #define GRADE_EMPTY_LOOP                                                                           \
 	"as fast as an empty loop: the compiler may have removed or hoisted the work"
 

@@ -17,3 +17,11 @@ struct subject {
 	const char *origin;
 	struct json_t *timeline; // of a capture, as store/timeline_file.h has it; or NULL
 };
+
+// What a weight stands for in one iteration, in subject_unit; or NAN.
+double subject_per_op(const struct subject *subject, uint64_t weight);
+const char *subject_unit(const struct subject *subject); // "ns" or "bytes"
+const char *subject_noun(const struct subject *subject); // what shares are of: "samples", "time"
+
+// "src/reader.c:88", or the file alone for line 0. The caller frees it.
+char *subject_place(const struct subject *subject, const char *file, uint32_t line);

@@ -2,10 +2,16 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "runtime/dotnet/diagnostics.h"
+#include "runtime/dotnet/event_notes.h"
+#include "runtime/dotnet/nettrace.h"
 #include "runtime/method_name.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
+
+// Collections, and what was inlined into each method, which takes the verbose level.
+#define EVENTS(keywords)                                                                           \
+	DOTNET_RUNTIME_PROVIDER ":" keywords ":5," DOTNET_PRIVATE_PROVIDER ":0x40000:4"
 
 static const struct variable common_variables[] = {
 	{ "DOTNET_PerfMapEnabled", "1", BLEND_DEFAULT, STAGE_RUN },
@@ -23,6 +29,15 @@ static const struct variable variables[] = {
 	{ "DOTNET_TC_CallCountingDelayMs", "0", BLEND_DEFAULT, STAGE_RUN },
 	// Stock perf consults a map only for memory with no file.
 	{ "DOTNET_EnableWriteXorExecute", "0", BLEND_DEFAULT, STAGE_RUN },
+	{ "DOTNET_RichDebugInfo", "1", BLEND_DEFAULT, STAGE_SAMPLE },
+	{ "DOTNET_EnableEventPipe", "1", BLEND_DEFAULT, STAGE_SAMPLE },
+	{ "DOTNET_EventPipeOutputStreaming", "1", BLEND_DEFAULT, STAGE_SAMPLE },
+	{ "DOTNET_EventPipeOutputPath", MAPS_FOLDER "/" EVENT_NOTES_FILE, BLEND_DEFAULT,
+	  STAGE_SAMPLE },
+	{ "DOTNET_EventPipeConfig", EVENTS("0x11"), BLEND_DEFAULT, STAGE_SAMPLE_TIME },
+	{ "DOTNET_EventPipeConfig", EVENTS("0x80000000011"), BLEND_DEFAULT,
+	  STAGE_SAMPLE_ALLOCATIONS },
+	{ "DOTNET_EventPipeEnableStackwalk", "0", BLEND_DEFAULT, STAGE_SAMPLE_TIME },
 	{ "DOTNET_LTTNG", "0", BLEND_DEFAULT, STAGE_BOTH },
 	{ "DOTNET_NOLOGO", "1", BLEND_DEFAULT, STAGE_BUILD },
 	{ "DOTNET_CLI_TELEMETRY_OPTOUT", "1", BLEND_DEFAULT, STAGE_BUILD },
@@ -84,6 +99,15 @@ const struct runtime_spec dotnet_runtime = {
 	.unwinding = UNWINDING_ALIGNED_FRAMES,
 	.entry_function = "coreclr_execute_assembly",
 	.parse_name = parse_name,
+	.own_functions = "^(System\\.|Microsoft\\.|FSharp\\.Core "
+			 "|libSystem\\.|libclrjit\\.|libhost)|^\\S* (HotPath[.:+]|stub[ <])",
+	.collector_threads = "^\\.NET (BGC|Server GC)",
+	// That level has an event for each 100 KiB, which takes about a microsecond.
+	.sampling_ns_a_byte = 1e-2,
+	.write_notes = event_notes_write,
+	.lines_advice =
+		".NET tells the lines of an assembly that has a portable PDB, in a process that "
+		"profile-hot-path started and that ended in order",
 	.map_requests = &map_requests,
 	.restart_advice = "DOTNET_PerfMapEnabled=1",
 };

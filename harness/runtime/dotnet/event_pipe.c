@@ -1,7 +1,8 @@
 #include "runtime/dotnet/event_pipe.h"
 
+#include "base/background.h"
+
 #include <errno.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/socket.h>
 
@@ -45,17 +46,6 @@ static void *run_reader(void *data)
 	return err;
 }
 
-// Signals are for the main thread, whose waits they interrupt.
-static GThread *start_reader(struct event_pipe *pipe)
-{
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	GThread *thread = g_thread_new("nettrace", run_reader, pipe);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return thread;
-}
-
 struct error *event_pipe_open(pid_t pid, const struct event_pipe_spec *spec,
 			      struct event_pipe **out)
 {
@@ -71,7 +61,9 @@ struct error *event_pipe_open(pid_t pid, const struct event_pipe_spec *spec,
 		"cannot get events from process %d", pid));
 	if (spec->path && !(pipe->file = fopen(spec->path, "we")))
 		return error_errno(FAULT_MEASURE, "cannot write %s", spec->path);
-	pipe->thread = start_reader(pipe);
+	pipe->thread = background_start("nettrace", run_reader, pipe);
+	if (!pipe->thread)
+		return error_new(FAULT_MEASURE, "cannot start a thread for the .NET events");
 	*out = g_steal_pointer(&pipe);
 	return NULL;
 }

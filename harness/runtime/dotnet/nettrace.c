@@ -1,7 +1,5 @@
 #include "runtime/dotnet/nettrace.h"
 
-#include "base/cursor.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -50,7 +48,7 @@ struct kind {
 struct nettrace {
 	nettrace_sink *sink;
 	void *context;
-	GHashTable *kinds;
+	GHashTable *kinds, *stacks;
 	GByteArray *pending;
 	uint64_t offset; // of `pending` in the stream
 	bool has_ended;
@@ -85,7 +83,7 @@ static uint64_t take_varint(struct cursor *cursor)
 	return 0;
 }
 
-static char *take_utf16(struct cursor *cursor)
+char *nettrace_take_text(struct cursor *cursor)
 {
 	g_autoptr(GArray) units = g_array_new(true, false, sizeof(gunichar2));
 	for (gunichar2 unit; (unit = take_number(cursor, sizeof(unit)));)
@@ -122,7 +120,7 @@ static void take_fields(struct cursor *cursor, GArray *fields, unsigned depth)
 		struct field field = { .type = take_number(cursor, 4) };
 		if (field.type == TYPE_OBJECT)
 			take_fields(cursor, fields, depth + 1);
-		field.name = take_utf16(cursor);
+		field.name = nettrace_take_text(cursor);
 		if (field.type == TYPE_OBJECT)
 			g_free(field.name);
 		else
@@ -134,9 +132,9 @@ static bool define_kind(struct nettrace *reader, struct cursor payload)
 {
 	struct kind *kind = g_new0(struct kind, 1);
 	uint32_t key = take_number(&payload, 4);
-	kind->provider = take_utf16(&payload);
+	kind->provider = nettrace_take_text(&payload);
 	kind->id = take_number(&payload, 4);
-	kind->name = take_utf16(&payload);
+	kind->name = nettrace_take_text(&payload);
 	kind->fields = g_array_new(false, false, sizeof(struct field));
 	g_array_set_clear_func(kind->fields, field_clear);
 	take(&payload, 16); // keywords, version and level
@@ -149,32 +147,56 @@ static bool define_kind(struct nettrace *reader, struct cursor payload)
 	return is_whole;
 }
 
-static bool deliver(const struct nettrace *reader, uint32_t key, struct cursor payload)
+struct header {
+	uint32_t key, size, stack;
+	uint64_t tid, time_ns;
+};
+
+static bool deliver(const struct nettrace *reader, const struct header *header,
+		    struct cursor payload)
 {
-	const struct kind *kind = g_hash_table_lookup(reader->kinds, GUINT_TO_POINTER(key));
+	const struct kind *kind = g_hash_table_lookup(reader->kinds, GUINT_TO_POINTER(header->key));
+	GBytes *stack = g_hash_table_lookup(reader->stacks, GUINT_TO_POINTER(header->stack));
+	gsize stack_size = 0;
+	const uint64_t *frames = stack ? g_bytes_get_data(stack, &stack_size) : NULL;
 	if (kind && reader->sink)
 		reader->sink(&(struct nettrace_event){ kind->provider, kind->name, kind->id,
 						       kind->fields, payload.at,
-						       cursor_left(&payload) },
+						       cursor_left(&payload), header->time_ns,
+						       header->tid, frames,
+						       stack_size / sizeof *frames },
 			     reader->context);
 	return kind != NULL;
 }
 
 // What a header leaves out is as in the one before it.
-static void take_header(struct cursor *block, uint32_t *key, uint32_t *size)
+static void take_header(struct cursor *block, struct header *header)
 {
 	uint64_t flags = take_number(block, 1);
 	if (flags & HAS_KIND)
-		*key = take_varint(block);
-	int unused =
-		(flags & HAS_SEQUENCE ? 3 : 0) + !!(flags & HAS_THREAD) + !!(flags & HAS_STACK);
-	for (int i = 0; i < unused; i++)
+		header->key = take_varint(block);
+	for (int unused = flags & HAS_SEQUENCE ? 3 : 0; unused; unused--)
 		take_varint(block);
-	take_varint(block); // the time
+	if (flags & HAS_THREAD)
+		header->tid = take_varint(block);
+	if (flags & HAS_STACK)
+		header->stack = take_varint(block);
+	header->time_ns += take_varint(block);
 	take(block, flags & HAS_ACTIVITY ? GUID_SIZE : 0);
 	take(block, flags & HAS_RELATED_ACTIVITY ? GUID_SIZE : 0);
 	if (flags & HAS_SIZE)
-		*size = take_varint(block);
+		header->size = take_varint(block);
+}
+
+// Their numbers start again after each sequence point.
+static void read_stacks(struct nettrace *reader, struct cursor block)
+{
+	uint32_t number = take_number(&block, 4);
+	for (uint32_t count = take_number(&block, 4); count && !block.overrun; count--) {
+		struct cursor stack = take(&block, take_number(&block, 4));
+		g_hash_table_insert(reader->stacks, GUINT_TO_POINTER(number++),
+				    g_bytes_new(stack.at, cursor_left(&stack)));
+	}
 }
 
 static bool read_events(struct nettrace *reader, struct cursor block, bool are_definitions)
@@ -184,12 +206,12 @@ static bool read_events(struct nettrace *reader, struct cursor block, bool are_d
 	if (!(take_number(&block, 2) & 1) || header_size < 4)
 		return false;
 	take(&block, header_size - 4);
-	uint32_t key = 0, size = 0;
+	struct header header = { 0 };
 	while (cursor_left(&block) && !block.overrun) {
-		take_header(&block, &key, &size);
-		struct cursor payload = take(&block, size);
+		take_header(&block, &header);
+		struct cursor payload = take(&block, header.size);
 		if (payload.overrun || !(are_definitions ? define_kind(reader, payload)
-							 : deliver(reader, key, payload)))
+							 : deliver(reader, &header, payload)))
 			return false;
 	}
 	return !block.overrun;
@@ -226,6 +248,8 @@ static bool read_object(struct nettrace *reader, struct cursor *cursor)
 	struct cursor block = take(cursor, size);
 	if (take_number(cursor, 1) != TAG_END)
 		return cursor->overrun;
+	if (equals(name, "StackBlock"))
+		read_stacks(reader, block);
 	bool are_definitions = equals(name, "MetadataBlock");
 	if (are_definitions || equals(name, "EventBlock"))
 		return read_events(reader, block, are_definitions);
@@ -238,6 +262,7 @@ struct nettrace *nettrace_new(nettrace_sink *sink, void *context)
 	reader->sink = sink;
 	reader->context = context;
 	reader->kinds = g_hash_table_new_full(NULL, NULL, NULL, kind_free);
+	reader->stacks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
 	reader->pending = g_byte_array_new();
 	return reader;
 }
@@ -272,6 +297,7 @@ bool nettrace_has_ended(const struct nettrace *reader)
 void nettrace_free(struct nettrace *reader)
 {
 	g_hash_table_unref(reader->kinds);
+	g_hash_table_unref(reader->stacks);
 	g_byte_array_unref(reader->pending);
 	g_free(reader);
 }
@@ -288,7 +314,7 @@ static uint32_t seek_field(const struct nettrace_event *event, const char *name,
 		if (!strcmp(field->name, name))
 			return field->type;
 		if (field->type == TYPE_STRING)
-			g_free(take_utf16(cursor));
+			g_free(nettrace_take_text(cursor));
 		else if (field->type < G_N_ELEMENTS(sizes) && sizes[field->type])
 			take(cursor, sizes[field->type]);
 		else
@@ -302,7 +328,7 @@ char *nettrace_text(const struct nettrace_event *event, const char *field)
 	struct cursor cursor;
 	if (seek_field(event, field, &cursor) != TYPE_STRING)
 		return NULL;
-	g_autofree char *text = take_utf16(&cursor);
+	g_autofree char *text = nettrace_take_text(&cursor);
 	return cursor.overrun ? NULL : g_steal_pointer(&text);
 }
 

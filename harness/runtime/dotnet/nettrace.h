@@ -1,10 +1,15 @@
 // Reads .NET's event stream, versions 4 and 5, as perfview's NetTraceFormat_v5.md describes it.
 #pragma once
 
+#include "base/cursor.h"
 #include "base/error.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#define DOTNET_RUNTIME_PROVIDER "Microsoft-Windows-DotNETRuntime"
+#define DOTNET_PRIVATE_PROVIDER DOTNET_RUNTIME_PROVIDER "Private"
+#define DOTNET_RUNDOWN_PROVIDER DOTNET_RUNTIME_PROVIDER "Rundown"
 
 // All of it lasts only for the call that is given it.
 struct nettrace_event {
@@ -13,6 +18,10 @@ struct nettrace_event {
 	const GArray *fields;
 	const uint8_t *payload;
 	size_t size;
+	uint64_t time_ns; // on CLOCK_MONOTONIC, from a process on Linux
+	uint64_t tid;
+	const uint64_t *stack; // of managed return addresses, the innermost first
+	size_t depth;
 };
 
 typedef void nettrace_sink(const struct nettrace_event *event, void *context);
@@ -29,3 +38,6 @@ DEFINE_SCOPED(nettrace, nettrace_free)
 // The field of that name, however deeply nested: NULL or NAN if there is none. Free the text.
 char *nettrace_text(const struct nettrace_event *event, const char *field);
 double nettrace_real(const struct nettrace_event *event, const char *field);
+
+// For the runtime's own events, whose fields are not listed. Never NULL. Free it.
+char *nettrace_take_text(struct cursor *cursor);

@@ -10,6 +10,7 @@ static const struct variable variables[] = {
 	  // The operation runs once, and has no name of its own until its loop is compiled.
 	  "-XX:+PerfDisableSharedMem -XX:Tier3BackEdgeThreshold=1000",
 	  BLEND_FLAGS, STAGE_RUN },
+	{ "JAVA_TOOL_OPTIONS", "-agentpath:<hot-path-jvm-agent.so>", BLEND_FLAGS, STAGE_SAMPLE },
 	{ "JAVA_TOOL_OPTIONS", "-XX:+PerfDisableSharedMem", BLEND_FLAGS, STAGE_BUILD },
 	{ 0 },
 };
@@ -57,6 +58,17 @@ const struct runtime_spec jvm_runtime = {
 	.unwinding = UNWINDING_ALIGNED_FRAMES,
 	.entry_function = "JavaMain",
 	.parse_name = parse_name,
+	.own_functions =
+		"^\\S* "
+		"((java|javax|jdk|sun|kotlin|scala)\\.|HotPath[.$]|Interpreter$|StubRoutines)",
+	.collector =
+		"^libjvm\\.so (VM_\\w*(Collect|GC)\\w*::doit|\\w*CollectedHeap::(do_)?collect)",
+	.allocator = "^libjvm\\.so (MemAllocator::|OptoRuntime::(multi)?new|Runtime1::new_)|^\\S* "
+		     "_new_(instance|array)",
+	.collector_threads = "^(GC Thread#|G1 |Z(Driver|Worker|Director)|Shenandoah )",
+	.lines_advice =
+		"the JVM tells the lines of the code that it has compiled, in a process that "
+		"profile-hot-path started",
 	.map_requests = &map_requests,
 	.restart_advice = "-XX:+PreserveFramePointer, and without -XX:+DisableAttachMechanism",
 };

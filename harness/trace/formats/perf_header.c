@@ -175,3 +175,11 @@ const struct recorded_event *perf_header_named(const struct perf_header *header,
 			return perf_header_event(header, i);
 	return perf_header_event(header, 0);
 }
+
+enum profile_kind perf_header_kind(const char *event)
+{
+	for (enum profile_kind kind = 0; kind < PROFILE_KINDS; kind++)
+		if (!g_strcmp0(event, profile_kind_names[kind]))
+			return kind;
+	return PROFILE_CPU;
+}

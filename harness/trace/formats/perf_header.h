@@ -4,6 +4,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "model/host.h"
+#include "model/profile.h"
 #include "probe/record.h"
 #include "trace/formats/perf_format.h"
 
@@ -34,6 +35,9 @@ bool perf_header_add_feature(struct perf_header *header, uint64_t feature, struc
 bool perf_header_find(const struct perf_header *header, uint64_t id, uint32_t *event);
 // Gives a mapping that has no build id the one that is listed for its path.
 void perf_header_identify(const struct perf_header *header, struct mapping_record *mapping);
+
+// An event that is named after a kind of profile holds one. Accepts NULL.
+enum profile_kind perf_header_kind(const char *event);
 
 // The first event of an interned name, or else the first of all.
 const struct recorded_event *perf_header_named(const struct perf_header *header, const char *name);

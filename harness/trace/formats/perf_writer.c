@@ -3,6 +3,7 @@
 #include "probe/event.h"
 #include "probe/stream.h"
 #include "trace/formats/perf_format.h"
+#include "trace/formats/perf_header.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -21,6 +22,7 @@ struct perf_writer {
 	GByteArray *event_descriptions;
 	uint64_t records;
 	uint64_t first_id;
+	bool has_counts;
 	const struct host *origin;
 };
 
@@ -68,11 +70,14 @@ static struct error *flush(struct perf_writer *writer)
 }
 
 // The attr as if the kernel itself had made the call chains.
-static struct perf_event_attr stored_attr(const struct stream_event *event)
+static struct perf_event_attr stored_attr(const struct perf_writer *writer,
+					  const struct stream_event *event)
 {
 	struct perf_event_attr attr = event->attr;
 	attr.size = ATTR_BYTES;
 	attr.sample_type = STREAM_SAMPLE_TYPE | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
+	if (writer->has_counts)
+		attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT;
 	attr.sample_id_all = 1;
 	attr.sample_regs_user = attr.sample_stack_user = 0;
 	return attr;
@@ -86,6 +91,8 @@ struct error *perf_writer_open(const char *path, const GArray *events, struct pe
 	SCOPED(perf_writer) struct perf_writer *writer = g_new0(struct perf_writer, 1);
 	writer->path = g_strdup(path);
 	writer->file = file;
+	writer->has_counts =
+		perf_header_kind(g_array_index(events, struct stream_event, 0).name) != PROFILE_CPU;
 	GByteArray *bytes = writer->pending = g_byte_array_new();
 	GByteArray *descriptions = writer->event_descriptions = g_byte_array_new();
 
@@ -102,7 +109,7 @@ struct error *perf_writer_open(const char *path, const GArray *events, struct pe
 	put32(descriptions, ATTR_BYTES);
 	for (guint i = 0; i < events->len; i++) {
 		const struct stream_event *event = &g_array_index(events, struct stream_event, i);
-		struct perf_event_attr attr = stored_attr(event);
+		struct perf_event_attr attr = stored_attr(writer, event);
 		size_t id_bytes = event->ids->len * sizeof(uint64_t);
 		put(bytes, &attr, ATTR_BYTES);
 		put64(bytes, header->attrs.offset + header->attrs.size + ids->len);
@@ -140,17 +147,22 @@ static void put_thread(GByteArray *bytes, const struct record *record)
 	put32(bytes, record->tid);
 }
 
-static void put_sample(GByteArray *bytes, const struct record *record)
+static void put_sample(const struct perf_writer *writer, const struct record *record)
 {
-	put64(bytes, record->id);
+	GByteArray *bytes = writer->pending;
+	put64(bytes, record->id ?: writer->first_id);
 	put64(bytes, record->sample.ip);
 	put_thread(bytes, record);
 	put64(bytes, record->time_ns);
+	if (writer->has_counts)
+		put64(bytes, record->sample.address);
 	put64(bytes, record->cpu);
 	put64(bytes, record->sample.period);
 	put64(bytes, record->sample.chain_length);
 	if (record->sample.chain_length)
 		put(bytes, record->sample.chain, record->sample.chain_length * sizeof(uint64_t));
+	if (writer->has_counts)
+		put64(bytes, record->sample.count);
 }
 
 static void put_mapping(GByteArray *bytes, const struct record *record)
@@ -174,11 +186,12 @@ static void put_mapping(GByteArray *bytes, const struct record *record)
 }
 
 // False for a type that is not kept.
-static bool put_body(GByteArray *bytes, const struct record *record, uint16_t *misc)
+static bool put_body(const struct perf_writer *writer, const struct record *record, uint16_t *misc)
 {
+	GByteArray *bytes = writer->pending;
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		put_sample(bytes, record);
+		put_sample(writer, record);
 		return true;
 	case PERF_RECORD_MMAP2:
 		if (record->mapping.build_id_size)
@@ -217,7 +230,7 @@ struct error *perf_writer_add(struct perf_writer *writer, const struct record *r
 	GByteArray *bytes = writer->pending;
 	struct perf_event_header header = { record->type, record->misc, 0 };
 	g_byte_array_set_size(bytes, sizeof header);
-	if (!put_body(bytes, record, &header.misc)) {
+	if (!put_body(writer, record, &header.misc)) {
 		g_byte_array_set_size(bytes, 0);
 		return NULL;
 	}

@@ -80,6 +80,13 @@ bool frame_rule_is_entry(const struct frame_rule *rule)
 	return rule->is_entry;
 }
 
+bool frame_rule_needs_frame_pointer(const struct frame_rule *rule)
+{
+	const Dwarf_Op *op = rule->cfa.ops;
+	return rule->cfa.count && (op->atom == DW_OP_breg0 + REGISTER_FP ||
+				   (op->atom == DW_OP_bregx && op->number == REGISTER_FP));
+}
+
 // For an operation that takes nothing from the stack of values.
 static bool operand(const Dwarf_Op *op, const struct frame_state *state, uint64_t cfa,
 		    uint64_t *value)

@@ -28,5 +28,8 @@ void frame_rule_free(struct frame_rule *rule); // Accepts NULL.
 // Whether the frame says that it has no caller.
 bool frame_rule_is_entry(const struct frame_rule *rule);
 
+// Whether a step takes the frame pointer's value.
+bool frame_rule_needs_frame_pointer(const struct frame_rule *rule);
+
 // Turns the state into the caller's. False if there is none, or the copy does not reach it.
 bool frame_rule_step(const struct frame_rule *rule, struct frame_state *state);

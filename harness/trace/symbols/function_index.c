@@ -1,7 +1,5 @@
 #include "trace/symbols/function_index.h"
 
-#include "base/span.h"
-
 #include <dwarf.h>
 #include <string.h>
 
@@ -138,13 +136,28 @@ static bool is_better(const struct named_span *a, const struct named_span *b)
 	return a_old != b_old ? b_old : strlen(a->name) < strlen(b->name);
 }
 
-const char *function_index_find(const struct function_index *index, uint64_t address,
-				uint64_t *start)
+static const struct named_span *named_at(const struct function_index *index, uint64_t address)
 {
 	const struct named_span *best = NULL;
 	for (const struct named_span *at = NULL; (at = span_find(index->named, address, at));)
 		if (!best || is_better(at, best))
 			best = at;
+	return best;
+}
+
+bool function_index_span(const struct function_index *index, uint64_t address, struct span *span)
+{
+	const struct named_span *named = named_at(index, address);
+	const struct span *found = named ? &named->span : span_find(index->unwound, address, NULL);
+	if (found)
+		*span = *found;
+	return found;
+}
+
+const char *function_index_find(const struct function_index *index, uint64_t address,
+				uint64_t *start)
+{
+	const struct named_span *best = named_at(index, address);
 	const struct span *unwound = span_find(index->unwound, address, NULL);
 	*start = unwound ? unwound->start : address;
 	return best ? best->name : NULL;

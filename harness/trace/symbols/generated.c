@@ -3,16 +3,15 @@
 #include "base/file.h"
 #include "base/index.h"
 #include "base/text.h"
-#include "trace/symbols/jit_dump.h"
 
 #include <string.h>
 
 // With more pieces of code than this at one address, its name is worth remembering.
 #define MANY_PIECES 16
 
-// An address's name, or NULL, and the times at which that is the answer.
+// An address's code, or NULL, and the times at which that is the answer.
 struct answer {
-	const char *name;
+	const struct jit_code *code;
 	uint64_t from_ns, until_ns;
 };
 
@@ -22,6 +21,9 @@ struct generated {
 	GHashTable *answers;	 // a crowded address -> its latest struct answer
 	GHashTable *methods;	 // a name, by its address -> struct method
 	GHashTable *places;	 // "module name" -> "file:line", or "" if there are several
+	struct code_notes *notes;
+	struct index *symbol_numbers; // by code and offset
+	GPtrArray *symbols;
 };
 
 static bool take_hex(char **at, uint64_t *value)
@@ -48,43 +50,42 @@ static void parse_map(char *map, size_t map_size, GArray *codes)
 		uint64_t start, size;
 		if (!take_hex(&at, &start) || !take_hex(&at, &size) || !*g_strchomp(at))
 			continue;
-		struct jit_code code = {
-			{ start, start + size, 0 }, at, 0, UINT64_MAX, codes->len
-		};
+		struct jit_code code = { .span = { start, start + size, 0 },
+					 .name = at,
+					 .until_ns = UINT64_MAX,
+					 .order = codes->len };
 		g_array_append_val(codes, code);
 	}
-}
-
-static struct error *read_if_there(const char *path, char **data, size_t *size)
-{
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR)
-		       ? file_read(path, GENERATED_LARGEST_FILE, data, size)
-		       : NULL;
 }
 
 struct error *generated_load(const char *folder, pid_t pid, struct generated **out)
 {
 	g_autofree char *map_path = g_strdup_printf("%s/perf-%d.map", folder, pid);
-	g_autofree char *dump_path = g_strdup_printf("%s/jit-%d.dump", folder, pid);
 	g_autofree char *map = NULL, *dump = NULL;
-	size_t map_size = 0, dump_size = 0;
-	TRY(read_if_there(map_path, &map, &map_size));
+	size_t map_size = 0;
+	if (g_file_test(map_path, G_FILE_TEST_IS_REGULAR))
+		TRY(file_read(map_path, JIT_LARGEST_FILE, &map, &map_size));
 	if (map && (g_str_has_prefix(map, "\xff\xfe") || g_str_has_prefix(map, "\xfe\xff")))
 		return error_hint(error_new(FAULT_INPUT, "perf-%d.map is in UTF-16", pid),
 				  "save it as UTF-8");
-	TRY(read_if_there(dump_path, &dump, &dump_size));
+	g_autoptr(GArray) dumped = g_array_new(FALSE, FALSE, sizeof(struct jit_code));
+	TRY(jit_dump_read(folder, pid, &dump, dumped));
+	struct code_notes *notes;
+	TRY(code_notes_load(folder, pid, &notes));
 
 	struct generated *generated = *out = g_new(struct generated, 1);
 	*generated = (struct generated){
 		.map = g_steal_pointer(&map),
 		.dump = g_steal_pointer(&dump),
 		.mapped = g_array_new(FALSE, FALSE, sizeof(struct jit_code)),
-		.dumped = g_array_new(FALSE, FALSE, sizeof(struct jit_code)),
+		.dumped = g_steal_pointer(&dumped),
+		.notes = notes,
+		.symbol_numbers = index_new(),
+		.symbols = g_ptr_array_new_with_free_func((GDestroyNotify)symbol_free),
 		.answers = g_hash_table_new_full(index_hash_word, NULL, NULL, g_free),
 		.methods = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
 	parse_map(generated->map, map_size, generated->mapped);
-	jit_dump_parse(generated->dump, dump_size, generated->dumped);
 	span_sort(generated->mapped);
 	span_sort(generated->dumped);
 	return NULL;
@@ -97,6 +98,9 @@ void generated_free(struct generated *generated)
 	g_hash_table_unref(generated->answers);
 	g_hash_table_unref(generated->methods);
 	g_clear_pointer(&generated->places, g_hash_table_unref);
+	code_notes_free(generated->notes);
+	index_free(generated->symbol_numbers);
+	g_ptr_array_unref(generated->symbols);
 	g_free(generated->map);
 	g_free(generated->dump);
 	g_free(generated);
@@ -136,24 +140,25 @@ static size_t search(const GArray *codes, uint64_t address, uint64_t time_ns, st
 		if (time_ns <= code->until_ns && (!best || fits_better(code, best, time_ns)))
 			best = code;
 	}
-	answer->name = best ? best->name : NULL;
+	answer->code = best;
 	return count;
 }
 
-static const char *name_at(struct generated *generated, uint64_t address, uint64_t time_ns)
+const struct jit_code *generated_code(struct generated *generated, uint64_t address,
+				      uint64_t time_ns)
 {
 	const struct answer *known =
 		g_hash_table_lookup(generated->answers, GSIZE_TO_POINTER(address));
 	if (known && known->from_ns <= time_ns && time_ns <= known->until_ns)
-		return known->name;
+		return known->code;
 	struct answer answer = { .until_ns = UINT64_MAX };
 	size_t count = search(generated->dumped, address, time_ns, &answer);
-	if (!answer.name)
+	if (!answer.code)
 		count += search(generated->mapped, address, time_ns, &answer);
 	if (count > MANY_PIECES)
 		g_hash_table_insert(generated->answers, GSIZE_TO_POINTER(address),
 				    g_memdup2(&answer, sizeof answer));
-	return answer.name;
+	return answer.code;
 }
 
 static char *key_of(const struct method *method)
@@ -196,11 +201,8 @@ static void tell_apart(struct generated *generated, struct method *method)
 	method->name = text_intern(name);
 }
 
-const struct method *generated_find(struct generated *generated, uint64_t address, uint64_t time_ns)
+static const struct method *method_of(struct generated *generated, const char *raw)
 {
-	const char *raw = name_at(generated, address, time_ns);
-	if (!raw)
-		return NULL;
 	struct method *method = g_hash_table_lookup(generated->methods, raw);
 	if (method)
 		return method;
@@ -210,4 +212,43 @@ const struct method *generated_find(struct generated *generated, uint64_t addres
 		tell_apart(generated, method);
 	g_hash_table_insert(generated->methods, (void *)raw, method);
 	return method;
+}
+
+const struct method *generated_find(struct generated *generated, uint64_t address, uint64_t time_ns)
+{
+	const struct jit_code *code = generated_code(generated, address, time_ns);
+	return code ? method_of(generated, code->name) : NULL;
+}
+
+const struct symbol *generated_symbol(struct generated *generated, const struct jit_code *code,
+				      uint64_t offset)
+{
+	uint32_t number;
+	struct index_key key = { (uintptr_t)code, generated->notes ? offset : 0, 0 };
+	if (!index_add(generated->symbol_numbers, key, &number))
+		return generated->symbols->pdata[number];
+	struct noted_frame noted[CODE_NOTES_MOST_FRAMES];
+	size_t count = generated->notes ? code_notes_frames(generated->notes, code->span.start,
+							    code->from_ns, offset, noted)
+					: 0;
+	if (!count)
+		noted[count++] = (struct noted_frame){ 0 };
+	noted[0].name = code->name;
+	struct symbol *symbol = symbol_new();
+	for (size_t i = 0; i < count; i++) {
+		if (!noted[i].name)
+			continue;
+		// The line in a name is where the function starts, and so is no sample's.
+		const struct method *method = method_of(generated, noted[i].name);
+		struct symbol_frame frame = { method->name, noted[i].file ?: method->file,
+					      noted[i].line, method };
+		g_array_append_val(symbol->frames, frame);
+	}
+	g_ptr_array_add(generated->symbols, symbol);
+	return symbol;
+}
+
+const struct code_notes *generated_notes(const struct generated *generated)
+{
+	return generated->notes;
 }

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "base/error.h"
+#include "runtime/code_notes.h"
+#include "runtime/jit_dump.h"
 #include "runtime/method_name.h"
+#include "trace/symbols/symbol.h"
 
 #include <sys/types.h>
 
-#define GENERATED_LARGEST_FILE (1 << 30)
-
 struct generated;
 
-// Reads folder/jit-PID.dump and folder/perf-PID.map. Either may be missing, and the dump cut
+// Reads the JIT dump, perf map and notes in a folder. Each may be missing, and the dump cut
 // short. The last line of a map needs no newline: whoever copies one that is still being written
 // drops its half line.
 struct error *generated_load(const char *folder, pid_t pid, struct generated **out);
@@ -20,3 +21,10 @@ void generated_free(struct generated *generated);
 // the last entry wins. Two functions of one name and module get their places added to their names.
 const struct method *generated_find(struct generated *generated, uint64_t address,
 				    uint64_t time_ns);
+// The same as a piece of code.
+const struct jit_code *generated_code(struct generated *generated, uint64_t address,
+				      uint64_t time_ns);
+// What is known of an offset in a piece. Never NULL, and never without a frame.
+const struct symbol *generated_symbol(struct generated *generated, const struct jit_code *code,
+				      uint64_t offset);
+const struct code_notes *generated_notes(const struct generated *generated); // Or NULL.

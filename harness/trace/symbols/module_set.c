@@ -1,8 +1,11 @@
 #include "trace/symbols/module_set.h"
 
+#include "base/background.h"
 #include "base/file.h"
 #include "base/index.h"
 #include "base/text.h"
+#include "model/profile.h"
+#include "runtime/runtime.h"
 #include "trace/symbols/kernel_names.h"
 
 #include <fcntl.h>
@@ -10,6 +13,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+#define MOST_READERS 8
 #define DELETED_MARK " (deleted)"
 
 struct module_set {
@@ -17,6 +21,10 @@ struct module_set {
 	GHashTable *by_key; // "identity path" -> module, under its inode and its build id
 	struct module *kernel;
 	struct kernel_names *kernel_names;
+	GThread *kernel_reader; // gives those
+	int threads_left;
+	struct index *labels;
+	struct module *labelled[LABEL_KINDS];
 	bool is_stored, is_this_release, is_this_kernel;
 	time_t recorded; // 0 for now
 };
@@ -34,6 +42,7 @@ struct module_set *module_set_new(void)
 	struct module_set *modules = g_new0(struct module_set, 1);
 	modules->list = g_ptr_array_new_with_free_func(module_free);
 	modules->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	modules->labels = index_new();
 	modules->is_this_release = modules->is_this_kernel = true;
 	return modules;
 }
@@ -55,9 +64,27 @@ struct module_set *module_set_new_stored(void)
 	return modules;
 }
 
+void module_set_read_ahead(struct module_set *modules)
+{
+	modules->threads_left = MOST_READERS;
+}
+
+static void *read_kernel_names(G_GNUC_UNUSED void *unused)
+{
+	return kernel_names_read();
+}
+
+static void await_kernel_names(struct module_set *modules)
+{
+	if (modules->kernel_reader)
+		modules->kernel_names = g_thread_join(g_steal_pointer(&modules->kernel_reader));
+}
+
 void module_set_free(struct module_set *modules)
 {
+	await_kernel_names(modules);
 	kernel_names_free(modules->kernel_names);
+	index_free(modules->labels);
 	g_hash_table_unref(modules->by_key);
 	g_ptr_array_unref(modules->list);
 	g_free(modules);
@@ -86,6 +113,7 @@ static struct module *add(struct module_set *modules, const char *path, const ch
 		.path = text_intern(path),
 		.identity = text_intern(identity),
 		.label = text_intern(label),
+		.is_runtime = runtime_of_library(label) != RUNTIME_NATIVE,
 		.symbols = g_hash_table_new_full(index_hash_word, NULL, NULL,
 						 (GDestroyNotify)symbol_free),
 	};
@@ -204,6 +232,8 @@ struct module *module_set_add(struct module_set *modules, const struct mapping_r
 		return module;
 
 	struct binary *binary = open_binary(modules, mapping, live_pid);
+	if (binary && modules->threads_left > 0)
+		binary_read_ahead(binary, &modules->threads_left);
 	g_autofree char *identity =
 		binary ? identity_of_binary(binary, mapping->inode) : g_strdup(mapped);
 	module = module_set_restore(modules, mapping->path, identity);
@@ -234,12 +264,16 @@ static bool is_another_build_of_the_kernel(const struct mapping_record *mapping)
 
 void module_set_place_kernel(struct module_set *modules, const struct mapping_record *mapping)
 {
-	if (!modules->recorded || strcmp(mapping->path, KERNEL_MAPPING "_text") != 0)
+	if (strcmp(mapping->path, KERNEL_MAPPING "_text") != 0)
 		return;
 	// Each boot puts the kernel at another address.
-	modules->is_this_kernel = modules->is_this_release && mapping->file_offset &&
-				  mapping->file_offset == kernel_text_address() &&
-				  !is_another_build_of_the_kernel(mapping);
+	if (modules->recorded)
+		modules->is_this_kernel = modules->is_this_release && mapping->file_offset &&
+					  mapping->file_offset == kernel_text_address() &&
+					  !is_another_build_of_the_kernel(mapping);
+	if (modules->is_this_kernel && modules->threads_left > 0 && !modules->kernel_reader &&
+	    !modules->kernel_names)
+		modules->kernel_reader = background_start("kernel names", read_kernel_names, NULL);
 }
 
 struct module *module_set_kernel(struct module_set *modules)
@@ -249,8 +283,37 @@ struct module *module_set_kernel(struct module_set *modules)
 	return modules->kernel;
 }
 
+struct module *module_set_find_label(struct module_set *modules, uint64_t entry,
+				     enum label_kind *kind, uint64_t *offset)
+{
+	static const char *const paths[LABEL_KINDS] = { MODULE_WAIT, MODULE_TYPE, "[method]" };
+	*kind = MIN(entry >> 32, LABEL_METHOD);
+	*offset = (uint32_t)entry;
+	if (!modules->labelled[*kind])
+		modules->labelled[*kind] = module_set_restore(modules, paths[*kind], "");
+	return modules->labelled[*kind];
+}
+
+uint64_t module_set_add_label(struct module_set *modules, enum label_kind kind, const char *name,
+			      const char *file, uint32_t line)
+{
+	struct index_key key = { (uintptr_t)text_intern(name), (uintptr_t)text_intern(file),
+				 (uint64_t)kind << 32 | line };
+	uint32_t number;
+	bool is_new = index_add(modules->labels, key, &number);
+	uint64_t entry = (uint64_t)kind << 32 | number, offset;
+	if (is_new) {
+		struct symbol *symbol = symbol_new();
+		symbol_add_frame(symbol, name, file, line);
+		struct module *module = module_set_find_label(modules, entry, &kind, &offset);
+		g_hash_table_insert(module->symbols, GSIZE_TO_POINTER(offset), symbol);
+	}
+	return entry;
+}
+
 static void describe_kernel(struct module_set *modules, uint64_t address, struct symbol *symbol)
 {
+	await_kernel_names(modules);
 	if (modules->is_this_kernel && !modules->kernel_names)
 		modules->kernel_names = kernel_names_read();
 	const char *name =

@@ -27,7 +27,7 @@ void symbol_free(struct symbol *symbol)
 
 void symbol_add_frame(struct symbol *symbol, const char *function, const char *file, uint32_t line)
 {
-	struct symbol_frame frame = { text_intern(function), text_intern(file), line };
+	struct symbol_frame frame = { text_intern(function), text_intern(file), line, NULL };
 	g_array_append_val(symbol->frames, frame);
 }
 

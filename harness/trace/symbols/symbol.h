@@ -7,8 +7,9 @@
 
 struct symbol_frame {
 	const char *function;
-	const char *file; // or NULL
-	uint32_t line;	  // or 0
+	const char *file;	     // or NULL
+	uint32_t line;		     // or 0
+	const struct method *method; // only for generated code
 };
 
 struct symbol {

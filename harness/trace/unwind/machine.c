@@ -110,6 +110,21 @@ const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t 
 	return next && next->start <= address ? next : NULL;
 }
 
+// Only code is followed, and a file's data comes after its code.
+const char *machine_variable_name(struct machine *machine, pid_t pid, uint64_t address)
+{
+	const struct address_space *space = space_of(machine, pid);
+	const struct mapping *below = NULL;
+	for (const struct mapping *at = address_space_next(space, 0); at && at->start <= address;
+	     at = address_space_next(space, at->end))
+		below = at;
+	struct binary *binary = below && below->module ? below->module->binary : NULL;
+	if (!binary)
+		return NULL;
+	return binary_variable_name(binary, binary_code_address(binary, below->file_offset) +
+						    (address - below->start));
+}
+
 const char *machine_thread_name(const struct machine *machine, pid_t tid)
 {
 	return tid ? g_hash_table_lookup(machine->names, GINT_TO_POINTER(tid))

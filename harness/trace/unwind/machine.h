@@ -18,6 +18,9 @@ void machine_apply(struct machine *machine, const struct record *record);
 // The code mapped at an address, or NULL. Valid until the next machine_apply.
 const struct mapping *machine_find(struct machine *machine, pid_t pid, uint64_t address);
 
+// The interned name of the global variable at an address, or NULL.
+const char *machine_variable_name(struct machine *machine, pid_t pid, uint64_t address);
+
 // Gives a mapping that has just been applied the build id of its file. With that, neither stock
 // perf nor a later report takes names from a rebuilt one.
 void machine_add_build_id(struct machine *machine, struct record *record);

@@ -1,5 +1,9 @@
 #include "trace/unwind/unwind.h"
 
+// In place of a frame pointer that the sample lacks, until a frame restores it.
+#define UNKNOWN_FP UINT64_MAX
+#define STACK_ALIGNMENT 16
+
 static bool push(struct chain *chain, uint64_t address)
 {
 	if (chain->length == UNWIND_MOST_FRAMES)
@@ -14,6 +18,7 @@ static struct frame_state first_frame(const struct sample *sample)
 	struct frame_state state = { .stack = sample->stack,
 				     .stack_size = sample->stack_size,
 				     .was_interrupted = true };
+	state.registers[REGISTER_FP] = UNKNOWN_FP;
 	for (int i = 0; i < REGISTER_COUNT; i++) {
 		uint64_t bit = 1ULL << perf_numbers[i];
 		if (sample->register_mask & bit)
@@ -58,24 +63,73 @@ static bool step_without_frame(struct machine *machine, pid_t pid, enum unwindin
 	return true;
 }
 
-// Says whether it reached the thread's entry.
-static bool walk(struct machine *machine, pid_t pid, enum unwinding unwinding,
-		 struct frame_state state, struct chain *chain)
+enum outcome {
+	WALK_WHOLE, // it reached the thread's entry
+	WALK_CUT,
+	WALK_LACKS_FP, // the state is then that of the frame which needs it
+};
+
+static enum outcome walk_from(struct machine *machine, pid_t pid, enum unwinding unwinding,
+			      struct frame_state *state, struct chain *chain)
 {
 	for (bool is_leaf = true;; is_leaf = false) {
-		uint64_t pc = state.registers[REGISTER_PC], place = pc - !state.was_interrupted;
+		uint64_t pc = state->registers[REGISTER_PC], place = pc - !state->was_interrupted;
 		const struct mapping *mapping = machine_find(machine, pid, place);
 		// A caller outside all code means that the last step read garbage.
 		if ((!mapping && !is_leaf) || !push(chain, pc) || !mapping)
-			return false;
+			return WALK_CUT;
 		struct binary *binary = mapping->module ? mapping->module->binary : NULL;
 		const struct frame_rule *rule =
 			binary ? binary_rule(binary, mapping_offset(mapping, place)) : NULL;
-		if (!binary && step_without_frame(machine, pid, unwinding, &state))
+		if (!binary && step_without_frame(machine, pid, unwinding, state))
 			continue;
-		if (rule ? !frame_rule_step(rule, &state) : !step_by_frame_pointer(&state))
-			return rule && frame_rule_is_entry(rule);
+		if (state->registers[REGISTER_FP] == UNKNOWN_FP &&
+		    (!rule || frame_rule_needs_frame_pointer(rule)))
+			return WALK_LACKS_FP;
+		if (rule ? !frame_rule_step(rule, state) : !step_by_frame_pointer(state))
+			return rule && frame_rule_is_entry(rule) ? WALK_WHOLE : WALK_CUT;
 	}
+}
+
+// Where the frame pointer is, if the function has moved its stack only in its prologue; or 0.
+static uint64_t frame_by_prologue(struct machine *machine, pid_t pid,
+				  const struct frame_state *state)
+{
+	uint64_t place = state->registers[REGISTER_PC] - !state->was_interrupted, bytes;
+	const struct mapping *mapping = machine_find(machine, pid, place);
+	struct machine_code code;
+	bool is_known = mapping->module && mapping->module->binary &&
+			binary_function_code(mapping->module->binary,
+					     mapping_offset(mapping, place), &code) &&
+			machine_code_frame_bytes(code, &bytes);
+	return is_known ? state->registers[REGISTER_SP] + bytes : 0;
+}
+
+// Of a blocked thread, the kernel tells only the stack pointer and the PC. Earlier calls leave
+// frames in the stack that look as good as the real one, so the search starts above the locals.
+static bool walk(struct machine *machine, pid_t pid, enum unwinding unwinding,
+		 struct frame_state state, struct chain *chain)
+{
+	enum outcome outcome = walk_from(machine, pid, unwinding, &state, chain);
+	if (outcome != WALK_LACKS_FP)
+		return outcome == WALK_WHOLE;
+	size_t known = chain->length;
+	uint64_t expected = frame_by_prologue(machine, pid, &state), caller;
+	uint64_t frame = expected ?: state.registers[REGISTER_SP] & -STACK_ALIGNMENT;
+	for (; frame_state_read(&state, frame + 8, &caller); frame += STACK_ALIGNMENT) {
+		if (!machine_find(machine, pid, caller - 1))
+			continue;
+		struct frame_state tried = state;
+		tried.registers[REGISTER_FP] = frame;
+		chain->length = known - 1;
+		if (walk_from(machine, pid, unwinding, &tried, chain) == WALK_WHOLE)
+			return true;
+		// The prologue's word is taken even for a stack that is deeper than its copy.
+		if (frame == expected && chain->length > known + 2)
+			return false;
+	}
+	chain->length = known;
+	return false;
 }
 
 // The kernel followed frame pointers beyond the copy. If its chain passes through our last frame,

@@ -1,6 +1,5 @@
-#include "report/text/profile_tables.h"
+#include "report/profile/profile_tables.h"
 
-#include "base/file.h"
 #include "base/quantity.h"
 #include "model/ranking.h"
 #include "report/text/table.h"
@@ -55,22 +54,22 @@ static struct table *weight_table(const struct subject *subject, const char *fir
 	table_column(table, first, TABLE_RIGHT);
 	if (second)
 		table_column(table, second, TABLE_RIGHT);
-	bool costed = !isnan(measurement_sampled_ns_per_op(subject->measurement));
-	table_column(table, costed ? "ns/iter" : "", TABLE_RIGHT);
+	g_autofree char *cost = g_strconcat(subject_unit(subject), "/iter", NULL);
+	table_column(table, isnan(subject_per_op(subject, 1)) ? "" : cost, TABLE_RIGHT);
 	return table;
 }
 
 // The same decimals in every row, enough for a thousandth of the whole.
 static void add_cost(struct table *table, const struct subject *subject, uint64_t weight)
 {
-	double whole = measurement_sampled_ns_per_op(subject->measurement);
-	double ns = whole * share_of(subject, weight);
-	if (isnan(ns))
+	double whole = subject_per_op(subject, subject->profile->weight);
+	double cost = subject_per_op(subject, weight);
+	if (isnan(cost))
 		table_cell(table, "%s", "");
 	else if (whole >= 1000)
-		table_cell(table, "%s", quantity_count(ns).text);
+		table_cell(table, "%s", quantity_count(cost).text);
 	else
-		table_cell(table, "%.*f", 1 + (whole < 100) + (whole < 10), ns);
+		table_cell(table, "%.*f", 1 + (whole < 100) + (whole < 10), cost);
 }
 
 static void write_rest(GString *out, const GArray *list, guint shown)
@@ -157,16 +156,6 @@ void profile_tables_functions(GString *out, const struct subject *subject, const
 		write_rest(out, functions, shown);
 }
 
-static char *place_of(const struct subject *subject, const struct ranked_line *line)
-{
-	g_autofree char *file = g_path_is_absolute(line->file)
-					? g_canonicalize_filename(line->file, NULL)
-					: g_strdup(line->file);
-	const char *root = subject->source_root;
-	const char *rest = root ? path_below(file, root) : NULL;
-	return g_strdup_printf("%s:%u", rest ? rest : file, line->line);
-}
-
 void profile_tables_lines(GString *out, const struct subject *subject, const GArray *lines,
 			  struct extent extent)
 {
@@ -175,7 +164,7 @@ void profile_tables_lines(GString *out, const struct subject *subject, const GAr
 	table_column(table, "function", TABLE_LEFT);
 	for (guint i = 0; i < MIN(lines->len, extent.rows); i++) {
 		const struct ranked_line *line = &g_array_index(lines, struct ranked_line, i);
-		g_autofree char *place = place_of(subject, line);
+		g_autofree char *place = subject_place(subject, line->file, line->line);
 		g_autofree char *short_place =
 			width_keep_end(place, extent.fitted ? PLACE_COLUMNS : SIZE_MAX);
 		g_autofree char *name = fitted_name(subject, line->function, extent, PLACE_COLUMNS);

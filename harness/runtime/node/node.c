@@ -1,6 +1,7 @@
 // Node, with its engine V8.
 #include "base/clock.h"
 #include "runtime/method_name.h"
+#include "runtime/node/v8_lines.h"
 #include "runtime/runtime.h"
 
 #define MAP_FLAGS "--perf-basic-prof --interpreted-frames-native-stack"
@@ -9,6 +10,8 @@
 
 static const struct variable variables[] = {
 	{ "NODE_OPTIONS", MAP_FLAGS, BLEND_FLAGS, STAGE_RUN },
+	{ "NODE_OPTIONS", "--perf-prof", BLEND_FLAGS, STAGE_SAMPLE_TIME },
+	{ "NODE_OPTIONS", "--require=<bindings/hot_path_sampled.js>", BLEND_FLAGS, STAGE_SAMPLE },
 	{ "NODE_PATH", NULL, BLEND_LAST, STAGE_BOTH },
 	{ 0 },
 };
@@ -36,5 +39,15 @@ const struct runtime_spec node_runtime = {
 	.quiet_ns = 200 * NS_PER_MS,
 	.entry_function = "node::Start(int, char**)",
 	.parse_name = parse_name,
+	.own_functions = "^\\S* (Builtin:|Builtins_|BytecodeHandler:|RegExp:)|^hot_path ",
+	.collector = " v8::internal::(Heap::(CollectGarbage|PerformGarbageCollection)\\(|"
+		     "(Scavenger(Collector)?|ConcurrentMarking|IncrementalMarking|"
+		     "MarkCompactCollector|Sweeper|ArrayBufferSweeper)::)",
+	.allocator = " (v8::internal::(Runtime_AllocateIn|(Heap(Allocator)?|Factory(Base<.*>)?)::"
+		     "Allocate)|"
+		     "Builtins?[_:]Allocate)",
+	.write_notes = v8_lines_write,
+	.lines_advice = "Node tells the lines of the code that it has compiled, in a process that "
+			"profile-hot-path started",
 	.restart_advice = "node " MAP_FLAGS,
 };

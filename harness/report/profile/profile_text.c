@@ -1,11 +1,14 @@
-#include "report/text/profile_text.h"
+#include "report/profile/profile_text.h"
 
 #include "base/quantity.h"
 #include "base/text.h"
 #include "model/interpreted.h"
 #include "model/ranking.h"
+#include "model/sites.h"
+#include "report/profile/breakdown.h"
+#include "report/profile/profile_tables.h"
+#include "report/profile/site_table.h"
 #include "report/text/grade.h"
-#include "report/text/profile_tables.h"
 #include "report/text/stat_text.h"
 #include "report/text/width.h"
 #include "runtime/runtime.h"
@@ -60,12 +63,29 @@ static void write_time(GString *out, const struct measurement *measurement)
 			    quantity_number(measurement->processed.items * per_second).text);
 	if (grade_loop_looks_empty(measurement))
 		write_field(out, "warning", GRADE_EMPTY_LOOP);
-	double off_cpu = grade_off_cpu_share(measurement);
-	if (off_cpu > 0)
-		write_field(out, "waiting",
-			    "%s of that time was off the CPU (asleep, blocked or preempted), which "
-			    "is not sampled",
-			    quantity_percent(off_cpu).text);
+}
+
+static void write_waiting(GString *out, double off_cpu)
+{
+	write_field(out, "waiting",
+		    "%s of the time was off the CPU (asleep, blocked or preempted), which is not "
+		    "sampled; see it with --sample wall",
+		    quantity_percent(off_cpu).text);
+}
+
+// Takes the text, which may be NULL.
+static void write_breakdown(GString *out, const char *label, char *text)
+{
+	if (text)
+		write_field(out, label, "%s", text);
+	g_free(text);
+}
+
+// In a worker's wall profile, the loop's thread alone adds up to the time of an iteration.
+static struct profile *loop_view(const struct subject *subject, bool is_loop)
+{
+	int32_t tid = subject->measurement->sampling.loop_thread;
+	return tid ? sites_of_thread(subject->profile, tid, is_loop) : NULL;
 }
 
 static void write_runtime(GString *out, const struct measurement *measurement)
@@ -85,8 +105,13 @@ static void write_runtime(GString *out, const struct measurement *measurement)
 	if (!isnan(measurement->collections_per_op))
 		g_string_append_printf(text, "%s%s collections", text->len ? " and " : "",
 				       quantity_number(measurement->collections_per_op).text);
+	const struct sampling *sampling = &measurement->sampling;
 	if (text->len)
 		write_field(out, "heap", "%s per iteration", text->str);
+	else if (!isnan(sampling->allocated_bytes))
+		write_field(out, "heap", "%s in %s allocations",
+			    quantity_size(sampling->allocated_bytes).text,
+			    quantity_count(sampling->allocation_calls).text);
 }
 
 static void write_sampling(GString *out, const struct subject *subject)
@@ -95,7 +120,8 @@ static void write_sampling(GString *out, const struct subject *subject)
 	if (!sampling->event)
 		return;
 	g_autoptr(GString) text = g_string_new(NULL);
-	g_string_printf(text, "%s of %s", quantity_count(sampling->samples).text, sampling->event);
+	g_string_printf(text, "%s of %s%s", quantity_count(sampling->samples).text, sampling->event,
+			sampling->kind == PROFILE_WALL ? " time" : "");
 	if (!isnan(sampling->frequency_hz))
 		g_string_append_printf(text, " at %s Hz",
 				       quantity_count(sampling->frequency_hz).text);
@@ -106,6 +132,9 @@ static void write_sampling(GString *out, const struct subject *subject)
 	g_autoptr(GArray) threads = ranking_threads(subject->profile);
 	if (threads->len > 1)
 		g_string_append_printf(text, ", in %u threads", threads->len);
+	if (sampling->idle_threads)
+		g_string_append_printf(text, "; %d idle thread%s left out", sampling->idle_threads,
+				       sampling->idle_threads == 1 ? "" : "s");
 	if (!isnan(sampling->unseen) && sampling->unseen > 0)
 		g_string_append(text, "; user space only");
 	write_field(out, "samples", "%s", text->str);
@@ -123,8 +152,18 @@ static void write_header(GString *out, const struct subject *subject)
 	if (measurement->alias)
 		write_field(out, "alias", "%s is really %s", measurement->alias,
 			    measurement->operation);
+	double off_cpu = grade_off_cpu_share(measurement);
+	if (off_cpu > GRADE_MOSTLY_WAITING)
+		write_waiting(out, off_cpu);
 	write_time(out, measurement);
+	if (off_cpu > 0 && off_cpu <= GRADE_MOSTLY_WAITING)
+		write_waiting(out, off_cpu);
+	SCOPED(profile) struct profile *loop = loop_view(subject, true);
+	write_breakdown(out, loop ? "loop" : "threads",
+			breakdown_of_states(loop ?: subject->profile));
 	write_runtime(out, measurement);
+	write_breakdown(out, "unfreed", breakdown_of_unfreed(&measurement->sampling));
+	write_breakdown(out, "runtime", breakdown_of_heap_work(subject->profile));
 	g_autofree char *counters = stat_text_brief(measurement);
 	if (*counters)
 		write_field(out, "counters", "%s", counters);
@@ -144,6 +183,42 @@ static void write_grade(GString *out, const struct grade *grade, unsigned most)
 				       grade->findings->len - most);
 }
 
+// The same subject, with the view if there is one.
+static struct subject seen_through(const struct subject *subject, const struct profile *view)
+{
+	struct subject seen = *subject;
+	if (view)
+		seen.profile = view;
+	return seen;
+}
+
+// Of the loop's thread or of the others, where those are told apart. The heading may be NULL.
+static void write_sites(GString *out, const struct subject *subject, bool is_loop,
+			const char *heading, struct extent extent)
+{
+	SCOPED(profile) struct profile *threads = loop_view(subject, is_loop);
+	SCOPED(profile) struct profile *view = interpreted_profile(threads ?: subject->profile);
+	struct subject seen = seen_through(subject, view ?: threads);
+	if (!seen.profile->weight || (!threads && !is_loop))
+		return;
+	if (heading)
+		g_string_append_printf(out, "\n%s%s\n", heading,
+				       !threads	 ? ""
+				       : is_loop ? ", in the loop's thread"
+						 : ", in the other threads");
+	site_table_write(out, &seen, extent);
+}
+
+static void write_all_sites(GString *out, const struct subject *subject, struct extent extent)
+{
+	static const char *const headings[PROFILE_KINDS] = { NULL, "Where the time goes",
+							     "What allocates" };
+	if (subject->profile->kind == PROFILE_CPU)
+		return;
+	write_sites(out, subject, true, headings[subject->profile->kind], extent);
+	write_sites(out, subject, false, headings[subject->profile->kind], extent);
+}
+
 static void write_first_screen(GString *out, const struct subject *subject, const GArray *functions,
 			       const struct call_tree *tree, const GArray *lines)
 {
@@ -152,10 +227,16 @@ static void write_first_screen(GString *out, const struct subject *subject, cons
 				 (struct extent){ SCREEN_FUNCTIONS, true });
 	g_string_append(out, "\nHottest call paths\n");
 	profile_tables_paths(out, subject, tree, SCREEN_PATHS);
+	// The lines of waits and allocations are those of their sites.
+	if (subject->profile->kind != PROFILE_CPU)
+		return;
 	g_string_append(out, "\nHottest source lines\n");
+	g_autofree char *missing = breakdown_of_missing_lines(subject);
+	if (missing)
+		width_wrap(out, "  ", missing);
 	if (lines->len)
 		profile_tables_lines(out, subject, lines, (struct extent){ SCREEN_LINES, true });
-	else
+	else if (!missing)
 		g_string_append(out, "  None is known: the sampled code has no line table (-g).\n");
 }
 
@@ -167,8 +248,10 @@ static void write_key(GString *out, const struct subject *subject)
 		    "in the function itself, with the code that was inlined into it; "
 		    "the rows marked as inlined are parts of the row above them");
 	write_field(out, "total", "in the function and all that it calls; recursion counts once");
-	double sampled_ns = measurement_sampled_ns_per_op(subject->measurement);
-	if (!isnan(sampled_ns))
+	if (subject->profile->kind != PROFILE_CPU)
+		write_field(out, "line", "the nearest call in your own code, above any library's");
+	double sampled_ns = subject_per_op(subject, subject->profile->weight);
+	if (subject->profile->kind == PROFILE_CPU && !isnan(sampled_ns))
 		write_field(out, "ns/iter",
 			    "the first column's share of the %s of CPU time per iteration that the "
 			    "samples stand for",
@@ -198,15 +281,6 @@ static void write_full_tables(GString *out, const struct subject *subject, const
 		g_string_append(out, "\nSource lines\n");
 		profile_tables_lines(out, subject, lines, (struct extent){ FULL_LINES, false });
 	}
-}
-
-// The same subject, with the view if there is one.
-static struct subject seen_through(const struct subject *subject, const struct profile *view)
-{
-	struct subject seen = *subject;
-	if (view)
-		seen.profile = view;
-	return seen;
 }
 
 static void write_interpreted(GString *out, const struct subject *subject, const char *heading,
@@ -252,6 +326,7 @@ void profile_text_write(GString *out, const struct subject *subject)
 	g_autoptr(GArray) functions = ranking_functions(subject->profile);
 	g_autoptr(GArray) lines = ranking_lines(subject->profile);
 	SCOPED(call_tree) struct call_tree *tree = call_tree_new(subject->profile, CALL_TREE_BRIEF);
+	write_all_sites(out, subject, (struct extent){ SCREEN_FUNCTIONS, true });
 	write_interpreted(out, subject, "Hottest Python functions",
 			  (struct extent){ SCREEN_FUNCTIONS, true });
 	write_first_screen(out, subject, functions, tree, lines);
@@ -259,6 +334,7 @@ void profile_text_write(GString *out, const struct subject *subject)
 		write_grade(out, grade, G_MAXUINT);
 	write_key(out, subject);
 	write_stock_perf(out, subject);
+	write_all_sites(out, subject, (struct extent){ FULL_LINES, false });
 	write_full_tables(out, subject, functions, tree, lines);
 	write_interpreted(out, subject, "Python functions",
 			  (struct extent){ FULL_FUNCTIONS, false });
@@ -287,7 +363,10 @@ void profile_text_summary(GString *out, const struct subject *subject)
 		SCOPED(profile) struct profile *view = interpreted_profile(subject->profile);
 		struct subject seen = seen_through(subject, view);
 		g_autoptr(GArray) functions = ranking_functions(seen.profile);
-		profile_tables_functions(out, &seen, functions, extent);
+		if (subject->profile->kind == PROFILE_CPU)
+			profile_tables_functions(out, &seen, functions, extent);
+		else
+			write_sites(out, subject, true, NULL, extent);
 	}
 	g_string_append(out, ending->str);
 }

@@ -1,0 +1,59 @@
+#include "report/export/annotation.h"
+
+#include "base/file.h"
+#include "report/text/change_text.h"
+
+#include <string.h>
+
+#define IN_MESSAGES "%\r\n"
+#define IN_PROPERTIES IN_MESSAGES ":,"
+
+static void append_escaped(GString *out, const char *text, const char *special)
+{
+	for (; *text; text++) {
+		if (strchr(special, *text))
+			g_string_append_printf(out, "%%%02X", *text);
+		else
+			g_string_append_c(out, *text);
+	}
+}
+
+// False if its file is not in the repository.
+static bool write_one(GString *out, const struct comparison *comparison,
+		      const struct case_change *change, const struct culprit *culprit,
+		      const char *prefix)
+{
+	g_autofree char *root = g_build_filename("/repository", prefix, NULL);
+	g_autofree char *whole =
+		culprit->file ? g_canonicalize_filename(culprit->file, root) : NULL;
+	const char *file = whole ? path_below(whole, "/repository") : NULL;
+	if (!file)
+		return false;
+	bool stops = comparison_case_code(comparison, change) == FAULT_CHANGED;
+	g_string_append_printf(out, "::%s file=", stops ? "error" : "warning");
+	append_escaped(out, file, IN_PROPERTIES);
+	if (culprit->line)
+		g_string_append_printf(out, ",line=%d", culprit->line);
+	g_autofree char *title = case_name(change->operation, change->scenario);
+	g_string_append(out, ",title=");
+	append_escaped(out, title, IN_PROPERTIES);
+	g_autoptr(GString) text = g_string_new(NULL);
+	change_text_sentences(text, comparison, change);
+	append_escaped(g_string_append(out, "::"), g_strchomp(text->str), IN_MESSAGES);
+	g_string_append_c(out, '\n');
+	return true;
+}
+
+void annotation_write(GString *out, const struct comparison *comparison, const char *prefix)
+{
+	for (guint i = 0; comparison->is_gate && i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		for (guint j = 0; j < change->culprits->len; j++) {
+			const struct culprit *culprit =
+				&g_array_index(change->culprits, struct culprit, j);
+			if (culprit->gain > 0 &&
+			    write_one(out, comparison, change, culprit, prefix))
+				break;
+		}
+	}
+}

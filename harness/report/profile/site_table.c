@@ -1,0 +1,125 @@
+#include "report/profile/site_table.h"
+
+#include "base/quantity.h"
+#include "model/sites.h"
+#include "report/text/table.h"
+#include "report/text/width.h"
+
+#include <math.h>
+
+// With the figures before them, these fill WIDTH_SCREEN.
+#define LABEL_COLUMNS 26
+#define NAME_COLUMNS 26
+#define PLACE_COLUMNS 22
+
+struct totals {
+	double calls, unfreed; // that the samples add up to
+	bool has_labels;
+};
+
+// A site's part of a total that is known exactly: for an iteration if there are any.
+static double scaled(const struct sampling *sampling, uint64_t part, double sampled, double exact)
+{
+	return (part ? (double)part / sampled * exact : 0) /
+	       (isnan(sampling->iterations) ? 1 : sampling->iterations);
+}
+
+static void add_figures(struct table *table, const struct subject *subject, const struct site *site,
+			struct totals totals)
+{
+	const struct sampling *sampling = &subject->measurement->sampling;
+	double share = (double)site->weight / (double)subject->profile->weight;
+	double per_op = subject_per_op(subject, site->weight);
+	table_cell(table, "%s", quantity_percent(share).text);
+	if (subject->profile->kind == PROFILE_WALL)
+		table_cell(table, "%s",
+			   quantity_duration(isnan(per_op) ? (double)site->weight : per_op).text);
+	else if (isnan(per_op))
+		table_cell(table, "%s", quantity_size((double)site->weight).text);
+	else
+		table_cell(table, "%s", quantity_number(per_op).text);
+	if (!totals.calls)
+		return;
+	double calls = scaled(sampling, site->calls, totals.calls, sampling->allocation_calls);
+	double unfreed = scaled(sampling, site->unfreed, totals.unfreed, sampling->unfreed_bytes);
+	table_cell(table, "%s",
+		   (isnan(per_op) ? quantity_count(calls) : quantity_number(calls)).text);
+	table_cell(
+		table, "%s",
+		!site->unfreed
+			? ""
+			: (isnan(per_op) ? quantity_size(unfreed) : quantity_number(unfreed)).text);
+}
+
+static void add_place(struct table *table, const struct subject *subject, const struct site *site,
+		      struct totals totals, bool is_fitted)
+{
+	const char *label = site->label
+				    ?: subject->profile->kind == PROFILE_WALL ? "on the CPU"
+									      : "";
+	g_autofree char *short_label =
+		subject->profile->kind == PROFILE_WALL
+			? width_keep_start(label, is_fitted ? LABEL_COLUMNS + 6 : SIZE_MAX)
+			: width_keep_end(label, is_fitted ? LABEL_COLUMNS : SIZE_MAX);
+	if (totals.has_labels)
+		table_cell(table, "%s", short_label);
+	g_autofree char *place =
+		site->frame && site->frame->file
+			? subject_place(subject, site->frame->file, site->frame->line)
+			: g_strdup("");
+	g_autofree char *short_place = width_keep_start(basename(place), PLACE_COLUMNS);
+	g_autofree char *name = width_fit_name(site->function ? site->function->name : "",
+					       is_fitted ? NAME_COLUMNS : SIZE_MAX);
+	table_cell(table, "%s", is_fitted ? short_place : place);
+	table_cell(table, "%s", name);
+}
+
+static struct table *new_table(const struct subject *subject, struct totals totals)
+{
+	bool is_wall = subject->profile->kind == PROFILE_WALL;
+	const char *each = isnan(subject->measurement->sampling.iterations) ? "" : "/iter";
+	const char *const figures[] = { is_wall ? "time" : "bytes", "calls", "unfreed" };
+	struct table *table = table_new();
+	table_column(table, "share", TABLE_RIGHT);
+	for (size_t i = 0; i < (totals.calls ? G_N_ELEMENTS(figures) : 1); i++) {
+		g_autofree char *heading = g_strconcat(figures[i], each, NULL);
+		table_column(table, heading, TABLE_RIGHT);
+	}
+	if (totals.has_labels)
+		table_column(table, is_wall ? "state" : "type", TABLE_LEFT);
+	table_column(table, "line", TABLE_LEFT);
+	table_column(table, "function", TABLE_LEFT);
+	return table;
+}
+
+static int most_unfreed_first(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+	return (a->unfreed < b->unfreed) - (a->unfreed > b->unfreed);
+}
+
+void site_table_write(GString *out, const struct subject *subject, struct extent extent)
+{
+	g_autoptr(GArray) sites = sites_rank(subject->profile);
+	struct site *all = (struct site *)sites->data;
+	struct totals totals = { .has_labels = subject->profile->kind == PROFILE_WALL };
+	for (guint i = 0; i < sites->len; i++) {
+		totals.calls += (double)all[i].calls;
+		totals.unfreed += (double)all[i].unfreed;
+		totals.has_labels |= all[i].label != NULL;
+	}
+	// A leak may be a small part of the bytes, so the last row is for the worst that is left.
+	guint shown = MIN(sites->len, extent.rows);
+	if (totals.unfreed && shown < sites->len)
+		qsort(all + shown - 1, sites->len - shown + 1, sizeof *all, most_unfreed_first);
+
+	SCOPED(table) struct table *table = new_table(subject, totals);
+	for (guint i = 0; i < shown; i++) {
+		add_figures(table, subject, &all[i], totals);
+		add_place(table, subject, &all[i], totals, extent.fitted);
+	}
+	table_write(out, table, "  ");
+	if (!extent.fitted && shown < sites->len)
+		g_string_append_printf(out, "  and %s more\n",
+				       quantity_count(sites->len - shown).text);
+}

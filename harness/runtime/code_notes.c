@@ -1,0 +1,169 @@
+#include "runtime/code_notes.h"
+
+#include "base/file.h"
+#include "base/index.h"
+#include "base/span.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define LARGEST_FILE (1 << 30)
+
+struct collection {
+	struct span span;
+	pid_t tid;
+};
+
+struct code_notes {
+	char *text;	   // the rest point into it
+	GHashTable *texts; // number -> a name or a path
+	GHashTable *codes; // "START TIME" -> its places
+	GArray *collections;
+	GPtrArray *allocations;
+};
+
+char *code_notes_path(const char *folder, pid_t pid)
+{
+	return g_strdup_printf("%s/jit-%d.notes", folder, pid);
+}
+
+// Skips the one character that follows it.
+static uint64_t take_number(const char **at)
+{
+	uint64_t number = 0;
+	for (; g_ascii_isdigit(**at); ++*at)
+		number = 10 * number + (**at - '0');
+	*at += **at != '\0';
+	return number;
+}
+
+static void take_row(struct code_notes *notes, const char *word, const char *at)
+{
+	if (!strcmp(word, "allocation")) {
+		g_ptr_array_add(notes->allocations, (void *)at);
+		return;
+	}
+	uint64_t first = take_number(&at);
+	if (!strcmp(word, "name") || !strcmp(word, "file")) {
+		g_hash_table_insert(notes->texts, GSIZE_TO_POINTER(first), (void *)at);
+	} else if (!strcmp(word, "code")) {
+		char *key = g_strdup_printf("%lu %lu", first, take_number(&at));
+		g_hash_table_insert(notes->codes, key, (void *)at);
+	} else if (!strcmp(word, "collection")) {
+		struct collection collection = { .span = { first, take_number(&at), 0 } };
+		collection.tid = (pid_t)take_number(&at);
+		g_array_append_val(notes->collections, collection);
+	}
+}
+
+struct error *code_notes_load(const char *folder, pid_t pid, struct code_notes **out)
+{
+	g_autofree char *path = code_notes_path(folder, pid);
+	char *text;
+	*out = NULL;
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return NULL;
+	TRY(file_read_text(path, LARGEST_FILE, &text));
+	struct code_notes *notes = *out = g_new(struct code_notes, 1);
+	*notes = (struct code_notes){
+		.text = text,
+		.texts = g_hash_table_new(index_hash_word, NULL),
+		.codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
+		.allocations = g_ptr_array_new(),
+	};
+	for (char *row; (row = strsep(&text, "\r\n"));) {
+		const char *word = strsep(&row, " ");
+		if (row)
+			take_row(notes, word, row);
+	}
+	span_sort(notes->collections);
+	return NULL;
+}
+
+void code_notes_free(struct code_notes *notes)
+{
+	if (!notes)
+		return;
+	g_hash_table_unref(notes->texts);
+	g_hash_table_unref(notes->codes);
+	g_array_unref(notes->collections);
+	g_ptr_array_unref(notes->allocations);
+	g_free(notes->text);
+	g_free(notes);
+}
+
+static const char *take_text(const struct code_notes *notes, const char **at)
+{
+	return text_intern(g_hash_table_lookup(notes->texts, GSIZE_TO_POINTER(take_number(at))));
+}
+
+// They have commas between them, and end at a space.
+static size_t take_frames(const struct code_notes *notes, const char *at,
+			  struct noted_frame *frames)
+{
+	size_t count = 0;
+	for (; count < CODE_NOTES_MOST_FRAMES && *at && *at != ' ' && (!count || at[-1] == ',');
+	     count++) {
+		struct noted_frame *frame = &frames[count];
+		*frame = (struct noted_frame){ 0 };
+		if (*at == '@') {
+			at++;
+			frame->address = take_number(&at);
+			continue;
+		}
+		frame->name = take_text(notes, &at);
+		frame->file = take_text(notes, &at);
+		frame->line = (uint32_t)take_number(&at);
+	}
+	return count;
+}
+
+size_t code_notes_frames(const struct code_notes *notes, uint64_t start, uint64_t loaded_ns,
+			 uint64_t offset, struct noted_frame frames[CODE_NOTES_MOST_FRAMES])
+{
+	g_autofree char *key = g_strdup_printf("%lu %lu", start, loaded_ns);
+	const char *found = "";
+	for (const char *at = g_hash_table_lookup(notes->codes, key);
+	     at && *at && take_number(&at) <= offset;) {
+		found = at;
+		at = strchrnul(at, ' ');
+		at += *at != '\0';
+	}
+	return take_frames(notes, found, frames);
+}
+
+pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns)
+{
+	const struct collection *collection = span_find(notes->collections, time_ns, NULL);
+	return collection ? collection->tid : 0;
+}
+
+size_t code_notes_allocations(const struct code_notes *notes)
+{
+	return notes->allocations->len;
+}
+
+void code_notes_allocation(const struct code_notes *notes, size_t index,
+			   struct noted_allocation *allocation)
+{
+	const char *at = notes->allocations->pdata[index];
+	allocation->time_ns = take_number(&at);
+	allocation->tid = (pid_t)take_number(&at);
+	allocation->bytes = take_number(&at);
+	allocation->type = take_text(notes, &at);
+	allocation->depth = take_frames(notes, at, allocation->frames);
+}
+
+struct error *code_notes_drop_allocations(const char *folder, pid_t pid)
+{
+	g_autofree char *path = code_notes_path(folder, pid);
+	g_autofree char *text = NULL;
+	TRY(file_read(path, LARGEST_FILE, &text, NULL));
+	g_autoptr(GString) kept = g_string_new(NULL);
+	for (char *rest = text, *row; (row = strsep(&rest, "\n")) && rest;)
+		if (!g_str_has_prefix(row, "allocation "))
+			g_string_append_c(g_string_append(kept, row), '\n');
+	unlink(path);
+	return file_write(path, kept->str, kept->len);
+}

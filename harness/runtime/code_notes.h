@@ -1,0 +1,50 @@
+// What a runtime knows of its generated code beyond names: lines, inlined methods, collections and
+// allocations. It is kept as jit-PID.notes beside the process's JIT dump; docs/formats.md has the
+// format.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define CODE_NOTES_MOST_FRAMES 256
+
+// Strings are interned, and each may be NULL.
+struct noted_frame {
+	const char *name; // as the runtime spells it
+	const char *file;
+	uint32_t line;
+	uint64_t address; // of a return, in place of all those; only in an allocation
+};
+
+struct noted_allocation {
+	uint64_t time_ns, bytes; // that the sample stands for
+	pid_t tid;
+	const char *type;				   // or NULL
+	struct noted_frame frames[CODE_NOTES_MOST_FRAMES]; // the innermost first
+	size_t depth;
+};
+
+char *code_notes_path(const char *folder, pid_t pid);
+
+struct code_notes;
+
+// Sets *out to NULL if there is no such file. Any bytes are accepted.
+struct error *code_notes_load(const char *folder, pid_t pid, struct code_notes **out);
+void code_notes_free(struct code_notes *notes); // Accepts NULL.
+DEFINE_SCOPED(code_notes, code_notes_free)
+
+// The frames at an offset in the code that was loaded there and then: its own method, and then
+// those inlined into it. Gives how many there are, which may be none.
+size_t code_notes_frames(const struct code_notes *notes, uint64_t start, uint64_t loaded_ns,
+			 uint64_t offset, struct noted_frame frames[CODE_NOTES_MOST_FRAMES]);
+// The thread that began the collection which was going on at that time, or 0.
+pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns);
+size_t code_notes_allocations(const struct code_notes *notes); // How many it has.
+void code_notes_allocation(const struct code_notes *notes, size_t index,
+			   struct noted_allocation *allocation);
+
+// For when a recording has taken them over.
+struct error *code_notes_drop_allocations(const char *folder, pid_t pid);

@@ -1,0 +1,35 @@
+// The numbers of the fields in pprof's messages (proto/profile.proto in google/pprof).
+#pragma once
+
+enum {
+	WIRE_VARINT = 0,
+	WIRE_BYTES = 2,
+};
+
+enum {
+	// Of the profile
+	PPROF_SAMPLE_TYPE = 1,
+	PPROF_SAMPLE = 2,
+	PPROF_MAPPING = 3,
+	PPROF_LOCATION = 4,
+	PPROF_FUNCTION = 5,
+	PPROF_STRING = 6,
+
+	// Of its parts
+	PPROF_ID = 1,
+	PPROF_TYPE_NAME = 1,
+	PPROF_TYPE_UNIT = 2,
+	PPROF_SAMPLE_LOCATIONS = 1,
+	PPROF_SAMPLE_VALUES = 2,
+	PPROF_SAMPLE_LABEL = 3,
+	PPROF_LABEL_KEY = 1,
+	PPROF_LABEL_TEXT = 2,
+	PPROF_MAPPING_FILE = 5,
+	PPROF_MAPPING_HAS_FUNCTIONS = 7,
+	PPROF_LOCATION_MAPPING = 2,
+	PPROF_LOCATION_LINE = 4,
+	PPROF_LINE_FUNCTION = 1,
+	PPROF_LINE_NUMBER = 2,
+	PPROF_FUNCTION_NAME = 2,
+	PPROF_FUNCTION_FILE = 4,
+};
