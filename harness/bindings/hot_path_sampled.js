@@ -49,9 +49,11 @@ function numberOf(rows, word, text) {
  * @param {string[]} rows
  * @param {Call} call
  */
-function frameOf(rows, { callFrame: { functionName, url, lineNumber } }) {
+function frameOf(rows, { callFrame: { functionName, scriptId, url, lineNumber } }) {
   if (!url) {
-    return `${numberOf(rows, "name", `Builtin:${functionName || "(anonymous)"}`)}:0:0`;
+    // A script that has been collected has lost its name.
+    const prefix = scriptId === "0" ? "Builtin:" : "";
+    return `${numberOf(rows, "name", prefix + (functionName || "(anonymous)"))}:0:0`;
   }
   const file = url.startsWith("file:///") ? fileURLToPath(url) : url;
   const name = numberOf(rows, "name", `JS:${functionName} ${file}:${lineNumber + 1}`);

@@ -12,7 +12,6 @@ struct collector {
 	// All of the stream's events lay their records out alike.
 	const struct perf_event_attr *attr;
 	struct machine *machine;
-	struct module_set *modules;
 	struct wait_poller *poller; // for a wall profile
 	enum unwinding unwinding;
 	record_sink *sink;
@@ -31,7 +30,7 @@ static struct error *take(void *context, struct record *record)
 	    (record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH))
 		return NULL;
 	if (collector->poller)
-		wait_poller_note(collector->poller, record);
+		TRY(wait_poller_note(collector->poller, record));
 	if (record->type == PERF_RECORD_SAMPLE) {
 		// Only a further event has registers and no chain.
 		if (!record->sample.chain_length)
@@ -54,12 +53,11 @@ static struct error *take_encoded(void *context, const struct perf_event_header 
 static struct error *drain(void *context)
 {
 	struct collector *collector = context;
+	// First, because a short wait is over in the time that the rings take.
+	if (collector->poller)
+		wait_poller_poll(collector->poller);
 	TRY(stream_drain(collector->stream, take_encoded, collector));
-	if (!collector->poller || !wait_poller_poll(collector->poller))
-		return NULL;
-	TRY(stream_drain(collector->stream, take_encoded, collector));
-	return wait_poller_report(collector->poller, collector->machine, collector->modules, take,
-				  collector);
+	return collector->poller ? wait_poller_report(collector->poller) : NULL;
 }
 
 struct error *collector_open(struct probe_target target, struct sampler_spec spec,
@@ -76,10 +74,10 @@ struct error *collector_open(struct probe_target target, struct sampler_spec spe
 	collector->machine = machine_new(modules, true);
 	collector->sink = sink;
 	collector->context = context;
-	collector->modules = modules;
-	return spec.kind == PROFILE_WALL
-		       ? wait_poller_open(target, spec, stream_fd(stream), &collector->poller)
-		       : NULL;
+	struct poll_sink polls = { take, collector, collector->machine, modules };
+	return spec.kind == PROFILE_WALL ? wait_poller_open(target, spec, stream_fd(stream), polls,
+							    &collector->poller)
+					 : NULL;
 }
 
 void collector_close(struct collector *collector)
@@ -108,7 +106,7 @@ struct error *collector_start(struct collector *collector)
 		pid == TARGET_EVERYTHING ? process_list() : process_with_descendants(pid);
 	for (guint i = 0; i < pids->len; i++)
 		TRY(snapshot_process(g_array_index(pids, pid_t, i), take, collector));
-	return collector->poller ? wait_poller_start(collector->poller, take, collector) : NULL;
+	return collector->poller ? wait_poller_start(collector->poller) : NULL;
 }
 
 struct pump collector_pump(struct collector *collector)

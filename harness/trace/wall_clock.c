@@ -4,6 +4,10 @@
 #include "model/profile.h"
 
 #define GROUPS 65 // one for each bit of a length, and one for none
+// Waits shorter than this are one group. A poll lengthens such a wait if it takes the thread's CPU,
+// and may then find the thread ready to run, which says nothing of the others.
+#define SHORT_WAIT_NS ((1 << 16) - 1)
+#define LABEL_WORDS 2 // at the start of a chain
 #define FLUSH_EVERY_NS (500 * NS_PER_MS)
 
 enum activity {
@@ -88,7 +92,7 @@ void wall_clock_set_filter(struct wall_clock *clock, time_filter *filter, void *
 static struct error *emit(struct wall_clock *clock, const struct timed_thread *thread,
 			  struct sample sample)
 {
-	sample.ip = sample.chain_length > 3 ? sample.chain[3] : 0;
+	sample.ip = sample.chain_length > LABEL_WORDS + 1 ? sample.chain[LABEL_WORDS + 1] : 0;
 	struct record record = { .type = PERF_RECORD_SAMPLE,
 				 .misc = PERF_RECORD_MISC_USER,
 				 .pid = thread->pid,
@@ -105,8 +109,10 @@ static struct error *emit_label(struct wall_clock *clock, const struct timed_thr
 		return NULL;
 	uint64_t chain[] = { CONTEXT_LABELS,
 			     module_set_add_label(clock->modules, LABEL_WAIT, label, NULL, 0) };
-	return emit(clock, thread,
-		    (struct sample){ .period = ns, .count = 1, .chain = chain, .chain_length = 2 });
+	return emit(
+		clock, thread,
+		(struct sample){
+			.period = ns, .count = 1, .chain = chain, .chain_length = LABEL_WORDS });
 }
 
 // Ends what the thread has been doing.
@@ -126,13 +132,19 @@ static void account(struct wall_clock *clock, struct timed_thread *thread, uint6
 		g_array_set_size(thread->sightings, thread->grouped);
 		return;
 	}
-	unsigned group = g_bit_storage(length_ns);
+	unsigned group = g_bit_storage(MAX(length_ns, SHORT_WAIT_NS));
 	thread->waited_ns[group] += kept_ns;
-	for (; thread->grouped < thread->sightings->len; thread->grouped++) {
+	while (thread->grouped < thread->sightings->len) {
 		struct sighting *seen =
 			&g_array_index(thread->sightings, struct sighting, thread->grouped);
+		bool has_stack = g_bytes_get_size(seen->chain) > LABEL_WORDS * sizeof(uint64_t);
+		if (length_ns <= SHORT_WAIT_NS && !has_stack) {
+			g_array_remove_index(thread->sightings, thread->grouped);
+			continue;
+		}
 		seen->group = group;
 		thread->polls[group] += seen->polls;
+		thread->grouped++;
 	}
 }
 

@@ -14,8 +14,8 @@ FSC = """
     cp out/HotPath.runtimeconfig.json out/Causes.runtimeconfig.json"""
 # A language's runtime, source, build and run.
 LANGUAGES = {
-    "c": ("native", "src/causes.c", "cc -O2 $HOT_PATH_CFLAGS $FLAGS src/causes.c -o worker -pthread",
-          '"./worker"'),
+    "c": ("native", "src/causes.c",
+          "cc -O2 $HOT_PATH_CFLAGS $FLAGS src/causes.c -o worker -pthread", '"./worker"'),
     "csharp": ("dotnet", "Causes.cs", "./compile.sh out/Causes.dll Causes.cs",
                '"dotnet", "out/Causes.dll"'),
     "fsharp": ("dotnet", "Causes.fs", FSC, '"dotnet", "out/Causes.dll"'),
@@ -53,3 +53,13 @@ def declare(project, language, folder=".", text=None):
                   }} && touch built]=] }}
         scenario {{ name = "plain", operations = operations,
                     fixed = {{ leak_every = 0, unit_us = 500 }} }}""")
+
+
+def declare_sides(project, language, old, new):
+    """Head has the edit, and every line of it is lower down. Gives head's text."""
+    text = text_of(language)
+    assert text.count(old) == 1
+    edited = text.replace("\n\n", "\n\n// One\n// Two\n// Three\n", 1).replace(old, new)
+    declare(project, language, "base")
+    declare(project, language, "head", edited)
+    return edited

@@ -73,7 +73,7 @@ static void a_sleeping_loop_is_explained(void **state)
 {
 	sketch_counter(*state, 0)->total = 1e7;
 	const char *text = written(*state);
-	assert_contains(text, "99.0% of that time was off the CPU");
+	assert_contains(text, "99.0% of the time was off the CPU");
 	assert_contains(text, "no samples were taken");
 	assert_lacks(text, "Hottest");
 }

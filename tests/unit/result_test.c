@@ -43,9 +43,23 @@ static struct result *example(void)
 	one->iterations = 3;
 	one->ns_per_op = 912.4;
 	one->allocations_per_op = 0;
-	one->sampling =
-		(struct sampling){ "cpu-clock", 999,	     450000,	  2040,		1, 2, 3,
-				   0.25,	"cut short", "perf.data", "page-faults" };
+	one->sampling = (struct sampling){ .kind = PROFILE_WALL,
+					   .event = "cpu-clock",
+					   .frequency_hz = 999,
+					   .iterations = 450000,
+					   .samples = 2040,
+					   .lost = 1,
+					   .truncated = 2,
+					   .unnamed = 3,
+					   .unseen = 0.25,
+					   .partial = "cut short",
+					   .source = "perf.data",
+					   .other_events = "page-faults",
+					   .loop_thread = 77,
+					   .idle_threads = 4,
+					   .allocated_bytes = 4096,
+					   .allocation_calls = 16,
+					   .unfreed_bytes = 256 };
 	g_array_append_vals(one->params, params, G_N_ELEMENTS(params));
 	g_array_append_vals(one->counters, counters, G_N_ELEMENTS(counters));
 	g_array_append_val(one->process_ns_per_op, one->ns_per_op);

@@ -100,8 +100,9 @@ static void write_runtime(GString *out, const struct measurement *measurement)
 	if (!isnan(measurement->bytes_per_op))
 		g_string_printf(text, "%s bytes", quantity_number(measurement->bytes_per_op).text);
 	if (!isnan(measurement->allocations_per_op))
-		g_string_append_printf(text, "%s%s allocations", text->len ? " in " : "",
-				       quantity_number(measurement->allocations_per_op).text);
+		g_string_append_printf(text, "%s%s allocation%s", text->len ? " in " : "",
+				       quantity_number(measurement->allocations_per_op).text,
+				       measurement->allocations_per_op == 1 ? "" : "s");
 	if (!isnan(measurement->collections_per_op))
 		g_string_append_printf(text, "%s%s collections", text->len ? " and " : "",
 				       quantity_number(measurement->collections_per_op).text);

@@ -1,5 +1,6 @@
 #include "report/profile/site_table.h"
 
+#include "base/pattern.h"
 #include "base/quantity.h"
 #include "model/sites.h"
 #include "report/text/table.h"
@@ -8,9 +9,10 @@
 #include <math.h>
 
 // With the figures before them, these fill WIDTH_SCREEN.
-#define LABEL_COLUMNS 26
-#define NAME_COLUMNS 26
-#define PLACE_COLUMNS 22
+#define WAIT_COLUMNS 28
+#define TYPE_COLUMNS 24
+#define NAME_COLUMNS 28
+#define PLACE_COLUMNS 18
 
 struct totals {
 	double calls, unfreed; // that the samples add up to
@@ -57,17 +59,20 @@ static void add_place(struct table *table, const struct subject *subject, const 
 	const char *label = site->label
 				    ?: subject->profile->kind == PROFILE_WALL ? "on the CPU"
 									      : "";
+	g_autofree char *no_namespaces = g_regex_replace_literal(
+		pattern_compiled("\\b[A-Za-z_]\\w*\\.|`\\d+"), label, -1, 0, "", 0, NULL);
+	bool is_wall = subject->profile->kind == PROFILE_WALL;
 	g_autofree char *short_label =
-		subject->profile->kind == PROFILE_WALL
-			? width_keep_start(label, is_fitted ? LABEL_COLUMNS + 6 : SIZE_MAX)
-			: width_keep_end(label, is_fitted ? LABEL_COLUMNS : SIZE_MAX);
+		!is_fitted ? g_strdup(label)
+		: is_wall  ? width_keep_start(label, WAIT_COLUMNS)
+			   : width_keep_start(no_namespaces ?: label, TYPE_COLUMNS);
 	if (totals.has_labels)
 		table_cell(table, "%s", short_label);
 	g_autofree char *place =
 		site->frame && site->frame->file
 			? subject_place(subject, site->frame->file, site->frame->line)
 			: g_strdup("");
-	g_autofree char *short_place = width_keep_start(basename(place), PLACE_COLUMNS);
+	g_autofree char *short_place = width_keep_end(basename(place), PLACE_COLUMNS);
 	g_autofree char *name = width_fit_name(site->function ? site->function->name : "",
 					       is_fitted ? NAME_COLUMNS : SIZE_MAX);
 	table_cell(table, "%s", is_fitted ? short_place : place);

@@ -225,6 +225,22 @@ static void check_waits(struct grade *grade, const struct profile *profile)
 	    quantity_percent(kernel).text);
 }
 
+// With no CPU to spare, the polls hold up a lock's holder. And each switch is recorded.
+static void check_slowing(struct grade *grade, const struct subject *subject)
+{
+	const struct measurement *measurement = subject->measurement;
+	if (!measurement->sampling.loop_thread)
+		return;
+	SCOPED(profile)
+	struct profile *loop =
+		sites_of_thread(subject->profile, measurement->sampling.loop_thread, true);
+	double slowing = subject_per_op(subject, loop->weight) / measurement->ns_per_op - 1;
+	add(grade, level_of(slowing, 0.25, 1),
+	    "lower --frequency, or leave a CPU free for the profiler",
+	    "the loop took %s longer while it was sampled, and the tables are of that time",
+	    quantity_percent(slowing).text);
+}
+
 static void check_host(struct grade *grade, const struct host *host)
 {
 	const struct host_load *load = &host->load;
@@ -266,6 +282,7 @@ struct grade *grade_new(const struct subject *subject)
 		check_sampling(grade, &subject->measurement->sampling);
 		check_sample_count(grade, subject->measurement);
 		check_waits(grade, subject->profile);
+		check_slowing(grade, subject);
 		check_names(grade, subject);
 		check_interpreter(grade, subject);
 	}

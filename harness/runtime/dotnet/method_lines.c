@@ -10,7 +10,7 @@
 #define RUNDOWN_MODULE 154
 #define PRIVATE_INLINE_TREE 189
 #define IL_PROLOG ((uint32_t)-2)
-// Above this are the marks for a prologue, an epilogue and no line. An inline tree has garbage too.
+// Above this are the marks for a prologue, an epilogue and no line.
 #define LONGEST_IL 0x40000
 #define NODE_BYTES 20
 #define MAPPING_BYTES 13
@@ -175,7 +175,7 @@ static int by_place(const void *left, const void *right)
 
 struct inlined {
 	uint64_t method;
-	uint32_t called_at, child, sibling, parent;
+	uint32_t child, sibling, parent;
 };
 
 static void read_tree(const GByteArray *bytes, GArray *nodes, GArray *marks)
@@ -188,7 +188,7 @@ static void read_tree(const GByteArray *bytes, GArray *nodes, GArray *marks)
 	struct inlined *all = (struct inlined *)nodes->data;
 	for (uint32_t i = 0; i < count; i++) {
 		all[i].method = take64(&cursor);
-		all[i].called_at = take32(&cursor);
+		take32(&cursor); // where it is called, which a release build leaves unset
 		uint32_t child = take32(&cursor), sibling = take32(&cursor);
 		all[i].child = child < count ? child : 0;
 		all[i].sibling = sibling < count ? sibling : 0;
@@ -228,7 +228,7 @@ static void add_inlined(struct method_lines *lines, const GArray *nodes, uint32_
 	if (!node || depth == DEEPEST_INLINING)
 		return;
 	const struct inlined *inlined = &g_array_index(nodes, struct inlined, node);
-	add_inlined(lines, nodes, inlined->parent, inlined->called_at, depth + 1, frames);
+	add_inlined(lines, nodes, inlined->parent, LONGEST_IL, depth + 1, frames);
 	const struct version *version =
 		g_hash_table_lookup(lines->named, GSIZE_TO_POINTER(inlined->method));
 	if (!version)
