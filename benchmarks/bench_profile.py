@@ -57,7 +57,7 @@ def measure(scratch: Path, full: bool) -> str:
     ]
     rows = []
     for index, (name, limit) in enumerate(
-        [("Whole command, in loops", 2.5), ("Peak memory, MB", 100), ("Left on disk, MB", 2)]
+        [("Whole command, in loops", 1.5), ("Peak memory, MB", 100), ("Left on disk, MB", 2)]
     ):
         own, perf, serialize = (
             median(trial[column][index] for trial in figures) for column in range(3)

@@ -67,6 +67,7 @@ frameworks library:benchmark          libbenchmark-dev google-benchmark-devel
 deb    command:dpkg-shlibdeps         dpkg-dev         dpkg-dev
 install command:lintian               lintian          lintian
 bench  perf:                          linux-perf       perf
+bench  command:heaptrack              heaptrack        heaptrack
 bench  command:hyperfine              hyperfine        hyperfine
 bench  command:lua5.4,lua             lua5.4           lua
 bench  command:c++                    g++              gcc-c++

@@ -105,7 +105,7 @@ void profile_add_tally(struct profile *profile, struct tally tally)
 	profile->weight += tally.weight;
 }
 
-uint64_t profile_amount(const struct profile *profile, uint64_t weight)
+static uint64_t amount_of(const struct profile *profile, uint64_t weight)
 {
 	if (profile->kind == PROFILE_WALL)
 		return weight / 1000 + (weight % 1000 >= 500);
@@ -113,6 +113,12 @@ uint64_t profile_amount(const struct profile *profile, uint64_t weight)
 		return weight;
 	return (uint64_t)(((unsigned __int128)weight * profile->samples + profile->weight / 2) /
 			  profile->weight);
+}
+
+uint64_t profile_amount(const struct profile *profile, uint64_t *done, uint64_t weight)
+{
+	*done += weight;
+	return amount_of(profile, *done) - amount_of(profile, *done - weight);
 }
 
 uint32_t profile_copy_node(struct profile *to, uint32_t parent, const struct profile *from,

@@ -93,8 +93,9 @@ uint32_t profile_add_node(struct profile *profile, uint32_t parent, uint32_t fra
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);
 void profile_add_tally(struct profile *profile, struct tally tally);
 
-// A weight in the unit of the profile's kind. Samples whose periods differ are scaled.
-uint64_t profile_amount(const struct profile *profile, uint64_t weight);
+// A weight in the unit of the profile's kind. Samples whose periods differ are scaled. `done`
+// sums the weights so far, so that the errors of rounding a list of them do not add up.
+uint64_t profile_amount(const struct profile *profile, uint64_t *done, uint64_t weight);
 
 // A copy with the tallies that `keeps` accepts. It may change them.
 struct profile *profile_select(const struct profile *profile,

@@ -156,7 +156,7 @@ def test_every_command_and_option_of_the_help_is_offered(project):
 
 
 def test_every_value_is_offered_unless_it_can_be_anything(matrix):
-    anything = {"N", "I/N", "TIME", "N|TIME", "SIZE", "HZ", "PERCENT", "PREFIX"}
+    anything = {"N", "I/N", "TIME", "N|TIME", "SIZE", "HZ", "PERCENT", "PREFIX", "FUNCTION"}
     for command in documented_options(matrix):
         for option, value in re.findall(r"^  (?:-\w, )?(--\S+) (\S+)",
                                         matrix.run(command, "--help").stdout, re.M):

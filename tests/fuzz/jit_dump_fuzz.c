@@ -1,7 +1,7 @@
-// A JIT dump, and the names that are found in it.
+// A JIT dump, and the names and lines that are found in it.
 #include "support.h"
 
-#include "runtime/jit_dump.h"
+#include "runtime/notes_writer.h"
 #include "trace/symbols/generated.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -9,6 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(GArray) codes = g_array_new(FALSE, FALSE, sizeof(struct jit_code));
 	jit_dump_parse((const char *)data, size, codes);
 	fuzz_write("jit-1.dump", data, size);
+	fuzz_passes(notes_writer_run(fuzz_path("left"), NULL, 1, fuzz_folder()));
 	struct generated *generated;
 	fuzz_require(!generated_load(fuzz_folder(), 1, &generated));
 	for (guint i = 0; i < codes->len; i++) {
@@ -16,6 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		fuzz_require(*code->name && code->span.start < code->span.end);
 		fuzz_require(generated_find(generated, code->span.end - 1, code->until_ns));
 		generated_find(generated, code->span.start, code->from_ns - 1);
+		fuzz_require(generated_symbol(generated, code, 9)->frames->len);
 	}
 	generated_free(generated);
 	return 0;

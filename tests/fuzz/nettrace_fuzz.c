@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "runtime/dotnet/nettrace.h"
+#include "runtime/notes_writer.h"
 
 static void take(const struct nettrace_event *event, void *context)
 {
@@ -27,5 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(GString) whole = read_in_pieces(data, size, size);
 	g_autoptr(GString) cut = read_in_pieces(data, size, size % 61 + 1);
 	fuzz_require(g_string_equal(whole, cut));
+	fuzz_write("left/events-1.nettrace", data, size);
+	fuzz_passes(notes_writer_run(fuzz_path("left"), NULL, 1, fuzz_folder()));
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "report/export/flamegraph.h"
 #include "report/export/folded.h"
+#include "report/export/pprof.h"
 #include "report/export/speedscope.h"
 #include "report/html/html.h"
 #include "report/profile/profile_text.h"
@@ -149,4 +150,5 @@ void fuzz_report(const struct loaded_profile *loaded)
 	speedscope_write(text, &subject);
 	html_write_profile(text, &subject, sources);
 	fuzz_require(g_utf8_validate_len(text->str, text->len, NULL));
+	pprof_write(text, &subject);
 }

@@ -36,9 +36,18 @@ static int compare_stacks(const void *left, const void *right, G_GNUC_UNUSED voi
 	return strcmp(left, right);
 }
 
-static gboolean write_line(void *stack, void *sum, void *out)
+struct writer {
+	GString *out;
+	const struct profile *profile;
+	uint64_t written;
+};
+
+static gboolean write_line(void *stack, void *weight, void *data)
 {
-	g_string_append_printf(out, "%s %" PRIu64 "\n", (char *)stack, *(uint64_t *)sum);
+	struct writer *writer = data;
+	uint64_t amount = profile_amount(writer->profile, &writer->written, *(uint64_t *)weight);
+	if (amount)
+		g_string_append_printf(writer->out, "%s %" PRIu64 "\n", (char *)stack, amount);
 	return FALSE;
 }
 
@@ -54,7 +63,7 @@ void folded_write(GString *out, const struct profile *profile)
 			sum = g_new0(uint64_t, 1);
 			g_tree_insert(lines, g_steal_pointer(&stack), sum);
 		}
-		*sum += profile_amount(profile, tally->weight);
+		*sum += tally->weight;
 	}
-	g_tree_foreach(lines, write_line, out);
+	g_tree_foreach(lines, write_line, &(struct writer){ out, profile, 0 });
 }

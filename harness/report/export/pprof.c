@@ -8,6 +8,7 @@
 struct writer {
 	GString *out, *message, *inner;
 	struct index *strings, *mappings, *functions;
+	uint64_t written;
 };
 
 static void put_varint(GString *out, uint64_t number)
@@ -104,7 +105,7 @@ static void put_sample(struct writer *writer, const struct profile *profile,
 		put_varint(writer->inner, tally->calls);
 		put_varint(writer->inner, tally->unfreed);
 	}
-	put_varint(writer->inner, profile_amount(profile, tally->weight));
+	put_varint(writer->inner, profile_amount(profile, &writer->written, tally->weight));
 	put_message(writer->message, PPROF_SAMPLE_VALUES, writer->inner);
 	const char *thread = profile_thread(profile, tally->thread)->name;
 	if (*thread) {
@@ -124,7 +125,7 @@ void pprof_write(GString *out, const struct subject *subject)
 	SCOPED(index) struct index *strings = index_new();
 	SCOPED(index) struct index *mappings = index_new();
 	SCOPED(index) struct index *functions = index_new();
-	struct writer writer = { plain, message, inner, strings, mappings, functions };
+	struct writer writer = { plain, message, inner, strings, mappings, functions, 0 };
 	string_number(&writer, "");
 	// The last type is the one that pprof shows.
 	bool has_calls = !isnan(subject->measurement->sampling.allocation_calls);

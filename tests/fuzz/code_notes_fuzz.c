@@ -1,0 +1,23 @@
+// A process's notes, which are first passed through the writer as its own.
+#include "support.h"
+
+#include "runtime/notes_writer.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	fuzz_write("left/jit-1.notes", data, size);
+	fuzz_passes(notes_writer_run(fuzz_path("left"), fuzz_folder(), 1, fuzz_folder()));
+	SCOPED(code_notes) struct code_notes *notes = NULL;
+	if (!fuzz_passes(code_notes_load(fuzz_folder(), 1, &notes)) || !notes)
+		return 0;
+	g_autofree struct noted_allocation *allocation = g_new(struct noted_allocation, 1);
+	for (uint64_t offset = 0; offset < 64; offset += 7) {
+		code_notes_frames(notes, 4096, 5, offset, allocation->frames);
+		code_notes_collecting(notes, offset);
+	}
+	for (size_t i = 0; i < code_notes_allocations(notes); i++) {
+		code_notes_allocation(notes, i, allocation);
+		fuzz_require(allocation->depth <= CODE_NOTES_MOST_FRAMES);
+	}
+	return 0;
+}
