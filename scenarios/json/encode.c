@@ -127,17 +127,29 @@ static void encode_list(struct writer *writer, const struct schema *item, const 
 	put(writer, "]", 1);
 }
 
+// One check and one update of the size, which each `put` would store and load again.
+static inline void put_key(struct writer *writer, struct string name, bool is_first)
+{
+	if (!buffer_reserve(&writer->out, name.size + 4)) {
+		writer->error = "out of memory";
+		return;
+	}
+	char *at = writer->out.bytes + writer->out.size;
+	writer->out.size += name.size + 4 - is_first;
+	if (!is_first)
+		*at++ = ',';
+	*at++ = '"';
+	at[name.size] = '"';
+	at[name.size + 1] = ':';
+	memcpy(at, name.bytes, name.size);
+}
+
 static void encode_record(struct writer *writer, const struct schema *schema, const char *record)
 {
 	put(writer, "{", 1);
 	for (size_t i = 0; i < schema->field_count; i++) {
 		const struct schema_field *field = &schema->fields[i];
-		if (i)
-			put(writer, ",\"", 2);
-		else
-			put(writer, "\"", 1);
-		put(writer, field->name.bytes, field->name.size);
-		put(writer, "\":", 2);
+		put_key(writer, field->name, i == 0);
 		encode_value(writer, field->schema, record + field->offset);
 	}
 	put(writer, "}", 1);
