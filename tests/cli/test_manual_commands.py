@@ -85,6 +85,11 @@ def test_profiling(project):
     assert project.folders() == ["perf.data-report", "serialize-person-batch-25-120000iters"]
 
 
+def test_causes(project):
+    printed = shell(project, script("causes.md"))
+    assert "(put, inlined)" in printed and "% on the CPU" in printed and "unfreed/iter" in printed
+
+
 def test_reports(project):
     shell(project, script("reports.md"))
     assert "encode_value" in (project.root / "my-profile/report.html").read_text()

@@ -30,6 +30,7 @@
 
 #define WARM_UP_NS (100 * NS_PER_MS)
 #define SIZED_LOOP_NS 1e9
+#define TIMED_PART_OF_ALLOCATIONS 5
 #define TRIALS_IN_A_LOOP 100
 #define NEGLIGIBLE_SHARE 0.003
 // The digest takes two more set-ups, which a profile does not pay for if they are long.
@@ -171,13 +172,15 @@ static struct error *sample_time(struct job *job, struct worker *worker)
 	return sample_pass_finish(pass, NULL, &job->profile, &measurement->sampling);
 }
 
-static struct error *sample_allocations(struct job *job, struct worker *worker)
+// The time is only context here, so it comes from a part of the iterations.
+static struct error *sample_allocations(struct job *job, struct worker *worker, uint64_t iterations)
 {
 	struct measurement *measurement = job->measurement;
+	TRY(count(job, worker, MAX(iterations / TIMED_PART_OF_ALLOCATIONS, 1)));
 	cpus_avoid(NULL);
 	TRY(worker_finish(worker));
 	progress_show("Sampling allocations");
-	struct allocation_goal goal = { (uint64_t)measurement->iterations, ALLOCATION_SAMPLES };
+	struct allocation_goal goal = { iterations, ALLOCATION_SAMPLES };
 	TRY(allocation_profile_take(job->launch, goal, job->folder, measurement, &job->profile));
 	const struct sampling *sampling = &measurement->sampling;
 	if (!isnan(sampling->allocation_calls)) {
@@ -193,9 +196,12 @@ static struct error *measure(struct job *job)
 	SCOPED(worker) struct worker *worker = NULL;
 	uint64_t iterations;
 	TRY(start(job, job->sampled, &worker, &iterations));
-	TRY(count(job, worker, iterations));
-	TRY(job->request->kind == PROFILE_ALLOCATIONS ? sample_allocations(job, worker)
-						      : sample_time(job, worker));
+	if (job->request->kind == PROFILE_ALLOCATIONS) {
+		TRY(sample_allocations(job, worker, iterations));
+	} else {
+		TRY(count(job, worker, iterations));
+		TRY(sample_time(job, worker));
+	}
 	measurement->processed = worker_processed(worker);
 	measurement->peak_rss_bytes = worker_peak_rss_bytes(worker);
 	measurement->instructions_per_op = measurement_per_op(measurement, "instructions");
