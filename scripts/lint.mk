@@ -8,7 +8,7 @@ TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profile-hot-path/tools
 TYPED_PYTHON = $(filter-out tests/%,$(call sources,*.py))
 
 .PHONY: lint lint-format lint-includes lint-tidy lint-scripts lint-dotnet lint-node lint-jvm lint-go \
-	format
+	format format-node
 lint: lint-format lint-includes lint-scripts lint-dotnet lint-node lint-jvm lint-go lint-tidy
 
 format:
@@ -30,10 +30,16 @@ lint-tidy: all
 lint-dotnet:
 	scripts/lint-dotnet.sh $(call sources,*.cs)
 
-lint-node: PATH := $(PATH):$(TOOLS)/node/bin
+PRETTIER := tests/node_modules/.bin/prettier --print-width 100 --log-level warn \
+	'harness/report/html/page/*.js' 'tests/page/*.mjs'
+format-node:
+	@$(PRETTIER) --write
+
+format-node lint-node: PATH := $(PATH):$(TOOLS)/node/bin
 lint-node:
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js $(call sources,*.js) \
 		$(call sources,*.mjs) $(call sources,*.cjs)
+	$(PRETTIER) --check
 	tests/node_modules/.bin/tsc --project tests
 	tests/node_modules/.bin/tsc --project harness/report/html/page
 	tests/node_modules/.bin/stylelint --config tests/stylelint.config.js $(call sources,*.css)

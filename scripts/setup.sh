@@ -61,6 +61,7 @@ fuzz   command:clang                  clang            clang
 fuzz   fuzzer:                        libclang-rt-dev  compiler-rt
 fuzz   command:valgrind               valgrind         valgrind
 browser command:chromium              chromium         chromium
+browser command:firefox-esr           firefox-esr      firefox
 browser command:npm                   npm              nodejs-npm
 frameworks python:pytest_benchmark    python3-pytest-benchmark python3-pytest-benchmark
 frameworks library:benchmark          libbenchmark-dev google-benchmark-devel

@@ -60,6 +60,6 @@ static inline const uint64_t *take_words(struct cursor *cursor, uint64_t count)
 
 static inline const char *take_text(struct cursor *cursor)
 {
-	cursor->overrun |= !memchr(cursor->at, '\0', cursor->end - cursor->at);
+	cursor->overrun |= !cursor->at || !memchr(cursor->at, '\0', cursor->end - cursor->at);
 	return (const char *)cursor->at;
 }

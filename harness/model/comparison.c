@@ -29,6 +29,7 @@ struct case_change *case_change_new(const char *operation, const char *scenario)
 		.threshold = NAN,
 		.loosened_from = NAN,
 		.culprits = g_array_new(FALSE, FALSE, sizeof(struct culprit)),
+		.listing = g_array_new(FALSE, FALSE, sizeof(struct paired_line)),
 		.sampled_ns_per_op = { NAN, NAN },
 	};
 	return change;
@@ -43,6 +44,7 @@ void case_change_free(struct case_change *change)
 		profile_free(change->profiles[side]);
 	}
 	g_array_unref(change->culprits);
+	g_array_unref(change->listing);
 	g_free(change);
 }
 

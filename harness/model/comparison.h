@@ -52,6 +52,14 @@ struct culprit {
 	enum yes_or_no in_diff; // whether the change touched the function
 };
 
+// A line of a culprit's source, as each side has it.
+struct paired_line {
+	const char *function, *file;
+	int lines[SIDES]; // 0 on a side that lacks it
+	const char *texts[SIDES];
+	double costs[SIDES]; // in an iteration, by the culprit's metric
+};
+
 // The outcome for a metric after the first.
 struct other_metric {
 	bool is_compared;
@@ -76,6 +84,7 @@ struct case_change {
 	bool became_unsteady; // HEAD's answer varies from run to run, and BASE's does not
 
 	GArray *culprits; // of struct culprit; for each metric, most in its direction first
+	GArray *listing;  // of struct paired_line, for the culprits that have a line
 	// Owned, where both sides were sampled, and weighed by the first metric. For time, with the
 	// ns an iteration that each stands for.
 	struct profile *profiles[SIDES];

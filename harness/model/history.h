@@ -33,6 +33,8 @@ struct series {
 	const char *operation, *scenario;
 	double *figures; // one for each entry; NAN where it lacks the case
 	GArray *steps;	 // of struct step, oldest first
+	struct step
+		unconfirmed; // that the newest figure alone takes; its `to` is 0 if there is none
 };
 
 // A file in the folder that is no saved result.

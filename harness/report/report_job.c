@@ -11,11 +11,8 @@
 #include "store/destination.h"
 #include "store/json.h"
 #include "store/sources.h"
-#include "trace/assembly.h"
 
 #include <string.h>
-
-#define LARGEST_ASSEMBLY (256 << 20)
 
 static struct error *write_reports(const char *folder, const struct loaded_profile *loaded)
 {
@@ -150,14 +147,11 @@ struct error *report_job_assembly(const struct report_request *request, const ch
 	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
 	TRY(profile_loader_open(request->path, (struct load_options){ request->event, scratch },
 				&loaded));
-	const char *folder = loaded->folder ?: scratch;
-	if (!folder_holds(folder, ASSEMBLY_NAME))
+	json_auto_t *assembly = NULL, *functions = NULL, *sources = NULL;
+	TRY(reports_read_assembly(loaded->folder ?: scratch, &assembly));
+	if (!assembly)
 		return error_hint(error_new(FAULT_MEASURE, "%s has no machine code", request->path),
 				  "take a new profile, with --sample cpu or wall");
-	g_autofree char *path = g_build_filename(folder, ASSEMBLY_NAME, NULL);
-	json_auto_t *assembly = NULL, *functions = NULL, *sources = NULL;
-	TRY(json_document_load(path, LARGEST_ASSEMBLY, &assembly));
-	TRY(error_wrap(result_refuse_newer(assembly), "%s", path));
 	const char *event = json_string_value(json_object_get(assembly, "event"));
 	if (request->event && g_strcmp0(event, loaded->measurement->sampling.event) != 0)
 		return error_hint(error_new(FAULT_MEASURE,

@@ -9,8 +9,12 @@
 #include "report/profile/profile_text.h"
 #include "report/text/host_text.h"
 #include "store/json.h"
+#include "store/result.h"
 #include "store/sources.h"
 #include "store/timeline_file.h"
+#include "trace/assembly.h"
+
+#define LARGEST_ASSEMBLY (256 << 20)
 
 static struct error *write_page(const char *folder, const struct subject *subject)
 {
@@ -20,6 +24,16 @@ static struct error *write_page(const char *folder, const struct subject *subjec
 	TRY(file_write_in(folder, SOURCES_NAME, text));
 	html_write_profile(g_string_truncate(text, 0), subject, sources);
 	return file_write_in(folder, "report.html", text);
+}
+
+struct error *reports_read_assembly(const char *folder, json_t **out)
+{
+	if (!folder_holds(folder, ASSEMBLY_NAME))
+		return NULL;
+	g_autofree char *path = g_build_filename(folder, ASSEMBLY_NAME, NULL);
+	TRY(error_hint(json_document_load(path, LARGEST_ASSEMBLY, out),
+		       "remove it to report without it"));
+	return error_wrap(result_refuse_newer(*out), "%s", path);
 }
 
 static bool holds_match(const char *folder, const char *glob)
@@ -46,10 +60,14 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 	TRY(file_write_in(folder, "profile.pb.gz", text));
 	flamegraph_write(g_string_truncate(text, 0), subject);
 	TRY(file_write_in(folder, "flamegraph.svg", text));
-	json_auto_t *timeline = NULL;
+	json_auto_t *timeline = NULL, *assembly = NULL;
 	TRY(timeline_file_read(recorded, &timeline));
 	struct subject with_maps = *subject;
 	with_maps.timeline = timeline;
+	TRY(reports_read_assembly(recorded, &assembly));
+	if (!g_strcmp0(json_string_value(json_object_get(assembly, "event")),
+		       subject->measurement->sampling.event))
+		with_maps.assembly = assembly;
 	TRY(write_page(folder, &with_maps));
 	with_maps.has_perf_map = holds_match(recorded, "perf-*.map");
 	with_maps.has_jit_dump = holds_match(recorded, "jit-*.dump");

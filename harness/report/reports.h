@@ -15,3 +15,6 @@ struct error *reports_write_host(const char *folder, const struct host *host);
 
 // Writes a command.txt of one line.
 struct error *reports_write_command(const char *folder, const char *const *command_line);
+
+// Leaves *out as it is if the folder has no assembly.json. The caller owns it, even on an error.
+struct error *reports_read_assembly(const char *folder, struct json_t **out);

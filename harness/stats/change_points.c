@@ -218,3 +218,23 @@ void change_points_find(const double *figures, size_t count, size_t cases, doubl
 			g_array_append_val(steps, step);
 	}
 }
+
+struct step change_points_unconfirmed(const double *figures, size_t count, double threshold,
+				      const GArray *steps)
+{
+	SCOPED(track) struct track track = track_of(figures, count);
+	if (track.count / SHORTEST_LEVEL < 2)
+		return (struct step){ 0 };
+	size_t last = --track.count, start = 0;
+	while (steps->len &&
+	       track.places[start] < g_array_index(steps, struct step, steps->len - 1).to)
+		start++;
+	double reach = LONE_DEVIATIONS * deviation_of(&track);
+	if (start >= last || fabs(track.logs[last] - track.logs[last - 1]) <= reach)
+		return (struct step){ 0 };
+	struct step step = step_at(&track, (size_t[]){ start, last, last + 1 } + 1);
+	// The figure before it may have been the odd one.
+	bool stands_out =
+		fabs(step.change) > threshold && fabs(log(step.after / step.before)) > reach;
+	return stands_out ? step : (struct step){ 0 };
+}

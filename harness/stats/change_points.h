@@ -8,3 +8,8 @@
 // needs two figures, so one that stands alone is no step, even if it is the last.
 void change_points_find(const double *figures, size_t count, size_t cases, double threshold,
 			GArray *steps);
+
+// The step that the last figure would be if another confirmed it. Its `to` is 0 if it is none.
+// `steps` are those that were found.
+struct step change_points_unconfirmed(const double *figures, size_t count, double threshold,
+				      const GArray *steps);

@@ -80,6 +80,39 @@ static struct error *read_culprits(const json_t *list, void *member)
 	return NULL;
 }
 
+static const struct field paired_line_fields[] = {
+	FIELD(paired_line, "function", field_text, function),
+	FIELD(paired_line, "file", field_text, file),
+	FIELD(paired_line, "base_line", field_positive, lines[BASE]),
+	FIELD(paired_line, "head_line", field_positive, lines[HEAD]),
+	FIELD(paired_line, "base_text", field_text, texts[BASE]),
+	FIELD(paired_line, "head_text", field_text, texts[HEAD]),
+	FIELD(paired_line, "base_cost", field_amount, costs[BASE]),
+	FIELD(paired_line, "head_cost", field_amount, costs[HEAD]),
+	{ 0 },
+};
+
+json_t *comparison_listing_to_json(const struct case_change *change)
+{
+	json_t *list = json_array();
+	for (guint i = 0; i < change->listing->len; i++)
+		json_array_append_new(
+			list, fields_write(paired_line_fields,
+					   &g_array_index(change->listing, struct paired_line, i)));
+	return list;
+}
+
+static struct error *read_listing(const json_t *list, GArray *listing)
+{
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		struct paired_line pair = { 0 };
+		TRY(error_wrap(fields_read(paired_line_fields, json_array_get(list, i), &pair),
+			       "listing"));
+		g_array_append_val(listing, pair);
+	}
+	return NULL;
+}
+
 // JSON has no infinity, so a rise from nothing is a flag beside a change of null.
 static json_t *write_from_zero(const void *member)
 {
@@ -230,6 +263,7 @@ static struct error *read_case(const json_t *object, GPtrArray *cases)
 		field_read(&verdict_type, json_object_get(object, "verdict"), &change->verdict),
 		"verdict"));
 	TRY(read_stacks(json_object_get(object, "stacks"), change));
+	TRY(read_listing(json_object_get(object, "listing"), change->listing));
 	return fields_read(change_fields, object, change);
 }
 
@@ -286,8 +320,9 @@ json_t *comparison_to_saved_json(const struct comparison *comparison)
 		for (enum side side = BASE; side < SIDES; side++)
 			json_object_set_new(stacks, side_names[side],
 					    profile_calls_to_json(change->profiles[side], NULL));
-		json_object_set_new(json_array_get(json_object_get(document, "cases"), i), "stacks",
-				    stacks);
+		json_object_update_new(json_array_get(json_object_get(document, "cases"), i),
+				       json_pack("{so so}", "stacks", stacks, "listing",
+						 comparison_listing_to_json(change)));
 	}
 	return document;
 }

@@ -28,8 +28,10 @@ static json_t *series_to_json(const struct history *history, const struct series
 	for (guint i = 0; i < series->steps->len; i++)
 		json_array_append_new(steps, step_to_json(history, &g_array_index(series->steps,
 										  struct step, i)));
-	return json_pack("{so so so so}", "operation", json_text(series->operation), "scenario",
-			 json_text(series->scenario), "values", values, "steps", steps);
+	return json_pack(
+		"{so so so so so}", "operation", json_text(series->operation), "scenario",
+		json_text(series->scenario), "values", values, "steps", steps, "unconfirmed",
+		series->unconfirmed.to ? step_to_json(history, &series->unconfirmed) : json_null());
 }
 
 json_t *history_to_json(const struct history *history)

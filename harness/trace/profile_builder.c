@@ -313,12 +313,11 @@ struct error *profile_build(const struct build_request *request, struct profile 
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)generated_free);
 	builder->allocating = g_hash_table_new(NULL, NULL);
 	// Samples in an allocator may come before it is known for one.
-	for (guint readings = 0, known = G_MAXUINT;
-	     readings < MOST_READINGS && known != g_hash_table_size(builder->allocating);
-	     readings++) {
+	guint readings = 0, known;
+	do {
 		known = g_hash_table_size(builder->allocating);
 		TRY(read_samples(builder, sampling));
-	}
+	} while (++readings < MOST_READINGS && known != g_hash_table_size(builder->allocating));
 	if (request->keeps_assembly && sampling->kind != PROFILE_ALLOCATIONS)
 		TRY(assembly_write(builder->folder, builder->profile, sampling->event,
 				   builder->hits));

@@ -1,4 +1,4 @@
-"""The web pages, in headless Chromium. tests/page/checks.mjs does the clicking."""
+"""The web pages, in Chromium, where tests/page/checks.mjs does the clicking, and in Firefox."""
 
 import json
 import os
@@ -8,8 +8,10 @@ from xml.etree import ElementTree
 import pytest
 
 import builds
+import causes
 import runtimes
 from driver import ROOT, Artifacts, Project, tool
+from firefox import Firefox
 from saved import HOST, changed, edit, measured, shards
 from sides import WIDE, write_side
 
@@ -64,6 +66,39 @@ def test_names_and_source_stay_text_in_the_page(browser, made):
     browser("profileText", made.path / "report.html", NASTY)
 
 
+@pytest.mark.parametrize("check", ["link", "firstScreen", "pointer", "phone"])
+def test_a_profile_leads_to_its_answer_and_keeps_its_view(browser, made, check):
+    browser(check, made.path / "report.html")
+
+
+def test_long_names_keep_their_method_and_are_searched_before_signatures(browser, project):
+    run = "Company.Product.Benchmarks.Program::<Main>g__Run|0_0(System.Text.Json.Utf8JsonWriter)"
+    write = ("System.Text.Json.Serialization.Converter[System.Collections.List[System.Byte]]"
+             "::OnTryWrite(System.Text.Json.Utf8JsonWriter, !0)")
+    project.write("in.folded", f"{run};{write} 70\n{run} 5\n"
+                  f"{run};{write};System.Text.Json.Utf8JsonWriter::WriteString(System.String) 25\n")
+    project.run("report", "in.folded", "--output", "out")
+    browser("longNames", project.root / "out/report.html")
+
+
+def test_python_opens_on_its_own_functions(browser, project):
+    runtimes.needs("python")
+    browser("python", project.profile("python-json-loads", 2000).path / "report.html")
+
+
+def test_a_function_has_the_lines_of_what_was_inlined_into_it(browser, project):
+    browser("inlined", project.profile("serialize", 2000).path / "report.html")
+
+
+@pytest.mark.parametrize("operation, kind, expected", [
+    ("waits", "wall", ["nap", "[wait: clock_nanosleep]", "nanosleep(", r"\([\d.]+ ms\)"]),
+    ("allocate", "allocations", ["make_large", "causes.c:", "malloc(300)", r"\(400 bytes\)"])])
+def test_waits_and_allocations_open_on_their_sites(browser, project, operation, kind, expected):
+    causes.declare(project, "c")
+    made = project.profile(operation, 50 if kind == "wall" else 50000, "--sample", kind)
+    browser("sites", made.path / "report.html", json.dumps(expected))
+
+
 def test_names_stay_text_in_the_picture_and_the_folded_stacks(made):
     assert ODD in "".join(ElementTree.fromstring(made.text("flamegraph.svg")).itertext())
     assert any(stack[0] == "</script>&:\"'" and ODD in stack for stack in made.stacks())
@@ -88,6 +123,24 @@ def test_merge_draws_code_that_appeared_and_vanished(browser, project):
     assert 'stacks of head: row 1 of "nodes"' in project.error("merge", "saved.json", code=1)
 
 
+def test_a_culprit_leads_to_its_callers_and_both_sides_source(browser, project):
+    edited = causes.declare_sides(project, "c", "301", "6001")
+    printed = project.json("compare", "base", "head", "lines/*", *WIDE, "--shard", "1/1",
+                           "--save", "saved.json")
+    assert "listing" not in printed["cases"][0]
+    project.run("merge", "saved.json", "--html", "page.html", code=3)
+    browser("culprit", project.root / "page.html", causes.line_of(edited, "6001"))
+
+
+def test_a_comparison_opens_on_what_failed_the_gate(browser, project):
+    cases = [changed("op/accepted", "slower", 0.5, accepted=True),
+             changed("op/quicker", "faster", -0.1, culprits=[{"function": "f", "ns_per_op": -150}]),
+             changed("op/drifts", ns_per_op=990),
+             changed("op/answer", "changed-result", reason="The digests differ.")]
+    project.run("merge", *shards(project, cases), "--html", "page.html", code=3)
+    browser("failure", project.root / "page.html")
+
+
 def test_every_case_is_plotted_against_its_threshold(browser, project):
     cases = [changed("op/a"), changed("op/b", "slower", 0.1), changed(f"op/{NASTY}")]
     project.run("merge", *shards(project, cases), "--html", "page.html", code=3)
@@ -102,15 +155,71 @@ def test_time_is_plotted_against_a_varied_parameter(browser, project):
     browser("sweeps", project.root / "page.html", NAME)
 
 
-def test_a_history_marks_its_steps(browser, project):
+def test_a_chart_is_honest_about_zero_and_gaps_and_gives_each_value(browser, project):
+    cases = [measured(f"op{10 + index}/n-{n}", 10.0 * (index + 1) * (n + 1), params={"n": n})
+             for index in range(13) for n in (0, 10, 500, 1000) if (index, n) != (11, 500)]
+    cases[-2].update(ns_per_op=None, failure="it crashed")
+    project.run("merge", *shards(project, cases), "--html", "page.html", code=2)
+    browser("honest", project.root / "page.html")
+
+
+def test_long_labels_still_differ(browser, project):
+    cases = [measured(f"op/{size}", params={"file": f"corpus/documents/of/size/{size}/input.json"})
+             for size in ("small", "medium", "large")]
+    project.run("merge", *shards(project, cases), "--html", "page.html")
+    browser("labels", project.root / "page.html")
+
+
+def write_history(project, figures, commit_of=lambda day: day):
     for day in range(20):
-        project.write(f"results/{day}.json", json.dumps({
-            "format": 1, "commit": f"{day:02}" * 20, "date": f"2025-01-{day + 1:02}T00:00:00Z",
-            "host": HOST, "cases": [measured(f"op/{NASTY}", 100.0 if day < 10 else 150.0)]}))
-    project.run("history", "results", "--html", "page.html")
-    browser("steps", project.root / "page.html", NASTY)
+        project.write(f"results/day-{day}.json", json.dumps({
+            "format": 1, "commit": f"{commit_of(day):02}" * 20, "host": HOST,
+            "date": f"2025-01-{day + 1:02}T00:00:00Z",
+            "cases": [measured(name, float(ns)) for name, ns in figures(day).items()]}))
+    return project.run("history", "results", "--html", "history.html").stdout
+
+
+def test_a_history_marks_its_steps(browser, project):
+    write_history(project, lambda day: {f"op/{NASTY}": 100 if day < 10 else 150})
+    browser("steps", project.root / "history.html", NASTY)
+
+
+def test_a_history_opens_on_its_newest_step_even_if_unconfirmed(browser, project):
+    printed = write_history(project, lambda day: {
+        "op/near": 100 if day < 10 else 110 if day < 12 else 220,
+        "op/new": 100 if day < 19 else 200,
+        "op/odd": 9000 if day == 18 else 100}, lambda day: 11 if day == 12 else day)
+    assert [line.split()[0] for line in printed.splitlines() if "not confirmed" in line] == [
+        "op/new"]
+    browser("newest", project.root / "history.html")
 
 
 def test_a_capture_marks_its_trigger_on_a_timeline(browser, project):
     project.run("watch", "--when", "rss>1K", "--output", "out", "--", "sleep", 2)
     browser("timeline", project.root / "out/report.html")
+
+
+def test_each_kind_of_page_works_in_firefox(project, made):
+    if not shutil.which(Firefox.PROGRAM):
+        runtimes.give_up("Firefox is missing; run: scripts/setup.sh browser")
+    write_history(project, lambda day: {"op/a": 100 if day < 10 else 150})
+    project.run("merge", *shards(project, [changed("op/a"), changed("op/b", "slower", 0.1)]),
+                "--html", "comparison.html", code=3)
+    project.run("merge", *shards(project, [measured(f"op/{n}", params={"n": n}) for n in (1, 2)]),
+                "--html", "result.html")
+    with Firefox(project.root / "firefox") as firefox:
+        firefox.open(made.path / "report.html")
+        firefox.wait_for("document.querySelector('canvas').clientHeight > 0")
+        firefox.click("[role=tab]:nth-child(3)")
+        firefox.click(".tall tr:nth-child(2) .link")
+        firefox.call("WebDriver:Refresh")
+        firefox.wait_for_text(".pane h2", "light")
+        firefox.call("WebDriver:Back")
+        firefox.wait_for_text(".pane h2", "heavy")
+        firefox.open(project.root / "comparison.html")
+        firefox.click("tr:nth-child(2) .link")
+        firefox.wait_for_text(".case h2", "op/a")
+        for page in ("history.html", "result.html"):
+            firefox.open(project.root / page)
+            firefox.click(".chart")
+            firefox.wait_for_text(".reading", "0 ns")

@@ -15,7 +15,10 @@ export async function withPage(path, use) {
     const troubles = [];
     page.on("console", (message) => troubles.push(message.text()));
     page.on("pageerror", (error) => troubles.push(error.stack));
-    page.on("request", (request) => request.url() === url || troubles.push(request.url()));
+    page.on(
+      "request",
+      (request) => request.url().split("#")[0] === url || troubles.push(request.url()),
+    );
     await page.goto(url);
     assert.deepEqual(troubles, []);
     await use(page);
@@ -28,4 +31,62 @@ export async function withPage(path, use) {
 // Waits until the flame graph has been painted.
 export function drawn(page) {
   return page.waitForFunction(() => document.querySelector("canvas").clientHeight > 0);
+}
+
+export const ROW_PX = 21;
+export const tab = (page, name) => page.getByRole("tab", { name }).click();
+export const button = (page, name) =>
+  page.getByRole("button", { name, exact: true }).first().click();
+export const words = (page, selector) => page.locator(selector).first().textContent();
+export const allWords = (page, selector) => page.locator(selector).allTextContents();
+export const status = (page) => words(page, ".status");
+export const picture = (page) => page.locator("canvas").evaluate((canvas) => canvas.toDataURL());
+export const column = (page, index) => allWords(page, `.tall td:nth-child(${index})`);
+
+export async function settled(page) {
+  for (let frame = 0; frame < 4; frame++) {
+    await page.evaluate(
+      () =>
+        new Promise((done) => {
+          requestAnimationFrame(done);
+        }),
+    );
+  }
+}
+
+// Presses Down along the widest path until the status line names the function.
+export async function descend(page, name) {
+  await drawn(page);
+  await page.locator("canvas").press("Escape");
+  for (let depth = 1; depth < 30; depth++) {
+    await page.locator("canvas").press("ArrowDown");
+    if ((await status(page)).startsWith(`${name} `)) {
+      return depth;
+    }
+  }
+  return assert.fail(`${name} is not on the widest path`);
+}
+
+// The whole of it is on the screen, and no box that scrolls hides it.
+export async function assertInView(page, selector) {
+  await settled(page);
+  const share = await page
+    .locator(selector)
+    .first()
+    .evaluate(
+      (element) =>
+        new Promise((done) => {
+          new IntersectionObserver(([entry]) => done(entry.intersectionRatio)).observe(element);
+        }),
+    );
+  assert.ok(share > 0.98, `${share} of ${selector} is in view`);
+}
+
+export async function narrow(page) {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await settled(page);
+  const widest = await page
+    .locator("html, .list")
+    .evaluateAll((all) => Math.max(...all.map((one) => one.scrollWidth - one.clientWidth)));
+  assert.equal(widest, 0);
 }

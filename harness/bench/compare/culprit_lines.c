@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "bench/compare/source_diff.h"
+#include "bench/compare/source_listing.h"
 #include "model/interpreted.h"
 #include "model/sites.h"
 #include "stats/culprits.h"
@@ -64,6 +65,7 @@ struct line_gain {
 struct finder {
 	const char *const *roots;
 	GHashTable *diffs; // by file
+	GArray *listing;
 };
 
 static const struct source_diff *diff_of(struct finder *finder, const char *file)
@@ -109,6 +111,20 @@ static GArray *gains_of(struct finder *finder, const GArray *costs, const char *
 	return gains;
 }
 
+static void list_file(struct finder *finder, const GArray *costs, const struct culprit *culprit)
+{
+	g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(struct line_cost));
+	for (guint i = 0; i < costs->len; i++) {
+		struct line_cost cost = g_array_index(costs, struct line_cost, i);
+		if (cost.function != culprit->function || !cost.file)
+			continue;
+		cost.file = from_root(cost.file, finder->roots[cost.side]);
+		if (cost.file == culprit->file)
+			g_array_append_val(own, cost);
+	}
+	source_listing_add(finder->listing, diff_of(finder, culprit->file), own);
+}
+
 static void locate(struct finder *finder, const GArray *costs, struct culprit *culprit,
 		   double direction)
 {
@@ -121,6 +137,7 @@ static void locate(struct finder *finder, const GArray *costs, struct culprit *c
 		return;
 	culprit->file = best->file;
 	culprit->line = (int)best->line;
+	list_file(finder, costs, culprit);
 	uint32_t first = G_MAXUINT32, last = 0;
 	for (const struct line_gain *at = all; at < all + gains->len; at++) {
 		first = at->file == best->file && at->line ? MIN(first, at->line) : first;
@@ -144,7 +161,7 @@ void culprit_lines_rank(struct case_change *change, enum metric metric,
 	culprits_rank(change, metric, costs);
 	g_autoptr(GHashTable) diffs =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_diff_free);
-	struct finder finder = { roots, diffs };
+	struct finder finder = { roots, diffs, change->listing };
 	for (guint i = known; roots && i < change->culprits->len; i++)
 		locate(&finder, costs, &g_array_index(change->culprits, struct culprit, i),
 		       change->change.value > 0 ? 1 : -1);

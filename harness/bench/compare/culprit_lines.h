@@ -1,4 +1,4 @@
-// Ranks a change's culprits, and gives each its line.
+// Ranks a change's culprits, and gives each its line and its source.
 #pragma once
 
 #include "model/comparison.h"

@@ -16,8 +16,8 @@ struct hunk {
 
 struct source_diff {
 	GArray *hunks;
-	char **lines; // of HEAD
-	uint32_t line_count;
+	char **lines[SIDES];
+	uint32_t counts[SIDES];
 };
 
 static void read_range(const char *at, struct hunk *hunk, enum side side)
@@ -37,16 +37,20 @@ struct source_diff *source_diff_new(const char *const paths[SIDES])
 	const char *base =
 		g_file_test(paths[BASE], G_FILE_TEST_IS_REGULAR) ? paths[BASE] : "/dev/null";
 	const char *argv[] = { "sh", "-c", script, "sh", base, paths[HEAD], NULL };
-	g_autofree char *text = NULL, *output = NULL;
+	g_autofree char *text = NULL, *base_text = NULL, *output = NULL;
 	if (!g_file_test(paths[HEAD], G_FILE_TEST_IS_REGULAR))
 		return NULL;
 	SCOPED(error) struct error *err = file_read_text(paths[HEAD], LARGEST_FILE, &text);
 	if (err || (err = child_run(&(struct child_spec){ .argv = argv, .folder = "/" }, &output)))
 		return NULL;
+	error_free(file_read_text(paths[BASE], LARGEST_FILE, &base_text));
+	const char *texts[SIDES] = { base_text, text };
 	struct source_diff *diff = g_new(struct source_diff, 1);
 	diff->hunks = g_array_new(FALSE, FALSE, sizeof(struct hunk));
-	diff->lines = g_strsplit(text, "\n", 0);
-	diff->line_count = g_strv_length(diff->lines);
+	for (enum side side = BASE; side < SIDES; side++) {
+		diff->lines[side] = g_strsplit(texts[side] ?: "", "\n", 0);
+		diff->counts[side] = g_strv_length(diff->lines[side]);
+	}
 	for (const char *at = output; (at = strstr(at, "\n@@ -")) && strchr(at, '+'); at++) {
 		struct hunk hunk;
 		read_range(strchr(at, '-'), &hunk, BASE);
@@ -61,13 +65,19 @@ void source_diff_free(struct source_diff *diff)
 	if (!diff)
 		return;
 	g_array_unref(diff->hunks);
-	g_strfreev(diff->lines);
+	g_strfreev(diff->lines[BASE]);
+	g_strfreev(diff->lines[HEAD]);
 	g_free(diff);
 }
 
 bool source_diff_is_empty(const struct source_diff *diff)
 {
 	return !diff->hunks->len;
+}
+
+const char *source_diff_text(const struct source_diff *diff, enum side side, uint32_t line)
+{
+	return line && line <= diff->counts[side] ? diff->lines[side][line - 1] : NULL;
 }
 
 uint32_t source_diff_follow(const struct source_diff *diff, uint32_t base_line)
@@ -116,8 +126,8 @@ static uint32_t head_of(const struct source_diff *diff, const char *function, ui
 	g_autofree char *pattern =
 		g_strconcat("(?<![\\w.>])", word, "(?!\\w)[^;]*$|::", word, "\\s*\\(", NULL);
 	unsigned least = G_MAXUINT;
-	for (uint32_t line = MIN(first, diff->line_count); word && line && least; line--) {
-		const char *text = diff->lines[line - 1];
+	for (uint32_t line = MIN(first, diff->counts[HEAD]); word && line && least; line--) {
+		const char *text = diff->lines[HEAD][line - 1];
 		if (indentation_of(text) >= least)
 			continue;
 		least = indentation_of(text);
@@ -133,10 +143,10 @@ bool source_diff_touches(const struct source_diff *diff, const char *function, u
 	uint32_t head = head_of(diff, function, first);
 	if (head) {
 		first = head;
-		unsigned outside = indentation_of(diff->lines[head - 1]);
-		for (uint32_t line = head + 1; line <= diff->line_count; line++) {
-			unsigned columns = indentation_of(diff->lines[line - 1]);
-			bool closes = pattern_fits("^\\s*}", diff->lines[line - 1]);
+		unsigned outside = indentation_of(diff->lines[HEAD][head - 1]);
+		for (uint32_t line = head + 1; line <= diff->counts[HEAD]; line++) {
+			unsigned columns = indentation_of(diff->lines[HEAD][line - 1]);
+			bool closes = pattern_fits("^\\s*}", diff->lines[HEAD][line - 1]);
 			if (columns != G_MAXUINT && (columns > outside || closes))
 				last = MAX(last, line);
 			if (columns <= outside)

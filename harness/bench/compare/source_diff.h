@@ -12,6 +12,8 @@ DEFINE_SCOPED(source_diff, source_diff_free)
 
 // The line of HEAD that one of BASE became, or that took its place.
 uint32_t source_diff_follow(const struct source_diff *diff, uint32_t base_line);
+// NULL if that side has no such line.
+const char *source_diff_text(const struct source_diff *diff, enum side side, uint32_t line);
 bool source_diff_is_empty(const struct source_diff *diff);
 
 // Whether the change touched the function that has these lines of HEAD. Its name finds its head,

@@ -198,8 +198,12 @@ static void add_steps(const struct history *history, struct series *series, cons
 {
 	change_points_find(series->figures, all->len, history->series->len, history->threshold,
 			   series->steps);
-	for (guint i = 0; i < series->steps->len; i++) {
-		struct step *step = &g_array_index(series->steps, struct step, i);
+	series->unconfirmed = change_points_unconfirmed(series->figures, all->len,
+							history->threshold, series->steps);
+	for (guint i = 0; i < series->steps->len + !!series->unconfirmed.to; i++) {
+		struct step *step = i < series->steps->len
+					    ? &g_array_index(series->steps, struct step, i)
+					    : &series->unconfirmed;
 		step->reason =
 			other_changes(history->metric, series, saved_at(all, step->from)->result,
 				      saved_at(all, step->to)->result);

@@ -108,7 +108,7 @@ take_sample(struct allocation_log *log, const struct allocation_sample *sample, 
 
 void samples_add(struct allocation_log *log, const void *block, size_t size, const void *caller)
 {
-	uint64_t calls = ++log->calls, bytes = log->bytes += size;
+	uint64_t calls = ++log->calls, bytes = atomic_fetch_add(&log->bytes, size) + size;
 	uint64_t count = stands_for(log, calls, bytes, size);
 	uint32_t position = 0;
 	if (at_random(log->seed + calls) * (double)count < 1)

@@ -34,6 +34,31 @@ static json_t *wording(const struct comparison *comparison, const struct case_ch
 			 json_figure(metric_of(comparison->metric, change->sides[HEAD])));
 }
 
+static const char *unit_of(enum metric metric)
+{
+	return metric == METRIC_BYTES || metric == METRIC_ALLOCATIONS ? metric_names[metric] : "ns";
+}
+
+// What the page needs to follow a change to its lines.
+static void add_causes(json_t *object, const struct comparison *comparison,
+		       const struct case_change *change)
+{
+	enum metric metric = comparison->metric;
+	for (guint i = 0; i < change->culprits->len; i++) {
+		const struct culprit *culprit = &g_array_index(change->culprits, struct culprit, i);
+		json_object_update_new(json_array_get(json_object_get(object, "culprits"), i),
+				       json_pack("{so ss}", "gain", json_figure(culprit->gain),
+						 "unit", unit_of(culprit->metric)));
+	}
+	json_object_update_new(
+		object,
+		json_pack("{so so si ss s[oo]}", "stacks", stacks_to_json(change), "listing",
+			  comparison_listing_to_json(change), "code",
+			  comparison_case_code(comparison, change), "unit", unit_of(metric),
+			  "sampled", json_figure(case_change_sampled_per_op(change, metric, BASE)),
+			  json_figure(case_change_sampled_per_op(change, metric, HEAD))));
+}
+
 void html_write_comparison(GString *out, const struct comparison *comparison,
 			   const struct sheet *sheet)
 {
@@ -42,7 +67,7 @@ void html_write_comparison(GString *out, const struct comparison *comparison,
 		const struct case_change *change = comparison->cases->pdata[i];
 		json_t *object = json_array_get(json_object_get(data, "cases"), i);
 		json_object_update_new(object, wording(comparison, change));
-		json_object_set_new(object, "stacks", stacks_to_json(change));
+		add_causes(object, comparison, change);
 	}
 	SCOPED(error) struct error *gate = comparison_gate(comparison);
 	json_object_update_new(data,

@@ -1,10 +1,16 @@
 #include "base/quantity.h"
+#include "model/interpreted.h"
+#include "model/sites.h"
 #include "report/html/html.h"
 #include "report/html/html_page.h"
+#include "report/profile/breakdown.h"
+#include "report/profile/site_table.h"
 #include "report/text/grade.h"
 #include "report/text/stat_text.h"
 #include "store/json.h"
 #include "store/profile_json.h"
+
+#define MOST_SITES 200
 
 static void add_figure(json_t *figures, const char *label, const char *value, const char *note)
 {
@@ -29,10 +35,13 @@ static json_t *headline(const struct subject *subject)
 	double off_cpu = grade_off_cpu_share(measurement);
 	if (off_cpu > 0)
 		add_figure(figures, "Off the CPU", quantity_percent(off_cpu).text,
-			   "waits are not sampled");
+			   "see it with --sample wall");
 	if (!isnan(measurement->allocations_per_op))
 		add_figure(figures, "Allocations",
 			   quantity_number(measurement->allocations_per_op).text, "per iteration");
+	if (!isnan(measurement->bytes_per_op))
+		add_figure(figures, "Bytes allocated",
+			   quantity_number(measurement->bytes_per_op).text, "per iteration");
 	if (!isnan(measurement->peak_rss_bytes))
 		add_figure(figures, "Peak memory", quantity_size(measurement->peak_rss_bytes).text,
 			   "resident");
@@ -69,6 +78,71 @@ static json_t *counters_to_json(const struct measurement *measurement)
 	return json_text(text->str);
 }
 
+// All but the last column, for which the page has a link.
+static json_t *site_cells(const struct table *table, guint row)
+{
+	json_t *cells = json_array();
+	for (guint i = 0; table_text(table, row, i + 1); i++)
+		json_array_append_new(cells,
+				      row ? json_text(table_text(table, row, i))
+					  : json_pack("{ss sb}", "heading",
+						      table_text(table, row, i), "is_figure",
+						      table_align_of(table, i) == TABLE_RIGHT));
+	return cells;
+}
+
+static void add_sites(json_t *tables, const struct subject *subject, bool is_loop)
+{
+	SCOPED(site_table)
+	struct site_table *made =
+		site_table_new(subject, is_loop, (struct extent){ MOST_SITES, false });
+	if (!made)
+		return;
+	json_t *rows = json_array();
+	for (guint i = 0; i < made->shown; i++) {
+		const struct site *site = &g_array_index(made->sites, struct site, i);
+		struct function function =
+			site->function ? *site->function : (struct function){ 0 };
+		struct frame frame = site->frame ? *site->frame : (struct frame){ 0 };
+		json_array_append_new(
+			rows,
+			json_pack("{so so so so sI sb}", "cells", site_cells(made->table, i + 1),
+				  "name", json_text(function.name), "module",
+				  json_text(function.module), "file", json_text(frame.file), "line",
+				  (json_int_t)frame.line, "inlined", frame.inlined));
+	}
+	json_array_append_new(tables, json_pack("{ss so so}", "heading", made->heading, "columns",
+						site_cells(made->table, 0), "rows", rows));
+}
+
+// Takes the text, which may be NULL.
+static void add_breakdown(json_t *list, const char *label, char *text)
+{
+	if (text)
+		json_array_append_new(list, json_sprintf("%s: %s.", label, text));
+	g_free(text);
+}
+
+// What the text report has beyond the stacks.
+static json_t *views_to_json(const struct subject *subject)
+{
+	const struct sampling *sampling = &subject->measurement->sampling;
+	json_t *sites = json_array(), *breakdowns = json_array();
+	add_sites(sites, subject, true);
+	add_sites(sites, subject, false);
+	add_breakdown(breakdowns, sampling->loop_thread ? "The loop" : "Threads",
+		      breakdown_of_states(subject));
+	add_breakdown(breakdowns, "Unfreed", breakdown_of_unfreed(sampling));
+	add_breakdown(breakdowns, "The runtime", breakdown_of_heap_work(subject->profile));
+	g_autofree char *missing = breakdown_of_missing_lines(subject);
+	SCOPED(profile) struct profile *interpreted = interpreted_profile(subject->profile);
+	return json_pack("{so so so so si ss sO? sO?}", "sites", sites, "breakdowns", breakdowns,
+			 "missing_lines", json_text(missing), "interpreted",
+			 interpreted ? profile_to_json(interpreted) : json_null(), "loop_thread",
+			 sampling->loop_thread, "unit", subject_unit(subject), "timeline",
+			 subject->timeline, "assembly", subject->assembly);
+}
+
 void html_write_profile(GString *out, const struct subject *subject, const json_t *sources)
 {
 	const struct measurement *measurement = subject->measurement;
@@ -78,12 +152,12 @@ void html_write_profile(GString *out, const struct subject *subject, const json_
 				       measurement->operation);
 	if (grade_loop_looks_empty(measurement))
 		g_string_append(remarks, "This is " GRADE_EMPTY_LOOP ".");
-	json_t *data = json_pack("{so so so so so so so sO}", "figures", headline(subject),
-				 "remarks", json_text(remarks->str), "grade",
-				 grade_to_json(subject), "counters", counters_to_json(measurement),
-				 "host", html_page_host(subject->host), "sampled_ns_per_op",
-				 json_figure(subject_per_op(subject, subject->profile->weight)),
-				 "stacks", profile_to_json(subject->profile), "sources", sources);
-	json_object_set(data, "timeline", subject->timeline ? subject->timeline : json_null());
+	json_t *data =
+		json_pack("{so so so so so so so sO}", "figures", headline(subject), "remarks",
+			  json_text(remarks->str), "grade", grade_to_json(subject), "counters",
+			  counters_to_json(measurement), "host", html_page_host(subject->host),
+			  "per_op", json_figure(subject_per_op(subject, subject->profile->weight)),
+			  "stacks", profile_to_json(subject->profile), "sources", sources);
+	json_object_update_new(data, views_to_json(subject));
 	html_page_write(out, "profile", subject->title, data);
 }

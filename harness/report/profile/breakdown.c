@@ -15,8 +15,12 @@ static struct quantity_text percent(const struct profile *profile, uint64_t weig
 	return quantity_percent((double)weight / (double)profile->weight);
 }
 
-char *breakdown_of_states(const struct profile *profile)
+char *breakdown_of_states(const struct subject *subject)
 {
+	int32_t tid = subject->measurement->sampling.loop_thread;
+	SCOPED(profile)
+	struct profile *loop = tid ? sites_of_thread(subject->profile, tid, true) : NULL;
+	const struct profile *profile = loop ?: subject->profile;
 	uint64_t off = 0, preempted = 0;
 	for (guint i = 0; i < profile->tallies->len; i++) {
 		const struct tally *tally = profile_tally(profile, i);
@@ -85,8 +89,9 @@ char *breakdown_of_missing_lines(const struct subject *subject)
 	}
 	const struct runtime_spec *spec = runtime_specs[subject->measurement->runtime];
 	if (spec->interpreter_advice)
-		return g_strdup_printf("%s tells no lines, so these are the interpreter's own.",
-				       spec->title);
+		return g_strdup_printf(
+			"%s tells no lines; any that are listed are its interpreter's.",
+			spec->title);
 	if (!worst || (double)missing < NOTABLE_WITHOUT_LINES * (double)profile->weight)
 		return NULL;
 	return g_strdup_printf("%s of the profile is in generated code with no lines%s%s%s%s.",

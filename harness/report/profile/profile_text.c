@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "model/interpreted.h"
 #include "model/ranking.h"
-#include "model/sites.h"
 #include "report/profile/breakdown.h"
 #include "report/profile/profile_tables.h"
 #include "report/profile/site_table.h"
@@ -81,13 +80,6 @@ static void write_breakdown(GString *out, const char *label, char *text)
 	g_free(text);
 }
 
-// In a worker's wall profile, the loop's thread alone adds up to the time of an iteration.
-static struct profile *loop_view(const struct subject *subject, bool is_loop)
-{
-	int32_t tid = subject->measurement->sampling.loop_thread;
-	return tid ? sites_of_thread(subject->profile, tid, is_loop) : NULL;
-}
-
 static void write_runtime(GString *out, const struct measurement *measurement)
 {
 	if (runtime_specs[measurement->runtime]->quiet_ns && !measurement->is_command &&
@@ -159,9 +151,8 @@ static void write_header(GString *out, const struct subject *subject)
 	write_time(out, measurement);
 	if (off_cpu > 0 && off_cpu <= GRADE_MOSTLY_WAITING)
 		write_waiting(out, off_cpu);
-	SCOPED(profile) struct profile *loop = loop_view(subject, true);
-	write_breakdown(out, loop ? "loop" : "threads",
-			breakdown_of_states(loop ?: subject->profile));
+	write_breakdown(out, measurement->sampling.loop_thread ? "loop" : "threads",
+			breakdown_of_states(subject));
 	write_runtime(out, measurement);
 	write_breakdown(out, "unfreed", breakdown_of_unfreed(&measurement->sampling));
 	write_breakdown(out, "runtime", breakdown_of_heap_work(subject->profile));
@@ -193,31 +184,24 @@ static struct subject seen_through(const struct subject *subject, const struct p
 	return seen;
 }
 
-// Of the loop's thread or of the others, where those are told apart. The heading may be NULL.
-static void write_sites(GString *out, const struct subject *subject, bool is_loop,
-			const char *heading, struct extent extent)
+static void write_sites(GString *out, const struct subject *subject, bool is_loop, bool is_headed,
+			struct extent extent)
 {
-	SCOPED(profile) struct profile *threads = loop_view(subject, is_loop);
-	SCOPED(profile) struct profile *view = interpreted_profile(threads ?: subject->profile);
-	struct subject seen = seen_through(subject, view ?: threads);
-	if (!seen.profile->weight || (!threads && !is_loop))
+	SCOPED(site_table) struct site_table *sites = site_table_new(subject, is_loop, extent);
+	if (!sites)
 		return;
-	if (heading)
-		g_string_append_printf(out, "\n%s%s\n", heading,
-				       !threads	 ? ""
-				       : is_loop ? ", in the loop's thread"
-						 : ", in the other threads");
-	site_table_write(out, &seen, extent);
+	if (is_headed)
+		g_string_append_printf(out, "\n%s\n", sites->heading);
+	table_write(out, sites->table, "  ");
+	if (!extent.fitted && sites->shown < sites->sites->len)
+		g_string_append_printf(out, "  and %s more\n",
+				       quantity_count(sites->sites->len - sites->shown).text);
 }
 
 static void write_all_sites(GString *out, const struct subject *subject, struct extent extent)
 {
-	static const char *const headings[PROFILE_KINDS] = { NULL, "Where the time goes",
-							     "What allocates" };
-	if (subject->profile->kind == PROFILE_CPU)
-		return;
-	write_sites(out, subject, true, headings[subject->profile->kind], extent);
-	write_sites(out, subject, false, headings[subject->profile->kind], extent);
+	write_sites(out, subject, true, true, extent);
+	write_sites(out, subject, false, true, extent);
 }
 
 static void write_first_screen(GString *out, const struct subject *subject, const GArray *functions,
@@ -367,7 +351,7 @@ void profile_text_summary(GString *out, const struct subject *subject)
 		if (subject->profile->kind == PROFILE_CPU)
 			profile_tables_functions(out, &seen, functions, extent);
 		else
-			write_sites(out, subject, true, NULL, extent);
+			write_sites(out, subject, true, false, extent);
 	}
 	g_string_append(out, ending->str);
 }

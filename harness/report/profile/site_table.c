@@ -2,8 +2,8 @@
 
 #include "base/pattern.h"
 #include "base/quantity.h"
+#include "model/interpreted.h"
 #include "model/sites.h"
-#include "report/text/table.h"
 #include "report/text/width.h"
 
 #include <math.h>
@@ -103,9 +103,9 @@ static int most_unfreed_first(const void *left, const void *right)
 	return (a->unfreed < b->unfreed) - (a->unfreed > b->unfreed);
 }
 
-void site_table_write(GString *out, const struct subject *subject, struct extent extent)
+static void fill(struct site_table *made, const struct subject *subject, struct extent extent)
 {
-	g_autoptr(GArray) sites = sites_rank(subject->profile);
+	GArray *sites = made->sites = sites_rank(subject->profile);
 	struct site *all = (struct site *)sites->data;
 	struct totals totals = { .has_labels = subject->profile->kind == PROFILE_WALL };
 	for (guint i = 0; i < sites->len; i++) {
@@ -118,13 +118,44 @@ void site_table_write(GString *out, const struct subject *subject, struct extent
 	if (totals.unfreed && shown < sites->len)
 		qsort(all + shown - 1, sites->len - shown + 1, sizeof *all, most_unfreed_first);
 
-	SCOPED(table) struct table *table = new_table(subject, totals);
+	made->table = new_table(subject, totals);
 	for (guint i = 0; i < shown; i++) {
-		add_figures(table, subject, &all[i], totals);
-		add_place(table, subject, &all[i], totals, extent.fitted);
+		add_figures(made->table, subject, &all[i], totals);
+		add_place(made->table, subject, &all[i], totals, extent.fitted);
 	}
-	table_write(out, table, "  ");
-	if (!extent.fitted && shown < sites->len)
-		g_string_append_printf(out, "  and %s more\n",
-				       quantity_count(sites->len - shown).text);
+	made->shown = shown;
+}
+
+struct site_table *site_table_new(const struct subject *subject, bool is_loop, struct extent extent)
+{
+	int32_t tid = subject->measurement->sampling.loop_thread;
+	if (subject->profile->kind == PROFILE_CPU || (!tid && !is_loop))
+		return NULL;
+	SCOPED(site_table) struct site_table *made = g_new0(struct site_table, 1);
+	SCOPED(profile)
+	struct profile *threads = tid ? sites_of_thread(subject->profile, tid, is_loop) : NULL;
+	made->view = interpreted_profile(threads ?: subject->profile) ?: g_steal_pointer(&threads);
+	struct subject seen = *subject;
+	seen.profile = made->view ?: subject->profile;
+	if (!seen.profile->weight)
+		return NULL;
+	made->heading = g_strconcat(seen.profile->kind == PROFILE_WALL ? "Where the time goes"
+								       : "What allocates",
+				    !tid      ? ""
+				    : is_loop ? ", in the loop's thread"
+					      : ", in the other threads",
+				    NULL);
+	fill(made, &seen, extent);
+	return g_steal_pointer(&made);
+}
+
+void site_table_free(struct site_table *table)
+{
+	if (!table)
+		return;
+	g_free(table->heading);
+	table_free(table->table);
+	g_clear_pointer(&table->sites, g_array_unref);
+	profile_free(table->view);
+	g_free(table);
 }

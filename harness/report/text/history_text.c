@@ -89,7 +89,9 @@ static void add_step_row(struct table *table, const struct history *history,
 	table_cell(table, "%s", figure_text(history->metric, step->after).text);
 	add_entry_cell(table, to, from);
 	add_entry_cell(table, from, to);
-	table_cell(table, "%s", step->reason ? step->reason : "");
+	bool is_new = step == &series->unconfirmed;
+	table_cell(table, "%s%s%s", is_new ? "not confirmed yet" : "",
+		   is_new && step->reason ? "; " : "", step->reason ?: "");
 }
 
 static void write_steps(GString *out, const struct history *history)
@@ -108,6 +110,9 @@ static void write_steps(GString *out, const struct history *history)
 		for (guint j = 0; j < series->steps->len; j++, count++)
 			add_step_row(table, history, series,
 				     &g_array_index(series->steps, struct step, j));
+		if (series->unconfirmed.to)
+			add_step_row(table, history, series, &series->unconfirmed);
+		count += series->unconfirmed.to > 0;
 	}
 	if (count)
 		table_write(out, table, "");

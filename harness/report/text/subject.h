@@ -16,6 +16,7 @@ struct subject {
 	// The artifact folder or trace that it was loaded from; NULL if it was just taken.
 	const char *origin;
 	struct json_t *timeline; // of a capture, as store/timeline_file.h has it; or NULL
+	struct json_t *assembly; // as trace/assembly.h has it; or NULL
 };
 
 // What a weight stands for in one iteration, in subject_unit; or NAN.

@@ -88,3 +88,15 @@ void table_write(GString *out, const struct table *table, const char *indent)
 		write_row(out, table, first);
 	}
 }
+
+const char *table_text(const struct table *table, guint row, guint column)
+{
+	return column < table->columns->len
+		       ? table->cells->pdata[row * table->columns->len + column]
+		       : NULL;
+}
+
+enum table_align table_align_of(const struct table *table, guint column)
+{
+	return column_of(table, column)->align;
+}

@@ -22,3 +22,7 @@ void table_cell(struct table *table, const char *format, ...) G_GNUC_PRINTF(2, 3
 
 // Each line starts with `indent`, and has no space at its end.
 void table_write(GString *out, const struct table *table, const char *indent);
+
+// Row 0 has the headings. NULL past the last column.
+const char *table_text(const struct table *table, guint row, guint column);
+enum table_align table_align_of(const struct table *table, guint column);

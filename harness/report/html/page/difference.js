@@ -1,9 +1,13 @@
 // Two sides' stacks in one flame graph, and their functions in one table.
-import { card, choice, grouped, hint, html, matcher, searchBox } from "./dom.js";
+import { checkbox, isOn, region, tabs } from "./controls.js";
+import { card, grouped, hint, html } from "./dom.js";
+import { CHOICE_KEYS, Finder, functionButton, functionSearch } from "./finder.js";
 import { Flame, legend } from "./flame.js";
-import { percent, plural, sampledTime, signed } from "./format.js";
-import { costsOf, unpack } from "./stacks.js";
-import { meter, nameButton, table } from "./table.js";
+import { percent, plural, sampledFormat, signed } from "./format.js";
+import { sourcePair } from "./source_pair.js";
+import { costsOf, matchingWeight, totalsBy, unpack } from "./stacks.js";
+import { state } from "./state.js";
+import { meter, table } from "./table.js";
 import { bottomUp, pathOf, strandsOf, topDown, treeOf } from "./tree.js";
 
 /** @typedef {import("./tree.js").Call} Call */
@@ -40,7 +44,10 @@ function unpackSides(packed) {
  * @param {Strand[]} strands
  */
 function overlaid(strands) {
-  const keyOf = (/** @type {Strand} */ one) => pathOf(one).map((at) => at.routine.id).join();
+  const keyOf = (/** @type {Strand} */ one) =>
+    pathOf(one)
+      .map((at) => at.routine.id)
+      .join();
   return [...grouped(strands, keyOf).values()].flatMap((same) => {
     const sums = [0, 0];
     for (const { side, weight } of same) sums[side] += weight;
@@ -56,7 +63,7 @@ function compareSides(call, perSample) {
   const wouldShow = base + head >= SURELY_SEEN * Math.max(...perSample);
   const fate = !wouldShow || (base && head) ? "" : head ? "appeared" : "vanished";
   // Counts of samples are about Poisson. The whole was timed, and not sampled.
-  const error = Math.sqrt((base + head) / 2 * (perSample[0] + perSample[1]));
+  const error = Math.sqrt(((base + head) / 2) * (perSample[0] + perSample[1]));
   const isSure = !call.parent || !!fate || Math.abs(head - base) > SURE_ERRORS * error;
   return { base, head, gain: head - base, fate, isSure, samples };
 }
@@ -68,16 +75,19 @@ function differencePresenter(perSample, format) {
       const { base, head, gain, fate, isSure } = compareSides(call, perSample);
       return {
         colour: gain > 0 ? "more" : "less",
-        strength: isSure && gain ? 0.3 + 0.7 * Math.abs(gain) / Math.max(base, head) : 0,
+        strength: isSure && gain ? 0.3 + (0.7 * Math.abs(gain)) / Math.max(base, head) : 0,
         hatched: !!fate,
         figure: isSure ? signed(gain, format) : "",
       };
     },
     facts: (call) => {
       const { base, head, gain, fate, isSure, samples } = compareSides(call, perSample);
-      return [`${signed(gain, format)} ${fate || (isSure ? "" : "within sampling noise")}`.trim(),
-        `base ${base ? format(base) : "not sampled"}`, `head ${head ? format(head) : "not sampled"}`,
-        plural(samples, "sample")];
+      return [
+        `${signed(gain, format)} ${fate || (isSure ? "" : "within sampling noise")}`.trim(),
+        `base ${base ? format(base) : "not sampled"}`,
+        `head ${head ? format(head) : "not sampled"}`,
+        plural(samples, "sample"),
+      ];
     },
   };
 }
@@ -88,90 +98,265 @@ function differencePresenter(perSample, format) {
  * @returns {[Call, import("./flame.js").Presenter]}
  */
 function sideBySide(strands, format) {
-  const sides = SIDE_NAMES.map((name) => ({ id: -1, name, module: "", inlined: false }));
-  const root = treeOf("both", strands, (one, depth) =>
-    (depth ? topDown(one, depth - 1) : sides[one.side]));
+  const sides = SIDE_NAMES.map((name, side) => ({
+    id: -3 - side,
+    name,
+    module: "",
+    inlined: false,
+  }));
+  const root = treeOf(
+    "both",
+    strands,
+    (one, depth) => (depth ? topDown(one, depth - 1) : sides[one.side]),
+    isOn("fold", true) ? 1 : -1,
+  );
   let start = 0;
   for (const side of root.children.sort((a, b) => a.strands[0].side - b.strands[0].side)) {
     side.start = start;
     start += side.width;
   }
-  return [root, {
-    look: ({ parent, strands: [first], width }) =>
-      ({ colour: parent ? `module-${1 - first.side}` : "frame", strength: 0.8,
-        figure: parent ? format(width) : "" }),
-    facts: ({ parent, strands: [first], width }) =>
-      (parent ? [`${format(width)} in ${SIDE_NAMES[first.side]}`] : ["on one scale"]),
-  }];
+  return [
+    root,
+    {
+      look: ({ parent, strands: [first], width }) => ({
+        colour: parent ? `module-${1 - first.side}` : "frame",
+        strength: 0.8,
+        figure: parent ? format(width) : "",
+      }),
+      facts: ({ parent, strands: [first], width }) =>
+        parent ? [`${format(width)} in ${SIDE_NAMES[first.side]}`] : ["on one scale"],
+    },
+  ];
 }
 
+/** @typedef {{routine: Routine, base: number, head: number}} Pair */
+
 /**
- * Each function's own code, on both sides.
- * @param {import("./stacks.js").Profile[]} profiles @param {number[]} scales
+ * @param {{routine: Routine, cost: number}[][]} sides
+ * @returns {Pair[]} The largest change first.
  */
-function ownCosts(profiles, scales) {
-  /** @type {Map<Routine, number[]>} */
-  const costs = new Map();
-  profiles.forEach((profile, side) => {
-    for (const { routine, own } of costsOf(profile).values()) {
-      const both = costs.get(routine) ?? [0, 0];
-      both[side] = own * scales[side];
-      if (own) costs.set(routine, both);
+function paired(sides) {
+  /** @type {Map<Routine, Pair>} */
+  const pairs = new Map();
+  sides.forEach((costs, side) => {
+    for (const { routine, cost } of costs) {
+      const pair = pairs.get(routine) ?? { routine, base: 0, head: 0 };
+      pairs.set(routine, { ...pair, [SIDE_NAMES[side]]: cost });
     }
   });
-  return [...costs].map(([{ name }, [base, head]]) => ({ name, base, head, gain: head - base }))
-    .sort((a, b) => Math.abs(b.gain) - Math.abs(a.gain));
+  return [...pairs.values()].sort((a, b) => Math.abs(b.head - b.base) - Math.abs(a.head - a.base));
 }
 
 /**
- * @param {import("./types.js").Change} change
- * @param {import("./types.js").PackedStacks[]} packed
- * @returns {{cards: HTMLElement[], find: (name: string) => void}}
+ * @param {Pair[]} rows
+ * @param {Format} format
+ * @param {Parameters<typeof table<Pair>>[2]} options
  */
-export function differenceOf(change, packed) {
-  const profiles = unpackSides(packed);
-  const wholes = [change.base_sampled_ns_per_op ?? 0, change.sampled_ns_per_op ?? 0];
-  const isTimed = wholes.every(Boolean), format = isTimed ? sampledTime : percent;
-  const scales = profiles.map((profile, side) => (isTimed ? wholes[side] : 1) / profile.weight);
-  const perSample = profiles.map(({ weight, tallies }, side) =>
-    weight * scales[side] / tallies.reduce((sum, tally) => sum + tally.samples, 0));
-  const strands = profiles.flatMap((profile, side) => strandsOf(profile, scales[side], side));
-  const merged = overlaid(strands), presenter = differencePresenter(perSample, format);
-
-  const flame = new Flame(treeOf("all", merged, topDown), presenter);
-  const colours = legend([["more", "costs more in head"], ["less", "costs less"],
-    ["more hatched", "appeared"], ["less hatched", "vanished"], ["frame", "within sampling noise"]]);
-  const modes = choice("View", ["Difference", "Bottom-up", "Side by side"], (mode) => {
-    colours.hidden = mode === "Side by side";
-    if (colours.hidden) flame.show(...sideBySide(strands, format));
-    else flame.show(treeOf("all", merged, mode === "Bottom-up" ? bottomUp : topDown), presenter);
-  });
-  const search = searchBox((text) => flame.search(matcher(text)));
-  const find = (/** @type {string} */ name) => {
-    search.value = name;
-    flame.search((other) => other === name);
-    flame.element.scrollIntoView({ block: "nearest" });
-  };
-
-  const rows = ownCosts(profiles, scales), most = Math.abs(rows[0].gain);
-  const functions = table([
-    { heading: "Change", kind: "figure", key: (row) => row.gain, cell: ({ gain }) =>
-      meter(signed(gain, format), most && Math.abs(gain) / most, gain > 0 ? "more" : "less") },
-    { heading: "Base", kind: "figure", key: (row) => row.base,
-      cell: (row) => (row.base ? format(row.base) : "–") },
-    { heading: "Head", kind: "figure", key: (row) => row.head,
-      cell: (row) => (row.head ? format(row.head) : "–") },
-    { heading: "Function", kind: "name", key: (row) => row.name.toLowerCase(),
-      cell: (row) => nameButton(row.name, () => find(row.name)) },
-  ], rows);
-  const unit = isTimed ? "CPU time per iteration" : "share of each side's samples";
-  return {
-    find,
-    cards: [
-      card(`Differential flame graph, in ${unit}`, html("div", { class: "bar" }, modes, search),
-        flame.element, colours),
-      card("Each function's own code", html("div", { class: "short" }, functions),
-        hint("As sampled: a small change may be noise. A dash means no sample.")),
+function pairTable(rows, format, options) {
+  const most = rows.length && Math.abs(rows[0].head - rows[0].base);
+  return table(
+    [
+      {
+        heading: "Change",
+        kind: "figure",
+        key: (row) => row.head - row.base,
+        cell: ({ base, head }) =>
+          meter(
+            signed(head - base, format),
+            most && Math.abs(head - base) / most,
+            head > base ? "more" : "less",
+          ),
+      },
+      {
+        heading: "Base",
+        kind: "figure",
+        key: (row) => row.base,
+        cell: (row) => (row.base ? format(row.base) : "–"),
+      },
+      {
+        heading: "Head",
+        kind: "figure",
+        key: (row) => row.head,
+        cell: (row) => (row.head ? format(row.head) : "–"),
+      },
+      {
+        heading: "Function",
+        kind: "name",
+        key: (row) => row.routine.name.toLowerCase(),
+        cell: (row) => functionButton(row.routine),
+      },
     ],
-  };
+    rows,
+    options,
+  );
+}
+
+export class Difference {
+  /**
+   * @param {import("./types.js").Change} change
+   * @param {import("./types.js").PackedStacks[]} packed
+   */
+  constructor(change, packed) {
+    this.change = change;
+    this.profiles = unpackSides(packed);
+    const wholes = change.sampled.map(Number);
+    this.isScaled = wholes.every(Boolean);
+    this.format = this.isScaled ? sampledFormat(change.unit) : percent;
+    this.scales = this.profiles.map(
+      ({ weight }, side) => (this.isScaled ? wholes[side] : 1) / weight,
+    );
+    this.strands = this.profiles.flatMap((profile, side) =>
+      strandsOf(profile, this.scales[side], side),
+    );
+    this.own = paired(
+      this.profiles.map((profile, side) =>
+        [...costsOf(profile).values()].map(({ routine, own }) => ({
+          routine,
+          cost: own * this.scales[side],
+        })),
+      ),
+    );
+    this.finder = new Finder(
+      this.own.map((pair) => pair.routine),
+      { name: change.culprits[0]?.function },
+    );
+  }
+
+  /** The chosen function's source on both sides, and its callers. */
+  pane() {
+    const { change, format } = this;
+    return region(
+      CHOICE_KEYS,
+      () => {
+        const routine = this.finder.chosen(),
+          name = routine?.name ?? state("function");
+        const culprit = change.culprits.find((one) => one.function === name);
+        const lines = change.listing.filter((one) => one.function === name);
+        const callers = paired(
+          this.profiles.map((profile, side) =>
+            totalsBy(profile, (at) => at.routine === routine && at.caller?.routine).map(
+              ({ key, weight }) => ({ routine: key, cost: weight * this.scales[side] }),
+            ),
+          ),
+        );
+        return [
+          html("h2", {}, html("code", {}, name)),
+          culprit && lines.length > 0
+            ? sourcePair(lines, culprit, sampledFormat(culprit.unit))
+            : hint(
+                "Source is kept for culprits with a line, when both sides were built from their sources.",
+              ),
+          html(
+            "div",
+            { class: "neighbours", role: "group", "aria-label": "Callers" },
+            html("h3", {}, "Callers, with what it costs under each"),
+            callers.length
+              ? pairTable(callers, format, { sort: "sort-callers" })
+              : hint("None was sampled."),
+          ),
+        ];
+      },
+      { class: "card pane", role: "region", "aria-label": "Chosen function" },
+    );
+  }
+
+  /** @param {import("./tree.js").Walk} walk */
+  flameView(walk) {
+    const perSample = this.profiles.map(
+      ({ weight, tallies }, side) =>
+        (weight * this.scales[side]) / tallies.reduce((sum, tally) => sum + tally.samples, 0),
+    );
+    const root = treeOf(
+      "all",
+      overlaid(this.strands),
+      walk,
+      walk === topDown && isOn("fold", true) ? 0 : -1,
+    );
+    return [
+      new Flame(
+        root,
+        walk === topDown ? "zoom" : "zoom-up",
+        this.finder,
+        differencePresenter(perSample, this.format),
+      ).element,
+      legend([
+        ["more", "costs more in head"],
+        ["less", "costs less"],
+        ["more hatched", "appeared"],
+        ["less hatched", "vanished"],
+        ["frame", "within sampling noise"],
+      ]),
+    ];
+  }
+
+  sidesView() {
+    const [root, presenter] = sideBySide(this.strands, this.format);
+    return [
+      new Flame(root, "zoom-sides", this.finder, presenter).element,
+      legend([
+        ["module-1", "base"],
+        ["module-0", "head"],
+      ]),
+    ];
+  }
+
+  functionsView() {
+    return [
+      region(
+        ["search"],
+        () => {
+          const found = this.finder.matches();
+          const rows = this.own.filter((pair) =>
+            found ? found.has(pair.routine) : pair.base || pair.head,
+          );
+          return [
+            pairTable(rows, this.format, {
+              sort: "sort-functions",
+              chosen: {
+                keys: CHOICE_KEYS,
+                row: () =>
+                  rows.find(
+                    (pair) => pair.routine.name === (state("function") || this.finder.usual.name),
+                  ),
+              },
+            }),
+          ];
+        },
+        { class: "short" },
+      ),
+      hint(
+        "Each function's own code, as sampled: a small change may be noise. A dash means no sample.",
+      ),
+    ];
+  }
+
+  card() {
+    const { list, panel } = tabs(
+      {
+        Difference: () => this.flameView(topDown),
+        "Bottom-up": () => this.flameView(bottomUp),
+        "Side by side": () => this.sidesView(),
+        Functions: () => this.functionsView(),
+      },
+      ["fold"],
+    );
+    const cost = (/** @type {Set<Routine>} */ found) =>
+      this.profiles
+        .map(
+          (profile, side) =>
+            `${SIDE_NAMES[side]} ${this.format(matchingWeight(profile, found) * this.scales[side])}`,
+        )
+        .join(", ");
+    return card(
+      `Both sides' stacks, ${this.isScaled ? "per iteration" : "as shares of each side"}`,
+      html(
+        "div",
+        { class: "bar" },
+        list,
+        ...functionSearch(() => this.finder, cost),
+        checkbox("Fold start-up", "fold", true),
+      ),
+      panel,
+    );
+  }
 }

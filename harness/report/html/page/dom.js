@@ -52,38 +52,26 @@ export function textCard(text, prefix = "") {
 }
 
 /**
- * Buttons of which one is pressed: at first, the first.
- * @param {string} label
- * @param {string[]} names
- * @param {(name: string) => void} choose
+ * Once it is laid out, scrolls a box, but not the page, to show a row.
+ * @param {Element} box
+ * @param {Element} row
  */
-export function choice(label, names, choose) {
-  const buttons = names.map((name, index) => html("button", {
-    "aria-pressed": index === 0,
-    click: () => {
-      buttons.forEach((button, other) => button.setAttribute("aria-pressed", `${other === index}`));
-      choose(name);
-    },
-  }, name));
-  return html("div", { class: "choice", role: "group", "aria-label": label }, ...buttons);
-}
-
-/** @param {(text: string) => void} search Given what was typed. */
-export function searchBox(search, label = "Search functions") {
-  const box = html("input", {
-    type: "search",
-    placeholder: `${label}  /`,
-    "aria-label": label,
-    spellcheck: false,
-    input: () => search(box.value),
+export function scrollWithin(box, row) {
+  requestAnimationFrame(() => {
+    const outer = box.getBoundingClientRect(),
+      inner = row.getBoundingClientRect();
+    if (inner.top < outer.top + 3 * inner.height || inner.bottom > outer.bottom)
+      box.scrollTop += inner.top - outer.top - outer.height / 3;
   });
-  return box;
 }
 
-/** Whether a name holds the text, in any case. @param {string} text */
-export function matcher(text) {
-  const wanted = text.trim().toLowerCase();
-  return wanted ? (/** @type {string} */ name) => name.toLowerCase().includes(wanted) : null;
+/**
+ * Scrolls the page to an element whose start is out of view, or nearly.
+ * @param {?Element} element
+ */
+export function bringNear(element) {
+  const top = element?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > innerHeight * 0.6) scrollBy(0, top - innerHeight * 0.2);
 }
 
 /**
@@ -97,7 +85,7 @@ export function matcher(text) {
 export function paged(parent, items, size, render) {
   let shown = 0;
   const more = () => {
-    parent.append(...items.slice(shown, shown += size).map(render));
+    parent.append(...items.slice(shown, (shown += size)).map(render));
     button.hidden = shown >= items.length;
     button.textContent = `Show more (${count(items.length - shown)} left)`;
   };

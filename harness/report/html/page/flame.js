@@ -1,6 +1,9 @@
 // A flame graph that can be explored with a pointer or with the keyboard.
 import { html } from "./dom.js";
+import { CHOICE_KEYS, choiceOf } from "./finder.js";
 import { ROW_PX, layOut, paint } from "./flame_canvas.js";
+import { shortName } from "./names.js";
+import { follow, go, state } from "./state.js";
 
 /** @typedef {import("./tree.js").Call} Call */
 
@@ -8,24 +11,33 @@ import { ROW_PX, layOut, paint } from "./flame_canvas.js";
  * @typedef {object} Presenter
  * @property {(call: Call) => import("./flame_canvas.js").Look} look
  * @property {(call: Call) => string[]} facts
- * @property {(call: Call) => void} [chosen]
  */
 
-const KEYS = "Click or Enter zooms · Esc resets · arrows move · Ctrl+wheel or +/− scales · drag pans";
+const KEYS =
+  "Click or Enter zooms · Esc resets · arrows move · Ctrl+wheel or +/− scales · drag pans";
 const DRAG_PX = 4;
+const LEAST_SHOWN_PX = 24; // of the chosen function, or the graph zooms to it
 
 export class Flame {
-  /** @param {Call} root @param {Presenter} presenter */
-  constructor(root, presenter) {
+  /**
+   * @param {Call} root
+   * @param {string} key Of its zoom in the state: the path of a call, then "@" and any other range.
+   * @param {import("./finder.js").Finder} finder
+   * @param {Presenter} presenter
+   */
+  constructor(root, key, finder, presenter) {
     this.root = this.cursor = root;
+    this.key = key;
+    this.finder = finder;
     this.presenter = presenter;
     this.from = 0;
     this.to = root.width;
     this.dragged = 0;
+    this.seeksChosen = false;
+    /** @type {?{clientX: number, clientY: number}} */
+    this.pointer = null;
     /** @type {?Call} */
     this.hovered = null;
-    /** @type {?(name: string) => boolean} */
-    this.matches = null;
     /** @type {import("./flame_canvas.js").Box[][]} */
     this.rows = [];
 
@@ -33,12 +45,19 @@ export class Flame {
       tabindex: 0,
       role: "application",
       "aria-label": `Flame graph. ${KEYS}`,
-      pointerdown: () => { this.dragged = 0; },
-      pointermove: (event) => this.point(event),
-      pointerleave: () => this.hover(null),
+      pointerdown: (event) => {
+        this.dragged = 0;
+        this.pointer = event;
+      },
+      pointermove: (event) => this.drag(event),
+      pointerleave: () => this.point(null),
       click: (event) => this.dragged < DRAG_PX && this.zoom(this.callAt(event)),
       wheel: (event) => this.wheel(event),
       keydown: (event) => this.press(event),
+      // The page sends these.
+      scrolled: () => this.point(this.pointer),
+      escape: () => this.zoom(this.root),
+      themechange: () => this.paint(),
     });
     // The canvas stays as tall as the window at most, however deep the stacks are.
     this.sheet = html("div", {}, this.canvas);
@@ -46,41 +65,69 @@ export class Flame {
     this.status = html("p", { class: "status", role: "status" });
     this.tip = html("div", { class: "tip", hidden: true });
     this.reset = html("button", { click: () => this.zoom(this.root) }, "Reset zoom");
-    this.element = html("div", {}, html("div", { class: "bar" }, this.status, this.reset),
-      this.scroller, html("p", { class: "hint" }, KEYS), this.tip);
+    this.element = html(
+      "div",
+      {},
+      html("div", { class: "bar" }, this.status, this.reset),
+      this.scroller,
+      html("p", { class: "hint keys" }, KEYS),
+      this.tip,
+    );
     new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.element);
-    document.addEventListener("themechange", () => this.paint());
-    this.show(root, presenter);
+    follow(this.element, [key, "search", ...CHOICE_KEYS], (hasChanged) => {
+      if (hasChanged(key)) this.showZoom();
+      this.seeksChosen = CHOICE_KEYS.some(hasChanged) && !!state("function");
+      this.draw();
+    });
   }
 
-  /** @param {Call} root @param {Presenter} presenter */
-  show(root, presenter) {
-    this.root = root;
-    this.presenter = presenter;
-    this.zoom(root);
+  showZoom() {
+    const [path, range] = state(this.key).split("@");
+    const call = this.root.descend(path ? path.split(".").map(Number) : []);
+    const [from, span] = (range ?? "").split(",").map((share) => Number(share) * this.root.width);
+    this.view(call.start, call.width);
+    this.move(call);
+    if (from >= 0 && span > 0) this.view(from, span);
   }
 
-  /** @param {?(name: string) => boolean} matches */
-  search(matches) {
-    this.matches = matches;
-    this.paint();
+  showChosen() {
+    this.seeksChosen = false;
+    const routine = this.finder.chosen();
+    if (!routine) return;
+    const [box] = this.rows
+      .flat()
+      .filter((one) => one.call.shows(routine) && one.width >= LEAST_SHOWN_PX)
+      .sort((a, b) => b.width - a.width);
+    const call = this.cursor.shows(routine) ? this.cursor : (box?.call ?? this.root.find(routine));
+    if (call && !box) this.view(call.start - 2 * call.width, 5 * call.width);
+    this.move(call);
   }
 
   draw() {
     const pixels = this.sheet.clientWidth;
     if (!pixels) return;
+    const isFirst = !this.rows.length;
     this.rows = layOut(this.root, this.from, this.to, pixels);
     // It only grows, so that what is below it does not jump about.
     const height = Math.max(this.rows.length * ROW_PX, this.scroller.clientHeight);
     this.sheet.style.height = `${height}px`;
     this.canvas.style.height = `${this.scroller.clientHeight}px`;
     this.reset.disabled = this.to - this.from >= this.root.width;
+    if (isFirst) this.scrollTo(this.cursor);
+    if (this.seeksChosen) this.showChosen();
     this.paint();
   }
 
   paint() {
-    paint(this.canvas, this.rows, this.scroller.scrollTop, this.presenter.look, this.matches,
-      [this.hovered, this.cursor]);
+    paint(
+      this.canvas,
+      this.rows,
+      this.scroller.scrollTop,
+      this.presenter.look,
+      this.finder.matches(),
+      this.finder.chosen(),
+      [this.hovered, this.cursor],
+    );
   }
 
   /** @param {number} from @param {number} span */
@@ -91,69 +138,104 @@ export class Flame {
     this.draw();
   }
 
+  /** @param {number} from @param {number} span */
+  pan(from, span) {
+    const { width } = this.root,
+      [path] = state(this.key).split("@");
+    const range = [Math.max(0, Math.min(from, width - span)), Math.min(span, width)];
+    go(
+      { [this.key]: `${path}@${range.map((end) => Number((end / width).toPrecision(10)))}` },
+      false,
+    );
+  }
+
   /** @param {number} factor @param {number} pivot From 0, at the left, to 1. */
   scale(factor, pivot) {
-    const old = this.to - this.from, span = Math.max(old * factor, this.root.width * 1e-9);
-    this.view(this.from + (old - span) * pivot, span);
+    const old = this.to - this.from,
+      span = Math.max(old * factor, this.root.width * 1e-9);
+    this.pan(this.from + (old - span) * pivot, span);
   }
 
   /** @param {?Call} call */
   zoom(call) {
     if (!call) return;
-    this.hover(null);
-    this.view(call.start, call.width);
-    this.move(call);
-    this.presenter.chosen?.(call);
+    this.point(null);
+    if (call.folded.length) return go({ fold: "0" });
+    go({ [this.key]: call.path().join("."), ...(call.routine.id >= 0 && choiceOf(call.routine)) });
+    // The state may be the same, with the view elsewhere.
+    this.showZoom();
+  }
+
+  /** @param {Call} call */
+  scrollTo(call) {
+    const y = call.depth * ROW_PX,
+      { scrollTop, clientHeight } = this.scroller;
+    this.scroller.scrollTop = Math.min(y, Math.max(scrollTop, y + 3 * ROW_PX - clientHeight));
   }
 
   /** Puts the cursor on a call, and brings it into view. @param {?Call} [call] */
   move(call) {
     if (!call) return;
     this.cursor = call;
-    this.status.replaceChildren(html("code", {}, call.routine.name),
-      ` ${this.presenter.facts(call).join(" · ")}`);
+    this.status.replaceChildren(
+      html("code", {}, shortName(call.routine.name)),
+      ` ${this.presenter.facts(call).join(" · ")}`,
+    );
     if (!this.rows[call.depth]?.some((box) => box.call === call)) this.view(call.start, call.width);
-    const y = call.depth * ROW_PX, { scrollTop, clientHeight } = this.scroller;
-    this.scroller.scrollTop = Math.min(y, Math.max(scrollTop, y + ROW_PX - clientHeight));
+    this.scrollTo(call);
     this.paint();
   }
 
-  /** @param {MouseEvent} event @returns {?Call} */
-  callAt({ offsetX, offsetY }) {
-    const row = this.rows[Math.floor((offsetY + this.scroller.scrollTop) / ROW_PX)];
-    return row?.find(({ x, width }) => offsetX >= x && offsetX < x + width)?.call ?? null;
+  /** @param {{clientX: number, clientY: number}} pointer @returns {?Call} */
+  callAt({ clientX, clientY }) {
+    const { left, top, bottom } = this.canvas.getBoundingClientRect(),
+      at = clientX - left;
+    const row = this.rows[Math.floor((clientY - top + this.scroller.scrollTop) / ROW_PX)];
+    const box =
+      clientY >= top && clientY < bottom && row?.find(({ x, width }) => at >= x && at < x + width);
+    return box ? box.call : null;
   }
 
-  /** @param {?Call} call */
-  hover(call) {
-    if (call === this.hovered) return;
-    this.hovered = call;
+  /**
+   * Shows the tip for the frame under the pointer.
+   * @param {?{clientX: number, clientY: number}} pointer
+   */
+  point(pointer) {
+    this.pointer = pointer;
+    const call = pointer && this.callAt(pointer);
     this.tip.hidden = !call;
-    if (call)
-      this.tip.replaceChildren(html("code", {}, call.routine.name),
-        ...this.presenter.facts(call).map((fact) => html("div", {}, fact)));
-    this.paint();
+    if (call !== this.hovered) {
+      this.hovered = call;
+      this.tip.replaceChildren(
+        html("code", {}, call?.routine.name),
+        ...(call ? this.presenter.facts(call) : []).map((fact) => html("div", {}, fact)),
+      );
+      this.paint();
+    }
+    if (!call) return;
+    const { offsetWidth, offsetHeight, style } = this.tip;
+    const fitsBelow = pointer.clientY + offsetHeight + 24 < innerHeight;
+    style.left = `${Math.max(0, Math.min(pointer.clientX + 14, innerWidth - offsetWidth - 24))}px`;
+    style.top = `${pointer.clientY + (fitsBelow ? 18 : -offsetHeight - 10)}px`;
   }
 
   /** @param {PointerEvent} event */
-  point(event) {
-    if (event.buttons === 1 && (this.dragged += Math.abs(event.movementX)) >= DRAG_PX) {
-      const span = this.to - this.from;
-      this.view(this.from - event.movementX * span / this.sheet.clientWidth, span);
-    }
-    this.hover(this.callAt(event));
-    const { offsetWidth, offsetHeight, style } = this.tip;
-    const fitsBelow = event.clientY + offsetHeight + 24 < innerHeight;
-    style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - offsetWidth - 24))}px`;
-    style.top = `${event.clientY + (fitsBelow ? 18 : -offsetHeight - 10)}px`;
+  drag(event) {
+    const moved = event.clientX - (this.pointer ?? event).clientX,
+      span = this.to - this.from;
+    if (event.buttons === 1 && (this.dragged += Math.abs(moved)) >= DRAG_PX && moved)
+      this.pan(this.from - (moved * span) / this.sheet.clientWidth, span);
+    this.point(event);
   }
 
   /** @param {WheelEvent} event */
   wheel(event) {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    this.scale(Math.exp(Math.max(-0.4, Math.min(0.4, event.deltaY / 100))),
-      event.offsetX / this.sheet.clientWidth);
+    this.scale(
+      Math.exp(Math.max(-0.4, Math.min(0.4, event.deltaY / 100))),
+      event.offsetX / this.sheet.clientWidth,
+    );
   }
 
   /** @param {KeyboardEvent} event */
@@ -169,7 +251,6 @@ export class Flame {
       ArrowRight: () => this.move(siblings[siblings.indexOf(cursor) + 1]),
       Enter: () => this.zoom(cursor),
       Backspace: () => this.zoom(cursor.parent),
-      Escape: () => this.zoom(this.root),
       "+": () => this.scale(0.5, pivot),
       "=": () => this.scale(0.5, pivot),
       "-": () => this.scale(2, pivot),
@@ -182,8 +263,24 @@ export class Flame {
 
 /** @param {[string, string][]} entries The name of a colour, and what it means. */
 export function legend(entries) {
-  return html("p", { class: "legend" }, ...entries.map(([colour, meaning]) => {
+  const entry = (/** @type {[string, string]} */ [colour, meaning]) => {
     const [name, pattern = ""] = colour.split(" ");
-    return html("span", {}, html("i", { class: pattern, style: `--swatch: var(--${name})` }), meaning);
-  }));
+    return html(
+      "span",
+      {},
+      html("i", { class: pattern, style: `--swatch: var(--${name})` }),
+      meaning,
+    );
+  };
+  const found = entry(["found", "matches the search; the rest is faded"]);
+  follow(found, ["search"], () => {
+    found.hidden = !state("search").trim();
+  });
+  return html(
+    "p",
+    { class: "legend" },
+    ...entries.map(entry),
+    entry(["accent outline", "chosen function"]),
+    found,
+  );
 }

@@ -1,4 +1,5 @@
 // Paints the part of a call tree that is in view.
+import { lastParts, shortName } from "./names.js";
 
 /** @typedef {import("./tree.js").Call} Call */
 /** @typedef {{call: Call, x: number, width: number}} Box */
@@ -13,6 +14,7 @@
 
 export const ROW_PX = 21;
 const LEAST_PX = 0.5;
+const LEAST_ROW_PX = 2; // of its widest frame, so that hairlines do not make the graph tall
 
 /**
  * The boxes of each depth, for the widths from `from` to `to`.
@@ -29,7 +31,7 @@ export function layOut(root, from, to, pixels) {
       const width = Math.min((call.start + call.width - from) * scale, pixels) - x;
       if (width >= LEAST_PX) row.push({ call, x, width });
     }
-    if (!row.length) return rows;
+    if (!row.some((box) => box.width >= LEAST_ROW_PX)) return rows;
     rows.push(row);
     calls = row.flatMap((box) => box.call.children);
   }
@@ -54,9 +56,10 @@ function hatch(pen, { x, width }, y) {
 
 /** @param {CanvasRenderingContext2D} pen @param {Box} box @param {number} y */
 function label(pen, { call, x, width }, y, figure = "") {
-  const { name } = call.routine;
   const room = Math.floor((width - 9) / pen.measureText("m").width);
   if (room < 3) return;
+  const short = shortName(call.routine.name);
+  const name = short.length <= room ? short : lastParts(short, 1);
   const baseline = y + ROW_PX / 2 + 3.5;
   pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 4, baseline);
   if (figure && name.length + figure.length + 2 <= room)
@@ -68,17 +71,19 @@ function label(pen, { call, x, width }, y, figure = "") {
  * @param {Box[][]} rows
  * @param {number} top How far it is scrolled.
  * @param {(call: Call) => Look} lookOf
- * @param {?(name: string) => boolean} matches
+ * @param {?Set<import("./stacks.js").Routine>} matches
+ * @param {import("./stacks.js").Routine | undefined} chosen
  * @param {(?Call)[]} outlined
  */
-export function paint(canvas, rows, top, lookOf, matches, outlined) {
+export function paint(canvas, rows, top, lookOf, matches, chosen, outlined) {
   canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
   canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const style = getComputedStyle(canvas);
   /** @type {Record<string, string>} */
   const known = {};
-  const variable = (/** @type {string} */ name) => known[name] ??= style.getPropertyValue(`--${name}`);
+  const variable = (/** @type {string} */ name) =>
+    (known[name] ??= style.getPropertyValue(`--${name}`));
   const [plain, ink, muted, paper, font] = ["frame", "ink", "muted", "card", "mono"].map(variable);
   pen.scale(devicePixelRatio, devicePixelRatio);
 
@@ -87,7 +92,7 @@ export function paint(canvas, rows, top, lookOf, matches, outlined) {
     const { call, x, width } = box;
     const y = call.depth * ROW_PX - top;
     const look = lookOf(call);
-    const found = matches && call.parent && matches(call.routine.name);
+    const found = matches && [call, ...call.folded].some((one) => matches.has(one.routine));
     const inside = width > 2 ? width - 1 : width;
     pen.fillStyle = plain;
     pen.fillRect(x, y, inside, ROW_PX - 1);
@@ -104,9 +109,10 @@ export function paint(canvas, rows, top, lookOf, matches, outlined) {
       pen.fillStyle = matches && !found ? muted : ink;
       label(pen, box, y, look.figure);
     }
-    if (outlined.includes(call)) {
-      pen.strokeStyle = ink;
-      pen.lineWidth = 1.5;
+    const isChosen = chosen && call.shows(chosen);
+    if (isChosen || outlined.includes(call)) {
+      pen.strokeStyle = isChosen ? variable("accent") : ink;
+      pen.lineWidth = isChosen ? 2.5 : 1.5;
       pen.strokeRect(x + 0.75, y + 0.75, Math.max(inside - 1.5, 1), ROW_PX - 2.5);
     }
   }

@@ -20,9 +20,27 @@ export function duration(ns, digits = 4) {
   return `${amount(ns, digits)} ${units[unit]}`;
 }
 
-/** Sampling does not give four digits. @param {number} ns */
-export function sampledTime(ns) {
-  return duration(ns, 3);
+/** Sampling does not give four digits. @param {string} unit @returns {(value: number) => string} */
+export function sampledFormat(unit) {
+  return (value) => (unit === "ns" ? duration(value, 3) : `${amount(value, 3)} ${unit}`);
+}
+
+/** @type {Record<string, number>} */
+const UNIT_SIZES = {
+  us: 1e3,
+  ms: 1e6,
+  s: 1e9,
+  min: 6e10,
+  KiB: 2 ** 10,
+  MiB: 2 ** 20,
+  GiB: 2 ** 30,
+  TiB: 2 ** 40,
+};
+
+/** The value in a text such as "1,024" or "3.1 us", to sort by. @param {string} text */
+export function figureIn(text) {
+  const [, digits, unit] = /([+-]?\d[\d,.]*) ?(\w*)/.exec(text) ?? [];
+  return digits ? parseFloat(digits.replaceAll(",", "")) * (UNIT_SIZES[unit] ?? 1) : -Infinity;
 }
 
 /** @param {number} share */

@@ -1,75 +1,230 @@
 // The page of `history`: each case over the commits, with its steps marked.
 import { lineChart } from "./chart.js";
-import { card, hint, html, matcher, paged, searchBox } from "./dom.js";
+import { region, searchBox } from "./controls.js";
+import { bringNear, card, grouped, hint, html, paged } from "./dom.js";
 import { amount, caseName, metricFormat, percent, plural, signed } from "./format.js";
-import { table } from "./table.js";
+import { go, state } from "./state.js";
+import { nameButton, table } from "./table.js";
 
-/** @typedef {import("./types.js").Entry} Entry */
 /** @typedef {import("./types.js").HistoryData} HistoryData */
+/** @typedef {import("./types.js").Series} Series */
+/** @typedef {ReturnType<stepsOf>[0]} PlacedStep */
 
-/** @param {Entry} entry */
-function entryName({ commit, file }) {
-  return commit?.slice(0, 8) ?? file.replace(/\.json$/, "");
+// How far above its highest lasting level a lone figure may stretch the axis.
+const MOST_STRETCH = 3;
+
+/**
+ * Each result by its commit, or by its file if the commit does not tell it apart.
+ * @param {HistoryData} data
+ */
+function resultNames({ results }) {
+  const byCommit = grouped(results, (entry) => entry.commit);
+  return results.map(({ commit, file }) =>
+    commit && byCommit.get(commit)?.length === 1 ? commit.slice(0, 8) : file.replace(/\.json$/, ""),
+  );
 }
 
-/** @param {import("./types.js").Step} step */
-function stepText({ change, after, before }) {
-  return `${after > before ? "▲" : "▼"} ${change === null ? "from 0" : signed(change, percent)}`;
+/** The newest first, and then the largest. @param {HistoryData} data @param {string[]} names */
+function stepsOf({ cases, results }, names) {
+  const places = new Map(results.map((entry, index) => [entry.file, index]));
+  return cases
+    .flatMap((series) =>
+      [...series.steps, series.unconfirmed ?? []].flat().map((step) => {
+        const x = places.get(step.file) ?? 0,
+          rises = step.after > step.before;
+        return {
+          ...step,
+          series,
+          x,
+          at: names[x],
+          from: names[places.get(step.previous.file) ?? 0],
+          isConfirmed: step !== series.unconfirmed,
+          kind: rises ? "worse" : "better",
+          size: Math.abs(Math.log(step.after / step.before)),
+          text: `${rises ? "▲" : "▼"} ${step.change === null ? "from 0" : signed(step.change, percent)}`,
+        };
+      }),
+    )
+    .sort((a, b) => b.x - a.x || b.size - a.size);
 }
 
-/** @param {import("./types.js").Series} series @param {HistoryData} data */
-function seriesCard(series, { results, metric }) {
+/**
+ * @param {Series} series
+ * @param {PlacedStep[]} steps Its own.
+ * @param {HistoryData} data
+ * @param {string[]} names
+ */
+function seriesCard(series, steps, { results, metric }, names) {
   const format = metricFormat(metric);
-  const points = results.flatMap((entry, x) => {
-    const y = series.values[x];
-    return y === null ? [] : [{ x, y, title: `${entryName(entry)} ${entry.date ?? ""}: ${format(y)}` }];
-  });
-  const marks = series.steps.map((step) => ({
-    x: results.findIndex((entry) => entry.file === step.file),
-    text: `${stepText(step)} at ${entryName(step)}`,
-    kind: step.after > step.before ? "worse" : "better",
+  const points = series.values.map((y, x) => ({
+    x,
+    y,
+    title: `${names[x]} ${results[x].date ?? ""}: ${y === null ? "not measured" : format(y)}`,
   }));
-  const labels = results.map((entry, x) => ({ x, text: entryName(entry).slice(-16) }));
-  return card(caseName(series), lineChart(
-    { lines: [{ name: "", style: 0, points }], labels, marks, format, xTitle: "oldest to newest" }));
+  const marks = [...steps]
+    .sort((a, b) => b.size - a.size)
+    .map(({ x, text, at, kind, isConfirmed }) => ({
+      x,
+      kind,
+      text: isConfirmed ? `${text} at ${at.slice(-16)}` : `${text}, not confirmed yet`,
+    }));
+  const values = series.values.flatMap((value) => value ?? []);
+  const level = values.reduce(
+    (most, value, index) => Math.max(most, Math.min(value, values[index - 1] ?? 0)),
+    0,
+  );
+  const isStretched =
+    level > 0 &&
+    values.length > 3 &&
+    values.slice(0, -1).some((value) => value > MOST_STRETCH * level);
+  return card(
+    caseName(series),
+    lineChart({
+      id: caseName(series),
+      lines: [{ name: "", style: 0, points }],
+      labels: names.map((name, x) => ({ x, text: name.slice(-16) })),
+      marks,
+      format,
+      xKind: "sequence",
+      xTitle: "oldest to newest",
+      ceiling: isStretched ? Math.max(1.5 * level, values.at(-1) ?? 0) : Infinity,
+    }),
+  );
 }
 
-/** @param {HistoryData} data */
-function stepsCard({ cases, metric }) {
+/**
+ * Brings the case's chart to the front, with that step's result chosen.
+ * @param {PlacedStep} step
+ */
+function stepButton({ series, x }) {
+  const name = caseName(series);
+  return nameButton(name, () => {
+    go({ case: name, search: "", chart: name, point: `0.${x}` });
+    bringNear(document.querySelector(".charts"));
+  });
+}
+
+/** @param {PlacedStep[]} steps @param {string} metric */
+function stepsCard(steps, metric) {
   const format = metricFormat(metric);
-  const steps = cases.flatMap((series) => series.steps.map((step) => ({ ...step, series })));
-  return steps.length > 0 && card("Steps", table([
-    { heading: "Case", kind: "wrapped", key: (step) => caseName(step.series),
-      cell: (step) => caseName(step.series) },
-    { heading: "Change", kind: "figure", key: (step) => step.change ?? Infinity, cell: (step) =>
-      html("span", { class: step.after > step.before ? "worse" : "better" }, stepText(step)) },
-    { heading: "Before", kind: "figure", cell: (step) => format(step.before) },
-    { heading: "After", kind: "figure", cell: (step) => format(step.after) },
-    { heading: "Between", cell: (step) =>
-      html("code", {}, `${entryName(step.previous)}..${entryName(step)}`) },
-    { heading: "Date", key: (step) => step.date ?? "", cell: (step) => step.date?.slice(0, 10) },
-    { heading: "", kind: "note", cell: (step) => step.reason },
-  ], steps));
+  return (
+    steps.length > 0 &&
+    card(
+      "Steps",
+      html(
+        "div",
+        { class: "short" },
+        table(
+          [
+            {
+              heading: "Case",
+              kind: "wrapped",
+              key: (step) => caseName(step.series),
+              cell: stepButton,
+            },
+            {
+              heading: "Change",
+              kind: "figure",
+              key: (step) => step.change ?? Infinity,
+              cell: (step) => html("span", { class: step.kind }, step.text),
+            },
+            {
+              heading: "Before",
+              kind: "figure",
+              key: (step) => step.before,
+              cell: (step) => format(step.before),
+            },
+            {
+              heading: "After",
+              kind: "figure",
+              key: (step) => step.after,
+              cell: (step) => format(step.after),
+            },
+            {
+              heading: "Between",
+              kind: "words",
+              key: (step) => step.x,
+              cell: (step) => html("code", {}, `${step.from}..${step.at}`),
+            },
+            {
+              heading: "Date",
+              key: (step) => step.date ?? "",
+              cell: (step) => step.date?.slice(0, 10),
+            },
+            {
+              heading: "",
+              kind: "note",
+              cell: (step) =>
+                [!step.isConfirmed && "not confirmed yet", step.reason].filter(Boolean).join("; "),
+            },
+          ],
+          steps,
+        ),
+      ),
+    )
+  );
+}
+
+/** @param {PlacedStep | undefined} step @param {number} threshold */
+function newestStep(step, threshold) {
+  if (!step)
+    return html(
+      "p",
+      {},
+      `No step of ${amount(threshold * 100)}% or more stands out from the noise.`,
+    );
+  return html(
+    "p",
+    {},
+    "Newest step: ",
+    stepButton(step),
+    " ",
+    html("b", { class: step.kind }, step.text),
+    ` between ${step.from} and ${step.at}. `,
+    step.isConfirmed
+      ? "Later results confirm it."
+      : "Not confirmed yet: only the newest result shows it.",
+    step.reason && ` It ${step.reason}.`,
+  );
 }
 
 /** @param {HistoryData} data */
 export function historyPage(data) {
   const order = { git: "commit", date: "date", name: "name" }[data.order];
-  const stepped = data.cases.filter((series) => series.steps.length);
-  const ordered = [...stepped, ...data.cases.filter((series) => !series.steps.length)];
-  const charts = html("div", { class: "charts" }), more = html("div");
-  const show = (/** @type {string} */ text) => more.replaceChildren(paged(charts,
-    ordered.filter((series) => matcher(text)?.(caseName(series)) ?? true), 24,
-    (series) => seriesCard(series, data)));
-  show("");
+  const names = resultNames(data),
+    steps = stepsOf(data, names),
+    bySeries = grouped(steps, (step) => step.series);
+  const charts = region(["search", "case"], () => {
+    const ordered = [
+      ...new Set([
+        ...data.cases.filter((series) => caseName(series) === state("case")),
+        ...bySeries.keys(),
+        ...data.cases,
+      ]),
+    ];
+    const wanted = state("search").trim().toLowerCase(),
+      cards = html("div", { class: "charts" });
+    return [
+      cards,
+      paged(
+        cards,
+        ordered.filter((series) => caseName(series).toLowerCase().includes(wanted)),
+        24,
+        (series) => seriesCard(series, bySeries.get(series) ?? [], data, names),
+      ),
+    ];
+  });
   return [
-    html("p", { class: "lede" }, `${plural(data.results.length, "result")}, in order of ${order}. ` +
-      `Cases with a step of ${amount(data.threshold * 100)}% or more: ${stepped.length} of ` +
-      `${data.cases.length}.`),
-    stepsCard(data),
-    html("div", { class: "bar" }, searchBox(show, "Search cases")),
+    html("div", { class: "answer" }, newestStep(steps[0], data.threshold)),
+    html(
+      "p",
+      { class: "lede" },
+      `${plural(data.results.length, "result")}, in order of ${order}. ` +
+        `Cases with a step of ${amount(data.threshold * 100)}% or more: ${bySeries.size} of ${data.cases.length}.`,
+    ),
+    stepsCard(steps, data.metric),
+    html("div", { class: "bar" }, searchBox("Search cases")),
     charts,
-    more,
     ...data.skipped.map(({ file, reason }) => hint(`Skipped ${file}: ${reason}`)),
   ];
 }

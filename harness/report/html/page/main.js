@@ -8,11 +8,21 @@ import { resultPage } from "./result_page.js";
 /** @param {import("./types.js").PageData} data */
 function contentOf(data) {
   switch (data.kind) {
-    case "profile": return profilePage(data);
-    case "comparison": return comparisonPage(data);
-    case "result": return resultPage(data);
-    case "history": return historyPage(data);
+    case "profile":
+      return profilePage(data);
+    case "comparison":
+      return comparisonPage(data);
+    case "result":
+      return resultPage(data);
+    case "history":
+      return historyPage(data);
   }
+}
+
+/** @param {string} name */
+function tellFlames(name) {
+  for (const canvas of document.querySelectorAll(".flame canvas"))
+    canvas.dispatchEvent(new Event(name));
 }
 
 /** The theme follows the system's until this is pressed. */
@@ -22,7 +32,7 @@ function themeButton() {
   const set = (/** @type {boolean} */ isDark) => {
     dataset.theme = isDark ? "dark" : "light";
     button.textContent = isDark ? "Light theme" : "Dark theme";
-    document.dispatchEvent(new Event("themechange"));
+    tellFlames("themechange");
   };
   const button = html("button", { click: () => set(dataset.theme !== "dark") });
   system.addEventListener("change", () => set(system.matches));
@@ -34,8 +44,11 @@ function themeButton() {
 function shortcut(event) {
   const isTyping = /** @type {Element} */ (event.target).matches("input[type=search], select");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  const selector = event.key === "/" ? "input[type=search]"
-    : /^[1-9]$/.test(event.key) && `[role=tab]:nth-child(${event.key})`;
+  if (event.key === "Escape") tellFlames("escape");
+  const selector =
+    event.key === "/"
+      ? "input[type=search]"
+      : /^[1-9]$/.test(event.key) && `[role=tab]:nth-child(${event.key})`;
   const target = selector && document.querySelector(selector);
   if (!(target instanceof HTMLElement)) return;
   event.preventDefault();
@@ -45,6 +58,9 @@ function shortcut(event) {
 
 /** @type {import("./types.js").PageData} */
 const pageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
-document.body.append(html("header", { class: "bar" }, html("h1", {}, pageData.title), themeButton()),
-  html("main", {}, ...contentOf(pageData)));
+document.body.append(
+  html("header", { class: "bar" }, html("h1", {}, pageData.title), themeButton()),
+  html("main", {}, ...contentOf(pageData)),
+);
 document.addEventListener("keydown", shortcut);
+document.addEventListener("scroll", () => tellFlames("scrolled"), true);

@@ -1,72 +1,179 @@
 // A function's source, with each line's share of the samples.
-import { grouped, hint, html } from "./dom.js";
+import { grouped, hint, html, scrollWithin } from "./dom.js";
 import { percent } from "./format.js";
-import { totalsBy } from "./stacks.js";
+import { hostOf, totalsBy } from "./stacks.js";
+import { state } from "./state.js";
 import { meter } from "./table.js";
 
 const CONTEXT_LINES = 4;
 const LONGEST_GAP = 12;
 
+/** @typedef {import("./stacks.js").Routine} Routine */
+/** @typedef {import("./stacks.js").Stack} Stack */
 /** @typedef {{file: string, line: number, self: number, total: number}} Place */
+/**
+ * @typedef {{file: string, line: number, self: number, routine: Routine, host: Routine}}
+ * RankedLine
+ */
+
+/** @param {{file: ?string, line: number}} place */
+export function lineKey({ file, line }) {
+  return `${file}:${line}`;
+}
+
+/** @param {import("./types.js").Sources} sources @param {string} file @param {number} line */
+export function keptLine({ files }, file, line) {
+  return String((Object.hasOwn(files, file) ? files[file]?.[line] : null) ?? "");
+}
+
+/** Inlined code with no line belongs to the line that calls it. @param {Stack} stack */
+function lineFrame(stack) {
+  let at = stack;
+  while (!at.line && at.routine.inlined && at.caller) at = at.caller;
+  return at;
+}
 
 /**
+ * The hottest first, each with the real function that has most of it.
  * @param {import("./stacks.js").Profile} profile
- * @param {import("./stacks.js").Routine} routine
+ */
+export function rankedLines({ tallies }) {
+  const placed = tallies
+    .map(({ stack, weight }) => ({ at: lineFrame(stack), weight }))
+    .filter(({ at }) => at.file && at.line)
+    .sort((a, b) => b.weight - a.weight);
+  return [...grouped(placed, ({ at }) => `${at.routine.name} ${lineKey(at)}`).values()]
+    .map((same) => {
+      const { at } = same[0],
+        self = same.reduce((sum, one) => sum + one.weight, 0);
+      return {
+        file: `${at.file}`,
+        line: at.line,
+        self,
+        routine: at.routine,
+        host: hostOf(at).routine,
+      };
+    })
+    .sort((a, b) => b.self - a.self);
+}
+
+/**
+ * Its own lines, and those of the code inlined into it.
+ * @param {import("./stacks.js").Profile} profile
+ * @param {Routine} routine
  */
 function placesIn(profile, routine) {
   /** @type {Map<string, Place>} */
   const places = new Map();
-  const placeOf = (/** @type {import("./stacks.js").Stack} */ stack) => {
+  const isInside = new Uint8Array(profile.stacks.length);
+  for (const { id, caller, routine: own } of profile.stacks)
+    isInside[id] = Number(own === routine || (own.inlined && !!caller && isInside[caller.id]));
+  const placeOf = (/** @type {Stack} */ stack) => {
     const { file, line } = stack;
-    if (stack.routine !== routine || !file || !line) return null;
-    const key = `${line} ${file}`;
-    if (!places.has(key)) places.set(key, { file, line, self: 0, total: 0 });
-    return places.get(key);
+    if (!isInside[stack.id] || !file || !line) return null;
+    if (!places.has(lineKey(stack))) places.set(lineKey(stack), { file, line, self: 0, total: 0 });
+    return places.get(lineKey(stack));
   };
   for (const { stack, weight } of profile.tallies) {
-    const place = placeOf(stack);
+    const place = placeOf(lineFrame(stack));
     if (place) place.self += weight;
   }
   return totalsBy(profile, placeOf).map(({ key, weight }) => ({ ...key, total: weight }));
 }
 
-/** @param {Place[]} places Of one file. @param {Record<number, string>} kept @param {number} whole */
-function listing(places, kept, whole) {
-  const byLine = new Map(places.map((place) => [place.line, place]));
-  const lines = new Set(byLine.keys());
+/**
+ * The numbers of the lines to show.
+ * @param {Place[]} places Of one file.
+ * @param {Record<number, string>} kept
+ */
+function linesAround(places, kept) {
+  const lines = new Set(places.map((place) => place.line));
   for (const { line } of places) {
     const joins = places.some((next) => next.line > line && next.line <= line + LONGEST_GAP);
     for (let at = line - CONTEXT_LINES; at <= line + (joins ? LONGEST_GAP : CONTEXT_LINES); at++)
       if (at in kept && (at <= line + CONTEXT_LINES || places.some((next) => next.line > at)))
         lines.add(at);
   }
-  const most = Math.max(...places.map((place) => place.total));
-  const share = (weight = 0) =>
-    html("td", { class: "figure" }, weight > 0 && meter(percent(weight / whole), weight / most));
-  const rows = [...lines].sort((a, b) => a - b).map((line, index) => {
-    const place = byLine.get(line);
-    return html("tr", { class: `${index && !lines.has(line - 1) ? "gap" : ""} ${place ? "hot" : ""}` },
-      share(place?.self), share(place?.total), html("td", { class: "line" }, `${line}`),
-      html("td", { class: "code" }, String(kept[line] ?? "")));
-  });
-  const headings = ["Self", "Total", "Line", ""].map((text) => html("th", { class: "figure" }, text));
-  return html("div", { class: "table source", tabindex: 0 },
-    html("table", {}, html("thead", {}, html("tr", {}, ...headings)), html("tbody", {}, ...rows)));
+  return [...lines].sort((a, b) => a - b);
 }
 
 /**
  * @param {import("./stacks.js").Profile} profile
- * @param {import("./stacks.js").Routine} routine
- * @param {import("./types.js").Sources} sources
+ * @param {Routine} routine
+ * @param {import("./types.js").ProfileData} data
  */
-export function sourceOf(profile, routine, { root, files }) {
-  const places = placesIn(profile, routine).sort((a, b) => b.total - a.total);
-  if (!places.length) return [hint("No line is known: this code has no line table (-g).")];
-  return [...grouped(places, (place) => place.file)].map(([file, inFile]) => {
+export function sourceOf(profile, routine, { sources, sites, missing_lines }) {
+  // A wait or an allocation is always in something that the line calls.
+  const places = placesIn(profile, routine).sort(
+    (a, b) => (sites.length ? 0 : b.self - a.self) || b.total - a.total,
+  );
+  if (!places.length)
+    return hint(`No line of it is known. ${missing_lines ?? "That needs a line table (-g)."}`);
+  const marked = places.find((place) => lineKey(place) === state("line")) ?? places[0];
+  /** @param {"self" | "total"} what */
+  const shareCell = (what) => {
+    const most = places.reduce((high, place) => Math.max(high, place[what]), 0);
+    return (/** @type {Place | undefined} */ place) =>
+      html(
+        "td",
+        { class: `figure ${what}` },
+        !!place?.[what] && meter(percent(place[what] / profile.weight), place[what] / most),
+      );
+  };
+  const self = shareCell("self"),
+    total = shareCell("total"),
+    { root, files } = sources;
+  const listing = html(
+    "table",
+    {},
+    html(
+      "thead",
+      {},
+      html(
+        "tr",
+        {},
+        ...["Self", "Total", "Line", ""].map((text) => html("th", { class: "figure" }, text)),
+      ),
+    ),
+  );
+  const element = html("div", { class: "table source", tabindex: 0 }, listing);
+  for (const [file, inFile] of grouped(places, (place) => place.file)) {
     const kept = Object.hasOwn(files, file) && files[file] ? Object(files[file]) : null;
     const path = root && file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file;
-    return html("div", {}, html("h3", { class: "path" }, path),
-      !kept && hint("Its text was not kept: the file was missing, newer than the samples, or cold."),
-      listing(inFile, kept ?? {}, profile.weight));
-  });
+    const byLine = new Map(inFile.map((place) => [place.line, place]));
+    listing.append(
+      html(
+        "tbody",
+        {},
+        html(
+          "tr",
+          {},
+          html(
+            "td",
+            { colspan: 4, class: "code place" },
+            path,
+            !kept && html("small", {}, "not kept: it was missing, newer than the samples, or cold"),
+          ),
+        ),
+        ...linesAround(inFile, kept ?? {}).map((line, index, lines) => {
+          const place = byLine.get(line),
+            isAfterGap = index && lines[index - 1] < line - 1;
+          const row = html(
+            "tr",
+            { class: `${isAfterGap ? "gap" : ""} ${place ? "hot" : ""}` },
+            self(place),
+            total(place),
+            html("td", { class: "line" }, `${line}`),
+            html("td", { class: "code" }, keptLine(sources, file, line)),
+          );
+          if (place === marked) {
+            row.setAttribute("aria-current", "true");
+            scrollWithin(element, row);
+          }
+          return row;
+        }),
+      ),
+    );
+  }
+  return element;
 }

@@ -6,6 +6,7 @@
  * @property {string} name
  * @property {string} module
  * @property {boolean} inlined
+ * @property {?string} [file] Of one of its frames.
  *
  * @typedef {object} Stack
  * @property {number} id Higher than its caller's.
@@ -43,15 +44,24 @@ function unpackRows(text, columns, make) {
  */
 export function unpack(packed, withInlined) {
   const { texts } = packed;
-  const real = unpackRows(packed.functions, 3, (name, module, _c, _d, index) =>
-    ({ id: 2 * index + 1, name: texts[name], module: texts[module], inlined: false }));
+  /** @type {Routine[]} */
+  const real = unpackRows(packed.functions, 3, (name, module, _c, _d, index) => ({
+    id: 2 * index + 1,
+    name: texts[name],
+    module: texts[module],
+    inlined: false,
+    file: null,
+  }));
   /** @type {Routine[]} */
   const copies = new Array(real.length);
   const inlinedCopy = (/** @type {number} */ index) =>
-    copies[index] ??= { ...real[index], id: real[index].id + 1, inlined: true };
+    (copies[index] ??= { ...real[index], id: real[index].id + 1, inlined: true });
   const frames = unpackRows(packed.frames, 4, (index, file, line, inlined) => ({
-    routine: inlined ? inlinedCopy(index) : real[index], file: file ? texts[file - 1] : null, line,
+    routine: inlined ? inlinedCopy(index) : real[index],
+    file: file ? texts[file - 1] : null,
+    line,
   }));
+  for (const { routine, file } of frames) routine.file ??= file;
 
   const nowhere = { id: 0, name: "[no stack]", module: "", inlined: false };
   /** @type {Stack[]} */
@@ -61,14 +71,29 @@ export function unpack(packed, withInlined) {
     const { routine, file, line } = frames[frame];
     const caller = parent ? ofNode[parent] : null;
     if (caller && routine.inlined && !withInlined) return ofNode.push(caller);
-    stacks.push({ id: stacks.length, caller, depth: caller ? caller.depth + 1 : 0, routine, file, line });
+    stacks.push({
+      id: stacks.length,
+      caller,
+      depth: caller ? caller.depth + 1 : 0,
+      routine,
+      file,
+      line,
+    });
     return ofNode.push(stacks[stacks.length - 1]);
   });
 
-  const threads = unpackRows(packed.threads, 3, (_pid, tid, name, _d, index) =>
-    ({ name: texts[name], tid: tid | 0, weight: 0, index }));
-  const tallies = unpackRows(packed.tallies, 4, (thread, node, samples, weight) =>
-    ({ stack: ofNode[node], thread, samples, weight })).filter((tally) => tally.weight > 0);
+  const threads = unpackRows(packed.threads, 3, (_pid, tid, name, _d, index) => ({
+    name: texts[name],
+    tid: tid | 0,
+    weight: 0,
+    index,
+  }));
+  const tallies = unpackRows(packed.tallies, 4, (thread, node, samples, weight) => ({
+    stack: ofNode[node],
+    thread,
+    samples,
+    weight,
+  })).filter((tally) => tally.weight > 0);
   for (const tally of tallies) threads[tally.thread].weight += tally.weight;
   return { stacks, tallies, threads, weight: weightOf(tallies) };
 }
@@ -81,12 +106,12 @@ export function weightOf(parts) {
 /**
  * The weight of the stacks that have a matching function anywhere.
  * @param {Profile} profile
- * @param {(name: string) => boolean} matches
+ * @param {Set<Routine>} matches
  */
 export function matchingWeight(profile, matches) {
   const found = new Uint8Array(profile.stacks.length);
   for (const { id, caller, routine } of profile.stacks)
-    found[id] = Number((caller && found[caller.id]) || matches(routine.name));
+    found[id] = Number((caller && found[caller.id]) || matches.has(routine));
   return weightOf(profile.tallies.filter((tally) => found[tally.stack.id]));
 }
 
@@ -103,7 +128,7 @@ export function totalsBy(profile, keyOf) {
     const key = keyOf(stack);
     if (!key) return null;
     let total = totals.get(key);
-    if (!total) totals.set(key, total = { key, weight: 0, last: null });
+    if (!total) totals.set(key, (total = { key, weight: 0, last: null }));
     return total;
   });
   for (const tally of totals.size ? profile.tallies : []) {
@@ -118,20 +143,33 @@ export function totalsBy(profile, keyOf) {
 }
 
 /**
+ * The frame of the real function that this one was compiled into, or itself.
+ * @param {Stack} stack
+ */
+export function hostOf(stack) {
+  let host = stack;
+  while (host.routine.inlined && host.caller) host = host.caller;
+  return host;
+}
+
+/**
  * As in perf, `self` has the code that was inlined into a real function; `own` does not.
  * @typedef {{routine: Routine, own: number, self: number, total: number}} Cost
  * @param {Profile} profile
  * @returns {Map<Routine, Cost>}
  */
 export function costsOf(profile) {
-  const costs = new Map(totalsBy(profile, (stack) => stack.routine).map(({ key, weight }) =>
-    [key, { routine: key, own: 0, self: 0, total: weight }]));
+  const costs = new Map(
+    totalsBy(profile, (stack) => stack.routine).map(({ key, weight }) => [
+      key,
+      { routine: key, own: 0, self: 0, total: weight },
+    ]),
+  );
   const costOf = (/** @type {Stack} */ stack) => /** @type {Cost} */ (costs.get(stack.routine));
   for (const { stack, weight } of profile.tallies) {
     costOf(stack).own += weight;
     costOf(stack).self += weight;
-    let host = stack;
-    while (host.routine.inlined && host.caller) host = host.caller;
+    const host = hostOf(stack);
     if (host.routine !== stack.routine) costOf(host).self += weight;
   }
   return costs;

@@ -17,6 +17,22 @@
  * @property {number[]} seconds
  * @property {{name: string, limit: ?number, values: (?number)[]}[]} series
  *
+ * @typedef {{cells: string[], name: ?string, module: string, inlined: boolean, file: ?string, line: number}} Site
+ *
+ * @typedef {object} Instruction As in assembly.json.
+ * @property {string} address
+ * @property {string} text
+ * @property {number} [weight]
+ * @property {string} [file]
+ * @property {number} [line]
+ * @property {string} [inlined]
+ * @property {string} [target]
+ * @property {string} [callee]
+ * @property {boolean} [after_gap]
+ *
+ * @typedef {{name: string, compiled_as?: string, weight: number, instructions: Instruction[]}} Code
+ * @typedef {{weight: number, functions: Code[]}} Assembly
+ *
  * @typedef {object} ProfileData
  * @property {"profile"} kind
  * @property {string} title
@@ -25,8 +41,15 @@
  * @property {{level: string, findings: {seen: string, remedy: string}[]}} grade
  * @property {?string} counters
  * @property {?string} host
- * @property {?number} sampled_ns_per_op
+ * @property {string} unit
+ * @property {?number} per_op What the whole profile stands for in an iteration.
  * @property {PackedStacks} stacks
+ * @property {?PackedStacks} interpreted The same, as the author of an interpreted program sees it.
+ * @property {number} loop_thread Or 0.
+ * @property {string[]} breakdowns
+ * @property {?string} missing_lines
+ * @property {{heading: string, columns: Grid["columns"], rows: Site[]}[]} sites
+ * @property {?Assembly} assembly
  * @property {Sources} sources
  * @property {?Timeline} timeline
  *
@@ -40,6 +63,19 @@
  * @property {Grid[]} grids
  * @property {{cases: string[], text: string}[]} notes
  * @property {string} closing
+ *
+ * @typedef {{function: string, gain: number, unit: string} & CulpritPlace} Culprit
+ * @typedef {{file: ?string, line: ?number, in_diff: ?boolean, wait: ?string}} CulpritPlace
+ *
+ * @typedef {object} PairedLine
+ * @property {string} function
+ * @property {string} file
+ * @property {?number} base_line
+ * @property {?number} head_line
+ * @property {?string} base_text
+ * @property {?string} head_text
+ * @property {number} base_cost
+ * @property {number} head_cost
  *
  * @typedef {object} Change
  * @property {string} operation
@@ -57,9 +93,12 @@
  * @property {string} bounds_text
  * @property {string} horizon_text
  * @property {string} note
- * @property {{function: string, ns_per_op: number}[]} culprits
- * @property {?number} base_sampled_ns_per_op
- * @property {?number} sampled_ns_per_op
+ * @property {?string} method
+ * @property {number} code The exit code that it calls for.
+ * @property {Culprit[]} culprits
+ * @property {PairedLine[]} listing
+ * @property {string} unit Of the stacks.
+ * @property {(?number)[]} sampled What each side's stacks stand for in an iteration.
  * @property {?PackedStacks[]} stacks Base's, then head's.
  *
  * @typedef {object} ComparisonData
@@ -79,6 +118,7 @@
  * @property {?number} ns_per_op
  * @property {?number} ns_per_op_low
  * @property {?number} ns_per_op_high
+ * @property {?string} failure
  *
  * @typedef {object} ResultData
  * @property {"result"} kind
@@ -90,7 +130,7 @@
  * @typedef {{file: string, commit: ?string, date: ?string}} Entry
  * @typedef {{previous: Entry, before: number, after: number, change: ?number, reason: ?string}} Rise
  * @typedef {Entry & Rise} Step
- * @typedef {{operation: string, scenario: string, values: (?number)[], steps: Step[]}} Series
+ * @typedef {{operation: string, scenario: string, values: (?number)[], steps: Step[], unconfirmed: ?Step}} Series
  *
  * @typedef {object} HistoryData
  * @property {"history"} kind
