@@ -105,6 +105,7 @@ runs:
         INPUT_MARKDOWN: ${{ inputs.markdown }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_SAVE: ${{ inputs.save }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
         PROFILE_HOT_PATH: ${{ steps.get.outputs.runner }}
       run: |
         "$GITHUB_ACTION_PATH/scripts/action.sh" "$PROFILE_HOT_PATH"

@@ -70,6 +70,9 @@ fi
 
 add_options threshold budget horizon metric accept set shard
 add_switches changed-only current-benchmarks
+if [[ $(lines_of metric) == *instructions* ]] && ! command -v valgrind >/dev/null; then
+	"$(dirname "$0")/setup.sh" --yes instructions
+fi
 base=$(lines_of base)
 # The first push of a branch has a commit of zeros before it: use the default branch.
 [[ $base =~ ^0{40,}$ ]] && base=$(git ls-remote origin HEAD | cut -f1)
@@ -77,6 +80,11 @@ base=$(lines_of base)
 if [[ ! -e $base ]]; then
 	commit=$(find_base "$base") ||
 		stop "cannot fetch the base \"$base\"" "check its name, or check out with fetch-depth: 0"
+	# The event may name an older commit than the one that GitHub merged the pull request into.
+	if [[ $base == "${PULL_REQUEST_BASE:-}" && $(commit_of HEAD) == "${GITHUB_SHA:-}" ]] &&
+		commit_of HEAD^2 >/dev/null; then
+		commit=$(commit_of HEAD^1)
+	fi
 	base=$(git merge-base "$commit" HEAD) ||
 		stop "the base $commit shares no history with HEAD" "give another as the input \"base\""
 fi

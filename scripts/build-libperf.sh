@@ -34,7 +34,8 @@ XZ_DEFAULTS=-T0 tar -xf "$archive" -C source --strip-components=1 \
 
 # Flags meant for the runner, such as a sanitizer's, must not reach these makefiles.
 for library in perf api; do
-	env -i PATH="$PATH" make -C "source/tools/lib/$library" -j"$(nproc)" WERROR=0 \
+	env -i PATH="$PATH" ${CROSS_COMPILE:+CROSS_COMPILE="$CROSS_COMPILE" ARCH="${CROSS_COMPILE%%-*}"} \
+		make -C "source/tools/lib/$library" -j"$(nproc)" WERROR=0 \
 		EXTRA_CFLAGS='-O2 -g -Wno-error' "lib$library.a" >>log 2>&1 ||
 		fail "lib$library did not build: $(tail -n 20 log)" "check that scripts/setup.sh passes"
 done

@@ -1,7 +1,7 @@
 # Finds the libraries that the runner links.
 
 LUA := $(firstword $(shell for name in lua5.4 lua-5.4 lua; do \
-	pkg-config --exists $$name 2>/dev/null && echo $$name; done) lua5.4)
+	pkg-config --exists "$$name >= 5.4" "$$name < 5.5" 2>/dev/null && echo $$name; done) lua5.4)
 PACKAGES := $(LUA) glib-2.0 inih jansson libdw libelf capstone libzstd libzip zlib
 
 ifeq ($(shell pkg-config --exists libperf 2>/dev/null && echo yes),yes)

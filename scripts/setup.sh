@@ -5,8 +5,9 @@
 #   scripts/setup.sh [--yes] [GROUP...]
 #
 # The groups are build (always included), test, lint, fuzz, bench, browser (to test the pages), deb,
-# install (to check the packages), frameworks (the oldest and newest of each that `suite` runs), and
-# the optional runtimes: dotnet, node, jvm, python and go.
+# install and hosts (to check the packages, and bare systems), instructions (for that metric),
+# frameworks (the oldest and newest of each that `suite` runs), and the optional
+# runtimes: dotnet, node, jvm, python and go.
 set -euo pipefail
 
 # A row: the group, how to tell that it is there, the package for apt, the package for dnf.
@@ -17,7 +18,7 @@ build  header:stdio.h                 libc6-dev        glibc-devel
 build  command:pkg-config             pkg-config       pkgconf-pkg-config
 build  command:xz                     xz-utils         xz
 build  command:bzip2                  bzip2            bzip2
-build  library:lua5.4,lua-5.4,lua     liblua5.4-dev    lua-devel
+build  lua:lua5.4,lua-5.4,lua         liblua5.4-dev    lua-devel
 build  library:glib-2.0               libglib2.0-dev   glib2-devel
 build  library:inih                   libinih-dev      inih-devel
 build  library:jansson                libjansson-dev   jansson-devel
@@ -67,6 +68,9 @@ frameworks python:pytest_benchmark    python3-pytest-benchmark python3-pytest-be
 frameworks library:benchmark          libbenchmark-dev google-benchmark-devel
 deb    command:dpkg-shlibdeps         dpkg-dev         dpkg-dev
 install command:lintian               lintian          lintian
+hosts  file:/usr/sbin/debootstrap     debootstrap      debootstrap
+hosts  command:git                    git              git
+instructions command:valgrind         valgrind         valgrind
 bench  perf:                          linux-perf       perf
 bench  command:heaptrack              heaptrack        heaptrack
 bench  command:hyperfine              hyperfine        hyperfine
@@ -114,6 +118,7 @@ is_there() {
 		command) command -v "$name" ;;
 		file) [[ -e $name ]] ;;
 		library) pkg-config --exists "$name" ;;
+		lua) pkg-config --exists "$name >= 5.4" "$name < 5.5" ;;
 		header) cc -E -include "$name" - </dev/null ;;
 		python) "${PYTHON:-/usr/bin/python3}" -c "import $name" ;;
 		esac && return

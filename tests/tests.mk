@@ -3,8 +3,9 @@
 # make check-quick  the unit tests, and the command-line tests that need no timing and no runtime
 # make check-cli    the command-line tests; PYTEST_FLAGS='-k name' picks some
 # make sanitize     the tests under ASan and UBSan
+# make check-hosts  the README's commands on bare systems; HOSTS=trixie picks one
 
-.PHONY: test check check-quick check-unit check-cli test-programs sanitize
+.PHONY: test check check-quick check-unit check-cli test-programs sanitize check-hosts
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
@@ -30,7 +31,7 @@ test-programs: all $(UNIT_TESTS)
 UNIT_RUNS := $(UNIT_TESTS:=.run)
 .PHONY: $(UNIT_RUNS)
 $(UNIT_RUNS): %.run: % all
-	@$< >$<.log 2>&1 || { cat $<.log; exit 1; }
+	@$(EMULATOR) $< >$<.log 2>&1 || { cat $<.log; exit 1; }
 	@echo "  $(<F): $$(grep -c '^\[ *OK \]' $<.log) passed"
 
 IN_PARALLEL = $(MAKE) -s -j$(JOBS)
@@ -66,3 +67,7 @@ sanitize: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
 sanitize: export G_SLICE = always-malloc
 sanitize:
 	@$(MAKE) --no-print-directory -j1 $(SANITIZED) check
+
+check-hosts:
+	@scripts/setup.sh hosts
+	@scripts/check-hosts.sh $(HOSTS)

@@ -14,6 +14,7 @@ struct frame_state {
 	uint64_t stack_start; // the address that stack[0] was copied from
 	size_t stack_size;
 	bool was_interrupted; // so its PC is exact, where a caller's follows the call
+	bool is_sp_guessed;   // it is only known to be no lower
 };
 
 // False if the word lies outside the copy.

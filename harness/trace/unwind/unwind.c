@@ -38,6 +38,8 @@ static bool step_by_frame_pointer(struct frame_state *state)
 		return false;
 	registers[REGISTER_PC] &= REGISTER_CODE_ADDRESS_MASK;
 	registers[REGISTER_SP] = frame + 16;
+	// On AArch64, the frame record may be anywhere in the frame.
+	state->is_sp_guessed = !REGISTER_CALLS_PUSH;
 	state->was_interrupted = false;
 	return true;
 }
@@ -63,6 +65,35 @@ static bool step_without_frame(struct machine *machine, pid_t pid, enum unwindin
 	return true;
 }
 
+// On AArch64 a leaf need not save the link register. After a call of its own has returned, that
+// register points into the function itself, and names no caller.
+static bool step_by_link_register(G_GNUC_UNUSED struct machine *machine, G_GNUC_UNUSED pid_t pid,
+				  G_GNUC_UNUSED struct frame_state *state)
+{
+#if !REGISTER_CALLS_PUSH
+	uint64_t *registers = state->registers, saved = 0;
+	uint64_t link = registers[REGISTER_LINK] & REGISTER_CODE_ADDRESS_MASK;
+	const struct mapping *own = machine_find(machine, pid, registers[REGISTER_PC]);
+	const struct mapping *other = machine_find(machine, pid, link - 1);
+	frame_state_read(state, registers[REGISTER_FP] + 8, &saved);
+	if (!state->was_interrupted || !other || link == (saved & REGISTER_CODE_ADDRESS_MASK))
+		return false;
+	struct binary *binary = own->module ? own->module->binary : NULL;
+	struct machine_code code, other_code;
+	if (own == other &&
+	    (!binary ||
+	     !binary_function_code(binary, mapping_offset(own, registers[REGISTER_PC]), &code) ||
+	     !binary_function_code(binary, mapping_offset(own, link - 1), &other_code) ||
+	     code.address == other_code.address))
+		return false;
+	registers[REGISTER_PC] = link;
+	state->was_interrupted = false;
+	return true;
+#else
+	return false;
+#endif
+}
+
 enum outcome {
 	WALK_WHOLE, // it reached the thread's entry
 	WALK_CUT,
@@ -81,8 +112,11 @@ static enum outcome walk_from(struct machine *machine, pid_t pid, enum unwinding
 		struct binary *binary = mapping->module ? mapping->module->binary : NULL;
 		const struct frame_rule *rule =
 			binary ? binary_rule(binary, mapping_offset(mapping, place)) : NULL;
-		if (!binary && step_without_frame(machine, pid, unwinding, state))
+		if ((!binary && step_without_frame(machine, pid, unwinding, state)) ||
+		    (!rule && step_by_link_register(machine, pid, state)))
 			continue;
+		if (rule && state->is_sp_guessed && !frame_rule_is_entry(rule))
+			rule = NULL;
 		if (state->registers[REGISTER_FP] == UNKNOWN_FP &&
 		    (!rule || frame_rule_needs_frame_pointer(rule)))
 			return WALK_LACKS_FP;
