@@ -59,7 +59,7 @@ $(BUILD)/hot-path-launcher: harness/helpers/launcher.c harness/base/clock.h
 $(BUILD)/hot-path-allocations.so: $(sort $(wildcard harness/helpers/allocations/*)) \
 	harness/base/clock.h
 $(BUILD)/hot-path-allocations.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -ldl -pthread \
-	-static-libgcc
+	-static-libgcc -O2
 $(BUILD)/hot-path-redirect.so: harness/helpers/redirect.c harness/base/command_prefix.h
 $(BUILD)/hot-path-redirect.so: HELPER_FLAGS := $(SHARED) -fno-delete-null-pointer-checks -ldl
 $(BUILD)/hot-path-crash.so: harness/helpers/crash_handler.c harness/probe/crash_note.h

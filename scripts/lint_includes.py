@@ -17,7 +17,7 @@ LAYERS = """
     bench/timing bench/passes bench/worker bench/plan
     live/watch live/monitor live/record live/target
     report report/html report/export report/profile report/text
-    store
+    store/foreign store
     trace trace/unwind trace/formats trace/symbols
     runtime
     config probe stats model base

@@ -30,7 +30,7 @@ static struct error *run(const struct arguments *arguments)
 	TRY(compare_options_overlay(arguments, &overlay));
 	TRY(sides_open(arguments->operands[0], head, (const char *const *)overlay, sides));
 	for (enum side side = BASE; side < SIDES; side++)
-		if (!sides[side].project && !sides[side].stored)
+		if (!sides[side].project && !sides[side].stored && !sides[side].loaded)
 			output_warning("%s has no hot-path.ini and no scenarios/*.lua",
 				       sides[side].label);
 	struct settings settings;
@@ -63,11 +63,13 @@ const struct command compare_command = {
 	.examples = "compare main\n"
 		    "compare main HEAD 'serialize/*' --threshold 1% --markdown gate.md\n"
 		    "compare results/main.json . --metric allocations,memory",
-	.notes = "A side is a project's folder, a git revision, a saved result, an artifact "
-		 "folder or a bundle.\n"
-		 "With no HEAD, the work tree is compared with its merge base with BASE.\n"
-		 "Exits 3 for a regression or a changed answer, and 2 if a case could not be "
-		 "measured.",
+	.notes =
+		"A side is a project's folder, a git revision, a saved result, an artifact "
+		"folder or a bundle.\n"
+		"Two files that `report` opens can be the sides too, for their shares and --html.\n"
+		"With no HEAD, the work tree is compared with its merge base with BASE.\n"
+		"Exits 3 for a regression or a changed answer, and 2 if a case could not be "
+		"measured.",
 	.options =
 		(const struct option_spec[]){
 			OPTIONS_COMPARE,

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/guardian.h"
 #include "base/interrupt.h"
 #include "bench/plan/project.h"
@@ -9,6 +10,7 @@
 #include "report/text/progress.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 
 const struct command *const commands[] = {
 	&profile_command,
@@ -56,6 +58,23 @@ static bool answer_packaging(GString *out, const char *const *argv)
 	return out->len;
 }
 
+// With fewer, whichever step came next would fail, in words of its own.
+static struct error *check_open_files(void)
+{
+	const rlim_t fewest = 64;
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= fewest)
+		return NULL;
+	file_allow_many();
+	return limit.rlim_max >= fewest
+		       ? NULL
+		       : error_hint(error_new(FAULT_MEASURE,
+					      "the limit on open files is %lu, and at least %lu "
+					      "are needed",
+					      limit.rlim_max, fewest),
+				    "raise the limit on open files: ulimit -n 1024");
+}
+
 static struct error *run(const char *const *argv)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -90,6 +109,7 @@ static struct error *run(const char *const *argv)
 	SCOPED(error) struct error *planted = project_passed_over(".");
 	if (planted)
 		output_warning("%s; that project is ignored", planted->message);
+	TRY(check_open_files());
 	TRY(guardian_start());
 	return arguments.command->run(&arguments);
 }

@@ -174,6 +174,7 @@ const struct command profile_command = {
 			OPTION_SET,
 			{ "events", 'e', "EVENTS", "Count these events, by perf's names",
 			  "profile.events", false },
+			OPTION_CLOCK,
 			{ "frequency", 'F', "HZ", "Samples per second (auto)", "profile.frequency",
 			  false },
 			{ "stack-size", 0, "SIZE",

@@ -32,6 +32,7 @@ static struct error *read_spec(const struct arguments *arguments, const char *ro
 		.frequency_hz = settings.profile.frequency_hz ? settings.profile.frequency_hz
 							      : MIN(RECORD_FREQUENCY_HZ, highest),
 		.stack_size = settings.profile.stack_size,
+		.clock = settings.profile.clock,
 		.with_switches = !arguments_value(arguments, "no-switches"),
 		.with_instructions = true,
 		.further = *events,
@@ -67,6 +68,8 @@ static struct error *run(const struct arguments *arguments)
 
 	json_auto_t *document = NULL;
 	g_autoptr(GString) summary = g_string_new(NULL);
+	int code = 0;
+	request.common.command_code = &code;
 	if (arguments_value(arguments, "nettrace"))
 		TRY(nettrace_job_run(&request, &document, summary));
 	else
@@ -74,7 +77,8 @@ static struct error *run(const struct arguments *arguments)
 	g_autofree char *shown = text_printable(output_short_path(request.common.folder));
 	json_object_set_new(document, "folder", json_string(shown));
 	g_string_append_printf(summary, "\nArtifacts: %s\n", shown);
-	return as_json ? output_json(document) : output_text(summary);
+	TRY(as_json ? output_json(document) : output_text(summary));
+	return live_option_exit_code(arguments, code);
 }
 
 const struct command record_command = {
@@ -97,6 +101,7 @@ const struct command record_command = {
 			{ "output", 'o', "FOLDER", "Write here, not under .artifacts/profiling",
 			  NULL, false },
 			OPTION_SAMPLE,
+			OPTION_CLOCK,
 			{ "frequency", 'F', "HZ", "Samples per second (499)", "profile.frequency",
 			  false },
 			{ "stack-size", 0, "SIZE",
@@ -108,6 +113,7 @@ const struct command record_command = {
 			  false },
 			{ "nettrace", 0, NULL, "Use .NET's own sampler instead, for PerfView", NULL,
 			  false },
+			OPTION_EXIT_CODE,
 			{ "runtime", 0, "RUNTIME",
 			  "The command's runtime: native, dotnet, node, jvm or python", NULL,
 			  false },

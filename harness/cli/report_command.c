@@ -43,8 +43,7 @@ static struct error *run(const struct arguments *arguments)
 
 const struct command report_command = {
 	.name = "report",
-	.summary = "Make the reports from an artifact folder, a bundle, any perf.data or folded "
-		   "stacks",
+	.summary = "Make the reports from an artifact folder, a bundle, or another tool's profile",
 	.operands = "PATH",
 	.fewest = 1,
 	.most = 1,

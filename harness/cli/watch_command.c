@@ -66,8 +66,11 @@ static struct error *run(const struct arguments *arguments)
 
 	json_auto_t *document = NULL;
 	g_autoptr(GString) closing = g_string_new(NULL);
+	int code = 0;
+	request.common.command_code = &code;
 	TRY(watch_job_run(&request, &document, closing));
-	return as_json ? output_json(document) : output_text(closing);
+	TRY(as_json ? output_json(document) : output_text(closing));
+	return live_option_exit_code(arguments, code);
 }
 
 static const struct option_spec options[] = {
@@ -91,6 +94,7 @@ static const struct option_spec options[] = {
 	  "watch.stack_size", false },
 	{ "runtime", 0, "RUNTIME", "The command's runtime: native, dotnet, node, jvm or python",
 	  "watch.runtime", false },
+	OPTION_EXIT_CODE,
 	{ 0 },
 };
 

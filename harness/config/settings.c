@@ -49,6 +49,18 @@ static struct error *parse_percent(const char *text, void *field)
 	return quantity_parse_percent(text, field);
 }
 
+static struct error *parse_clock(const char *text, void *field)
+{
+	for (enum sample_clock clock = 0; clock < SAMPLE_CLOCKS; clock++) {
+		if (g_ascii_strcasecmp(text, sample_clock_names[clock]) != 0)
+			continue;
+		*(enum sample_clock *)field = clock;
+		return NULL;
+	}
+	return error_hint(error_new(FAULT_INPUT, "\"%s\" is no event to sample on", text),
+			  "write auto, cycles or cpu-clock");
+}
+
 static struct error *parse_frequency(const char *text, void *field)
 {
 	if (g_ascii_strcasecmp(text, "auto") != 0)
@@ -129,6 +141,7 @@ static const struct setting {
 	{ "project", "benchmark_files", NULL, parse_text, FIELD(project.benchmark_files) },
 	{ "project", "lua_timeout", "10s", parse_duration, FIELD(project.lua_timeout_ns) },
 	{ "run", "timeout", "60s", parse_duration, FIELD(run.timeout_ns) },
+	{ "profile", "clock", "auto", parse_clock, FIELD(profile.clock) },
 	{ "profile", "frequency", "auto", parse_frequency, FIELD(profile.frequency_hz) },
 	{ "profile", "stack_size", "32K", parse_stack_size, FIELD(profile.stack_size) },
 	{ "profile", "events", NULL, parse_text, FIELD(profile.events) },

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "model/horizon.h"
+#include "model/profile.h"
 #include "model/trigger.h"
 
 #include <stdint.h>
@@ -32,6 +33,7 @@ struct settings {
 		uint64_t timeout_ns; // for set-up, and for a batch beyond what it should take
 	} run;
 	struct {
+		enum sample_clock clock;
 		uint64_t frequency_hz; // 0 for auto
 		uint64_t stack_size;   // bytes copied with each sample
 		const char *events;    // separated by commas; NULL for the usual ones

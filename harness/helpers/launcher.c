@@ -1,4 +1,5 @@
-// hot-path-launcher MARK PROGRAM [ARGUMENT...]: the worker that stands in for a `command`.
+// hot-path-launcher MARK STDIN STDOUT PROGRAM [ARGUMENT...]: the worker that stands in for a
+// `command`. An empty STDOUT is a pipe, which it drains.
 //
 // It runs the program once an iteration; or, if an argument holds MARK, once a batch with the
 // batch's size in MARK's place. It is a small program of its own because a child's peak memory
@@ -64,17 +65,43 @@ static unsigned long ns_of(struct timeval time)
 	return time.tv_sec * NS_PER_S + time.tv_usec * 1000;
 }
 
-static void run_once(char **argv, const posix_spawn_file_actions_t *actions,
-		     struct account *account)
+static int open_stream(const char *path, int flags)
 {
+	int fd = open(path, flags | O_CLOEXEC, 0666);
+	if (fd < 0)
+		fail(path, flags ? "cannot be written, as stdout: " : "cannot be read, as stdin: ",
+		     strerror(errno));
+	return fd;
+}
+
+// Each run gets its streams afresh, before the clock starts.
+static void run_once(char **argv, char *const streams[2], struct account *account)
+{
+	int input = open_stream(streams[0], O_RDONLY), output[2] = { -1, -1 };
+	if (*streams[1])
+		output[1] = open_stream(streams[1], O_WRONLY | O_CREAT | O_TRUNC);
+	else if (pipe2(output, O_CLOEXEC))
+		fail(argv[0], "cannot be given a pipe: ", strerror(errno));
+	posix_spawn_file_actions_t actions;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, output[1], STDOUT_FILENO);
 	pid_t pid;
 	uint64_t start_ns = clock_now_ns();
-	int cause = posix_spawnp(&pid, argv[0], actions, NULL, argv, environ), status;
+	int cause = posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ), status;
 	if (cause)
 		fail(argv[0], "cannot be run: ", strerror(cause));
+	close(output[1]);
+	static char drained[1 << 16];
+	while (output[0] >= 0 && TEMP_FAILURE_RETRY(read(output[0], drained, sizeof drained)) > 0)
+		continue;
 	siginfo_t ended;
 	TEMP_FAILURE_RETRY(waitid(P_PID, pid, &ended, WEXITED | WNOWAIT));
 	account->elapsed_ns += clock_now_ns() - start_ns;
+	posix_spawn_file_actions_destroy(&actions);
+	close(input);
+	if (output[0] >= 0)
+		close(output[0]);
 	add_schedstat(pid, account);
 	struct rusage usage;
 	if (wait4(pid, &status, 0, &usage) < 0)
@@ -92,7 +119,7 @@ static void run_once(char **argv, const posix_spawn_file_actions_t *actions,
 }
 
 static void run_batch(const char *mark, char **words, int count, unsigned long iterations,
-		      const posix_spawn_file_actions_t *actions)
+		      char *const streams[2])
 {
 	char **argv = calloc(count + 1, sizeof *argv);
 	unsigned long runs = iterations;
@@ -104,7 +131,7 @@ static void run_batch(const char *mark, char **words, int count, unsigned long i
 
 	struct account sum = { 0 };
 	for (unsigned long run = 0; run < runs; run++)
-		run_once(argv, actions, &sum);
+		run_once(argv, streams, &sum);
 	dprintf(TO_RUNNER, "done %lu cpu=%lu thread-cpu=%lu waited=%lu peak-rss=%ld\n",
 		sum.elapsed_ns, sum.cpu_ns, sum.thread_cpu_ns, sum.waited_ns, sum.peak_kib * 1024);
 
@@ -116,17 +143,13 @@ static void run_batch(const char *mark, char **words, int count, unsigned long i
 int main(int argc, char **argv)
 {
 	FILE *orders = fdopen(FROM_RUNNER, "r");
-	if (argc < 3 || !orders) {
+	if (argc < 5 || !orders) {
 		fputs("This program is a part of profile-hot-path, which runs it.\n", stderr);
 		return 1;
 	}
 	unsetenv("HOT_PATH_PIPES");
 	fcntl(FROM_RUNNER, F_SETFD, FD_CLOEXEC);
 	fcntl(TO_RUNNER, F_SETFD, FD_CLOEXEC);
-	posix_spawn_file_actions_t actions;
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, open("/dev/null", O_WRONLY | O_CLOEXEC),
-					 STDOUT_FILENO);
 
 	dprintf(TO_RUNNER, "hot-path 1\n");
 	char *line = NULL;
@@ -134,8 +157,8 @@ int main(int argc, char **argv)
 		if (!strcmp(line, "start\n"))
 			dprintf(TO_RUNNER, "ready\n");
 		else if (!strncmp(line, "run ", 4))
-			run_batch(argv[1], argv + 2, argc - 2, strtoul(line + 4, NULL, 10),
-				  &actions);
+			run_batch(argv[1], argv + 4, argc - 4, strtoul(line + 4, NULL, 10),
+				  argv + 2);
 	}
 	dprintf(TO_RUNNER, "end\n");
 	return 0;

@@ -60,6 +60,9 @@ struct program {
 	bool runs_once;		// each batch has a start-up of its own, so short ones would mislead
 	const char *build;	// a line for sh, or NULL
 	const char *const *run; // ends with NULL; a command's still holds its {placeholders}
+	// Of a command, with {placeholders}: a file each, or "pipe" for the output. NULL is
+	// /dev/null.
+	const char *input_from, *output_to;
 	enum runtime runtime;
 	// Of the program that it is compared with. Each gets the settings of both.
 	enum runtime other_side_runtime;

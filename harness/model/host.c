@@ -17,6 +17,8 @@ static const struct {
 	{ offsetof(struct host, governor), "governor" },
 	{ offsetof(struct host, turbo), "turbo" },
 	{ offsetof(struct host, power_source), "power source" },
+	{ offsetof(struct host, core_kind), NULL },
+	{ offsetof(struct host, frequency_driver), NULL },
 	{ offsetof(struct host, kernel), NULL },
 	{ offsetof(struct host, system), NULL },
 	{ offsetof(struct host, smt), NULL },
@@ -50,6 +52,9 @@ const char *host_difference(const struct host *one, const struct host *other)
 				one->mixed ? one->mixed : other->mixed);
 		return text_intern(text->str);
 	}
+	// Results of earlier versions do not have it.
+	if (one->core_kind && other->core_kind && one->core_kind != other->core_kind)
+		g_string_printf(text, "%s cores against %s", one->core_kind, other->core_kind);
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
 		const char *left = MEMBER(const char *, one, texts[i].offset);
 		const char *right = MEMBER(const char *, other, texts[i].offset);
@@ -83,4 +88,11 @@ void host_join(struct host *host, const struct host *other)
 	host->load.busy_ticks += other->load.busy_ticks;
 	host->load.throttled_periods += other->load.throttled_periods;
 	host->load.throttled_ns += other->load.throttled_ns;
+}
+
+bool host_saves_power(const struct host *host)
+{
+	return !g_strcmp0(host->governor, "powersave") &&
+	       g_strcmp0(host->frequency_driver, "intel_pstate") != 0 &&
+	       g_strcmp0(host->frequency_driver, "amd-pstate-epp") != 0;
 }

@@ -21,10 +21,12 @@ struct host {
 	int cpus_allowed;
 	double memory_bytes;
 	const char *kernel;
-	const char *system;	    // "Debian GNU/Linux 12 (bookworm)"
-	const char *governor;	    // "performance"
-	const char *turbo;	    // "on", "off"
-	const char *smt;	    // "on", "off"
+	const char *system;	      // "Debian GNU/Linux 12 (bookworm)"
+	const char *frequency_driver; // "intel_pstate"
+	const char *core_kind; // of a hybrid CPU, the one that a pinned worker gets: "performance"
+	const char *governor;  // "performance"
+	const char *turbo;     // "on", "off"
+	const char *smt;       // "on", "off"
 	const char *power_source;   // "mains", "battery"
 	const char *virtualisation; // "none", "kvm"
 	const char *container;	    // "none", "docker"
@@ -43,3 +45,6 @@ const char *host_difference(const struct host *one, const struct host *other);
 
 // Makes `host` stand for both: facts that differ become unknown, and loads add up.
 void host_join(struct host *host, const struct host *other);
+
+// Whether the governor holds the clock down. With some drivers, powersave is the ordinary mode.
+bool host_saves_power(const struct host *host);

@@ -44,6 +44,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 	measurement->scenario = text_intern(bench_case->scenario);
 	measurement->runtime = bench_case->program->runtime;
 	measurement->is_command = bench_case->program->is_command;
+	measurement->discards_output = measurement->is_command && !bench_case->program->output_to;
 	for (size_t i = 0; i < bench_case->param_count; i++) {
 		struct param param = bench_case->params[i];
 		param.name = text_intern(param.name);

@@ -32,6 +32,14 @@ struct sampling {
 	const char *partial;	  // why only a part of the recording could be read; NULL if whole
 	const char *source;	  // the name of the file, if another tool made it
 	const char *other_events; // that were sampled too: "page-faults (12 samples), ..."
+	bool lacks_stacks;	  // it was recorded with each sample's function alone
+	uint64_t throttled;	  // how often the kernel paused the sampling, for its cost
+
+	// Of another tool's file but a perf.data. It tells of no lost samples or short stacks, and
+	// may count no samples at all.
+	bool is_foreign;
+	double total;		// of its own values, where those are not samples
+	const char *total_unit; // "nanoseconds", "bytes", or as the file has it
 
 	// Of a worker's wall profile, which then leaves out the other threads that were idle.
 	int loop_thread; // 0 if there is none
@@ -42,6 +50,7 @@ struct sampling {
 
 #define SAMPLING_UNKNOWN                                                                           \
 	((struct sampling){ .frequency_hz = NAN,                                                   \
+			    .total = NAN,                                                          \
 			    .iterations = NAN,                                                     \
 			    .unseen = NAN,                                                         \
 			    .allocated_bytes = NAN,                                                \
@@ -85,7 +94,8 @@ struct measurement {
 	const char *scenario;
 	GArray *params; // of struct param
 	enum runtime runtime;
-	bool is_command; // then start-up is part of every figure
+	bool discards_output; // a command whose stdout is /dev/null
+	bool is_command;      // then start-up is part of every figure
 	const char *input_digest;
 	double input_bytes;
 	const char *result_digest;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 const char *const profile_kind_names[PROFILE_KINDS] = { "cpu", "wall", "allocations" };
+const char *const sample_clock_names[SAMPLE_CLOCKS] = { "auto", "cycles", "cpu-clock" };
 const char *const profile_kind_units[PROFILE_KINDS] = { "samples", "microseconds", "bytes" };
 
 struct profile_index {
@@ -109,7 +110,7 @@ static uint64_t amount_of(const struct profile *profile, uint64_t weight)
 {
 	if (profile->kind == PROFILE_WALL)
 		return weight / 1000 + (weight % 1000 >= 500);
-	if (profile->kind == PROFILE_ALLOCATIONS || !profile->weight)
+	if (profile->kind == PROFILE_ALLOCATIONS || !profile->weight || !profile->samples)
 		return weight;
 	return (uint64_t)(((unsigned __int128)weight * profile->samples + profile->weight / 2) /
 			  profile->weight);

@@ -17,7 +17,16 @@ enum profile_kind {
 	PROFILE_KINDS,
 };
 
+// What the samples of a CPU profile are timed by.
+enum sample_clock {
+	CLOCK_AUTO,
+	CLOCK_CYCLES,
+	CLOCK_CPU,
+	SAMPLE_CLOCKS,
+};
+
 // As the command line and JSON spell them.
+extern const char *const sample_clock_names[SAMPLE_CLOCKS];
 extern const char *const profile_kind_names[PROFILE_KINDS];
 extern const char *const profile_kind_units[PROFILE_KINDS];
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "probe/access.h"
 #include "probe/event.h"
+#include "probe/pmu.h"
 #include "probe/process.h"
 #include "probe/switches.h"
 
@@ -158,6 +159,14 @@ static struct error *read_handles(struct counters *counters, guint event, struct
 						 sum->running_ns + one.running_ns };
 	}
 	counters_combine((struct reading *)by_pmu->data, by_pmu->len, counter);
+	// Some virtual machines open hardware events that never count.
+	if (!counter->total &&
+	    g_array_index(counters->events, struct event, event).type != PERF_TYPE_SOFTWARE &&
+	    !pmu_samples_cycles())
+		*counter = (struct counter){ .name = counter->name,
+					     .total = NAN,
+					     .running = NAN,
+					     .absence = text_intern("not counted") };
 	return NULL;
 }
 

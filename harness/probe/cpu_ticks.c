@@ -40,6 +40,7 @@ static void add_row(GArray *rows, char *text)
 		.system = columns[SYSTEM] + columns[IRQ] + columns[SOFTIRQ],
 		.idle = columns[IDLE] + columns[IOWAIT],
 		.steal = columns[STEAL],
+		.iowait = columns[IOWAIT],
 	});
 	g_array_append_val(rows, row);
 }
@@ -60,7 +61,7 @@ struct cpu_ticks cpu_ticks_find(const GArray *rows, int cpu)
 	for (guint i = 0; i < rows->len; i++)
 		if (g_array_index(rows, struct cpu_ticks, i).cpu == cpu)
 			return g_array_index(rows, struct cpu_ticks, i);
-	return (struct cpu_ticks){ cpu, NAN, NAN, NAN, NAN, NAN };
+	return (struct cpu_ticks){ cpu, NAN, NAN, NAN, NAN, NAN, NAN };
 }
 
 struct cpu_ticks cpu_ticks_between(struct cpu_ticks before, struct cpu_ticks after)
@@ -69,7 +70,9 @@ struct cpu_ticks cpu_ticks_between(struct cpu_ticks before, struct cpu_ticks aft
 		.cpu = after.cpu,
 		.user = cpu_ticks_growth(before.user, after.user),
 		.system = cpu_ticks_growth(before.system, after.system),
-		.idle = cpu_ticks_growth(before.idle, after.idle),
+		.idle = cpu_ticks_growth(before.idle - before.iowait, after.idle - after.iowait) +
+			cpu_ticks_growth(before.iowait, after.iowait),
+		.iowait = cpu_ticks_growth(before.iowait, after.iowait),
 		.steal = cpu_ticks_growth(before.steal, after.steal),
 	});
 }

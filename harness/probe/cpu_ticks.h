@@ -13,6 +13,7 @@ struct cpu_ticks {
 	double system; // with interrupts
 	double idle;   // with iowait
 	double steal;  // NAN on a kernel that does not count it
+	double iowait; // the part of idle that can go backwards
 };
 
 // An array of struct cpu_ticks: the whole machine, then each online CPU. Empty if the file is

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "probe/cgroup.h"
 #include "probe/cpu_ticks.h"
+#include "probe/pmu.h"
 #include "probe/proc_text.h"
 
 #include <math.h>
@@ -84,6 +85,7 @@ static void read_cpus(const char *root, struct host *host)
 	g_autofree char *allowed = proc_text_value(status, "Cpus_allowed_list");
 	g_autoptr(GArray) rows = cpu_ticks_read(root);
 	g_autoptr(GPtrArray) governors = g_ptr_array_new();
+	cpu_set_t usable = { 0 };
 	for (guint i = 0; i < rows->len; i++) {
 		int cpu = g_array_index(rows, struct cpu_ticks, i).cpu;
 		if (cpu == CPU_TICKS_ALL)
@@ -91,11 +93,15 @@ static void read_cpus(const char *root, struct host *host)
 		host->cpus_online++;
 		// The list may name CPUs that are offline or not even plugged in.
 		host->cpus_allowed += cpu_list_has(allowed, cpu);
+		if (cpu_list_has(allowed, cpu))
+			CPU_SET(cpu, &usable);
 		const char *governor = intern(
 			file_peek("%s" CPU_FOLDER "/cpu%d/cpufreq/scaling_governor", root, cpu));
 		if (governor && !g_ptr_array_find(governors, governor, NULL))
 			g_ptr_array_add(governors, (char *)governor);
 	}
+	host->core_kind = text_intern(pmu_prefer_performance(root, &usable, 1));
+	host->frequency_driver = text_at(root, CPU_FOLDER "/cpu0/cpufreq/scaling_driver");
 	g_ptr_array_sort(governors, text_compare);
 	g_ptr_array_add(governors, NULL);
 	host->governor = intern(g_strjoinv(", ", (char **)governors->pdata));

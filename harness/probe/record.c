@@ -181,6 +181,11 @@ bool record_decode(const struct perf_event_attr *attr, const struct perf_event_h
 		record->type = PERF_RECORD_LOST;
 		record->lost = take64(&cursor);
 		break;
+	case RECORD_DEFERRED_CHAIN:
+		record->sample.ip = take64(&cursor);
+		record->sample.chain_length = take64(&cursor);
+		record->sample.chain = take_words(&cursor, record->sample.chain_length);
+		break;
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		record->other.pid = (int32_t)take32(&cursor);
 		record->other.tid = (int32_t)take32(&cursor);

@@ -41,6 +41,11 @@ struct mapping_record {
 	const char *path;
 };
 
+// From Linux 6.19, a sample's chain may end in this mark and a cookie. The user's frames then
+// follow in a record of this type, which is decoded as a sample whose `ip` is the cookie.
+#define RECORD_CONTEXT_DEFERRED ((uint64_t)-640)
+#define RECORD_DEFERRED_CHAIN 22
+
 struct record {
 	uint32_t type; // PERF_RECORD_*, with MMAP2 for MMAP too and LOST for LOST_SAMPLES too
 	uint16_t misc;
@@ -62,6 +67,13 @@ struct record {
 		uint64_t lost; // LOST
 	};
 };
+
+// Perf makes up a fork for each process that was there before it.
+static inline bool record_is_new_process(const struct record *record)
+{
+	return record->type == PERF_RECORD_FORK && record->pid != record->parent.pid &&
+	       !(record->misc & PERF_RECORD_MISC_FORK_EXEC);
+}
 
 static inline bool record_is_exec(const struct record *record)
 {

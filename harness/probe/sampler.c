@@ -4,7 +4,10 @@
 #include "base/text.h"
 #include "probe/access.h"
 #include "probe/event.h"
+#include "probe/pmu.h"
 #include "probe/registers.h"
+
+#include <sys/resource.h>
 
 #define RING_BYTES (16 << 20)
 #define SHARED_RING_BYTES (2 << 20)
@@ -13,6 +16,23 @@ uint64_t sampler_highest_frequency(void)
 {
 	g_autofree char *text = file_peek("/proc/sys/kernel/perf_event_max_sample_rate");
 	return text ? strtoull(text, NULL, 10) : UINT64_MAX;
+}
+
+// A user may lock so much for each CPU, and then up to the process's limit. Each of two samplers
+// gets half, less the page that heads a ring.
+static size_t shared_ring_bytes(void)
+{
+	g_autofree char *text = file_peek("/proc/sys/kernel/perf_event_mlock_kb");
+	struct rlimit limit;
+	size_t bytes = SHARED_RING_BYTES;
+	if (!text || getrlimit(RLIMIT_MEMLOCK, &limit) || !geteuid())
+		return bytes;
+	double each_cpu = strtod(text, NULL) * 1024 +
+			  (double)limit.rlim_cur / (double)sysconf(_SC_NPROCESSORS_ONLN);
+	while (bytes > STREAM_SMALLEST_RING_BYTES &&
+	       2 * (double)(bytes + sysconf(_SC_PAGESIZE)) > each_cpu)
+		bytes /= 2;
+	return bytes;
 }
 
 static void add_further(GArray *attrs, const struct event *event)
@@ -82,7 +102,8 @@ static struct error *open_on(const struct event *event, struct probe_target targ
 			spec.kind == PROFILE_CPU ? spec.with_switches : spec.kind == PROFILE_WALL;
 	}
 	TRY(add_all_further(attrs, spec, sees_kernel));
-	return stream_open(target, attrs, spec.shares_memory ? SHARED_RING_BYTES : RING_BYTES, out);
+	return stream_open(target, attrs, spec.shares_memory ? shared_ring_bytes() : RING_BYTES,
+			   out);
 }
 
 struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
@@ -106,6 +127,14 @@ struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 	if (spec.kind != PROFILE_CPU)
 		return open_on(spec.kind == PROFILE_WALL ? &clock : &none, target, spec,
 			       sees_kernel, out);
+	if (spec.clock == CLOCK_CYCLES && !pmu_samples_cycles())
+		return error_hint(error_new(FAULT_MEASURE, "this machine cannot sample cycles"),
+				  "use --clock cpu-clock");
+	if (spec.clock == CLOCK_CYCLES)
+		return open_on(&cycles, target, spec, sees_kernel, out);
+	// Only the clock tells exactly how much time went unseen in the kernel.
+	if (spec.clock == CLOCK_CPU || !sees_kernel || !pmu_samples_cycles())
+		return open_on(&clock, target, spec, sees_kernel, out);
 	SCOPED(error) struct error *no_cycles = open_on(&cycles, target, spec, sees_kernel, out);
 	return no_cycles ? open_on(&clock, target, spec, sees_kernel, out) : NULL;
 }

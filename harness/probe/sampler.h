@@ -7,6 +7,7 @@
 
 struct sampler_spec {
 	enum profile_kind kind;
+	enum sample_clock clock;
 	uint64_t frequency_hz;
 	uint64_t stack_size; // a multiple of 8
 	bool shares_memory;  // with a second sampler, which must be left some to lock
@@ -20,9 +21,9 @@ struct sampler_spec {
 // The highest rate that the kernel allows now. It lowers this when sampling is slow.
 uint64_t sampler_highest_frequency(void);
 
-// Samples on cycles, or else on the CPU clock; in the kernel too where that is allowed. The stream
-// also tells of mappings, new tasks and their names.
-// The events that are sampled with stacks come first. A wall profile is always on the clock, and
-// has switches. An allocation profile has no samples from here.
+// Samples on cycles if they work and the kernel may be sampled, or else on the CPU clock. The
+// stream also tells of mappings, new tasks and their names. The events that are sampled with stacks
+// come first. A wall profile is always on the clock, and has switches. An allocation profile has no
+// samples from here.
 struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 			   struct stream **out);

@@ -10,7 +10,6 @@
 #include <sys/epoll.h>
 #include <time.h>
 
-#define SMALLEST_RING_BYTES (128 << 10)
 #define MOST_BYTES_IN_ALL_RINGS (32 << 20)
 #define MOST_REFRESHES 4
 #define MOST_SCANS 4
@@ -87,7 +86,7 @@ static struct error *open_lanes(struct stream *stream, size_t ring_bytes)
 		if (cause != EPERM && cause != ENOMEM)
 			return access_refusal(cause, "that owns a ring");
 		errno = cause;
-		if (ring_bytes <= SMALLEST_RING_BYTES)
+		if (ring_bytes <= STREAM_SMALLEST_RING_BYTES)
 			return error_hint(
 				error_errno(FAULT_MEASURE, "cannot lock memory for samples"),
 				"let this user's other profilers finish, or raise the "

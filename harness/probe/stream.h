@@ -47,3 +47,5 @@ int stream_fd(const struct stream *stream);		  // Readable when it is time to dr
 // Hands over each record that has arrived. A record is valid only during its call.
 typedef struct error *stream_sink(void *context, const struct perf_event_header *record);
 struct error *stream_drain(struct stream *stream, stream_sink *sink, void *context);
+
+#define STREAM_SMALLEST_RING_BYTES (128 << 10)

@@ -2,15 +2,20 @@
 
 #include "base/file.h"
 #include "base/guardian.h"
+#include "base/gzip.h"
 #include "base/text.h"
 #include "store/bundle.h"
-#include "store/folded_file.h"
+#include "store/foreign/foreign.h"
+#include "store/json.h"
+#include "store/profile_json.h"
 #include "trace/formats/event_choice.h"
 #include "trace/formats/perf_file.h"
 #include "trace/import.h"
 #include "trace/profile_builder.h"
 #include "trace/symbols/symbols_file.h"
 
+#define STACKS_NAME "stacks.json"
+#define LARGEST_UNPACKED ((size_t)2 << 30)
 #define ROOT_LINE "\nfolder:      "
 
 bool profile_loader_is_artifact_folder(const char *path)
@@ -55,13 +60,32 @@ static struct error *build(struct loaded_profile *loaded, const char *folder, co
 	return NULL;
 }
 
-static struct error *read_folded(struct loaded_profile *loaded, const char *path, const char *event)
+// Its folder keeps the stacks as they were read, since it has no perf.data.
+static struct error *open_foreign(struct loaded_profile *loaded, const char *path,
+				  struct load_options options)
 {
-	TRY(folded_file_read(path, &loaded->profile, &loaded->measurement->sampling));
-	if (event)
+	TRY(foreign_read(path, options.event, &loaded->profile, &loaded->measurement->sampling));
+	if (!options.import_folder)
+		return NULL;
+	json_auto_t *document = json_pack("{si}", "format", RESULT_FORMAT);
+	json_object_update_new(document, profile_to_json(loaded->profile));
+	g_autoptr(GString) text = json_document(document);
+	return file_write_in(options.import_folder, STACKS_NAME, text);
+}
+
+static struct error *read_kept_stacks(struct loaded_profile *loaded, const char *event)
+{
+	const struct sampling *sampling = &loaded->measurement->sampling;
+	if (event && strcmp(event, sampling->event) != 0)
 		return error_hint(
-			error_new(FAULT_INPUT, "%s is folded stacks, which name no event", path),
-			"leave out --event");
+			error_new(FAULT_INPUT, "%s has only %s", loaded->folder, sampling->event),
+			"leave out --event, or report on the file that it was made from");
+	g_autofree char *path = g_build_filename(loaded->folder, STACKS_NAME, NULL);
+	json_auto_t *document = NULL;
+	TRY(json_document_load(path, FOREIGN_LARGEST_FILE, &document));
+	TRY(error_wrap(result_refuse_newer(document), "%s", path));
+	TRY(error_wrap(profile_from_json(document, &loaded->profile), "%s", path));
+	loaded->profile->kind = sampling->kind;
 	return NULL;
 }
 
@@ -99,8 +123,10 @@ static struct error *open_artifacts(struct loaded_profile *loaded, const char *f
 	TRY(read_result(loaded));
 	const struct sampling *sampling = &loaded->measurement->sampling;
 	g_autofree char *stacks = g_build_filename(folder, "stacks.folded", NULL);
+	if (sampling->is_foreign && folder_holds(folder, STACKS_NAME))
+		return read_kept_stacks(loaded, event);
 	if (!g_strcmp0(sampling->event, SAMPLING_FOLDED))
-		return read_folded(loaded, stacks, event);
+		return open_foreign(loaded, stacks, (struct load_options){ .event = event });
 	if (!folder_holds(folder, "perf.data"))
 		return error_hint(error_new(FAULT_INPUT, "%s has no perf.data", folder),
 				  "restore it, or report on %s", stacks);
@@ -120,7 +146,8 @@ static struct error *open_recording(struct loaded_profile *loaded, const char *p
 	const char *folder = scratch ? scratch : options.import_folder;
 	struct sampling *sampling = &loaded->measurement->sampling;
 	SCOPED(module_set) struct module_set *modules = NULL;
-	TRY(import_recording(path, folder, &modules, &loaded->result->host, &sampling->partial));
+	TRY(import_recording(path, loaded->origin, folder, &modules, &loaded->result->host,
+			     &sampling->partial));
 	TRY(build(loaded, folder, options.event, modules, true));
 	if (!sampling->samples && sampling->partial)
 		return error_hint(error_new(FAULT_INPUT, "no sample can be read from %s: %s", path,
@@ -136,18 +163,45 @@ static struct error *open_recording(struct loaded_profile *loaded, const char *p
 	return symbols_file_write(folder, modules);
 }
 
+// A file can be read again, and from any place. A pipe cannot.
+static struct error *make_plain(const char *path, char **plain)
+{
+	bool is_pipe = !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
+	if (!is_pipe && !gzip_is_one(path))
+		return NULL;
+	g_autofree char *scratch = NULL, *data = NULL;
+	TRY(guardian_scratch_folder(&scratch));
+	g_autofree char *piped = g_build_filename(scratch, "piped", NULL);
+	if (is_pipe) {
+		size_t size;
+		TRY(file_read(path, FOREIGN_LARGEST_FILE, &data, &size));
+		TRY(file_write(piped, data, size));
+	}
+	bool is_packed = !is_pipe || gzip_is_one(piped);
+	*plain = is_packed ? g_build_filename(scratch, "unpacked", NULL) : g_strdup(piped);
+	return is_packed ? gzip_unpack(is_pipe ? piped : path, *plain, LARGEST_UNPACKED) : NULL;
+}
+
 static struct error *open_file(struct loaded_profile *loaded, const char *path,
 			       struct load_options options)
 {
-	g_autofree char *folder = g_path_get_dirname(path), *name = name_of(path);
+	g_autofree char *folder = g_path_get_dirname(path), *name = name_of(path), *plain = NULL;
 	if (!strcmp(name, "perf.data") && folder_holds(folder, "symbols.json"))
 		return open_artifacts(loaded, folder, options.event);
 	loaded->origin = g_strdup(path);
 	loaded->measurement->sampling.source = text_intern(name);
+	TRY(make_plain(path, &plain));
 	// Perf's directory format is for the reader to refuse.
-	if (perf_file_is_binary(path) || g_file_test(path, G_FILE_TEST_IS_DIR))
-		return open_recording(loaded, path, options);
-	return read_folded(loaded, path, options.event);
+	bool is_perf = perf_file_is_one(plain ?: path) || g_file_test(path, G_FILE_TEST_IS_DIR);
+	struct error *err =
+		(is_perf ? open_recording : open_foreign)(loaded, plain ?: path, options);
+	if (err && plain) {
+		GString *message = g_string_new(err->message);
+		g_string_replace(message, plain, path, 0);
+		g_free(err->message);
+		err->message = g_string_free(message, FALSE);
+	}
+	return err;
 }
 
 // The scratch folder lasts as long as the runner, since the reports read from it too.
@@ -168,14 +222,15 @@ static struct error *open_path(struct loaded_profile *loaded, const char *path,
 		return open_artifacts(loaded, path, options.event);
 	if (bundle_is_one(path))
 		return open_bundle(loaded, path, options);
-	g_autofree char *inside = g_build_filename(path, "perf.data", NULL);
+	const char *trace = folder_holds(path, "perf.data") ? "perf.data" : "trace.nettrace";
+	g_autofree char *inside = g_build_filename(path, trace, NULL);
 	g_autofree char *first_part = g_build_filename(path, "data", NULL);
-	if (folder_holds(path, "perf.data"))
+	if (folder_holds(path, trace))
 		return open_file(loaded, inside, options);
-	if (!g_file_test(path, G_FILE_TEST_IS_DIR) || perf_file_is_binary(first_part))
+	if (!g_file_test(path, G_FILE_TEST_IS_DIR) || perf_file_is_one(first_part))
 		return open_file(loaded, path, options);
 	return error_hint(error_new(FAULT_INPUT, "%s has no perf.data", path),
-			  "give one run's folder, a perf.data or folded stacks");
+			  "give one run's folder, or a profile's file");
 }
 
 struct error *profile_loader_open(const char *path, struct load_options options,

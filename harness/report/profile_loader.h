@@ -1,5 +1,5 @@
 // A profile with its measurement and host, from an artifact folder, a bundle, any perf.data or
-// folded stacks.
+// another tool's file.
 #pragma once
 
 #include "report/text/subject.h"

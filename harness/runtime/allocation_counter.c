@@ -16,6 +16,8 @@ static const char *const bypass_reasons[BYPASS_COUNT] = {
 	[BYPASS_OWN_NEW] = "the program has an operator new that does not call malloc",
 	[BYPASS_SANITIZER] = "a sanitizer replaces malloc; build without -fsanitize",
 	[BYPASS_GO] = "a Go program allocates without malloc",
+	[BYPASS_DEEP_BINDING] =
+		"it loads a library with RTLD_DEEPBIND, which goes past the counter",
 };
 
 static size_t file_bytes(bool samples)

@@ -19,7 +19,8 @@
 #define COMMON_NAMES                                                                               \
 	"trace\\.nettrace|"                                                                        \
 	"perf\\.data|stacks\\.folded|flamegraph\\.svg|report\\.html|result\\.json|"                \
-	"sources\\.json|speedscope\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.(dump|notes)|"            \
+	"stacks\\.json|sources\\.json|speedscope\\.json|perf-[0-9]+\\.map|jit-[0-9]+\\.(dump|"     \
+	"notes)|"                                                                                  \
 	"timeline\\.json|assembly\\.json|profile\\.pb\\.gz"
 // These stay with their capture, and are in no bundle or copy: a dump holds a process's secrets.
 #define DUMP_NAMES "core\\.[0-9]+|gcgenaware\\.[0-9]+\\.(nettrace|dmp)"

@@ -32,6 +32,8 @@ static const struct field host_fields[] = {
 	HOST(kernel, field_text),
 	HOST(system, field_text),
 	HOST(governor, field_text),
+	HOST(frequency_driver, field_text),
+	HOST(core_kind, field_text),
 	HOST(turbo, field_text),
 	HOST(smt, field_text),
 	HOST(power_source, field_text),

@@ -216,6 +216,11 @@ static const struct field sampling_fields[] = {
 	SAMPLING(partial, field_text),
 	SAMPLING(source, field_text),
 	SAMPLING(other_events, field_text),
+	SAMPLING(lacks_stacks, field_flag),
+	SAMPLING(throttled, field_count),
+	SAMPLING(is_foreign, field_flag),
+	SAMPLING(total, field_amount),
+	SAMPLING(total_unit, field_text),
 	SAMPLING(loop_thread, field_positive),
 	SAMPLING(idle_threads, field_int),
 	SAMPLING(allocated_bytes, field_amount),
@@ -231,8 +236,13 @@ static json_t *write_sampling(const void *member)
 		return json_null();
 	json_t *object = fields_write(sampling_fields, sampling);
 	json_object_set_new(object, "unit", json_string(profile_kind_units[sampling->kind]));
-	if (!strcmp(sampling->event, SAMPLING_FOLDED))
-		json_object_update_new(object, json_pack("{sn sn}", "lost", "truncated"));
+	if (sampling->is_foreign)
+		json_object_update_new(object,
+				       json_pack("{sn sn sn}", "lost", "truncated", "throttled"));
+	if (sampling->is_foreign && !sampling->samples)
+		json_object_update_new(object, json_pack("{sn sn}", "samples", "unnamed"));
+	if (sampling->is_foreign && !sampling->samples && sampling->kind == PROFILE_CPU)
+		json_object_set_new(object, "unit", json_text(sampling->total_unit));
 	return object;
 }
 
@@ -259,6 +269,7 @@ static const struct field case_fields[] = {
 	CASE(params, params_type),
 	CASE(runtime, runtime_type),
 	CASE(is_command, field_flag),
+	CASE(discards_output, field_flag),
 	CASE(input_digest, field_text),
 	CASE(input_bytes, field_amount),
 	CASE(result_digest, field_text),

@@ -4,6 +4,7 @@
 #include "base/trust.h"
 #include "probe/stream.h"
 #include "runtime/map_files.h"
+#include "trace/deferred_chains.h"
 #include "trace/formats/perf_reader.h"
 #include "trace/formats/perf_writer.h"
 #include "trace/symbols/generated.h"
@@ -19,8 +20,8 @@ struct import {
 	const struct perf_header *header;
 	struct machine *machine;
 	struct perf_writer *writer;
-	GHashTable *sampled_pids;
-	GHashTable *dumps; // pid -> the path of the JIT dump that it mapped
+	GHashTable *sampled_pids; // and the parents, whose maps name what their children inherit
+	GHashTable *dumps;	  // pid -> the path of the JIT dump that it mapped
 	struct chain chain;
 };
 
@@ -100,8 +101,9 @@ static bool is_worth_keeping(const struct record *record)
 	return record->type != PERF_RECORD_COMM || strlen(record->name) <= PATH_MAX;
 }
 
-static struct error *take(struct import *import, struct record *record)
+static struct error *take(void *context, struct record *record)
 {
+	struct import *import = context;
 	if (!is_worth_keeping(record))
 		return NULL;
 	machine_apply(import->machine, record);
@@ -113,6 +115,8 @@ static struct error *take(struct import *import, struct record *record)
 	} else if (record->type == PERF_RECORD_SAMPLE) {
 		unwind(import, record);
 		g_hash_table_add(import->sampled_pids, GINT_TO_POINTER(record->pid));
+	} else if (record_is_new_process(record)) {
+		g_hash_table_add(import->sampled_pids, GINT_TO_POINTER(record->parent.pid));
 	}
 	record->id = record->event + 1;
 	return perf_writer_add(import->writer, record);
@@ -170,8 +174,8 @@ static struct error *copy_maps(const struct import *import, const char *path, co
 	return NULL;
 }
 
-struct error *import_recording(const char *path, const char *folder, struct module_set **modules,
-			       struct host *host, const char **partial)
+struct error *import_recording(const char *path, const char *origin, const char *folder,
+			       struct module_set **modules, struct host *host, const char **partial)
 {
 	SCOPED(import) struct import *import = g_new0(struct import, 1);
 	import->sampled_pids = g_hash_table_new(NULL, NULL);
@@ -180,8 +184,8 @@ struct error *import_recording(const char *path, const char *folder, struct modu
 	import->header = perf_reader_header(import->reader);
 	TRY(check_architecture(path, import->header));
 	struct stat status;
-	if (stat(path, &status))
-		return error_errno(FAULT_INPUT, "cannot open %s", path);
+	if (stat(origin, &status))
+		return error_errno(FAULT_INPUT, "cannot open %s", origin);
 
 	// Each module holds its file open, and a whole machine maps more than the usual limit.
 	file_allow_many();
@@ -191,15 +195,17 @@ struct error *import_recording(const char *path, const char *folder, struct modu
 	module_set_read_ahead(found);
 	import->machine = machine_new(found, false);
 	TRY(open_writer(import, folder));
+	SCOPED(deferred_chains) struct deferred_chains *chains = deferred_chains_new(take, import);
 	for (;;) {
 		struct record record;
 		TRY(perf_reader_next(import->reader, &record));
 		if (!record.type)
 			break;
-		TRY(take(import, &record));
+		TRY(deferred_chains_take(chains, &record));
 	}
+	TRY(deferred_chains_finish(chains));
 	TRY(perf_writer_finish(import->writer));
-	TRY(copy_maps(import, path, folder));
+	TRY(copy_maps(import, origin, folder));
 	*host = import->header->host;
 	*partial = perf_reader_partial(import->reader);
 	*modules = g_steal_pointer(&found);

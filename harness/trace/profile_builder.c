@@ -17,6 +17,7 @@
 #define FREE_NAME_BYTES (64 << 20)
 #define NAME_BYTES_AN_ADDRESS (32 << 10)
 #define MOST_READINGS 3
+#define MOST_FORKS 8 // between a process and the one whose map names its code
 
 struct builder {
 	const char *path, *event;
@@ -31,6 +32,8 @@ struct builder {
 	// Most samples repeat the upper part of an earlier one, at one look-up a frame.
 	struct index *step_numbers, *hit_numbers;
 	GArray *steps, *hits;
+	GHashTable *parents; // pid -> that of the process whose code it has, from a fork
+	bool has_stacks;
 	int64_t name_bytes_left;
 	struct place places[UNWIND_MOST_FRAMES];
 	struct chain chain;
@@ -44,6 +47,7 @@ static void end_reading(struct builder *builder)
 	g_clear_pointer(&builder->hit_numbers, index_free);
 	g_clear_pointer(&builder->steps, g_array_unref);
 	g_clear_pointer(&builder->hits, g_array_unref);
+	g_clear_pointer(&builder->parents, g_hash_table_unref);
 }
 
 static void begin_reading(struct builder *builder)
@@ -55,6 +59,7 @@ static void begin_reading(struct builder *builder)
 	builder->hit_numbers = index_new();
 	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
 	builder->hits = g_array_new(FALSE, FALSE, sizeof(struct code_hit));
+	builder->parents = g_hash_table_new(NULL, NULL);
 	builder->name_bytes_left = FREE_NAME_BYTES;
 }
 
@@ -92,9 +97,14 @@ static struct error *locate_user(struct builder *builder, const struct record *r
 		if (place->module->binary || place->module->was_readable)
 			return NULL;
 	}
-	struct generated *generated;
-	TRY(generated_of(builder, record->pid, &generated));
-	const struct jit_code *code = generated_code(generated, place->address, record->time_ns);
+	struct generated *generated = NULL;
+	const struct jit_code *code = NULL;
+	void *pid = GINT_TO_POINTER(record->pid);
+	for (int forks = 0; !code && forks < MOST_FORKS && (pid || !forks); forks++) {
+		TRY(generated_of(builder, GPOINTER_TO_INT(pid), &generated));
+		code = generated_code(generated, place->address, record->time_ns);
+		pid = g_hash_table_lookup(builder->parents, pid);
+	}
 	if (code)
 		*place = (struct place){ .kind = PLACE_GENERATED,
 					 .generated = generated,
@@ -227,6 +237,7 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 				struct sampling *sampling)
 {
 	unwind_sample(builder->machine, UNWINDING_FRAME_POINTERS, record, &builder->chain);
+	builder->has_stacks |= record->sample.chain_length > 1;
 	size_t count;
 	TRY(locate_chain(builder, record, &count));
 	if (!count)
@@ -271,13 +282,18 @@ static struct error *read_samples(struct builder *builder, struct sampling *samp
 	sampling->event =
 		builder->event || sampling->kind ? chosen->name : event_name(&chosen->attr);
 	sampling->frequency_hz = chosen->attr.freq ? (double)chosen->attr.sample_freq : NAN;
-	sampling->lost = sampling->truncated = sampling->unnamed = 0;
+	sampling->lost = sampling->truncated = sampling->unnamed = sampling->throttled = 0;
 	for (;;) {
 		struct record record;
 		TRY(perf_reader_next(reader, &record));
 		if (!record.type)
 			break;
 		machine_apply(builder->machine, &record);
+		if (record_is_new_process(&record))
+			g_hash_table_insert(builder->parents, GINT_TO_POINTER(record.pid),
+					    GINT_TO_POINTER(record.parent.pid));
+		else if (record_is_exec(&record))
+			g_hash_table_remove(builder->parents, GINT_TO_POINTER(record.pid));
 		const struct recorded_event *source = perf_header_event(header, record.event);
 		if (builder->event && source->name != builder->event && !source->is_dummy)
 			continue;
@@ -288,7 +304,11 @@ static struct error *read_samples(struct builder *builder, struct sampling *samp
 			TRY(add_sample(builder, &record, sampling));
 		else if (record.type == PERF_RECORD_LOST)
 			sampling->lost += record.lost;
+		sampling->throttled += record.type == PERF_RECORD_THROTTLE;
 	}
+	sampling->lacks_stacks = builder->profile->samples && !builder->has_stacks;
+	if (sampling->lacks_stacks)
+		sampling->truncated = 0;
 	sampling->partial = perf_reader_partial(reader);
 	return NULL;
 }

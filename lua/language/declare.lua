@@ -8,6 +8,8 @@ local sorted_keys = require("language.repeatable").sorted_keys
 ---@field operations string[]
 ---@field build? string
 ---@field run string[]
+---@field stdin? string
+---@field stdout? string
 ---@field runtime string
 ---@field cpus string
 ---@field home language.Home
@@ -56,7 +58,7 @@ local function set_of(words)
 end
 
 local WORKER_KEYS = set_of "operations build run runtime cpus"
-local COMMAND_KEYS = set_of "operation build run runtime cpus"
+local COMMAND_KEYS = set_of "operation build run runtime cpus stdin stdout"
 local SCENARIO_KEYS =
   set_of "name operations vary fixed skip input iterations threshold horizon schedule"
 local EXTEND_KEYS = set_of "scenario operations"
@@ -122,6 +124,8 @@ local function read_program(spec, home, operations, is_command)
     operations = operations,
     build = spec.build ~= nil and check.text(spec.build, "build") or nil,
     run = check.list(spec.run, "run", argument_text),
+    stdin = spec.stdin ~= nil and check.name(spec.stdin, "stdin") or nil,
+    stdout = spec.stdout ~= nil and check.name(spec.stdout, "stdout") or nil,
     runtime = runtime,
     cpus = cpus_text(given_or(spec.cpus, "auto")),
     home = home,

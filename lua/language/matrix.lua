@@ -27,7 +27,9 @@ end
 ---@param program language.Program
 ---@param visit fun(name: string, after_dollar: boolean)
 local function each_placeholder(program, visit)
-  for _, argument in ipairs(program.run) do
+  local texts = table.move(program.run, 1, #program.run, 3,
+    { program.stdin or "", program.stdout or "" })
+  for _, argument in ipairs(texts) do
     for dollar, name in argument:gmatch("(%$?)" .. parameter.PLACEHOLDER) do
       visit(name, dollar ~= "")
     end
@@ -37,8 +39,8 @@ end
 ---@param program language.Program
 local function write_program(program)
   write(program.origin, program.is_command and 1 or 0, program.home.bundled and 1 or 0,
-    program.build or "", program.runtime, program.cpus, #program.run,
-    table.concat(program.run, "\0"))
+    program.build or "", program.runtime, program.cpus, program.stdin or "", program.stdout or "",
+    #program.run, table.concat(program.run, "\0"))
 end
 
 ---@param source language.Scenario|language.Suite

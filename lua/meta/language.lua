@@ -18,6 +18,8 @@
 
 ---@class (exact) hot_path.Command: hot_path.Program
 ---@field operation string A name with no "/".
+---@field stdin? string A file to read, such as "{input}".
+---@field stdout? string "pipe", or a file to write. By default it is /dev/null.
 ---@field [string] hot_path.UnknownKey
 
 ---@class (exact) hot_path.Scenario

@@ -8,7 +8,7 @@ static GString *fold(const void *data, size_t size, bool with_reports)
 {
 	const char *path = fuzz_write("stacks", data, size);
 	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
-	if (perf_file_is_binary(path) ||
+	if (perf_file_is_one(path) ||
 	    !fuzz_passes(profile_loader_open(path, (struct load_options){ NULL, fuzz_folder() },
 					     &loaded)))
 		return NULL;

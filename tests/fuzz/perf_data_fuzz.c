@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	fuzz_write("perf-100.map", map, strlen(map));
 	const char *path = fuzz_write("trace", data, size);
 	summarise(path);
-	if (perf_file_is_binary(path))
+	if (perf_file_is_one(path))
 		report(path);
 	return 0;
 }

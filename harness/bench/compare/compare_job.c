@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bench/compare/case_comparison.h"
 #include "bench/compare/culprit_lines.h"
+#include "bench/compare/profile_comparison.h"
 #include "bench/compare/stored_comparison.h"
 #include "bench/compare/unchanged.h"
 #include "bench/matrix/bench_job.h"
@@ -246,6 +247,8 @@ static struct error *compare_all(const struct compare_request *request, const GA
 
 struct error *compare_job_run(const struct compare_request *request, struct comparison *comparison)
 {
+	if (request->sides[BASE].loaded || request->sides[HEAD].loaded)
+		return profile_comparison_run(request->sides, comparison);
 	g_autoptr(GArray) all = NULL;
 	TRY(match_cases(request->sides, request->patterns, request->conditions, request->overrides,
 			&all));

@@ -64,6 +64,7 @@ static struct error *start(struct culprit_search *search, enum side side, uint64
 	const struct settings *settings = search->settings;
 	uint64_t highest = sampler_highest_frequency();
 	struct sampler_spec spec = { .kind = search->kind,
+				     .clock = settings->profile.clock,
 				     .frequency_hz = settings->profile.frequency_hz,
 				     .stack_size = settings->profile.stack_size,
 				     .shares_memory = true };

@@ -28,6 +28,19 @@ static struct error *open_stored(struct comparison_side *side, const char *path)
 	return NULL;
 }
 
+// What is no saved result may be a profile. If it is neither, its name says which was meant.
+static struct error *or_profile(struct comparison_side *side, const char *path,
+				struct error *no_result)
+{
+	if (!no_result || !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+		return no_result;
+	struct error *no_profile =
+		profile_loader_open(path, (struct load_options){ 0 }, &side->loaded);
+	bool was_result = no_profile && (side->artifact_folder || g_str_has_suffix(path, ".json"));
+	error_free(was_result ? no_profile : no_result);
+	return was_result ? no_result : no_profile;
+}
+
 static struct error *open_artifacts(struct comparison_side *side)
 {
 	g_autofree char *result = g_build_filename(side->artifact_folder, "result.json", NULL);
@@ -39,13 +52,13 @@ static struct error *open_path(struct comparison_side *side, const char *path)
 	if (bundle_is_one(path)) {
 		TRY(guardian_scratch_folder(&side->artifact_folder));
 		TRY(bundle_unpack(path, side->artifact_folder));
-		return error_wrap(open_artifacts(side), "%s", path);
+		return or_profile(side, path, error_wrap(open_artifacts(side), "%s", path));
 	}
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-		return open_stored(side, path);
+		return or_profile(side, path, open_stored(side, path));
 	if (!project_is_root(path) && folder_holds(path, "result.json")) {
 		side->artifact_folder = g_strdup(path);
-		return open_artifacts(side);
+		return or_profile(side, path, open_artifacts(side));
 	}
 	if (!project_is_root(path) &&
 	    (folder_holds(path, "error.txt") || folder_holds(path, "perf.data")))
@@ -189,6 +202,7 @@ void side_cleanup(struct comparison_side *side)
 {
 	g_clear_pointer(&side->project, project_close);
 	g_clear_pointer(&side->root, free);
+	g_clear_pointer(&side->loaded, loaded_profile_free);
 	g_clear_pointer(&side->stored, result_free);
 	g_clear_pointer(&side->artifact_folder, g_free);
 	g_clear_pointer(&side->checkout, checkout_close);

@@ -4,6 +4,7 @@
 #include "bench/plan/checkout.h"
 #include "bench/plan/project.h"
 #include "model/comparison.h"
+#include "report/profile_loader.h"
 #include "store/result.h"
 
 // With neither a project nor a result, it is a folder or revision that has no scenarios.
@@ -12,7 +13,8 @@ struct comparison_side {
 	struct project *project;
 	char *root; // the project's real path
 	struct result *stored;
-	char *artifact_folder; // where `stored` came from, if from one
+	char *artifact_folder;	       // where `stored` came from, if from one
+	struct loaded_profile *loaded; // in place of all those: a profile that is of no case
 	struct checkout *checkout;
 };
 

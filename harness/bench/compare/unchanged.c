@@ -162,6 +162,8 @@ static bool may_open_later(struct search *search, const struct candidate *candid
 	bool may = false;
 	for (const char *const *word = head->program->run; *word; word++)
 		may |= text_mentions(*word, search->names);
+	if (head->program->input_from)
+		may |= text_mentions(head->program->input_from, search->names);
 	for (size_t i = 0; i < head->param_count; i++)
 		may |= text_mentions(head->params[i].text, search->names);
 	for (guint i = 0; i < candidate->opened->len && !may; i++) {

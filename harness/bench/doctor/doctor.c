@@ -8,9 +8,8 @@
 #include "base/text.h"
 #include "bench/timing/paired_run.h"
 #include "probe/access.h"
-#include "probe/event.h"
-#include "probe/handle.h"
 #include "probe/host.h"
+#include "probe/pmu.h"
 #include "runtime/runtime.h"
 
 #include <math.h>
@@ -37,16 +36,6 @@ static void note_error(struct doctor_report *report, const char *name, const str
 	note(report, name, err->message, err->hint ? err->hint : usual_fix);
 }
 
-static bool counts_cycles(void)
-{
-	struct event cycles = { "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES };
-	g_autoptr(GArray) attrs = event_attrs("", &cycles);
-	struct perf_event_attr attr = g_array_index(attrs, struct perf_event_attr, 0);
-	attr.disabled = attr.exclude_kernel = 1;
-	SCOPED(handle) struct handle *handle = NULL;
-	return !handle_open(&attr, 0, HANDLE_ANY, &handle);
-}
-
 static void check_perf(struct doctor_report *report)
 {
 	bool sees_kernel;
@@ -61,7 +50,7 @@ static void check_perf(struct doctor_report *report)
 	else
 		note(report, "perf", "user code can be profiled, but not the kernel",
 		     "for kernel frames: sudo sysctl kernel.perf_event_paranoid=1");
-	if (counts_cycles())
+	if (pmu_samples_cycles())
 		note(report, "pmu", "hardware counters work", NULL);
 	else
 		note(report, "pmu", "no hardware counters, so samples are taken on the CPU clock",

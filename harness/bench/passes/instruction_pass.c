@@ -3,8 +3,10 @@
 #include "base/text.h"
 #include "bench/passes/callgrind.h"
 #include "bench/worker/cpus.h"
+#include "bench/worker/warm_up.h"
 #include "probe/counters.h"
 #include "probe/event.h"
+#include "runtime/runtime.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -125,6 +127,10 @@ static struct error *count_loop(const struct launch *launch, struct callgrind *c
 {
 	SCOPED(worker) struct worker *worker = NULL;
 	TRY(start_without_core(launch, &worker));
+	// Or the count would be of cold code, and of its compiler.
+	const struct program *program = launch->bench_case->program;
+	if (!callgrind && !program->is_command && runtime_specs[program->runtime]->quiet_ns)
+		TRY(warm_up(worker, 0, &(struct pace){ 0 }));
 	iterations = worker_batch_size(worker, iterations);
 	double first, empty = 0, full = 0;
 	if (!launch->bench_case->program->is_command) {

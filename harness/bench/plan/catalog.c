@@ -45,6 +45,20 @@ static void *new_block(struct reader *reader, size_t count, size_t size)
 	return block;
 }
 
+static void warn_of_redirection(const struct program *program)
+{
+	static const char *const operators[] = { "<", ">", ">>", "2>", "2>&1", "|", NULL };
+	const char *const *word = program->run;
+	while (*word && !g_strv_contains(operators, *word))
+		word++;
+	if (*word)
+		fprintf(stderr,
+			"profile-hot-path: warning: %s: no shell reads run, so \"%s\" is passed as "
+			"an argument; use a command's stdin and stdout, or { \"sh\", \"-c\", "
+			"\"...\" }\n",
+			program->origin, *word);
+}
+
 static void read_program(struct reader *reader)
 {
 	struct program *program = new_block(reader, 1, sizeof *program);
@@ -58,11 +72,15 @@ static void read_program(struct reader *reader)
 	program->cpus = !strcmp(cpus, "auto")  ? CPUS_AUTO
 			: !strcmp(cpus, "all") ? CPUS_ALL
 					       : (int)g_ascii_strtoll(cpus, NULL, 10);
+	const char *from = next_text(reader), *to = next_text(reader);
+	program->input_from = *from ? from : NULL;
+	program->output_to = *to ? to : NULL;
 	size_t count = next_count(reader);
 	const char **run = new_block(reader, count + 1, sizeof *run);
 	for (size_t i = 0; i < count; i++)
 		run[i] = next_text(reader);
 	program->run = run;
+	warn_of_redirection(program);
 	reader->program = program;
 }
 

@@ -159,6 +159,7 @@ static struct error *sample_time(struct job *job, struct worker *worker)
 {
 	struct measurement *measurement = job->measurement;
 	struct sampler_spec spec = { .kind = job->request->kind,
+				     .clock = job->settings->profile.clock,
 				     .frequency_hz = job->settings->profile.frequency_hz,
 				     .stack_size = job->settings->profile.stack_size };
 	if (!spec.frequency_hz)

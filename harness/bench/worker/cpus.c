@@ -1,5 +1,6 @@
 #include "bench/worker/cpus.h"
 
+#include "probe/pmu.h"
 #include "probe/process.h"
 
 // As the runner was started, before it moved itself.
@@ -19,6 +20,8 @@ struct error *cpus_declared(const struct program *program, cpu_set_t *cpus)
 					    "%s: cpus = %d, and only %d may be used here",
 					    program->origin, program->cpus, CPU_COUNT(cpus)),
 				  "lower it, or set cpus = \"all\"");
+	if (program->cpus > 0)
+		pmu_prefer_performance("", cpus, program->cpus);
 	// The lowest go first: they take most of the interrupts.
 	for (int cpu = 0; program->cpus > 0 && CPU_COUNT(cpus) > program->cpus; cpu++)
 		CPU_CLR(cpu, cpus);
@@ -29,7 +32,11 @@ cpu_set_t cpus_current(const struct worker *worker)
 {
 	struct process_stat stat;
 	int cpu = process_stat_read(worker_target(worker).pid, &stat) ? stat.cpu : sched_getcpu();
-	cpu_set_t one;
+	// A worker that happened to be on a slow core would give another figure from run to run.
+	cpu_set_t one, fast = allowed_cpus();
+	if (pmu_prefer_performance("", &fast, 1) && !CPU_ISSET(cpu, &fast))
+		for (cpu = CPU_SETSIZE - 1; !CPU_ISSET(cpu, &fast);)
+			cpu--;
 	CPU_ZERO(&one);
 	CPU_SET(cpu, &one);
 	return one;

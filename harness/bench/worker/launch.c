@@ -127,8 +127,8 @@ static char **worker_argv(const struct launch *launch)
 	return g_strv_builder_end(argv);
 }
 
-// The launcher's arguments are a mark that no argument holds, then the command with that mark in
-// place of {iterations}.
+// The launcher's arguments are a mark that no argument holds, stdin and stdout, then the command
+// with that mark in place of {iterations}.
 static char **launcher_argv(const struct launch *launch)
 {
 	g_autofree char *launcher = home_path("hot-path-launcher");
@@ -136,8 +136,13 @@ static char **launcher_argv(const struct launch *launch)
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 	g_strv_builder_add(argv, launcher);
 	g_strv_builder_add(argv, mark);
+	const struct program *program = launch->bench_case->program;
+	g_autofree char *from = fill_in(launch, program->input_from ?: "/dev/null", ITERATIONS);
+	g_autofree char *to = fill_in(launch, program->output_to ?: "/dev/null", ITERATIONS);
+	// So that no parameter's value can turn a file into the pipe.
+	g_strv_builder_add_many(argv, from, g_strcmp0(program->output_to, "pipe") ? to : "", NULL);
 	add_words(argv, launch->wrapper);
-	for (const char *const *word = launch->bench_case->program->run; *word; word++) {
+	for (const char *const *word = program->run; *word; word++) {
 		g_autofree char *filled = fill_in(launch, *word, mark);
 		g_strv_builder_add(argv, filled);
 	}

@@ -68,3 +68,10 @@ struct error *live_option_target(const struct arguments *arguments, const char *
 	request->warn = output_warning;
 	return runtime ? read_runtime(runtime, target->argv, &target->runtime) : NULL;
 }
+
+struct error *live_option_exit_code(const struct arguments *arguments, int code)
+{
+	return code && arguments_value(arguments, "exit-code")
+		       ? error_new((enum fault)code, "the command ended with code %d", code)
+		       : NULL;
+}

@@ -34,6 +34,11 @@ static void offer_schedules(struct candidates *candidates)
 	offer_words(candidates, schedule_names + SCHEDULE_AUTO, SCHEDULE_COUNT - SCHEDULE_AUTO);
 }
 
+static void offer_clocks(struct candidates *candidates)
+{
+	offer_words(candidates, sample_clock_names, SAMPLE_CLOCKS);
+}
+
 static void offer_kinds(struct candidates *candidates)
 {
 	offer_words(candidates, profile_kind_names, PROFILE_KINDS);
@@ -129,6 +134,7 @@ static const struct {
 	{ "METRIC", offer_metrics, 0, false },
 	{ "METRICS", offer_metrics, 0, true },
 	{ "SCHEDULE", offer_schedules, 0, false },
+	{ "CLOCK", offer_clocks, 0, false },
 	{ "KIND", offer_kinds, 0, false },
 	{ "RUNTIME", offer_runtimes, 0, false },
 	{ "LANGUAGE", offer_languages, 0, false },

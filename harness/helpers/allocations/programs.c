@@ -1,5 +1,5 @@
-// Notes each program that is started, so that one which never loads the counter is missed.
-// glibc's versions call one another directly, so every one needs its own stand-in.
+// Notes each program that is started and each library that is opened, in case it misses the
+// counter. glibc's versions call one another directly, so every one needs its own stand-in.
 #include "helpers/allocations/shared_counts.h"
 
 #include <dlfcn.h>
@@ -67,3 +67,12 @@ SPAWNS(posix_spawnp)
 EXECS_LIST(execl, execve, environ)
 EXECS_LIST(execlp, execvpe, environ)
 EXECS_LIST(execle, execve, va_arg(rest, char **))
+
+// This must end in a tail call: the real one searches the paths of whichever library called it.
+__attribute__((visibility("default"))) void *dlopen(const char *path, int flags)
+{
+	__typeof__(&dlopen) next = dlsym(RTLD_NEXT, "dlopen");
+	if (flags & RTLD_DEEPBIND)
+		own_counts->bypass = BYPASS_DEEP_BINDING;
+	return next(path, flags);
+}

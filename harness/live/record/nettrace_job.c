@@ -8,7 +8,6 @@
 #include "runtime/dotnet/event_pipe.h"
 
 #define TICK_NS (50 * NS_PER_MS)
-#define SAMPLE_PROVIDER "Microsoft-DotNETCore-SampleProfiler"
 #define RUNDOWN_METHOD 144
 #define KEYWORDS_GC_LOADER_JIT 0x19
 #define LEVEL_INFORMATIONAL 4
@@ -32,7 +31,7 @@ static void job_cleanup(struct job *job)
 static void count_event(const struct nettrace_event *event, void *context)
 {
 	struct job *job = context;
-	job->samples += g_str_equal(event->provider, SAMPLE_PROVIDER);
+	job->samples += g_str_equal(event->provider, DOTNET_SAMPLE_PROVIDER);
 	job->methods += event->id == RUNDOWN_METHOD &&
 			g_str_equal(event->provider, DOTNET_RUNDOWN_PROVIDER);
 }
@@ -40,7 +39,7 @@ static void count_event(const struct nettrace_event *event, void *context)
 static struct error *trace(struct job *job, pid_t pid)
 {
 	static const struct dotnet_provider providers[] = {
-		{ SAMPLE_PROVIDER, 0, LEVEL_INFORMATIONAL, NULL },
+		{ DOTNET_SAMPLE_PROVIDER, 0, LEVEL_INFORMATIONAL, NULL },
 		{ DOTNET_RUNTIME_PROVIDER, KEYWORDS_GC_LOADER_JIT, LEVEL_INFORMATIONAL, NULL },
 		{ 0 },
 	};
@@ -82,23 +81,29 @@ static struct error *start(struct job *job)
 	return session_begin(session);
 }
 
+static struct error *explain_no_process(void)
+{
+	if (strlen(g_get_tmp_dir()) > EVENT_PIPE_LONGEST_FOLDER)
+		return error_hint(error_new(FAULT_MEASURE, "no .NET process could be reached: "
+							   "TMPDIR is too long for its socket"),
+				  EVENT_PIPE_FOLDER_RULE ": set TMPDIR=/tmp");
+	return error_hint(error_new(FAULT_MEASURE, "the command started no .NET process"),
+			  "leave out --nettrace");
+}
+
 static struct error *record(struct job *job, json_t **document, GString *summary)
 {
 	const struct session *session = &job->record.session;
 	struct pump pump = { -1, resume_newcomers, job };
 	TRY(record_session_run(&job->record, job->request->duration_ns, pump, TICK_NS));
 	SCOPED(error)
-	struct error *unfinished =
-		job->pipe ? event_pipe_finish(job->pipe)
-			  : error_hint(
-				    error_new(FAULT_MEASURE, "the command started no .NET process"),
-				    "leave out --nettrace");
+	struct error *unfinished = job->pipe ? event_pipe_finish(job->pipe) : explain_no_process();
 	TRY(record_session_end(&job->record, summary));
 	if (unfinished)
 		return g_steal_pointer(&unfinished);
 	g_string_append_printf(summary,
 			       "trace.nettrace has %s thread samples and %s method names; "
-			       "open it in PerfView.\n",
+			       "open it with `report`, or in PerfView.\n",
 			       quantity_count((double)job->samples).text,
 			       quantity_count((double)job->methods).text);
 	*document = json_pack("{s{si ss ss? sI sI}}", "nettrace", "pid", job->traced, "stopped_by",

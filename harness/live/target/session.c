@@ -69,12 +69,17 @@ struct error *session_end(struct session *session, GString *text)
 	struct target *target = &session->target;
 	if (!target->program)
 		return NULL;
+	bool was_stopped = target->log_folder && !target_has_ended(target);
 	if (target->log_folder)
 		TRY(target_stop(target, session->signal));
 	else if (!target_await(target, session->signal))
 		return NULL;
 	g_autofree char *how = child_describe_status(target->child.status);
 	session->command_ended = text_intern(how);
+	int status = target->child.status;
+	if (session->request->command_code && !was_stopped)
+		*session->request->command_code =
+			WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	bool has_crashed = target->log_folder && folder_holds(target->log_folder, "crash.txt");
 	g_string_append_printf(text, "The command %s%s.\n", how,
 			       has_crashed ? ": see crash.txt" : "");

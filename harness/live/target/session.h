@@ -11,6 +11,8 @@ struct session_request {
 	const char *folder;
 	const char *const *command_line; // the runner's own
 	void (*warn)(const char *format, ...) G_GNUC_PRINTF(1, 2);
+	int *command_code; // unless NULL, gets that of a command which ends by itself, as a shell
+			   // has it
 };
 
 struct session {

@@ -133,8 +133,13 @@ void pprof_write(GString *out, const struct subject *subject)
 		put_type(&writer, "alloc_objects", "count");
 		put_type(&writer, "inuse_space", "bytes");
 	}
-	put_type(&writer, types[profile->kind],
-		 profile->kind == PROFILE_CPU ? "count" : profile_kind_units[profile->kind]);
+	const struct sampling *sampling = &subject->measurement->sampling;
+	if (profile->kind == PROFILE_CPU && !profile->samples && sampling->total_unit)
+		put_type(&writer, sampling->event, sampling->total_unit);
+	else
+		put_type(&writer, types[profile->kind],
+			 profile->kind == PROFILE_CPU ? "count"
+						      : profile_kind_units[profile->kind]);
 	put_locations(&writer, profile);
 	for (guint i = 0; i < profile->tallies->len; i++)
 		put_sample(&writer, profile, profile_tally(profile, i), has_calls);

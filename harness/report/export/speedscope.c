@@ -24,7 +24,8 @@ static json_t *thread_to_json(const struct subject *subject, const struct ranked
 	const char *event = subject->measurement->sampling.event;
 	const char *unit = subject->profile->kind == PROFILE_ALLOCATIONS ? "bytes" : "none";
 	if (subject->profile->kind == PROFILE_WALL ||
-	    (event &&
+	    !g_strcmp0(subject->measurement->sampling.total_unit, "nanoseconds") ||
+	    (event && !subject->measurement->sampling.is_foreign &&
 	     (g_str_has_prefix(event, "cpu-clock") || g_str_has_prefix(event, "task-clock"))))
 		unit = "nanoseconds";
 	g_autofree char *name =

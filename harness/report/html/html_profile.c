@@ -51,8 +51,11 @@ static json_t *headline(const struct subject *subject)
 				       quantity_count(sampling->frequency_hz).text);
 	if (sampling->unseen > 0)
 		g_string_append(note, ", user space only");
-	add_figure(figures, "Samples", quantity_count((double)subject->profile->samples).text,
-		   note->str);
+	if (sampling->total_unit)
+		add_figure(figures, "Total", subject_total(subject).text, note->str);
+	if (sampling->samples || !sampling->is_foreign)
+		add_figure(figures, "Samples",
+			   quantity_count((double)subject->profile->samples).text, note->str);
 	return figures;
 }
 

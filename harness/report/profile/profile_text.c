@@ -45,6 +45,8 @@ static void write_time(GString *out, const struct measurement *measurement)
 		    quantity_count(measurement->iterations).text,
 		    measurement->iterations == 1 ? "" : "s",
 		    measurement->is_command ? "; the command's start-up is included" : "");
+	if (measurement->discards_output)
+		write_field(out, "output", GRADE_DISCARDED_OUTPUT);
 	if (measurement->untimed_ns_per_op > 0)
 		write_field(
 			out, "untimed",
@@ -130,7 +132,12 @@ static void write_sampling(GString *out, const struct subject *subject)
 				       sampling->idle_threads == 1 ? "" : "s");
 	if (!isnan(sampling->unseen) && sampling->unseen > 0)
 		g_string_append(text, "; user space only");
-	write_field(out, "samples", "%s", text->str);
+	if (sampling->samples || !sampling->is_foreign)
+		write_field(out, "samples", "%s", text->str);
+	if (sampling->total_unit)
+		write_field(out, "total", "%s of %s%s", subject_total(subject).text,
+			    sampling->event,
+			    sampling->samples ? "" : "; the file counts no samples");
 	if (sampling->partial)
 		write_field(out, "partial", "%s", sampling->partial);
 	if (sampling->other_events)
@@ -241,7 +248,7 @@ static void write_key(GString *out, const struct subject *subject)
 			    "the first column's share of the %s of CPU time per iteration that the "
 			    "samples stand for",
 			    quantity_duration(sampled_ns).text);
-	if (!g_strcmp0(sampling->event, SAMPLING_FOLDED))
+	if (sampling->is_foreign)
 		return;
 	write_field(out, "samples",
 		    "%s kept, %s lost, %s with a stack cut short, %s with an unnamed leaf",

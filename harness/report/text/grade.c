@@ -121,6 +121,8 @@ static void check_sample_count(struct grade *grade, const struct measurement *me
 			 "wall";
 	if (measurement->sampling.kind == PROFILE_ALLOCATIONS)
 		remedy = "run it for longer; a program that allocates little gives few samples";
+	if (measurement->sampling.is_foreign && !samples)
+		return;
 	// Then every allocation was taken, or there was none.
 	if ((double)samples == measurement->sampling.allocation_calls ||
 	    (measurement->sampling.kind == PROFILE_ALLOCATIONS && measurement->bytes_per_op == 0))
@@ -200,6 +202,13 @@ static void check_sampling(struct grade *grade, const struct sampling *sampling)
 			     : "lower --frequency or --stack-size, or raise ulimit -l",
 	    "%s of the samples were lost (%s)", quantity_percent(lost).text,
 	    quantity_count(sampling->lost).text);
+	if (sampling->lacks_stacks)
+		add(grade, GRADE_FAIR, "record with perf record --call-graph dwarf",
+		    "it was recorded without stacks, so no function has callers");
+	if (sampling->throttled)
+		add(grade, GRADE_FAIR, "sample at a lower frequency",
+		    "the kernel throttled the sampling %s times, so some time has no samples",
+		    quantity_count((double)sampling->throttled).text);
 	double truncated = share_of(sampling->truncated, sampling->samples);
 	add(grade, level_of(truncated, 0.01, 0.25),
 	    sampling->source ? "record with perf record --call-graph dwarf,65528"
@@ -255,7 +264,7 @@ static void check_host(struct grade *grade, const struct host *host)
 		    quantity_count(load->throttled_periods).text);
 	if (!g_strcmp0(host->power_source, "battery"))
 		add(grade, GRADE_FAIR, "plug it in", "the machine ran on its battery");
-	if (!g_strcmp0(host->governor, "powersave"))
+	if (host_saves_power(host))
 		add(grade, GRADE_FAIR, "sudo cpupower frequency-set -g performance",
 		    "the CPU governor is powersave, so the clock speed may vary");
 }

@@ -54,6 +54,8 @@ void host_text_write(GString *out, const struct host *host)
 	write_text(out, "kernel", host->kernel);
 	write_text(out, "system", host->system);
 	write_text(out, "governor", host->governor);
+	if (host->core_kind)
+		write_text(out, "pinned to", host->core_kind);
 	write_text(out, "turbo", host->turbo);
 	write_text(out, "SMT", host->smt);
 	write_text(out, "power source", host->power_source);

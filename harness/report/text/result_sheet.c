@@ -101,6 +101,9 @@ struct sheet *result_sheet(const struct result *result)
 		else if (one->is_command)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "a command, measured whole: its start-up is included");
+		if (!one->failure && one->discards_output)
+			sheet_note(sheet, one->operation, one->scenario,
+				   "its output goes to " GRADE_DISCARDED_OUTPUT);
 		if (measurement_is_swamped_by_pauses(one))
 			sheet_note(sheet, one->operation, one->scenario,
 				   SWAMPED_BY_PAUSES "; " SWAMPED_REMEDY);

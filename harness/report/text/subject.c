@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 
+#include <string.h>
+
 double subject_per_op(const struct subject *subject, uint64_t weight)
 {
 	const struct sampling *sampling = &subject->measurement->sampling;
@@ -31,4 +33,15 @@ char *subject_place(const struct subject *subject, const char *file, uint32_t li
 		g_path_is_absolute(file) ? g_canonicalize_filename(file, NULL) : g_strdup(file);
 	const char *rest = subject->source_root ? path_below(plain, subject->source_root) : NULL;
 	return line ? g_strdup_printf("%s:%u", rest ?: plain, line) : g_strdup(rest ?: plain);
+}
+
+struct quantity_text subject_total(const struct subject *subject)
+{
+	const struct sampling *sampling = &subject->measurement->sampling;
+	if (!strcmp(sampling->total_unit, "nanoseconds"))
+		return quantity_duration(sampling->total);
+	if (!strcmp(sampling->total_unit, "bytes"))
+		return quantity_size(sampling->total);
+	return fmod(sampling->total, 1) ? quantity_number(sampling->total)
+					: quantity_count(sampling->total);
 }

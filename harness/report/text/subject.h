@@ -1,6 +1,7 @@
 // What the reports of one profile are about.
 #pragma once
 
+#include "base/quantity.h"
 #include "model/host.h"
 #include "model/measurement.h"
 #include "model/profile.h"
@@ -26,3 +27,6 @@ const char *subject_noun(const struct subject *subject); // what shares are of: 
 
 // "src/reader.c:88", or the file alone for line 0. The caller frees it.
 char *subject_place(const struct subject *subject, const char *file, uint32_t line);
+
+// The total of a file's own values. It must have one.
+struct quantity_text subject_total(const struct subject *subject);

@@ -55,7 +55,8 @@ struct error *event_pipe_open(pid_t pid, const struct event_pipe_spec *spec,
 	if (!process_view_read(pid, &pipe->view) || !dotnet_is_listening(&pipe->view))
 		return error_hint(
 			error_new(FAULT_MEASURE, "process %d has no .NET diagnostics socket", pid),
-			"it must be a .NET process without DOTNET_EnableDiagnostics=0");
+			"it must be a .NET process without DOTNET_EnableDiagnostics=0, "
+			"and " EVENT_PIPE_FOLDER_RULE);
 	TRY(error_wrap(
 		dotnet_start_session(&pipe->view, spec->providers, spec->rundown, &pipe->session),
 		"cannot get events from process %d", pid));

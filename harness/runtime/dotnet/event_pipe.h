@@ -20,3 +20,8 @@ struct error *event_pipe_open(pid_t pid, const struct event_pipe_spec *spec,
 struct error *event_pipe_finish(struct event_pipe *pipe);
 void event_pipe_close(struct event_pipe *pipe); // Accepts NULL.
 DEFINE_SCOPED(event_pipe, event_pipe_close)
+
+// A socket's path has at most 107 bytes, of which .NET's name for it takes up to 45.
+#define EVENT_PIPE_LONGEST_FOLDER 62
+#define EVENT_PIPE_FOLDER_RULE                                                                     \
+	"its TMPDIR must have at most " G_STRINGIFY(EVENT_PIPE_LONGEST_FOLDER) " bytes"

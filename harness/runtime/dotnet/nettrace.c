@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define PREAMBLE "Nettrace\x14\0\0\0!FastSerialization.1"
+#define LATER_PREAMBLE "Nettrace\0\0\0\0"
+#define POINTER_SIZE_AT 32 // in the trace's fields
 #define NEWEST_VERSION 5
 #define TRACE_FIELDS_SIZE 48
 #define GUID_SIZE 16
@@ -52,6 +54,7 @@ struct nettrace {
 	GByteArray *pending;
 	uint64_t offset; // of `pending` in the stream
 	bool has_ended;
+	const char *unread_kind; // why it is given up, if not for damage
 };
 
 // Once a cursor has run short, it gives nothing more.
@@ -218,9 +221,11 @@ static bool read_events(struct nettrace *reader, struct cursor block, bool are_d
 }
 
 // These two return false for damage, and leave the cursor short if more bytes are needed.
-static bool read_preamble(struct cursor *cursor)
+static bool read_preamble(struct nettrace *reader, struct cursor *cursor)
 {
 	struct cursor part = take(cursor, sizeof(PREAMBLE) - 1);
+	if (!part.overrun && !memcmp(part.at, LATER_PREAMBLE, sizeof(LATER_PREAMBLE) - 1))
+		reader->unread_kind = "of version 6 or later";
 	return part.overrun || !memcmp(part.at, PREAMBLE, cursor_left(&part));
 }
 
@@ -248,6 +253,10 @@ static bool read_object(struct nettrace *reader, struct cursor *cursor)
 	struct cursor block = take(cursor, size);
 	if (take_number(cursor, 1) != TAG_END)
 		return cursor->overrun;
+	if (equals(name, "Trace") && block.at[POINTER_SIZE_AT] == 4) {
+		reader->unread_kind = "from a 32-bit process";
+		return false;
+	}
 	if (equals(name, "StackBlock"))
 		read_stacks(reader, block);
 	bool are_definitions = equals(name, "MetadataBlock");
@@ -273,12 +282,20 @@ struct error *nettrace_feed(struct nettrace *reader, const void *data, size_t si
 	size_t used = 0;
 	while (used < pending->len) {
 		struct cursor cursor = cursor_over(pending->data + used, pending->len - used);
-		if (reader->has_ended ||
-		    !(reader->offset ? read_object(reader, &cursor) : read_preamble(&cursor)))
-			return error_new(FAULT_MEASURE,
-					 "the .NET event stream is damaged, or of an unknown "
-					 "version, at byte %" G_GUINT64_FORMAT,
-					 reader->offset);
+		if (reader->has_ended || !(reader->offset ? read_object(reader, &cursor)
+							  : read_preamble(reader, &cursor)))
+			return reader->unread_kind
+				       ? error_hint(error_new(FAULT_MEASURE,
+							      "the .NET event stream is %s, which "
+							      "cannot be read",
+							      reader->unread_kind),
+						    "convert it with: dotnet-trace convert "
+						    "--format speedscope FILE")
+				       : error_new(FAULT_MEASURE,
+						   "the .NET event stream is damaged, or of an "
+						   "unknown "
+						   "version, at byte %" G_GUINT64_FORMAT,
+						   reader->offset);
 		if (cursor.overrun)
 			break;
 		reader->offset += pending->len - used - cursor_left(&cursor);

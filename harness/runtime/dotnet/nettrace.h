@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define DOTNET_RUNTIME_PROVIDER "Microsoft-Windows-DotNETRuntime"
+#define DOTNET_SAMPLE_PROVIDER "Microsoft-DotNETCore-SampleProfiler"
 #define DOTNET_PRIVATE_PROVIDER DOTNET_RUNTIME_PROVIDER "Private"
 #define DOTNET_RUNDOWN_PROVIDER DOTNET_RUNTIME_PROVIDER "Rundown"
 

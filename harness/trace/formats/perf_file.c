@@ -3,7 +3,6 @@
 #include "base/quantity.h"
 #include "base/text.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <zstd.h>
@@ -226,7 +225,8 @@ static bool read_features(struct perf_file *file, uint64_t features)
 		if (!(features >> feature & 1))
 			continue;
 		struct perf_file_section section = table[i++];
-		if (feature < PERF_FEATURE_BUILD_ID)
+		// Perf leaves a section empty where it could not learn the fact.
+		if (feature < PERF_FEATURE_BUILD_ID || !section.size)
 			continue;
 		g_autofree void *bytes = read_section(file, section);
 		is_whole &= bytes && perf_header_add_feature(file->header, feature,
@@ -314,12 +314,6 @@ static struct error *check_kind(const char *path, const struct perf_file_header 
 	if (!memcmp(magic, PERF_FILE_MAGIC_SWAPPED, sizeof start->magic))
 		return refuse(path, "from a machine of the other byte order",
 			      "fold its stacks on that machine, and give those");
-	if (!memcmp(magic, ELFMAG, SELFMAG))
-		return refuse(path, "an ELF program or core dump, not a perf.data", record);
-	if (!memcmp(magic, "Nettrace", sizeof start->magic))
-		return refuse(path, "a .NET trace, not a perf.data", "open it in PerfView");
-	if (!memcmp(magic, "\x1f\x8b", 2) || !memcmp(magic, "\x28\xb5\x2f\xfd", 4))
-		return refuse(path, "a compressed file, not a perf.data", "decompress it first");
 	return refuse(path, "not a perf.data file", record);
 }
 
@@ -351,16 +345,13 @@ struct error *perf_file_open(const char *path, struct perf_file **out)
 	return NULL;
 }
 
-bool perf_file_is_binary(const char *path)
+bool perf_file_is_one(const char *path)
 {
-	char start[256];
+	char start[8];
 	SCOPED(fd) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	ssize_t size = fd < 0 ? 0 : pread(fd, start, sizeof start, 0);
-	if (is_named_etl(path) || (size >= 7 && !memcmp(start, PERF_FILE_MAGIC, 7)))
-		return true;
-	bool is_utf16 =
-		size >= 2 && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2));
-	return size > 0 && !is_utf16 && memchr(start, '\0', size);
+	return is_named_etl(path) || (pread(fd, start, sizeof start, 0) == sizeof start &&
+				      (!memcmp(start, PERF_FILE_MAGIC, 7) ||
+				       !memcmp(start, PERF_FILE_MAGIC_SWAPPED, sizeof start)));
 }
 
 void perf_file_close(struct perf_file *file)

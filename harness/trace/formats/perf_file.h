@@ -10,8 +10,8 @@ struct error *perf_file_open(const char *path, struct perf_file **out);
 void perf_file_close(struct perf_file *file); // Accepts NULL.
 DEFINE_SCOPED(perf_file, perf_file_close)
 
-// Whether the path is meant as a binary recording, be it one that perf_file_open refuses.
-bool perf_file_is_binary(const char *path);
+// Whether the path is a recording of perf's or Windows', be it one that perf_file_open refuses.
+bool perf_file_is_one(const char *path);
 
 const struct perf_header *perf_file_header(const struct perf_file *file);
 

@@ -216,6 +216,11 @@ static bool put_body(const struct perf_writer *writer, const struct record *reco
 		return true;
 	case PERF_RECORD_SWITCH:
 		return true;
+	case PERF_RECORD_THROTTLE:
+		put64(bytes, record->time_ns);
+		put64(bytes, record->id);
+		put64(bytes, record->id);
+		return true;
 	case PERF_RECORD_LOST:
 		put64(bytes, record->id);
 		put64(bytes, record->lost);

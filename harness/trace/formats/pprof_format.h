@@ -14,6 +14,7 @@ enum {
 	PPROF_LOCATION = 4,
 	PPROF_FUNCTION = 5,
 	PPROF_STRING = 6,
+	PPROF_DEFAULT_SAMPLE_TYPE = 14,
 
 	// Of its parts
 	PPROF_ID = 1,

@@ -95,9 +95,7 @@ void machine_apply(struct machine *machine, const struct record *record)
 			g_hash_table_remove(machine->spaces, GINT_TO_POINTER(record->pid));
 	} else if (record->type == PERF_RECORD_FORK) {
 		set_name(machine, record->tid, machine_thread_name(machine, record->parent.tid));
-		// Perf makes up a fork for each process that was there before it.
-		if (record->pid != record->parent.pid &&
-		    !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
+		if (record_is_new_process(record))
 			g_hash_table_insert(
 				machine->spaces, GINT_TO_POINTER(record->pid),
 				address_space_hold(space_of(machine, record->parent.pid)));

@@ -156,7 +156,7 @@ export class Explorer {
         return [
           `total ${this.cost(call.width)}${this.perWeight && !call.parent ? " per iteration" : ""}`,
           call.routine.id >= 0 && !isUp ? `own code ${this.cost(Math.max(own, 0))}` : "",
-          plural(call.sum("samples"), "sample"),
+          call.sum("samples") ? plural(call.sum("samples"), "sample") : "",
           call.routine.module,
           call.routine.inlined ? "inlined" : "",
         ].filter(Boolean);
