@@ -88,6 +88,7 @@ forge_needs='
 lint   actionlint   actionlint
 lint   lua-language-server  lua-language-server
 lint   bin/go       go-nocgo=1.26
+bench  samply       samply
 frameworks bin/go                go-nocgo=1.26
 frameworks lib/libbenchmark.so   benchmark=1.9
 frameworks bin/pytest-benchmark  pytest-benchmark=5

@@ -60,6 +60,9 @@ struct paired_line {
 	double costs[SIDES]; // in an iteration, by the culprit's metric
 };
 
+// The method for two profiles of no case, which have no figure per iteration.
+#define METHOD_SHARES "shares"
+
 // The outcome for a metric after the first.
 struct other_metric {
 	bool is_compared;

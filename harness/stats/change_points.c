@@ -3,12 +3,16 @@
 #include "stats/distribution.h"
 #include "stats/location.h"
 
+#include <string.h>
+
 #define SHORTEST_LEVEL 2
 #define LONE_DEVIATIONS 5    // from both neighbours, for a figure to be a one-off
 #define LEAST_DEVIATION 1e-5 // of exact counts, so that rounding is no step
 #define PENALTY_PER_LOG 3    // for a step, in variances, times the logarithm of the length
 #define NOISE_SKEWNESS 2     // the most that is allowed for: an exponential distribution's
 #define MOST_ERROR_A_CASE 0.005
+// PELT drops no start in a series with no step, and would take quadratic time.
+#define MOST_STARTS 256
 
 // The figures that take part, as logarithms.
 struct track {
@@ -119,13 +123,23 @@ static GArray *partition(const struct track *track, double penalty)
 		live = kept;
 		starts[live++] = newest;
 
+		size_t worst = 0;
+		double most = 0;
 		for (size_t i = 0; i < live; i++) {
 			double cost = best[starts[i]] + scatter_of(track, starts[i], end) + penalty;
+			// The newer ones have had no time to win.
+			if (i < MOST_STARTS / 2 && cost > most) {
+				most = cost;
+				worst = i;
+			}
 			if (cost < best[end]) {
 				best[end] = cost;
 				last_start[end] = starts[i];
 			}
 		}
+		if (live > MOST_STARTS)
+			memmove(starts + worst, starts + worst + 1,
+				(--live - worst) * sizeof *starts);
 	}
 
 	GArray *edges = g_array_new(FALSE, FALSE, sizeof(size_t));

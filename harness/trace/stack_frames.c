@@ -89,6 +89,11 @@ static void add_symbol(struct profile *profile, struct step *step, const struct 
 		       const struct symbol *symbol)
 {
 	step->unnamed = symbol->unnamed;
+	if (symbol->is_part && step->node != PROFILE_ROOT &&
+	    profile_node_frame(profile, step->node)->inlined &&
+	    !strcmp(profile_node_function(profile, step->node)->name,
+		    g_array_index(symbol->frames, struct symbol_frame, 0).function))
+		step->node = profile_node(profile, step->node)->parent;
 	for (guint i = 0; i < symbol->frames->len; i++) {
 		const struct symbol_frame *frame =
 			&g_array_index(symbol->frames, struct symbol_frame, i);

@@ -15,8 +15,8 @@ ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 AUTHOR = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
 
 
-def run_action(folder, **inputs):
-    env = {**os.environ, "RUNNER_TEMP": str(folder.parent)}
+def run_action(folder, variables=(), **inputs):
+    env = {**os.environ, **dict(variables), "RUNNER_TEMP": str(folder.parent)}
     step, = (step for step in ACTION["runs"]["steps"] if step.get("name") == "Compare")
     for variable, name in re.findall(r"(\w+): \$\{\{ inputs\.(\S+) }}", yaml.dump(step["env"])):
         env[variable] = inputs.get(name, ACTION["inputs"][name].get("default", ""))
@@ -57,6 +57,21 @@ def test_a_shallow_clone_is_deepened_and_inputs_stay_text(clone, base):
         "new": "added", "$(touch x)": "added"}
     assert "a/new" in (clone / ".artifacts/compare.md").read_text()
     assert not (clone / "x").exists()
+
+
+def test_a_pull_request_is_set_against_the_commit_that_it_was_merged_into(clone):
+    def git(*words):
+        return tool("git", *AUTHOR, *words, cwd=clone.parent / "origin").strip()
+
+    stale = git("rev-parse", "main")
+    git("commit", "--allow-empty", "-m", "Meanwhile")
+    newest = git("rev-parse", "main")
+    git("merge", "--no-ff", "change", "-m", "Merge")
+    variables = {"PULL_REQUEST_BASE": stale, "GITHUB_SHA": git("rev-parse", "HEAD")}
+    done = run_action(clone.parent / "origin", variables, base=stale, patterns="a/new")
+    assert done.returncode == 0, done.stderr
+    saved = json.loads((clone.parent / "origin/.artifacts/compare.json").read_text())
+    assert saved["base"]["commit"] == newest
 
 
 def test_a_base_that_does_not_exist_is_named(clone):

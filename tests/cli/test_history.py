@@ -149,3 +149,13 @@ def test_bad_arguments_name_the_cause(project):
     assert "no saved results in ." in project.error("history", ".", code=1)
     assert "not a folder" in project.error("history", save(project, "one", case(1)), code=1)
     assert 'unknown metric "speed"' in project.error("history", "--metric", "speed", code=1)
+
+
+def test_small_steps_are_found_in_a_long_history(project):
+    chance = random.Random(1)
+    for day in range(1500):
+        ns = (100 if day < 700 else 103 if day < 1200 else 100) + chance.gauss(0, 2)
+        project.write(f"results/{day}.json", json.dumps({
+            "format": 1, "cases": [{"operation": "a", "scenario": "b", "ns_per_op": ns}]}))
+    days = [int(step["file"].removesuffix(".json")) for step in steps(project)]
+    assert days == [pytest.approx(700, abs=10), pytest.approx(1200, abs=10)]

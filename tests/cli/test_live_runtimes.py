@@ -219,6 +219,15 @@ def test_nettrace_needs_no_perf_events(project, dotnet):
 def test_nettrace_follows_a_command_to_its_end(project, dotnet):
     done = record(project, "--nettrace", "--json", "--", *dotnet)
     assert_whole_nettrace(project, json.loads(done.stdout))
+    made = project.profile("report", "out")
+    assert made.case["profile"]["samples"] == json.loads(done.stdout)["nettrace"]["samples"]
+    assert made.share(r".*::Main\(.*") > 0.1 and made.case["profile"]["partial"] is None
+
+
+def test_a_tmpdir_too_long_for_the_runtimes_socket_is_named(project, dotnet):
+    folder = project.write("t" * 70 + "/keep", "").parent
+    assert "TMPDIR is too long" in project.error("record", "--nettrace", "-d", "1s", "--", *dotnet,
+                                                 env={"TMPDIR": str(folder)}, code=2)
 
 
 def test_nettrace_of_a_command_that_is_not_dotnet_is_an_error(project):

@@ -189,13 +189,24 @@ def test_what_is_left_of_a_recording_is_reported_as_partial(project, harm, said)
     ("perf.data", b"PERFILE2" + struct.pack("4Q", 104, 144, 104, 1 << 60) + bytes(200), "damaged"),
     ("threads/data", b"PERFILE2" + bytes(200), "directory format"),
     ("bad.folded", b"a;b 1\r\n\r\na;c\r\n", "bad.folded:3: no count"),
-    ("bad.folded", b"a;b 1.5\n", "not a whole number"),
     ("diff.folded", b"a;b 1 2\na;c 3 4\n", "two counts"),
 ])
 def test_a_foreign_file_is_refused_for_what_it_is(project, name, data, said):
     project.write(name, "").write_bytes(data)
     assert said in project.error("report", name.split("/")[0], code=1)
     assert not project.folders()
+
+
+def test_an_empty_feature_section_is_no_damage(project):
+    path = record(project, *CLOCK)
+    data = bytearray(path.read_bytes())
+    features = int.from_bytes(data[72:104], "little")
+    cpu_description = 8
+    entry = bin(features % (1 << cpu_description)).count("1")
+    assert features >> cpu_description & 1
+    struct.pack_into("Q", data, sum(struct.unpack_from("QQ", data, 40)) + 16 * entry + 8, 0)
+    path.write_bytes(data)
+    assert project.profile("report", path).case["profile"]["partial"] is None
 
 
 def test_copied_stacks_of_another_architecture_are_refused(project):

@@ -47,6 +47,15 @@ def test_it_installs_only_what_is_missing(machine):
     assert apt_calls(machine)[-1].endswith("--no-install-recommends libyajl-dev")
 
 
+def test_another_version_of_lua_will_not_do(machine):
+    machine.write("pc/lua.pc", "Name: Lua\nDescription: Lua\nVersion: 5.3.6\n")
+    fake(machine, "pkg-config", f'case $2 in lua*) PKG_CONFIG_LIBDIR=pc exec '
+         f'{shutil.which("pkg-config")} "$@";; esac')
+    assert machine.run().stderr == "Missing: liblua5.4-dev\n"
+    machine.write("pc/lua.pc", "Name: Lua\nDescription: Lua\nVersion: 5.4.7\n")
+    assert machine.run().stderr == ""
+
+
 def test_the_names_of_libc_come_along_but_are_never_required(machine):
     fake(machine, "dpkg-query", "exit 1")
     assert machine.run().stderr == "Missing: libyajl-dev libc6-dbg\n"

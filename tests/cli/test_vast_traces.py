@@ -168,3 +168,20 @@ def test_wide_text_that_cannot_be_read_whole_is_refused(project, name, text, sai
     write(project, event(), sample())
     (project.root / name).write_text(text, encoding="utf-16")
     assert said in project.error("report", "trace", code=1)
+
+
+def test_frames_that_come_after_their_samples_are_joined_to_them(project):
+    kernel, deferred, cookie = 2**64 - 128, 2**64 - 640, 99
+    attr = struct.pack("<IIQQQQQ16x", 1, 64, 0, 1, SAMPLE_TYPE, 0, 1 << 18)
+    trailer = struct.pack("<IIQ", 7, 7, 1)
+    in_kernel = record(SAMPLE, struct.pack("<QQIIQQ4Q", 1, 2**64 - 2**30, 7, 7, 1, 4, kernel,
+                                           2**64 - 2**30, deferred, cookie))
+    write(project, record(ATTR, attr + struct.pack("<Q", 1)), in_kernel, in_kernel,
+          record(22, struct.pack("<4Q", cookie, 2, 0x10001, 0x20001) + trailer),
+          record(5, struct.pack("<3Q", 0, 1, 1) + trailer))
+    project.write("perf-7.map", "10000 10 first\n20000 10 last\n")
+    made = report(project)
+    assert {stack[1:]: count for stack, count in made.stacks().items()} == {
+        ("last", "first", "[kernel]"): 2}
+    assert made.case["profile"]["throttled"] == 1
+    assert "throttled the sampling" in made.text("perf.report.txt")

@@ -34,7 +34,8 @@ $(FUZZ_TARGETS:%=$(BUILD)/%_fuzz): $(BUILD)/%: $(FUZZ_OBJECTS)/%.o $(FUZZ_OBJECT
 		$(BUILD)/layers.a
 	$(LINK) $(LIBRARY_LIBS) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%)
 
-$(BUILD)/artifact_json_fuzz $(BUILD)/saved_json_fuzz: $(FUZZ_OBJECTS)/json_mutator.o
+$(BUILD)/artifact_json_fuzz $(BUILD)/saved_json_fuzz $(BUILD)/speedscope_fuzz \
+	$(BUILD)/cpuprofile_fuzz: $(FUZZ_OBJECTS)/json_mutator.o
 $(BUILD)/codec_fuzz: $(CODEC_OBJECTS)
 $(BUILD)/runtime_reply_fuzz: FUZZ_WRAPPED += channel_open
 

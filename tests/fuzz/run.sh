@@ -9,7 +9,8 @@ shift 2
 
 # A seeded run gives each target a few seconds' worth.
 declare -A runs=([artifact_json]=1500 [saved_json]=1500 [perf_data]=3000 [elf]=5000 [proc]=1000
-	[folded]=1000 [crash_note]=1000 [callgrind]=1000 [typed]=2000 [ini]=2000 [worker]=2000)
+	[folded]=1000 [crash_note]=1000 [callgrind]=1000 [typed]=2000 [ini]=2000 [worker]=2000
+	[perf_script]=1000 [speedscope]=1000 [cpuprofile]=1000 [pprof]=1000 [nettrace_samples]=1000)
 
 TMPDIR=$(mktemp -d)
 trap 'rm -rf "$TMPDIR"' EXIT

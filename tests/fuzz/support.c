@@ -152,3 +152,12 @@ void fuzz_report(const struct loaded_profile *loaded)
 	fuzz_require(g_utf8_validate_len(text->str, text->len, NULL));
 	pprof_write(text, &subject);
 }
+
+void fuzz_report_file(const uint8_t *data, size_t size)
+{
+	const char *path = fuzz_write("profile", data, size);
+	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
+	if (fuzz_passes(profile_loader_open(path, (struct load_options){ NULL, fuzz_folder() },
+					    &loaded)))
+		fuzz_report(loaded);
+}

@@ -30,3 +30,5 @@ void fuzz_replace_proc(void);
 
 // Makes every report of a profile, in memory.
 void fuzz_report(const struct loaded_profile *loaded);
+// The same for whatever profile the bytes are. A target's seeds say which format it explores.
+void fuzz_report_file(const uint8_t *data, size_t size);

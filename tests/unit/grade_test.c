@@ -64,6 +64,8 @@ static void a_noisy_host_is_named(void **state)
 	assert_finding(sketch, GRADE_FAIR, "battery", "plug");
 	sketch->host = (struct host){ .governor = "powersave" };
 	assert_finding(sketch, GRADE_FAIR, "powersave", "performance");
+	assert_false(host_saves_power(
+		&(struct host){ .governor = "powersave", .frequency_driver = "intel_pstate" }));
 }
 
 static void short_and_empty_loops_are_called_out(void **state)

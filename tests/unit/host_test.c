@@ -61,6 +61,18 @@ static void a_cpu_that_went_offline_has_no_figures(G_GNUC_UNUSED void **state)
 		    5, 0);
 }
 
+static void iowait_that_falls_takes_nothing_from_idle_time(G_GNUC_UNUSED void **state)
+{
+	const char *root = support_folder();
+	support_write(root, "proc/stat", "cpu  100 0 0 1000 500 0 0 0\n");
+	g_autoptr(GArray) before = cpu_ticks_read(root);
+	support_write(root, "proc/stat", "cpu  105 0 0 1095 300 0 0 0\n");
+	g_autoptr(GArray) after = cpu_ticks_read(root);
+	struct cpu_ticks ticks = cpu_ticks_between(cpu_ticks_find(before, CPU_TICKS_ALL),
+						   cpu_ticks_find(after, CPU_TICKS_ALL));
+	assert_near(ticks.user / ticks.total, 0.05, 1e-9);
+}
+
 static void the_tightest_limit_above_a_process_applies(G_GNUC_UNUSED void **state)
 {
 	const char *root = support_folder();
@@ -215,6 +227,7 @@ int main(void)
 		cmocka_unit_test(an_old_kernel_has_unknown_steal),
 		cmocka_unit_test(counters_going_backwards_count_as_zero),
 		cmocka_unit_test(a_cpu_that_went_offline_has_no_figures),
+		cmocka_unit_test(iowait_that_falls_takes_nothing_from_idle_time),
 		cmocka_unit_test(the_tightest_limit_above_a_process_applies),
 		cmocka_unit_test(version_1_wins_where_both_are_mounted),
 		cmocka_unit_test(a_group_outside_the_namespace_is_unknown),

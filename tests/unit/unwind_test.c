@@ -30,9 +30,9 @@ void trap_with_table(void);
 #if defined(__x86_64__)
 #define FUNCTION(name, body)                                                                       \
 	".type " #name ",@function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
-__asm__(".text\n" FUNCTION(call_without_table,
-			   "push %rbp; mov %rsp,%rbp; sub $64,%rsp; call *%rdi; leave; ret")
-		FUNCTION(trap_with_table, ".cfi_startproc; ud2; ret; .cfi_endproc"));
+__asm__(".pushsection .text\n" FUNCTION(
+	call_without_table, "push %rbp; mov %rsp,%rbp; sub $64,%rsp; call *%rdi; leave; ret")
+		FUNCTION(trap_with_table, ".cfi_startproc; ud2; ret; .cfi_endproc") ".popsection");
 
 static void copy_registers(mcontext_t *context)
 {
@@ -45,10 +45,11 @@ static void copy_registers(mcontext_t *context)
 #else
 #define FUNCTION(name, body)                                                                       \
 	".type " #name ",%function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
-__asm__(".text\n" FUNCTION(call_without_table,
-			   "stp x29,x30,[sp,-80]!; mov x29,sp; blr x0; ldp x29,x30,[sp],80; ret")
+__asm__(".pushsection .text\n" FUNCTION(
+	call_without_table, "stp x29,x30,[sp,-80]!; mov x29,sp; blr x0; ldp x29,x30,[sp],80; ret")
 		FUNCTION(trap_without_frame, "udf 0; ret")
-			FUNCTION(trap_with_table, ".cfi_startproc; udf 0; ret; .cfi_endproc"));
+			FUNCTION(trap_with_table,
+				 ".cfi_startproc; udf 0; ret; .cfi_endproc") ".popsection");
 
 static void copy_registers(mcontext_t *context)
 {

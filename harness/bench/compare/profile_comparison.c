@@ -67,7 +67,7 @@ struct error *profile_comparison_run(const struct comparison_side sides[SIDES],
 	struct case_change *change = case_change_new("profile", "shares");
 	g_ptr_array_add(comparison->cases, change);
 	comparison->is_gate = false;
-	change->method = text_intern("stored");
+	change->method = text_intern(METHOD_SHARES);
 	for (enum side side = BASE; side < SIDES; side++) {
 		const struct loaded_profile *loaded = sides[side].loaded;
 		comparison->sides[side].label = sides[side].label;

@@ -245,7 +245,10 @@ struct sheet *comparison_sheet(const struct comparison *comparison)
 
 	struct sheet *sheet = sheet_new();
 	write_title(sheet->title, comparison);
-	if (pair && !comparison->is_gate) {
+	if (pair && !g_strcmp0(pair->method, METHOD_SHARES)) {
+		g_string_replace(sheet->title, metric_titles[comparison->metric],
+				 "Shares of a profile", 1);
+	} else if (pair && !comparison->is_gate) {
 		name_baselines(sheet->preface, pair);
 		add_side_by_side(sheet, comparison, pair);
 	} else {

@@ -4,10 +4,12 @@
 #include "base/text.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
 #define WINDOW_BYTES ((size_t)4 * PERF_MOST_RECORD_BYTES)
+#define RESIDENT_BYTES (8 << 20) // of the mapped file, and up to twice that
 #define LARGEST_SECTION (16 << 20)
 #define LARGEST_ATTR 4096
 // What a compressed byte may unpack to, after an allowance. A real sample takes several bytes even
@@ -25,7 +27,10 @@ struct window {
 
 struct perf_file {
 	int fd;
-	uint64_t size;
+	// Most of a sample is a copy of the stack, of which little is read. So it is not copied
+	// again.
+	uint8_t *map;
+	uint64_t size, dropped;	     // the second is how much of the map was given back
 	uint64_t position, data_end; // of the next record, and of the last
 	struct perf_header *header;
 	const char *partial;
@@ -37,7 +42,8 @@ struct perf_file {
 	ZSTD_inBuffer packed;
 	bool has_more_output;
 	uint64_t packed_bytes, unpacked_bytes, unpacked_records;
-	struct window stored, unpacked;
+	struct window unpacked;
+	_Alignas(uint64_t) uint8_t realigned[PERF_MOST_RECORD_BYTES];
 };
 
 void perf_file_note_partial(struct perf_file *file, const char *format, ...)
@@ -84,23 +90,29 @@ static const struct perf_event_header *window_take(struct perf_file *file, struc
 	return (const struct perf_event_header *)aligned;
 }
 
-static void refill(struct perf_file *file)
+// NULL at the end.
+static const struct perf_event_header *take_stored(struct perf_file *file)
 {
-	struct window *window = &file->stored;
-	window_compact(window);
-	uint64_t offset = file->position + window->end;
-	size_t wanted = MIN(WINDOW_BYTES - window->end, file->data_end - offset);
-	ssize_t got = pread(file->fd, window->bytes + window->end, wanted, (off_t)offset);
-	if (got > 0) {
-		window->end += got;
-		return;
+	// Pages that are still needed come back from the page cache.
+	if (file->position - file->dropped > 2 * RESIDENT_BYTES) {
+		file->dropped = (file->position / RESIDENT_BYTES - 1) * RESIDENT_BYTES;
+		madvise(file->map, file->dropped, MADV_DONTNEED);
 	}
-	if (got < 0)
-		perf_file_note_partial(file, "the file could not be read to its end: %s",
-				       g_strerror(errno));
-	else if (window->end || file->unpacked.start != file->unpacked.end)
+	const uint8_t *start = file->map + file->position;
+	uint64_t left = file->data_end - file->position;
+	struct perf_event_header header = { .size = sizeof header };
+	if (left >= sizeof header)
+		memcpy(&header, start, sizeof header);
+	if (header.size < sizeof header)
+		perf_file_abandon(file);
+	else if (header.size > left && (left || file->unpacked.start != file->unpacked.end))
 		perf_file_note_partial(file, "the file ends in the middle of a record");
-	file->is_over = true;
+	file->is_over |= header.size > left;
+	if (file->is_over)
+		return NULL;
+	file->position += header.size;
+	return (uintptr_t)start % sizeof(uint64_t) ? memcpy(file->realigned, start, header.size)
+						   : (const void *)start;
 }
 
 static void unpack(struct perf_file *file)
@@ -151,7 +163,6 @@ static void skip_payload(struct perf_file *file, const struct perf_event_header 
 		return;
 	}
 	file->position += size;
-	file->stored.start += MIN(size, file->stored.end - file->stored.start);
 }
 
 const struct perf_event_header *perf_file_next(struct perf_file *file)
@@ -167,12 +178,9 @@ const struct perf_event_header *perf_file_next(struct perf_file *file)
 			unpack(file);
 			continue;
 		}
-		record = window_take(file, &file->stored);
-		if (!record) {
-			refill(file);
-			continue;
-		}
-		file->position += record->size;
+		record = take_stored(file);
+		if (!record)
+			break;
 		if (record->type == PERF_FILE_COMPRESSED || record->type == PERF_FILE_COMPRESSED2)
 			start_unpacking(file, record);
 		else if (record->type == PERF_FILE_AUXTRACE ||
@@ -278,7 +286,7 @@ static bool take_header_record(struct perf_header *header, const struct perf_eve
 
 static bool read_pipe_header(struct perf_file *file)
 {
-	file->position = PERF_PIPE_HEADER_BYTES;
+	file->position = MIN(PERF_PIPE_HEADER_BYTES, file->size);
 	const struct perf_event_header *record;
 	while ((record = perf_file_next(file)) && record->type >= PERF_FILE_FIRST_OWN_RECORD)
 		if (!take_header_record(file->header, record))
@@ -335,6 +343,9 @@ struct error *perf_file_open(const char *path, struct perf_file **out)
 	if (pread(file->fd, &start, sizeof start, 0) < 0)
 		return error_errno(FAULT_INPUT, "cannot read %s", path);
 	TRY(check_kind(path, &start));
+	file->map = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, file->fd, 0);
+	if (file->map == MAP_FAILED)
+		return error_errno(FAULT_INPUT, "cannot map %s", path);
 
 	bool is_sound = start.size == PERF_PIPE_HEADER_BYTES ? read_pipe_header(file)
 							     : read_file_header(file, &start);
@@ -358,6 +369,8 @@ void perf_file_close(struct perf_file *file)
 {
 	if (!file)
 		return;
+	if (file->map && file->map != MAP_FAILED)
+		munmap(file->map, file->size);
 	fd_cleanup(&file->fd);
 	ZSTD_freeDStream(file->stream);
 	perf_header_free(file->header);
@@ -372,4 +385,9 @@ const struct perf_header *perf_file_header(const struct perf_file *file)
 const char *perf_file_partial(const struct perf_file *file)
 {
 	return file->partial;
+}
+
+bool perf_file_keeps(const struct perf_file *file, const struct perf_event_header *record)
+{
+	return (uintptr_t)record - (uintptr_t)file->map < file->size;
 }

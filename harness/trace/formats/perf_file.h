@@ -18,6 +18,8 @@ const struct perf_header *perf_file_header(const struct perf_file *file);
 // The next record, decompressed and aligned, and valid until the next call. NULL at the end, or
 // where the rest cannot be read.
 const struct perf_event_header *perf_file_next(struct perf_file *file);
+// Whether such a record stays valid until the file is closed.
+bool perf_file_keeps(const struct perf_file *file, const struct perf_event_header *record);
 // Ends the file here, because its last record made no sense.
 void perf_file_abandon(struct perf_file *file);
 // Gives a reason for perf_file_partial, unless there is one already.

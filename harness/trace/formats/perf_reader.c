@@ -10,7 +10,7 @@
 #define MOST_COUNTED ((uint64_t)INT64_MAX)
 
 struct held {
-	struct record record; // points into `encoded`
+	struct record record; // points into `encoded`, or into the file
 	size_t size;
 	uint64_t encoded[];
 };
@@ -108,11 +108,12 @@ static void discount_lost(struct perf_reader *reader, uint32_t type, struct reco
 
 static void hold(struct perf_reader *reader, const struct perf_event_header *encoded)
 {
-	struct held *held = g_malloc(sizeof *held + encoded->size);
+	size_t copied = perf_file_keeps(reader->file, encoded) ? 0 : encoded->size;
+	struct held *held = g_malloc(sizeof *held + copied);
 	held->size = sizeof *held + encoded->size;
-	memcpy(held->encoded, encoded, encoded->size);
-	if (!decode(reader->header, (const struct perf_event_header *)held->encoded,
-		    &held->record)) {
+	if (copied)
+		encoded = memcpy(held->encoded, encoded, copied);
+	if (!decode(reader->header, encoded, &held->record)) {
 		g_free(held);
 		perf_file_abandon(reader->file);
 		return;

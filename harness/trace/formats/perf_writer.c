@@ -17,6 +17,7 @@
 struct perf_writer {
 	char *path;
 	FILE *file;
+	char buffer[1 << 16];
 	struct perf_file_header header;
 	GByteArray *pending;
 	GByteArray *event_descriptions;
@@ -91,6 +92,7 @@ struct error *perf_writer_open(const char *path, const GArray *events, struct pe
 	SCOPED(perf_writer) struct perf_writer *writer = g_new0(struct perf_writer, 1);
 	writer->path = g_strdup(path);
 	writer->file = file;
+	setvbuf(file, writer->buffer, _IOFBF, sizeof writer->buffer);
 	writer->has_counts =
 		perf_header_kind(g_array_index(events, struct stream_event, 0).name) != PROFILE_CPU;
 	GByteArray *bytes = writer->pending = g_byte_array_new();

@@ -241,4 +241,9 @@ void binary_describe(struct binary *binary, uint64_t offset, const char *label,
 	symbol_add_frame(symbol, name ? symbol_readable_name(name) : made_up, NULL, 0);
 	if (binary->debug_info)
 		debug_info_describe(binary->debug_info, address - binary->debug_bias, symbol);
+	// GCC describes a part as the function inlined into itself.
+	const struct symbol_frame *frames = (struct symbol_frame *)symbol->frames->data;
+	symbol->is_part = name && strstr(name, ".part.");
+	if (symbol->is_part && symbol->frames->len > 1 && frames[0].function == frames[1].function)
+		g_array_remove_index(symbol->frames, 0);
 }

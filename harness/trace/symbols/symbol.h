@@ -15,6 +15,7 @@ struct symbol_frame {
 struct symbol {
 	GArray *frames; // of struct symbol_frame: the real function, then those inlined into it
 	bool unnamed;	// the real function's name is made up from its address
+	bool is_part;	// the rest of a function whose start was inlined into its callers
 	bool is_entry;	// a thread starts here, so a stack that ends here is whole
 };
 

@@ -41,9 +41,10 @@ static json_t *symbol_to_json(const struct symbol *symbol, struct strings *strin
 							string_number(strings, frame->file),
 							(json_int_t)frame->line));
 	}
-	return json_pack("{so so* so*}", "frames", frames, "unnamed",
+	return json_pack("{so so* so* so*}", "frames", frames, "unnamed",
 			 symbol->unnamed ? json_true() : NULL, "entry",
-			 symbol->is_entry ? json_true() : NULL);
+			 symbol->is_entry ? json_true() : NULL, "part",
+			 symbol->is_part ? json_true() : NULL);
 }
 
 static json_t *module_to_json(const struct module *module, struct strings *strings)
@@ -90,6 +91,7 @@ static bool read_symbol(const json_t *object, const json_t *strings, struct symb
 {
 	symbol->unnamed = json_is_true(json_object_get(object, "unnamed"));
 	symbol->is_entry = json_is_true(json_object_get(object, "entry"));
+	symbol->is_part = json_is_true(json_object_get(object, "part"));
 	const json_t *frames = json_object_get(object, "frames");
 	for (size_t i = 0; i < json_array_size(frames); i++) {
 		const json_t *frame = json_array_get(frames, i);

@@ -86,7 +86,7 @@ function differencePresenter(perSample, format) {
         `${signed(gain, format)} ${fate || (isSure ? "" : "within sampling noise")}`.trim(),
         `base ${base ? format(base) : "not sampled"}`,
         `head ${head ? format(head) : "not sampled"}`,
-        plural(samples, "sample"),
+        samples ? plural(samples, "sample") : "samples not counted",
       ];
     },
   };
@@ -262,10 +262,11 @@ export class Difference {
 
   /** @param {import("./tree.js").Walk} walk */
   flameView(walk) {
-    const perSample = this.profiles.map(
-      ({ weight, tallies }, side) =>
-        (weight * this.scales[side]) / tallies.reduce((sum, tally) => sum + tally.samples, 0),
-    );
+    // A file that counts no samples tells nothing of its noise.
+    const perSample = this.profiles.map(({ weight, tallies }, side) => {
+      const samples = tallies.reduce((sum, tally) => sum + tally.samples, 0);
+      return samples && (weight * this.scales[side]) / samples;
+    });
     const root = treeOf(
       "all",
       overlaid(this.strands),

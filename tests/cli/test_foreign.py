@@ -1,0 +1,210 @@
+"""`report` and `compare` on the profiles that other tools write."""
+
+import gzip
+import json
+import re
+import struct
+
+import pytest
+
+import builds
+import runtimes
+from driver import PERF, Artifacts, Project, contents, tool
+from test_report import CLOCK, DWARF, record
+
+pytestmark = pytest.mark.timing
+
+
+def report(project, path, *options):
+    project.run("report", path, "--output", "out", *options)
+    return Artifacts(project.root / "out")
+
+
+def record_all(folder):
+    project = Project(folder / "project")
+    record(project, *CLOCK, *DWARF, output="stacks.data")
+    record(project, *CLOCK, "--sample-cpu", output="flat.data")
+    project.run("report", "stacks.data", "--output", "whole")
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    return builds.once("foreign", record_all) / "project"
+
+
+@pytest.mark.parametrize("data", ["stacks.data", "flat.data"])
+@pytest.mark.parametrize("options", [
+    "", "--header --ns", "-F +pid,+srcline", "-F comm,pid,tid,time,ip,sym,dso", "-F ip,sym",
+    "-F comm,ip,sym", "-F comm,tid,event,ip,sym,symoff", "-F comm,period,event,ip,sym",
+    "--show-task-events --show-mmap-events"])
+def test_perf_scripts_text_reads_as_its_recording_does(project, recorded, data, options):
+    if "srcline" in options and data == "stacks.data":
+        options += " --max-stack 1"
+    project.write("in.txt", tool(PERF, "script", "-i", recorded / data, *options.split()))
+    whole = project.profile("report", recorded / data)
+    made = report(project, "in.txt")
+    assert made.case["profile"]["samples"] == whole.case["profile"]["samples"]
+    hottest = [re.search(r"([\d.]+)% +[\d.]+% +sixty", one.text("perf.report.txt"))[1]
+               for one in (made, whole)]
+    assert hottest[0] == hottest[1]
+    assert made.case["profile"]["lacks_stacks"] == (data == "flat.data")
+    if options != "-F ip,sym":
+        assert any(stack[0] == "stock" for stack in made.stacks())
+
+
+@pytest.mark.quick
+def test_perf_scripts_periods_events_and_odd_names_are_kept(project):
+    project.write("in.txt", "\r\n".join([
+        "Web Content 2  7/8 [001]  5.000001:        300 cycles:u: ",
+        "\t            1000 operator()(int (*)(a))+0x1f (/opt/my app (new)/app (deleted))",
+        "\t            2000 helper (inlined)",
+        "\t            2000 main+0x2 (/opt/app)", "",
+        "Web Content 2  7/8 [001]  5.000002:        100 cycles:u: ",
+        "                    2004 main+0x6 (/opt/app)", "",
+        "swapper     0 [000]  5.000003: sched:sched_switch: prev_comm=a ==> next_pid=1",
+        "\tffffffff81000000 schedule+0x1 ([kernel.kallsyms])", ""]))
+    made = report(project, "in.txt")
+    assert re.search(r"75.0% +75.0% +operator\(\)\(int \(\*\)\(a\)\)", made.text("perf.report.txt"))
+    assert made.case["profile"]["total"] == 400
+    assert made.case["profile"]["other_events"] == "sched:sched_switch"
+    assert report(project, "in.txt", "--event", "sched:sched_switch").stacks() == {
+        ("swapper", "schedule"): 1}
+    assert "one of: cycles:u, sched" in project.error("report", "in.txt", "-e", "x", code=1)
+
+
+@pytest.mark.parametrize("name", ["stacks.folded", "speedscope.json", "profile.pb.gz",
+                                  "../stacks.data"])
+def test_what_was_written_reads_back_plain_gzipped_or_piped(project, recorded, name):
+    whole, source = Artifacts(recorded / "whole"), recorded / "whole" / name
+    data = source.read_bytes()
+    data = gzip.decompress(data) if name.endswith(".gz") else data
+    (project.root / "plain").write_bytes(data)
+    (project.root / "packed").write_bytes(gzip.compress(data, 1))
+    for path in ("plain", "packed"):
+        made = report(project, path)
+        assert made.share("sixty") == pytest.approx(whole.share("sixty"), abs=0.001)
+    before = contents(made.path)
+    project.run("report", "out")
+    assert contents(made.path) == before
+    assert "sixty" in tool("sh", "-c", 'cat packed | "$0" report /dev/stdin', project.runner,
+                           cwd=project.root)
+    (project.root / "cut").write_bytes(gzip.compress(data, 1)[:-20])
+    assert "cut is gzip, but cut short" in project.error("report", "cut", code=1)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("text, samples, row", [
+    (" 3\nmain;work 100\n", 103, r"97.1% +97.1% +work"),
+    ("main;parse 1.5\nmain;emit 0.5\n", None, r"75.0% +75.0% +parse"),
+    ("main;parse 3e-3\nmain;emit 0.001\n", None, r"75.0% +75.0% +parse"),
+    ("main;work 50\nmain;class@anonymous\0x.php::run 5\n", 55, r"9.1% +class@anonymous x.php")])
+def test_folded_stacks_are_read_as_other_tools_write_them(project, text, samples, row):
+    project.write("in.folded", text)
+    made = report(project, "in.folded")
+    assert made.case["profile"]["samples"] == samples
+    assert re.search(row, made.text("perf.report.txt"))
+    assert re.search(row, project.run("report", made.path / "stacks.folded").stdout)
+
+
+@pytest.mark.quick
+def test_an_evented_speedscope_file_has_its_time_and_no_samples(project):
+    events = [("O", 0, 0), ("O", 1, 0.5), ("C", 1, 2), ("C", 0, 2)]
+    document = {"shared": {"frames": [{"name": "main"}, {"name": "parse"}]}, "profiles": [{
+        "type": "evented", "name": "one", "unit": "milliseconds", "startValue": 0, "endValue": 2,
+        "events": [dict(zip(("type", "frame", "at"), event)) for event in events]}]}
+    project.write("in.json", "\ufeff" + json.dumps(document))
+    made = report(project, "in.json")
+    assert made.stacks() == {("one", "main"): 500_000, ("one", "main", "parse"): 1_500_000}
+    profile = made.case["profile"]
+    assert (profile["samples"], profile["total"], profile["unit"]) == (None, 2e6, "nanoseconds")
+    assert "2.000 ms" in made.text("perf.report.txt")
+    document["profiles"][0]["events"][2]["frame"] = 7
+    project.write("in.json", json.dumps(document))
+    assert "a frame that is not in its list" in project.error("report", "in.json", code=1)
+
+
+def test_nodes_cpuprofile_has_its_own_samples(project):
+    runtimes.needs("node")
+    project.write("a.js", "function spin() { for (const end = Date.now() + 300; Date.now() < end;)"
+                  " for (let i = 0; i < 1e5; i++); }\nspin();")
+    tool(runtimes.program("node"), "--cpu-prof", "--cpu-prof-name=in", "a.js", cwd=project.root)
+    made = report(project, "in")
+    document = json.loads((project.root / "in").read_text())
+    spinning = {node["id"] for node in document["nodes"]
+                if node["callFrame"]["functionName"] == "spin"}
+    assert made.case["profile"]["samples"] == len(document["samples"])
+    assert sum(count for stack, count in made.stacks().items() if stack[-1] == "spin") == sum(
+        sample in spinning for sample in document["samples"]) > 0
+
+
+def test_gos_profiles_have_the_totals_that_pprof_gives(project):
+    runtimes.needs("go")
+    go = runtimes.program("go")
+    project.write("go.mod", "module m\ngo 1.19\n")
+    project.write("m_test.go", """package m
+        import "testing"
+        var kept []byte
+        func BenchmarkFill(b *testing.B) { for i := 0; i < b.N; i++ { kept = make([]byte, 999) } }
+        """)
+    tool(go, "test", "-bench", ".", "-benchtime", "300ms", "-cpuprofile", "cpu", "-memprofile",
+         "heap", cwd=project.root)
+    for name, kind, unit in [("cpu", "cpu", "ns"), ("heap", "allocations", "B")]:
+        top = tool(go, "tool", "pprof", "-top", f"-unit={unit}", name, cwd=project.root)
+        made = report(project, name)
+        assert made.case["profile"]["total"] == int(re.search(rf"of (\d+){unit} total", top)[1])
+        assert made.case["profile"]["kind"] == kind and made.share("m.BenchmarkFill") > 0.1
+    assert "m_test.go:4" in made.text("perf.report.txt")
+    assert report(project, "heap", "-e", "alloc_objects").case["profile"]["total_unit"] == "count"
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("data, said", [
+    (b"FLR\0\0\2\0\1", "jfrconv"), (b"\x28\xb5\x2f\xfd\0", "zstd -d"),
+    (b"# callgrind format\n", "callgrind_annotate"), (b'{"traceEvents": []}', "a Chrome trace"),
+    (b'{"meta": {}}', "Firefox Profiler"), (struct.pack("5Q", 0, 3, 0, 10000, 0), "pprof -proto"),
+    (b"# Overhead  Command\n", "perf script"), (b'{"nodes": [', "not valid JSON"),
+    (b"Nettrace" + struct.pack("3I", 0, 6, 0) + bytes(40), "version 6 or later"),
+    (b"a;b 1.500\na;c 20\n", "fractions or thousands")])
+def test_a_format_that_is_known_and_not_read_is_named(project, data, said):
+    (project.root / "in").write_bytes(data)
+    assert said in project.error("report", "in", code=1)
+
+
+@pytest.mark.quick
+def test_two_files_are_compared_by_their_shares(project):
+    project.write("base.folded", "main;parse 300\nmain;emit 700\n")
+    (project.root / "head.gz").write_bytes(gzip.compress(b"main;parse 1200\nmain;emit 800\n"))
+    printed = project.run("compare", "base.folded", "head.gz", "--html", "page.html").stdout
+    assert "From 30.0% to 60.0% in parse" in printed
+    assert '"stacks":[{' in (project.root / "page.html").read_text()
+    project.run("report", "base.folded", "--output", "out")
+    case, = project.json("compare", "out", "head.gz")["cases"]
+    assert (case["verdict"], case["change"]) == ("inconclusive", None)
+    assert "give two such profiles" in project.run("compare", "base.folded", ".", code=1).stderr
+
+
+def test_uneven_periods_count_in_every_file(project):
+    project.write("faults.c", """
+        #include <sys/mman.h>
+        #include <time.h>
+        #define TOUCH(name, gap) void name(void) { \\
+          for (clock_t end = clock() + CLOCKS_PER_SEC / 3; clock() < end;) { \\
+            char *pages = mmap(0, 64 << 12, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); \\
+            for (int i = 0; i < 64; i++) { pages[i << 12] = 1; for (int k = 0; k < gap; k++); } \\
+            munmap(pages, 64 << 12); } }
+        TOUCH(rare, 100000) TOUCH(frequent, 0)
+        int main(void) { rare(); frequent(); }""")
+    tool("cc", "-O0", "faults.c", "-o", "faults", cwd=project.root)
+    tool(PERF, "record", "-N", "-e", "page-faults", "-F", 1000, "-o", "perf.data", "./faults",
+         cwd=project.root)
+    made = project.profile("report", "perf.data")
+
+    def share_in(text):
+        return float(re.search(r"([\d.]+)% +frequent", text)[1])
+
+    share = share_in(made.text("perf.report.txt"))
+    assert share > 80 and "recorded without stacks" in made.text("perf.report.txt")
+    assert made.case["profile"]["truncated"] == 0
+    for name in ("stacks.folded", "speedscope.json", "profile.pb.gz"):
+        again = report(project, made.path / name).text("perf.report.txt")
+        assert share_in(again) == pytest.approx(share, abs=1)

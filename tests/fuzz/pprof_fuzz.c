@@ -1,0 +1,8 @@
+// pprof's protocol buffer, on through its reports.
+#include "support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	fuzz_report_file(data, size);
+	return 0;
+}
