@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tries the last commit on systems that have nothing installed. It needs root, and changes nothing
-# outside build/hosts.
+# outside .artifacts/hosts, where it leaves a system on which a check failed.
 #
 #   scripts/check-hosts.sh [bookworm | trixie | aarch64]...
 #
@@ -27,7 +27,7 @@ cross_build() {
 }
 
 check() {
-	local root=build/hosts/$1 suite=$1 job=readme
+	local root=.artifacts/hosts/$1 suite=$1 job=readme
 	[[ $1 != aarch64 ]] || suite=trixie job=cross_build
 	rm -rf --one-file-system "$root"
 	mkdir -p "$root/checkout"
@@ -39,6 +39,7 @@ check() {
 		for tree in dev proc sys; do mount --rbind "/$tree" "$1/$tree"; done
 		exec chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
 			bash -ec "cd /checkout; $2"' - "$root" "$(declare -f "$job"); $job" </dev/null
+	rm -rf --one-file-system "$root"
 }
 
 ((EUID == 0)) || { echo "check-hosts needs root: sudo make check-hosts" >&2 && exit 2; }
