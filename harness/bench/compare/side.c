@@ -32,11 +32,14 @@ static struct error *open_stored(struct comparison_side *side, const char *path)
 static struct error *or_profile(struct comparison_side *side, const char *path,
 				struct error *no_result)
 {
-	if (!no_result || !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+	struct stat status;
+	bool is_json = g_str_has_suffix(path, ".json");
+	if (!no_result || stat(path, &status) || S_ISFIFO(status.st_mode) ||
+	    (is_json && status.st_size > RESULT_MOST_BYTES))
 		return no_result;
 	struct error *no_profile =
 		profile_loader_open(path, (struct load_options){ 0 }, &side->loaded);
-	bool was_result = no_profile && (side->artifact_folder || g_str_has_suffix(path, ".json"));
+	bool was_result = no_profile && (side->artifact_folder || is_json);
 	error_free(was_result ? no_profile : no_result);
 	return was_result ? no_result : no_profile;
 }

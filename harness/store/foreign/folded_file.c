@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define QUOTED_BYTES 60
-#define PARTS_OF_A_FRACTION 1e6
 #define FORM "a line of folded stacks is names joined by \";\", a space, and a count: main;parse 42"
 
 struct folding {
@@ -98,7 +97,7 @@ struct error *folded_file_read(struct reading *reading, const char *path, char *
 		g_ptr_array_add(lines, line);
 	}
 	if (folding.has_fractions) {
-		reading->unit = 1 / PARTS_OF_A_FRACTION;
+		reading->unit = 1 / READING_PARTS_OF_ONE;
 		reading_set_unit(reading, "none");
 	}
 	for (guint i = 0; i < lines->len; i++)

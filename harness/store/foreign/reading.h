@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #define READING_MOST_FRAMES 100000
+#define READING_PARTS_OF_ONE 1e6 // in a weight, where the file has fractions
 #define READING_UNKNOWN "[unknown]"
 
 struct reading {

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define PARTS_OF_A_FRACTION 1e6
-
 struct speedscope {
 	struct reading *reading;
 	GArray *frames; // the file's, as the profile numbers them
@@ -97,6 +95,21 @@ static bool has_equal_weights(const json_t *profiles)
 	return true;
 }
 
+static bool has_fractions(const json_t *profiles)
+{
+	for (size_t i = 0; i < json_array_size(profiles); i++) {
+		const json_t *profile = json_array_get(profiles, i);
+		const json_t *list =
+			json_object_get(profile, "weights") ?: json_object_get(profile, "events");
+		for (size_t j = 0; j < json_array_size(list); j++) {
+			const json_t *item = json_array_get(list, j);
+			if (fmod(json_number_value(json_object_get(item, "at") ?: item), 1) != 0)
+				return true;
+		}
+	}
+	return false;
+}
+
 struct error *speedscope_file_read(struct reading *reading, const json_t *document)
 {
 	const json_t *listed = json_object_get(json_object_get(document, "shared"), "frames");
@@ -110,6 +123,7 @@ struct error *speedscope_file_read(struct reading *reading, const json_t *docume
 			json_string_value(json_object_get(one, "file")), (struct frame){ 0 });
 		g_array_append_val(frames, frame);
 	}
+	bool is_fractional = has_fractions(profiles);
 	struct speedscope file = { reading, frames, .has_counts = has_equal_weights(profiles) };
 	for (size_t i = 0; i < json_array_size(profiles); i++) {
 		const json_t *profile = json_array_get(profiles, i);
@@ -118,10 +132,8 @@ struct error *speedscope_file_read(struct reading *reading, const json_t *docume
 		if (!reading_takes_event(reading, is_time ? "time" : is_bytes ? unit : "weights"))
 			continue;
 		file.scale = reading_set_unit(reading, unit);
-		if (!is_time && !is_bytes &&
-		    json_number_value(json_object_get(profile, "endValue")) < PARTS_OF_A_FRACTION &&
-		    !reading->profile->weight)
-			reading->unit = 1 / PARTS_OF_A_FRACTION;
+		if (!is_time && !is_bytes && is_fractional)
+			reading->unit = 1 / READING_PARTS_OF_ONE;
 		file.scale /= reading->unit;
 		file.thread = profile_add_thread(
 			reading->profile,
