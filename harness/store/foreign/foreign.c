@@ -1,3 +1,5 @@
+#include "store/foreign/foreign.h"
+
 #include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"

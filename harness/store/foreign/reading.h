@@ -1,7 +1,9 @@
 // What the readers of other tools' profiles share.
 #pragma once
 
-#include "store/foreign/foreign.h"
+#include "base/error.h"
+#include "model/measurement.h"
+#include "model/profile.h"
 
 #include <jansson.h>
 
