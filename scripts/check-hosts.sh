@@ -34,10 +34,13 @@ check() {
 	debootstrap --variant=minbase "$suite" "$root" ${MIRROR:+"$MIRROR"} >"$root.log"
 	git archive HEAD | tar -x -C "$root/checkout"
 	# The mounts end with their namespace, so removing the folder can never reach through them.
+	# Under a plain chroot, stock perf could not find the programs that it samples.
 	# shellcheck disable=SC2016
 	unshare --mount bash -ec '
-		for tree in dev proc sys; do mount --rbind "/$tree" "$1/$tree"; done
-		exec chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
+		mount --bind "$1" "$1" && cd "$1"
+		for tree in dev proc sys; do mount --rbind "/$tree" "$tree"; done
+		pivot_root . mnt
+		exec /usr/bin/env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
 			bash -ec "cd /checkout; $2"' - "$root" "$(declare -f "$job"); $job" </dev/null
 	rm -rf --one-file-system "$root"
 }

@@ -78,3 +78,12 @@ def link_tools(cache):
     (cache / "profile-hot-path").mkdir(parents=True, exist_ok=True)
     if TOOLS.exists():
         (cache / "profile-hot-path/tools").symlink_to(TOOLS)
+
+
+def assert_named(made, most):
+    """Debian strips its Python, and the reports show its work under Python's own functions."""
+    report, profile = made.text("perf.report.txt"), made.case["profile"]
+    if "Hottest Python functions" in report:
+        assert "in unnamed functions" not in report
+    else:
+        assert profile["unnamed"] < most * profile["samples"]

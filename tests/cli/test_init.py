@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from driver import ROOT, RUNNER, Artifacts, tool
-from runtimes import forge_program, needs
+from runtimes import assert_named, forge_program, needs
 
 LANGUAGES = ["c", "c++", "dotnet", "fsharp", "node", "jvm", "python"]
 # Keeps the SDK to this machine, whichever libraries that has.
@@ -61,8 +61,9 @@ def test_the_printed_command_profiles_the_worker_and_a_commit_can_be_compared(pr
     printed = run_next(project, made.stdout)
     top = re.search(r"function.*\n(.*)", printed)[1]
     assert re.search(r"(?i)count_?words", top), printed
-    profile = Artifacts(project.root / printed.split("Artifacts: ")[1].strip()).case["profile"]
-    assert profile["unnamed"] + profile["truncated"] < 0.1 * profile["samples"]
+    made = Artifacts(project.root / printed.split("Artifacts: ")[1].strip())
+    assert_named(made, 0.1)
+    assert made.case["profile"]["truncated"] < 0.1 * made.case["profile"]["samples"]
     assert not git(project.root, "status", "--porcelain")
 
     compared = project.json("compare", "HEAD", ".", "*/words-100", "--threshold", "900%",

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from driver import WORKERS
-from runtimes import needs
+from runtimes import assert_named, needs
 
 pytestmark = pytest.mark.timing
 
@@ -67,7 +67,7 @@ def test_a_split_loop_is_reported_under_its_methods_names_and_nothing_is_left(pr
         assert len(frames) == 1, f"the tiers of a method have one name\n{report}"
         assert share(stacks, frames.intersection) == pytest.approx(expected, abs=0.07), report
     assert share(stacks, lambda stack: any(is_named(frame, "split") for frame in stack)) >= 0.95
-    assert made.case["profile"]["unnamed"] < 0.02 * made.case["profile"]["samples"]
+    assert_named(made, 0.02)
 
     kept = [path.name for path in made.path.glob("perf-*.map")]
     kept += [path.name for path in made.path.glob("jit-*.dump")]
@@ -101,6 +101,6 @@ def test_compare_finds_the_method_that_got_slower(project, runtime):
 
 def test_the_bundled_example_passes_its_check_and_is_profiled(project, runtime):
     made = project.profile(EXAMPLES[runtime], 2000, "person-batch-25")
-    assert made.case["profile"]["unnamed"] < 0.02 * made.case["profile"]["samples"]
+    assert_named(made, 0.02)
     assert (made.case["bytes_per_op"] or 0) > 0 or runtime != "jvm"
     assert [path.name for path in project.root.iterdir()] == [".artifacts"]

@@ -135,8 +135,8 @@ static void check_sample_count(struct grade *grade, const struct measurement *me
 		    quantity_count(samples).text, 98 / sqrt(samples));
 }
 
-// The module that holds the most samples with an unnamed leaf, or "".
-static const char *least_named_module(const struct profile *profile)
+// The module that holds the most samples with an unnamed leaf, or "". Adds all of those to `sum`.
+static const char *least_named_module(const struct profile *profile, uint64_t *sum)
 {
 	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
 	const char *worst = "";
@@ -148,6 +148,7 @@ static const char *least_named_module(const struct profile *profile)
 		const struct function *leaf = profile_node_function(profile, tally->node);
 		if (!leaf->unnamed)
 			continue;
+		*sum += tally->samples;
 		size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, leaf->module)) +
 			       tally->samples;
 		g_hash_table_insert(counts, (void *)leaf->module, GSIZE_TO_POINTER(count));
@@ -162,8 +163,11 @@ static const char *least_named_module(const struct profile *profile)
 static void check_names(struct grade *grade, const struct subject *subject)
 {
 	const struct sampling *sampling = &subject->measurement->sampling;
-	double unnamed = share_of(sampling->unnamed, sampling->samples);
-	const char *module = least_named_module(subject->profile);
+	// Distributions strip their interpreters, whose work shows under its callers' names anyway.
+	SCOPED(profile) struct profile *view = interpreted_profile(subject->profile);
+	uint64_t in_view = 0;
+	const char *module = least_named_module(view ?: subject->profile, &in_view);
+	double unnamed = share_of(view ? in_view : sampling->unnamed, sampling->samples);
 	const char *remedy =
 		"build with -g and do not strip, or install the library's debug package";
 	if (g_str_has_prefix(module, "libc.so"))
