@@ -29,7 +29,8 @@ void trap_without_frame(void);
 void trap_with_table(void);
 #if defined(__x86_64__)
 #define FUNCTION(name, body)                                                                       \
-	".type " #name ",@function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
+	".globl " #name "\n.type " #name ",@function\n" #name ":\n" body "\n.size " #name          \
+	",.-" #name "\n"
 __asm__(".pushsection .text\n" FUNCTION(
 	call_without_table, "push %rbp; mov %rsp,%rbp; sub $64,%rsp; call *%rdi; leave; ret")
 		FUNCTION(trap_with_table, ".cfi_startproc; ud2; ret; .cfi_endproc") ".popsection");
@@ -44,7 +45,8 @@ static void copy_registers(mcontext_t *context)
 }
 #else
 #define FUNCTION(name, body)                                                                       \
-	".type " #name ",%function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
+	".globl " #name "\n.type " #name ",%function\n" #name ":\n" body "\n.size " #name          \
+	",.-" #name "\n"
 __asm__(".pushsection .text\n" FUNCTION(
 	call_without_table, "stp x29,x30,[sp,-80]!; mov x29,sp; blr x0; ldp x29,x30,[sp],80; ret")
 		FUNCTION(trap_without_frame, "udf 0; ret")
