@@ -109,7 +109,13 @@ func BenchmarkWaitsAfter(b *testing.B) {
 		queued++
 	}
 	group.Add(1)
-	go func() { work(100 * queued); group.Done() }()
+	go func() {
+		// One long spin by the clock would do less work whenever it was preempted.
+		for ; queued > 0; queued-- {
+			work(100)
+		}
+		group.Done()
+	}()
 	group.Wait()
 }
 
