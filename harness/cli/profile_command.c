@@ -161,7 +161,7 @@ const struct command profile_command = {
 	.most = 3,
 	.examples = "serialize 120000 person-batch-25\n"
 		    "deserialize-bytes 20k 250\n"
-		    "deserialize person-batch-25 --sample allocations\n"
+		    "jansson-serialize person-batch-25 --sample allocations\n"
 		    "jansson-deserialize telemetry-500 --events cycles,instructions",
 	.notes = "With no ITERATIONS, typed or declared, the loop is sized to about a second.\n"
 		 "RECORDS is a plain integer: the default scenario, with records = RECORDS.",
