@@ -52,6 +52,18 @@ static inline uint32_t take32(struct cursor *cursor)
 	return value;
 }
 
+static inline uint64_t take_varint(struct cursor *cursor)
+{
+	uint64_t number = 0;
+	for (unsigned shift = 0; shift < 64 && cursor_left(cursor); shift += 7) {
+		number |= (uint64_t)(*cursor->at & 0x7f) << shift;
+		if (*cursor->at++ < 0x80)
+			return number;
+	}
+	cursor->overrun = true;
+	return 0;
+}
+
 static inline const uint64_t *take_words(struct cursor *cursor, uint64_t count)
 {
 	cursor->overrun |= (uintptr_t)cursor->at % sizeof(uint64_t) != 0;

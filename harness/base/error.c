@@ -64,6 +64,18 @@ struct error *error_wrap(struct error *err, const char *format, ...)
 	return err;
 }
 
+struct error *error_replace(struct error *err, const char *text, const char *with)
+{
+	char **texts[] = { &err->message, &err->hint };
+	for (size_t i = 0; i < G_N_ELEMENTS(texts) && *texts[i]; i++) {
+		GString *changed = g_string_new(*texts[i]);
+		g_string_replace(changed, text, with, 0);
+		g_free(*texts[i]);
+		*texts[i] = g_string_free(changed, FALSE);
+	}
+	return err;
+}
+
 void error_free(struct error *err)
 {
 	if (!err)

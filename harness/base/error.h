@@ -28,6 +28,8 @@ struct error *error_errno(enum fault fault, const char *format, ...) G_GNUC_PRIN
 // These two return their first argument, and accept NULL.
 struct error *error_hint(struct error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);
 struct error *error_wrap(struct error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Puts `with` for each `text` in its message and hint, as for a path that the user never typed.
+struct error *error_replace(struct error *err, const char *text, const char *with);
 
 void error_free(struct error *err); // Accepts NULL.
 DEFINE_SCOPED(error, error_free)

@@ -4,16 +4,10 @@
 
 #define STEPS 100000
 
-static uint64_t own_time_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
 __attribute__((aligned(64))) double calibration_read_ns(void)
 {
-	uint64_t a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8, start_ns = own_time_ns();
+	uint64_t a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8,
+		 start_ns = clock_thread_ns();
 	for (uint64_t step = 0; step < STEPS; step++) {
 		a += step, b ^= step, c -= step, d |= step, e += step, f ^= step, g -= step,
 			h &= step;
@@ -21,5 +15,5 @@ __attribute__((aligned(64))) double calibration_read_ns(void)
 				     : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f),
 				       "+r"(g), "+r"(h));
 	}
-	return (double)(own_time_ns() - start_ns);
+	return (double)(clock_thread_ns() - start_ns);
 }

@@ -10,13 +10,6 @@
 #define TRIAL_PERIOD 200000
 #define TRIAL_NS (10 * NS_PER_MS) // of CPU time: a hundred periods and more
 
-static uint64_t own_cpu_ns(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return time.tv_sec * NS_PER_S + time.tv_nsec;
-}
-
 static bool try_cycles(void)
 {
 	static const struct event cycles = { "cycles", PERF_TYPE_HARDWARE,
@@ -33,7 +26,7 @@ static bool try_cycles(void)
 		g_ptr_array_add(handles, handle);
 		g_ptr_array_add(rings, handle_map(handle, sysconf(_SC_PAGESIZE)));
 	}
-	for (uint64_t end_ns = own_cpu_ns() + TRIAL_NS; own_cpu_ns() < end_ns;) {
+	for (uint64_t end_ns = clock_thread_ns() + TRIAL_NS; clock_thread_ns() < end_ns;) {
 		for (volatile int spin = 0; spin < 20000; spin++)
 			continue;
 		for (guint i = 0; i < rings->len; i++) {

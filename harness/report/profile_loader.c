@@ -195,13 +195,7 @@ static struct error *open_file(struct loaded_profile *loaded, const char *path,
 	bool is_perf = perf_file_is_one(plain ?: path) || g_file_test(path, G_FILE_TEST_IS_DIR);
 	struct error *err =
 		(is_perf ? open_recording : open_foreign)(loaded, plain ?: path, options);
-	if (err && plain) {
-		GString *message = g_string_new(err->message);
-		g_string_replace(message, plain, path, 0);
-		g_free(err->message);
-		err->message = g_string_free(message, FALSE);
-	}
-	return err;
+	return err && plain ? error_replace(err, plain, path) : err;
 }
 
 // The scratch folder lasts as long as the runner, since the reports read from it too.

@@ -189,16 +189,7 @@ const char *artifact_folder(const struct artifact *artifact)
 
 struct error *artifact_reword(const struct artifact *artifact, struct error *err)
 {
-	if (!err)
-		return NULL;
-	char **texts[] = { &err->message, &err->hint };
-	for (size_t i = 0; i < G_N_ELEMENTS(texts) && *texts[i]; i++) {
-		GString *text = g_string_new(*texts[i]);
-		g_string_replace(text, artifact->staging, artifact->path, 0);
-		g_free(*texts[i]);
-		*texts[i] = g_string_free(text, FALSE);
-	}
-	return err;
+	return err ? error_replace(err, artifact->staging, artifact->path) : NULL;
 }
 
 // These hold what another program said. One that cannot be masked is not kept.

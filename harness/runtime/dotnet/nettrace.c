@@ -73,19 +73,6 @@ static uint64_t take_number(struct cursor *cursor, size_t size)
 	return number;
 }
 
-static uint64_t take_varint(struct cursor *cursor)
-{
-	uint64_t number = 0;
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		uint64_t byte = take_number(cursor, 1);
-		number |= (byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return number;
-	}
-	cursor->overrun = true;
-	return 0;
-}
-
 char *nettrace_take_text(struct cursor *cursor)
 {
 	g_autoptr(GArray) units = g_array_new(true, false, sizeof(gunichar2));

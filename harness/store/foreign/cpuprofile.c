@@ -72,10 +72,8 @@ static struct error *place(struct cpu_tree *tree, struct cpu_node *node)
 					       (struct frame){ 0 });
 		child->stack = profile_add_node(tree->reading->profile, node->stack, frame);
 		child->is_placed = true;
-		if ((child->depth = node->depth + 1) > READING_MOST_FRAMES)
-			return error_new(FAULT_INPUT,
-					 "the stack is deeper than the limit of %d frames",
-					 READING_MOST_FRAMES);
+		child->depth = node->depth + 1;
+		TRY(reading_check_depth(child->depth));
 	}
 	return NULL;
 }

@@ -23,18 +23,6 @@ struct pprof {
 	uint64_t frames_left;
 };
 
-static uint64_t take_varint(struct cursor *cursor)
-{
-	uint64_t number = 0;
-	for (unsigned shift = 0; shift < 64 && cursor_left(cursor); shift += 7) {
-		number |= (uint64_t)(*cursor->at & 0x7f) << shift;
-		if (*cursor->at++ < 0x80)
-			return number;
-	}
-	cursor->overrun = true;
-	return 0;
-}
-
 // The format has no fields of other wire types.
 static bool next_field(struct cursor *message, struct field *field)
 {

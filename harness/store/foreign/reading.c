@@ -36,11 +36,17 @@ uint32_t reading_frame(struct reading *reading, const char *name, const char *mo
 	return profile_add_frame(reading->profile, frame);
 }
 
-struct error *reading_stack(struct reading *reading, const GArray *frames, uint32_t *node)
+struct error *reading_check_depth(size_t frames)
 {
-	if (frames->len > READING_MOST_FRAMES)
+	if (frames > READING_MOST_FRAMES)
 		return error_new(FAULT_INPUT, "the stack is deeper than the limit of %d frames",
 				 READING_MOST_FRAMES);
+	return NULL;
+}
+
+struct error *reading_stack(struct reading *reading, const GArray *frames, uint32_t *node)
+{
+	TRY(reading_check_depth(frames->len));
 	*node = PROFILE_ROOT;
 	for (guint i = 0; i < frames->len; i++)
 		*node = profile_add_node(reading->profile, *node,

@@ -25,6 +25,7 @@ bool reading_takes_event(struct reading *reading, const char *name);
 // `module` is a path, or NULL. A name that is empty or NULL is unknown.
 uint32_t reading_frame(struct reading *reading, const char *name, const char *module,
 		       struct frame frame);
+struct error *reading_check_depth(size_t frames);
 // Of frames, the outermost first.
 struct error *reading_stack(struct reading *reading, const GArray *frames, uint32_t *node);
 // With no samples, where the file does not count them.

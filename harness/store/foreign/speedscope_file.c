@@ -69,10 +69,7 @@ static struct error *read_evented(struct speedscope *file, const json_t *profile
 		if (!opens && (!depth || profile_node(stacks, open.node)->frame != frame))
 			return damaged("an event that closes a frame which is not the innermost");
 		depth += opens ? 1 : -1;
-		if (depth > READING_MOST_FRAMES)
-			return error_new(FAULT_INPUT,
-					 "the stack is deeper than the limit of %d frames",
-					 READING_MOST_FRAMES);
+		TRY(reading_check_depth(depth));
 		open.node = opens ? profile_add_node(stacks, open.node, frame)
 				  : profile_node(stacks, open.node)->parent;
 	}
