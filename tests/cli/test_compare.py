@@ -182,9 +182,9 @@ def test_the_waiting_side_is_stopped_and_ctrl_c_leaves_nothing(project):
             except OSError:
                 pass
 
-    with project.start(
-        "compare", "base", "head", "--threshold", "0%", "--budget", "10m", "--save", "out.json"
-    ) as process:
+    # Left to choose, the gate may run a spinning worker alone on a busy machine, and stop nothing.
+    endless = ("--schedule", "turns", "--threshold", "0%", "--budget", "10m")
+    with project.start("compare", "base", "head", *endless, "--save", "out.json") as process:
         stopped = wait_until(a_worker_is_stopped)
         process.send_signal(signal.SIGINT)
         assert stopped and process.wait() == 2
