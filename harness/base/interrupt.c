@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static volatile sig_atomic_t arrived;
@@ -12,6 +13,19 @@ static volatile sig_atomic_t arrived;
 static void note_signal(int number)
 {
 	arrived = number;
+}
+
+// Recordings and binaries are mapped, and another program may cut one short meanwhile.
+static void end_at_missing_page(int number, siginfo_t *cause, void *context)
+{
+	(void)context;
+	static const char message[] = "profile-hot-path: a file was cut short, or its disk failed, "
+				      "while it was being read\n"
+				      "  hint: run this again once nothing is writing the file\n";
+	if (cause->si_code != BUS_ADRERR || write(STDERR_FILENO, message, sizeof message - 1) < 0)
+		(void)raise(number);
+	else
+		_exit(FAULT_MEASURE);
 }
 
 void interrupt_install(void)
@@ -24,6 +38,10 @@ void interrupt_install(void)
 		if (stop_signals[i] != SIGHUP || before.sa_handler != SIG_IGN)
 			sigaction(stop_signals[i], &action, NULL);
 	}
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_sigaction = end_at_missing_page,
+				       .sa_flags = SA_SIGINFO | SA_RESETHAND },
+		  NULL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);

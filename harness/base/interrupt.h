@@ -7,7 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Also turns SIGPIPE and SIGXFSZ into the errors of the calls that caused them.
+// Also turns SIGPIPE and SIGXFSZ into the errors of the calls that caused them, and the SIGBUS
+// of a mapped file that has shrunk into a message and exit code 2.
 void interrupt_install(void);
 
 int interrupt_signal(void);	     // The signal that arrived, or 0.

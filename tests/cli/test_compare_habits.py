@@ -49,7 +49,8 @@ def test_a_budget_that_cuts_the_horizon_is_reported(project):
 
 def test_a_rate_limit_is_not_hidden_by_turns(project):
     write_sides(project, "paced", "horizon = 100")
-    assert compare(project, code=3)["change"] > 3
+    # Its size is not checked: on a busy machine, waiting for a CPU takes the place of sleep.
+    assert compare(project, code=3)["verdict"] == "slower"
 
 
 def test_sides_that_share_a_file_run_alone(project):
@@ -84,10 +85,9 @@ def test_a_scenario_may_ask_to_run_alone(project):
 
 def test_a_helper_process_is_counted_in_full(project):
     write_sides(project, "helper", "horizon = 100")
-    case = compare(project, code=3)
-    [culprit, *_] = case["culprits"]
-    gained = case["ns_per_op"] - case["base"]["ns_per_op"]
-    assert culprit["function"] == "tidy" and culprit["ns_per_op"] > 0.25 * gained
+    [culprit, *_] = compare(project, code=3)["culprits"]
+    # The elapsed gain grows with load. But no CPU does the 400,000 more multiplications faster.
+    assert culprit["function"] == "tidy" and culprit["ns_per_op"] > 100_000
 
 
 def test_memory_and_allocations_are_told_of_and_can_gate(project):

@@ -72,6 +72,43 @@ def test_perf_scripts_periods_events_and_odd_names_are_kept(project):
     assert "one of: cycles:u, sched" in project.error("report", "in.txt", "-e", "x", code=1)
 
 
+SCRIPT = """dd 7 5.000001:        300 cycles:
+\t            1000 _Z5parsev+0x1f (./app)
+\t            2000 main+0x2 (./app)
+
+dd 7 5.000002:        100 cycles:
+\t            2004 main+0x6 (./app)
+
+"""
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("text", [
+    SCRIPT, SCRIPT.replace("\n", "\r\r\n"), SCRIPT.replace("\n\n", "\n"), SCRIPT.expandtabs(),
+    re.sub(r"\t +", "", SCRIPT), "\t            2000 cut_off (./app)\n\n" + SCRIPT,
+    "Failed to open /a, continuing without symbols\n" + SCRIPT +
+    "Warning:\n1 out of order events recorded.\n",
+    re.sub(r"\t +| 5.00000\d:", "", SCRIPT),
+], ids=["clean", "double-spaced", "no blanks", "no tabs", "unindented", "cut", "warnings",
+        "unindented, with no times"])
+def test_perf_scripts_text_survives_being_passed_round(project, text):
+    project.write("in.txt", text)
+    made = report(project, "in.txt")
+    assert made.case["profile"]["total"] == 400 and made.case["profile"]["samples"] == 2
+    assert not made.case["profile"]["other_events"]
+    assert set(made.stacks()) == {("dd", "main", "parse()"), ("dd", "main")}
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("text, said", [
+    ("Totals\nname   calls\nparse                   12 of 14\n", "in:2: this is neither"),
+    ("\tA report\n\nparse                   12 of 14\n", "in:1: this is neither"),
+    ("dd 7 5.000001: 300 cycles:\n", "no functions")])
+def test_other_text_is_not_taken_for_perf_scripts(project, text, said):
+    project.write("in", text)
+    assert said in project.error("report", "in", code=1)
+
+
 @pytest.mark.parametrize("name", ["stacks.folded", "speedscope.json", "profile.pb.gz",
                                   "../stacks.data"])
 def test_what_was_written_reads_back_plain_gzipped_or_piped(project, recorded, name):
@@ -118,6 +155,9 @@ def test_an_evented_speedscope_file_has_its_time_and_no_samples(project):
     profile = made.case["profile"]
     assert (profile["samples"], profile["total"], profile["unit"]) == (None, 2e6, "nanoseconds")
     assert "2.000 ms" in made.text("perf.report.txt")
+    document["profiles"][0]["events"].pop()
+    project.write("in.json", json.dumps(document))
+    assert "never closed" in project.error("report", "in.json", code=1)
     document["profiles"][0]["events"][2]["frame"] = 7
     project.write("in.json", json.dumps(document))
     assert "a frame that is not in its list" in project.error("report", "in.json", code=1)
@@ -135,6 +175,26 @@ def test_nodes_cpuprofile_has_its_own_samples(project):
     assert made.case["profile"]["samples"] == len(document["samples"])
     assert sum(count for stack, count in made.stacks().items() if stack[-1] == "spin") == sum(
         sample in spinning for sample in document["samples"]) > 0
+
+
+@pytest.mark.quick
+def test_an_older_cpuprofile_has_nested_nodes(project):
+    def node(name, hits, *children):
+        return {"functionName": name, "lineNumber": 4, "hitCount": hits, "children": children}
+
+    project.write("in", json.dumps({"head": node("(root)", 0, node("", 1, node("parse", 3)))}))
+    assert report(project, "in").stacks() == {("(anonymous):4",): 1, ("(anonymous):4", "parse"): 3}
+
+
+def test_nodes_heapprofile_has_its_own_bytes(project):
+    runtimes.needs("node")
+    project.write("a.js", "globalThis.kept = [];\n"
+                  "(function hoard() { for (let i = 0; i < 3e5; i++) kept.push({ i }); })();")
+    tool(runtimes.program("node"), "--heap-prof", "--heap-prof-name=in", "a.js", cwd=project.root)
+    made = report(project, "in")
+    sizes = re.findall(r'"selfSize":(\d+)', (project.root / "in").read_text())
+    assert made.case["profile"]["total"] == sum(map(int, sizes))
+    assert made.case["profile"]["kind"] == "allocations" and made.share("hoard") > 0.5
 
 
 def test_gos_profiles_have_the_totals_that_pprof_gives(project):
@@ -164,6 +224,11 @@ def test_gos_profiles_have_the_totals_that_pprof_gives(project):
     (b'{"meta": {}}', "Firefox Profiler"), (struct.pack("5Q", 0, 3, 0, 10000, 0), "pprof -proto"),
     (b"# Overhead  Command\n", "perf script"), (b'{"nodes": [', "not valid JSON"),
     (b"Nettrace" + struct.pack("3I", 0, 6, 0) + bytes(40), "version 6 or later"),
+    (b'[{"tid": 1, "ph": "B"}]', "a Chrome trace"), (b'{"recording": {}}', "open it in speedscope"),
+    (b"Analysis of sampling a (pid 1) every 1 millisecond\n", "stackcollapse-sample.awk"),
+    (b"\n              app`parse+0x1\n              app`main+0x2\n                5\n", "DTrace"),
+    (b"Attaching 1 probe...\n\n@[\n    parse+12\n    main+3\n]: 5\n", "stackcollapse-bpftrace.pl"),
+    (b"goroutine profile: total 7\n", "pprof -proto"),
     (b"a;b 1.500\na;c 20\n", "fractions or thousands")])
 def test_a_format_that_is_known_and_not_read_is_named(project, data, said):
     (project.root / "in").write_bytes(data)

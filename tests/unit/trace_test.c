@@ -1,11 +1,14 @@
 #include "support.h"
 
+#include "base/interrupt.h"
 #include "base/span.h"
 #include "runtime/map_files.h"
 #include "trace/symbols/generated.h"
 #include "trace/unwind/machine.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static const struct perf_event_attr attr = {
 	.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
@@ -216,6 +219,26 @@ static void a_child_inherits_mappings_until_it_execs(G_GNUC_UNUSED void **state)
 	assert_at(machine, 7, 0x1000, "/absent/a", 0);
 }
 
+static void a_mapped_file_that_shrinks_ends_the_runner_with_a_message(G_GNUC_UNUSED void **state)
+{
+	const char *path = support_write(support_folder(), "perf.data", "PERFILE2");
+	const char *log = support_write(support_folder(), "log", "");
+	pid_t child = fork();
+	if (!child) {
+		dup2(open(log, O_WRONLY), STDERR_FILENO);
+		interrupt_install();
+		const char *mapped =
+			g_mapped_file_get_contents(g_mapped_file_new(path, FALSE, NULL));
+		_exit(truncate(path, 0) ? 1 : *(const volatile char *)mapped);
+	}
+	int status = 0;
+	waitpid(child, &status, 0);
+	assert_true(WIFEXITED(status) && WEXITSTATUS(status) == FAULT_MEASURE);
+	g_autofree char *said = NULL;
+	assert_true(g_file_get_contents(log, &said, NULL, NULL));
+	assert_contains(said, "cut short");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -228,6 +251,7 @@ int main(void)
 		cmocka_unit_test(a_space_stays_as_it_was_when_others_are_made_from_it),
 		cmocka_unit_test(a_new_mapping_replaces_only_what_it_covers),
 		cmocka_unit_test(a_child_inherits_mappings_until_it_execs),
+		cmocka_unit_test(a_mapped_file_that_shrinks_ends_the_runner_with_a_message),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,6 +154,11 @@ static bool is_mostly_a_wait(const struct paired_run_outcome *outcome,
 {
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
 	double on_cpu_ns = outcome->cpu_ns_per_op[HEAD] - outcome->cpu_ns_per_op[BASE];
+	// Load stretches the elapsed gain, so that even a large one on the CPU is a small part of
+	// it.
+	if (case_change_had_other_load(change) &&
+	    on_cpu_ns / copysign(outcome->cpu_ns_per_op[BASE], gained_ns) > NOTABLE_SHARE)
+		return false;
 	return outcome->schedule == SCHEDULE_SOLO && fabs(on_cpu_ns / gained_ns) < NOTABLE_SHARE;
 }
 

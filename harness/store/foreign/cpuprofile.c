@@ -1,4 +1,5 @@
-// V8's .cpuprofile, from Node, Deno or Chrome: the DevTools protocol's Profiler.Profile.
+// V8's profiles, from Node, Deno or Chrome. A .cpuprofile lists its nodes. In a .heapprofile and in
+// older .cpuprofile files, they are nested.
 #include "base/index.h"
 #include "store/foreign/reading.h"
 
@@ -49,6 +50,19 @@ static struct error *link_nodes(struct cpu_tree *tree)
 	return NULL;
 }
 
+static uint32_t frame_of(struct reading *reading, const json_t *node)
+{
+	const json_t *call = json_object_get(node, "callFrame") ?: node;
+	const char *name = json_string_value(json_object_get(call, "functionName"));
+	// Its line is the function's first, so it is no sample's. It tells nameless ones apart. A
+	// callFrame counts from 0.
+	g_autofree char *nameless = g_strdup_printf(
+		"(anonymous):%.0f",
+		json_number_value(json_object_get(call, "lineNumber")) + (call != node));
+	return reading_frame(reading, name && *name ? name : nameless,
+			     json_string_value(json_object_get(call, "url")), (struct frame){ 0 });
+}
+
 // Gives a node its stack, after those above it. The root is no function.
 static struct error *place(struct cpu_tree *tree, struct cpu_node *node)
 {
@@ -60,16 +74,7 @@ static struct error *place(struct cpu_tree *tree, struct cpu_node *node)
 	}
 	for (guint i = unplaced->len; i--; node = unplaced->pdata[i]) {
 		struct cpu_node *child = unplaced->pdata[i];
-		const json_t *call = json_object_get(child->object, "callFrame");
-		const char *name = json_string_value(json_object_get(call, "functionName"));
-		// Its line is the function's first, so it is no sample's. It tells nameless ones
-		// apart.
-		g_autofree char *nameless =
-			g_strdup_printf("(anonymous):%.0f",
-					json_number_value(json_object_get(call, "lineNumber")) + 1);
-		uint32_t frame = reading_frame(tree->reading, name && *name ? name : nameless,
-					       json_string_value(json_object_get(call, "url")),
-					       (struct frame){ 0 });
+		uint32_t frame = frame_of(tree->reading, child->object);
 		child->stack = profile_add_node(tree->reading->profile, node->stack, frame);
 		child->is_placed = true;
 		child->depth = node->depth + 1;
@@ -78,12 +83,36 @@ static struct error *place(struct cpu_tree *tree, struct cpu_node *node)
 	return NULL;
 }
 
+// The JSON parser limits the depth.
+static struct error *read_nested(struct reading *reading, const json_t *node, uint32_t stack)
+{
+	const json_t *bytes = json_object_get(node, "selfSize"),
+		     *hits = json_object_get(node, "hitCount"),
+		     *children = json_object_get(node, "children");
+	struct tally tally = { .node = stack, .samples = GPOINTER_TO_SIZE(key_of(hits)) };
+	TRY(reading_add_value(reading, tally, json_number_value(bytes ?: hits)));
+	for (size_t i = 0; i < json_array_size(children); i++) {
+		const json_t *child = json_array_get(children, i);
+		TRY(read_nested(
+			reading, child,
+			profile_add_node(reading->profile, stack, frame_of(reading, child))));
+	}
+	return NULL;
+}
+
 struct error *cpuprofile_read(struct reading *reading, const json_t *document)
 {
+	const json_t *head = json_object_get(document, "head");
+	bool is_heap = json_object_get(head, "selfSize");
+	if (!reading_takes_event(reading, is_heap ? "V8's heap sampler" : "V8's profiler"))
+		return NULL;
+	if (is_heap)
+		reading_set_unit(reading, "bytes");
+	if (head)
+		return read_nested(reading, head, PROFILE_ROOT);
+
 	const json_t *listed = json_object_get(document, "nodes"),
 		     *samples = json_object_get(document, "samples");
-	if (!reading_takes_event(reading, "V8's profiler"))
-		return NULL;
 	g_autoptr(GHashTable) positions = g_hash_table_new(index_hash_word, NULL);
 	g_autofree struct cpu_node *nodes = g_new0(struct cpu_node, json_array_size(listed) + 1);
 	struct cpu_tree tree = { reading, positions, nodes, json_array_size(listed) };

@@ -13,6 +13,7 @@
 #define KNOWN                                                                                      \
 	"give a perf.data, perf script's text, folded stacks, or a pprof, speedscope, "            \
 	".cpuprofile or .nettrace file"
+#define THROUGH_SPEEDSCOPE "open it in speedscope, and give the file that its Export button saves"
 
 // Each pattern is for the start of the file, with NULs as spaces.
 static const struct {
@@ -24,7 +25,8 @@ static const struct {
 	{ "^\\xfd7zXZ", "compressed with xz", "unpack it with: xz -d FILE" },
 	{ "^BZh\\d1AY", "compressed with bzip2", "unpack it with: bzip2 -d FILE" },
 	{ "^\\x7fELF", "an ELF program or core dump, not a profile", KNOWN },
-	{ "^ {8}\\x03 {15}|^heap profile:|^--- (heap|contention)",
+	{ "^ {8}\\x03 {15}|^ {4}\\x03 {3}|^heap profile:|^\\w+ profile: total |^--- "
+	  "(heap|contention|threadz)",
 	  "a profile in pprof's legacy format",
 	  "convert it with: go tool pprof -proto -output out.pb.gz PROGRAM FILE" },
 	{ "^# callgrind format|^version: 1\\s+creator: ",
@@ -32,14 +34,20 @@ static const struct {
 	  "read it with: callgrind_annotate FILE" },
 	{ "(?m)^# +(Children +Self|Overhead) ", "the text of perf report",
 	  "give the perf.data, or the text of: perf script" },
+	{ "^Analysis of sampling ", "the text of macOS's sample",
+	  "convert it with FlameGraph's: stackcollapse-sample.awk FILE" },
+	{ "(?m)^CPU +ID +FUNCTION:NAME|^ +[\\w.+-]+`\\w", "DTrace's output",
+	  "convert it with FlameGraph's: stackcollapse.pl FILE" },
+	{ "(?m)^@\\w*\\[.*\\s+\\w.*\\+\\d+", "bpftrace's output",
+	  "convert it with FlameGraph's: stackcollapse-bpftrace.pl FILE" },
 	{ "^v8-version,", "V8's log", "record a .cpuprofile with: node --cpu-prof" },
 	{ "^\\s*{\\s*\"snapshot\"", "a heap snapshot, which has no stacks",
 	  "open it in Chrome's DevTools" },
-	{ "^\\s*({\\s*\"traceEvents\"|\\[\\s*{\\s*\"(args|pid|name|ph|cat)\")", "a Chrome trace",
-	  "open it in speedscope, and give the file that its Export button saves" },
+	{ "(?s)^\\s*({.*\"traceEvents\"\\s*:|\\[\\s*{.*\"ph\"\\s*:)", "a Chrome trace",
+	  THROUGH_SPEEDSCOPE },
 	{ "^\\s*{\\s*\"meta\"\\s*:", "a Firefox Profiler or samply profile",
 	  "open it with: samply load FILE; or give the perf.data" },
-	{ "^\\s*<(\\?xml|!DOCTYPE|svg|html)", "a picture or a web page",
+	{ "^\\s*<(\\?xml|!DOCTYPE|svg|html)", "a picture, a web page or other XML",
 	  "give the stacks that it was made from" },
 };
 
@@ -77,13 +85,13 @@ static struct error *read_json(struct reading *reading, const char *text)
 			"copy the whole file");
 	if (json_object_get(document, "profiles") && json_object_get(document, "shared"))
 		return speedscope_file_read(reading, document);
-	if (json_object_get(document, "nodes"))
+	if (json_object_get(document, "nodes") || json_object_get(document, "head"))
 		return cpuprofile_read(reading, document);
 	return error_hint(
 		error_new(FAULT_INPUT, "this JSON is neither speedscope's nor a .cpuprofile"),
 		json_object_get(document, "cases")
 			? "a saved result has no stacks; give its artifact folder"
-			: KNOWN);
+			: "if it is another profiler's, " THROUGH_SPEEDSCOPE);
 }
 
 static struct error *read_any(struct reading *reading, const char *path, char *bytes, size_t size)
@@ -107,7 +115,7 @@ static struct error *read_any(struct reading *reading, const char *path, char *b
 	if (pattern_fits("^\\s*{\\s*[\"}]", start))
 		return error_wrap(read_json(reading, text), "%s", path);
 	if (perf_script_is_one(text))
-		return error_wrap(perf_script_read(reading, text), "%s", path);
+		return perf_script_read(reading, path, text);
 	return folded_file_read(reading, path, text);
 }
 

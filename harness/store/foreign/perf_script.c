@@ -1,6 +1,7 @@
 // The text of `perf script`, with any choice of -F. A sample is a line of fields, which ends in its
 // function or is followed by a line for each frame. Fields are told apart by their form, and
 // numbers by the widths that perf pads them to (builtin-script.c).
+#include "base/pattern.h"
 #include "runtime/method_name.h"
 #include "store/foreign/reading.h"
 
@@ -24,8 +25,9 @@ struct script_frame {
 struct script {
 	struct reading *reading;
 	GArray *frames, *stack; // of the sample that is open: as written, and for reading_stack
-	bool is_open, takes_frames, is_wanted, has_stacks;
 	struct tally tally;
+	bool is_open, takes_frames, is_wanted;
+	bool is_timed, has_frames, has_stacks; // of the file
 };
 
 // The start of the first word that is an address, with the spaces before it; or NULL.
@@ -48,7 +50,28 @@ static bool is_time(const char *word)
 	return decimals >= 6 && dot[decimals + 1] == ':';
 }
 
-bool perf_script_is_one(const char *text)
+static bool has_time(const char *line)
+{
+	for (const char *at = line; (at = strchr(at, ' ')); at++)
+		if (is_time(at + 1))
+			return true;
+	return false;
+}
+
+// Folded stacks may have their counts in a column, but then nothing follows.
+static bool has_function(const char *line)
+{
+	const char *address = find_address(line);
+	return address && strchr(address + strspn(address, " \t"), ' ');
+}
+
+// As a frame is once a web page or an editor has taken its indentation.
+static bool is_bare_frame(const char *line)
+{
+	return pattern_fits("^\\s*[0-9a-f]+ .* \\([/[.].*\\)$", line);
+}
+
+static bool starts_with_any(const char *text, bool (*fits)(const char *line))
 {
 	for (int seen = 0; *text && seen < LINES_TO_TELL_BY; text += strspn(text, "\r\n")) {
 		g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
@@ -56,15 +79,16 @@ bool perf_script_is_one(const char *text)
 		if (*line == '#')
 			continue;
 		seen++;
-		// Folded stacks may have their counts in a column, but then nothing follows.
-		const char *address = find_address(g_strchomp(line));
-		if (address && (address == line || strchr(address + strspn(address, " \t"), ' ')))
+		if (fits(g_strchomp(line)))
 			return true;
-		for (const char *at = line; *at; at++)
-			if (*at == ' ' && is_time(at + 1))
-				return true;
 	}
 	return false;
+}
+
+bool perf_script_is_one(const char *text)
+{
+	return starts_with_any(text, has_time) || starts_with_any(text, has_function) ||
+	       starts_with_any(text, is_bare_frame);
 }
 
 static bool cut_suffix(char *text, const char *suffix)
@@ -80,7 +104,7 @@ static void add_frame(struct script *script, char *text)
 {
 	struct script_frame frame = { .address = g_ascii_strtoull(text, &text, 16) };
 	frame.is_marked_inlined = cut_suffix(text, INLINED);
-	char *module = g_strrstr(text, " (/") ?: g_strrstr(text, " ([");
+	char *module = g_strrstr(text, " (/") ?: g_strrstr(text, " (./") ?: g_strrstr(text, " (../") ?: g_strrstr(text, " ([");
 	if (module && cut_suffix(module, ")")) {
 		*module = '\0';
 		frame.module = module + strlen(" (");
@@ -90,6 +114,7 @@ static void add_frame(struct script *script, char *text)
 		*offset = '\0';
 	frame.name = text + strspn(text, " ");
 	g_array_append_val(script->frames, frame);
+	script->has_frames = true;
 }
 
 // "  reader.c:88", below its frame.
@@ -203,25 +228,47 @@ static void begin_sample(struct script *script, char *fields)
 	script->is_open = true;
 }
 
+static bool is_frame(const struct script *script, const char *line)
+{
+	const char *word = line + strspn(line, " \t"), *end = word + strspn(word, HEX);
+	if (end == word || !strchr(" ", *end))
+		return false;
+	if (*line == '\t')
+		return true;
+	return script->is_open && script->takes_frames && !has_time(line) &&
+	       (find_address(line) == line || is_bare_frame(line));
+}
+
 static struct error *take_line(struct script *script, char *line)
 {
 	if (*g_strchomp(line) == '#')
 		return NULL;
 	if (!*line)
-		return end_sample(script);
-	if (script->is_open && take_source_line(script, line))
-		return NULL;
-	char *address = find_address(line);
-	bool is_frame =
-		*line == '\t' || (address == line && script->is_open && script->takes_frames);
-	if (is_frame && !script->is_open)
-		begin_sample(script, (char[]){ "" });
-	script->has_stacks |= is_frame;
-	if (is_frame) {
+		return script->is_timed ? NULL : end_sample(script);
+	if (is_frame(script, line)) {
+		// Where samples have times, these are the rest of one that was cut off.
+		if (!script->is_open && script->is_timed)
+			return NULL;
+		if (!script->is_open)
+			begin_sample(script, (char[]){ "" });
+		script->has_stacks = true;
 		add_frame(script, line);
 		return NULL;
 	}
+	bool is_timed = has_time(line);
+	if (!is_timed && script->is_open && take_source_line(script, line))
+		return NULL;
+	// Perf's warnings, and fields that take lines of their own.
+	if (script->is_timed && !is_timed)
+		return NULL;
+	// With no times, only its frames tell a sample from any other text.
+	if (!is_timed &&
+	    (*line == '\t' || (script->is_open && script->is_wanted && !script->frames->len)))
+		return error_hint(error_new(FAULT_INPUT, "this is neither perf script's text nor "
+							 "folded stacks"),
+				  "if it is the former, write it again with: perf script > FILE");
 	TRY(end_sample(script));
+	char *address = find_address(line);
 	script->takes_frames = !address;
 	if (address) {
 		add_frame(script, address);
@@ -231,13 +278,22 @@ static struct error *take_line(struct script *script, char *line)
 	return NULL;
 }
 
-struct error *perf_script_read(struct reading *reading, char *text)
+struct error *perf_script_read(struct reading *reading, const char *path, char *text)
 {
 	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct script_frame));
 	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-	struct script script = { .reading = reading, .frames = frames, .stack = stack };
-	for (char *line; (line = reading_next_line(&text));)
-		TRY(take_line(&script, line));
+	struct script script = { .reading = reading,
+				 .frames = frames,
+				 .stack = stack,
+				 .is_timed = starts_with_any(text, has_time) };
+	size_t number = 0;
+	for (char *line; (line = reading_next_line(&text));) {
+		number++;
+		TRY(error_wrap(take_line(&script, line), "%s:%zu", path, number));
+	}
+	if (!script.has_frames)
+		return error_hint(error_new(FAULT_INPUT, "%s has events, but no functions", path),
+				  "write it with: perf script -F +ip,+sym");
 	reading->sampling->lacks_stacks = !script.has_stacks;
-	return end_sample(&script);
+	return error_wrap(end_sample(&script), "%s", path);
 }

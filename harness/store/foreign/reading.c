@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "trace/symbols/symbol.h"
 
 #include <string.h>
 
@@ -27,6 +28,9 @@ uint32_t reading_frame(struct reading *reading, const char *name, const char *mo
 		       struct frame frame)
 {
 	bool unnamed = !name || !*name || !strcmp(name, READING_UNKNOWN);
+	// Some tools leave the names of C++ and Rust as the linker has them.
+	if (!unnamed && name[0] == '_' && (name[1] == 'Z' || name[1] == 'R'))
+		name = symbol_readable_name(name);
 	const char *slash = module ? strrchr(module, '/') : NULL;
 	struct function function = { .name = unnamed ? READING_UNKNOWN : name,
 				     .module = slash ? slash + 1 : module,

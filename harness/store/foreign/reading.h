@@ -38,7 +38,7 @@ double reading_set_unit(struct reading *reading, const char *unit);
 // The readers. Those of text may change it.
 struct error *folded_file_read(struct reading *reading, const char *path, char *text);
 bool perf_script_is_one(const char *text);
-struct error *perf_script_read(struct reading *reading, char *text);
+struct error *perf_script_read(struct reading *reading, const char *path, char *text);
 struct error *speedscope_file_read(struct reading *reading, const json_t *document);
 struct error *cpuprofile_read(struct reading *reading, const json_t *document);
 bool pprof_file_is_one(const void *bytes, size_t size);

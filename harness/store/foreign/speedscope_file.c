@@ -73,7 +73,7 @@ static struct error *read_evented(struct speedscope *file, const json_t *profile
 		open.node = opens ? profile_add_node(stacks, open.node, frame)
 				  : profile_node(stacks, open.node)->parent;
 	}
-	return NULL;
+	return open.node == PROFILE_ROOT ? NULL : damaged("a frame that is never closed");
 }
 
 // Weights that differ may be those of samples that were merged, so only equal ones are counted.
