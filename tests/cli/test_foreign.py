@@ -22,8 +22,8 @@ def report(project, path, *options):
 
 def record_all(folder):
     project = Project(folder / "project")
-    record(project, *CLOCK, *DWARF, output="stacks.data")
-    record(project, *CLOCK, "--sample-cpu", output="flat.data")
+    record(project, *CLOCK, *DWARF, "--data", output="stacks.data")
+    record(project, *CLOCK, "--sample-cpu", "--data", "--intr-regs", output="flat.data")
     project.run("report", "stacks.data", "--output", "whole")
 
 
@@ -36,7 +36,7 @@ def recorded():
 @pytest.mark.parametrize("options", [
     "", "--header --ns", "-F +pid,+srcline", "-F comm,pid,tid,time,ip,sym,dso", "-F ip,sym",
     "-F comm,ip,sym", "-F comm,tid,event,ip,sym,symoff", "-F comm,period,event,ip,sym",
-    "--show-task-events --show-mmap-events"])
+    "--show-task-events --show-mmap-events", "-F +addr,+data_src,+misc", "-F +insn,+insnlen"])
 def test_perf_scripts_text_reads_as_its_recording_does(project, recorded, data, options):
     if "srcline" in options and data == "stacks.data":
         options += " --max-stack 1"
@@ -89,8 +89,9 @@ dd 7 5.000002:        100 cycles:
     "Failed to open /a, continuing without symbols\n" + SCRIPT +
     "Warning:\n1 out of order events recorded.\n",
     re.sub(r"\t +| 5.00000\d:", "", SCRIPT),
+    SCRIPT.replace(" 7 ", " 7 [001] U     2026-01-02 03:04:05.678901 "),
 ], ids=["clean", "double-spaced", "no blanks", "no tabs", "unindented", "cut", "warnings",
-        "unindented, with no times"])
+        "unindented, with no times", "time of day"])
 def test_perf_scripts_text_survives_being_passed_round(project, text):
     project.write("in.txt", text)
     made = report(project, "in.txt")
@@ -145,8 +146,9 @@ def test_folded_stacks_are_read_as_other_tools_write_them(project, text, samples
 
 @pytest.mark.quick
 def test_an_evented_speedscope_file_has_its_time_and_no_samples(project):
-    events = [("O", 0, 0), ("O", 1, 0.5), ("C", 1, 2), ("C", 0, 2)]
-    document = {"shared": {"frames": [{"name": "main"}, {"name": "parse"}]}, "profiles": [{
+    events = [("O", 0, 0), ("O", 1, 0.5), ("O", 2, 1), ("C", 2, 2), ("C", 1, 2), ("C", 0, 2)]
+    frames = [{"name": name} for name in ("main", "parse", "CPU_TIME")]
+    document = {"shared": {"frames": frames}, "profiles": [{
         "type": "evented", "name": "one", "unit": "milliseconds", "startValue": 0, "endValue": 2,
         "events": [dict(zip(("type", "frame", "at"), event)) for event in events]}]}
     project.write("in.json", "\ufeff" + json.dumps(document))

@@ -43,6 +43,19 @@ static char *find_address(const char *text)
 	return NULL;
 }
 
+// A sample's own comes after those of its data, which have the same form.
+static char *find_last_address(char *line)
+{
+	char *last = NULL;
+	for (char *at = line; (at = find_address(at));) {
+		char *address = at;
+		at += strspn(at, " \t");
+		at += strspn(at, HEX);
+		last = *at || !last ? address : last;
+	}
+	return last;
+}
+
 static bool is_time(const char *word)
 {
 	const char *dot = word + strspn(word, DIGITS);
@@ -103,7 +116,14 @@ static bool cut_suffix(char *text, const char *suffix)
 static void add_frame(struct script *script, char *text)
 {
 	struct script_frame frame = { .address = g_ascii_strtoull(text, &text, 16) };
-	frame.is_marked_inlined = cut_suffix(text, INLINED);
+	// Where there is no stack, registers, branches and instructions follow on the same line.
+	static const char *const later_fields[] = { " ABI:", " 0x", " ilen: ", " insn: " };
+	for (size_t i = 0; !script->takes_frames && i < G_N_ELEMENTS(later_fields); i++) {
+		char *field = *text ? strstr(text + 1, later_fields[i]) : NULL;
+		if (field)
+			*field = '\0';
+	}
+	frame.is_marked_inlined = cut_suffix(g_strchomp(text), INLINED);
 	char *module = g_strrstr(text, " (/") ?: g_strrstr(text, " (./") ?: g_strrstr(text, " (../") ?: g_strrstr(text, " ([");
 	if (module && cut_suffix(module, ")")) {
 		*module = '\0';
@@ -195,7 +215,7 @@ static void begin_sample(struct script *script, char *fields)
 	if (event)
 		event[strcspn(event, " ") - 1] = '\0';
 	script->is_wanted = !strstr(fields, "PERF_RECORD_") &&
-			    reading_takes_event(script->reading, event ?: "samples");
+			    reading_takes_event(script->reading, event ?: "an unnamed event");
 	if (event)
 		*event = '\0';
 	size_t width;
@@ -211,6 +231,13 @@ static void begin_sample(struct script *script, char *fields)
 	}
 	if (time)
 		*time = '\0';
+	// The time of day, and then the letters of the CPU's mode.
+	if ((word = last_word(fields, ":." DIGITS, &width)) && strchr(word, ':') &&
+	    pattern_fits("\\d{4}-\\d\\d-\\d\\d \\S+$", fields))
+		word[-(int)strlen("2000-01-01 ")] = '\0';
+	if ((word = last_word(fields, "KUHGgMESp", &width)) &&
+	    pattern_fits("[\\d\\]] +\\w+$", fields))
+		*word = '\0';
 	if ((word = last_word(fields, "[]-" DIGITS, &width)) && *word == '[')
 		*word = '\0';
 	struct thread thread = { 0 };
@@ -251,7 +278,10 @@ static struct error *take_line(struct script *script, char *line)
 			return NULL;
 		if (!script->is_open)
 			begin_sample(script, (char[]){ "" });
-		script->has_stacks = true;
+		// So the address on the sample's line was that of its data.
+		if (!script->takes_frames)
+			g_array_set_size(script->frames, 0);
+		script->has_stacks = script->takes_frames = true;
 		add_frame(script, line);
 		return NULL;
 	}
@@ -268,11 +298,11 @@ static struct error *take_line(struct script *script, char *line)
 							 "folded stacks"),
 				  "if it is the former, write it again with: perf script > FILE");
 	TRY(end_sample(script));
-	char *address = find_address(line);
+	char *first = find_address(line), *address = find_last_address(line);
 	script->takes_frames = !address;
 	if (address) {
 		add_frame(script, address);
-		*address = '\0';
+		*first = '\0';
 	}
 	begin_sample(script, line);
 	return NULL;

@@ -63,7 +63,13 @@ static struct error *read_evented(struct speedscope *file, const json_t *profile
 		TRY(frame_at(file, json_object_get(event, "frame"), &frame));
 		if (depth && at < before)
 			return damaged("events that are out of order");
-		TRY(reading_add_value(file->reading, open, depth ? at - before : 0));
+		// dotnet-trace ends each stack in this, which would leave no function a time of its
+		// own.
+		struct tally spent = open;
+		if (depth > 1 &&
+		    !strcmp(profile_node_function(stacks, open.node)->name, "CPU_TIME"))
+			spent.node = profile_node(stacks, open.node)->parent;
+		TRY(reading_add_value(file->reading, spent, depth ? at - before : 0));
 		before = at;
 		bool opens = !g_strcmp0(json_string_value(json_object_get(event, "type")), "O");
 		if (!opens && (!depth || profile_node(stacks, open.node)->frame != frame))
