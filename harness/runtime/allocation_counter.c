@@ -57,20 +57,13 @@ void allocation_counter_cleanup(struct allocation_counter *counter)
 	g_free(counter->folder);
 }
 
-static char **put_first(char **settings, const char *name, const char *entry)
-{
-	const char *rest = g_environ_getenv(settings, name) ?: g_getenv(name);
-	g_autofree char *list = g_strjoin(":", entry, rest && *rest ? rest : NULL, NULL);
-	return g_environ_setenv(settings, name, list, TRUE);
-}
-
 char **allocation_counter_settings(const struct allocation_counter *counter, char **settings)
 {
 	g_autofree char *path = g_strconcat(counter->folder, FILE_NAME, NULL);
 	settings = g_environ_setenv(settings, SHARED_COUNTS_VARIABLE, path, TRUE);
-	settings = put_first(settings, "LD_PRELOAD", environment_preload_name(LIBRARY));
+	settings = environment_prepend(settings, "LD_PRELOAD", environment_preload_name(LIBRARY));
 	// Or AddressSanitizer would stop the program before the counter could recognise it.
-	return put_first(settings, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	return environment_prepend(settings, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 const char *allocation_counter_doubt(const struct allocation_counter *counter)

@@ -128,6 +128,13 @@ char **environment_apply(char **environment, char **settings)
 	return environment;
 }
 
+char **environment_prepend(char **environment, const char *name, const char *entry)
+{
+	const char *rest = g_environ_getenv(environment, name) ?: g_getenv(name);
+	g_autofree char *list = g_strjoin(":", entry, rest && *rest ? rest : NULL, NULL);
+	return g_environ_setenv(environment, name, list, TRUE);
+}
+
 char **environment_send_maps(char **environment, const char *folder)
 {
 	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {

@@ -17,8 +17,10 @@ enum stage environment_sampling_stage(enum profile_kind kind);
 // Adds to some settings how often a runtime samples its heap, given the bytes to come or NAN.
 char **environment_sample_bytes(char **settings, double expected_bytes);
 
-// These two take over `environment`, and return it changed.
+// These three take over `environment`, and return it changed.
 char **environment_apply(char **environment, char **settings);
+// Puts an entry first in a list with colons, which starts as the runner's own.
+char **environment_prepend(char **environment, const char *name, const char *entry);
 // Has runtimes write their maps and dumps in that folder.
 char **environment_send_maps(char **environment, const char *folder);
 

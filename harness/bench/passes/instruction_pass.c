@@ -6,7 +6,7 @@
 #include "bench/worker/warm_up.h"
 #include "probe/counters.h"
 #include "probe/event.h"
-#include "runtime/runtime.h"
+#include "runtime/environment.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -29,7 +29,7 @@ static size_t stack_bytes(char **words)
 // and the environment. Padding those to whole pages keeps a folder's name out of the count.
 static void steady(struct launch *launch)
 {
-	launch_prepend(launch, "GLIBC_TUNABLES", PINNED_FEATURES);
+	launch->settings = environment_prepend(launch->settings, "GLIBC_TUNABLES", PINNED_FEATURES);
 	launch_set(launch, PADDING, "");
 	g_auto(GStrv) argv = NULL;
 	g_auto(GStrv) environment = NULL;

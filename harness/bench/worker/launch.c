@@ -106,13 +106,6 @@ void launch_set(struct launch *launch, const char *name, const char *value)
 	launch->settings = g_environ_setenv(launch->settings, name, value, TRUE);
 }
 
-void launch_prepend(struct launch *launch, const char *name, const char *entry)
-{
-	const char *rest = g_environ_getenv(launch->settings, name) ?: g_getenv(name);
-	g_autofree char *list = g_strjoin(":", entry, rest && *rest ? rest : NULL, NULL);
-	launch_set(launch, name, list);
-}
-
 static void add_words(GStrvBuilder *argv, char **words)
 {
 	for (; words && *words; words++)

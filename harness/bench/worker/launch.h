@@ -37,8 +37,6 @@ DEFINE_SCOPED(launch, launch_free)
 // A copy, to be changed for one pass.
 struct launch *launch_copy(const struct launch *launch);
 void launch_set(struct launch *launch, const char *name, const char *value);
-// Puts an entry at the front of a variable that is a list with colons.
-void launch_prepend(struct launch *launch, const char *name, const char *entry);
 
 // What to execute, and with which environment. A command runs under the launcher, which speaks
 // the protocol for it. The caller frees both.

@@ -40,9 +40,3 @@ struct error *arguments_apply(const struct arguments *arguments, struct settings
 // its folder, or NULL where the bundled suite serves.
 struct error *arguments_open_project(const struct arguments *arguments, char **root,
 				     struct project **project);
-
-#define OPTION_CLOCK                                                                               \
-	{                                                                                          \
-		"clock", 0, "CLOCK", "Sample on cycles or cpu-clock (auto)", "profile.clock",      \
-			false                                                                      \
-	}

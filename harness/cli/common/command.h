@@ -43,6 +43,11 @@ struct command {
 	{                                                                                          \
 		"records", 0, "N", "Short for --set records=N", NULL, false                        \
 	}
+#define OPTION_CLOCK                                                                               \
+	{                                                                                          \
+		"clock", 0, "CLOCK", "Sample on cycles or cpu-clock (auto)", "profile.clock",      \
+			false                                                                      \
+	}
 #define OPTION_SAMPLE                                                                              \
 	{                                                                                          \
 		"sample", 0, "KIND", "What to sample: cpu (the default), wall or allocations",     \

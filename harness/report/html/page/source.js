@@ -1,6 +1,7 @@
 // A function's source, with each line's share of the samples.
-import { grouped, hint, html, scrollWithin } from "./dom.js";
+import { grouped, hint, html } from "./dom.js";
 import { percent } from "./format.js";
+import { listing } from "./listing.js";
 import { hostOf, totalsBy } from "./stacks.js";
 import { state } from "./state.js";
 import { meter } from "./table.js";
@@ -123,57 +124,30 @@ export function sourceOf(profile, routine, { sources, sites, missing_lines }) {
   const self = shareCell("self"),
     total = shareCell("total"),
     { root, files } = sources;
-  const listing = html(
-    "table",
-    {},
-    html(
-      "thead",
-      {},
-      html(
-        "tr",
-        {},
-        ...["Self", "Total", "Line", ""].map((text) => html("th", { class: "figure" }, text)),
-      ),
-    ),
-  );
-  const element = html("div", { class: "table source", tabindex: 0 }, listing);
-  for (const [file, inFile] of grouped(places, (place) => place.file)) {
+  const listed = [...grouped(places, (place) => place.file)].map(([file, inFile]) => {
     const kept = Object.hasOwn(files, file) && files[file] ? Object(files[file]) : null;
     const path = root && file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file;
     const byLine = new Map(inFile.map((place) => [place.line, place]));
-    listing.append(
-      html(
-        "tbody",
-        {},
-        html(
-          "tr",
-          {},
-          html(
-            "td",
-            { colspan: 4, class: "code place" },
-            path,
-            !kept && html("small", {}, "not kept: it was missing, newer than the samples, or cold"),
-          ),
-        ),
-        ...linesAround(inFile, kept ?? {}).map((line, index, lines) => {
-          const place = byLine.get(line),
-            isAfterGap = index && lines[index - 1] < line - 1;
-          const row = html(
-            "tr",
-            { class: `${isAfterGap ? "gap" : ""} ${place ? "hot" : ""}` },
-            self(place),
-            total(place),
-            html("td", { class: "line" }, `${line}`),
-            html("td", { class: "code" }, keptLine(sources, file, line)),
-          );
-          if (place === marked) {
-            row.setAttribute("aria-current", "true");
-            scrollWithin(element, row);
-          }
-          return row;
-        }),
-      ),
-    );
-  }
-  return element;
+    const lines = linesAround(inFile, kept ?? {}).map((line, index, all) => {
+      const place = byLine.get(line);
+      return {
+        cells: [
+          self(place),
+          total(place),
+          html("td", { class: "line" }, `${line}`),
+          html("td", { class: "code" }, keptLine(sources, file, line)),
+        ],
+        isHot: !!place,
+        isAfterGap: index > 0 && all[index - 1] < line - 1,
+        isMarked: place === marked,
+      };
+    });
+    const why =
+      !kept && html("small", {}, "not kept: it was missing, newer than the samples, or cold");
+    return { title: [path, why], lines };
+  });
+  const headings = ["Self", "Total", "Line", ""].map((text) =>
+    html("th", { class: "figure" }, text),
+  );
+  return listing(headings, listed);
 }

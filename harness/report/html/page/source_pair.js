@@ -1,6 +1,7 @@
 // A culprit's source on both sides, with what each line gained.
-import { grouped, html, scrollWithin } from "./dom.js";
+import { grouped, html } from "./dom.js";
 import { signed } from "./format.js";
+import { listing } from "./listing.js";
 import { meter } from "./table.js";
 
 /**
@@ -13,21 +14,6 @@ export function sourcePair(lines, culprit, format) {
     (high, one) => Math.max(high, Math.abs(one.head_cost - one.base_cost)),
     0,
   );
-  const listing = html(
-    "table",
-    {},
-    html(
-      "thead",
-      {},
-      html(
-        "tr",
-        {},
-        html("th", { class: "figure" }, "Change"),
-        ...["Base", "Head"].map((side) => html("th", { colspan: 3 }, side)),
-      ),
-    ),
-  );
-  const element = html("div", { class: "table source sides", tabindex: 0 }, listing);
   /** @param {"base" | "head"} side @param {import("./types.js").PairedLine} one */
   const cells = (side, one) => {
     const cost = one[`${side}_cost`],
@@ -42,37 +28,27 @@ export function sourcePair(lines, culprit, format) {
       ),
     ];
   };
-  for (const [file, inFile] of grouped(lines, (one) => one.file)) {
+  const files = [...grouped(lines, (one) => one.file)].map(([file, inFile]) => {
     let last = 0;
-    listing.append(
-      html(
-        "tbody",
-        {},
-        html("tr", {}, html("td", { colspan: 7, class: "code place" }, file)),
-        ...inFile.map((one) => {
-          const gain = one.head_cost - one.base_cost,
-            isAfterGap = last && (one.head_line ?? 0) > last + 1;
-          last = one.head_line ?? last;
-          const row = html(
-            "tr",
-            { class: `${isAfterGap ? "gap" : ""} ${gain ? "hot" : ""}` },
-            html(
-              "td",
-              { class: "figure" },
-              !!gain &&
-                meter(signed(gain, format), Math.abs(gain) / most, gain > 0 ? "more" : "less"),
-            ),
-            ...cells("base", one),
-            ...cells("head", one),
-          );
-          if (file === culprit.file && one.head_line === culprit.line) {
-            row.setAttribute("aria-current", "true");
-            scrollWithin(element, row);
-          }
-          return row;
-        }),
-      ),
-    );
-  }
-  return element;
+    const lineOf = (/** @type {import("./types.js").PairedLine} */ one) => {
+      const gain = one.head_cost - one.base_cost,
+        isAfterGap = !!last && (one.head_line ?? 0) > last + 1;
+      last = one.head_line ?? last;
+      const change =
+        !!gain && meter(signed(gain, format), Math.abs(gain) / most, gain > 0 ? "more" : "less");
+      return {
+        cells: [
+          html("td", { class: "figure" }, change),
+          ...cells("base", one),
+          ...cells("head", one),
+        ],
+        isHot: !!gain,
+        isAfterGap,
+        isMarked: file === culprit.file && one.head_line === culprit.line,
+      };
+    };
+    return { title: [file], lines: inFile.map(lineOf) };
+  });
+  const sides = ["Base", "Head"].map((side) => html("th", { colspan: 3 }, side));
+  return listing([html("th", { class: "figure" }, "Change"), ...sides], files, "sides");
 }
