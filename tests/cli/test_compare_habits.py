@@ -26,6 +26,9 @@ def test_a_late_cost_is_found_and_named(project):
     case = compare(project, code=3)
     assert case["horizon_iterations"] == case["base"]["horizon_iterations"] == 50000
     assert 1 < case["change"] < 4 and case["culprits"][0]["function"] == "tidy"
+    # On a busy machine there may be no short pairs, which are what shows this.
+    if "differs over a process's life" in case["reason"]:
+        assert case["profile"]["iterations"] < 60000
 
     before = compare(project, "--horizon", "10k")
     assert (before["verdict"], before["horizon_iterations"]) == ("same", 10000)

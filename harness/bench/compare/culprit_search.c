@@ -281,6 +281,9 @@ struct error *culprit_search_run(struct pairing *pairing, const struct paired_ru
 				       SAMPLES_WANTED),
 		.limit_ns = budget_ns ? MAX(budget_ns, SHORTEST_LIMIT_NS) : USUAL_LIMIT_NS,
 	};
+	// If the cost differs over a process's life, shares from past the horizon would mislead.
+	if (fabs(outcome->start_change / change->change.value - 1) > NOTABLE_SHARE)
+		search.samples_wanted = 0;
 	if (waited_gain_ns(outcome, change)) {
 		// Where the host or the runtime hides waits, the time on the CPU may still tell
 		// something.
