@@ -95,7 +95,9 @@ def test_a_function_has_the_lines_of_what_was_inlined_into_it(browser, project):
     ("allocate", "allocations", ["make_large", "causes.c:", "malloc(300)", r"\(400 bytes\)"])])
 def test_waits_and_allocations_open_on_their_sites(browser, project, operation, kind, expected):
     causes.declare(project, "c")
-    made = project.profile(operation, 50 if kind == "wall" else 50000, "--sample", kind)
+    # The sleep is long enough to stay the largest share when other programs hold the CPUs.
+    made = project.profile(operation, 3 if kind == "wall" else 50000, "--sample", kind,
+                           "--set", "unit_us=20000")
     browser("sites", made.path / "report.html", json.dumps(expected))
 
 
