@@ -25,8 +25,8 @@ static const struct {
 	{ "^\\xfd7zXZ", "compressed with xz", "unpack it with: xz -d FILE" },
 	{ "^BZh\\d1AY", "compressed with bzip2", "unpack it with: bzip2 -d FILE" },
 	{ "^\\x7fELF", "an ELF program or core dump, not a profile", KNOWN },
-	{ "^ {8}\\x03 {15}|^ {4}\\x03 {3}|^heap profile:|^\\w+ profile: total |^--- "
-	  "(heap|contention|threadz)",
+	{ "^ {8}\\x03 {15}|^ {4}\\x03 {3}|^heap profile:|^\\w+ profile: total |"
+	  "^--- (heap|contention|threadz)",
 	  "a profile in pprof's legacy format",
 	  "convert it with: go tool pprof -proto -output out.pb.gz PROGRAM FILE" },
 	{ "^# callgrind format|^version: 1\\s+creator: ",

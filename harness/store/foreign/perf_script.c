@@ -124,7 +124,10 @@ static void add_frame(struct script *script, char *text)
 			*field = '\0';
 	}
 	frame.is_marked_inlined = cut_suffix(g_strchomp(text), INLINED);
-	char *module = g_strrstr(text, " (/") ?: g_strrstr(text, " (./") ?: g_strrstr(text, " (../") ?: g_strrstr(text, " ([");
+	static const char *const module_starts[] = { " (/", " (./", " (../", " ([" };
+	char *module = NULL;
+	for (size_t i = 0; !module && i < G_N_ELEMENTS(module_starts); i++)
+		module = g_strrstr(text, module_starts[i]);
 	if (module && cut_suffix(module, ")")) {
 		*module = '\0';
 		frame.module = module + strlen(" (");

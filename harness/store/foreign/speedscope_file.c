@@ -63,8 +63,7 @@ static struct error *read_evented(struct speedscope *file, const json_t *profile
 		TRY(frame_at(file, json_object_get(event, "frame"), &frame));
 		if (depth && at < before)
 			return damaged("events that are out of order");
-		// dotnet-trace ends each stack in this, which would leave no function a time of its
-		// own.
+		// dotnet-trace ends each stack in this, which would take all the self time.
 		struct tally spent = open;
 		if (depth > 1 &&
 		    !strcmp(profile_node_function(stacks, open.node)->name, "CPU_TIME"))
