@@ -165,12 +165,18 @@ def test_an_evented_speedscope_file_has_its_time_and_no_samples(project):
     assert "a frame that is not in its list" in project.error("report", "in.json", code=1)
 
 
-def test_nodes_cpuprofile_has_its_own_samples(project):
+def report_node(project, flag, script):
+    """Node's own profile of the script is left in the file "in"."""
     runtimes.needs("node")
-    project.write("a.js", "function spin() { for (const end = Date.now() + 300; Date.now() < end;)"
-                  " for (let i = 0; i < 1e5; i++); }\nspin();")
-    tool(runtimes.program("node"), "--cpu-prof", "--cpu-prof-name=in", "a.js", cwd=project.root)
-    made = report(project, "in")
+    project.write("a.js", script)
+    tool(runtimes.program("node"), flag, f"{flag}-name=in", "a.js", cwd=project.root)
+    return report(project, "in")
+
+
+def test_nodes_cpuprofile_has_its_own_samples(project):
+    made = report_node(project, "--cpu-prof",
+                       "function spin() { for (const end = Date.now() + 300; Date.now() < end;)"
+                       " for (let i = 0; i < 1e5; i++); }\nspin();")
     document = json.loads((project.root / "in").read_text())
     spinning = {node["id"] for node in document["nodes"]
                 if node["callFrame"]["functionName"] == "spin"}
@@ -189,11 +195,8 @@ def test_an_older_cpuprofile_has_nested_nodes(project):
 
 
 def test_nodes_heapprofile_has_its_own_bytes(project):
-    runtimes.needs("node")
-    project.write("a.js", "globalThis.kept = [];\n"
-                  "(function hoard() { for (let i = 0; i < 3e5; i++) kept.push({ i }); })();")
-    tool(runtimes.program("node"), "--heap-prof", "--heap-prof-name=in", "a.js", cwd=project.root)
-    made = report(project, "in")
+    made = report_node(project, "--heap-prof", "globalThis.kept = [];\n"
+                       "(function hoard() { for (let i = 0; i < 3e5; i++) kept.push({ i }); })();")
     sizes = re.findall(r'"selfSize":(\d+)', (project.root / "in").read_text())
     assert made.case["profile"]["total"] == sum(map(int, sizes))
     assert made.case["profile"]["kind"] == "allocations" and made.share("hoard") > 0.5

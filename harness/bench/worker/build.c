@@ -14,9 +14,7 @@
 static char **build_environment(const struct program *program)
 {
 	g_autofree char *include = home_path("include");
-	const char *usual = g_getenv("CPATH");
-	g_autofree char *cpath = g_strjoin(":", include, usual && *usual ? usual : NULL, NULL);
-	char **environment = g_environ_setenv(g_get_environ(), "CPATH", cpath, TRUE);
+	char **environment = environment_prepend(g_get_environ(), "CPATH", include);
 	g_auto(GStrv) settings = environment_for(program, STAGE_BUILD);
 	environment = environment_apply(environment, settings);
 	// A make that started the runner must not steer the worker's.
