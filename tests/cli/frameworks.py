@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 
 from driver import RUNNER
-from runtimes import CACHE, forge_program, give_up, needs, program, skip_if_left_out
+from runtimes import CACHE, forge_program, give_up, needs, skip_if_left_out
 
 SUITES = Path(__file__).parent / "suites"
 AGES = ["oldest", "newest"]
 BENCHMARKDOTNET = {"oldest": "0.13.1", "newest": "0.15.8"}
+GO = {"oldest": "1.19", "newest": "1.26"}
 BRIEF = ("--budget", "0.1s")
 INSTALL = "install it with: scripts/setup.sh frameworks"
 ADAPTER_ONLY = pytest.mark.skipif(
@@ -60,8 +61,7 @@ def use_pytest(project, age):
 
 
 def use_go(project, age, package="./codec"):
-    needs("go")
-    go = program("go") if age == "oldest" else forge("bin/go", "go-nocgo=1.26")
+    go = forge("bin/go", f"go-nocgo={GO[age]}")
     # The standard library takes long to compile, so every run shares the user's cache.
     project.env.update(PATH=f"{go.parent}:{os.environ['PATH']}", GOCACHE=str(CACHE / "go-build"))
     declare(project, "go", f'suite {{ framework = "go", package = "{package}" }}')
