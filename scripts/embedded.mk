@@ -4,7 +4,7 @@ C_STRING := od -An -v -tx1 | sed 's/ /\\x/g; s/.*/"&"/'
 
 # Each module of lua/ as a name and a C string. lua/meta/ is only for editors.
 LUA_MODULES := $(filter-out lua/meta/%,$(sort $(wildcard lua/*.lua lua/*/*.lua)))
-$(BUILD)/objects/harness/bench/plan/script.o: $(BUILD)/generated/lua_modules.h
+$(BUILD)/objects/harness/bench/project/script.o: $(BUILD)/generated/lua_modules.h
 $(BUILD)/generated/lua_modules.h: $(LUA_MODULES) scripts/embedded.mk
 	@mkdir -p $(@D)
 	@for module in $(LUA_MODULES:lua/%.lua=%); do \

@@ -1,5 +1,5 @@
 #include "bench/bisect/bisect_job.h"
-#include "bench/plan/revision.h"
+#include "bench/project/revision.h"
 #include "cli/common/compare_options.h"
 #include "cli/common/publish.h"
 #include "store/json.h"

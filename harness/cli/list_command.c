@@ -1,4 +1,4 @@
-#include "bench/plan/filter.h"
+#include "bench/project/filter.h"
 #include "bench/worker/discovery.h"
 #include "cli/common/arguments.h"
 #include "cli/common/output.h"

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/guardian.h"
 #include "base/interrupt.h"
-#include "bench/plan/project.h"
+#include "bench/project/project.h"
 #include "cli/common/arguments.h"
 #include "cli/common/help.h"
 #include "cli/common/manual.h"

@@ -139,6 +139,7 @@ struct comparison *comparison_new(void)
 		.date = text_intern(date),
 		.metric = METRIC_TIME,
 		.is_gate = true,
+		.is_complete = true,
 		.cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_change_free),
 	};
 	return comparison;

@@ -104,7 +104,8 @@ struct comparison {
 	const char *date;
 	enum metric metric;
 	bool strict;
-	bool is_gate; // false for one operation against another, which always exits 0
+	bool is_gate;	  // false for one operation against another, which always exits 0
+	bool is_complete; // false if a signal or the time limit cut the run short
 	struct shard shard;
 	GPtrArray *cases; // owns its struct case_change
 };

@@ -1,4 +1,4 @@
--- The requests that harness/bench/plan/interpreter.c makes. Each runs in a fresh process.
+-- The requests that harness/bench/project/interpreter.c makes. Each runs in a fresh process.
 local check = require "language.check"
 local declare = require "language.declare"
 local host = require "host"

@@ -1,4 +1,4 @@
--- Turns declarations into cases, written as the records that harness/bench/plan/catalog.c reads.
+-- Turns declarations into cases, written as the records that harness/bench/project/catalog.c reads.
 local check = require "language.check"
 local host = require "host"
 local parameter = require "language.parameter"

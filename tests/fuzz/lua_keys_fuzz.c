@@ -1,7 +1,7 @@
 // The search of a scenario file for repeated keys, whatever its line ends.
 #include "support.h"
 
-#include "bench/plan/repeated_keys.h"
+#include "bench/project/repeated_keys.h"
 
 static char *warnings_of(const char *source)
 {

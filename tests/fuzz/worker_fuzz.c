@@ -1,8 +1,8 @@
 // The worker's side of the protocol, in hot_path.h: on any lines, and on those of any --set.
 #include "support.h"
 
-#include "bench/plan/filter.h"
-#include "bench/plan/override.h"
+#include "bench/project/filter.h"
+#include "bench/project/override.h"
 #include "bench/worker/protocol.h"
 
 #include <setjmp.h>

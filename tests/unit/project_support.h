@@ -1,9 +1,9 @@
-// Small projects for the tests of harness/bench/plan.
+// Small projects for the tests of harness/bench/project.
 #pragma once
 
 #include "support.h"
 
-#include "bench/plan/project.h"
+#include "bench/project/project.h"
 
 #define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "bench/bisect/commit_line.h"
-#include "bench/plan/git.h"
+#include "bench/project/git.h"
 #include "report/text/change_text.h"
 #include "report/text/progress.h"
 

@@ -1,7 +1,7 @@
 #include "bench/bisect/commit_line.h"
 
 #include "base/text.h"
-#include "bench/plan/git.h"
+#include "bench/project/git.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "bench/plan/selection.h"
+#include "bench/project/selection.h"
 #include "bench/worker/build_cache.h"
 #include "bench/worker/discovery.h"
 #include "stats/sequence.h"

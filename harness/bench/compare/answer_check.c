@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/quantity.h"
-#include "bench/compare/foreign_code.h"
 #include "bench/passes/digest.h"
+#include "bench/plan/foreign_code.h"
 #include "report/text/progress.h"
 
 // Two for the answers, two alone, and three pairs whose sides set up at once.

@@ -4,9 +4,9 @@
 #include "base/quantity.h"
 #include "bench/compare/answer_check.h"
 #include "bench/compare/count_comparison.h"
-#include "bench/compare/self_timing.h"
 #include "bench/compare/time_comparison.h"
 #include "bench/passes/digest.h"
+#include "bench/plan/self_timing.h"
 #include "stats/count_change.h"
 
 #include <errno.h>

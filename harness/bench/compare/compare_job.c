@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 #include "bench/compare/case_comparison.h"
-#include "bench/compare/culprit_lines.h"
-#include "bench/compare/profile_comparison.h"
-#include "bench/compare/stored_comparison.h"
-#include "bench/compare/unchanged.h"
+#include "bench/explain/culprit_lines.h"
 #include "bench/matrix/bench_job.h"
 #include "bench/matrix/case_selection.h"
+#include "bench/plan/unchanged.h"
+#include "bench/stored/profile_comparison.h"
+#include "bench/stored/stored_comparison.h"
 #include "probe/host.h"
 #include "report/profile_loader.h"
 
@@ -220,7 +220,7 @@ static struct error *compare_all(const struct compare_request *request, const GA
 	};
 	g_autoptr(GHashTable) unchanged = g_hash_table_new(NULL, NULL);
 	if (request->is_changed_only)
-		TRY(unchanged_find(&comparer, matches, unchanged));
+		TRY(unchanged_find(request->sides, builds, matches, unchanged));
 	// A case that is not timed has no chance of a false alarm to allow for.
 	comparer.cases -= g_hash_table_size(unchanged);
 	comparer.countdown = countdown_start(matches->len - g_hash_table_size(unchanged));

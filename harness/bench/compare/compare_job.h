@@ -1,7 +1,7 @@
 // Compares two sides, case by case.
 #pragma once
 
-#include "bench/compare/side.h"
+#include "bench/plan/side.h"
 
 struct compare_request {
 	const struct comparison_side *sides;

@@ -1,8 +1,8 @@
 // What the steps of one case's comparison share.
 #pragma once
 
-#include "bench/compare/match.h"
 #include "bench/matrix/countdown.h"
+#include "bench/plan/match.h"
 #include "bench/timing/case_pair.h"
 
 // From here on, a fresh process is too costly to start for what was not asked for.

@@ -1,8 +1,8 @@
 #include "bench/compare/count_comparison.h"
 
 #include "base/interrupt.h"
-#include "bench/compare/allocation_search.h"
 #include "bench/compare/time_comparison.h"
+#include "bench/explain/allocation_search.h"
 #include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
 #include "stats/count_change.h"

@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "bench/compare/culprit_search.h"
+#include "bench/explain/culprit_search.h"
 
 static void show_pair(void *context, double share_of_budget)
 {

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "bench/plan/ancestry.h"
+#include "bench/project/ancestry.h"
 #include "stats/change_points.h"
 #include "store/comparison_json.h"
 #include "store/json.h"

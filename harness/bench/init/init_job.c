@@ -4,8 +4,8 @@
 #include "base/home.h"
 #include "base/text.h"
 #include "bench/init/additions.h"
-#include "bench/plan/git.h"
-#include "bench/plan/project.h"
+#include "bench/project/git.h"
+#include "bench/project/project.h"
 #include "config/source.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Measures a matrix.
 #pragma once
 
-#include "bench/plan/project.h"
+#include "bench/project/project.h"
 #include "model/comparison.h"
 #include "store/result.h"
 

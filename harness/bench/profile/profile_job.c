@@ -9,7 +9,7 @@
 #include "bench/passes/count_pass.h"
 #include "bench/passes/digest.h"
 #include "bench/passes/sample_pass.h"
-#include "bench/plan/git.h"
+#include "bench/project/git.h"
 #include "bench/worker/batch.h"
 #include "bench/worker/build.h"
 #include "bench/worker/cpus.h"

@@ -1,7 +1,7 @@
 // Counts, samples and reports one case.
 #pragma once
 
-#include "bench/plan/project.h"
+#include "bench/project/project.h"
 #include "store/result.h"
 
 struct profile_request {

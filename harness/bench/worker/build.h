@@ -1,7 +1,7 @@
 // Runs the `build` line of a worker or command.
 #pragma once
 
-#include "bench/plan/project.h"
+#include "bench/project/project.h"
 
 #define BUILD_CFLAGS "-g -falign-functions=64"
 

@@ -1,7 +1,7 @@
 // Gets the cases of a matrix ready to run: each program is built once, and each input made once.
 #pragma once
 
-#include "bench/plan/project.h"
+#include "bench/project/project.h"
 #include "bench/worker/launch.h"
 #include "model/measurement.h"
 

@@ -4,7 +4,7 @@
 #include "base/home.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "bench/plan/listing.h"
+#include "bench/project/listing.h"
 #include "bench/worker/build.h"
 #include "report/text/progress.h"
 

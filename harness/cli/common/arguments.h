@@ -1,7 +1,7 @@
 // The parsed command line.
 #pragma once
 
-#include "bench/plan/project.h"
+#include "bench/project/project.h"
 #include "cli/common/command.h"
 #include "model/profile.h"
 

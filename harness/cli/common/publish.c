@@ -1,7 +1,7 @@
 #include "cli/common/publish.h"
 
 #include "base/atomic_file.h"
-#include "bench/plan/git.h"
+#include "bench/project/git.h"
 #include "cli/common/output.h"
 #include "report/export/annotation.h"
 #include "report/export/benchmark_json.h"

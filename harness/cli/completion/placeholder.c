@@ -1,7 +1,7 @@
 #include "cli/completion/placeholder.h"
 
 #include "bench/init/starter.h"
-#include "bench/plan/git.h"
+#include "bench/project/git.h"
 #include "live/monitor/monitor_counter.h"
 #include "model/comparison.h"
 #include "probe/event.h"

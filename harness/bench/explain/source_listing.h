@@ -1,0 +1,8 @@
+// The lines around a culprit's samples in one file, with the two sides set against each other.
+#pragma once
+
+#include "bench/explain/source_diff.h"
+
+// `costs` are struct line_cost, of one function and one file, which must not be empty. Appends
+// struct paired_line to `listing`.
+void source_listing_add(GArray *listing, const struct source_diff *diff, const GArray *costs);

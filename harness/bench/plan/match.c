@@ -1,0 +1,164 @@
+#include "bench/plan/match.h"
+
+#include "base/text.h"
+#include "bench/project/filter.h"
+
+struct matcher {
+	GArray *matches;
+	GHashTable *positions; // a name -> its index + 1
+};
+
+static void matcher_cleanup(struct matcher *matcher)
+{
+	g_array_unref(matcher->matches);
+	g_hash_table_unref(matcher->positions);
+}
+
+static const char *name_of(const char *operation, const char *scenario)
+{
+	g_autofree char *name = case_name(operation, scenario);
+	return text_intern(name);
+}
+
+static struct match *match_for(struct matcher *matcher, const char *operation, const char *scenario)
+{
+	const char *name = name_of(operation, scenario);
+	guint position = GPOINTER_TO_UINT(g_hash_table_lookup(matcher->positions, name));
+	if (!position) {
+		struct match match = { .name = name,
+				       .operation = text_intern(operation),
+				       .scenario = text_intern(scenario) };
+		position = g_array_append_val(matcher->matches, match)->len;
+		g_hash_table_insert(matcher->positions, (void *)name, GUINT_TO_POINTER(position));
+	}
+	return &g_array_index(matcher->matches, struct match, position - 1);
+}
+
+static struct error *add_side(struct matcher *matcher, const struct comparison_side *source,
+			      enum side side)
+{
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	if (source->project)
+		TRY(project_select(source->project, NULL, NULL, cases));
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		match_for(matcher, one->operation, one->scenario)->declared[side] = one;
+	}
+	for (guint i = 0; source->stored && i < source->stored->cases->len; i++) {
+		const struct measurement *one = source->stored->cases->pdata[i];
+		match_for(matcher, one->operation, one->scenario)->stored[side] = one;
+	}
+	return NULL;
+}
+
+// Adds the names that a pattern picks on either side. HEAD's project knows the aliases.
+static struct error *pick(const struct matcher *matcher, struct project *head, const char *pattern,
+			  GHashTable *picked)
+{
+	// A script may pass thousands of whole names.
+	guint position =
+		GPOINTER_TO_UINT(g_hash_table_lookup(matcher->positions, text_intern(pattern)));
+	const struct match *exact =
+		position ? &g_array_index(matcher->matches, struct match, position - 1) : NULL;
+	if (exact && case_is_literal(pattern) && (!head || exact->declared[HEAD])) {
+		g_hash_table_add(picked, (void *)exact->name);
+		return NULL;
+	}
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	SCOPED(error)
+	struct error *none =
+		head ? project_select(head, (const char *[]){ pattern, NULL }, NULL, cases)
+		     : error_new(FAULT_INPUT, "no case matches \"%s\" on either side", pattern);
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		g_hash_table_add(picked, (void *)name_of(one->operation, one->scenario));
+	}
+	for (guint i = 0; i < matcher->matches->len; i++) {
+		const struct match *match = &g_array_index(matcher->matches, struct match, i);
+		if (case_matches(pattern, match->operation, match->scenario)) {
+			g_hash_table_add(picked, (void *)match->name);
+			g_clear_pointer(&none, error_free);
+		}
+	}
+	return g_steal_pointer(&none);
+}
+
+// An artifact folder holds one case, and says nothing of the others.
+static bool is_in_scope(const struct comparison_side sides[SIDES], const struct match *match)
+{
+	return (!sides[BASE].artifact_folder || match->stored[BASE]) &&
+	       (!sides[HEAD].artifact_folder || match->stored[HEAD]);
+}
+
+static bool is_single_run(const struct comparison_side *source)
+{
+	return source->artifact_folder && source->stored->cases->len == 1;
+}
+
+// By the parameters that HEAD gives a case, or else BASE.
+static struct error *keep_meeting(const char *const *conditions, GArray *matches)
+{
+	g_autofree struct bench_case *views = g_new0(struct bench_case, matches->len);
+	g_autoptr(GPtrArray) kept = g_ptr_array_new();
+	for (guint i = 0; i < matches->len; i++) {
+		const struct match *match = &g_array_index(matches, struct match, i);
+		enum side side = match_has(match, HEAD) ? HEAD : BASE;
+		if (match->declared[side]) {
+			views[i] = *match->declared[side];
+		} else {
+			views[i].params = (const struct param *)match->stored[side]->params->data;
+			views[i].param_count = match->stored[side]->params->len;
+		}
+		g_ptr_array_add(kept, &views[i]);
+	}
+	TRY(filter_cases(conditions, kept));
+	for (guint i = 0; i < kept->len; i++)
+		g_array_index(matches, struct match, i) = g_array_index(
+			matches, struct match, (struct bench_case *)kept->pdata[i] - views);
+	g_array_set_size(matches, kept->len);
+	return NULL;
+}
+
+struct error *match_cases(const struct comparison_side sides[SIDES], const char *const *patterns,
+			  const char *const *conditions, const char *const *overrides, GArray **out)
+{
+	SCOPED(matcher)
+	struct matcher matcher = { g_array_new(FALSE, FALSE, sizeof(struct match)),
+				   g_hash_table_new(NULL, NULL) };
+	TRY(add_side(&matcher, &sides[HEAD], HEAD));
+	if (is_single_run(&sides[BASE]) && is_single_run(&sides[HEAD]))
+		g_array_index(matcher.matches, struct match, 0).stored[BASE] =
+			sides[BASE].stored->cases->pdata[0];
+	else
+		TRY(add_side(&matcher, &sides[BASE], BASE));
+
+	g_autoptr(GHashTable) picked = g_hash_table_new(NULL, NULL);
+	for (const char *const *pattern = patterns; *pattern; pattern++)
+		TRY(pick(&matcher, sides[HEAD].project, *pattern, picked));
+
+	enum side declarer = sides[HEAD].project ? HEAD : BASE;
+	if (*overrides && !sides[declarer].project)
+		return error_new(FAULT_INPUT, "--set has nothing to change: neither side is run");
+	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(struct match));
+	for (guint i = 0; i < matcher.matches->len; i++) {
+		struct match match = g_array_index(matcher.matches, struct match, i);
+		if ((!*patterns || g_hash_table_contains(picked, match.name)) &&
+		    is_in_scope(sides, &match))
+			g_array_append_val(chosen, match);
+	}
+	if (!chosen->len)
+		return error_hint(error_new(FAULT_INPUT, "%s and %s have no case to compare",
+					    sides[BASE].label, sides[HEAD].label),
+				  "a side is a project's root, a git revision, a saved result or "
+				  "an artifact folder");
+	TRY(keep_meeting(conditions, chosen));
+	for (guint i = 0; *overrides && i < chosen->len; i++) {
+		struct match *match = &g_array_index(chosen, struct match, i);
+		if (match->declared[declarer])
+			TRY(project_find_case(sides[declarer].project, match->operation,
+					      match->scenario, overrides,
+					      &match->declared[declarer]));
+	}
+	*out = g_steal_pointer(&chosen);
+	return NULL;
+}

@@ -1,0 +1,23 @@
+// Lines up the cases of two sides.
+#pragma once
+
+#include "bench/plan/side.h"
+
+// A side that has the case has it either declared or stored. The sides own both.
+struct match {
+	const char *name; // interned
+	const char *operation, *scenario;
+	const struct bench_case *declared[SIDES];
+	const struct measurement *stored[SIDES];
+};
+
+// An array of struct match: HEAD's cases that the patterns and conditions pick, then those that
+// only BASE has. The overrides apply to HEAD's, or to BASE's where HEAD is stored.
+struct error *match_cases(const struct comparison_side sides[SIDES], const char *const *patterns,
+			  const char *const *conditions, const char *const *overrides,
+			  GArray **out);
+
+static inline bool match_has(const struct match *match, enum side side)
+{
+	return match->declared[side] || match->stored[side];
+}

@@ -1,0 +1,122 @@
+#include "bench/project/listing.h"
+
+#include "base/text.h"
+#include "store/json.h"
+#include "store/measurement_json.h"
+
+#include <string.h>
+
+#define MOST_LISTING_SIZE (64 << 20)
+#define FOLDER_DIGITS 8
+
+struct listed {
+	const char *operation, *scenario, *baseline;
+	json_t *params, *run;
+	int runs_once;
+};
+
+char *listing_folder(const struct suite *suite)
+{
+	g_autofree char *run = text_command_line(suite->program->run);
+	g_autofree char *key = g_strjoin("\n", suite->name, run, suite->program->build, NULL);
+	g_autofree char *digest = text_digest(key, strlen(key));
+	return g_strdup_printf(".artifacts/build/%s-%.*s", suite->framework, FOLDER_DIGITS, digest);
+}
+
+static void *keep(struct catalog *catalog, void *block)
+{
+	g_ptr_array_add(catalog->blocks, block);
+	return block;
+}
+
+static const char *operation_name(const struct suite *suite, const char *listed)
+{
+	g_autofree char *whole = g_strconcat(suite->name, *suite->name ? "." : "", listed, NULL);
+	g_autofree char *printable = text_printable(whole);
+	return text_intern(g_strdelimit(printable, "/", '.'));
+}
+
+// Two arguments may print alike.
+static const char *scenario_name(GHashTable *taken, const char *operation, const char *listed)
+{
+	g_autofree char *printable = text_printable(*listed ? listed : "default");
+	char *name = case_name(operation, printable);
+	guint count = GPOINTER_TO_UINT(g_hash_table_lookup(taken, name)) + 1;
+	g_hash_table_insert(taken, name, GUINT_TO_POINTER(count));
+	if (count == 1)
+		return text_intern(printable);
+	g_autofree char *numbered = g_strdup_printf("%s#%u", printable, count);
+	return scenario_name(taken, operation, numbered);
+}
+
+static struct error *read_program(struct catalog *catalog, const struct suite *suite,
+				  const struct listed *listed, const struct program **out)
+{
+	size_t count = json_array_size(listed->run);
+	const char **run = keep(catalog, g_new0(const char *, count + 1));
+	for (size_t i = 0; i < MAX(count, 1); i++) {
+		run[i] = text_intern(json_string_value(json_array_get(listed->run, i)));
+		if (!run[i])
+			return error_new(FAULT_MEASURE, "\"run\" is not a list of words");
+	}
+	struct program *program = keep(catalog, g_memdup2(suite->program, sizeof *program));
+	program->run = run;
+	program->runs_once = listed->runs_once;
+	*out = program;
+	return NULL;
+}
+
+static struct error *add_operation(struct catalog *catalog, const struct bench_case *one)
+{
+	const struct operation *known = g_hash_table_lookup(catalog->operations, one->operation);
+	if (known && known->program->origin != one->program->origin)
+		return error_hint(error_new(FAULT_INPUT,
+					    "the operation \"%s\" is already declared at %s",
+					    one->operation, known->program->origin),
+				  "give the suite a prefix, such as name = \"codec\"");
+	if (!known) {
+		struct operation *added = keep(catalog, g_new(struct operation, 1));
+		*added = (struct operation){ one->operation, one->program };
+		catalog_add_name(catalog, added->name, added);
+	}
+	return NULL;
+}
+
+static struct error *add_case(struct catalog *catalog, const struct suite *suite, json_t *object,
+			      GHashTable *taken)
+{
+	struct listed listed = { 0 };
+	json_error_t problem;
+	if (json_unpack_ex(object, &problem, 0, "{ss ss so so s?s s?b}", "operation",
+			   &listed.operation, "scenario", &listed.scenario, "params",
+			   &listed.params, "run", &listed.run, "baseline", &listed.baseline,
+			   "runs_once", &listed.runs_once))
+		return error_new(FAULT_MEASURE, "its adapter listed a bad case: %s", problem.text);
+
+	struct bench_case one = suite->settings;
+	one.operation = operation_name(suite, listed.operation);
+	one.scenario = scenario_name(taken, one.operation, listed.scenario);
+	one.baseline = listed.baseline ? operation_name(suite, listed.baseline) : NULL;
+	g_autoptr(GArray) params = g_array_new(FALSE, FALSE, sizeof(struct param));
+	TRY(params_from_json(listed.params, params));
+	one.params = keep(catalog, g_array_steal(params, &one.param_count));
+	TRY(read_program(catalog, suite, &listed, &one.program));
+	TRY(add_operation(catalog, &one));
+	catalog_add_case(catalog, &one);
+	return NULL;
+}
+
+struct error *listing_read(struct catalog *catalog, const struct suite *suite)
+{
+	g_autofree char *folder = listing_folder(suite);
+	g_autofree char *path = g_build_filename(suite->program->root, folder, "cases.json", NULL);
+	json_auto_t *cases = NULL;
+	TRY(json_document_load(path, MOST_LISTING_SIZE, &cases));
+	if (!json_array_size(cases))
+		return error_hint(error_new(FAULT_MEASURE, "the suite has no benchmarks"),
+				  "check that the framework's own runner finds some there");
+	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (size_t i = 0; i < json_array_size(cases); i++)
+		TRY(add_case(catalog, suite, json_array_get(cases, i), taken));
+	return NULL;
+}

@@ -1,0 +1,176 @@
+#include "bench/project/selection.h"
+
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define MOST_LISTED 12
+
+static const char *nearest_in(const char *typed, const GPtrArray *names)
+{
+	return text_nearest(typed, (const char *const *)names->pdata, names->len);
+}
+
+char *selection_list(const GPtrArray *names)
+{
+	GString *list = g_string_new(NULL);
+	for (guint i = 0; i < MIN(names->len, MOST_LISTED); i++)
+		g_string_append_printf(list, "%s%s", i ? ", " : "", (char *)names->pdata[i]);
+	if (names->len > MOST_LISTED)
+		g_string_append_printf(list, " and %u more", names->len - MOST_LISTED);
+	return g_string_free(list, FALSE);
+}
+
+static struct error *no_cases(const struct catalog *catalog)
+{
+	// Its suites were left unbuilt, since their names rule out what was typed.
+	if (catalog->suites->len)
+		return error_hint(error_new(FAULT_INPUT, "no case has that name"),
+				  "a suite's cases start with its name, such as \"%s.\"; see them "
+				  "with: profile-hot-path list",
+				  g_array_index(catalog->suites, struct suite, 0).name);
+	return error_hint(error_new(FAULT_INPUT, "the project declares no cases"),
+			  "declare a worker and a scenario in scenarios/*.lua");
+}
+
+static bool has_scenario(const struct catalog *catalog, const char *pattern)
+{
+	for (guint i = 0; i < catalog->cases->len; i++) {
+		const char *name = catalog_at(catalog, i)->scenario;
+		if (!strcmp(pattern, name) || !fnmatch(pattern, name, 0))
+			return true;
+	}
+	return false;
+}
+
+static struct error *unmatched(const struct catalog *catalog, const char *pattern)
+{
+	if (!catalog->cases->len)
+		return no_cases(catalog);
+	struct error *err = error_new(FAULT_INPUT, "no case matches \"%s\"", pattern);
+	if (has_scenario(catalog, pattern))
+		return error_hint(err, "a case is operation/scenario: did you mean \"*/%s\"?",
+				  pattern);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	for (guint i = 0; strchr(pattern, '/') && i < catalog->cases->len; i++) {
+		const struct bench_case *each = catalog_at(catalog, i);
+		g_ptr_array_add(names, g_strjoin("/", each->operation, each->scenario, NULL));
+	}
+	const char *nearest = nearest_in(pattern, names->len ? names : catalog->names);
+	if (nearest && strcmp(nearest, pattern) != 0)
+		return error_hint(err, "did you mean \"%s\"?", nearest);
+	return error_hint(err, "see the cases with: profile-hot-path list");
+}
+
+// Sets the flag of each case that matches, and says whether any did.
+static bool mark_matches(const struct catalog *catalog, const char *pattern, bool *chosen)
+{
+	const char *slash = strchrnul(pattern, '/');
+	g_autofree char *head = g_strndup(pattern, slash - pattern);
+	const struct operation *named = g_hash_table_lookup(catalog->operations, head);
+	// A script may pass thousands of whole names.
+	const struct bench_case *exact = named && *slash && case_is_literal(pattern)
+						 ? catalog_find(catalog, named->name, slash + 1)
+						 : NULL;
+	if (exact)
+		return chosen[exact - catalog_at(catalog, 0)] = true;
+	g_autoptr(GString) name = g_string_new(NULL);
+	bool any = false;
+	for (guint i = 0; i < catalog->cases->len; i++) {
+		const struct bench_case *each = catalog_at(catalog, i);
+		bool matches = named && each->operation == named->name &&
+			       (!*slash || !strcmp(slash + 1, each->scenario) ||
+				!fnmatch(slash + 1, each->scenario, 0));
+		if (!named) {
+			g_string_append_c(g_string_assign(name, each->operation), '/');
+			matches = !fnmatch(pattern, g_string_append(name, each->scenario)->str, 0);
+		}
+		chosen[i] |= matches;
+		any |= matches;
+	}
+	return any;
+}
+
+struct error *selection_match(const struct catalog *catalog, const char *const *patterns,
+			      GPtrArray *cases)
+{
+	bool all = !patterns || !*patterns;
+	g_autofree bool *chosen = g_new0(bool, catalog->cases->len);
+	for (; !all && *patterns; patterns++)
+		if (!mark_matches(catalog, *patterns, chosen))
+			return unmatched(catalog, *patterns);
+	for (guint i = 0; i < catalog->cases->len; i++)
+		if (all || chosen[i])
+			g_ptr_array_add(cases, (void *)catalog_at(catalog, i));
+	return NULL;
+}
+
+static struct error *unknown_operation(const struct catalog *catalog, const char *typed)
+{
+	if (!catalog->names->len)
+		return no_cases(catalog);
+	struct error *err = error_new(FAULT_INPUT, "unknown operation \"%s\"", typed);
+	const char *nearest = nearest_in(typed, catalog->names);
+	if (nearest)
+		return error_hint(err, "did you mean \"%s\"?", nearest);
+	g_autofree char *list = selection_list(catalog->names);
+	if (catalog->suites->len)
+		return error_hint(err, "the operations are: %s", list);
+	return error_hint(err, "declare it in scenarios/*.lua; the operations there are: %s", list);
+}
+
+// `scenarios` are those that the operation has.
+static struct error *missing_scenario(const struct catalog *catalog, const char *operation,
+				      const char *typed, const GPtrArray *scenarios)
+{
+	g_autofree char *list = selection_list(scenarios);
+	struct error *err;
+	if (!typed) {
+		err = error_new(FAULT_INPUT, "\"%s\" has several scenarios, and no default one",
+				operation);
+		return error_hint(err, "name one, or set default_scenario under [project]: %s",
+				  list);
+	}
+	if (has_scenario(catalog, typed) && !strpbrk(typed, "*?")) {
+		err = error_new(FAULT_INPUT, "the scenario \"%s\" is not declared for \"%s\"",
+				typed, operation);
+	} else {
+		err = error_new(FAULT_INPUT, "unknown scenario \"%s\"", typed);
+		const char *nearest = nearest_in(typed, scenarios);
+		if (nearest)
+			return error_hint(err, "did you mean \"%s\"?", nearest);
+	}
+	return error_hint(err, "the scenarios of \"%s\" are: %s", operation, list);
+}
+
+struct error *selection_find(const struct catalog *catalog, const char *operation,
+			     const char *scenario, const char *default_scenario,
+			     const struct bench_case **out)
+{
+	const struct operation *named = g_hash_table_lookup(catalog->operations, operation);
+	if (!named)
+		return unknown_operation(catalog, operation);
+	const char *wanted = scenario ? scenario : default_scenario;
+	const struct bench_case *found = wanted ? catalog_find(catalog, named->name, wanted) : NULL;
+	if (!found) {
+		g_autoptr(GPtrArray) scenarios = g_ptr_array_new();
+		for (guint i = 0; i < catalog->cases->len; i++)
+			if (catalog_at(catalog, i)->operation == named->name)
+				g_ptr_array_add(scenarios,
+						(char *)catalog_at(catalog, i)->scenario);
+		if (!scenarios->len)
+			return error_hint(
+				error_new(FAULT_INPUT, "\"%s\" has no scenario", operation),
+				"add scenario { name = \"...\", operations = { \"%s\" } }",
+				named->name);
+		if (!scenario && wanted && scenarios->len > 1 && !has_scenario(catalog, wanted))
+			return error_wrap(missing_scenario(catalog, operation, wanted, scenarios),
+					  "default_scenario in hot-path.ini");
+		if (scenario || scenarios->len > 1)
+			return missing_scenario(catalog, operation, scenario, scenarios);
+		found = catalog_find(catalog, named->name, scenarios->pdata[0]);
+	}
+	*out = found;
+	return NULL;
+}
