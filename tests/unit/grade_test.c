@@ -52,6 +52,20 @@ static void the_remedy_for_missing_names_fits_the_module(void **state)
 	assert_finding(sketch, GRADE_POOR, "64.0%", "perf map");
 }
 
+static void a_remedy_is_possible_in_the_runtime(void **state)
+{
+	struct sketch *sketch = *state;
+	sketch_add(sketch, 2000, "work");
+	sketch->measurement->sampling.truncated = 100;
+	assert_finding(sketch, GRADE_FAIR, "of the stacks", "-fasynchronous");
+	assert_true(grade_can_sample_waits(sketch->measurement));
+	sketch->measurement->runtime = RUNTIME_GO;
+	SCOPED(grade) struct grade *grade = grade_new(&sketch->subject);
+	assert_string_equal(g_array_index(grade->findings, struct finding, 0).remedy,
+			    "use --stack-size 64K");
+	assert_false(grade_can_sample_waits(sketch->measurement));
+}
+
 static void a_noisy_host_is_named(void **state)
 {
 	struct sketch *sketch = *state;
@@ -85,6 +99,7 @@ int main(void)
 		sketch_test(what_is_unknown_is_no_finding),
 		sketch_test(each_flaw_of_sampling_has_its_figure_and_remedy),
 		sketch_test(the_remedy_for_missing_names_fits_the_module),
+		sketch_test(a_remedy_is_possible_in_the_runtime),
 		sketch_test(a_noisy_host_is_named),
 		sketch_test(short_and_empty_loops_are_called_out),
 	};

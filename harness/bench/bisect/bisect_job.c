@@ -53,6 +53,24 @@ static const char *change_in_words(struct interval change)
 	return text_intern(isinf(change.value) ? "up from 0" : text.value.text);
 }
 
+static const char *how_ends_differ(const struct search *search)
+{
+	if (isinf(search->whole.change.value))
+		return "differ: the older one has none, and the newer one has some";
+	g_autofree char *text =
+		g_strconcat("differ by ", change_in_words(search->whole.change), NULL);
+	return text_intern(text);
+}
+
+// Only native code can be counted on every host.
+static const char *surer_metric(const struct search *search)
+{
+	const struct case_change *change = search->found->comparison->cases->pdata[0];
+	bool can_count = change->sides[HEAD] && change->sides[HEAD]->runtime == RUNTIME_NATIVE;
+	return can_count && search->prober->metric == METRIC_TIME ? ", or use --metric instructions"
+								  : "";
+}
+
 // A commit has the change if it has more than half of it.
 static struct probe_goal halfway(const struct search *search)
 {
@@ -284,18 +302,17 @@ static void conclude_unconfirmed(struct search *search, struct span *span, const
 	found->is_spread = step->outcome == STEP_UNCHANGED ||
 			   fmax(share_of_whole(search, step->change.low),
 				share_of_whole(search, step->change.high)) < MOST_SHARE;
-	g_string_printf(
-		found->conclusion,
-		"The two ends differ by %s%s. Most of it is in the %u commits from %.12s to %.12s. "
-		"It passes halfway at %s\n",
-		change_in_words(search->whole.change),
-		found->is_spread ? ", and the change is spread over several commits" : "",
-		found->candidates->len, (char *)span->line->pdata[before + 1],
-		(char *)span->line->pdata[after], title_of(search, crossing));
-	found->doubt =
-		error_hint(error_new(FAULT_MEASURE, "no one commit could be confirmed"), "%s",
-			   found->is_spread ? "to find smaller steps, lower --threshold"
-					    : "raise --budget, or use --metric instructions");
+	g_string_printf(found->conclusion,
+			"The two ends %s%s. Most of it is in the %u commits from %.12s to %.12s. "
+			"It passes halfway at %s\n",
+			how_ends_differ(search),
+			found->is_spread ? ", and the change is spread over several commits" : "",
+			found->candidates->len, (char *)span->line->pdata[before + 1],
+			(char *)span->line->pdata[after], title_of(search, crossing));
+	struct error *doubt = error_new(FAULT_MEASURE, "no one commit could be confirmed");
+	found->doubt = found->is_spread
+			       ? error_hint(doubt, "to find smaller steps, lower --threshold")
+			       : error_hint(doubt, "raise --budget%s", surer_metric(search));
 }
 
 static struct error *find_commit(struct search *search, GPtrArray *line)
@@ -347,7 +364,7 @@ static struct error *check_ends(struct search *search, const char *const ends[SI
 							    "commit, give --current-benchmarks");
 	}
 	if (outcome == STEP_CHANGED) {
-		progress_note("  They differ by %s", change_in_words(search->whole.change));
+		progress_note("  They %s", how_ends_differ(search));
 		step_log_put(search->log, ends[BASE], ends[HEAD], &search->whole);
 	} else if (outcome == STEP_UNCHANGED) {
 		g_string_assign(search->found->conclusion,
@@ -355,7 +372,7 @@ static struct error *check_ends(struct search *search, const char *const ends[SI
 	} else {
 		search->found->doubt = error_hint(
 			error_new(FAULT_MEASURE, "cannot tell whether the two ends differ"),
-			"raise --budget, lower --threshold, or use --metric instructions");
+			"raise --budget or lower --threshold%s", surer_metric(search));
 	}
 	return NULL;
 }

@@ -3,6 +3,7 @@
 #include "bench/explain/culprit_lines.h"
 #include "bench/explain/stacks_folder.h"
 #include "bench/passes/allocation_profile.h"
+#include "runtime/runtime.h"
 
 // This many allocations are all taken, so that a change of one in thousands shows.
 #define EXACT_SAMPLES 40000
@@ -39,6 +40,9 @@ struct error *allocation_search_run(const struct pairing *pairing, enum metric m
 				    uint64_t iterations, const char *artifact_base,
 				    struct case_change *change)
 {
+	enum runtime runtime = runtime_of(pairing->launches[HEAD]->bench_case->program);
+	TRY(error_hint(runtime_check_kind(runtime, PROFILE_ALLOCATIONS),
+		       "to see where it allocates, use the runtime's own memory profiler"));
 	TRY(stacks_folder_make(artifact_base, PROFILE_ALLOCATIONS, change));
 	// A few iterations, all of whose allocations are taken; but a change may come only later.
 	double most = fmax(change->sides[BASE]->allocations_per_op,

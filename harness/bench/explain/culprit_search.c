@@ -201,7 +201,7 @@ static void weigh(const struct paired_run_outcome *outcome, enum profile_kind ki
 // With no debug information, the function that changed may be hidden inside the one named.
 static void warn_of_hidden_inlining(struct case_change *change)
 {
-	if (!change->culprits->len)
+	if (!change->culprits->len || change->sides[HEAD]->runtime != RUNTIME_NATIVE)
 		return;
 	const char *name = g_array_index(change->culprits, struct culprit, 0).function;
 	const struct profile *profile = change->profiles[HEAD];
@@ -258,7 +258,10 @@ static struct error *search_in(struct culprit_search search,
 		case_change_explain(
 			change,
 			"The hot functions only moved: their instructions are the same, at other "
-			"addresses. Build with $HOT_PATH_CFLAGS to align them.");
+			"addresses.%s",
+			change->sides[HEAD]->runtime == RUNTIME_NATIVE
+				? " Build with $HOT_PATH_CFLAGS to align them."
+				: "");
 	if (own.kind == PROFILE_WALL || !is_mostly_a_wait(outcome, change))
 		culprit_lines_rank(change, METRIC_TIME, roots);
 	warn_of_hidden_inlining(change);

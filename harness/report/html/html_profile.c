@@ -35,7 +35,8 @@ static json_t *headline(const struct subject *subject)
 	double off_cpu = grade_off_cpu_share(measurement);
 	if (off_cpu > 0)
 		add_figure(figures, "Off the CPU", quantity_percent(off_cpu).text,
-			   "see it with --sample wall");
+			   grade_can_sample_waits(measurement) ? "see it with --sample wall"
+							       : "not sampled");
 	if (!isnan(measurement->allocations_per_op))
 		add_figure(figures, "Allocations",
 			   quantity_number(measurement->allocations_per_op).text, "per iteration");

@@ -66,12 +66,13 @@ static void write_time(GString *out, const struct measurement *measurement)
 		write_field(out, "warning", GRADE_EMPTY_LOOP);
 }
 
-static void write_waiting(GString *out, double off_cpu)
+static void write_waiting(GString *out, const struct measurement *measurement, double off_cpu)
 {
 	write_field(out, "waiting",
 		    "%s of the time was off the CPU (asleep, blocked or preempted), which is not "
-		    "sampled; see it with --sample wall",
-		    quantity_percent(off_cpu).text);
+		    "sampled%s",
+		    quantity_percent(off_cpu).text,
+		    grade_can_sample_waits(measurement) ? "; see it with --sample wall" : "");
 }
 
 // Takes the text, which may be NULL.
@@ -154,10 +155,10 @@ static void write_header(GString *out, const struct subject *subject)
 			    measurement->operation);
 	double off_cpu = grade_off_cpu_share(measurement);
 	if (off_cpu > GRADE_MOSTLY_WAITING)
-		write_waiting(out, off_cpu);
+		write_waiting(out, measurement, off_cpu);
 	write_time(out, measurement);
 	if (off_cpu > 0 && off_cpu <= GRADE_MOSTLY_WAITING)
-		write_waiting(out, off_cpu);
+		write_waiting(out, measurement, off_cpu);
 	write_breakdown(out, measurement->sampling.loop_thread ? "loop" : "threads",
 			breakdown_of_states(subject));
 	write_runtime(out, measurement);

@@ -70,6 +70,11 @@ double grade_off_cpu_share(const struct measurement *measurement)
 	return share > NOTABLE_OFF_CPU && measurement->sampling.kind == PROFILE_CPU ? share : 0;
 }
 
+bool grade_can_sample_waits(const struct measurement *measurement)
+{
+	return !runtime_specs[measurement->runtime]->refusals[PROFILE_WALL];
+}
+
 static void check_loop(struct grade *grade, const struct measurement *measurement)
 {
 	if (grade_loop_looks_empty(measurement))
@@ -117,8 +122,11 @@ static void check_sample_count(struct grade *grade, const struct measurement *me
 				     ? "record for longer, or at a higher rate"
 				     : "sample for longer, or raise --frequency";
 	if (grade_off_cpu_share(measurement) > GRADE_MOSTLY_WAITING)
-		remedy = "the loop mostly waits, and only time on a CPU is sampled: use --sample "
-			 "wall";
+		remedy = grade_can_sample_waits(measurement)
+				 ? "the loop mostly waits, and only time on a CPU is sampled: use "
+				   "--sample wall"
+				 : "the loop mostly waits, and only time on a CPU is sampled: run "
+				   "it for longer";
 	if (measurement->sampling.kind == PROFILE_ALLOCATIONS)
 		remedy = "run it for longer; a program that allocates little gives few samples";
 	if (measurement->sampling.is_foreign && !samples)
@@ -169,7 +177,9 @@ static void check_names(struct grade *grade, const struct subject *subject)
 	const char *module = least_named_module(view ?: subject->profile, &in_view);
 	double unnamed = share_of(view ? in_view : sampling->unnamed, sampling->samples);
 	const char *remedy =
-		"build with -g and do not strip, or install the library's debug package";
+		subject->measurement->runtime == RUNTIME_NATIVE
+			? "build with -g and do not strip, or install the library's debug package"
+			: "install the debug symbols of that module, or do not strip it";
 	if (g_str_has_prefix(module, "libc.so"))
 		remedy = "install the C library's debug package: sudo apt install libc6-dbg";
 	else if (!strcmp(module, "[generated]"))
@@ -195,8 +205,9 @@ static void check_interpreter(struct grade *grade, const struct subject *subject
 		    "no %s function is named, only the interpreter's own", spec->title);
 }
 
-static void check_sampling(struct grade *grade, const struct sampling *sampling)
+static void check_sampling(struct grade *grade, const struct measurement *measurement)
 {
+	const struct sampling *sampling = &measurement->sampling;
 	if (sampling->partial)
 		add(grade, GRADE_POOR, "copy the whole file, or record again and let that finish",
 		    "the profile is partial: %s", sampling->partial);
@@ -214,10 +225,12 @@ static void check_sampling(struct grade *grade, const struct sampling *sampling)
 		    "the kernel throttled the sampling %s times, so some time has no samples",
 		    quantity_count((double)sampling->throttled).text);
 	double truncated = share_of(sampling->truncated, sampling->samples);
+	const char *remedy = measurement->runtime == RUNTIME_NATIVE
+				     ? "use --stack-size 64K, and build with unwind tables "
+				       "(-fasynchronous-unwind-tables)"
+				     : "use --stack-size 64K";
 	add(grade, level_of(truncated, 0.01, 0.25),
-	    sampling->source ? "record with perf record --call-graph dwarf,65528"
-			     : "use --stack-size 64K, and build with unwind tables "
-			       "(-fasynchronous-unwind-tables)",
+	    sampling->source ? "record with perf record --call-graph dwarf,65528" : remedy,
 	    "%s of the stacks were cut short, so callers' totals are too low",
 	    quantity_percent(truncated).text);
 	add(grade, level_of(sampling->unseen, 0.05, 0.5), SEE_KERNEL,
@@ -292,7 +305,7 @@ struct grade *grade_new(const struct subject *subject)
 	check_loop(grade, subject->measurement);
 	check_warm_up(grade, subject->measurement);
 	if (subject->measurement->sampling.event) {
-		check_sampling(grade, &subject->measurement->sampling);
+		check_sampling(grade, subject->measurement);
 		check_sample_count(grade, subject->measurement);
 		check_waits(grade, subject->profile);
 		check_slowing(grade, subject);

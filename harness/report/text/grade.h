@@ -37,6 +37,8 @@ bool grade_loop_looks_empty(const struct measurement *measurement);
 // The share of the elapsed time in which no thread was on a CPU, at least; 0 if it is small or
 // not known.
 double grade_off_cpu_share(const struct measurement *measurement);
+// Whether its runtime allows --sample wall.
+bool grade_can_sample_waits(const struct measurement *measurement);
 
 #define GRADE_DISCARDED_OUTPUT                                                                     \
 	"/dev/null, where grep and a few others stop early; see stdout = \"pipe\""
