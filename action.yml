@@ -22,6 +22,9 @@ inputs:
   strict:
     description: If true, an inconclusive or removed case fails too.
     default: "false"
+  all:
+    description: If true, a report of over ten cases lists the unchanged ones too.
+    default: "false"
   changed-only:
     description: If true, a case whose two sides run and read the same files is not timed.
     default: "false"
@@ -97,6 +100,7 @@ runs:
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_ALL: ${{ inputs.all }}
         INPUT_CHANGED_ONLY: ${{ inputs.changed-only }}
         INPUT_CURRENT_BENCHMARKS: ${{ inputs.current-benchmarks }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -55,7 +55,7 @@ add_switches() {
 }
 
 add_options markdown junit save
-add_switches strict
+add_switches strict all
 if is_true comment; then
 	rm -f "$RUNNER_TEMP/profile-hot-path-comment.md"
 	options+=("--comment=$RUNNER_TEMP/profile-hot-path-comment.md")

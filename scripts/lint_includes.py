@@ -16,7 +16,7 @@ LAYERS = """
     bench/init bench/history bench/doctor bench/bisect bench/compare bench/matrix bench/profile
     bench/stored bench/explain bench/rounds bench/plan bench/timing bench/passes bench/worker bench/project
     live/watch live/monitor live/record live/target
-    report report/html report/export report/profile report/text
+    report report/html report/export report/comparison report/profile report/text
     store/foreign store
     trace trace/unwind trace/formats trace/symbols
     runtime

@@ -79,6 +79,7 @@ const struct command compare_command = {
 			  "Exit 2 if a case is inconclusive, removed or unsteady", NULL, false },
 			OPTION_WHERE,
 			OPTION_SHARD,
+			OPTION_ALL,
 			OPTIONS_PUBLISH,
 			{ 0 },
 		},

@@ -27,6 +27,7 @@ const struct command merge_command = {
 		(const struct option_spec[]){
 			{ "strict", 0, NULL,
 			  "Exit 2 if a case is inconclusive, removed or unsteady", NULL, false },
+			OPTION_ALL,
 			OPTIONS_PUBLISH,
 			{ 0 },
 		},

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+// Where libraries happen to be mapped moves a process's resident memory by several hundred KiB.
+#define LEAST_MEMORY_CHANGE (1 << 20)
+#define SUSPECT_THRESHOLDS 5
+
 const char *const verdict_names[VERDICT_COUNT] = {
 	[VERDICT_SAME] = "same",
 	[VERDICT_SLOWER] = "slower",
@@ -80,20 +84,64 @@ void case_change_keep_view(struct case_change *change, enum metric metric,
 	change->reason = view->reason;
 }
 
+static const int gravity[VERDICT_COUNT] = {
+	[VERDICT_INCONCLUSIVE] = 1,
+	[VERDICT_FAILED] = 2,
+	[VERDICT_SLOWER] = 3,
+	[VERDICT_CHANGED_RESULT] = 4,
+};
+
 enum verdict case_change_worst_verdict(const struct case_change *change)
 {
-	static const int gravity[VERDICT_COUNT] = {
-		[VERDICT_INCONCLUSIVE] = 1,
-		[VERDICT_FAILED] = 2,
-		[VERDICT_SLOWER] = 3,
-		[VERDICT_CHANGED_RESULT] = 4,
-	};
 	enum verdict worst = change->verdict;
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 		if (change->others[metric].is_compared &&
 		    gravity[change->others[metric].verdict] > gravity[worst])
 			worst = change->others[metric].verdict;
 	return worst;
+}
+
+const struct culprit *case_change_first_culprit(const struct case_change *change,
+						enum metric metric)
+{
+	for (guint i = 0; i < change->culprits->len; i++)
+		if (g_array_index(change->culprits, struct culprit, i).metric == metric)
+			return &g_array_index(change->culprits, struct culprit, i);
+	return NULL;
+}
+
+double case_change_threshold(const struct case_change *change, enum metric metric)
+{
+	if (metric != METRIC_MEMORY)
+		return change->threshold;
+	return fmax(change->threshold,
+		    LEAST_MEMORY_CHANGE / metric_of(metric, change->sides[BASE]));
+}
+
+bool case_change_is_unmeasured(const struct case_change *change)
+{
+	return change->verdict == VERDICT_SKIPPED &&
+	       !(change->sides[HEAD] && change->sides[HEAD]->is_skipped);
+}
+
+bool case_change_is_suspect(const struct case_change *view, enum metric metric)
+{
+	double threshold = case_change_threshold(view, metric);
+	return view->verdict == VERDICT_INCONCLUSIVE && threshold > 0 &&
+	       view->change.value >= SUSPECT_THRESHOLDS * threshold;
+}
+
+static const char *const other_words[VERDICT_COUNT] = {
+	[VERDICT_SLOWER] = "higher",
+	[VERDICT_FASTER] = "lower",
+	[VERDICT_SKIPPED] = "not measured",
+};
+
+const char *case_change_word(const struct case_change *view, enum metric metric)
+{
+	bool is_other = view->verdict == VERDICT_SKIPPED ? case_change_is_unmeasured(view)
+							 : metric != METRIC_TIME;
+	return (is_other ? other_words[view->verdict] : NULL) ?: verdict_names[view->verdict];
 }
 
 void case_change_explain(struct case_change *change, const char *format, ...)
@@ -179,51 +227,167 @@ bool comparison_is_of_new_cases(const struct comparison *comparison)
 	return added && added + removed == comparison->cases->len && !comparison->shard.count;
 }
 
-int comparison_case_code(const struct comparison *comparison, const struct case_change *change)
+bool comparison_view(const struct comparison *comparison, const struct case_change *change,
+		     enum metric metric, struct case_change *view)
 {
-	enum verdict verdict = case_change_worst_verdict(change);
+	*view = metric == comparison->metric ? *change : case_change_view(change, metric);
+	return metric == comparison->metric || change->others[metric].is_compared;
+}
+
+enum metric comparison_worst_view(const struct comparison *comparison,
+				  const struct case_change *change, struct case_change *view)
+{
+	enum metric worst = comparison->metric;
+	*view = *change;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		struct case_change other;
+		if (!comparison_view(comparison, change, metric, &other))
+			continue;
+		int order = comparison_metric_code(comparison, change, metric) -
+			    comparison_metric_code(comparison, change, worst);
+		if ((order ?: gravity[other.verdict] - gravity[view->verdict]) > 0) {
+			worst = metric;
+			*view = other;
+		}
+	}
+	return worst;
+}
+
+static bool was_compared(const struct case_change *change)
+{
+	return change->verdict != VERDICT_ADDED && change->verdict != VERDICT_REMOVED &&
+	       change->verdict != VERDICT_SKIPPED && change->verdict != VERDICT_FAILED;
+}
+
+void comparison_conclude(struct comparison *comparison)
+{
+	// Another shard, or the rest of a run that was cut short, may compare something.
+	bool is_none_compared = !comparison->shard.count && comparison->is_complete;
+	bool are_all_skipped = true;
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		is_none_compared &= !was_compared(change);
+		are_all_skipped &= change->verdict == VERDICT_SKIPPED && !change->accepted &&
+				   !comparison_case_code(comparison, change);
+	}
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		struct case_change *change = comparison->cases->pdata[i];
+		change->leaves_nothing |=
+			are_all_skipped || (is_none_compared && change->verdict == VERDICT_REMOVED);
+	}
+}
+
+int comparison_metric_code(const struct comparison *comparison, const struct case_change *change,
+			   enum metric metric)
+{
+	struct case_change view;
+	if (!comparison_view(comparison, change, metric, &view))
+		return 0;
+	enum verdict verdict = view.verdict;
 	if (verdict == VERDICT_FAILED)
 		return FAULT_MEASURE;
-	if (!comparison->is_gate || change->accepted)
+	if (!comparison->is_gate || view.accepted)
 		return 0;
 	if (verdict == VERDICT_SLOWER || verdict == VERDICT_CHANGED_RESULT)
 		return FAULT_CHANGED;
 	// A benchmark may skip itself because the change has broken it.
-	if (verdict == VERDICT_SKIPPED && change->sides[BASE] && !change->sides[BASE]->is_skipped)
+	if (verdict == VERDICT_SKIPPED && view.sides[BASE] && !view.sides[BASE]->is_skipped)
+		return FAULT_MEASURE;
+	if (case_change_is_unmeasured(&view) || case_change_is_suspect(&view, metric) ||
+	    view.leaves_nothing)
 		return FAULT_MEASURE;
 	if (verdict == VERDICT_INCONCLUSIVE || verdict == VERDICT_REMOVED ||
-	    verdict == VERDICT_SKIPPED || change->became_unsteady)
+	    verdict == VERDICT_SKIPPED || view.became_unsteady)
 		return comparison->strict ? FAULT_MEASURE : 0;
 	return 0;
+}
+
+int comparison_case_code(const struct comparison *comparison, const struct case_change *change)
+{
+	int code = 0;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		int own = comparison_metric_code(comparison, change, metric);
+		code = MAX(code, own);
+	}
+	return code;
+}
+
+bool comparison_excuses(const struct comparison *comparison, const struct case_change *change)
+{
+	struct case_change unaccepted = *change;
+	unaccepted.accepted = false;
+	return !comparison_case_code(comparison, change) &&
+	       comparison_case_code(comparison, &unaccepted);
+}
+
+char *comparison_count(const struct comparison *comparison, int least_code)
+{
+	// Each verdict has up to two words.
+	struct word_count {
+		const char *word;
+		unsigned cases, excused, unsteady;
+	} counts[2 * VERDICT_COUNT] = { 0 };
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		if (comparison_case_code(comparison, change) < least_code)
+			continue;
+		struct case_change view;
+		enum metric metric = comparison_worst_view(comparison, change, &view);
+		const char *word = case_change_word(&view, metric);
+		struct word_count *count =
+			&counts[2 * view.verdict + (word != verdict_names[view.verdict])];
+		count->word = word;
+		count->cases++;
+		count->excused += comparison_excuses(comparison, change);
+		count->unsteady += least_code &&
+				   (view.verdict == VERDICT_SAME || view.verdict == VERDICT_FASTER);
+	}
+	GString *text = g_string_new(NULL);
+	for (const struct word_count *count = counts; count < counts + G_N_ELEMENTS(counts);
+	     count++) {
+		if (count->cases)
+			g_string_append_printf(
+				text, "%s%u %s%s", text->len ? ", " : "", count->cases, count->word,
+				count->unsteady ? " but with an unsteady answer" : "");
+		if (count->excused)
+			g_string_append_printf(text, " (%u accepted)", count->excused);
+	}
+	return g_string_free(text, FALSE);
 }
 
 struct error *comparison_gate(const struct comparison *comparison)
 {
 	int code = 0;
-	unsigned stoppers[VERDICT_COUNT] = { 0 }, skipped = 0;
+	bool is_one_missing = false;
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		const struct case_change *change = comparison->cases->pdata[i];
 		int own = comparison_case_code(comparison, change);
+		if (own && change->leaves_nothing && change->verdict == VERDICT_SKIPPED)
+			return error_new(FAULT_MEASURE, ALL_SKIPPED);
 		code = MAX(code, own);
-		stoppers[case_change_worst_verdict(change)] += own != 0;
-		skipped += change->verdict == VERDICT_SKIPPED && !change->accepted;
+		is_one_missing |= own && change->leaves_nothing;
 	}
-	if (!code && skipped && skipped == comparison->cases->len)
-		return error_new(FAULT_MEASURE, ALL_SKIPPED);
 	if (!code)
 		return NULL;
-	g_autoptr(GString) counts = g_string_new(NULL);
-	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		if (stoppers[verdict])
-			g_string_append_printf(counts, "%s%u %s%s", counts->len ? ", " : "",
-					       stoppers[verdict], verdict_names[verdict],
-					       verdict == VERDICT_SAME || verdict == VERDICT_FASTER
-						       ? " but with an unsteady answer"
-						       : "");
-	struct error *err = error_new(code, "the gate is not passed: %s", counts->str);
-	if (code == FAULT_CHANGED)
+	g_autofree char *counts = comparison_count(comparison, FAULT_MEASURE);
+	struct error *err = error_new(code, "the gate is not passed: %s%s", counts,
+				      is_one_missing ? ", and nothing was compared" : "");
+	if (code == FAULT_CHANGED || is_one_missing)
 		return error_hint(err, "if a change is intended, give compare --accept PATTERN");
 	return err;
+}
+
+double comparison_resolution(const struct comparison *comparison)
+{
+	double highest = NAN;
+	for (guint i = 0; i < comparison->cases->len && comparison->is_gate; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		if (was_compared(change) && g_strcmp0(change->method, "unchanged") != 0 &&
+		    !change->accepted && !comparison_case_code(comparison, change))
+			highest = fmax(highest,
+				       isnan(change->change.high) ? INFINITY : change->change.high);
+	}
+	return highest;
 }
 
 double case_change_sampled_per_op(const struct case_change *change, enum metric metric,

@@ -85,6 +85,7 @@ struct case_change {
 	int pairs;
 	struct other_metric others[METRIC_COUNT];
 	bool became_unsteady; // HEAD's answer varies from run to run, and BASE's does not
+	bool leaves_nothing;  // it is gone or skipped, and no other case was compared
 
 	GArray *culprits; // of struct culprit; for each metric, most in its direction first
 	GArray *listing;  // of struct paired_line, for the culprits that have a line
@@ -124,6 +125,17 @@ void case_change_keep_view(struct case_change *change, enum metric metric,
 			   const struct case_change *view);
 // Its own verdict, unless that of another metric is worse for a gate.
 enum verdict case_change_worst_verdict(const struct case_change *change);
+// NULL if it has none in that metric.
+const struct culprit *case_change_first_culprit(const struct case_change *change,
+						enum metric metric);
+// The least change that counts in that metric: for memory, it is never under 1 MiB.
+double case_change_threshold(const struct case_change *change, enum metric metric);
+// Whether it is `skipped` although no benchmark asked for that, as when the time ran out.
+bool case_change_is_unmeasured(const struct case_change *change);
+// Whether a view is inconclusive, with an estimate that is too large to pass.
+bool case_change_is_suspect(const struct case_change *view, enum metric metric);
+// A view's verdict for people: only a time is "slower", and a count is "higher".
+const char *case_change_word(const struct case_change *view, enum metric metric);
 // Adds a sentence to the reason.
 void case_change_explain(struct case_change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Gives the verdict and its reason if a side was skipped, and says whether it did. BASE may be
@@ -150,7 +162,28 @@ bool comparison_is_of_new_cases(const struct comparison *comparison);
 	"it, give --current-benchmarks; any outside scenarios/ must be in the setting "            \
 	"benchmark_files."
 
-// The exit code that one case calls for. A failed case is never accepted.
+// The case's view for any metric, the first too. False if it was not compared on that one.
+bool comparison_view(const struct comparison *comparison, const struct case_change *change,
+		     enum metric metric, struct case_change *view);
+// The view that is worst for the gate, and its metric.
+enum metric comparison_worst_view(const struct comparison *comparison,
+				  const struct case_change *change, struct case_change *view);
+
+// Sets what only all the cases together can tell. Call it before asking for their exit codes.
+void comparison_conclude(struct comparison *comparison);
+// The exit code that one metric of a case calls for. A failure is never accepted.
+int comparison_metric_code(const struct comparison *comparison, const struct case_change *change,
+			   enum metric metric);
+// The highest of those.
 int comparison_case_code(const struct comparison *comparison, const struct case_change *change);
+// Whether it passes only because it was accepted.
+bool comparison_excuses(const struct comparison *comparison, const struct case_change *change);
+// "7 same, 3 slower (1 accepted)", of the cases with that exit code or more. The caller frees it.
+char *comparison_count(const struct comparison *comparison, int least_code);
 // The gate's outcome: NULL if it passes, or an error of one line that counts what stopped it.
 struct error *comparison_gate(const struct comparison *comparison);
+#define CUT_SHORT "The run was cut short. The same compare command goes on where it stopped."
+
+// The highest upper bound of the first metric among the measured cases that pass unaided. INFINITY
+// if one of them has none, and NAN if there is no such case.
+double comparison_resolution(const struct comparison *comparison);

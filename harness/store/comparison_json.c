@@ -128,6 +128,13 @@ static struct error *read_from_zero(const json_t *value, void *member)
 	return NULL;
 }
 
+// Nor can it spell an open upper end, which is a null beside a lower one.
+static void reopen(struct interval *change)
+{
+	if (isfinite(change->low) && isnan(change->high))
+		change->high = INFINITY;
+}
+
 static json_t *write_measurement(const void *member)
 {
 	const struct measurement *measurement = *(struct measurement *const *)member;
@@ -179,6 +186,7 @@ static struct error *read_others(const json_t *object, void *member)
 		others[metric] =
 			(struct other_metric){ true, VERDICT_INCONCLUSIVE, INTERVAL_UNKNOWN, NULL };
 		TRY(fields_read(other_metric_fields, other, &others[metric]));
+		reopen(&others[metric].change);
 	}
 	return NULL;
 }
@@ -264,7 +272,9 @@ static struct error *read_case(const json_t *object, GPtrArray *cases)
 		"verdict"));
 	TRY(read_stacks(json_object_get(object, "stacks"), change));
 	TRY(read_listing(json_object_get(object, "listing"), change->listing));
-	return fields_read(change_fields, object, change);
+	TRY(fields_read(change_fields, object, change));
+	reopen(&change->change);
+	return NULL;
 }
 
 static struct error *read_cases(const json_t *list, void *member)
@@ -298,6 +308,7 @@ static const struct field comparison_fields[] = {
 	WHOLE("metric", metric_type, metric),
 	WHOLE("strict", field_flag, strict),
 	WHOLE("is_gate", field_flag, is_gate),
+	WHOLE("is_complete", field_flag, is_complete),
 	WHOLE("cases", cases_type, cases),
 	{ 0 },
 };
@@ -306,6 +317,17 @@ json_t *comparison_to_json(const struct comparison *comparison)
 {
 	json_t *document = json_pack("{si}", "format", RESULT_FORMAT);
 	json_object_update_new(document, fields_write(comparison_fields, comparison));
+	// These follow from the rest, so they are never read back.
+	int highest = 0;
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		int code = comparison_case_code(comparison, comparison->cases->pdata[i]);
+		json_object_set_new(json_array_get(json_object_get(document, "cases"), i),
+				    "exit_code", json_integer(code));
+		highest = MAX(highest, code);
+	}
+	json_object_update_new(document, json_pack("{so si}", "resolution",
+						   json_figure(comparison_resolution(comparison)),
+						   "exit_code", highest));
 	return document;
 }
 

@@ -204,6 +204,7 @@ static struct comparison *join_comparisons(struct part *parts, guint count)
 		const struct comparison *part = parts[i].comparison;
 		whole->date = later(whole->date, part->date);
 		whole->strict |= part->strict;
+		whole->is_complete &= part->is_complete;
 		for (enum side side = BASE; side < SIDES && part->cases->len; side++)
 			host_join(&whole->sides[side].host, &part->sides[side].host);
 		move_cases(whole->cases, part->cases);

@@ -17,6 +17,11 @@ def changed(name, verdict="same", change=0.001, margin=0.003, **keys):
             "base": measured(name, 1000), **keys}
 
 
+def unmeasured(name):
+    return {**measured(name, None), "verdict": "skipped", "threshold": 0.02,
+            "reason": "Not measured: the time ran out.", "base": measured(name, None)}
+
+
 def shards(project, cases, count=1, **keys):
     """Deals the cases into files, and gives their names."""
     names = [f"shard-{index + 1}.json" for index in range(count)]

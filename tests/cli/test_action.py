@@ -100,7 +100,7 @@ def test_a_comment_puts_what_failed_first_and_fits_in_githubs_limit(project):
     cases = [changed(f"same-{number}/{'x' * 100}") for number in range(2000)]
     cases += [changed("a/fast", "faster"), changed("b/broken", "failed", reason="It crashed."),
               changed("c/slow", "slower")]
-    project.run("merge", *shards(project, cases, 2), "--comment", "comment.md", code=3)
+    project.run("merge", *shards(project, cases, 2), "--all", "--comment", "comment.md", code=3)
     text = (project.root / "comment.md").read_text()
     assert text.index("c/slow") < text.index("b/broken") < text.index("a/fast") < text.index("<det")
     assert len(text) < 65_400 and "more did not fit" in text and text.endswith("</details>\n")

@@ -99,7 +99,8 @@ def test_a_saved_result_meets_the_project(project, saved):
 )
 def test_unlike_sides_are_inconclusive(project, saved, edit, named):
     [case] = project.json(
-        "compare", saved("a.json", **{**times(100), **edit}), saved("b.json", **times(200))
+        "compare", saved("a.json", **{**times(100), **edit}), saved("b.json", **times(200)),
+        code=2,
     )["cases"]
     assert case["verdict"] == "inconclusive" and named in case["reason"]
 
@@ -137,6 +138,7 @@ def test_a_machine_that_slowed_down_is_no_regression(project, saved):
         "compare",
         saved("a.json", **times(100), gauge_ns=1000),
         saved("b.json", **times(190), gauge_ns=2000),
+        code=2,
     )["cases"]
     assert (
         case["verdict"] == "inconclusive"

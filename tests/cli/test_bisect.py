@@ -123,6 +123,14 @@ def test_after_ctrl_c_the_same_command_goes_on(project):
     assert "Going on" not in project.run("bisect", commits[0], commits[-1], *COUNTS).stderr
 
 
+def test_a_rise_from_no_allocations_is_put_in_words(project):
+    commits = history(project, 0, 3)
+    done = project.run("bisect", *commits, *COUNTS, "--save", "../found.json")
+    assert "They differ: the older one has none" in done.stderr
+    assert "higher" in done.stdout and "slower" not in done.stdout
+    assert json.loads((project.root.parent / "found.json").read_text())["exit_code"] == 0
+
+
 def test_mistakes_are_named(project):
     commits = history(project, 10, 20)
     assert "is not an ancestor" in project.error("bisect", *reversed(commits), "work", code=1)

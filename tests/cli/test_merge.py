@@ -60,7 +60,9 @@ def test_a_foreign_or_damaged_shard_is_named(project, change, part):
 @pytest.mark.parametrize("verdicts, accepted, code, strict_code", [
     (["same", "faster", "added"], False, 0, 0),
     (["inconclusive"], False, 0, 2),
-    (["removed"], False, 0, 2),
+    (["removed", "same"], False, 0, 2),
+    (["removed", "added"], False, 2, 2),
+    (["removed", "added"], True, 0, 0),
     (["failed", "slower"], False, 3, 3),
     (["changed-result"], False, 3, 3),
     (["slower", "changed-result", "removed"], True, 0, 0),

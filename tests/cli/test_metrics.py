@@ -177,7 +177,7 @@ def test_a_varying_count_is_no_exact_change_from_a_saved_one(project):
         }""")
     declare(project, "allocating.c", "blocks",
             flags="-D_GNU_SOURCE -include turns.h -DBLOCKS=blocks")
-    [case] = project.json("compare", "saved.json", "--metric", "allocations")["cases"]
+    [case] = project.json("compare", "saved.json", "--metric", "allocations", code=2)["cases"]
     assert case["verdict"] == "inconclusive" and "count varies" in case["reason"]
     assert case["low"] < 0 < 1.2 < case["high"]
 

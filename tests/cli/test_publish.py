@@ -118,7 +118,7 @@ def test_long_names_fit_100_columns_uncut(project, count):
 
 
 def test_names_stay_text_in_markdown(project):
-    cases = [changed(f"{name}/x", reason="```\n<b>x</b>") for name in NAMES]
+    cases = [changed(f"{name}/x", "faster", reason="```\n<b>x</b>") for name in NAMES]
     page = ElementTree.fromstring("<page>" + cmarkgfm.github_flavored_markdown_to_html(
         export(project, "--markdown", cases)) + "</page>")
     cells = ["".join(line[0].itertext()) for line in page.find("table/tbody")]

@@ -1,11 +1,12 @@
 // Saved results and comparisons, on through every report. An input is an array of one or two.
 #include "support.h"
 
+#include "report/comparison/comment.h"
+#include "report/comparison/comparison_sheet.h"
 #include "report/export/benchmark_json.h"
 #include "report/export/csv.h"
 #include "report/export/junit.h"
 #include "report/html/html.h"
-#include "report/text/comparison_sheet.h"
 #include "report/text/markdown.h"
 #include "report/text/result_sheet.h"
 #include "report/text/sheet_text.h"
@@ -45,7 +46,8 @@ static void report_comparison(const struct comparison *comparison)
 	fuzz_require(!comparison_from_json(document, &again));
 	fuzz_require(fuzz_passes(comparison_gate(comparison)) ==
 		     fuzz_passes(comparison_gate(again)));
-	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison);
+	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison, false);
+	comment_write(text, comparison, true);
 	html_write_comparison(text, comparison, sheet);
 	junit_write_comparison(text, comparison);
 	csv_write_comparison(text, comparison);

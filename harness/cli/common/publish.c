@@ -3,13 +3,13 @@
 #include "base/atomic_file.h"
 #include "bench/project/git.h"
 #include "cli/common/output.h"
+#include "report/comparison/comment.h"
+#include "report/comparison/comparison_sheet.h"
 #include "report/export/annotation.h"
 #include "report/export/benchmark_json.h"
 #include "report/export/csv.h"
 #include "report/export/junit.h"
 #include "report/html/html.h"
-#include "report/text/comment.h"
-#include "report/text/comparison_sheet.h"
 #include "report/text/markdown.h"
 #include "report/text/result_sheet.h"
 #include "report/text/sheet_text.h"
@@ -31,6 +31,7 @@ struct publication {
 	const json_t *document;
 	const struct sheet *sheet;
 	bool is_shard;
+	bool lists_all; // the unchanged cases too
 };
 
 static void write_json(GString *out, const struct publication *what)
@@ -44,16 +45,20 @@ static void write_saved(GString *out, const struct publication *what)
 {
 	json_auto_t *document = what->result ? result_to_json(what->result)
 					     : comparison_to_saved_json(what->comparison);
-	json_object_update_missing(document, (json_t *)what->document);
+	json_t *cases = json_incref(json_object_get(document, "cases"));
+	json_object_update(document, (json_t *)what->document);
+	json_object_set_new(document, "cases", cases);
 	write_json(out, &(struct publication){ .document = document });
 }
 
 static void write_html(GString *out, const struct publication *what)
 {
+	SCOPED(sheet)
+	struct sheet *whole = what->lists_all ? NULL : comparison_sheet(what->comparison, true);
 	if (what->result)
 		html_write_result(out, what->result, what->sheet);
 	else
-		html_write_comparison(out, what->comparison, what->sheet);
+		html_write_comparison(out, what->comparison, whole ?: what->sheet);
 }
 
 static void write_markdown(GString *out, const struct publication *what)
@@ -66,7 +71,7 @@ static void write_comment(GString *out, const struct publication *what)
 	if (what->result)
 		markdown_write(out, what->sheet);
 	else
-		comment_write(out, what->comparison);
+		comment_write(out, what->comparison, what->lists_all);
 }
 
 static void write_junit(GString *out, const struct publication *what)
@@ -289,16 +294,19 @@ struct error *publish_result(const struct arguments *arguments, const struct res
 {
 	json_auto_t *document = result_to_json(result);
 	SCOPED(sheet) struct sheet *sheet = result_sheet(result);
-	struct publication what = { result, NULL, document, sheet, result->shard.count };
+	struct publication what = { result, NULL, document, sheet, result->shard.count, true };
 	return publish(arguments, &what, count_failures(result));
 }
 
-struct error *publish_comparison(const struct arguments *arguments,
-				 const struct comparison *comparison)
+struct error *publish_comparison(const struct arguments *arguments, struct comparison *comparison)
 {
+	comparison_conclude(comparison);
+	bool lists_all =
+		arguments_value(arguments, "all") || comparison->cases->len <= COMPARISON_FEW_CASES;
 	json_auto_t *document = comparison_to_json(comparison);
-	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison);
-	struct publication what = { NULL, comparison, document, sheet, comparison->shard.count };
+	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison, lists_all);
+	struct publication what = { NULL,     comparison, document, sheet, comparison->shard.count,
+				    lists_all };
 	return publish(arguments, &what, comparison_gate(comparison));
 }
 
@@ -308,8 +316,9 @@ struct error *publish_finding(const struct arguments *arguments,
 {
 	json_auto_t *document = comparison_to_json(comparison);
 	json_object_update(document, keys);
-	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison);
+	json_object_set_new(document, "exit_code", json_integer(outcome ? outcome->fault : 0));
+	SCOPED(sheet) struct sheet *sheet = comparison_sheet(comparison, true);
 	g_string_assign(sheet->closing, conclusion);
-	struct publication what = { NULL, comparison, document, sheet, false };
+	struct publication what = { NULL, comparison, document, sheet, false, true };
 	return publish(arguments, &what, outcome);
 }

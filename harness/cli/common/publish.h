@@ -16,6 +16,7 @@
 	{ "junit", 0, "FILE", "Write JUnit XML, a test for each case", NULL, false }, \
 	{ "csv", 0, "FILE", "Write CSV, a line for each case", NULL, false }, \
 	{ "benchmark-json", 0, "FILE", "Write Google Benchmark's JSON", NULL, false }
+#define OPTION_ALL { "all", 0, NULL, "List the unchanged cases too, however many", NULL, false }
 // clang-format on
 
 // Call it before measuring. Refuses a path that cannot be written, two outputs on one path, and
@@ -26,8 +27,7 @@ struct error *publish_check(const struct arguments *arguments);
 // prints the table or the JSON; and adds to GitHub's step summary. The error is the gate's (for a
 // result, that a case failed), or else that of a file. A shard that was saved has no gate.
 struct error *publish_result(const struct arguments *arguments, const struct result *result);
-struct error *publish_comparison(const struct arguments *arguments,
-				 const struct comparison *comparison);
+struct error *publish_comparison(const struct arguments *arguments, struct comparison *comparison);
 // The same for a comparison that is evidence, and no gate. Its JSON gets the keys, and its report
 // ends with the conclusion. It takes the outcome over, and gives it back or a file's error.
 struct error *publish_finding(const struct arguments *arguments,

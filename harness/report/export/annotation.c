@@ -1,6 +1,7 @@
 #include "report/export/annotation.h"
 
 #include "base/file.h"
+#include "report/comparison/case_order.h"
 #include "report/text/change_text.h"
 
 #include <string.h>
@@ -29,7 +30,7 @@ static bool write_one(GString *out, const struct comparison *comparison,
 	const char *file = whole ? path_below(whole, "/repository") : NULL;
 	if (!file)
 		return false;
-	bool stops = comparison_case_code(comparison, change) == FAULT_CHANGED;
+	bool stops = comparison_case_code(comparison, change);
 	g_string_append_printf(out, "::%s file=", stops ? "error" : "warning");
 	append_escaped(out, file, IN_PROPERTIES);
 	if (culprit->line)
@@ -44,16 +45,28 @@ static bool write_one(GString *out, const struct comparison *comparison,
 	return true;
 }
 
+static bool write_at_culprit(GString *out, const struct comparison *comparison,
+			     const struct case_change *change, const char *prefix)
+{
+	for (guint i = 0; i < change->culprits->len; i++) {
+		const struct culprit *culprit = &g_array_index(change->culprits, struct culprit, i);
+		if (culprit->gain > 0 && write_one(out, comparison, change, culprit, prefix))
+			return true;
+	}
+	return false;
+}
+
 void annotation_write(GString *out, const struct comparison *comparison, const char *prefix)
 {
-	for (guint i = 0; comparison->is_gate && i < comparison->cases->len; i++) {
-		const struct case_change *change = comparison->cases->pdata[i];
-		for (guint j = 0; j < change->culprits->len; j++) {
-			const struct culprit *culprit =
-				&g_array_index(change->culprits, struct culprit, j);
-			if (culprit->gain > 0 &&
-			    write_one(out, comparison, change, culprit, prefix))
-				break;
-		}
-	}
+	// GitHub shows only the first ten errors of a step.
+	g_autoptr(GPtrArray) cases = case_order_worst_first(comparison);
+	bool is_one_unplaced = false;
+	for (guint i = 0; comparison->is_gate && i < cases->len; i++)
+		if (!write_at_culprit(out, comparison, cases->pdata[i], prefix))
+			is_one_unplaced |= comparison_case_code(comparison, cases->pdata[i]) != 0;
+	SCOPED(error) struct error *gate = is_one_unplaced ? comparison_gate(comparison) : NULL;
+	if (gate)
+		g_string_append_printf(out, "::error title=profile-hot-path::%s\n", gate->message);
+	if (!comparison->is_complete)
+		g_string_append(out, "::warning title=profile-hot-path::" CUT_SHORT "\n");
 }

@@ -3,6 +3,7 @@
 
 #include "model/comparison.h"
 
-// One for each case that got worse, at its first culprit with a file in the repository. `prefix` is
-// the project's folder in the repository, and may be "".
+// One for each case that got worse, at its first culprit with a file in the repository, and one
+// with no place if anything else stops the gate. `prefix` is the project's folder in the
+// repository, and may be "".
 void annotation_write(GString *out, const struct comparison *comparison, const char *prefix);

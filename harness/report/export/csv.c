@@ -72,34 +72,46 @@ void csv_write_result(GString *out, const struct result *result)
 	}
 }
 
+static void add_change(GString *out, const struct comparison *comparison,
+		       const struct case_change *whole, enum metric metric)
+{
+	struct case_change change;
+	if (!comparison_view(comparison, whole, metric, &change))
+		return;
+	const struct culprit *first = case_change_first_culprit(whole, metric);
+	struct culprit culprit = first ? *first : (struct culprit){ .gain = NAN };
+	add_text(out, change.operation);
+	add_text(out, change.scenario);
+	add_text(out, metric_names[metric]);
+	for (enum side side = BASE; side < SIDES; side++)
+		add_number(out, metric_of(metric, change.sides[side]));
+	add_interval(out, change.change);
+	add_text(out, verdict_names[change.verdict]);
+	add_number(out, change.threshold);
+	g_string_append(out, change.accepted ? "true," : "false,");
+	add_text(out, change.method);
+	add_text(out, culprit.function);
+	add_number(out, metric == METRIC_TIME ? culprit.gain : NAN);
+	add_text(out, change.reason);
+	add_number(out, case_change_horizon(whole));
+	add_text(out, culprit.file);
+	add_number(out, culprit.line ? culprit.line : NAN);
+	add_number(out, culprit.gain);
+	add_number(out, comparison_metric_code(comparison, whole, metric));
+	g_string_append(out, comparison->is_complete ? "true," : "false,");
+	end_line(out);
+}
+
 void csv_write_comparison(GString *out, const struct comparison *comparison)
 {
 	g_string_append(out,
 			"operation,scenario,metric,base,head,change,low,high,verdict,threshold,"
 			"accepted,method,culprit,culprit_ns_per_op,reason,horizon_iterations,"
-			"culprit_file,culprit_line,culprit_gain\r\n");
+			"culprit_file,culprit_line,culprit_gain,exit_code,is_complete\r\n");
 	for (guint i = 0; i < comparison->cases->len; i++) {
-		const struct case_change *change = comparison->cases->pdata[i];
-		struct culprit culprit = { .gain = NAN };
-		if (change->culprits->len)
-			culprit = g_array_index(change->culprits, struct culprit, 0);
-		add_text(out, change->operation);
-		add_text(out, change->scenario);
-		add_text(out, metric_names[comparison->metric]);
-		for (enum side side = BASE; side < SIDES; side++)
-			add_number(out, metric_of(comparison->metric, change->sides[side]));
-		add_interval(out, change->change);
-		add_text(out, verdict_names[change->verdict]);
-		add_number(out, change->threshold);
-		g_string_append(out, change->accepted ? "true," : "false,");
-		add_text(out, change->method);
-		add_text(out, culprit.function);
-		add_number(out, culprit.metric == METRIC_TIME ? culprit.gain : NAN);
-		add_text(out, change->reason);
-		add_number(out, case_change_horizon(change));
-		add_text(out, culprit.file);
-		add_number(out, culprit.line ? culprit.line : NAN);
-		add_number(out, culprit.metric == comparison->metric ? culprit.gain : NAN);
-		end_line(out);
+		add_change(out, comparison, comparison->cases->pdata[i], comparison->metric);
+		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+			if (metric != comparison->metric)
+				add_change(out, comparison, comparison->cases->pdata[i], metric);
 	}
 }

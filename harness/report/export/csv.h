@@ -1,4 +1,5 @@
-// CSV (RFC 4180): a heading, then a line for each case. What was not measured is empty.
+// CSV (RFC 4180): a heading, then a line for each case and compared metric. What was not measured
+// is empty.
 #pragma once
 
 #include "model/comparison.h"

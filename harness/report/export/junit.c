@@ -15,6 +15,7 @@ enum outcome {
 
 struct suite {
 	GString *tests;
+	bool is_cut_short;
 	unsigned total, counts[OUTCOME_COUNT];
 };
 
@@ -54,14 +55,15 @@ static void add_test(struct suite *suite, const char *operation, const char *sce
 
 static void write_suite(GString *out, const char *name, const struct suite *suite)
 {
-	g_string_append_printf(out,
-			       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-			       "  <testsuite name=\"profile-hot-path %s\" tests=\"%u\" "
-			       "failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n"
-			       "%s  </testsuite>\n</testsuites>\n",
-			       name, suite->total, suite->counts[OUTCOME_FAILURE],
-			       suite->counts[OUTCOME_ERROR], suite->counts[OUTCOME_SKIPPED],
-			       suite->tests->str);
+	g_string_append_printf(
+		out,
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+		"  <testsuite name=\"profile-hot-path %s\" tests=\"%u\" "
+		"failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n"
+		"%s%s  </testsuite>\n</testsuites>\n",
+		name, suite->total, suite->counts[OUTCOME_FAILURE], suite->counts[OUTCOME_ERROR],
+		suite->counts[OUTCOME_SKIPPED], suite->tests->str,
+		suite->is_cut_short ? "    <system-out>" CUT_SHORT "</system-out>\n" : "");
 }
 
 void junit_write_result(GString *out, const struct result *result)
@@ -86,36 +88,43 @@ static enum outcome outcome_of(const struct comparison *comparison,
 	int code = comparison_case_code(comparison, change);
 	if (code)
 		return code == FAULT_CHANGED ? OUTCOME_FAILURE : OUTCOME_ERROR;
-	bool is_unjudged = change->verdict == VERDICT_INCONCLUSIVE ||
-			   change->verdict == VERDICT_ADDED || change->verdict == VERDICT_REMOVED ||
-			   change->verdict == VERDICT_SKIPPED;
+	enum verdict verdict = case_change_worst_verdict(change);
+	bool is_unjudged = verdict == VERDICT_INCONCLUSIVE || verdict == VERDICT_ADDED ||
+			   verdict == VERDICT_REMOVED || verdict == VERDICT_SKIPPED;
 	return is_unjudged ? OUTCOME_SKIPPED : OUTCOME_PASSED;
 }
 
 static void write_details(GString *out, const struct comparison *comparison,
 			  const struct case_change *change)
 {
-	g_string_append(out, verdict_names[case_change_worst_verdict(change)]);
-	bool has_sentence = comparison->is_gate && (change->verdict == VERDICT_SLOWER ||
-						    change->verdict == VERDICT_FASTER);
-	struct interval_text text =
-		interval_text_change(change->change, change_text_decimals(comparison, change));
-	if (!has_sentence && isfinite(change->change.value))
+	g_autofree char *verdict = change_text_verdict(comparison, change);
+	g_string_append(out, verdict);
+	struct case_change view;
+	enum metric metric = comparison_worst_view(comparison, change, &view);
+	// The note starts with the first metric, so another's message must do without it.
+	bool has_sentence = comparison->is_gate && metric == comparison->metric &&
+			    (view.verdict == VERDICT_SLOWER || view.verdict == VERDICT_FASTER);
+	struct interval_text text = change_text_interval(metric, &view);
+	if (!has_sentence && !isnan(view.change.value))
 		g_string_append_printf(out, " %s", text.value.text);
-	if (!has_sentence && change->change.low < change->change.high)
+	if (!has_sentence && view.change.low < view.change.high)
 		g_string_append_printf(out, " %s", text.bounds.text);
 	g_autoptr(GString) note = g_string_new(NULL);
 	change_text_note(note, comparison, change);
 	if (change_text_method(change->method))
 		g_string_append(note, change_text_method(change->method));
-	if (note->len)
-		g_string_append_printf(out, ": %s", g_strchomp(note->str));
+	// Its reason starts with its verdict.
+	if (case_change_is_unmeasured(change) && change->reason)
+		g_string_assign(out, g_strchomp(note->str));
+	else if (note->len)
+		g_string_append_printf(out, "%s%s", metric == comparison->metric ? ": " : "\n",
+				       g_strchomp(note->str));
 }
 
 void junit_write_comparison(GString *out, const struct comparison *comparison)
 {
 	g_autoptr(GString) tests = g_string_new(NULL);
-	struct suite suite = { .tests = tests };
+	struct suite suite = { .tests = tests, .is_cut_short = !comparison->is_complete };
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		const struct case_change *change = comparison->cases->pdata[i];
 		g_autoptr(GString) details = g_string_new(NULL);

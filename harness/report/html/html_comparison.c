@@ -22,16 +22,16 @@ static json_t *wording(const struct comparison *comparison, const struct case_ch
 {
 	g_autoptr(GString) note = g_string_new(NULL);
 	change_text_note(note, comparison, change);
-	struct interval_text text =
-		interval_text_change(change->change, change_text_decimals(comparison, change));
+	struct interval_text text = change_text_interval(comparison->metric, change);
 	bool has_width = change->change.low < change->change.high;
-	return json_pack("{so ss ss ss so so}", "note", json_text(note->str), "horizon_text",
-			 change_text_horizon(comparison->metric, change).text, "change_text",
-			 isinf(change->change.value) ? "from 0" : text.value.text, "bounds_text",
-			 has_width ? text.bounds.text : "", "base_figure",
-			 json_figure(metric_of(comparison->metric, change->sides[BASE])),
-			 "head_figure",
-			 json_figure(metric_of(comparison->metric, change->sides[HEAD])));
+	g_autofree char *verdict = change_text_verdict(comparison, change);
+	return json_pack(
+		"{so ss ss ss ss ss so so}", "note", json_text(note->str), "worst_verdict",
+		verdict_names[case_change_worst_verdict(change)], "verdict_text", verdict,
+		"horizon_text", change_text_horizon(comparison->metric, change).text, "change_text",
+		text.value.text, "bounds_text", has_width ? text.bounds.text : "", "base_figure",
+		json_figure(metric_of(comparison->metric, change->sides[BASE])), "head_figure",
+		json_figure(metric_of(comparison->metric, change->sides[HEAD])));
 }
 
 static const char *unit_of(enum metric metric)
@@ -52,10 +52,9 @@ static void add_causes(json_t *object, const struct comparison *comparison,
 	}
 	json_object_update_new(
 		object,
-		json_pack("{so so si ss s[oo]}", "stacks", stacks_to_json(change), "listing",
-			  comparison_listing_to_json(change), "code",
-			  comparison_case_code(comparison, change), "unit", unit_of(metric),
-			  "sampled", json_figure(case_change_sampled_per_op(change, metric, BASE)),
+		json_pack("{so so ss s[oo]}", "stacks", stacks_to_json(change), "listing",
+			  comparison_listing_to_json(change), "unit", unit_of(metric), "sampled",
+			  json_figure(case_change_sampled_per_op(change, metric, BASE)),
 			  json_figure(case_change_sampled_per_op(change, metric, HEAD))));
 }
 

@@ -8,12 +8,22 @@
 #define MOST_CULPRITS 3
 #define FUNCTION_COLUMNS 60
 
-int change_text_decimals(const struct comparison *comparison, const struct case_change *change)
+// How many decimals of a percentage its change deserves.
+static int decimals_of(enum metric metric, const struct case_change *change)
 {
 	// A time is known only to about its threshold, but a count's least change is real.
-	if (comparison->metric == METRIC_TIME || comparison->metric == METRIC_MEMORY)
+	if (metric == METRIC_TIME || metric == METRIC_MEMORY)
 		return interval_text_decimals(change->threshold, 1);
 	return interval_text_decimals(change->change.value, 2);
+}
+
+struct interval_text change_text_interval(enum metric metric, const struct case_change *change)
+{
+	struct interval_text text =
+		interval_text_change(change->change, decimals_of(metric, change));
+	if (isinf(change->change.value))
+		text.value = (struct quantity_text){ "from 0" };
+	return text;
 }
 
 struct quantity_text change_text_horizon(enum metric metric, const struct case_change *change)
@@ -53,8 +63,7 @@ static struct quantity_text gain_text(const struct culprit *culprit)
 	return out;
 }
 
-// "parse_string (reader.c:88, changed here)".
-static void write_culprit(GString *out, const struct culprit *culprit)
+void change_text_culprit(GString *out, const struct culprit *culprit)
 {
 	static const char *const touches[] = {
 		[KNOWN_NO] = "not changed", [KNOWN_YES] = "changed here"
@@ -103,7 +112,7 @@ static void write_culprits(GString *out, enum metric metric, const struct case_c
 		else
 			g_string_append_printf(out, "%s %s %sin ", i ? "," : ";",
 					       gain_text(shown[i]).text, part);
-		write_culprit(out, shown[i]);
+		change_text_culprit(out, shown[i]);
 	}
 }
 
@@ -123,7 +132,7 @@ static void write_sentence(GString *out, const struct comparison *comparison,
 		return;
 	const char *direction = words[comparison->metric][change->verdict == VERDICT_SLOWER];
 	struct interval_text size =
-		interval_text_size(change->change, change_text_decimals(comparison, change));
+		interval_text_size(change->change, decimals_of(comparison->metric, change));
 	if (isfinite(change->change.value))
 		g_string_append_printf(out, "%s %s", size.value.text, direction);
 	else
@@ -144,14 +153,6 @@ void change_text_sentence(GString *out, const struct comparison *comparison,
 	write_sentence(out, comparison, &sized);
 }
 
-bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change)
-{
-	struct case_change unaccepted = *change;
-	unaccepted.accepted = false;
-	return comparison_case_code(comparison, &unaccepted) !=
-	       comparison_case_code(comparison, change);
-}
-
 void change_text_sentences(GString *out, const struct comparison *comparison,
 			   const struct case_change *change)
 {
@@ -164,20 +165,49 @@ void change_text_sentences(GString *out, const struct comparison *comparison,
 	}
 }
 
-void change_text_note(GString *out, const struct comparison *comparison,
-		      const struct case_change *change)
+void change_text_remarks(GString *out, const struct comparison *comparison,
+			 const struct case_change *change)
 {
-	change_text_sentences(out, comparison, change);
+	struct case_change view;
+	enum metric metric = comparison_worst_view(comparison, change, &view);
+	bool stops = comparison_case_code(comparison, change);
+	if (stops && case_change_is_suspect(&view, metric))
+		g_string_append(out, "Not certain, but the estimate is five thresholds or more, so "
+				     "it stops the gate.\n");
+	if (stops && change->leaves_nothing)
+		g_string_append(out, "No other case was compared, so this stops the gate.\n");
 	if (change->reason)
 		g_string_append_printf(out, "%s\n", change->reason);
-	if (change->stacks_folder)
-		g_string_append_printf(out, "stacks: %s\n", change->stacks_folder);
-	if (change_text_is_excused(comparison, change))
+	if (comparison_excuses(comparison, change))
 		g_string_append(out, "accepted with --accept, so it does not stop the gate\n");
 	if (!isnan(change->loosened_from))
 		g_string_append_printf(out, "its threshold was loosened from %s to %s\n",
 				       interval_text_threshold(change->loosened_from).text,
 				       interval_text_threshold(change->threshold).text);
+}
+
+void change_text_stacks(GString *out, const struct case_change *change)
+{
+	if (change->stacks_folder)
+		g_string_append_printf(out, "stacks: %s\n", change->stacks_folder);
+}
+
+void change_text_note(GString *out, const struct comparison *comparison,
+		      const struct case_change *change)
+{
+	change_text_sentences(out, comparison, change);
+	change_text_remarks(out, comparison, change);
+	change_text_stacks(out, change);
+}
+
+char *change_text_verdict(const struct comparison *comparison, const struct case_change *change)
+{
+	struct case_change view;
+	enum metric metric = comparison_worst_view(comparison, change, &view);
+	const char *word = case_change_word(&view, metric);
+	return metric == comparison->metric
+		       ? g_strdup(word)
+		       : g_strdup_printf("%s (%s)", word, metric_names[metric]);
 }
 
 const char *change_text_method(const char *method)

@@ -4,11 +4,15 @@
 #include "model/comparison.h"
 #include "report/text/interval_text.h"
 
-// How many decimals of a percentage its change deserves.
-int change_text_decimals(const struct comparison *comparison, const struct case_change *change);
+// Its change in that metric, with as many decimals as it deserves.
+struct interval_text change_text_interval(enum metric metric, const struct case_change *change);
 
-// Whether it passes only because it was accepted.
-bool change_text_is_excused(const struct comparison *comparison, const struct case_change *change);
+// Its worst verdict, with the metric unless that is the first: "higher (memory)". The caller frees
+// it.
+char *change_text_verdict(const struct comparison *comparison, const struct case_change *change);
+
+// "parse_string (reader.c:88, changed here)".
+void change_text_culprit(GString *out, const struct culprit *culprit);
 
 // One line on a change that is certain: its size and its culprits.
 void change_text_sentence(GString *out, const struct comparison *comparison,
@@ -17,7 +21,12 @@ void change_text_sentence(GString *out, const struct comparison *comparison,
 void change_text_sentences(GString *out, const struct comparison *comparison,
 			   const struct case_change *change);
 
-// All that a reader should know beyond its figures, a line each; nothing for a plain `same`.
+// Its reason, and what else bears on the gate, a line each.
+void change_text_remarks(GString *out, const struct comparison *comparison,
+			 const struct case_change *change);
+// A line with the folder of its stacks, if it has one.
+void change_text_stacks(GString *out, const struct case_change *change);
+// Those three: all that a reader should know beyond its figures. Nothing for a plain `same`.
 void change_text_note(GString *out, const struct comparison *comparison,
 		      const struct case_change *change);
 

@@ -27,10 +27,10 @@ static struct interval_text spell(struct interval interval, double scale, int de
 				     { "-" } };
 	double low = -round_up(-interval.low * scale, decimals);
 	double high = round_up(interval.high * scale, decimals);
-	if (isfinite(low) && isfinite(high))
+	if (isfinite(low) && !isnan(high))
 		g_snprintf(out.bounds.text, sizeof out.bounds.text, "[%s, %s]",
 			   fixed(low, decimals, is_signed, "").text,
-			   fixed(high, decimals, is_signed, "").text);
+			   isinf(high) ? "inf" : fixed(high, decimals, is_signed, "").text);
 	return out;
 }
 
@@ -72,6 +72,12 @@ struct quantity_text interval_text_margin(struct interval level)
 		g_snprintf(out.text, sizeof out.text, "±%s",
 			   fixed(round_up(margin * 100, 1), 1, false, "%").text);
 	return out;
+}
+
+struct quantity_text interval_text_limit(double share)
+{
+	int decimals = interval_text_decimals(share, 1);
+	return fixed(round_up(share * 100, decimals), decimals, false, "%");
 }
 
 struct quantity_text interval_text_threshold(double share)

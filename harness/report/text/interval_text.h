@@ -20,4 +20,5 @@ struct interval_text interval_text_ratio(struct interval ratio); // 1.25x [1.22,
 // "±1.2%": as far as the further bound lies.
 struct quantity_text interval_text_margin(struct interval level);
 
+struct quantity_text interval_text_limit(double share);	    // 3.1%, rounded up
 struct quantity_text interval_text_threshold(double share); // 2%, 0.05%

@@ -31,6 +31,7 @@ static void note_free(void *data)
 {
 	struct sheet_note *note = data;
 	g_ptr_array_unref(note->cases);
+	g_free(note->heading);
 	g_free(note->text);
 	g_free(note);
 }
@@ -124,18 +125,43 @@ void sheet_drop_unmeasured(struct sheet *sheet)
 		g_ptr_array_remove_index(sheet->grids, sheet->grids->len - 1);
 }
 
-void sheet_note(struct sheet *sheet, const char *operation, const char *scenario, const char *text)
+static struct sheet_note *add_note(struct sheet *sheet, const char *text)
+{
+	struct sheet_note *note = g_new(struct sheet_note, 1);
+	*note = (struct sheet_note){ .cases = g_ptr_array_new_with_free_func(g_free),
+				     .text = g_strdup(text) };
+	g_ptr_array_add(sheet->notes, note);
+	return note;
+}
+
+struct sheet_note *sheet_note(struct sheet *sheet, const char *operation, const char *scenario,
+			      const char *text)
 {
 	struct sheet_note *note = g_hash_table_lookup(sheet->notes_by_text, text);
 	if (!note) {
-		note = g_new(struct sheet_note, 1);
-		*note = (struct sheet_note){ g_ptr_array_new_with_free_func(g_free),
-					     g_strdup(text) };
-		g_ptr_array_add(sheet->notes, note);
+		note = add_note(sheet, text);
 		g_hash_table_insert(sheet->notes_by_text, note->text, note);
 	}
 	g_autofree char *name = case_name(operation, scenario);
 	g_ptr_array_add(note->cases, text_printable(name));
+	return note;
+}
+
+void sheet_headed_note(struct sheet *sheet, const char *heading, const char *text)
+{
+	add_note(sheet, text)->heading = text_printable(heading);
+}
+
+void sheet_cut(struct sheet *sheet, unsigned rows, unsigned notes)
+{
+	for (guint i = 0; i < sheet->grids->len; i++) {
+		GPtrArray *all = ((struct sheet_grid *)sheet->grids->pdata[i])->rows;
+		guint kept = MIN(all->len, rows);
+		sheet->unlisted += i ? 0 : all->len - kept;
+		g_ptr_array_set_size(all, (int)kept);
+	}
+	g_hash_table_remove_all(sheet->notes_by_text);
+	g_ptr_array_set_size(sheet->notes, (int)MIN(sheet->notes->len, notes));
 }
 
 char *sheet_row_name(const struct sheet_row *row)

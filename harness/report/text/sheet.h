@@ -26,13 +26,16 @@ struct sheet_grid {
 
 struct sheet_note {
 	GPtrArray *cases; // the names of all that it is about
+	char *heading;	  // in place of those, or NULL
 	char *text;
+	bool is_brief; // a count and a few names will do
 };
 
 struct sheet {
 	GString *title;
 	GString *preface; // lines, each ending in a newline
 	GPtrArray *grids;
+	unsigned unlisted; // the cases that have no row
 	GPtrArray *notes;
 	GHashTable *notes_by_text;
 	GString *closing;
@@ -51,7 +54,12 @@ void sheet_cell(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3
 void sheet_drop_unmeasured(struct sheet *sheet);
 
 // Cases with the same text, which may have several lines, share a note.
-void sheet_note(struct sheet *sheet, const char *operation, const char *scenario, const char *text);
+struct sheet_note *sheet_note(struct sheet *sheet, const char *operation, const char *scenario,
+			      const char *text);
+void sheet_headed_note(struct sheet *sheet, const char *heading, const char *text);
+
+// Keeps the first rows of each grid, and the first notes.
+void sheet_cut(struct sheet *sheet, unsigned rows, unsigned notes);
 
 // "operation/scenario", or the plain name; printable. The caller frees it.
 char *sheet_row_name(const struct sheet_row *row);

@@ -7,6 +7,7 @@
 
 #define GAP 2
 #define GROUP_INDENT "  "
+#define BRIEF_NAMES 3
 
 static void write_lines(GString *out, const char *indent, const char *text)
 {
@@ -89,6 +90,9 @@ static void write_columns(GString *out, const struct sheet_grid *grid, const GPt
 static int compare_scenarios(const void *left, const void *right)
 {
 	const struct sheet_row *one = *(void *const *)left, *other = *(void *const *)right;
+	// What stands out keeps its place at the top.
+	if (one->stands_out || other->stands_out)
+		return other->stands_out - one->stands_out;
 	return strverscmp(one->scenario, other->scenario);
 }
 
@@ -110,17 +114,23 @@ static void write_grid(GString *out, const struct sheet_grid *grid)
 	}
 }
 
-static void write_subjects(GString *out, const struct sheet *sheet, const GPtrArray *cases)
+static void write_subjects(GString *out, const struct sheet *sheet, const struct sheet_note *note)
 {
 	const struct sheet_grid *grid = sheet->grids->len ? sheet->grids->pdata[0] : NULL;
 	const struct sheet_row *top = grid && grid->rows->len ? grid->rows->pdata[0] : NULL;
-	if (top && top->scenario && cases->len > 1 && cases->len == grid->rows->len) {
-		g_string_append_printf(out, "All %u cases\n", cases->len);
+	guint all = note->cases->len, rows = top && top->scenario ? grid->rows->len : 0;
+	if (all > 1 && all == rows + sheet->unlisted) {
+		g_string_append_printf(out, "All %u cases\n", all);
 		return;
 	}
-	g_autoptr(GString) names = g_string_new(NULL);
-	for (guint i = 0; i < cases->len; i++)
-		g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)cases->pdata[i]);
+	guint named = note->is_brief && all > BRIEF_NAMES + 1 ? BRIEF_NAMES : all;
+	g_autoptr(GString) names = g_string_new(note->heading);
+	if (named < all)
+		g_string_printf(names, "%u cases: ", all);
+	for (guint i = 0; i < named; i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)note->cases->pdata[i]);
+	if (named < all)
+		g_string_append_printf(names, " and %u more", all - named);
 	width_wrap(out, "", names->str);
 }
 
@@ -129,7 +139,7 @@ void sheet_text_write_notes(GString *out, const struct sheet *sheet)
 	for (guint i = 0; i < sheet->notes->len; i++) {
 		const struct sheet_note *note = sheet->notes->pdata[i];
 		g_string_append(out, i ? "\n" : "");
-		write_subjects(out, sheet, note->cases);
+		write_subjects(out, sheet, note);
 		write_lines(out, "  ", note->text);
 	}
 }

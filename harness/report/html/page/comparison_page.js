@@ -28,7 +28,7 @@ const VERDICTS = {
 
 /** @param {Change} one */
 function urgency(one) {
-  return Object.keys(VERDICTS).indexOf(one.verdict);
+  return Object.keys(VERDICTS).indexOf(one.worst_verdict);
 }
 
 /**
@@ -86,8 +86,7 @@ function intervalPlot({ change, low, high, threshold, verdict, from_zero }, { at
       svg("line", { class: tick ? "rule" : "zero", x1: x(tick), x2: x(tick), y2: "100%" }),
     ),
     low !== null &&
-      high !== null &&
-      svg("line", { class: "span", x1: x(low), x2: x(high), y1: "50%", y2: "50%" }),
+      svg("line", { class: "span", x1: x(low), x2: x(high ?? Infinity), y1: "50%", y2: "50%" }),
     change !== null && svg("circle", { cx: x(change), cy: "50%", r: 4 }),
     from_zero && svg("text", { x: "100%", y: "70%", "text-anchor": "end" }, "→"),
   );
@@ -113,11 +112,12 @@ function caseButton(one) {
 }
 
 /** @param {Change} one */
-function verdictOf({ verdict, accepted }) {
+function verdictOf({ worst_verdict, verdict_text, accepted, exit_code }) {
+  const [colour, sign] = VERDICTS[worst_verdict];
   return html(
     "span",
-    { class: VERDICTS[verdict][0] },
-    `${VERDICTS[verdict][1]} ${verdict}${accepted ? " (accepted)" : ""}`,
+    { class: exit_code ? "worse" : colour },
+    `${sign} ${verdict_text}${accepted ? " (accepted)" : ""}`,
   );
 }
 
@@ -297,7 +297,7 @@ function gateAnswer(first, stopped) {
         stopped ? `${stopped[0].toUpperCase()}${stopped.slice(1)}.` : "The gate passes.",
       ),
     ),
-    (first.code > 0 || first.verdict !== "same") &&
+    (first.exit_code > 0 || first.worst_verdict !== "same") &&
       html("p", {}, caseButton(first), " ", verdictOf(first), " ", first.note.split("\n")[0]),
   );
 }
@@ -306,7 +306,7 @@ function gateAnswer(first, stopped) {
 export function comparisonPage({ cases, hosts, is_gate, metric, sheet, stopped }) {
   const sorted = [...cases].sort(
     (a, b) =>
-      b.code - a.code ||
+      b.exit_code - a.exit_code ||
       urgency(a) - urgency(b) ||
       Math.abs(b.change ?? 0) - Math.abs(a.change ?? 0),
   );

@@ -80,7 +80,9 @@
  * @typedef {object} Change
  * @property {string} operation
  * @property {string} scenario
- * @property {string} verdict
+ * @property {string} verdict Of the first metric.
+ * @property {string} worst_verdict Of all the metrics.
+ * @property {string} verdict_text
  * @property {boolean} accepted
  * @property {boolean} from_zero
  * @property {?number} change
@@ -94,7 +96,7 @@
  * @property {string} horizon_text
  * @property {string} note
  * @property {?string} method
- * @property {number} code The exit code that it calls for.
+ * @property {number} exit_code
  * @property {Culprit[]} culprits
  * @property {PairedLine[]} listing
  * @property {string} unit Of the stacks.

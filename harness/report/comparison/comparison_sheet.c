@@ -1,6 +1,8 @@
-#include "report/text/comparison_sheet.h"
+#include "report/comparison/comparison_sheet.h"
 
 #include "base/text.h"
+#include "report/comparison/case_order.h"
+#include "report/comparison/suite_notes.h"
 #include "report/text/change_text.h"
 
 #include <string.h>
@@ -62,7 +64,8 @@ static bool is_other_metric(const GPtrArray *cases, enum metric metric)
 	return false;
 }
 
-static void add_verdicts(struct sheet *sheet, const struct comparison *gate, enum metric metric)
+static void add_verdicts(struct sheet *sheet, const struct comparison *comparison,
+			 enum metric metric, bool lists_all)
 {
 	static const struct sheet_column columns[] = {
 		{ "base", TABLE_RIGHT },      { "head", TABLE_RIGHT },
@@ -70,9 +73,7 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *gate, enu
 		{ "threshold", TABLE_RIGHT }, { "horizon", TABLE_RIGHT },
 		{ "verdict", TABLE_LEFT },
 	};
-	bool is_first = metric == gate->metric;
-	struct comparison of_metric = *gate, *comparison = &of_metric;
-	of_metric.metric = metric;
+	bool is_first = metric == comparison->metric;
 	double threshold = common_threshold(comparison->cases);
 	if (!isnan(threshold) && is_first)
 		g_string_append_printf(sheet->preface, "The threshold is %s.\n",
@@ -81,27 +82,28 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *gate, enu
 		   G_N_ELEMENTS(columns));
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		const struct case_change *whole = comparison->cases->pdata[i];
-		if (!is_first && !whole->others[metric].is_compared)
+		struct case_change view, *change = &view;
+		if (!lists_all && case_order_is_unchanged(comparison, whole)) {
+			sheet->unlisted += is_first;
 			continue;
-		struct case_change view = case_change_view(whole, metric);
-		const struct case_change *change = is_first ? whole : &view;
-		sheet_row(sheet, change->operation, change->scenario)->stands_out =
-			comparison_case_code(comparison, whole) &&
-			change->verdict == case_change_worst_verdict(whole);
-		for (enum side side = BASE; side < SIDES; side++) {
-			double figure = metric_of(comparison->metric, change->sides[side]);
-			sheet_cell(sheet, "%s", metric_text(metric, figure).text);
 		}
-		struct interval_text text = interval_text_change(
-			change->change, change_text_decimals(comparison, change));
+		if (!comparison_view(comparison, whole, metric, &view))
+			continue;
+		sheet_row(sheet, change->operation, change->scenario)->stands_out =
+			comparison_metric_code(comparison, whole, metric);
+		for (enum side side = BASE; side < SIDES; side++)
+			sheet_cell(
+				sheet, "%s",
+				metric_text(metric, metric_of(metric, change->sides[side])).text);
+		struct interval_text text = change_text_interval(metric, change);
 		bool is_exact = !g_strcmp0(change->method, "exact") &&
 				change->change.low == change->change.high;
-		sheet_cell(sheet, "%s", isinf(change->change.value) ? "from 0" : text.value.text);
+		sheet_cell(sheet, "%s", text.value.text);
 		sheet_cell(sheet, "%s", is_exact ? "exact" : text.bounds.text);
 		sheet_cell(sheet, "%s",
 			   isnan(threshold) ? interval_text_threshold(change->threshold).text : "");
 		sheet_cell(sheet, "%s", is_first ? change_text_horizon(metric, change).text : "");
-		sheet_cell(sheet, "%s", verdict_names[change->verdict]);
+		sheet_cell(sheet, "%s", case_change_word(change, metric));
 	}
 	sheet_drop_unmeasured(sheet);
 }
@@ -184,60 +186,78 @@ static void name_baselines(GString *out, const struct case_change *change)
 	g_string_append_printf(out, "%s\n", printable);
 }
 
-// Those that stop the gate come first.
-static void add_notes(struct sheet *sheet, const struct comparison *comparison)
+static void add_notes(struct sheet *sheet, const struct comparison *comparison, bool lists_all)
 {
 	const char *common = change_text_method(common_method(comparison->cases));
 	if (common)
 		g_string_append_printf(sheet->preface, "%c%s.\n", g_ascii_toupper(*common),
 				       common + 1);
-	for (int code = FAULT_CHANGED; code >= 0; code--) {
-		for (guint i = 0; i < comparison->cases->len; i++) {
-			const struct case_change *change = comparison->cases->pdata[i];
-			if (comparison_case_code(comparison, change) != code)
-				continue;
-			g_autoptr(GString) note = g_string_new(NULL);
-			change_text_note(note, comparison, change);
-			if (!common && change_text_method(change->method))
-				g_string_append(note, change_text_method(change->method));
-			if (note->len)
-				sheet_note(sheet, change->operation, change->scenario, note->str);
-		}
+	if (comparison->cases->len > COMPARISON_FEW_CASES) {
+		suite_notes_add(sheet, comparison, !common, lists_all);
+		return;
+	}
+	for (guint i = 0; i < comparison->cases->len; i++) {
+		const struct case_change *change = comparison->cases->pdata[i];
+		g_autoptr(GString) note = g_string_new(NULL);
+		change_text_note(note, comparison, change);
+		if (!common && change_text_method(change->method))
+			g_string_append(note, change_text_method(change->method));
+		if (note->len)
+			sheet_note(sheet, change->operation, change->scenario, note->str);
 	}
 }
 
-static void write_count(GString *out, const struct comparison *comparison)
+static void write_resolution(GString *out, const struct comparison *comparison, bool is_of_others)
 {
+	double resolution = comparison_resolution(comparison);
+	if (isinf(resolution))
+		g_string_append(out, "\nA case that passes has no upper bound, so it could hide a "
+				     "regression of any size.");
+	if (!isfinite(resolution))
+		return;
+	bool is_time = comparison->metric == METRIC_TIME;
+	g_string_append_printf(out, "\nNo %scase is %s", is_of_others ? "other " : "",
+			       is_time ? "slower" : "higher");
+	if (!is_time)
+		g_string_append_printf(out, " in %s", metric_names[comparison->metric]);
+	if (resolution > 0)
+		g_string_append_printf(out, " by more than %s",
+				       interval_text_limit(resolution).text);
+	g_string_append_c(out, '.');
+}
+
+static void write_closing(struct sheet *sheet, const struct comparison *comparison)
+{
+	GString *out = sheet->closing;
 	guint total = comparison->cases->len;
-	unsigned counts[VERDICT_COUNT] = { 0 }, passing[VERDICT_COUNT] = { 0 };
+	bool passes_in_doubt = false, is_one_set_apart = false;
 	for (guint i = 0; i < total; i++) {
 		const struct case_change *change = comparison->cases->pdata[i];
-		enum verdict verdict = case_change_worst_verdict(change);
-		counts[verdict]++;
-		passing[verdict] += change_text_is_excused(comparison, change);
+		bool is_set_apart = change->accepted || comparison_case_code(comparison, change);
+		is_one_set_apart |= is_set_apart;
+		passes_in_doubt |=
+			!is_set_apart && case_change_worst_verdict(change) == VERDICT_INCONCLUSIVE;
 	}
-	g_string_append_printf(out, "%u case%s", total, total == 1 ? "" : "s");
-	const char *separator = ":";
-	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-		if (!counts[verdict])
-			continue;
-		g_string_append_printf(out, "%s %u %s", separator, counts[verdict],
-				       verdict_names[verdict]);
-		if (passing[verdict])
-			g_string_append_printf(out, " (%u accepted)", passing[verdict]);
-		separator = ",";
-	}
-	g_string_append_c(out, '.');
+	g_autofree char *counts = comparison_count(comparison, 0);
+	g_string_append_printf(out, "%u case%s%s%s.", total, total == 1 ? "" : "s",
+			       total ? ": " : "", counts);
+	if (sheet->unlisted && total > COMPARISON_FEW_CASES)
+		g_string_append(out, " --all lists the unchanged ones.");
 	if (comparison_is_of_new_cases(comparison))
 		g_string_append(out, " " NOTHING_COMPARED);
-	if (counts[VERDICT_INCONCLUSIVE] && !comparison->strict)
-		g_string_append(out,
-				" An inconclusive case may hide a regression, and stops the gate "
-				"only with --strict.");
+	if (passes_in_doubt)
+		g_string_append(out, "\nAn inconclusive case may hide a regression. With --strict, "
+				     "each one stops the gate.");
+	if (!comparison->is_complete)
+		g_string_append(out, "\n" CUT_SHORT);
+	write_resolution(out, comparison, is_one_set_apart);
 }
 
-struct sheet *comparison_sheet(const struct comparison *comparison)
+struct sheet *comparison_sheet(const struct comparison *as_given, bool lists_all)
 {
+	g_autoptr(GPtrArray) cases = case_order_worst_first(as_given);
+	struct comparison ordered = *as_given, *comparison = &ordered;
+	ordered.cases = cases;
 	const struct case_change *pair =
 		comparison->cases->len == 1 ? comparison->cases->pdata[0] : NULL;
 	if (pair && !(pair->sides[BASE] && pair->sides[HEAD]))
@@ -252,15 +272,15 @@ struct sheet *comparison_sheet(const struct comparison *comparison)
 		name_baselines(sheet->preface, pair);
 		add_side_by_side(sheet, comparison, pair);
 	} else {
-		add_verdicts(sheet, comparison, comparison->metric);
+		add_verdicts(sheet, comparison, comparison->metric, lists_all);
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 			if (is_other_metric(comparison->cases, metric))
-				add_verdicts(sheet, comparison, metric);
+				add_verdicts(sheet, comparison, metric, lists_all);
 		if (pair && !g_strcmp0(pair->method, "stored") &&
 		    pair->sides[BASE]->counters->len && pair->sides[HEAD]->counters->len)
 			add_side_by_side(sheet, comparison, pair);
-		write_count(sheet->closing, comparison);
+		write_closing(sheet, comparison);
 	}
-	add_notes(sheet, comparison);
+	add_notes(sheet, comparison, lists_all);
 	return sheet;
 }
