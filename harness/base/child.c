@@ -1,5 +1,6 @@
 #include "base/child.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/group.h"
 #include "base/guardian.h"
@@ -18,6 +19,7 @@
 
 #define QUOTED_LINES 30
 #define QUOTED_BYTES (64 << 10)
+#define TICK_NS (10 * NS_PER_MS)
 
 // Leaves the channel just above the child's own descriptors, and closes all the rest.
 static bool arrange_descriptors(const struct child_spec *spec, int *report)
@@ -137,6 +139,53 @@ struct error *child_wait(struct child *child, uint64_t deadline_ns, bool *exited
 	return NULL;
 }
 
+static void ignore_tick(int number)
+{
+	(void)number;
+}
+
+// waitid has no timeout, and no descriptor tells of a stop. So a timer's signal interrupts it.
+static void set_ticker(struct child *child, long period_ns)
+{
+	if (!child->has_ticker) {
+		sigaction(SIGURG, &(struct sigaction){ .sa_handler = ignore_tick }, NULL);
+		struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
+					  .sigev_signo = SIGURG,
+					  ._sigev_un._tid = gettid() };
+		child->has_ticker = !timer_create(CLOCK_MONOTONIC, &event, &child->ticker);
+	}
+	struct timespec period = { .tv_nsec = period_ns };
+	if (child->has_ticker)
+		timer_settime(child->ticker, 0, &(struct itimerspec){ period, period }, NULL);
+}
+
+static bool stops_before_tick(const struct child *child)
+{
+	siginfo_t stopped;
+	return !waitid(P_PID, child->pid, &stopped, WSTOPPED | WEXITED | WNOWAIT) || errno != EINTR;
+}
+
+bool child_stop(struct child *child, uint64_t timeout_ns)
+{
+	if (!child->pid)
+		return true;
+	set_ticker(child, TICK_NS);
+	kill(-child->pid, SIGSTOP);
+	bool has_stopped = stops_before_tick(child);
+	if (!has_stopped) {
+		// A thread in vfork or posix_spawn cannot stop until its own child has reached its
+		// exec, so that one must run on for now.
+		kill(-child->pid, SIGCONT);
+		kill(child->pid, SIGSTOP);
+		uint64_t deadline_ns = clock_now_ns() + timeout_ns;
+		while (!has_stopped && !interrupt_signal() && clock_now_ns() < deadline_ns)
+			has_stopped = stops_before_tick(child);
+		kill(-child->pid, SIGSTOP);
+	}
+	set_ticker(child, 0);
+	return has_stopped;
+}
+
 void child_cleanup(struct child *child)
 {
 	if (!child->pid)
@@ -152,6 +201,8 @@ void child_cleanup(struct child *child)
 	TEMP_FAILURE_RETRY(wait4(child->pid, &child->status, is_left ? WNOHANG : 0, &child->usage));
 	fd_cleanup(&child->channel);
 	fd_cleanup(&child->exit_fd);
+	if (child->has_ticker)
+		timer_delete(child->ticker);
 	child->pid = 0;
 }
 

@@ -39,6 +39,8 @@ struct child {
 	struct rusage usage;
 	enum child_kind kind;
 	bool clears_up;
+	bool has_ticker;
+	timer_t ticker; // see child_stop
 };
 
 // A program that cannot be executed is an error here, not an exit code later.
@@ -50,6 +52,10 @@ bool child_release(struct child *child);
 
 // Waits for the exit until clock_now_ns() reaches the deadline. An error only if interrupted.
 struct error *child_wait(struct child *child, uint64_t deadline_ns, bool *exited);
+
+// Stops an isolated child and its group, and waits until all its threads have stopped, or it has
+// ended. False if the time ran out, or the runner was interrupted.
+bool child_stop(struct child *child, uint64_t timeout_ns);
 
 // Kills and reaps it, with any group that it leads; but an independent one is reaped only if it has
 // ended. Accepts a zeroed or reaped one.

@@ -242,6 +242,17 @@ struct error *connection_expect(struct connection *connection, enum message_kind
 	return clock_now_ns() < deadline_ns ? NULL : hung(connection);
 }
 
+struct error *connection_stop(struct connection *connection)
+{
+	if (child_stop(&connection->child, connection->timeout_ns))
+		return NULL;
+	TRY(interrupt_check());
+	return error_hint(
+		failure(connection, "could not be stopped between its turns: timed out after %s",
+			quantity_duration((double)connection->timeout_ns).text),
+		"a thread of it waits in the kernel, as in vfork; --schedule solo never stops it");
+}
+
 struct error *connection_await_exit(struct connection *connection)
 {
 	bool exited;

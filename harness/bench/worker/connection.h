@@ -37,4 +37,7 @@ struct error *connection_expect(struct connection *connection, enum message_kind
 				const struct pump *pump, uint64_t deadline_ns,
 				struct message *message);
 
+// Stops the process and its group, until they get SIGCONT.
+struct error *connection_stop(struct connection *connection);
+
 struct error *connection_await_exit(struct connection *connection); // An error unless it exits 0.

@@ -14,7 +14,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <sys/wait.h>
 
 #define LOOP_THREAD_TRIES 200
 
@@ -32,6 +31,7 @@ struct worker {
 	GArray *stretches; // see worker_trace
 	bool is_stopped, gives_cpu, has_untimed, wants_traces, wants_result, has_result;
 	GChecksum *result;
+	struct error *failed_stop; // for the next order to give
 };
 
 static struct error *expect(struct worker *worker, enum message_kind kind, const struct pump *pump,
@@ -130,17 +130,17 @@ static double helpers_cpu_ns(const struct worker *worker)
 void worker_suspend(struct worker *worker)
 {
 	// A launcher has nothing running between batches.
-	if (worker_target(worker).is_launcher)
+	if (worker_target(worker).is_launcher || worker->failed_stop)
 		return;
 	worker->is_stopped = true;
-	siginfo_t stopped;
-	kill(-worker->connection.pid, SIGSTOP);
-	waitid(P_PID, worker->connection.pid, &stopped, WSTOPPED | WEXITED | WNOWAIT);
+	worker->failed_stop = connection_stop(&worker->connection);
 }
 
 // The order is there before the worker wakes, which saves it a second sleep.
 static struct error *send_order(struct worker *worker, const char *order)
 {
+	if (worker->failed_stop)
+		return g_steal_pointer(&worker->failed_stop);
 	TRY(connection_send(&worker->connection, order));
 	if (worker->is_stopped)
 		kill(-worker->connection.pid, SIGCONT);
@@ -281,6 +281,7 @@ void worker_close(struct worker *worker)
 	fd_cleanup(&worker->build_lock);
 	g_clear_pointer(&worker->helpers, g_array_unref);
 	g_clear_pointer(&worker->stretches, g_array_unref);
+	error_free(worker->failed_stop);
 	g_checksum_free(worker->result);
 	g_free(worker);
 }

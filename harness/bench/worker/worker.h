@@ -43,7 +43,8 @@ struct error *worker_run_pauses(struct worker *worker, uint64_t pauses, const st
 // The struct stretch of each later batch are added to the array, of which it keeps a reference.
 void worker_trace(struct worker *worker, GArray *stretches);
 
-// Stops it, with its threads and children, until the next batch or its finish.
+// Stops it, with its threads and children, until the next batch or its finish. That one fails if it
+// did not stop within its timeout.
 void worker_suspend(struct worker *worker);
 
 // Ends the loop, and waits while the operation checks its answer and the process exits.
