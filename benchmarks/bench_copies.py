@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import mean
 
 import peers
-from measuring import ROOT, RUNNER, SUBJECTS, outcome, run, table
+from measuring import ROOT, SUBJECTS, compare, outcome, table
 from subject import build
 
 THRESHOLD = 0.02
@@ -29,8 +29,7 @@ def measure(scratch: Path, full: bool) -> str:
              for trial in range(trials)]
     rows = []
     for operation, name in (("query", "A worker"), ("whole", "A command")):
-        cases = [run(RUNNER, "compare", *pair, operation, "--json", cwd=scratch,
-                     codes=(0, 3)).json["cases"][0] for pair in sides]
+        cases = [compare(*pair, operation, cwd=scratch).json["cases"][0] for pair in sides]
         called = sum(case["verdict"] in ("slower", "faster") for case in cases)
         held = sum(case["low"] <= 0 <= case["high"] for case in cases)
         error = math.sqrt(mean(case["change"] ** 2 for case in cases))

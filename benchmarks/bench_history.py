@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 import measuring
-from measuring import ROOT, RUNNER, SUBJECTS, neighbours, outcome, run, table
+from measuring import ROOT, RUNNER, SUBJECTS, neighbours, compare, outcome, run, table
 
 COMMITS = 64
 BROKEN_SHARE = 0.1
@@ -87,8 +87,8 @@ def changed_only_rows(folder: Path) -> list[list[str]]:
     ):
         affected = set(numbers)
         commit(folder, {name: text})
-        done = run(RUNNER, "compare", "HEAD~", "HEAD", "--changed-only", "--metric", "allocations",
-                   "--horizon", 100, "--json", cwd=folder)
+        done = compare("HEAD~", "HEAD", "--changed-only", "--metric", "allocations",
+                       "--horizon", 100, cwd=folder)
         measured = {int(case["scenario"][1:]) for case in done.json["cases"]
                     if case["method"] != "unchanged"}
         is_met = affected <= measured and bool(affected or done.seconds <= MOST_UNCHANGED_SECONDS)

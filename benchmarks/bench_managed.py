@@ -51,8 +51,7 @@ def make_sides(folder: Path, runtime: str) -> tuple[Path, Path, Path]:
 
 
 def compare(trials: int, *operands: Word, folder: Path) -> list[Run]:
-    return [run(RUNNER, "compare", *operands, "--json", cwd=folder, codes=(0, 3))
-            for _ in range(trials)]
+    return [measuring.compare(*operands, cwd=folder) for _ in range(trials)]
 
 
 def row(name: str, runs: list[Run], is_slower: bool) -> list[str]:

@@ -12,7 +12,7 @@ from statistics import fmean, median
 
 import measuring
 import peers
-from measuring import ROOT, RUNNER, SUBJECTS, outcome, run, table
+from measuring import ROOT, RUNNER, SUBJECTS, compare, forge, outcome, run, table
 
 PLANTED = 0.05
 THRESHOLD = 0.02
@@ -20,10 +20,6 @@ TRIAL_STEPS = 1000
 LEVEL_ROUNDS = 7
 MOST_DIFFERENCE = 0.05
 GOOGLE_BUILD = "c++ -O2 -g -falign-functions=64 bench.cpp -lbenchmark -lpthread -o"
-
-
-def forge(path: str, package: str) -> Path:
-    return Path(run(ROOT / "scripts/forge.sh", path, package).stdout.rstrip("\n"))
 
 
 def python() -> Path:
@@ -111,8 +107,7 @@ def gate_row(framework: Framework, base: Path, head: Path, is_slower: bool,
              trials: int) -> list[str]:
     runs, own = [], []
     for _ in range(min(trials, measuring.most_trials)):
-        runs.append(run(RUNNER, "compare", base, head, framework.work, "--json", cwd=base,
-                        codes=(0, 3)))
+        runs.append(compare(base, head, framework.work, cwd=base))
         own.append(peers.verdict(framework.own_times(base), framework.own_times(head), THRESHOLD))
         last = runs[-1].json["cases"][0]
         print(f"{framework.name}: {last['verdict']}, {last['change']:+.1%} in",

@@ -3,32 +3,30 @@
 import argparse
 import datetime
 import importlib
-import os
-import platform
-import re
 import sys
 import tempfile
 from pathlib import Path
 
 import measuring
-from measuring import ROOT
+import trial_log
+from measuring import ROOT, machine
 
 SECTIONS = sorted(
     path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")
 )
 
 
-def machine() -> str:
-    cpus = Path("/proc/cpuinfo").read_text()
-    model = re.search(r"model name\s*: (.*)", cpus)
-    kind = "virtual machine" if " hypervisor" in cpus else "machine"
-    has_pmu = any(Path("/sys/bus/event_source/devices").glob("cpu*"))
-    kernel = platform.release().split("-")[0]
-    return (
-        f"a {os.cpu_count()}-CPU {model.group(1) if model else platform.machine()} {kind} with "
-        f"{'' if has_pmu else 'no '}hardware counters, Linux {kernel}, "
-        f"{platform.freedesktop_os_release()['PRETTY_NAME']}"
-    )
+def footer(section: str, options: argparse.Namespace) -> str:
+    flags = " --full" if options.full else ""
+    days = sorted(trial_log.days)
+    if days:
+        when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+        return (f"Measured by one or more runs of `make bench BENCH='{section}{flags}'`, which "
+                f"adds to the trials so far, {when}, on {machine()}.")
+    flags += f" --most-trials {options.most_trials}" if options.most_trials else ""
+    flags += f" --rows {options.rows}" if options.rows else ""
+    today = datetime.date.today()
+    return f"Measured by `make bench BENCH='{section}{flags}'` on {today}, on {machine()}."
 
 
 def main() -> None:
@@ -38,24 +36,26 @@ def main() -> None:
         "--full", action="store_true", help="take enough trials to judge each target"
     )
     parser.add_argument("--most-trials", type=int, metavar="N",
-                        help="of any row of a gate's section, which saves time")
+                        help="of any row of a gate's section, which saves time; with --full, "
+                        "corpus, gate, lanes and whole_suites keep their trials, which count")
+    parser.add_argument("--rows", default="", metavar="START,...",
+                        help="in those four, add trials only to rows whose names start so, such as "
+                        "go-busy, idle/, truth/ or scale; 'none' prints the trials so far")
     parser.add_argument("--publish", action="store_true", help="write results/SECTION.md")
     options = parser.parse_args()
     for unknown in set(options.sections) - set(SECTIONS):
         parser.error(f"no section {unknown}; there are: {', '.join(SECTIONS)}")
 
     measuring.most_trials = options.most_trials or measuring.most_trials
-    flags = " --full" if options.full else ""
-    flags += f" --most-trials {options.most_trials}" if options.most_trials else ""
+    trial_log.picked = options.rows.split(",")
     for name in options.sections or SECTIONS:
         print(f"Measuring {name}", file=sys.stderr)
+        trial_log.days.clear()
         with tempfile.TemporaryDirectory(prefix="hot-path-bench-") as scratch:
             page: str = importlib.import_module(f"bench_{name}").measure(
                 Path(scratch), options.full
             )
-        command = f"make bench BENCH='{name}{flags}'"
-        today = datetime.date.today()
-        page = f"{page.strip()}\n\nMeasured by `{command}` on {today}, on {machine()}.\n"
+        page = f"{page.strip()}\n\n{footer(name, options)}\n"
         print(page, flush=True)
         if options.publish:
             (ROOT / "results" / f"{name}.md").write_text(page)
