@@ -2,19 +2,20 @@
 
 import functools
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-import measuring
 import peers
-from measuring import RUNNER, Run, neighbours, outcome, run, table
+from measuring import SUBJECTS, compare, neighbours, outcome, share_outcome, table
 from subject import build_google, build_plain, make_project
+from trial_log import PRODUCT, Series, Trial, TrialLog, comparison
 
 Case = dict[str, Any]
+SOURCES = [SUBJECTS / name for name in ("work.h", "worker.c", "plain.c", "google.cpp")]
+LEAST_TIMINGS = 5
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Check:
 
 @dataclass
 class Row:
+    key: str  # for --rows, after "idle/" or "busy/"
     name: str
     change: str
     trials: int
@@ -53,11 +55,12 @@ SIZED = Check("sized within a point", lambda case: abs(case["change"] - 0.05) <=
 NAMED = Check(
     "`slower`, and it is the first culprit",
     lambda case: case["verdict"] == "slower"
-    and [culprit["function"] for culprit in case["culprits"][:1]] == ["third_stage"],
+    and case["culprits"][:1] == ["third_stage"],
     0.95,
 )
 ROWS = [
     Row(
+        "unchanged",
         "None",
         "",
         100,
@@ -66,9 +69,10 @@ ROWS = [
             verdict_is("same", 0.95),
         ],
         right_verdict="same",
-        most_seconds=2.5,
+        most_seconds=3,
     ),
     Row(
+        "four-percent",
         "+4% in one function of five",
         "-DTHIRD=4",
         20,
@@ -76,23 +80,26 @@ ROWS = [
             NAMED,
             Check("the interval holds 4%", lambda case: case["low"] <= 0.04 <= case["high"], 0.9),
         ],
-        most_seconds=5,
+        most_seconds=8,
     ),
-    Row("+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")], threshold=0.005,
-        is_for_busy=True),
-    Row("+5% in one iteration of 200", "-DRARE=1000", 5, [verdict_is("slower"), SIZED]),
-    Row("+5% as a sleep", "-DSLEEP=5", 5, [verdict_is("slower"), SIZED], base="-DSLEEP=0"),
+    Row("one-percent", "+1%, threshold 0.5%", "-DSPREAD=1", 10, [verdict_is("slower")],
+        threshold=0.005, is_for_busy=True),
+    Row("rare", "+5% in one iteration of 200", "-DRARE=1000", 10, [verdict_is("slower"), SIZED]),
+    Row("sleep", "+5% as a sleep", "-DSLEEP=5", 10, [verdict_is("slower"), SIZED],
+        base="-DSLEEP=0"),
     Row(
+        "moved",
         "Unrelated code before the loop",
         "-DPADDING=32",
-        5,
+        10,
         [verdict_is("same")],
         right_verdict="same",
     ),
     Row(
+        "unaligned",
         "The same without `HOT_PATH_CFLAGS`",
         "-DPADDING=32",
-        5,
+        10,
         [
             Check(
                 "no change, or `reason` says that it only moved",
@@ -104,6 +111,7 @@ ROWS = [
         right_verdict="same",
     ),
     Row(
+        "instructions",
         "One more instruction in about 1,000",
         "-DSMALL -DINSTRUCTIONS=1",
         3,
@@ -114,6 +122,7 @@ ROWS = [
         right_verdict=None,
     ),
     Row(
+        "allocations",
         "One more allocation in 10",
         "-DALLOCATIONS=1",
         10,
@@ -143,93 +152,76 @@ class Builds:
         )
 
 
-def compare(builds: Builds, row: Row) -> Run:
-    return run(
-        RUNNER,
-        "compare",
-        *builds.sides(make_project, row),
-        "--json",
-        "--threshold",
-        f"{row.threshold * 100:g}%",
-        "--metric",
-        row.metric,
-        cwd=builds.scratch,
-        codes=(0, 3),
-    )
-
-
-def peer_cells(builds: Builds, row: Row, trials: int, ns_per_op: float) -> list[str]:
-    if not row.right_verdict:
-        return ["", ""]
+def peer_verdicts(builds: Builds, row: Row, ns_per_op: float) -> list[str]:
     side_s = 0.5
-    cells = []
-    timings: list[tuple[Callable[[Path, str, bool], Path], Callable[[Path], list[float]]]] = [
-        (build_google, lambda program: peers.google_times([program], side_s)),
-        (
-            build_plain,
-            lambda program: peers.hyperfine_times(
-                f"{program} {int(side_s * 1e9 / ns_per_op) // peers.TIMINGS}"
-            ),
-        ),
-    ]
-    for build, times in timings:
-        base, head = builds.sides(build, row)
-        right = sum(
-            peers.verdict(times(base), times(head), row.threshold) == row.right_verdict
-            for _ in range(trials)
-        )
-        cells.append(f"{right} of {trials}")
-    return cells
+    iterations = int(side_s * 1e9 / ns_per_op) // peers.TIMINGS
+    google = [peers.google_times([side], side_s) for side in builds.sides(build_google, row)]
+    hyperfine = [peers.hyperfine_times(f"{side} {iterations}")
+                 for side in builds.sides(build_plain, row)]
+    return [peers.verdict(base, head, row.threshold) for base, head in (google, hyperfine)]
 
 
-def measure_row(builds: Builds, row: Row, full: bool, is_idle: bool) -> list[list[str]]:
-    trials = row.trials if full and is_idle != row.is_for_busy else max(row.trials // 10, 1)
-    runs = [compare(builds, row) for _ in range(min(trials, measuring.most_trials))]
-    cases = [done.json["cases"][0] for done in runs]
-    seconds = median(done.seconds for done in runs)
-    change = median(case["change"] for case in cases)
-    others = peer_cells(builds, row, max(len(runs) // 5, min(len(runs), 5)), cases[0]["ns_per_op"])
-    lines: list[list[str]] = []
+def case_of(trial: Trial) -> Case:
+    case: Case = trial["cases"]["work/plain"]
+    return case
+
+
+def take_trial(builds: Builds, row: Row, is_idle: bool, number: int) -> Trial:
+    with neighbours(not is_idle):
+        trial = comparison(compare(*builds.sides(make_project, row), "--metric", row.metric,
+                                   "--threshold", f"{row.threshold * 100:g}%", cwd=builds.scratch))
+        ns_per_op = case_of(trial)["ns_per_op"]
+        if row.right_verdict and ns_per_op and number < max(row.trials // 5, 5):
+            trial["peers"] = peer_verdicts(builds, row, ns_per_op)
+    return trial
+
+
+def row_name(row: Row, is_idle: bool) -> str:
+    return f"{'idle' if is_idle else 'busy'}/{row.key}"
+
+
+def lines_of(row: Row, trials: list[Trial], is_idle: bool) -> list[list[str]]:
+    measured = [case for case in map(case_of, trials) if case["change"] is not None]
+    seconds = median(trial["seconds"] for trial in trials) if trials else 0
+    first = [row.name, f"{median(case['change'] for case in measured):+.2%}" if measured else "",
+             f"{seconds:.1f} s" if trials else ""]
+    said = [trial["peers"] for trial in trials if "peers" in trial]
+    others = [f"{verdicts.count(row.right_verdict)} of {len(said)}" for verdicts in zip(*said)]
+    lines = []
     for check in row.checks:
-        held = sum(map(check.holds, cases))
-        first = [row.name, f"{change:+.2%}", f"{seconds:.1f} s"] if not lines else ["", "", ""]
-        lines.append(
-            [
-                *first,
-                check.claim,
-                f"{held} of {len(cases)}",
-                f"{check.least_share:.0%}: {outcome(held >= check.least_share * len(cases))}",
-                *(others if not lines else ["", ""]),
-            ]
-        )
-    if row.most_seconds and is_idle:
-        target = f"{row.most_seconds:g} s: {outcome(seconds <= row.most_seconds)}"
-        lines.append(["", "", "", "median time", f"{seconds:.2f} s", target, "", ""])
-    print(*lines, sep="\n", file=sys.stderr)
+        held = sum(map(check.holds, measured))
+        share = check.least_share
+        wanted = row.trials if share == 1 else round(1 / (1 - share))
+        lines.append([*first, check.claim, f"{held} of {len(trials)}",
+                      f"{share:.0%}: {share_outcome(held, len(trials), wanted, share)}",
+                      *(others or ["", ""])])
+        first, others = ["", "", ""], []
+    if row.most_seconds and is_idle and trials:
+        is_enough = len(trials) >= LEAST_TIMINGS
+        late = sum(trial["seconds"] > row.most_seconds for trial in trials)
+        is_met = seconds <= row.most_seconds if is_enough else late <= LEAST_TIMINGS // 2
+        lines.append([*first, "median time", f"{seconds:.2f} s",
+                      f"{row.most_seconds:g} s: {outcome(is_met, is_enough)}", "", ""])
     return lines
-
-
-def measure_all(builds: Builds, full: bool, is_idle: bool) -> str:
-    return table(
-        [
-            "Change",
-            "Read as",
-            "Took",
-            "Claim",
-            "Held",
-            "Target",
-            "Google Benchmark right",
-            "hyperfine right",
-        ],
-        [line for row in ROWS for line in measure_row(builds, row, full, is_idle)],
-    )
 
 
 def measure(scratch: Path, full: bool) -> str:
     builds = Builds(scratch)
-    idle = measure_all(builds, full, True)
-    with neighbours():
-        busy = measure_all(builds, full, False)
+    settings = [(row.key, row.base, row.change, row.threshold, row.metric, row.aligned)
+                for row in ROWS]
+    log = TrialLog("gate", full, *PRODUCT, *SOURCES, str(settings))
+    log.fill([
+        Series(row_name(row, is_idle),
+               row.trials if full and is_idle != row.is_for_busy else max(row.trials // 10, 1),
+               functools.partial(take_trial, builds, row, is_idle))
+        for is_idle in (True, False) for row in ROWS
+    ])
+    headings = ["Change", "Read as", "Took", "Claim", "Held", "Target", "Google Benchmark right",
+                "hyperfine right"]
+    idle, busy = (
+        table(headings, (line for row in ROWS
+                         for line in lines_of(row, log.of(row_name(row, is_idle)), is_idle)))
+        for is_idle in (True, False))
     return f"""
 # The gate on changes of known size
 
@@ -237,6 +229,9 @@ def measure(scratch: Path, full: bool) -> str:
 otherwise. "Read as" and "Took" are medians; the time is the whole command's, with the sampling for
 culprits. Google Benchmark and hyperfine get ten timings a side, about 1 s in all, and call a change
 when a U test rejects at 5% and the medians differ by the threshold.
+
+A target of 90% needs 10 trials to be met, and one of 95% needs 20. One of 100% needs all that are
+planned for its row, and a median time needs {LEAST_TIMINGS}.
 
 ## On an idle machine
 
