@@ -89,6 +89,7 @@ lint   actionlint   actionlint
 lint   lua-language-server  lua-language-server
 lint   bin/go       go-nocgo=1.26
 bench  samply       samply
+bench  bin/go       go-nocgo=1.26
 frameworks bin/go                go-nocgo=1.19
 frameworks bin/go                go-nocgo=1.26
 frameworks lib/libbenchmark.so   benchmark=1.9
