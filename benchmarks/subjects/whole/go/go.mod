@@ -1,0 +1,3 @@
+module example/whole
+
+go 1.24
