@@ -38,6 +38,7 @@ test   python:yaml                    python3-yaml     python3-pyyaml
 test   command:c++                    g++              gcc-c++
 test   command:clang                  clang            clang
 test   command:cmake                  cmake            cmake
+test   command:ccache                 ccache           ccache
 test   command:ld.lld                 lld              lld
 test   command:rustc                  rustc            rust
 test   file:/usr/share/i18n/locales/de_DE  locales  glibc-locale-source

@@ -30,11 +30,23 @@ run_build() {
 		fail "the build failed" "it ran in $PWD: $(tr -s ' \n' ' ' <<<"$build")"
 }
 
+# Runs the user's program to learn its cases. From here on the runner's timeout applies, and starts
+# again whenever $HOT_PATH_PROGRESS is written: a program puts there what it is about to look at.
+# The sides of a comparison take turns, since their benchmarks may want one port or file.
+run_listing() {
+	if [[ ! -e $HOT_PATH_PROGRESS ]]; then
+		exec 8<"${HOT_PATH_PROGRESS%/*}"
+		flock 8 || true
+	fi
+	: >"$HOT_PATH_PROGRESS"
+	"$@" 8<&-
+}
+
 # Runs a command that writes the listing to $HOT_PATH_LISTING. Other runners never see half of it.
 list_with() {
 	rm -f "$folder/cases.new"
-	if ! HOT_PATH_LISTING=$PWD/$folder/cases.new HOT_PATH_PROBLEM=$PWD/$folder/problem "$@" ||
-		[[ ! -e $folder/cases.new ]]; then
+	if ! HOT_PATH_LISTING=$PWD/$folder/cases.new HOT_PATH_PROBLEM=$PWD/$folder/problem \
+		run_listing "$@" || [[ ! -e $folder/cases.new ]]; then
 		[[ ! -e $folder/problem ]] || exit 1
 		fail "its benchmarks could not be listed" "check that the framework's own runner works"
 	fi

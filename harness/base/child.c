@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/group.h"
 #include "base/guardian.h"
 #include "base/interrupt.h"
 #include "base/secret.h"
@@ -215,42 +214,40 @@ char *child_describe_status(int status)
 			       strsignal(WTERMSIG(status)));
 }
 
-static struct error *run(const struct child_spec *spec, char **output, bool *was_cut)
+struct error *child_start_logged(const struct child_spec *spec, struct child *child, int *log)
 {
-	SCOPED(fd) int out = memfd_create("stdout", MFD_CLOEXEC);
-	SCOPED(fd) int log = memfd_create("stderr", MFD_CLOEXEC);
-	if (out < 0 || log < 0 || fcntl(log, F_SETFL, O_APPEND))
+	*log = memfd_create("stderr", MFD_CLOEXEC);
+	if (*log < 0 || fcntl(*log, F_SETFL, O_APPEND))
 		return error_errno(FAULT_MEASURE, "cannot run %s", spec->argv[0]);
-	struct child_spec captured = *spec;
-	captured.descriptors[STDOUT_FILENO] = output ? out : log;
-	captured.descriptors[STDERR_FILENO] = log;
+	struct child_spec logged = *spec;
+	logged.descriptors[STDOUT_FILENO] = spec->descriptors[STDOUT_FILENO] ?: *log;
+	logged.descriptors[STDERR_FILENO] = *log;
+	return child_start(&logged, child);
+}
 
-	SCOPED(child) struct child child = { 0 };
-	bool exited;
-	TRY(child_start(&captured, &child));
-	struct error *interrupted = child_wait(&child, UINT64_MAX, &exited);
-	if (interrupted) {
-		*was_cut = !spec->clears_up || !group_interrupt(child.pid);
-		return interrupted;
-	}
-	// A shell exits with 128 and the signal that killed its program.
-	*was_cut = WIFSIGNALED(child.status) || WEXITSTATUS(child.status) > 128;
-	if (child.status) {
-		g_autofree char *how = child_describe_status(child.status);
-		g_autofree char *tail = secret_quote_log(log, 0, QUOTED_BYTES, QUOTED_LINES);
-		return error_new(FAULT_MEASURE, "%s %s%s", spec->argv[0], how, tail);
-	}
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", out);
-	return output ? file_read(path, G_MAXSSIZE, output, NULL) : NULL;
+struct error *child_check_status(const struct child *child, const char *name, int log)
+{
+	if (!child->status)
+		return NULL;
+	g_autofree char *how = child_describe_status(child->status);
+	g_autofree char *tail = secret_quote_log(log, 0, QUOTED_BYTES, QUOTED_LINES);
+	return error_new(FAULT_MEASURE, "%s %s%s", name, how, tail);
 }
 
 struct error *child_run(const struct child_spec *spec, char **output)
 {
-	return run(spec, output, &(bool){ false });
-}
+	SCOPED(fd) int out = memfd_create("stdout", MFD_CLOEXEC);
+	if (out < 0)
+		return error_errno(FAULT_MEASURE, "cannot run %s", spec->argv[0]);
+	struct child_spec captured = *spec;
+	captured.descriptors[STDOUT_FILENO] = output ? out : 0;
 
-struct error *child_run_to_end(const struct child_spec *spec, bool *was_cut)
-{
-	*was_cut = false;
-	return run(spec, NULL, was_cut);
+	SCOPED(fd) int log = -1;
+	SCOPED(child) struct child child = { 0 };
+	bool exited;
+	TRY(child_start_logged(&captured, &child, &log));
+	TRY(child_wait(&child, UINT64_MAX, &exited));
+	TRY(child_check_status(&child, spec->argv[0], log));
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", out);
+	return output ? file_read(path, G_MAXSSIZE, output, NULL) : NULL;
 }

@@ -25,7 +25,7 @@ struct child_spec {
 	const char *folder;		// NULL for the current one
 	const cpu_set_t *cpus;		// NULL for any
 	bool ends_daemons; // descendants that leave its group still end with the runner
-	bool clears_up;	   // child_run and the guardian try group_interrupt before they kill it
+	bool clears_up;	   // the guardian tries group_interrupt before it kills it
 	// What the child gets as its descriptors 0 to 4. An isolated one gets no others, and 0
 	// means /dev/null for its first three, and nothing for the rest.
 	int descriptors[CHILD_DESCRIPTORS];
@@ -68,5 +68,7 @@ char *child_describe_status(int status);
 // Runs a program to its end, with no time limit. It is an error, which quotes the end of its
 // stderr, unless it exits 0. `output` gets its stdout; if NULL, stdout is taken with stderr.
 struct error *child_run(const struct child_spec *spec, char **output);
-// The same, and gives whether it was denied the chance to clear up, as by SIGKILL.
-struct error *child_run_to_end(const struct child_spec *spec, bool *was_cut);
+// Its start and its end, for a caller that does the waiting. *log, which the caller closes, gets
+// the child's stderr, and its stdout unless the spec has a place for that.
+struct error *child_start_logged(const struct child_spec *spec, struct child *child, int *log);
+struct error *child_check_status(const struct child *child, const char *name, int log);

@@ -88,6 +88,7 @@ const struct command list_command = {
 			{ "long", 'l', NULL,
 			  "Show parameters and where each is declared, even when piped", NULL,
 			  false },
+			OPTION_TIMEOUT,
 			{ 0 },
 		},
 	.run = run,

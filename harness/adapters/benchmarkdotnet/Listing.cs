@@ -16,7 +16,7 @@ internal static class Listing
 {
     private static readonly Assembly Program = Assembly.GetEntryAssembly()!;
 
-    internal static void Write(string path, string hook)
+    internal static void Write(string path, string hook, string progress)
     {
         CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
         Type[] types = Types();
@@ -25,7 +25,7 @@ internal static class Listing
         {
             bool isUnique = types.Count(other => NameOf(other) == NameOf(type)) == 1;
             string prefix = (isUnique ? "" : (type.DeclaringType?.FullName ?? type.Namespace) + ".") + NameOf(type) + ".";
-            BenchmarkCase[][] all = Methods(type).Select(method => CasesOrNone(type, method)).ToArray();
+            BenchmarkCase[][] all = Methods(type).Select(method => CasesOrNone(type, method, progress)).ToArray();
             foreach (var (method, methodIndex) in Methods(type).Select((method, index) => (method, index)))
             {
                 BenchmarkCase[] cases = all[methodIndex];
@@ -81,8 +81,9 @@ internal static class Listing
     private static BenchmarkCase[] Cases(Type type, MethodInfo method) =>
         BenchmarkConverter.MethodsToBenchmarks(type, new[] { method }).BenchmarksCases;
 
-    private static BenchmarkCase[] CasesOrNone(Type type, MethodInfo method)
+    private static BenchmarkCase[] CasesOrNone(Type type, MethodInfo method, string progress)
     {
+        File.WriteAllText(progress, $"{NameOf(type)}.{method.Name}");
         try
         {
             return Cases(type, method);

@@ -13,7 +13,7 @@ internal static class StartupHook
         // BenchmarkDotNet runs them beside the files that the build copied.
         Directory.SetCurrentDirectory(AppContext.BaseDirectory);
         if (listing != "")
-            Listing.Write(listing, hook);
+            Listing.Write(listing, hook, Take("HOT_PATH_PROGRESS"));
         else
             Worker.Run(context => Benchmark.Run(context, Listing.Find(wanted)));
         Environment.Exit(0);

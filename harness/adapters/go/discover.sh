@@ -30,6 +30,10 @@ if [[ $root == "$(go env GOMODCACHE)"/* ]]; then
 fi
 [[ ! -x $root/bin/go ]] || export GOROOT=$root PATH=$root/bin:$PATH GOTOOLCHAIN=local
 
-GOFLAGS='' GO111MODULE=off go build -o "$folder/discover" "$adapter"/discover/*.go ||
+# In turns, so that the sides of a comparison do not both compile the standard library.
+GOFLAGS='' GO111MODULE=off flock "${HOT_PATH_PROGRESS%/*}" \
+	go build -o "$folder/discover" "$adapter"/discover/*.go ||
 	fail "the adapter does not compile with $version" "use Go 1.19 to 1.26"
-list_with "$folder/discover" "$folder" "$adapter/testing" "$root" "$place" "$pattern"
+HOT_PATH_PROBLEM=$PWD/$folder/problem \
+	"$folder/discover" build "$folder" "$adapter/testing" "$root" "$place" "$pattern"
+list_with "$folder/discover" list "$folder"

@@ -19,8 +19,7 @@ fi
 	# By descriptor, since LD_PRELOAD cannot take a path with a space.
 	exec 9<"${adapter%/adapters/*}/hot-path-header-patch.so"
 	export LD_PRELOAD=/proc/$BASHPID/fd/9${LD_PRELOAD:+:$LD_PRELOAD} CPATH=$adapter:$CPATH
-	# A compiler cache would not see that the header differs.
-	export CCACHE_DISABLE=1
+	# ccache may stay on: the runner has it go by the preprocessor's output, which has the patch.
 	run_build
 )
 describe_program "$@" >"$folder/built"
@@ -33,7 +32,7 @@ done
 
 : >"$folder/notes"
 export BENCHMARK_LIST_TESTS=true
-HOT_PATH_NOTES=$PWD/$folder/notes "$@" >"$folder/names" || {
+HOT_PATH_NOTES=$PWD/$folder/notes run_listing "$@" >"$folder/names" || {
 	cat "$folder/names"
 	fail "its benchmarks could not be listed" "check that run starts them, from $PWD"
 }
@@ -41,7 +40,7 @@ grep -q patched "$folder/notes" ||
 	fail "$1 was not compiled against Google Benchmark by the suite's build" \
 		"give a build that compiles it with GCC or Clang, in a folder that no other build uses"
 # What it prints with no benchmark to name is its main's own.
-BENCHMARK_FILTER='^$' "${words[@]}" >"$folder/other" 2>/dev/null || true
+BENCHMARK_FILTER='^$' run_listing "${words[@]}" >"$folder/other" 2>/dev/null || true
 if [[ -s $folder/names ]] && cmp -s "$folder/names" "$folder/other"; then
 	fail "the program has no benchmarks, or cannot be told which to run" \
 		"its main must call benchmark::RunSpecifiedBenchmarks with no filter of its own"

@@ -25,6 +25,7 @@ import hot_path
 
 # Programs that a benchmark starts must not inherit these.
 LISTING = os.environ.pop("HOT_PATH_LISTING", "")
+PROGRESS = os.environ.pop("HOT_PATH_PROGRESS", "")
 WANTED = os.environ.pop("HOT_PATH_BENCHMARK", "")
 os.environ.pop("PYTEST_PLUGINS", None)
 
@@ -221,6 +222,11 @@ def pytest_sessionstart(session: Any) -> None:
         config.args = [str(file)]
     if config.pluginmanager.has_plugin("timeout"):
         config.pluginmanager.unregister(name="timeout")
+
+
+def pytest_collectstart(collector: Any) -> None:
+    if LISTING:
+        Path(PROGRESS).write_bytes(os.fsencode(collector.nodeid))
 
 
 def pytest_runtestloop(session: Any) -> bool:

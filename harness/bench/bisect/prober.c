@@ -29,7 +29,8 @@ static struct error *open_side(struct prober *prober, const char *commit,
 	g_autofree char *label = g_strndup(commit, 12);
 	side->label = text_intern(label);
 	TRY(side_open_commit(side, prober->folder, commit, prober->overlay));
-	return side->project ? discovery_run(side->project, prober->patterns) : NULL;
+	return discovery_run_sides((struct project *[SIDES]){ side->project }, prober->patterns,
+				   prober->request->settings->run.timeout_ns, &(enum side){ BASE });
 }
 
 // The copy borrows from the prober.

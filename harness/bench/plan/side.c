@@ -193,12 +193,14 @@ struct error *sides_open(const char *base, const char *head, const char *const *
 	return project_open(root, &sides[HEAD].project);
 }
 
-struct error *sides_discover(struct comparison_side sides[SIDES], const char *const *patterns)
+struct error *sides_discover(struct comparison_side sides[SIDES], const char *const *patterns,
+			     uint64_t timeout_ns)
 {
-	for (const struct comparison_side *side = sides; side < sides + SIDES; side++)
-		if (side->project)
-			TRY(error_wrap(discovery_run(side->project, patterns), "%s", side->label));
-	return NULL;
+	enum side at_fault = BASE;
+	struct error *err = discovery_run_sides(
+		(struct project *[]){ sides[BASE].project, sides[HEAD].project }, patterns,
+		timeout_ns, &at_fault);
+	return error_wrap(err, "%s", sides[at_fault].label);
 }
 
 void side_cleanup(struct comparison_side *side)

@@ -37,6 +37,8 @@ bool sides_is_pattern(const char *typed);
 // then a revision as base stands for its merge base with HEAD.
 struct error *sides_open(const char *base, const char *head, const char *const *overlay,
 			 struct comparison_side sides[SIDES]);
-// Builds the suites that the patterns could match, and finds their cases.
-struct error *sides_discover(struct comparison_side sides[SIDES], const char *const *patterns);
+// Builds the suites that the patterns could match, and finds their cases. The timeout is for the
+// finding alone.
+struct error *sides_discover(struct comparison_side sides[SIDES], const char *const *patterns,
+			     uint64_t timeout_ns);
 void sides_cleanup(struct comparison_side (*sides)[SIDES]);

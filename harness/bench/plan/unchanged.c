@@ -184,14 +184,17 @@ struct error *unchanged_find(const struct comparison_side sides[SIDES], struct b
 {
 	const struct match *first = (const struct match *)matches->data,
 			   *end = first + matches->len;
+	g_autoptr(GPtrArray) base = g_ptr_array_new(), head = g_ptr_array_new();
 	for (const struct match *match = first; match < end; match++) {
-		for (enum side side = BASE; side < SIDES && is_on_both_sides(match); side++) {
-			progress_show("Building %s", sides[side].label);
-			error_free(build_cache_build(builds, sides[side].project,
-						     match->declared[side]->program));
-			TRY(interrupt_check());
-		}
+		if (!is_on_both_sides(match))
+			continue;
+		g_ptr_array_add(base, (void *)match->declared[BASE]->program);
+		g_ptr_array_add(head, (void *)match->declared[HEAD]->program);
 	}
+	build_cache_build_sides(builds,
+				(struct project *[]){ sides[BASE].project, sides[HEAD].project },
+				(GPtrArray *[]){ base, head });
+	TRY(interrupt_check());
 	SCOPED(search)
 	struct search search = {
 		.sides = sides,

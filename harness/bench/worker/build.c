@@ -1,84 +1,77 @@
 #include "bench/worker/build.h"
 
-#include "base/child.h"
-#include "base/file.h"
-#include "base/guardian.h"
-#include "base/home.h"
 #include "base/interrupt.h"
-#include "base/text.h"
 #include "bench/worker/build_lock.h"
-#include "runtime/environment.h"
+#include "bench/worker/build_overlap.h"
+#include "report/text/progress.h"
+#include "runtime/runtime.h"
 
-#include <string.h>
-
-static char **build_environment(const struct program *program)
+// Gives whether there is something to run.
+static bool prepare(struct build *build)
 {
-	g_autofree char *include = home_path("include");
-	char **environment = environment_prepend(g_get_environ(), "CPATH", include);
-	g_auto(GStrv) settings = environment_for(program, STAGE_BUILD);
-	environment = environment_apply(environment, settings);
-	// A make that started the runner must not steer the worker's.
-	environment = g_environ_unsetenv(environment, "MAKEFLAGS");
-	environment = g_environ_unsetenv(environment, "MAKELEVEL");
-	environment = build_lock_share(environment, program->root);
-	return g_environ_setenv(environment, "HOT_PATH_CFLAGS", BUILD_CFLAGS, FALSE);
+	if (!build->program)
+		return false;
+	build->err = runtime_check(build->program)
+			     ?: project_prepare_root(build->project, build->program);
+	return !build->err && (build->adapter_line || build->program->build);
 }
 
-// A file in the cache that exists from the start of a build until that is known to have left
-// nothing half written. NULL if there is no cache to use.
-static char *mark_of(const struct program *program)
+static void run_alone(struct build *build, bool remakes_all)
 {
-	SCOPED(error) struct error *no_cache = home_make_cache();
-	g_autofree char *key = g_strconcat(program->root, "\n", program->build, NULL);
-	g_autofree char *digest = text_digest(key, strlen(key));
-	g_autofree char *name = g_strconcat("building-", digest, NULL);
-	return no_cache ? NULL : home_cache_path(name);
-}
-
-struct error *build_run(struct project *project, const struct program *program)
-{
-	TRY(runtime_check(program));
-	TRY(project_prepare_root(project, program));
-	if (!program->build)
-		return NULL;
-
 	SCOPED(fd) int lock = -1;
-	TRY(build_lock_to_build(program->root, &lock));
-	g_auto(GStrv) environment = build_environment(program);
-	g_autofree char *mark = mark_of(program);
-	// What a killed build left half written is newer than its sources.
-	bool is_in_doubt = mark && !access(mark, F_OK);
-	if (mark)
-		error_free(file_write(mark, NULL, 0));
-	if (is_in_doubt)
-		environment = g_environ_setenv(environment, "MAKEFLAGS", "B", TRUE);
-	g_autofree char *scratch = NULL;
-	if (runtime_specs[runtime_of(program)]->build_leaves_temporary_files) {
-		TRY(guardian_scratch_folder(&scratch));
-		environment = g_environ_setenv(environment, "TMPDIR", scratch, TRUE);
+	error_free(build->err);
+	build->err = interrupt_check() ?: build_lock_to_build(build->program->root, &lock);
+	if (!build->err)
+		build_process_run(build, 1, remakes_all);
+}
+
+// False if it ran neither.
+static bool run_together(struct build builds[SIDES])
+{
+	SCOPED(fd) int base_lock = -1;
+	SCOPED(fd) int head_lock = -1;
+	if (build_overlap_is_likely(builds[BASE].program, builds[HEAD].program) ||
+	    !build_lock_try_to_build(builds[BASE].program->root, &base_lock) ||
+	    !build_lock_try_to_build(builds[HEAD].program->root, &head_lock))
+		return false;
+	build_process_run(builds, SIDES, false);
+	return true;
+}
+
+// Two builds may want one file, or more memory than there is.
+static void retry_failures(struct build builds[SIDES])
+{
+	enum side failed = builds[BASE].err ? BASE : HEAD;
+	struct build *other = &builds[side_other(failed)];
+	if (!builds[failed].err || interrupt_signal())
+		return;
+	progress_note("A build failed beside the other side's, so it is tried again alone");
+	run_alone(&builds[failed], true);
+	// If they did meet, the one that succeeded may have taken files of the one that failed.
+	if (other->err || !builds[failed].err)
+		run_alone(other, true);
+}
+
+void build_run_sides(struct build builds[SIDES])
+{
+	bool is_due[SIDES] = { prepare(&builds[BASE]), prepare(&builds[HEAD]) };
+	if (is_due[BASE] && is_due[HEAD] && run_together(builds)) {
+		retry_failures(builds);
+		return;
 	}
-	struct child_spec spec = {
-		.argv = (const char *[]){ "sh", "-c", program->build, NULL },
-		.environment = (const char *const *)environment,
-		.folder = program->root,
-		.clears_up = true,
-	};
-	bool was_cut;
-	struct error *err = child_run_to_end(&spec, &was_cut);
-	if (mark && !was_cut && !(err && is_in_doubt))
-		unlink(mark);
-	guardian_remove_path(scratch);
-	if (!err || interrupt_signal())
-		return err;
-	return error_hint(error_wrap(err, "%s: the build failed", program->origin),
-			  "it ran in %s: %s", program->root, program->build);
+	for (enum side side = BASE; side < SIDES; side++)
+		if (is_due[side])
+			run_alone(&builds[side], false);
 }
 
 struct error *build_program(struct project *project, const struct program *program)
 {
 	if (program->is_of_suite || project_has_built(project, program))
 		return NULL;
-	TRY(build_run(project, program));
+	struct build build = { .project = project, .program = program };
+	if (prepare(&build))
+		run_alone(&build, false);
+	TRY(build.err);
 	project_note_built(project, program);
 	return NULL;
 }

@@ -1,12 +1,12 @@
-// Runs the `build` line of a worker or command.
+// Runs the `build` line of a worker or command, or the adapter of a suite.
 #pragma once
 
-#include "bench/project/project.h"
+#include "bench/worker/build_process.h"
+#include "model/comparison.h"
 
-#define BUILD_CFLAGS "-g -falign-functions=64"
+// Runs the two at once, unless they might get in each other's way. Other runners wait, as
+// bench/worker/build_lock.h says. A failure quotes the build's output.
+void build_run_sides(struct build builds[SIDES]);
 
-// Builds take turns, as bench/worker/build_lock.h says. After one that was killed, make is told to
-// remake everything. A failure quotes the build's output.
-struct error *build_run(struct project *project, const struct program *program);
-// The same, unless the project has built it already, as it has any suite's.
+// One build, unless the project has built it already, as it has any suite's.
 struct error *build_program(struct project *project, const struct program *program);

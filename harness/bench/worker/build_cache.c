@@ -1,8 +1,10 @@
 #include "bench/worker/build_cache.h"
 
 #include "base/guardian.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "bench/worker/build.h"
+#include "report/text/progress.h"
 #include "runtime/runtime.h"
 
 struct build_cache {
@@ -36,6 +38,47 @@ void build_cache_close(struct build_cache *builds)
 	g_hash_table_unref(builds->inputs);
 	g_free(builds->log_path);
 	g_free(builds);
+}
+
+// The next program from *index on whose build has not been tried. From now on, it counts as tried.
+static struct build next_build(struct build_cache *builds, struct project *project,
+			       const GPtrArray *programs, guint *index)
+{
+	while (project && programs && *index < programs->len) {
+		const struct program *program = programs->pdata[(*index)++];
+		if (!program->build || program->is_of_suite || project_has_built(project, program))
+			continue;
+		g_autofree char *key = project_build_key(program);
+		SCOPED(error) struct error *lacks_runtime = runtime_check(program);
+		if (lacks_runtime || g_hash_table_contains(builds->builds, key))
+			continue;
+		g_hash_table_insert(builds->builds, g_steal_pointer(&key), NULL);
+		return (struct build){ .project = project, .program = program };
+	}
+	return (struct build){ 0 };
+}
+
+void build_cache_build_sides(struct build_cache *builds, struct project *const projects[SIDES],
+			     GPtrArray *const programs[SIDES])
+{
+	guint indexes[SIDES] = { 0 };
+	while (!interrupt_signal()) {
+		struct build pair[SIDES];
+		for (enum side side = BASE; side < SIDES; side++)
+			pair[side] =
+				next_build(builds, projects[side], programs[side], &indexes[side]);
+		if (!pair[BASE].program && !pair[HEAD].program)
+			return;
+		progress_show("Building");
+		build_run_sides(pair);
+		for (const struct build *one = pair; one < pair + SIDES; one++) {
+			if (one->program && !one->err)
+				project_note_built(one->project, one->program);
+			if (one->err)
+				g_hash_table_insert(builds->builds, project_build_key(one->program),
+						    one->err);
+		}
+	}
 }
 
 struct error *build_cache_build(struct build_cache *builds, struct project *project,

@@ -3,6 +3,7 @@
 
 #include "bench/project/project.h"
 #include "bench/worker/launch.h"
+#include "model/comparison.h"
 #include "model/measurement.h"
 
 struct build_cache;
@@ -10,6 +11,12 @@ struct build_cache;
 struct error *build_cache_open(const struct settings *settings, struct build_cache **out);
 void build_cache_close(struct build_cache *builds); // Accepts NULL.
 DEFINE_SCOPED(build_cache, build_cache_close)
+
+// Builds each side's programs (const struct program *, in any number of copies), the two sides at
+// once. A side's project or array may be NULL. Failures are kept for the calls below to give. It
+// returns early if interrupted.
+void build_cache_build_sides(struct build_cache *builds, struct project *const projects[SIDES],
+			     GPtrArray *const programs[SIDES]);
 
 // A build that has failed fails again at once.
 struct error *build_cache_build(struct build_cache *builds, struct project *project,

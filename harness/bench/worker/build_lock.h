@@ -8,6 +8,8 @@
 // locks. An error only if interrupted.
 struct error *build_lock_to_build(const char *root, int *fd);
 struct error *build_lock_to_start(const char *root, int *fd);
+// False if it would have to wait, which a runner that has a turn elsewhere must not do.
+bool build_lock_try_to_build(const char *root, int *fd);
 
 // Takes over the environment of a program that runs during a turn, and returns it changed so that
 // a runner which that program starts does not wait for the turn to end.

@@ -13,8 +13,9 @@
 #define MOST_PROBLEM_SIZE (1 << 20)
 
 // An adapter that gives up leaves the cause on one line of a file, and the remedy on the next.
-static struct error *explain(const struct suite *suite, const char *folder, struct error *failed)
+static struct error *explain(const struct suite *suite, struct error *failed)
 {
+	g_autofree char *folder = listing_folder(suite);
 	g_autofree char *path = g_build_filename(suite->program->root, folder, "problem", NULL);
 	g_autofree char *problem = NULL;
 	error_free(file_read_text(path, MOST_PROBLEM_SIZE, &problem));
@@ -28,7 +29,7 @@ static struct error *explain(const struct suite *suite, const char *folder, stru
 	return error_hint(err, "%s", lines[1]);
 }
 
-static struct error *run_adapter(struct project *project, const struct suite *suite)
+static const char *adapter_line(const struct suite *suite)
 {
 	g_autofree char *adapters = home_path("adapters");
 	g_autofree char *script = g_build_filename(adapters, suite->framework, "discover.sh", NULL);
@@ -38,10 +39,7 @@ static struct error *run_adapter(struct project *project, const struct suite *su
 		text_command_line((const char *[]){ script, folder, build ? build : "", NULL });
 	g_autofree char *words = text_command_line(suite->program->run);
 	g_autofree char *line = g_strjoin(" ", "exec", head, words, NULL);
-	struct program discoverer = *suite->program;
-	discoverer.build = line;
-	struct error *err = build_run(project, &discoverer);
-	return err ? explain(suite, folder, err) : NULL;
+	return text_intern(line);
 }
 
 static bool could_match(const struct project *project, const struct suite *suite,
@@ -64,16 +62,60 @@ static bool is_wanted(const struct project *project, const struct suite *suite,
 	return is_any;
 }
 
-struct error *discovery_run(struct project *project, const char *const *patterns)
+// The next one from *index on, or NULL.
+static const struct suite *next_wanted(const struct project *project, const char *const *patterns,
+				       guint *index)
 {
-	const struct suite *suite;
-	for (guint i = 0; (suite = project_suite(project, i)); i++) {
-		if (!is_wanted(project, suite, patterns))
-			continue;
-		progress_note("Building the %s suite of %s, to find its cases", suite->framework,
-			      suite->program->origin);
-		TRY(run_adapter(project, suite));
-		TRY(project_add_listed(project, suite));
+	for (const struct suite *suite; project && (suite = project_suite(project, *index));) {
+		++*index;
+		if (is_wanted(project, suite, patterns))
+			return suite;
 	}
 	return NULL;
+}
+
+// Takes over the build's error.
+static struct error *add_cases(const struct suite *suite, const struct build *build)
+{
+	if (!suite)
+		return NULL;
+	return build->err ? explain(suite, build->err) : project_add_listed(build->project, suite);
+}
+
+struct error *discovery_run_sides(struct project *const projects[SIDES],
+				  const char *const *patterns, uint64_t timeout_ns,
+				  enum side *at_fault)
+{
+	for (guint indexes[SIDES] = { 0 };;) {
+		const struct suite *suites[SIDES];
+		struct build builds[SIDES] = { 0 };
+		for (enum side side = BASE; side < SIDES; side++) {
+			const struct suite *suite =
+				next_wanted(projects[side], patterns, &indexes[side]);
+			suites[side] = suite;
+			if (!suite)
+				continue;
+			progress_note("Building the %s suite of %s, to find its cases",
+				      suite->framework, suite->program->origin);
+			builds[side] = (struct build){ .project = projects[side],
+						       .program = suite->program,
+						       .adapter_line = adapter_line(suite),
+						       .listing_timeout_ns = timeout_ns };
+		}
+		if (!suites[BASE] && !suites[HEAD])
+			return NULL;
+		build_run_sides(builds);
+		struct error *of_base = add_cases(suites[BASE], &builds[BASE]);
+		struct error *of_head = add_cases(suites[HEAD], &builds[HEAD]);
+		*at_fault = of_base ? BASE : HEAD;
+		if (of_base)
+			error_free(of_head);
+		TRY(of_base ?: of_head);
+	}
+}
+
+struct error *discovery_run(struct project *project, const char *const *patterns)
+{
+	return discovery_run_sides((struct project *[SIDES]){ project }, patterns,
+				   project_settings(project)->run.timeout_ns, &(enum side){ BASE });
 }

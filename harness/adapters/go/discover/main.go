@@ -1,7 +1,8 @@
 // Builds each package's test program through an overlay, which changes no file, and has it list its
 // benchmarks.
 //
-//	discover FOLDER TESTING GOROOT PLACE PATTERN
+//	discover build FOLDER TESTING GOROOT PLACE PATTERN
+//	discover list FOLDER
 //
 // TESTING is the folder of the files that join package testing.
 package main
@@ -21,8 +22,19 @@ import (
 
 // What `go list` says of a package.
 type goPackage struct {
-	Dir, ImportPath                    string
-	GoFiles, TestGoFiles, XTestGoFiles []string
+	Dir, ImportPath, Name                        string
+	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
+	Standard                                     bool
+	Module                                       *struct {
+		Version string
+		Replace *struct{ Version string }
+	}
+}
+
+// What the build leaves for the listing.
+type testProgram struct {
+	Package      goPackage
+	Path, Prefix string
 }
 
 // One entry of cases.json.
@@ -92,10 +104,10 @@ func (o *overlay) addPackage(one goPackage) bool {
 	return hasBenchmarks
 }
 
-func findPackages(place, pattern string) []goPackage {
-	listed, err := run(place, "go", "list", "-json", pattern)
+func findPackages(place string, arguments ...string) []goPackage {
+	listed, err := run(place, append([]string{"go", "list", "-json"}, arguments...)...)
 	if err != nil {
-		fail("Go cannot find the packages", fmt.Sprintf("it ran in %s: go list %s", place, pattern))
+		fail("Go cannot find the packages", fmt.Sprintf("it ran in %s: go list %s", place, strings.Join(arguments, " ")))
 	}
 	var packages []goPackage
 	for decoder := json.NewDecoder(bytes.NewReader(listed)); decoder.More(); {
@@ -137,6 +149,7 @@ func paramsOf(scenario string) map[string]any {
 func listCases(one goPackage, program, prefix string) []listedCase {
 	found := program + ".found"
 	check(os.WriteFile(found, nil, 0o666))
+	check(os.WriteFile(os.Getenv("HOT_PATH_PROGRESS"), []byte(one.ImportPath), 0o666))
 	// A benchmark that fails is still listed, and fails again when it is run.
 	printed, _ := run(one.Dir, "env", "HOT_PATH_FOUND="+found, program,
 		"-test.run=^$", "-test.bench=.", "-test.benchtime=1x")
@@ -166,9 +179,7 @@ func listCases(one goPackage, program, prefix string) []listedCase {
 	return cases
 }
 
-func main() {
-	folder, added, goroot := must(filepath.Abs(os.Args[1])), os.Args[2], os.Args[3]
-	place, pattern := must(filepath.Abs(os.Args[4])), os.Args[5]
+func buildAll(folder, added, goroot, place, pattern string) []testProgram {
 	files := overlay{folder, map[string]string{}}
 	files.extendTesting(added, goroot)
 	var packages []goPackage
@@ -177,10 +188,13 @@ func main() {
 			packages = append(packages, one)
 		}
 	}
+	dependencies := findDependencies(place, packages)
+	files.defeatCacheOfCgo(dependencies)
 	overlayPath := filepath.Join(folder, "overlay.json")
 	check(os.WriteFile(overlayPath, must(json.Marshal(files)), 0o666))
+	buildShared(place, overlayPath, dependencies)
 
-	cases := []listedCase{}
+	var programs []testProgram
 	for _, one := range packages {
 		prefix := ""
 		if strings.HasSuffix(pattern, "...") && one.Dir != place {
@@ -191,7 +205,24 @@ func main() {
 			program = filepath.Join(folder, filepath.Base(one.ImportPath)+".test")
 		}
 		build(one, overlayPath, program)
-		cases = append(cases, listCases(one, program, prefix)...)
+		programs = append(programs, testProgram{one, program, prefix})
+	}
+	return programs
+}
+
+func main() {
+	folder := must(filepath.Abs(os.Args[2]))
+	built := filepath.Join(folder, "programs.json")
+	if os.Args[1] == "build" {
+		programs := buildAll(folder, os.Args[3], os.Args[4], must(filepath.Abs(os.Args[5])), os.Args[6])
+		check(os.WriteFile(built, must(json.Marshal(programs)), 0o666))
+		return
+	}
+	var programs []testProgram
+	check(json.Unmarshal(must(os.ReadFile(built)), &programs))
+	cases := []listedCase{}
+	for _, one := range programs {
+		cases = append(cases, listCases(one.Package, one.Path, one.Prefix)...)
 	}
 	check(os.WriteFile(os.Getenv("HOT_PATH_LISTING"), must(json.Marshal(cases)), 0o666))
 }

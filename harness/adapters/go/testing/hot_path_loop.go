@@ -16,6 +16,7 @@ import (
 
 var hotPath struct {
 	found, wanted, mode string
+	progress            string // a file for the name of what is being probed
 	worker              *hotPathWorker
 	measured            *B
 	left                int // of the batch, for Loop
@@ -36,6 +37,7 @@ func init() {
 	}
 	h := &hotPath
 	h.found, h.wanted, h.mode = take("HOT_PATH_FOUND"), take("HOT_PATH_BENCHMARK"), take("HOT_PATH_LOOP")
+	h.progress = take("HOT_PATH_PROGRESS")
 	h.parents = map[*common]bool{}
 	if h.wanted != "" {
 		h.worker = hotPathConnect()
@@ -61,8 +63,14 @@ func (b *B) hotPathProbe() {
 	h := &hotPath
 	h.parents[b.parent] = true
 	h.probe.loops, h.probe.open, h.probe.needsCount, h.probe.isLooping = 0, 0, false, false
+	if b.parent != nil {
+		_ = os.WriteFile(h.progress, []byte(b.name), 0o666)
+	}
 	defer func() {
 		_ = recover()
+		if b.parent != nil && b.parent.parent != nil {
+			_ = os.WriteFile(h.progress, []byte(b.parent.name), 0o666)
+		}
 		line := "repeat " + b.name
 		if h.probe.loops == 1 && h.probe.open == 0 && !h.probe.needsCount {
 			line = "refill " + b.name
