@@ -46,7 +46,7 @@ static struct error *run(const struct arguments *arguments)
 	g_auto(GStrv) skipped = NULL;
 	if (!*request.patterns && !comparison->strict)
 		request.skipped = &skipped;
-	TRY(sides_discover(sides, request.patterns));
+	TRY(sides_discover(sides, request.patterns, settings.run.timeout_ns));
 	TRY(compare_job_run(&request, comparison));
 	output_warnings(skipped);
 	if (arguments_value(arguments, "json") && comparison_is_of_new_cases(comparison))
