@@ -199,11 +199,31 @@ static struct error *compare_case(const struct comparer *comparer,
 	return NULL;
 }
 
+static void build_sides(const struct comparison_side sides[SIDES], const GArray *matches,
+			struct build_cache *builds)
+{
+	g_autoptr(GPtrArray) base = g_ptr_array_new(), head = g_ptr_array_new();
+	for (guint i = 0; i < matches->len; i++) {
+		const struct match *match = &g_array_index(matches, struct match, i);
+		// Sides that declare different runtimes are built later, with the settings of both.
+		if (!match->declared[BASE] || !match->declared[HEAD] ||
+		    match->declared[BASE]->program->runtime !=
+			    match->declared[HEAD]->program->runtime)
+			continue;
+		g_ptr_array_add(base, (void *)match->declared[BASE]->program);
+		g_ptr_array_add(head, (void *)match->declared[HEAD]->program);
+	}
+	build_cache_build_sides(builds,
+				(struct project *[]){ sides[BASE].project, sides[HEAD].project },
+				(GPtrArray *[]){ base, head });
+}
+
 static struct error *compare_all(const struct compare_request *request, const GArray *matches,
 				 struct comparison *comparison)
 {
 	SCOPED(build_cache) struct build_cache *builds = NULL;
 	TRY(build_cache_open(request->settings, &builds));
+	build_sides(request->sides, matches, builds);
 	g_autofree char *base = project_artifact_base();
 	struct comparer comparer = {
 		.sides = request->sides,
