@@ -253,8 +253,8 @@ def kill_in_build(site, kind, number, with_build):
         assert wait_until(lambda: midway.exists() and "sleep" in processes(site).values())
         if with_build:
             runner.send_signal(signal.SIGSTOP)
-            (make,) = (pid for pid, name in processes(site).items() if name == "make")
-            os.killpg(os.getpgid(make), number)
+            for make in [pid for pid, name in processes(site).items() if name == "make"]:
+                os.killpg(os.getpgid(make), number)
         runner.send_signal(number)
         runner.send_signal(signal.SIGCONT)
         runner.communicate(timeout=PATIENCE_S)
