@@ -11,10 +11,11 @@ differences=$(gofmt -d "$@")
 [[ -z $differences ]] || { echo "$differences" && exit 1; }
 
 go vet harness/adapters/go/discover/*.go
-for module in tests/cli/suites/go benchmarks/subjects/suites/go; do
+for module in tests/cli/suites/go benchmarks/subjects/{suites,whole}/go; do
 	(cd "$module" && go vet ./...)
 done
 
 # The adapter's other files are part of package testing, through the overlay that it makes.
-"$PWD/harness/adapters/go/discover.sh" build/lint/go "" go ./benchmarks/subjects/suites/go
+HOT_PATH_PROGRESS=$PWD/build/lint/progress \
+	"$PWD/harness/adapters/go/discover.sh" build/lint/go "" go ./benchmarks/subjects/suites/go
 go vet -overlay build/lint/go/overlay.json testing

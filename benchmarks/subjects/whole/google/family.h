@@ -14,5 +14,5 @@ struct Family {
 };
 
 std::vector<Family> standard_families();
-// Those and the C libraries'. `main` registers what it finds here.
-std::vector<Family> &all_families();
+// What an edit makes of a case's body. Without one, it stays as it is.
+Body edited(const Family &family, int size, Body body);

@@ -13,12 +13,9 @@ static Body set_up_library(const library_family *row, int size)
 	return [=] { row->body(size); };
 }
 
-std::vector<Family> &all_families()
+static std::vector<Family> all_families()
 {
-	static std::vector<Family> families;
-	if (!families.empty())
-		return families;
-	families = standard_families();
+	std::vector<Family> families = standard_families();
 	for (const library_family *row = library_families; row->name; row++)
 		families.push_back({ row->name,
 				     { std::begin(row->sizes), std::end(row->sizes) },
@@ -26,16 +23,23 @@ std::vector<Family> &all_families()
 	return families;
 }
 
+__attribute__((weak)) Body edited(const Family &, int, Body body)
+{
+	return body;
+}
+
 static void run(benchmark::State &state, const Family *family)
 {
-	Body body = family->set_up(state.range(0));
+	int size = static_cast<int>(state.range(0));
+	Body body = edited(*family, size, family->set_up(size));
 	for ([[maybe_unused]] auto _ : state)
 		body();
 }
 
 int main(int argc, char **argv)
 {
-	for (const Family &family : all_families()) {
+	const std::vector<Family> families = all_families();
+	for (const Family &family : families) {
 		// NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
 		auto *registered = benchmark::RegisterBenchmark(family.name.c_str(), run, &family);
 		for (int size : family.sizes)

@@ -1,6 +1,9 @@
 // An edit that slows three cases: each runs its body again in so many of every 100 iterations.
 #include "family.h"
 
+#include <cstdio>
+#include <cstring>
+
 static const struct {
 	const char *name;
 	int percent;
@@ -10,10 +13,13 @@ static const struct {
 	{ "jansson_load/32", 30 },
 };
 
-static Body slowed(const std::string &name, Body body)
+// It allocates nothing for any other case, since a heap that is laid out otherwise is a change too.
+Body edited(const Family &family, int size, Body body)
 {
+	char name[100];
+	snprintf(name, sizeof name, "%s/%d", family.name.c_str(), size);
 	for (const auto &row : planted) {
-		if (name != row.name)
+		if (strcmp(name, row.name) != 0)
 			continue;
 		return [body, percent = row.percent, owed = 0]() mutable {
 			for (owed += 100 + percent; owed >= 100; owed -= 100)
@@ -21,12 +27,4 @@ static Body slowed(const std::string &name, Body body)
 		};
 	}
 	return body;
-}
-
-__attribute__((constructor)) static void plant()
-{
-	for (Family &family : all_families())
-		family.set_up = [usual = family](int size) {
-			return slowed(usual.name + "/" + std::to_string(size), usual.set_up(size));
-		};
 }
