@@ -5,14 +5,16 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
-static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGALRM };
 static volatile sig_atomic_t arrived;
 
 static void note_signal(int number)
 {
-	arrived = number;
+	if (number != SIGALRM || !arrived)
+		arrived = number;
 }
 
 // Recordings and binaries are mapped, and another program may cut one short meanwhile.
@@ -47,6 +49,16 @@ void interrupt_install(void)
 	signal(SIGCHLD, SIG_DFL);
 }
 
+void interrupt_at(uint64_t deadline_ns)
+{
+	uint64_t now_ns = clock_now_ns();
+	uint64_t left_us =
+		deadline_ns > now_ns ? (deadline_ns - now_ns) / 1000 + 1 : deadline_ns > 0;
+	setitimer(ITIMER_REAL,
+		  &(struct itimerval){ .it_value = { left_us / 1000000, left_us % 1000000 } },
+		  NULL);
+}
+
 int interrupt_signal(void)
 {
 	return arrived;
@@ -61,6 +73,8 @@ struct error *interrupt_check(void)
 {
 	if (!arrived)
 		return NULL;
+	if (arrived == SIGALRM)
+		return error_new(FAULT_MEASURE, "the time limit was reached");
 	return error_new(FAULT_MEASURE, "interrupted by SIG%s", sigabbrev_np(arrived));
 }
 

@@ -11,6 +11,9 @@
 // of a mapped file that has shrunk into a message and exit code 2.
 void interrupt_install(void);
 
+// A time limit: SIGALRM interrupts once clock_now_ns() reaches it. 0 lifts it.
+void interrupt_at(uint64_t deadline_ns);
+
 int interrupt_signal(void);	     // The signal that arrived, or 0.
 struct error *interrupt_check(void); // An error once a signal has arrived.
 // Takes the signal that arrived as a request to stop, so that later calls do not fail on it.

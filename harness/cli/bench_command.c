@@ -7,25 +7,6 @@
 #include "cli/common/output.h"
 #include "cli/common/publish.h"
 
-static void keep_own_cases(GPtrArray *cases, struct shard *shard, bool may_skip)
-{
-	g_autoptr(GArray) selection = g_array_new(FALSE, FALSE, sizeof(struct selected_case));
-	for (guint i = 0; i < cases->len; i++) {
-		const struct bench_case *one = cases->pdata[i];
-		struct selected_case selected = {
-			one->operation, one->scenario, { one->program }, one
-		};
-		g_array_append_val(selection, selected);
-	}
-	g_auto(GStrv) skipped = NULL;
-	case_selection_choose(selection, shard, may_skip ? &skipped : NULL);
-	output_warnings(skipped);
-	g_ptr_array_set_size(cases, 0);
-	for (guint i = 0; i < selection->len; i++)
-		g_ptr_array_add(cases,
-				(void *)g_array_index(selection, struct selected_case, i).item);
-}
-
 static struct error *check_reference(struct project *project, const char *operation)
 {
 	const struct bench_case *any;
@@ -84,7 +65,9 @@ static struct error *run(const struct arguments *arguments)
 	TRY(check_reference(project, request.relative_to));
 	TRY(select_cases(arguments, project, request.overrides, cases));
 	TRY(publish_check(arguments));
-	keep_own_cases(cases, &result->shard, !arguments->operand_count);
+	g_auto(GStrv) skipped = NULL;
+	case_selection_choose(cases, &result->shard, arguments->operand_count ? NULL : &skipped);
+	output_warnings(skipped);
 
 	result->commit = git_current_commit(root);
 	TRY(bench_job_run(&request, result));

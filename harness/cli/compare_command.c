@@ -1,6 +1,11 @@
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "bench/plan/fingerprint.h"
 #include "cli/common/compare_options.h"
 #include "cli/common/output.h"
 #include "cli/common/publish.h"
+
+#include <signal.h>
 
 // HEAD's own; or, for a HEAD that has none, those of the project around the current folder.
 static struct error *find_settings(const struct comparison_side *head, struct settings *settings)
@@ -13,8 +18,35 @@ static struct error *find_settings(const struct comparison_side *head, struct se
 	return settings_load(root, settings);
 }
 
+// Taken before the builds, since the user may go on editing meanwhile.
+static char *fingerprint_of(const struct comparison_side sides[SIDES], const char *const *outputs)
+{
+	GString *text = g_string_new(NULL);
+	for (const struct comparison_side *side = sides; side < sides + SIDES; side++) {
+		g_autofree char *digest =
+			side->checkout ? fingerprint_checkout(side, outputs) : NULL;
+		g_string_append_printf(text, "%s\n", digest ?: side->root ?: "");
+	}
+	return g_string_free(text, FALSE);
+}
+
+// The reports are written whatever has cut the run short. Only the time limit lets it pass.
+static struct error *publish(const struct arguments *arguments, struct comparison *comparison)
+{
+	SCOPED(error) struct error *stopped = interrupt_check();
+	if (interrupt_take() == SIGALRM)
+		g_clear_pointer(&stopped, error_free);
+	if (arguments_value(arguments, "json") && comparison_is_of_new_cases(comparison))
+		output_warning(NOTHING_COMPARED);
+	struct error *gate = publish_comparison(arguments, comparison);
+	if (gate && stopped)
+		output_warning("%s", stopped->message);
+	return gate ?: g_steal_pointer(&stopped);
+}
+
 static struct error *run(const struct arguments *arguments)
 {
+	uint64_t began_ns = clock_now_ns();
 	SCOPED(comparison) struct comparison *comparison = comparison_new();
 	comparison->strict = arguments_value(arguments, "strict") != NULL;
 	unsigned metrics;
@@ -43,15 +75,16 @@ static struct error *run(const struct arguments *arguments)
 	request.sides = sides;
 	request.metrics = metrics;
 	request.patterns = arguments->operands + (head ? SIDES : 1);
-	g_auto(GStrv) skipped = NULL;
-	if (!*request.patterns && !comparison->strict)
-		request.skipped = &skipped;
+	g_auto(GStrv) outputs = publish_paths(arguments);
+	request.outputs = (const char *const *)outputs;
+	g_autofree char *fingerprint = fingerprint_of(sides, request.outputs);
+	request.fingerprint = fingerprint;
 	TRY(sides_discover(sides, request.patterns, settings.run.timeout_ns));
-	TRY(compare_job_run(&request, comparison));
-	output_warnings(skipped);
-	if (arguments_value(arguments, "json") && comparison_is_of_new_cases(comparison))
-		output_warning(NOTHING_COMPARED);
-	return publish_comparison(arguments, comparison);
+	if (settings.compare.time_limit_ns)
+		interrupt_at(began_ns + settings.compare.time_limit_ns);
+	struct error *err = compare_job_run(&request, comparison);
+	interrupt_at(0);
+	return err ?: publish(arguments, comparison);
 }
 
 const struct command compare_command = {
@@ -77,6 +110,8 @@ const struct command compare_command = {
 			  NULL, true },
 			{ "strict", 0, NULL,
 			  "Exit 2 if a case is inconclusive, removed or unsteady", NULL, false },
+			{ "time-limit", 0, "TIME", "Stop measuring then, and report what is known",
+			  "compare.time_limit", false },
 			OPTION_WHERE,
 			OPTION_SHARD,
 			OPTION_ALL,

@@ -34,6 +34,15 @@ static struct error *parse_budget(const char *text, void *field)
 	return g_ascii_strcasecmp(text, "auto") ? quantity_parse_duration(text, field) : NULL;
 }
 
+static struct error *parse_jobs(const char *text, void *field)
+{
+	*(uint64_t *)field = 0;
+	return g_ascii_strcasecmp(text, "auto")
+		       ? error_hint(quantity_parse_count(text, field),
+				    "write auto, or how many cases may run at once, such as 2")
+		       : NULL;
+}
+
 static struct error *parse_horizon(const char *text, void *field)
 {
 	return horizon_parse(text, field);
@@ -151,6 +160,8 @@ static const struct setting {
 	{ "compare", "budget", "auto", parse_budget, FIELD(compare.budget_ns) },
 	{ "compare", "horizon", NULL, parse_horizon, FIELD(compare.horizon) },
 	{ "compare", "schedule", "auto", parse_schedule, FIELD(compare.schedule) },
+	{ "compare", "time_limit", NULL, parse_duration, FIELD(compare.time_limit_ns) },
+	{ "compare", "jobs", "auto", parse_jobs, FIELD(compare.jobs) },
 	{ "watch", "when", NULL, parse_triggers, FIELD(watch.when) },
 	{ "watch", "for", NULL, parse_duration_or_zero, FIELD(watch.for_ns) },
 	{ "watch", "skip", NULL, parse_count_or_zero, FIELD(watch.skip) },

@@ -47,6 +47,7 @@ struct settings {
 		uint64_t budget_ns;
 		struct horizon horizon;
 		enum schedule schedule;
+		uint64_t time_limit_ns, jobs; // 0 for none, and for auto
 	} compare;
 	struct watch_settings watch;
 };

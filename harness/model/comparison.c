@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-// Where libraries happen to be mapped moves a process's resident memory by several hundred KiB.
-#define LEAST_MEMORY_CHANGE (1 << 20)
 #define SUSPECT_THRESHOLDS 5
 
 const char *const verdict_names[VERDICT_COUNT] = {
@@ -30,6 +28,7 @@ struct case_change *case_change_new(const char *operation, const char *scenario)
 		.scenario = text_intern(scenario),
 		.verdict = VERDICT_INCONCLUSIVE,
 		.change = INTERVAL_UNKNOWN,
+		.late_high = NAN,
 		.threshold = NAN,
 		.loosened_from = NAN,
 		.culprits = g_array_new(FALSE, FALSE, sizeof(struct culprit)),
@@ -115,7 +114,7 @@ double case_change_threshold(const struct case_change *change, enum metric metri
 	if (metric != METRIC_MEMORY)
 		return change->threshold;
 	return fmax(change->threshold,
-		    LEAST_MEMORY_CHANGE / metric_of(metric, change->sides[BASE]));
+		    metric_least_change(metric) / metric_of(metric, change->sides[BASE]));
 }
 
 bool case_change_is_unmeasured(const struct case_change *change)
@@ -201,18 +200,21 @@ void comparison_free(struct comparison *comparison)
 	g_free(comparison);
 }
 
-double metric_of(enum metric metric, const struct measurement *measurement)
+double *metric_in(enum metric metric, struct measurement *measurement)
 {
-	if (!measurement)
-		return NAN;
-	const double figures[METRIC_COUNT] = {
-		[METRIC_TIME] = measurement->ns_per_op,
-		[METRIC_INSTRUCTIONS] = measurement->instructions_per_op,
-		[METRIC_ALLOCATIONS] = measurement->allocations_per_op,
-		[METRIC_BYTES] = measurement->bytes_per_op,
-		[METRIC_MEMORY] = measurement->peak_rss_bytes,
+	double *const figures[METRIC_COUNT] = {
+		[METRIC_TIME] = &measurement->ns_per_op,
+		[METRIC_INSTRUCTIONS] = &measurement->instructions_per_op,
+		[METRIC_ALLOCATIONS] = &measurement->allocations_per_op,
+		[METRIC_BYTES] = &measurement->bytes_per_op,
+		[METRIC_MEMORY] = &measurement->peak_rss_bytes,
 	};
 	return figures[metric];
+}
+
+double metric_of(enum metric metric, const struct measurement *measurement)
+{
+	return measurement ? *metric_in(metric, (struct measurement *)measurement) : NAN;
 }
 
 bool comparison_is_of_new_cases(const struct comparison *comparison)
@@ -385,7 +387,9 @@ double comparison_resolution(const struct comparison *comparison)
 		if (was_compared(change) && g_strcmp0(change->method, "unchanged") != 0 &&
 		    !change->accepted && !comparison_case_code(comparison, change))
 			highest = fmax(highest,
-				       isnan(change->change.high) ? INFINITY : change->change.high);
+				       isnan(change->change.high)
+					       ? INFINITY
+					       : fmax(change->change.high, change->late_high));
 	}
 	return highest;
 }

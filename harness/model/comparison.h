@@ -76,7 +76,10 @@ struct case_change {
 	struct measurement *sides[SIDES]; // owned; NULL for a side that lacks the case
 	enum verdict verdict;
 	struct interval change; // 0.021 is 2.1% more; INFINITY for more than a base of 0
-	const char *reason;	// may have several lines
+	// If that is the interval of the horizon's first tenth: the upper bound over all of it. Or
+	// NAN.
+	double late_high;
+	const char *reason; // may have several lines
 	double threshold;
 	double loosened_from; // BASE's threshold, if that was tighter
 	bool accepted;
@@ -149,6 +152,7 @@ DEFINE_SCOPED(comparison, comparison_free)
 
 // A measurement's figure per iteration, or NAN. Accepts NULL.
 double metric_of(enum metric metric, const struct measurement *measurement);
+double *metric_in(enum metric metric, struct measurement *measurement); // Where it is kept.
 
 // What the whole of a side's profile stands for in an iteration.
 double case_change_sampled_per_op(const struct case_change *change, enum metric metric,

@@ -66,6 +66,7 @@ struct interval {
 };
 
 #define INTERVAL_UNKNOWN ((struct interval){ NAN, NAN, NAN })
+#define INTERVAL_ERROR 0.05 // the chance that one misses
 
 // What a benchmark says that one iteration gets through.
 struct processed {

@@ -21,3 +21,10 @@ extern const char *const metric_names[METRIC_COUNT];
 extern const char *const metric_titles[METRIC_COUNT];
 
 struct quantity_text metric_text(enum metric metric, double figure);
+
+// Any less counts as none. Where libraries happen to be mapped moves a process's resident memory by
+// several hundred KiB.
+static inline double metric_least_change(enum metric metric)
+{
+	return metric == METRIC_MEMORY ? 1 << 20 : 0;
+}

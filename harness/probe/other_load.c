@@ -1,7 +1,7 @@
 #include "probe/other_load.h"
 
 #include "base/file.h"
-#include "probe/host.h"
+#include "probe/cpu_ticks.h"
 #include "probe/process.h"
 
 #include <math.h>
@@ -17,20 +17,38 @@ static double used_ns(int who)
 	       (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e3;
 }
 
-struct other_load_mark other_load_mark(void)
+struct other_load_mark other_load_mark(const cpu_set_t *cpus)
 {
-	return (struct other_load_mark){ host_load_read(""),
-					 used_ns(RUSAGE_SELF) + used_ns(RUSAGE_CHILDREN) };
+	struct other_load_mark mark = { .own_ns = used_ns(RUSAGE_SELF) + used_ns(RUSAGE_CHILDREN) };
+	g_autoptr(GArray) rows = cpu_ticks_read("");
+	for (guint i = 0; i < rows->len; i++) {
+		const struct cpu_ticks *row = &g_array_index(rows, struct cpu_ticks, i);
+		if (row->cpu == CPU_TICKS_ALL || (cpus && !CPU_ISSET(row->cpu, cpus)))
+			continue;
+		CPU_SET(row->cpu, &mark.cpus);
+		mark.total_ticks += row->total;
+		mark.taken_ticks += row->total - row->idle;
+	}
+	return mark;
 }
 
-double other_load_since(struct other_load_mark mark)
+void other_load_times(const struct other_load_mark *mark, double *others_ns, double *total_ns)
 {
-	struct other_load_mark now = other_load_mark();
-	struct host_load load = host_load_between(mark.load, now.load);
-	if (!(load.total_ticks >= FEWEST_TICKS))
-		return NAN;
-	double own_ticks = (now.own_ns - mark.own_ns) / (double)process_tick_ns();
-	return fmax(load.busy_ticks + fmax(load.steal_ticks, 0) - own_ticks, 0) / load.total_ticks;
+	struct other_load_mark now = other_load_mark(&mark->cpus);
+	double tick_ns = (double)process_tick_ns();
+	*total_ns = cpu_ticks_growth(mark->total_ticks, now.total_ticks) * tick_ns;
+	*others_ns = CPU_COUNT(&mark->cpus)
+			     ? cpu_ticks_growth(mark->taken_ticks, now.taken_ticks) * tick_ns -
+				       (now.own_ns - mark->own_ns)
+			     : 0;
+}
+
+double other_load_since(const struct other_load_mark *mark)
+{
+	double others_ns, total_ns;
+	other_load_times(mark, &others_ns, &total_ns);
+	return total_ns >= FEWEST_TICKS * (double)process_tick_ns() ? fmax(others_ns, 0) / total_ns
+								    : NAN;
 }
 
 bool other_load_is_running(pid_t worker)

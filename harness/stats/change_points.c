@@ -225,7 +225,7 @@ void change_points_find(const double *figures, size_t count, size_t cases, doubl
 	double penalty = PENALTY_PER_LOG * log((double)track.count) * deviation * deviation;
 	g_autoptr(GArray) edges = partition(&track, penalty);
 	drop_unsure_steps(&track, edges,
-			  fmin(MOST_ERROR_A_CASE, LOCATION_ERROR / (double)MAX(cases, 1)));
+			  fmin(MOST_ERROR_A_CASE, INTERVAL_ERROR / (double)MAX(cases, 1)));
 	for (guint i = 1; i + 1 < edges->len; i++) {
 		struct step step = step_at(&track, &g_array_index(edges, size_t, i));
 		if (fabs(step.change) > threshold)

@@ -1,10 +1,7 @@
 #include "stats/count_change.h"
 
+#include "stats/decision.h"
 #include "stats/estimate.h"
-#include "stats/sequence.h"
-
-// Where libraries happen to be mapped moves a process's resident memory by several hundred KiB.
-#define LEAST_MEMORY_CHANGE (1 << 20)
 
 struct range {
 	double least, most;
@@ -58,17 +55,6 @@ static struct interval change_of_ranges(const struct repeats *base, const struct
 	};
 }
 
-static double least_change(enum metric metric)
-{
-	return metric == METRIC_MEMORY ? LEAST_MEMORY_CHANGE : 0;
-}
-
-static double threshold_of(enum metric metric, const struct case_change *change)
-{
-	return fmax(change->threshold,
-		    least_change(metric) / metric_of(metric, change->sides[BASE]));
-}
-
 void count_change_judge(enum metric metric, size_t cases, struct case_change *change)
 {
 	struct repeats base = counts_of(metric, change, BASE),
@@ -79,7 +65,7 @@ void count_change_judge(enum metric metric, size_t cases, struct case_change *ch
 				 ? change_of_ranges(&base, &head)
 				 : estimate_unpaired_change(base.figures, base.count, head.figures,
 							    head.count, cases);
-	change->verdict = sequence_verdict(change->change, threshold_of(metric, change));
+	change->verdict = decision_verdict(change->change, case_change_threshold(change, metric));
 
 	if (change->verdict == VERDICT_SAME && fabs(change->change.value) > change->threshold)
 		case_change_explain(change,
@@ -105,7 +91,7 @@ static bool is_plain(enum metric metric, const struct case_change *change)
 	struct range base = range_of(&counts[BASE]), head = range_of(&counts[HEAD]);
 	double gap = fmax(head.least - base.most, base.least - head.most);
 	return gap > (base.most - base.least) + (head.most - head.least) &&
-	       gap > fmax(change->threshold * base.most, least_change(metric));
+	       gap > fmax(change->threshold * base.most, metric_least_change(metric));
 }
 
 void count_change_note_others(unsigned compared, struct case_change *change)

@@ -1,9 +1,7 @@
 #include "stats/distribution.h"
 
-#include <glib.h>
 #include <math.h>
 
-#define MOST_EXACT_RANKS 200 // the exact distribution takes count^3 / 4 steps
 #define HALVINGS 60
 
 static double normal_tail(double z)
@@ -43,30 +41,4 @@ double distribution_student(double tail, size_t freedom)
 		*(student_tail(middle, freedom) > tail ? &low : &high) = middle;
 	}
 	return sqrt((double)freedom) * tan(high);
-}
-
-// Each rank joins the sum with a chance of a half (Wilcoxon, Biometrics Bulletin 1, 1945).
-static size_t exact_signed_rank(double tail, size_t count)
-{
-	size_t middle = count * (count + 1) / 4;
-	g_autofree double *ways = g_new0(double, middle + 1);
-	ways[0] = 1;
-	for (size_t rank = 1; rank <= count; rank++)
-		for (size_t sum = middle; sum >= rank; sum--)
-			ways[sum] += ways[sum - rank];
-
-	double allowed = ldexp(tail, (int)count);
-	size_t k = 0;
-	while (k < middle && ways[k] <= allowed)
-		allowed -= ways[k++];
-	return k;
-}
-
-size_t distribution_signed_rank(double tail, size_t count)
-{
-	if (count <= MOST_EXACT_RANKS)
-		return exact_signed_rank(tail, count);
-	// The sum's tails are lighter than a normal's at the levels in use, 2.5% and below.
-	double n = (double)count, deviation = sqrt(n * (n + 1) * (2 * n + 1) / 24);
-	return (size_t)fmax(0, n * (n + 1) / 4 - distribution_normal(tail) * deviation);
 }

@@ -9,7 +9,3 @@ double distribution_normal(double tail);
 
 // Likewise for Student's t, with one degree of freedom or more.
 double distribution_student(double tail, size_t freedom);
-
-// The largest k such that Wilcoxon's signed-rank sum of `count` figures is below k with at most
-// that chance; 0 if the figures are too few. Exact up to 200 figures, and errs low beyond.
-size_t distribution_signed_rank(double tail, size_t count);

@@ -2,31 +2,29 @@
 
 #include "stats/distribution.h"
 #include "stats/location.h"
+#include "stats/paired_change.h"
 
-// Logarithms of the figures over `unit`.
-static double *logs_of(const double *figures, size_t count, double unit)
+// Of one figure, as a share of the mean. Bounds are set on the logarithm, whose variance this is.
+static double relative_variance(const double *figures, size_t count)
 {
-	double *logs = g_new(double, count);
-	for (size_t i = 0; i < count; i++)
-		logs[i] = log(figures[i] / unit);
-	return logs;
+	return location_variance(figures, count) / pow(location_mean(figures, count), 2);
 }
 
 struct interval estimate_level(const double *figures, size_t count)
 {
 	if (!count)
 		return INTERVAL_UNKNOWN;
-	double unit = figures[0]; // so that a lone figure comes back unrounded
-	g_autofree double *logs = logs_of(figures, count, unit);
-	struct interval level = location_interval(logs, count, LOCATION_ERROR);
-	return (struct interval){ unit * exp(level.value), unit * exp(level.low),
-				  unit * exp(level.high) };
+	double mean = location_mean(figures, count), reach = NAN;
+	if (count >= FEWEST_PAIRS)
+		reach = distribution_student(INTERVAL_ERROR / 2, count - 1) *
+			sqrt(relative_variance(figures, count) / (double)count);
+	return (struct interval){ mean, mean * exp(-reach), mean * exp(reach) };
 }
 
 // The variance of a run's level: that of its estimate, and one process's worth for the whole run.
-static double run_variance(const double *logs, size_t count)
+static double run_variance(const double *figures, size_t count)
 {
-	return location_variance(logs, count) * (1 + 1 / (double)count);
+	return relative_variance(figures, count) * (1 + 1 / (double)count);
 }
 
 struct interval estimate_unpaired_change(const double *base, size_t base_count, const double *head,
@@ -34,22 +32,18 @@ struct interval estimate_unpaired_change(const double *base, size_t base_count, 
 {
 	if (!base_count || !head_count)
 		return INTERVAL_UNKNOWN;
-	g_autofree double *base_logs = logs_of(base, base_count, base[0]);
-	g_autofree double *head_logs = logs_of(head, head_count, base[0]);
-	double shift = location_interval(head_logs, head_count, 0).value -
-		       location_interval(base_logs, base_count, 0).value;
-	if (isnan(shift) || base_count < 2 || head_count < 2)
-		return (struct interval){ expm1(shift), NAN, NAN };
+	double shift = log(location_mean(head, head_count) / location_mean(base, base_count));
+	if (!isfinite(shift) || base_count < 2 || head_count < 2)
+		return (struct interval){ isfinite(shift) ? expm1(shift) : NAN, NAN, NAN };
 
-	double of_base = run_variance(base_logs, base_count);
-	double of_head = run_variance(head_logs, head_count);
+	double of_base = run_variance(base, base_count), of_head = run_variance(head, head_count);
 	double variance = of_base + of_head, reach = 0;
 	if (variance > 0) {
 		// Satterthwaite, Biometrics Bulletin 2, 1946; rounded down.
 		double freedom = variance * variance /
 				 (of_base * of_base / (double)(base_count - 1) +
 				  of_head * of_head / (double)(head_count - 1));
-		double tail = LOCATION_ERROR / 2 / (double)MAX(cases, 1);
+		double tail = INTERVAL_ERROR / 2 / (double)MAX(cases, 1);
 		reach = distribution_student(tail, (size_t)(freedom + 1e-9)) * sqrt(variance);
 	}
 	return (struct interval){ expm1(shift), expm1(shift - reach), expm1(shift + reach) };

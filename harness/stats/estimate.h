@@ -3,7 +3,7 @@
 
 #include "model/measurement.h"
 
-// The typical one of some positive figures, a fresh process each.
+// The mean of some positive figures, a fresh process each.
 struct interval estimate_level(const double *figures, size_t count);
 
 // The change between two runs that did not take turns, jointly over `cases`. Whatever moved one

@@ -1,95 +1,109 @@
 #include "stats/turn_check.h"
 
 #include "stats/location.h"
+#include "stats/paired_change.h"
 
-#define FEWEST_PAIRS_ALONE 3
-#define MOST_PAIRS_ALONE 5
-#define NOISE_ALLOWED 2 // standard deviations
-// A program's own phases pass for noise, so ratios this far apart always get a second look.
-#define MOST_NOISE_IN_RATIO 0.1
-// Every turn starts with cold caches, which costs both sides alike.
-#define USUAL_COST_OF_TURNS 0.15
+// A symptom is believed once this many pairs that ran alone have not cleared it.
+#define PAIRS_FOR_A_FAULT 4
+#define NOISE_ALLOWED 3 // standard deviations
+// The share of a change by which turns may well be off, mostly through the caches that they share.
+#define USUAL_BIAS (1.0 / 3)
 #define NOTABLE_SLEEP 0.03
 #define STRAY_SLEEPS 2
 #define SLEEPS_GROWTH 4
-#define FALSE_ALARM_CHANCE 0.005
+// The chance outside one standard error.
+#define ONE_DEVIATION 0.32
 
-enum symptom {
-	SYMPTOM_RATIO,
-	SYMPTOM_BASE_TIME,
-	SYMPTOM_HEAD_TIME,
-	SYMPTOM_BASE_SLEEP,
-	SYMPTOM_HEAD_SLEEP,
-	SYMPTOM_BASE_SLEEPS,
-	SYMPTOM_HEAD_SLEEPS,
-	SYMPTOMS,
-};
-
-// How far a pair alone lies from the pair in turns, where 1 is as far as it may.
-static double distance(enum symptom symptom, struct horizon_times in_turns,
-		       struct horizon_times alone, double least, double noise)
+// A timer shows after the gaps of two pairs in a row.
+static void check_clocks(struct pair_list pairs, double notable, struct turn_check *check)
 {
-	double allowed = fmax(least, noise);
-	double base = log(alone.ns_per_op[BASE] / in_turns.ns_per_op[BASE]);
-	double head = log(alone.ns_per_op[HEAD] / in_turns.ns_per_op[HEAD]);
-	if (symptom == SYMPTOM_RATIO)
-		return (head - base) / fmax(least, fmin(noise, MOST_NOISE_IN_RATIO));
-	if (symptom == SYMPTOM_BASE_TIME || symptom == SYMPTOM_HEAD_TIME)
-		return (symptom == SYMPTOM_BASE_TIME ? base : head) /
-		       (allowed + USUAL_COST_OF_TURNS);
-	enum side side =
-		symptom == SYMPTOM_BASE_SLEEP || symptom == SYMPTOM_BASE_SLEEPS ? BASE : HEAD;
-	// On a busy machine, a program reaches its rate limit only in the quiet moments.
-	if (symptom == SYMPTOM_BASE_SLEEPS || symptom == SYMPTOM_HEAD_SLEEPS)
-		return alone.sleeps[side] / (STRAY_SLEEPS + SLEEPS_GROWTH * in_turns.sleeps[side]);
-	// The machine's speed hardly moves this, so it shows a rate limit even where that is noisy.
-	return (alone.asleep[side] - in_turns.asleep[side]) /
-	       (NOTABLE_SLEEP + allowed * fmin(alone.asleep[side], in_turns.asleep[side]));
-}
-
-// Noise falls on either side, so one pair that is near, or on the other side, clears the turns.
-static enum turn_finding judge(const double *distances, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (!(distances[i] * copysign(1, distances[0]) > 1))
-			return TURNS_AGREE;
-	if (count < FEWEST_PAIRS_ALONE)
-		return TURNS_IN_DOUBT;
-	struct interval centre = location_interval(distances, count, LOCATION_ERROR);
-	return centre.low * centre.high > 0 || count >= MOST_PAIRS_ALONE ? TURNS_DIFFER
-									 : TURNS_IN_DOUBT;
-}
-
-enum turn_finding turn_check_against_alone(struct horizon_times in_turns,
-					   const struct horizon_times *alone, size_t count,
-					   double noise, double threshold)
-{
-	double change = log(in_turns.ns_per_op[HEAD] / in_turns.ns_per_op[BASE]);
-	double least = fmax(threshold, fabs(change) / 4);
-	enum turn_finding worst = count ? TURNS_AGREE : TURNS_IN_DOUBT;
-	g_autofree double *distances = g_new(double, count);
-	for (enum symptom symptom = 0; symptom < SYMPTOMS && count; symptom++) {
-		for (size_t i = 0; i < count; i++)
-			distances[i] =
-				distance(symptom, in_turns, alone[i], least, NOISE_ALLOWED * noise);
-		enum turn_finding finding = judge(distances, count);
-		worst = MAX(worst, finding);
+	double before = 0, last = 0;
+	FOR_PAIRS(pair, pairs, PAIR_LONG) {
+		if (!pair->had_gaps)
+			continue;
+		before = last;
+		last = fabs(pair->clock_bias) > notable ? pair->clock_bias : 0;
 	}
-	return worst;
+	if (before * last > 0) {
+		check->fault = TURNS_FEED_A_TIMER;
+		check->clock_bias = (before + last) / 2;
+	} else if (last && !before) {
+		check->wants = PAIR_LONG;
+	}
 }
 
-bool turn_check_clock_bias(const struct gap_rounds *rounds, size_t count, double gap_ns,
-			   double change, double threshold, double *found)
+// Of the logarithm of BASE's time, of HEAD's, and of their ratio, between the pairs in turns.
+static void find_deviations(struct pair_list pairs, double deviations[SIDES + 1])
 {
-	g_autofree double *biases = g_new(double, count);
-	for (size_t i = 0; i < count; i++) {
-		double base = rounds[i].after_gap_ns[BASE] - rounds[i].usual_ns[BASE];
-		double head = rounds[i].after_gap_ns[HEAD] - rounds[i].usual_ns[HEAD];
-		// Each side waits for as long as the other runs.
-		biases[i] = (head / (1 + change) - base * (1 + change)) / gap_ns;
+	g_autofree double *logs = g_new(double, pairs.count);
+	for (int which = 0; which <= SIDES; which++) {
+		size_t count = 0;
+		for (size_t i = 0; i < pairs.count; i++) {
+			const double *costs = pairs.all[i].start_cost;
+			if (pairs.all[i].kind != PAIR_ALONE)
+				logs[count++] = log(which < SIDES ? costs[which]
+								  : costs[HEAD] / costs[BASE]);
+		}
+		deviations[which] = count > 1 ? sqrt(location_variance(logs, count)) : 0;
 	}
-	struct interval bias = location_interval(biases, count, FALSE_ALARM_CHANCE);
-	double notable = fmax(threshold / 4, fabs(log1p(change)) / 10);
-	*found = bias.low * bias.high > 0 && fabs(bias.value) > notable ? bias.value : 0;
-	return *found || (bias.low > -notable && bias.high < notable);
+}
+
+// How far the pairs that ran alone may lie from the rest by chance: the machine's speed moves,
+// which shows on both sides, and pairs differ by luck.
+static double noise_alone(struct pair_list pairs)
+{
+	double deviations[SIDES + 1];
+	find_deviations(pairs, deviations);
+	return NOISE_ALLOWED *
+	       hypot(fmin(deviations[BASE], deviations[HEAD]),
+		     deviations[SIDES] / sqrt((double)pair_list_count(pairs, PAIR_ALONE)));
+}
+
+// A rate limit refills while the other side runs. On a busy machine a program reaches its limit
+// only in the quiet moments, which the number of its sleeps still shows.
+static bool sleeps_more_alone(struct pair_list pairs, double noise)
+{
+	const struct pair_figures *alone = NULL, *in_turns = NULL;
+	FOR_PAIRS(pair, pairs, PAIR_ALONE)
+		alone = pair;
+	FOR_PAIRS(pair, pairs, PAIR_LONG)
+		in_turns = pair;
+	bool does = false;
+	for (enum side side = BASE; side < SIDES && alone && in_turns; side++)
+		does |= alone->asleep[side] >
+				NOTABLE_SLEEP + (1 + noise) * in_turns->asleep[side] ||
+			alone->sleeps[side] > STRAY_SLEEPS + SLEEPS_GROWTH * in_turns->sleeps[side];
+	return does;
+}
+
+struct turn_check turn_check_of(struct pair_list pairs, double change, double threshold)
+{
+	struct turn_check check = { .wants = PAIR_NONE, .bias = 1 };
+	double size = fabs(log1p(change)), noise = noise_alone(pairs);
+	check_clocks(pairs, fmax(threshold, USUAL_BIAS * size) / 4, &check);
+	if (check.fault)
+		return check;
+
+	struct interval alone = paired_change_of(pairs, PAIR_ALONE, ONE_DEVIATION).change;
+	double gap = log1p(alone.value) - log1p(change);
+	// Pairs that run alone are noisy, so they count by their precision (Efron and Morris,
+	// Journal of the American Statistical Association 68, 1973).
+	double expected = pow(USUAL_BIAS * size, 2);
+	double error = pow(log1p(alone.high) - log1p(alone.value), 2);
+	if (expected + error > 0)
+		check.bias = exp(gap * expected / (expected + error));
+
+	double excess = fabs(gap) - fmax(threshold, USUAL_BIAS * size) - noise;
+	bool is_paced = sleeps_more_alone(pairs, noise);
+	if (pair_list_count(pairs, PAIR_ALONE) < PAIRS_FOR_A_FAULT) {
+		check.wants = is_paced || excess > 0 ? PAIR_ALONE : check.wants;
+	} else if (is_paced) {
+		check.fault = TURNS_HIDE_SLEEPS;
+	} else if (excess > 0) {
+		// If those pairs disagree among themselves too, the doubt only widens the interval.
+		check.bias = exp(gap);
+		if (fabs(gap) > NOISE_ALLOWED * sqrt(error))
+			check.fault = TURNS_CHANGE_THE_RATIO;
+	}
+	return check;
 }

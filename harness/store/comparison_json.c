@@ -198,6 +198,7 @@ static const struct field change_fields[] = {
 	CHANGE("change", field_figure, change.value),
 	CHANGE("low", field_figure, change.low),
 	CHANGE("high", field_figure, change.high),
+	CHANGE("late_high", field_figure, late_high),
 	CHANGE("reason", field_text, reason),
 	CHANGE("culprits", culprits_type, culprits),
 	CHANGE("from_zero", from_zero_type, change),

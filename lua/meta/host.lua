@@ -1,5 +1,5 @@
 ---@meta host
--- What harness/bench/project/script_host.c gives to lua/language/. Scenario files cannot require it.
+-- What harness/bench/project/script_host.c gives to lua/language/, and not to scenario files.
 
 ---@class language.Host
 ---@field enter fun(folder: string) Changes the working folder.

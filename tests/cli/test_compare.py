@@ -96,12 +96,14 @@ def test_a_side_that_does_not_build_says_which(project):
     assert case["reason"].startswith("base") and "nonsense" in case["reason"]
 
 
-def test_added_and_removed_cases_pass_unless_strict(project):
-    document = compare(project, {"operations": '"steady"'}, {})
+def test_added_and_removed_cases_pass_if_another_is_compared(project):
+    document = compare(project, {"operations": '"steady"'}, {}, code=2)
     assert verdicts(document) == {"work/plain": "added", "steady/plain": "removed"}
     assert document["cases"][0]["change"] is None
-    project.run("compare", "base", "head", "steady/*", "--strict", code=2)
+    project.run("compare", "base", "head", "--accept", "steady")
     project.run("compare", "base", "head", "work/*", "--strict")
+    assert verdicts(compare(project, {"operations": BOTH}, {}))["steady/plain"] == "removed"
+    project.run("compare", "base", "head", *WIDE, "--strict", code=2)
 
 
 def test_a_new_case_that_is_broken_does_not_pass_as_added(project):
@@ -170,7 +172,7 @@ def test_commands_are_compared_whole(project):
     assert case["ns_per_op"] > 0.19e9
 
 
-def test_the_waiting_side_is_stopped_and_ctrl_c_leaves_nothing(project):
+def test_the_waiting_side_is_stopped_and_ctrl_c_leaves_only_the_report(project):
     write_side(project.root / "base", "-DSPINNER")
     write_side(project.root / "head", "-DSPINNER")
 
@@ -187,8 +189,9 @@ def test_the_waiting_side_is_stopped_and_ctrl_c_leaves_nothing(project):
     with project.start("compare", "base", "head", *endless, "--save", "out.json") as process:
         stopped = wait_until(a_worker_is_stopped)
         process.send_signal(signal.SIGINT)
-        assert stopped and process.wait() == 2
-    assert not (project.root / "out.json").exists()
+        # At a threshold of 0, even the same code may be found slower.
+        assert stopped and process.wait() in (2, 3)
+    assert not json.loads((project.root / "out.json").read_text())["is_complete"]
 
 
 def test_shards_exit_0_and_merge_gives_the_gate_s_code(project):

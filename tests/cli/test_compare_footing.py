@@ -49,7 +49,7 @@ def test_a_build_may_ask_git_for_its_version(project):
     with open(project.root / "knobs.c", "a") as source:
         source.write("\n")
     project.run("compare", "main", *COUNT)
-    assert log.read_text().split() == ["v1-dirty", "v1"]
+    assert sorted(log.read_text().split()) == ["v1", "v1-dirty"]
 
 
 def test_an_input_that_git_ignores_is_named_as_the_cause(project):
@@ -57,7 +57,7 @@ def test_an_input_that_git_ignores_is_named_as_the_cause(project):
     project.write(".gitignore", "big.json\n")
     project.write("big.json", "{}")
     commit(project.root)
-    assert "git ignores" in project.error("compare", "main", code=1)
+    assert "git ignores" in project.json("compare", "main", code=2)["cases"][0]["reason"]
     [case] = project.json("compare", "main", ".", *COUNT)["cases"]
     assert case["verdict"] == "same" and "Only base was built in a fresh" in case["reason"]
 
@@ -95,10 +95,9 @@ def test_a_benchmark_runner_as_a_command_gets_no_verdict(project):
     assert case["verdict"] == "inconclusive" and "Google Benchmark" in case["reason"]
 
 
-def test_a_slow_set_up_is_foretold(project):
+def test_a_slow_set_up_is_paid_few_times(project):
     write_side(project.root)
     project.write("scenarios/cases.lua", (project.root / "scenarios/cases.lua").read_text().replace(
         '{ "./worker" }', '{ "sh", "-c", "sleep 1; echo >>starts; exec ./worker" }'))
-    done = project.run("compare", ".", ".", "--threshold", "900%", "--budget", "1s")
-    assert "this case will take" in done.stderr
+    project.run("compare", ".", ".", "--threshold", "900%", "--budget", "1s")
     assert (project.root / "starts").read_text().count("\n") <= 14

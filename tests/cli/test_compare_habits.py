@@ -106,7 +106,7 @@ def test_memory_and_allocations_are_told_of_and_can_gate(project):
     assert others["memory"]["verdict"] == "slower" and 0.5 < others["memory"]["change"] < 1.1
     assert others["bytes"]["from_zero"]
     merged = project.run("merge", "saved.json", code=3).stdout
-    assert "more peak memory" in merged and "1 case: 1 slower" in merged
+    assert "more peak memory" in merged and "1 case: 1 higher" in merged
     assert compare(project, "--metric", "memory", "--accept", "hoards")["verdict"] == "slower"
 
 

@@ -68,7 +68,7 @@ def test_a_base_with_no_scenarios_makes_every_case_added(project):
 def test_a_path_beats_a_revision_of_its_name(project):
     commit(write_side(project.root))
     write_side(project.root / "main", operations='"steady"')
-    assert verdicts(project.json("compare", "main", "HEAD"))["steady/plain"] == "removed"
+    assert verdicts(project.json("compare", "main", "HEAD", code=2))["steady/plain"] == "removed"
 
 
 def test_a_revision_that_does_not_exist_is_named(project):

@@ -87,12 +87,16 @@ def test_a_missing_runtime_is_skipped_aloud_unless_it_is_asked_for(project, tmp_
         scenario { name = "one", operations = { "managed", "plain" } }""")
     project.env = {"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     assert [case["runtime"] for case in project.json("list", "managed")["cases"]] == ["dotnet"]
-    for arguments in (["bench"], ["compare", ".", ".", "--threshold", "90%"]):
-        done = project.run(*arguments, "--budget", "100ms")
-        assert re.search("skipped 1 case.*dotnet-sdk", done.stderr)
-        for shard in "12":
-            project.run(*arguments, "--budget", "100ms", "--shard", f"{shard}/2", "--save", shard)
-        merged = project.json("merge", "1", "2")
-        assert [case["operation"] for case in merged["cases"]] == ["plain"]
+    done = project.run("bench", "--budget", "100ms")
+    assert re.search("skipped 1 case.*dotnet-sdk", done.stderr)
+    for shard in "12":
+        project.run("bench", "--budget", "100ms", "--shard", f"{shard}/2", "--save", shard)
+    assert [case["operation"] for case in project.json("merge", "1", "2")["cases"]] == ["plain"]
+
+    compare = ("compare", ".", ".", "--threshold", "900%", "--budget", "100ms")
+    managed, plain = project.json(*compare, code=2)["cases"]
+    assert managed["verdict"] == "skipped" and "dotnet-sdk" in managed["reason"]
+    assert plain["ns_per_op"] > 0
+    project.run(*compare, "--accept", "managed")
     assert "dotnet-sdk" in project.error("managed", code=2)
     assert "dotnet-sdk" in project.run("bench", "managed", code=2).stdout

@@ -312,9 +312,9 @@ def test_two_folders_give_culprits_and_still_compare_without_a_profile(project):
     source.write_text(source.read_text().replace("SPIN(2000)", "SPIN(400000)"))
     head = Artifacts(project.root / "head")
     project.run("split", "500", "plain", "--output", head.path)
-    [case] = project.json("compare", base.path, head.path)["cases"]
+    [case] = project.json("compare", base.path, head.path, code=2)["cases"]
     assert case["culprits"][0]["function"] == "ten"
     (head.path / "perf.data").unlink()
-    [case] = project.json("compare", base.path, head.path)["cases"]
+    [case] = project.json("compare", base.path, head.path, code=2)["cases"]
     assert case["change"] > 0 and not case["culprits"]
     assert "has no perf.data" in case["reason"]

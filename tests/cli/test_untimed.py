@@ -53,8 +53,11 @@ def test_the_gate_sees_a_change_in_the_work_and_none_in_its_preparation(project)
     assert case["culprits"][0]["function"] == "work"
 
 
-def test_work_that_the_pauses_swamp_gets_a_warning_and_no_verdict(project):
-    write_side(project.root, "-DSTEPS=1 -DPREPARATION=0")
-    assert "too short to time well" in project.run("bench", "paused", "--budget", "0.1s").stdout
-    case = project.json("compare", ".", ".", "paused", "--budget", "0.3s")["cases"][0]
-    assert case["verdict"] == "inconclusive" and "many inputs in one untimed" in case["reason"]
+def test_pauses_that_swamp_the_work_widen_the_interval_and_keep_a_regression(project):
+    write_side(project.root / "base", "-DSTEPS=1 -DPREPARATION=0")
+    write_side(project.root / "head", "-DSTEPS=50000 -DPREPARATION=0")
+    printed = project.run("-C", "base", "bench", "paused", "--budget", "0.1s").stdout
+    assert "too short to time well" in printed
+    [case] = project.json("compare", "base", "head", "paused", code=3)["cases"]
+    assert "many inputs in one untimed" in case["reason"]
+    assert 1 + case["high"] > 1.1 * (1 + case["change"]) > 1.2 * (1 + case["low"])

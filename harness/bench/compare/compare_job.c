@@ -1,15 +1,17 @@
 #include "bench/compare/compare_job.h"
 
+#include "base/interrupt.h"
 #include "base/text.h"
-#include "bench/compare/case_comparison.h"
+#include "bench/compare/failure.h"
+#include "bench/compare/gate_run.h"
 #include "bench/explain/culprit_lines.h"
 #include "bench/matrix/bench_job.h"
-#include "bench/matrix/case_selection.h"
 #include "bench/plan/unchanged.h"
 #include "bench/stored/profile_comparison.h"
 #include "bench/stored/stored_comparison.h"
 #include "probe/host.h"
 #include "report/profile_loader.h"
+#include "runtime/runtime.h"
 
 static double threshold_of(const struct bench_case *declared, const struct settings *settings)
 {
@@ -54,7 +56,7 @@ static void accept(const struct compare_request *request, const struct compariso
 		   struct case_change *change)
 {
 	if (case_change_worst_verdict(change) == VERDICT_FAILED ||
-	    !comparison_case_code(comparison, change) ||
+	    (!comparison_case_code(comparison, change) && change->verdict != VERDICT_REMOVED) ||
 	    measurement_has_failed(change->sides[BASE]) ||
 	    measurement_has_failed(change->sides[HEAD]))
 		return;
@@ -62,24 +64,17 @@ static void accept(const struct compare_request *request, const struct compariso
 		change->accepted |= case_matches(*pattern, change->operation, change->scenario);
 }
 
-// A case that one side lacks is never skipped: it was added or removed.
-static GArray *select_cases(const GArray *matches, struct shard *shard, char ***skipped)
+static GArray *select_cases(const GArray *matches, struct shard *shard)
 {
-	g_autoptr(GArray) selection = g_array_new(FALSE, FALSE, sizeof(struct selected_case));
-	for (guint i = 0; i < matches->len; i++) {
-		const struct match *match = &g_array_index(matches, struct match, i);
-		struct selected_case selected = { match->operation, match->scenario,
-						  .item = match };
-		for (enum side side = BASE; side < SIDES; side++)
-			if (match->declared[side] && match_has(match, side_other(side)))
-				selected.programs[side] = match->declared[side]->program;
-		g_array_append_val(selection, selected);
-	}
-	case_selection_choose(selection, shard, skipped);
+	const struct match *all = (const struct match *)matches->data;
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	for (guint i = 0; i < matches->len; i++)
+		g_ptr_array_add(names, (void *)all[i].name);
+	g_autoptr(GHashTable) taken = shard_take(shard, names);
 	GArray *ours = g_array_new(FALSE, FALSE, sizeof(struct match));
-	for (guint i = 0; i < selection->len; i++)
-		g_array_append_vals(ours, g_array_index(selection, struct selected_case, i).item,
-				    1);
+	for (guint i = 0; i < matches->len; i++)
+		if (g_hash_table_contains(taken, all[i].name))
+			g_array_append_val(ours, all[i]);
 	return ours;
 }
 
@@ -108,10 +103,13 @@ static struct error *measure_alone(const struct compare_request *request, enum s
 	project_settings(bench.project)->run = request->settings->run;
 	if (request->is_horizon_typed)
 		project_settings(bench.project)->bench.horizon = request->settings->compare.horizon;
-	TRY(bench_job_run(&bench, result));
-	for (guint i = 0; i < owners->len; i++)
-		((struct match *)owners->pdata[i])->stored[side] = result->cases->pdata[i];
-	return NULL;
+	SCOPED(error) struct error *err = bench_job_run(&bench, result);
+	for (guint i = 0; i < result->cases->len; i++) {
+		const struct measurement *measured = result->cases->pdata[i];
+		if (!err || measured->process_ns_per_op->len >= FEWEST_PAIRS)
+			((struct match *)owners->pdata[i])->stored[side] = measured;
+	}
+	return interrupt_signal() ? NULL : g_steal_pointer(&err);
 }
 
 // The verdict stands without the profiles, so a folder that has lost its own is only noted.
@@ -159,7 +157,7 @@ static void add_stored_profiles(const struct comparison_side sides[SIDES],
 // It is not run, but a saved HEAD may already know that it fails.
 static void mark_added(struct case_change *change)
 {
-	if (case_change_settle_skip(change))
+	if (change->verdict == VERDICT_SKIPPED || case_change_settle_skip(change))
 		return;
 	const char *failure = change->sides[HEAD]->failure;
 	change->verdict = failure ? VERDICT_FAILED : VERDICT_ADDED;
@@ -167,40 +165,49 @@ static void mark_added(struct case_change *change)
 		case_change_explain(change, "%s: %s", side_names[HEAD], failure);
 }
 
-static void mark_unchanged(const struct match *match, struct case_change *change)
+static void add_sides(const struct match *match, struct case_change *change)
 {
-	change->verdict = VERDICT_SAME;
-	change->method = text_intern("unchanged");
-	for (enum side side = BASE; side < SIDES; side++)
-		change->sides[side] = measurement_new(match->declared[side]);
-}
-
-static struct error *compare_case(const struct comparer *comparer,
-				  const struct comparison *comparison, const struct match *match,
-				  struct case_change *change)
-{
-	if (match->declared[BASE] && match->declared[HEAD])
-		return case_comparison_run(comparer, match, change);
 	for (enum side side = BASE; side < SIDES; side++)
 		if (match_has(match, side))
 			change->sides[side] = match->stored[side]
 						      ? measurement_copy(match->stored[side])
 						      : measurement_new(match->declared[side]);
-	if (!change->sides[BASE] && match->declared[HEAD])
-		TRY(case_comparison_try_added(comparer, match, change));
-	if (!change->sides[HEAD])
-		change->verdict = VERDICT_REMOVED;
-	else if (!change->sides[BASE])
-		mark_added(change);
-	else
-		stored_comparison_run(comparison, comparer->metrics, comparer->cases, change);
-	if (change->sides[BASE] && change->sides[HEAD])
-		add_stored_profiles(comparer->sides, comparison, change);
+}
+
+// Why a case that both sides have cannot run here, or NULL.
+static struct error *check_runtimes(const struct match *match)
+{
+	bool is_on_both = match_has(match, BASE) && match_has(match, HEAD);
+	for (enum side side = BASE; side < SIDES && is_on_both; side++)
+		if (match->declared[side])
+			TRY(runtime_check(match->declared[side]->program));
 	return NULL;
 }
 
-static void build_sides(const struct comparison_side sides[SIDES], const GArray *matches,
-			struct build_cache *builds)
+// For a case that no more than one side declares.
+static void compare_untimed(const struct compare_request *request, struct build_cache *builds,
+			    const struct match *match, struct comparison *comparison,
+			    struct case_change *change)
+{
+	if (!change->sides[BASE] && match->declared[HEAD])
+		failure_try_added(&request->sides[HEAD], builds, match, change);
+	if (!change->sides[HEAD]) {
+		change->verdict = VERDICT_REMOVED;
+	} else if (!change->sides[BASE]) {
+		mark_added(change);
+	} else if (!match->stored[BASE] || !match->stored[HEAD]) {
+		failure_mark_unmeasured(change, interrupt_check());
+	} else {
+		comparison->is_gate =
+			match->stored[BASE]->operation == match->stored[HEAD]->operation;
+		stored_comparison_run(comparison, request->metrics,
+				      (size_t)comparison->shard.matrix_cases, change);
+		add_stored_profiles(request->sides, comparison, change);
+	}
+}
+
+static void build_sides(const struct compare_request *request, struct build_cache *builds,
+			const GArray *matches)
 {
 	g_autoptr(GPtrArray) base = g_ptr_array_new(), head = g_ptr_array_new();
 	for (guint i = 0; i < matches->len; i++) {
@@ -213,9 +220,10 @@ static void build_sides(const struct comparison_side sides[SIDES], const GArray 
 		g_ptr_array_add(base, (void *)match->declared[BASE]->program);
 		g_ptr_array_add(head, (void *)match->declared[HEAD]->program);
 	}
-	build_cache_build_sides(builds,
-				(struct project *[]){ sides[BASE].project, sides[HEAD].project },
-				(GPtrArray *[]){ base, head });
+	build_cache_build_sides(
+		builds,
+		(struct project *[]){ request->sides[BASE].project, request->sides[HEAD].project },
+		(GPtrArray *[]){ base, head });
 }
 
 static struct error *compare_all(const struct compare_request *request, const GArray *matches,
@@ -223,45 +231,40 @@ static struct error *compare_all(const struct compare_request *request, const GA
 {
 	SCOPED(build_cache) struct build_cache *builds = NULL;
 	TRY(build_cache_open(request->settings, &builds));
-	build_sides(request->sides, matches, builds);
-	g_autofree char *base = project_artifact_base();
-	struct comparer comparer = {
-		.sides = request->sides,
-		.settings = request->settings,
-		.builds = builds,
-		.metric = comparison->metric,
-		.metrics = request->metrics,
-		.is_horizon_typed = request->is_horizon_typed,
-		.is_schedule_typed = request->is_schedule_typed,
-		.skips_culprits = request->skips_culprits,
-		.has_overrides = *request->overrides != NULL,
-		.cases = (size_t)comparison->shard.matrix_cases,
-		.artifact_base = base,
-	};
+	build_sides(request, builds, matches);
 	g_autoptr(GHashTable) unchanged = g_hash_table_new(NULL, NULL);
 	if (request->is_changed_only)
-		TRY(unchanged_find(request->sides, builds, matches, unchanged));
-	// A case that is not timed has no chance of a false alarm to allow for.
-	comparer.cases -= g_hash_table_size(unchanged);
-	comparer.countdown = countdown_start(matches->len - g_hash_table_size(unchanged));
+		error_free(unchanged_find(request->sides, builds, matches, unchanged));
+	g_autoptr(GPtrArray) timed = g_ptr_array_new(), timed_changes = g_ptr_array_new();
 	for (guint i = 0; i < matches->len; i++) {
 		const struct match *match = &g_array_index(matches, struct match, i);
 		struct case_change *change = new_change(request, match);
 		g_ptr_array_add(comparison->cases, change);
-		if (g_hash_table_contains(unchanged, match->name)) {
-			mark_unchanged(match, change);
+		struct error *lacks_runtime = check_runtimes(match);
+		bool is_unchanged = g_hash_table_contains(unchanged, match->name);
+		if (match->declared[BASE] && match->declared[HEAD] && !lacks_runtime &&
+		    !is_unchanged) {
+			g_ptr_array_add(timed, (void *)match);
+			g_ptr_array_add(timed_changes, change);
 			continue;
 		}
-		countdown_show(&comparer.countdown, comparer.cases_done, match->operation,
-			       match->scenario);
-		if (match->stored[BASE] && match->stored[HEAD])
-			comparison->is_gate =
-				match->stored[BASE]->operation == match->stored[HEAD]->operation;
-		TRY(compare_case(&comparer, comparison, match, change));
-		accept(request, comparison, change);
-		build_cache_clear_inputs(builds);
-		comparer.cases_done++;
+		add_sides(match, change);
+		if (lacks_runtime) {
+			for (enum side side = BASE; side < SIDES; side++)
+				change->sides[side]->failure = NULL;
+			failure_mark_unmeasured(change, lacks_runtime);
+		} else if (is_unchanged) {
+			change->verdict = VERDICT_SAME;
+			change->method = text_intern("unchanged");
+		} else {
+			compare_untimed(request, builds, match, comparison, change);
+		}
 	}
+	// A case that is not timed has no chance of a false alarm to allow for.
+	size_t cases = (size_t)comparison->shard.matrix_cases - (matches->len - timed->len);
+	TRY(gate_run(request, comparison, builds, timed, timed_changes, cases));
+	for (guint i = 0; i < comparison->cases->len; i++)
+		accept(request, comparison, comparison->cases->pdata[i]);
 	return NULL;
 }
 
@@ -273,7 +276,7 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 	TRY(match_cases(request->sides, request->patterns, request->conditions, request->overrides,
 			&all));
 	TRY(check_accepted(request, all));
-	g_autoptr(GArray) matches = select_cases(all, &comparison->shard, request->skipped);
+	g_autoptr(GArray) matches = select_cases(all, &comparison->shard);
 
 	struct host here;
 	host_read("", &here);
@@ -287,6 +290,7 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 		TRY(measure_alone(request, side, matches, measured));
 	}
 	TRY(compare_all(request, matches, comparison));
+	comparison->is_complete = !interrupt_signal();
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!request->sides[side].stored)
 			comparison->sides[side].host.load =

@@ -6,7 +6,7 @@
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "bench/timing/paired_run.h"
+#include "bench/rounds/scheduler.h"
 #include "probe/access.h"
 #include "probe/host.h"
 #include "probe/pmu.h"
@@ -121,24 +121,24 @@ static struct error *compare_identical(uint64_t budget_ns, struct doctor_report 
 				    .program = &program,
 				    .threshold = NAN,
 				    .origin = "doctor" };
-	SCOPED(launch) struct launch *launch = launch_new(&noise, NULL, log, WORKER_TIMEOUT_NS);
-	SCOPED(pairing) struct pairing pairing = { .launches = { launch, launch } };
-	struct measurement *sides[SIDES] = { measurement_new(&noise), measurement_new(&noise) };
 	// No interval fits inside a threshold of 0, so the whole budget is used.
-	struct paired_run_goal goal = { .threshold = 0,
-					.cases = 1,
-					.budget_ns = budget_ns,
-					.horizon.horizon.duration_ns = HORIZON_NS,
-					.schedule = SCHEDULE_TURNS };
-	struct paired_run_outcome outcome;
-	struct error *err = paired_run_run(&pairing, &goal, sides, &outcome);
-	measurement_free(sides[BASE]);
-	measurement_free(sides[HEAD]);
-	TRY(err);
-	report->change = outcome.change;
-	report->pairs = outcome.pairs;
+	struct gate_goal goal = { .metrics = METRIC_BIT(METRIC_TIME),
+				  .threshold = 0,
+				  .budget_ns = budget_ns,
+				  .horizon.horizon.duration_ns = HORIZON_NS,
+				  .schedule = SCHEDULE_TURNS };
+	SCOPED(gate_case)
+	struct gate_case *one =
+		gate_case_new((const struct bench_case *[]){ &noise, &noise },
+			      (const struct program *[]){ &program, &program }, goal);
+	for (enum side side = BASE; side < SIDES; side++)
+		one->context.launches[side] = launch_new(&noise, NULL, log, WORKER_TIMEOUT_NS);
+	TRY(scheduler_run_one(one, NULL));
+	const struct decision *decision = &one->decisions[METRIC_TIME];
+	report->change = decision->found.change;
+	report->pairs = (int)decision_evidence(decision).count;
 	// The true change is zero, so an interval that is off centre counts against the host.
-	report->resolution = fmax(fabs(outcome.change.low), fabs(outcome.change.high));
+	report->resolution = fmax(fabs(report->change.low), fabs(report->change.high));
 	return NULL;
 }
 

@@ -23,36 +23,36 @@ static struct error *sample_side(const struct launch *launch, struct allocation_
 	return stacks_folder_finish(artifact, launch, side, profile, measurement);
 }
 
-static struct error *search(const struct pairing *pairing, enum metric metric, uint64_t iterations,
+static struct error *search(const struct pair_plan *plan, enum metric metric, uint64_t iterations,
 			    struct case_change *change)
 {
 	struct allocation_goal goal = { iterations, EXACT_SAMPLES };
 	const char *roots[SIDES];
 	for (enum side side = BASE; side < SIDES; side++) {
-		TRY(sample_side(pairing->launches[side], goal, metric, side, change));
-		roots[side] = pairing->launches[side]->bench_case->program->root;
+		TRY(sample_side(plan->launches[side], goal, metric, side, change));
+		roots[side] = plan->launches[side]->bench_case->program->root;
 	}
 	culprit_lines_rank(change, metric, roots);
 	return NULL;
 }
 
-struct error *allocation_search_run(const struct pairing *pairing, enum metric metric,
+struct error *allocation_search_run(const struct pair_plan *plan, enum metric metric,
 				    uint64_t iterations, const char *artifact_base,
 				    struct case_change *change)
 {
-	enum runtime runtime = runtime_of(pairing->launches[HEAD]->bench_case->program);
+	enum runtime runtime = runtime_of(plan->launches[HEAD]->bench_case->program);
 	TRY(error_hint(runtime_check_kind(runtime, PROFILE_ALLOCATIONS),
 		       "to see where it allocates, use the runtime's own memory profiler"));
 	TRY(stacks_folder_make(artifact_base, PROFILE_ALLOCATIONS, change));
 	// A few iterations, all of whose allocations are taken; but a change may come only later.
 	double most = fmax(change->sides[BASE]->allocations_per_op,
 			   change->sides[HEAD]->allocations_per_op);
-	uint64_t few = most > 0 && !pairing->launches[HEAD]->runs_once
+	uint64_t few = most > 0 && !plan->launches[HEAD]->runs_once
 			       ? (uint64_t)CLAMP(EXACT_SAMPLES / most, 1, (double)iterations)
 			       : iterations;
 	guint known = change->culprits->len;
-	TRY(search(pairing, metric, few, change));
+	TRY(search(plan, metric, few, change));
 	return change->culprits->len > known || few == iterations
 		       ? NULL
-		       : search(pairing, metric, iterations, change);
+		       : search(plan, metric, iterations, change);
 }

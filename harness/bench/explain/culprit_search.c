@@ -29,7 +29,7 @@
 #define NOTABLE_SHARE 0.33
 
 struct culprit_search {
-	struct pairing *pairing;
+	struct pair_plan *plan;
 	const struct settings *settings;
 	struct case_change *change;
 	enum profile_kind kind;
@@ -52,8 +52,7 @@ static void culprit_search_cleanup(struct culprit_search *search)
 	}
 	pair_cleanup(&search->pair);
 	for (enum side side = BASE; side < SIDES; side++) {
-		search->pairing->launches[side] = search->pairing->solo[side].launch =
-			search->timed[side];
+		pair_plan_set_launch(search->plan, side, search->timed[side]);
 		launch_free(search->launches[side]);
 		profile_free(search->profiles[side]);
 	}
@@ -71,7 +70,7 @@ static struct error *start(struct culprit_search *search, enum side side, uint64
 	if (!spec.frequency_hz)
 		spec.frequency_hz =
 			MIN(search->kind == PROFILE_WALL ? SOLO_FREQUENCY_HZ : usual_hz, highest);
-	cpus_avoid(&search->pairing->cpus);
+	cpus_avoid(&search->plan->cpus);
 	TRY(stacks_folder_begin(search->change, side, &search->artifacts[side]));
 	return sample_pass_start(search->pair.workers[side], spec,
 				 artifact_folder(search->artifacts[side]), &search->passes[side]);
@@ -95,20 +94,20 @@ static double samples_of(const struct culprit_search *search, enum side side)
 // Both schedules cover the horizon at least, or they could miss a late cost.
 static struct error *sample_in_turns(struct culprit_search *search)
 {
-	TRY(pair_open(search->pairing, &search->pair));
+	TRY(pair_open(search->plan, &search->pair));
 	for (enum side side = BASE; side < SIDES; side++)
 		TRY(start(search, side, FREQUENCY_HZ));
-	struct turn_plan plan = pairing_turns(search->pairing, TURN_NS);
+	struct turn_plan turns = pair_plan_turns(search->plan, TURN_NS);
 	uint64_t deadline_ns = clock_now_ns() + search->limit_ns;
 	for (uint64_t round = 0;
-	     round < plan.rounds || (samples_of(search, BASE) + samples_of(search, HEAD) <
-					     SIDES * search->samples_wanted &&
-				     clock_now_ns() < deadline_ns);
+	     round < turns.rounds || (samples_of(search, BASE) + samples_of(search, HEAD) <
+					      SIDES * search->samples_wanted &&
+				      clock_now_ns() < deadline_ns);
 	     round++) {
 		enum side side = side_at_random();
 		for (int i = 0; i < SIDES; i++, side = side_other(side)) {
 			struct batch batch;
-			TRY(sample_pass_run(search->passes[side], plan.sizes[side], &batch));
+			TRY(sample_pass_run(search->passes[side], turns.sizes[side], &batch));
 			worker_suspend(search->pair.workers[side]);
 		}
 	}
@@ -118,7 +117,7 @@ static struct error *sample_in_turns(struct culprit_search *search)
 
 static struct error *sample_alone(struct culprit_search *search, enum side side)
 {
-	struct solo_run *solo = &search->pairing->solo[side];
+	struct solo_run *solo = &search->plan->solo[side];
 	TRY(solo_run_start(solo, &search->pair.workers[side]));
 	TRY(start(search, side, SOLO_FREQUENCY_HZ));
 	// A timer catches up on the time that it took to start sampling.
@@ -131,47 +130,45 @@ static struct error *sample_alone(struct culprit_search *search, enum side side)
 	return keep(search, side);
 }
 
-static double off_cpu_ns(const struct paired_run_outcome *outcome, const struct case_change *change,
+static double off_cpu_ns(const struct timed_change *timing, const struct case_change *change,
 			 enum side side)
 {
-	return fmax(change->sides[side]->ns_per_op - outcome->cpu_ns_per_op[side], 0);
+	return fmax(change->sides[side]->ns_per_op - timing->cpu_ns_per_op[side], 0);
 }
 
 // The part of the change that is in sleeps or waits, if that is notable; or 0.
-static double waited_gain_ns(const struct paired_run_outcome *outcome,
-			     const struct case_change *change)
+static double waited_gain_ns(const struct timed_change *timing, const struct case_change *change)
 {
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
-	double waited_ns = off_cpu_ns(outcome, change, HEAD) - off_cpu_ns(outcome, change, BASE);
+	double waited_ns = off_cpu_ns(timing, change, HEAD) - off_cpu_ns(timing, change, BASE);
 	return !case_change_had_other_load(change) && waited_ns / gained_ns > NOTABLE_SHARE
 		       ? waited_ns
 		       : 0;
 }
 
 // CPU times that were taken apart drift against each other, which would pass for a small culprit.
-static bool is_mostly_a_wait(const struct paired_run_outcome *outcome,
-			     const struct case_change *change)
+static bool is_mostly_a_wait(const struct timed_change *timing, const struct case_change *change)
 {
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
-	double on_cpu_ns = outcome->cpu_ns_per_op[HEAD] - outcome->cpu_ns_per_op[BASE];
+	double on_cpu_ns = timing->cpu_ns_per_op[HEAD] - timing->cpu_ns_per_op[BASE];
 	// Load stretches the elapsed gain, so that even a large one on the CPU is a small part of
 	// it.
 	if (case_change_had_other_load(change) &&
-	    on_cpu_ns / copysign(outcome->cpu_ns_per_op[BASE], gained_ns) > NOTABLE_SHARE)
+	    on_cpu_ns / copysign(timing->cpu_ns_per_op[BASE], gained_ns) > NOTABLE_SHARE)
 		return false;
-	return outcome->schedule == SCHEDULE_SOLO && fabs(on_cpu_ns / gained_ns) < NOTABLE_SHARE;
+	return timing->schedule == SCHEDULE_SOLO && fabs(on_cpu_ns / gained_ns) < NOTABLE_SHARE;
 }
 
 // The samples give shares. What they are shares of comes from the timed pairs, which is far more
 // exact; and the part of the change that they cannot show is said in words.
-static void weigh(const struct paired_run_outcome *outcome, enum profile_kind kind,
+static void weigh(const struct timed_change *timing, enum profile_kind kind,
 		  struct case_change *change)
 {
 	double kernel_ns[SIDES];
 	for (enum side side = BASE; side < SIDES; side++) {
 		const struct measurement *measurement = change->sides[side];
 		const struct profile *profile = change->profiles[side];
-		double whole_ns = outcome->cpu_ns_per_op[side];
+		double whole_ns = timing->cpu_ns_per_op[side];
 		// A command's processes may wait for one another, and so add up to more than its
 		// time.
 		if (kind == PROFILE_WALL)
@@ -186,7 +183,7 @@ static void weigh(const struct paired_run_outcome *outcome, enum profile_kind ki
 			whole_ns - (kind == PROFILE_WALL ? 0 : kernel_ns[side]);
 	}
 	double gained_ns = change->sides[BASE]->ns_per_op * change->change.value;
-	double waited_ns = waited_gain_ns(outcome, change),
+	double waited_ns = waited_gain_ns(timing, change),
 	       kernel = kernel_ns[HEAD] - kernel_ns[BASE];
 	if (waited_ns)
 		case_change_explain(change, "%s of it is off the CPU, in sleeps or waits%s.",
@@ -223,14 +220,14 @@ static void warn_of_hidden_inlining(struct case_change *change)
 				"into it counts as its own. Build it with $HOT_PATH_CFLAGS.");
 }
 
-// The pairing runs the launches that can be sampled until the search is cleaned up.
+// The plan has the launches that can be sampled until the search is cleaned up.
 static struct error *sample(struct culprit_search *search, enum schedule schedule)
 {
-	struct pairing *pairing = search->pairing;
+	struct pair_plan *plan = search->plan;
 	for (enum side side = BASE; side < SIDES; side++) {
-		search->timed[side] = pairing->launches[side];
+		search->timed[side] = plan->launches[side];
 		search->launches[side] = sample_pass_launch(search->timed[side], search->kind);
-		pairing->launches[side] = pairing->solo[side].launch = search->launches[side];
+		pair_plan_set_launch(plan, side, search->launches[side]);
 	}
 	if (schedule == SCHEDULE_TURNS)
 		return sample_in_turns(search);
@@ -238,12 +235,11 @@ static struct error *sample(struct culprit_search *search, enum schedule schedul
 	return sample_alone(search, HEAD);
 }
 
-static struct error *search_in(struct culprit_search search,
-			       const struct paired_run_outcome *outcome)
+static struct error *search_in(struct culprit_search search, const struct timed_change *timing)
 {
 	SCOPED(culprit_search) struct culprit_search own = search;
 	struct case_change *change = own.change;
-	TRY(sample(&own, outcome->schedule));
+	TRY(sample(&own, timing->schedule));
 	const char *roots[SIDES];
 	const struct module_set *modules[SIDES];
 	for (enum side side = BASE; side < SIDES; side++) {
@@ -252,7 +248,7 @@ static struct error *search_in(struct culprit_search search,
 		roots[side] = own.launches[side]->bench_case->program->root;
 		modules[side] = sample_pass_modules(own.passes[side]);
 	}
-	weigh(outcome, own.kind, change);
+	weigh(timing, own.kind, change);
 	if (own.kind == PROFILE_CPU &&
 	    placement_only_moved((const struct profile *const *)own.profiles, modules))
 		case_change_explain(
@@ -262,21 +258,22 @@ static struct error *search_in(struct culprit_search search,
 			change->sides[HEAD]->runtime == RUNTIME_NATIVE
 				? " Build with $HOT_PATH_CFLAGS to align them."
 				: "");
-	if (own.kind == PROFILE_WALL || !is_mostly_a_wait(outcome, change))
+	if (own.kind == PROFILE_WALL || !is_mostly_a_wait(timing, change))
 		culprit_lines_rank(change, METRIC_TIME, roots);
 	warn_of_hidden_inlining(change);
 	return NULL;
 }
 
-struct error *culprit_search_run(struct pairing *pairing, const struct paired_run_outcome *outcome,
+struct error *culprit_search_run(struct pair_plan *plan, struct timed_change timed,
 				 const struct settings *settings, const char *artifact_base,
 				 struct case_change *change)
 {
+	const struct timed_change *timing = &timed;
 	TRY(access_check(NULL));
 	TRY(stacks_folder_make(artifact_base, PROFILE_CPU, change));
 	uint64_t budget_ns = settings->compare.budget_ns;
 	struct culprit_search search = {
-		.pairing = pairing,
+		.plan = plan,
 		.settings = settings,
 		.change = change,
 		.kind = PROFILE_WALL,
@@ -285,17 +282,17 @@ struct error *culprit_search_run(struct pairing *pairing, const struct paired_ru
 		.limit_ns = budget_ns ? MAX(budget_ns, SHORTEST_LIMIT_NS) : USUAL_LIMIT_NS,
 	};
 	// If the cost differs over a process's life, shares from past the horizon would mislead.
-	if (fabs(outcome->start_change / change->change.value - 1) > NOTABLE_SHARE)
+	if (fabs(timing->start_change / change->change.value - 1) > NOTABLE_SHARE)
 		search.samples_wanted = 0;
-	if (waited_gain_ns(outcome, change)) {
+	if (waited_gain_ns(timing, change)) {
 		// Where the host or the runtime hides waits, the time on the CPU may still tell
 		// something.
 		struct error *err = runtime_check_kind(change->sides[HEAD]->runtime, PROFILE_WALL)
-					    ?: search_in(search, outcome);
+					    ?: search_in(search, timing);
 		if (!err || interrupt_signal())
 			return err;
 		error_free(err);
 	}
 	search.kind = PROFILE_CPU;
-	return search_in(search, outcome);
+	return search_in(search, timing);
 }

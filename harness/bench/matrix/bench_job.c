@@ -2,12 +2,10 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "bench/matrix/countdown.h"
 #include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
-#include "bench/timing/case_pair.h"
-#include "bench/timing/paired_run.h"
+#include "bench/rounds/scheduler.h"
 #include "bench/worker/batch.h"
 #include "probe/host.h"
 #include "probe/other_load.h"
@@ -32,12 +30,12 @@ struct entry {
 	struct measurement *measurement; // the result's
 };
 
-struct job {
+struct bench_job {
 	const struct bench_request *request;
 	const struct settings *settings;
 	struct build_cache *builds;
 	struct countdown countdown;
-	double steps_done;
+	double steps, steps_done;
 };
 
 static void entry_clear(void *pointer)
@@ -67,7 +65,7 @@ static void add_process(struct entry *entry, const struct process_times *times)
 	batch_add(&times->total, measurement);
 }
 
-static bool wants_another_process(const struct job *job, const struct entry *entry)
+static bool wants_another_process(const struct bench_job *job, const struct entry *entry)
 {
 	guint processes = entry->measurement->process_ns_per_op->len;
 	if (processes < FEWEST_PROCESSES)
@@ -80,7 +78,7 @@ static bool wants_another_process(const struct job *job, const struct entry *ent
 	return entry->spent_ns < (budget_ns ? (double)budget_ns : USUAL_BUDGET_NS);
 }
 
-static struct error *time_a_process(struct job *job, struct entry *entry)
+static struct error *time_a_process(struct bench_job *job, struct entry *entry)
 {
 	if (!wants_another_process(job, entry))
 		return NULL;
@@ -91,13 +89,14 @@ static struct error *time_a_process(struct job *job, struct entry *entry)
 	return NULL;
 }
 
-static struct horizon_setting horizon_of(const struct job *job)
+static struct horizon_setting horizon_of(const struct bench_job *job)
 {
 	return (struct horizon_setting){ job->settings->bench.horizon,
 					 job->request->is_horizon_typed };
 }
 
-static struct horizon_plan plan_of(const struct job *job, guint index, const struct launch *launch)
+static struct horizon_plan plan_of(const struct bench_job *job, guint index,
+				   const struct launch *launch)
 {
 	double longest_ns = (double)job->settings->bench.budget_ns / FEWEST_PROCESSES;
 	const double *horizons = job->request->horizons;
@@ -107,28 +106,26 @@ static struct horizon_plan plan_of(const struct job *job, guint index, const str
 	return horizon_plan_of(launch, saved, 0);
 }
 
-static struct error *take_turns(struct job *job, const struct bench_case *const cases[SIDES],
-				struct paired_run_outcome *outcome)
+static struct error *take_turns(struct bench_job *job, const struct bench_case *const cases[SIDES],
+				struct interval *change)
 {
-	struct project *project = job->request->project;
-	SCOPED(case_pair) struct case_pair case_pair = { 0 };
-	case_pair_set(&case_pair, cases,
-		      (const struct program *[]){ cases[BASE]->program, cases[HEAD]->program });
-	for (enum side side = BASE; side < SIDES; side++)
-		TRY(case_pair_launch(&case_pair, side, job->builds, project, project));
-	SCOPED(measurement) struct measurement *base = measurement_new(NULL);
-	SCOPED(measurement) struct measurement *head = measurement_new(NULL);
 	uint64_t usual_ns = job->request->relative_to ? 0 : BASELINE_BUDGET_NS;
-	struct paired_run_goal goal = { .threshold = NAN,
-					.cases = 1,
-					.budget_ns = job->settings->bench.budget_ns ?: usual_ns,
-					.horizon = horizon_of(job),
-					.schedule = cases[HEAD]->schedule };
-	return paired_run_run(&case_pair.pairing, &goal, (struct measurement *[]){ base, head },
-			      outcome);
+	struct gate_goal goal = { .metrics = METRIC_BIT(METRIC_TIME),
+				  .threshold = NAN,
+				  .budget_ns = job->settings->bench.budget_ns ?: usual_ns,
+				  .horizon = horizon_of(job),
+				  .schedule = cases[HEAD]->schedule };
+	SCOPED(gate_case)
+	struct gate_case *one = gate_case_new(
+		cases, (const struct program *[]){ cases[BASE]->program, cases[HEAD]->program },
+		goal);
+	one->projects[BASE] = one->projects[HEAD] = job->request->project;
+	TRY(scheduler_run_one(one, job->builds));
+	*change = one->decisions[METRIC_TIME].found.change;
+	return NULL;
 }
 
-static struct error *set_against_reference(struct job *job, struct entry *entry,
+static struct error *set_against_reference(struct bench_job *job, struct entry *entry,
 					   const char *operation)
 {
 	const struct bench_request *request = job->request;
@@ -146,15 +143,14 @@ static struct error *set_against_reference(struct job *job, struct entry *entry,
 	}
 
 	const struct bench_case *cases[SIDES] = { reference, entry->launch->bench_case };
-	struct paired_run_outcome outcome;
-	struct error *err = take_turns(job, cases, &outcome);
+	struct interval change = INTERVAL_UNKNOWN;
+	struct error *err = take_turns(job, cases, &change);
 	if (err && err->is_skip) {
 		measurement->relative_to = NULL;
 		error_free(err);
 		return NULL;
 	}
 	TRY(error_wrap(err, "in turns with %s", reference->operation));
-	struct interval change = outcome.change;
 	measurement->ratio = (struct interval){ 1 + change.value, 1 + change.low, 1 + change.high };
 	return NULL;
 }
@@ -185,7 +181,7 @@ static struct error *count(const struct bench_request *request, struct entry *en
 	return NULL;
 }
 
-static struct error *measure_the_rest(struct job *job, struct entry *entry)
+static struct error *measure_the_rest(struct bench_job *job, struct entry *entry)
 {
 	struct measurement *measurement = entry->measurement;
 	struct answer answer;
@@ -214,13 +210,18 @@ static struct error *note_failure(struct entry *entry, struct error *err)
 	return NULL;
 }
 
-static struct error *for_each(struct job *job, GArray *entries, double steps,
-			      struct error *(*step)(struct job *, struct entry *))
+static void show_progress(struct bench_job *job, const char *operation, const char *scenario)
+{
+	g_autofree char *name = case_name(operation, scenario);
+	countdown_show(&job->countdown, job->steps_done / job->steps, name);
+}
+
+static struct error *for_each(struct bench_job *job, GArray *entries, double steps,
+			      struct error *(*step)(struct bench_job *, struct entry *))
 {
 	for (guint i = 0; i < entries->len; i++, job->steps_done += steps) {
 		struct entry *entry = &g_array_index(entries, struct entry, i);
-		countdown_show(&job->countdown, job->steps_done, entry->measurement->operation,
-			       entry->measurement->scenario);
+		show_progress(job, entry->measurement->operation, entry->measurement->scenario);
 		if (!entry->measurement->failure)
 			TRY(note_failure(entry, step(job, entry)));
 	}
@@ -232,15 +233,14 @@ static double steps_of_the_rest(const struct bench_request *request)
 	return request->relative_to ? MOST_PROCESSES : 2;
 }
 
-static struct error *run_block(struct job *job, guint first, struct result *result)
+static struct error *run_block(struct bench_job *job, guint first, struct result *result)
 {
 	const struct bench_request *request = job->request;
 	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
 	g_array_set_clear_func(entries, entry_clear);
 	for (guint i = first; i < MIN(first + CASES_IN_A_BLOCK, request->cases->len); i++) {
 		const struct bench_case *bench_case = request->cases->pdata[i];
-		countdown_show(&job->countdown, job->steps_done, bench_case->operation,
-			       bench_case->scenario);
+		show_progress(job, bench_case->operation, bench_case->scenario);
 		struct entry entry = { .measurement = measurement_new(bench_case) };
 		g_ptr_array_add(result->cases, entry.measurement);
 		TRY(note_failure(&entry,
@@ -253,10 +253,10 @@ static struct error *run_block(struct job *job, guint first, struct result *resu
 		}
 		g_array_append_val(entries, entry);
 	}
-	struct other_load_mark mark = other_load_mark();
+	struct other_load_mark mark = other_load_mark(NULL);
 	for (int process = 0; process < MOST_PROCESSES; process++)
 		TRY(for_each(job, entries, 1, time_a_process));
-	double crowded = other_load_since(mark);
+	double crowded = other_load_since(&mark);
 	for (guint i = 0; i < entries->len; i++) {
 		struct entry *entry = &g_array_index(entries, struct entry, i);
 		entry->measurement->crowded = entry->includes_others ? crowded : NAN;
@@ -269,12 +269,12 @@ struct error *bench_job_run(const struct bench_request *request, struct result *
 	const struct settings *settings = project_settings(request->project);
 	SCOPED(build_cache) struct build_cache *builds = NULL;
 	TRY(build_cache_open(settings, &builds));
-	struct job job = {
+	struct bench_job job = {
 		.request = request,
 		.settings = settings,
 		.builds = builds,
-		.countdown = countdown_start(request->cases->len *
-					     (MOST_PROCESSES + steps_of_the_rest(request))),
+		.countdown = countdown_start(),
+		.steps = request->cases->len * (MOST_PROCESSES + steps_of_the_rest(request)),
 	};
 	host_read("", &result->host);
 	struct host_load before = host_load_read("");

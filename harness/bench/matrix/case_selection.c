@@ -2,21 +2,6 @@
 
 #include "runtime/runtime.h"
 
-// RUNTIME_COUNT if the case can run.
-static enum runtime absent_runtime(const struct selected_case *selected)
-{
-	enum runtime absent = RUNTIME_COUNT;
-	for (size_t i = 0; i < G_N_ELEMENTS(selected->programs); i++) {
-		if (!selected->programs[i])
-			continue;
-		SCOPED(error) struct error *missing = runtime_check(selected->programs[i]);
-		if (!missing)
-			return RUNTIME_COUNT;
-		absent = selected->programs[i]->runtime;
-	}
-	return absent;
-}
-
 static char **describe(const unsigned absentees[RUNTIME_COUNT])
 {
 	g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
@@ -33,36 +18,37 @@ static char **describe(const unsigned absentees[RUNTIME_COUNT])
 	return g_strv_builder_end(sentences);
 }
 
-static char **skip_absent(GArray *selection)
+static char **skip_absent(GPtrArray *cases)
 {
-	struct selected_case *all = (struct selected_case *)selection->data;
 	unsigned absentees[RUNTIME_COUNT] = { 0 };
-	guint kept = 0;
-	for (guint i = 0; i < selection->len; i++) {
-		enum runtime absent = absent_runtime(&all[i]);
-		if (absent == RUNTIME_COUNT)
-			all[kept++] = all[i];
+	int kept = 0;
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		SCOPED(error) struct error *missing = runtime_check(one->program);
+		if (missing)
+			absentees[one->program->runtime]++;
 		else
-			absentees[absent]++;
+			cases->pdata[kept++] = cases->pdata[i];
 	}
 	if (!kept)
 		return NULL;
-	g_array_set_size(selection, kept);
+	g_ptr_array_set_size(cases, kept);
 	return describe(absentees);
 }
 
-void case_selection_choose(GArray *selection, struct shard *shard, char ***skipped)
+void case_selection_choose(GPtrArray *cases, struct shard *shard, char ***skipped)
 {
 	if (skipped)
-		*skipped = skip_absent(selection);
-	struct selected_case *all = (struct selected_case *)selection->data;
+		*skipped = skip_absent(cases);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	for (guint i = 0; i < selection->len; i++)
-		g_ptr_array_add(names, case_name(all[i].operation, all[i].scenario));
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		g_ptr_array_add(names, case_name(one->operation, one->scenario));
+	}
 	g_autoptr(GHashTable) ours = shard_take(shard, names);
-	guint kept = 0;
-	for (guint i = 0; i < selection->len; i++)
+	int kept = 0;
+	for (guint i = 0; i < cases->len; i++)
 		if (g_hash_table_contains(ours, names->pdata[i]))
-			all[kept++] = all[i];
-	g_array_set_size(selection, kept);
+			cases->pdata[kept++] = cases->pdata[i];
+	g_ptr_array_set_size(cases, kept);
 }

@@ -132,6 +132,7 @@ struct error *side_open_commit(struct comparison_side *side, const char *here, c
 {
 	progress_show("Checking out %s", side->label);
 	side->commit = commit ? commit : git_current_commit(here);
+	side->has_work_tree_files = !commit || overlay;
 	TRY(checkout_open(here, commit, &side->checkout));
 	if (overlay)
 		TRY(checkout_overlay(side->checkout, here, overlay));

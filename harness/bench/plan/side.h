@@ -16,6 +16,7 @@ struct comparison_side {
 	char *artifact_folder;	       // where `stored` came from, if from one
 	struct loaded_profile *loaded; // in place of all those: a profile that is of no case
 	struct checkout *checkout;
+	bool has_work_tree_files; // in its checkout
 };
 
 // The overlay of the project around the current folder: git's pathspecs for its benchmarks. The

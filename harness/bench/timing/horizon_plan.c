@@ -2,8 +2,8 @@
 
 #include "bench/worker/batch.h"
 
-// Rounded to one digit of iterations, this comes to between 0.3 and 0.6 s.
-#define USUAL_HORIZON_NS 450e6
+// Rounded to one digit of iterations, this comes to between 0.27 and 0.53 s.
+#define USUAL_HORIZON_NS 400e6
 // Each run of a command is a whole life, and so has no later costs to wait for.
 #define COMMAND_HORIZON_NS 50e6
 #define LONGEST_WITH_NO_BUDGET_NS 10e9

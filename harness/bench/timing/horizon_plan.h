@@ -5,7 +5,7 @@
 #include "model/comparison.h"
 
 // The noise of a shared machine moves in milliseconds, and shorter turns see the same of it.
-#define SHORTEST_TURN_NS 200e3
+#define SHORTEST_TURN_NS 400e3
 
 struct horizon_plan {
 	struct horizon wanted;
@@ -20,7 +20,7 @@ struct horizon_setting {
 };
 
 // The first of: the one typed, the scenario's, the setting, the scenario's iterations, and about
-// half a second. `longest_ns` is what a budget leaves for one process, or 0 if none is set.
+// 0.4 s. `longest_ns` is what a budget leaves for one process, or 0 if none is set.
 struct horizon_plan horizon_plan_of(const struct launch *launch, struct horizon_setting setting,
 				    double longest_ns);
 

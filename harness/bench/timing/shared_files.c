@@ -74,3 +74,16 @@ const char *shared_file(const struct worker *base, const struct worker *head)
 			return path;
 	return NULL;
 }
+
+bool shared_files_are_written(const struct worker *worker)
+{
+	// Runtimes put the process's number in the names of their perf maps and the like.
+	g_autofree char *number = g_strdup_printf("%d", worker_target(worker).pid);
+	g_autoptr(GHashTable) files = files_of(worker);
+	GHashTableIter at;
+	g_hash_table_iter_init(&at, files);
+	for (void *path, *is_written; g_hash_table_iter_next(&at, &path, &is_written);)
+		if (is_written && !strstr(basename(path), number))
+			return true;
+	return false;
+}

@@ -3,13 +3,13 @@
 #include "base/clock.h"
 #include "bench/passes/count_pass.h"
 #include "bench/timing/fresh_pages.h"
+#include "bench/timing/shared_files.h"
 #include "bench/worker/batch.h"
 #include "bench/worker/cpus.h"
 #include "probe/access.h"
 #include "probe/calibration.h"
 #include "probe/counters.h"
 #include "probe/event.h"
-#include "probe/process.h"
 #include "runtime/runtime.h"
 
 #define FIRST_WARM_UP_NS (20 * NS_PER_MS)
@@ -48,14 +48,12 @@ void solo_run_reload_files(struct solo_run *run)
 {
 	if (!run->own_files)
 		run->own_files = fresh_pages_files(run->launch);
-	if (!fresh_pages_reload(run->own_files))
-		run->stuck_pages = "the command's files are on a tmpfs, and not on a disk";
+	run->has_stuck_pages |= !fresh_pages_reload(run->own_files);
 }
 
 void solo_run_copy_pages(struct solo_run *run, const struct worker *worker)
 {
-	if (!fresh_pages_copy(worker))
-		run->stuck_pages = "a worker may not be written to through /proc";
+	run->has_stuck_pages |= !fresh_pages_copy(worker);
 }
 
 uint64_t solo_run_brief_warm_up(const struct solo_run *run)
@@ -89,8 +87,10 @@ static struct error *start_first(struct solo_run *run, struct worker **worker)
 	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &declared }, worker));
 	run->setup_ns = (double)worker_setup_ns(*worker);
 	run->step = worker_batch_size(*worker, 1);
+	worker_skip_heap(*worker, true);
 	TRY(run->launch->runs_once ? warm_up_command(run, *worker)
 				   : warm_up(*worker, FIRST_WARM_UP_NS, &run->pace));
+	worker_skip_heap(*worker, false);
 	if (program->cpus != CPUS_AUTO || run->pace.is_parallel)
 		run->cpus = declared;
 	else if (CPU_COUNT(&run->cpus) != 1)
@@ -243,12 +243,6 @@ static struct error *time_horizon(struct solo_run *run, struct worker *worker, G
 	return NULL;
 }
 
-static double wanted_cpu_ns(const struct worker *worker)
-{
-	struct process_usage usage = process_total_usage(worker_target(worker).pid);
-	return (double)(usage.cpu_ns + usage.waiting_ns);
-}
-
 struct error *solo_run_process(struct solo_run *run, GArray *counters, struct process_times *times)
 {
 	uint64_t began_ns = clock_now_ns();
@@ -256,16 +250,18 @@ struct error *solo_run_process(struct solo_run *run, GArray *counters, struct pr
 	*times = (struct process_times){ 0 };
 	SCOPED(worker) struct worker *worker = NULL;
 	TRY(start(run, &worker, &times->pace));
-	bool finds_demand = is_first && CPU_COUNT(&run->cpus) > 1;
-	double wanted_before_ns = finds_demand ? wanted_cpu_ns(worker) : 0;
+	if (is_first && run->shares_machine && CPU_COUNT(&run->cpus) > 1)
+		return worker_finish(worker);
+	if (!solo_run_is_alone(run))
+		times->wanted_ns = -worker_wanted_cpu_ns(worker);
 	cpus_join(&run->cpus);
 	struct error *err = time_horizon(run, worker, counters, times);
 	cpus_avoid(NULL);
 	TRY(err);
+	if (!solo_run_is_alone(run))
+		times->wanted_ns += worker_wanted_cpu_ns(worker);
 	if (is_first)
-		run->demand = finds_demand ? (wanted_cpu_ns(worker) - wanted_before_ns) /
-						     batch_whole_ns(&times->total)
-					   : 1;
+		run->writes_files = shared_files_are_written(worker);
 	TRY(worker_finish(worker));
 	run->processed = worker_processed(worker);
 	times->peak_rss_bytes = worker_peak_rss_bytes(worker);

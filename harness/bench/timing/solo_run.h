@@ -10,6 +10,9 @@ struct solo_run {
 	struct horizon_plan plan;
 	// Where it runs. Set beforehand, it is where a case goes that wants only one CPU.
 	cpu_set_t cpus;
+	// Beside other cases. Its first process then stops short of the horizon, and leaves
+	// `iterations` 0, if it wants more than one CPU.
+	bool shares_machine;
 
 	uint64_t iterations; // the horizon, which every later process repeats
 	uint64_t step;	     // the fewest iterations that it can run at a time
@@ -17,9 +20,9 @@ struct solo_run {
 	bool was_cut; // by the plan's `longest_ns`
 	struct pace pace;
 	double setup_ns, life_ns; // until its loop, and until its exit
-	double demand;		  // how many CPUs it used or waited for, on average
+	bool writes_files;	  // see shared_files_are_written
 	GPtrArray *own_files;	  // see fresh_pages_files
-	const char *stuck_pages;  // why the code could not be given other pages, or NULL
+	bool has_stuck_pages;	  // its code could not be given other pages
 };
 
 void solo_run_cleanup(struct solo_run *run);
@@ -29,6 +32,7 @@ struct process_times {
 	struct batch total;
 	double time_ns; // by batch_time_ns
 	double cpu_ns;
+	double wanted_ns; // see worker_wanted_cpu_ns; 0 for a process that is alone on one CPU
 	double peak_rss_bytes;
 	double calibration_ns; // see probe/calibration.h; only where counters were asked for
 	struct pace pace;

@@ -122,7 +122,22 @@ struct error *build_cache_launch(struct build_cache *builds, struct project *bui
 	TRY(build_cache_input(builds, declarer, bench_case, &input));
 	TRY(build_cache_build(builds, builder, bench_case->program));
 	*out = launch_new(bench_case, input, builds->log_path, builds->timeout_ns);
+	if (input)
+		((struct input *)input)->launches++;
 	return NULL;
+}
+
+static gboolean is_that_input(G_GNUC_UNUSED void *key, void *input, void *wanted)
+{
+	return input == wanted;
+}
+
+void build_cache_release(struct build_cache *builds, struct launch *launch)
+{
+	struct input *input = launch ? (struct input *)launch->input : NULL;
+	launch_free(launch);
+	if (input && !--input->launches)
+		g_hash_table_foreach_remove(builds->inputs, is_that_input, input);
 }
 
 void build_cache_clear_inputs(struct build_cache *builds)

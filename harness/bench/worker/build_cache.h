@@ -28,6 +28,9 @@ struct error *build_cache_launch(struct build_cache *builds, struct project *bui
 				 struct project *declarer, const struct bench_case *bench_case,
 				 struct launch **out);
 
+// Frees such a launch, and its input unless another launch has it. Accepts NULL.
+void build_cache_release(struct build_cache *builds, struct launch *launch);
+
 // NULL for a case that has none.
 struct error *build_cache_input(struct build_cache *builds, struct project *declarer,
 				const struct bench_case *bench_case, const struct input **input);

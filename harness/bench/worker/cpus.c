@@ -1,5 +1,7 @@
 #include "bench/worker/cpus.h"
 
+#include "base/file.h"
+#include "probe/cgroup.h"
 #include "probe/pmu.h"
 #include "probe/process.h"
 
@@ -12,9 +14,41 @@ static cpu_set_t allowed_cpus(void)
 	return allowed;
 }
 
+static cpu_set_t lane;
+
+GArray *cpus_for_lanes(void)
+{
+	cpu_set_t allowed = allowed_cpus();
+	pmu_prefer_performance("", &allowed, 1);
+	double limit = cgroup_read("", getpid()).cpu_limit;
+	GArray *cpus = g_array_new(FALSE, FALSE, sizeof(int));
+	g_autoptr(GHashTable) cores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (int i = 0, own = MAX(sched_getcpu(), 0); i < CPU_SETSIZE; i++) {
+		int cpu = (own + i) % CPU_SETSIZE;
+		if (!CPU_ISSET(cpu, &allowed) || (cpus->len && cpus->len + 1 > limit))
+			continue;
+		char *siblings = file_peek(
+			"/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
+		if (!siblings || g_hash_table_add(cores, siblings))
+			g_array_append_val(cpus, cpu);
+	}
+	return cpus;
+}
+
+void cpus_take_lane(int cpu)
+{
+	CPU_ZERO(&lane);
+	CPU_SET(cpu, &lane);
+}
+
+cpu_set_t cpus_of_lane(void)
+{
+	return lane;
+}
+
 struct error *cpus_declared(const struct program *program, cpu_set_t *cpus)
 {
-	*cpus = allowed_cpus();
+	*cpus = program->cpus == 1 && CPU_COUNT(&lane) ? lane : allowed_cpus();
 	if (program->cpus > CPU_COUNT(cpus))
 		return error_hint(error_new(FAULT_MEASURE,
 					    "%s: cpus = %d, and only %d may be used here",
@@ -30,6 +64,8 @@ struct error *cpus_declared(const struct program *program, cpu_set_t *cpus)
 
 cpu_set_t cpus_current(const struct worker *worker)
 {
+	if (CPU_COUNT(&lane))
+		return lane;
 	struct process_stat stat;
 	int cpu = process_stat_read(worker_target(worker).pid, &stat) ? stat.cpu : sched_getcpu();
 	// A worker that happened to be on a slow core would give another figure from run to run.

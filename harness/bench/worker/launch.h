@@ -9,6 +9,7 @@ struct input {
 	char *path;
 	const char *digest; // interned
 	size_t size;
+	unsigned launches; // that its build cache has given it to
 };
 
 struct error *input_store(GBytes *bytes, struct input **out);

@@ -128,6 +128,7 @@ static bool parse_rest(char *rest, struct message *message)
 	case MESSAGE_READY:
 		return parse_figures(rest, (struct figure[]){ { "step", &message->step },
 							      { "traces", &message->traces },
+							      { "quick", &message->quick },
 							      { 0 } });
 	case MESSAGE_END:
 		return parse_processed(rest, &message->processed);

@@ -51,6 +51,7 @@ struct message {
 	struct stretch stretch; // MESSAGE_TIMED
 	double step;		// MESSAGE_READY: every batch must be a multiple of it
 	double traces; // MESSAGE_READY: above 0 if it wants to know which batches are sampled
+	double quick;  // likewise, for those whose heap figures are not needed
 	struct processed processed; // MESSAGE_END
 	const char *data;	    // the text of a failure, or a part of the result; in the line
 	size_t size;

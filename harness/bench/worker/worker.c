@@ -29,7 +29,8 @@ struct worker {
 	double peak_rss_bytes;
 	struct pause_cost pause_cost;
 	GArray *stretches; // see worker_trace
-	bool is_stopped, gives_cpu, has_untimed, wants_traces, wants_result, has_result;
+	bool is_stopped, gives_cpu, has_untimed, wants_traces, can_be_quick, is_quick, wants_result,
+		has_result;
 	GChecksum *result;
 	struct error *failed_stop; // for the next order to give
 };
@@ -94,6 +95,7 @@ struct error *worker_await_ready(struct worker *worker)
 	fd_cleanup(&worker->build_lock);
 	worker->step = (uint64_t)fmax(message.step, 1);
 	worker->wants_traces = message.traces > 0;
+	worker->can_be_quick = message.quick > 0;
 	worker->setup_ns = clock_now_ns() - worker->began_ns;
 	worker->connection.phase = "in the measured loop";
 	return NULL;
@@ -179,6 +181,11 @@ static struct error *order_batch(struct worker *worker, const char *word, uint64
 	return NULL;
 }
 
+void worker_skip_heap(struct worker *worker, bool skips)
+{
+	worker->is_quick = skips && worker->can_be_quick;
+}
+
 bool worker_has_untimed(const struct worker *worker)
 {
 	return worker->has_untimed;
@@ -227,7 +234,11 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	double helpers_before_ns = helpers_cpu_ns(worker);
 	double own_before_ns = worker->gives_cpu ? NAN : process_cpu_ns(worker->connection.pid);
 	bool traces = worker->stretches && (worker->has_untimed || worker->wants_traces);
-	TRY(order_batch(worker, traces ? "trace" : "run", iterations, pump, batch));
+	TRY(order_batch(worker,
+			traces		   ? "trace"
+			: worker->is_quick ? "quick"
+					   : "run",
+			iterations, pump, batch));
 	worker->gives_cpu = !isnan(batch->cpu_ns) || program->is_command;
 	if (!worker->gives_cpu)
 		batch->cpu_ns = process_cpu_ns(worker->connection.pid) - own_before_ns;
@@ -329,6 +340,12 @@ struct processed worker_processed(const struct worker *worker)
 double worker_peak_rss_bytes(const struct worker *worker)
 {
 	return worker->peak_rss_bytes;
+}
+
+double worker_wanted_cpu_ns(const struct worker *worker)
+{
+	struct process_usage usage = process_total_usage(worker->connection.pid);
+	return (double)(usage.cpu_ns + usage.waiting_ns);
 }
 
 bool worker_has_result(const struct worker *worker)

@@ -35,6 +35,10 @@ void worker_find_helpers(struct worker *worker);
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
+// Lets its later batches leave out their heap figures. Go stops all its threads to read those,
+// which disturbs a short batch.
+void worker_skip_heap(struct worker *worker, bool skips);
+
 // Whether its loop has had untimed work. Only such a worker knows the next two orders.
 bool worker_has_untimed(const struct worker *worker);
 // A batch of that many pauses, and nothing else.
@@ -68,6 +72,9 @@ struct processed worker_processed(const struct worker *worker); // Known once it
 // The peak of its memory up to the end of its loop, or NAN. Known once it has finished.
 double worker_peak_rss_bytes(const struct worker *worker);
 double worker_read_peak_rss_bytes(const struct worker *worker); // the peak so far
+
+// All the CPU time that its threads and children have used or waited for so far.
+double worker_wanted_cpu_ns(const struct worker *worker);
 
 // Whether the operation gave an answer, wanted or not. Known once it has finished.
 bool worker_has_result(const struct worker *worker);

@@ -10,6 +10,8 @@
 	  "compare.threshold", false }, \
 	{ "budget", 0, "TIME", "The most to spend timing a case (as needed)", \
 	  "compare.budget", false }, \
+	{ "jobs", 0, "N", "How many pairs to run at once (one for each core)", \
+	  "compare.jobs", false }, \
 	OPTION_HORIZON("compare"), \
 	{ "schedule", 0, "SCHEDULE", "auto, turns, or solo: one process at a time (auto)", \
 	  "compare.schedule", false }, \

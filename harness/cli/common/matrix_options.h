@@ -12,7 +12,7 @@
 
 #define OPTION_HORIZON(section)                                                                    \
 	{                                                                                          \
-		"horizon", 0, "N|TIME", "How much of each process to time: 200k, 2s (about 0.5s)", \
+		"horizon", 0, "N|TIME", "How much of each process to time: 200k, 2s (about 0.4s)", \
 			section ".horizon", false                                                  \
 	}
 

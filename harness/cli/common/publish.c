@@ -173,6 +173,15 @@ struct error *publish_check(const struct arguments *arguments)
 	return NULL;
 }
 
+char **publish_paths(const struct arguments *arguments)
+{
+	g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (arguments_value(arguments, formats[i].option))
+			g_strv_builder_add(paths, arguments_value(arguments, formats[i].option));
+	return g_strv_builder_end(paths);
+}
+
 static struct error *add_to_summary(const struct sheet *sheet)
 {
 	const char *path = g_getenv("GITHUB_STEP_SUMMARY");

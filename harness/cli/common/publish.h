@@ -23,6 +23,9 @@
 // an export over an operand. It creates nothing.
 struct error *publish_check(const struct arguments *arguments);
 
+// The files that were asked for. The caller frees them.
+char **publish_paths(const struct arguments *arguments);
+
 // Each writes every file that was asked for, whole or not at all, whatever becomes of the others;
 // prints the table or the JSON; and adds to GitHub's step summary. The error is the gate's (for a
 // result, that a case failed), or else that of a file. A shard that was saved has no gate.

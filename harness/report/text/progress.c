@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "report/text/width.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -13,9 +12,14 @@
 
 static bool showing;
 
+bool progress_is_live(void)
+{
+	return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 void progress_show(const char *format, ...)
 {
-	if (!isatty(STDERR_FILENO) || !g_strcmp0(g_getenv("TERM"), "dumb"))
+	if (!progress_is_live())
 		return;
 	va_list args;
 	va_start(args, format);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
+bool progress_is_live(void); // Whether it is.
 void progress_show(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Call it before printing anything else. Does nothing if no line is showing.

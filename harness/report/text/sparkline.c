@@ -2,6 +2,9 @@
 
 #include "stats/location.h"
 
+#include <glib.h>
+#include <math.h>
+
 #define LOWEST_BAR 0x2581 // U+2581 to U+2588 rise in eighths
 #define HEIGHTS 8
 #define GAP 0x00b7

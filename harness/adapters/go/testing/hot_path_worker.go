@@ -21,6 +21,11 @@ const (
 	hotPathClockThread    = 3
 	hotPathUsageOfThread  = 1
 	hotPathLongestMessage = 8000
+	// What the runtime's own threads may allocate during a batch, and the fewest iterations for each
+	// allocation by which that can be told from the benchmark's.
+	hotPathStrayAllocations   = 200
+	hotPathStrayBytes         = 64 << 10
+	hotPathIterationsPerStray = 1000
 )
 
 // The figures of a batch, in the order of hotPathKeys. Those from hotPathThreadCPU on are one
@@ -53,9 +58,9 @@ type hotPathWorker struct {
 	schedstat      int
 	followsCPUs    bool
 
-	isRunning, isPaused, isTracing, isStopped, changedThread bool
-	start, total                                             [hotPathFigures]int64
-	pauses, pausedAt, untimed                                int64
+	isRunning, isPaused, isTracing, isQuick, isStopped, changedThread bool
+	start, total                                                      [hotPathFigures]int64
+	pauses, pausedAt, untimed, iterations                             int64
 }
 
 func hotPathConnect() *hotPathWorker {
@@ -130,7 +135,7 @@ func (w *hotPathWorker) quit(word, message string) {
 }
 
 func (w *hotPathWorker) begin() {
-	w.send("ready")
+	w.send("ready quick=1")
 }
 
 func (w *hotPathWorker) end(bytesEach int64) {
@@ -150,10 +155,13 @@ func (w *hotPathWorker) next() int {
 		}
 		order, count := w.receive()
 		w.isStopped, w.isRunning, w.isTracing = order == 's', order != 's', order == 't'
+		// A trial of pauses must cost what those of the batches around it do.
+		w.isQuick = order == 'q' || order == 'p' && w.isQuick
 		if w.isStopped {
 			break
 		}
 		w.followCPUs()
+		w.iterations = int64(count)
 		w.isPaused = false
 		w.discard()
 		for ; order == 'p' && count > 0; count-- {
@@ -216,7 +224,14 @@ func (w *hotPathWorker) setPaused(isPaused bool) {
 func (w *hotPathWorker) endBatch() {
 	w.setPaused(false)
 	w.endStretch()
+	if count := w.total[hotPathAllocations]; count <= hotPathStrayAllocations &&
+		count*hotPathIterationsPerStray < w.iterations && w.total[hotPathAllocated] <= hotPathStrayBytes {
+		w.total[hotPathAllocations], w.total[hotPathAllocated] = 0, 0
+	}
 	for i, figure := range w.total {
+		if w.isQuick && i >= hotPathAllocated && i <= hotPathCollections {
+			continue
+		}
 		if i < hotPathThreadCPU || !w.changedThread && w.schedstat >= 0 {
 			w.append(hotPathKeys[i], figure)
 		}
@@ -237,6 +252,9 @@ func hotPathClock(clock uintptr) int64 {
 }
 
 func (w *hotPathWorker) readHeap(into *[hotPathFigures]int64) {
+	if w.isQuick {
+		return
+	}
 	runtime.ReadMemStats(&w.memory)
 	into[hotPathAllocated], into[hotPathAllocations] = int64(w.memory.TotalAlloc), int64(w.memory.Mallocs)
 	into[hotPathCollections] = int64(w.memory.NumGC)

@@ -1,0 +1,135 @@
+#include "bench/rounds/job.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "bench/passes/allocation_pass.h"
+#include "bench/passes/counted.h"
+#include "bench/passes/digest.h"
+#include "bench/plan/foreign_code.h"
+
+// From here on, a fresh process is too costly to start for what was not asked for.
+#define SLOW_PROCESS_NS 1e9
+// A first call is timed once or twice, on cold caches, so only a gross change in it is told.
+#define NOTABLE_FIRST_CALL 2
+#define SHORTEST_FIRST_CALL_NS 10e6
+
+bool job_first_call_is_slower(const struct side_answer answers[SIDES], double horizon_ns,
+			      double threshold)
+{
+	double base_ns = answers[BASE].first_call_ns, head_ns = answers[HEAD].first_call_ns;
+	return head_ns > NOTABLE_FIRST_CALL * base_ns &&
+	       head_ns - base_ns > fmax(threshold * horizon_ns, SHORTEST_FIRST_CALL_NS);
+}
+
+static struct error *add_answer(const struct job_context *context, struct job *job, enum side side,
+				struct answer *answer)
+{
+	job->plan.at_fault = side;
+	SCOPED(foreign_watch)
+	struct foreign_watch *watch =
+		answer->runs ? NULL : foreign_watch_start(context->sides, side);
+	TRY(digest_add_run(context->launches[side], answer));
+	struct side_answer *kept = &job->answers[side];
+	*kept = (struct side_answer){ "", answer->is_unsteady, answer->first_call_ns };
+	g_strlcpy(kept->digest, answer->digest ?: "", sizeof kept->digest);
+	return foreign_watch_check(watch, context->launches[side]);
+}
+
+// A second run shows whether an answer is steady. Where runs are slow, it is taken only before a
+// difference is reported.
+static struct error *find_answers(const struct job_context *context, struct job *job)
+{
+	struct answer answers[SIDES] = { 0 };
+	TRY(add_answer(context, job, HEAD, &answers[HEAD]));
+	TRY(add_answer(context, job, BASE, &answers[BASE]));
+	bool wants_more = answers[HEAD].run_ns < SLOW_PROCESS_NS ||
+			  answers[BASE].digest != answers[HEAD].digest;
+	bool doubts_first_call = job_first_call_is_slower(job->answers, 0, 0);
+	for (enum side side = BASE; side < SIDES; side++)
+		if ((wants_more && answers[side].digest) || doubts_first_call)
+			TRY(add_answer(context, job, side, &answers[side]));
+	return NULL;
+}
+
+static void keep_counts(struct job *job, enum side side, const struct measurement *counted)
+{
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		job->counts[side][metric] = metric_of(metric, counted);
+}
+
+// So that the report can mention a change in them. A managed runtime gives its own with each batch.
+static struct error *glance_at_allocations(struct job *job)
+{
+	const struct pair_plan *plan = &job->plan;
+	for (enum side side = BASE; side < SIDES; side++)
+		if (plan->launches[side]->bench_case->program->runtime != RUNTIME_NATIVE ||
+		    plan->solo[side].setup_ns + plan->ns_per_op[side] > SLOW_PROCESS_NS)
+			return NULL;
+	uint64_t iterations =
+		counted_iterations(plan->launches[HEAD], METRIC_INSTRUCTIONS,
+				   fmax(plan->ns_per_op[BASE], plan->ns_per_op[HEAD]));
+	for (enum side side = BASE; side < SIDES; side++) {
+		SCOPED(measurement) struct measurement *counted = measurement_new(NULL);
+		const char *why_not;
+		error_free(allocation_pass(plan->launches[side], iterations, counted, &why_not));
+		keep_counts(job, side, counted);
+	}
+	return interrupt_check();
+}
+
+static struct error *settle(const struct job_context *context, struct job *job)
+{
+	TRY(timed_pair_settle(&job->plan, context->horizon, context->longest_ns,
+			      !job->needs_machine, &job->pair));
+	return context->glances_at_allocations && pair_plan_is_settled(&job->plan)
+		       ? glance_at_allocations(job)
+		       : NULL;
+}
+
+static struct error *count_pair(struct job *job)
+{
+	uint64_t began_ns = clock_now_ns();
+	struct pair_figures *figures = &job->pair.figures;
+	*figures = (struct pair_figures){ .kind = PAIR_ALONE };
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct launch *launch = job->plan.launches[side];
+		job->plan.at_fault = side;
+		SCOPED(measurement)
+		struct measurement *counted = measurement_new(launch->bench_case);
+		TRY(counted_take(launch, job->metric, job->counted_iterations, counted));
+		keep_counts(job, side, counted);
+		figures->cost[side] = job->counts[side][job->metric];
+		g_strlcpy(job->count_method, counted_method(job->metric, counted),
+			  sizeof job->count_method);
+	}
+	figures->spent_ns = (double)(clock_now_ns() - began_ns);
+	return NULL;
+}
+
+static struct error *run(const struct job_context *context, struct job *job)
+{
+	if (job->task == TASK_ANSWERS)
+		return find_answers(context, job);
+	if (job->task == TASK_SETTLE)
+		return settle(context, job);
+	if (job->metric == METRIC_TIME || job->metric == METRIC_MEMORY)
+		return timed_pair_run(&job->plan, job->order, &job->pair);
+	return count_pair(job);
+}
+
+struct error *job_run(void *context, void *record)
+{
+	struct job *job = record;
+	struct launch *const *launches = ((struct job_context *)context)->launches;
+	// An error quotes the log, which so must not hold another lane's output.
+	char *log_path = g_strdup_printf("%s.%d", launches[HEAD]->log_path, getpid());
+	for (enum side side = BASE; side < SIDES; side++) {
+		launches[side]->log_path = log_path;
+		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+			job->counts[side][metric] = NAN;
+	}
+	pair_plan_enter_lane(&job->plan);
+	struct error *err = run(context, job);
+	unlink(log_path);
+	return err;
+}

@@ -1,0 +1,247 @@
+#include "bench/rounds/scheduler.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "report/text/progress.h"
+
+#include <string.h>
+
+static void end_case(struct scheduler *scheduler, unsigned index)
+{
+	struct gate_case *one = scheduler->cases[index];
+	gate_case_end(one);
+	scheduler->have_ended[index] = true;
+	scheduler->ended++;
+	if (!scheduler->on_done)
+		return;
+	scheduler->on_done(scheduler->context, one);
+	gate_case_close(one, scheduler->builds);
+}
+
+static void end_if_done(struct scheduler *scheduler, unsigned index)
+{
+	const struct gate_case *one = scheduler->cases[index];
+	if (!scheduler->have_ended[index] && !one->running && gate_case_is_done(one))
+		end_case(scheduler, index);
+}
+
+static void take(struct scheduler *scheduler, const struct job *job)
+{
+	gate_case_take(scheduler->cases[job->case_index], job, &scheduler->pool,
+		       lanes_count(scheduler->lanes));
+}
+
+// An input may come from outside both sides.
+static bool has_the_same_input(struct scheduler *scheduler, const struct job *job)
+{
+	struct gate_case *one = scheduler->cases[job->case_index];
+	SCOPED(error) struct error *err = gate_case_open(one, scheduler->builds);
+	const struct input *input = err ? NULL : one->context.launches[HEAD]->input;
+	return !err && !strcmp(job->input_digest, input ? input->digest : "");
+}
+
+static void replay(struct scheduler *scheduler)
+{
+	unsigned pairs = 0;
+	for (struct job job; journal_read(scheduler->journal, &job);) {
+		if (job.case_index >= scheduler->count || scheduler->have_ended[job.case_index] ||
+		    !has_the_same_input(scheduler, &job))
+			continue;
+		if (*job.failure)
+			gate_case_fail(scheduler->cases[job.case_index], &job,
+				       error_new(FAULT_MEASURE, "%s", job.failure),
+				       job.had_company);
+		else
+			take(scheduler, &job);
+		end_if_done(scheduler, job.case_index);
+		pairs += job.task != TASK_ANSWERS;
+		scheduler->earlier_ns += job.pair.figures.spent_ns;
+	}
+	if (pairs)
+		progress_note("Going on from the %u pairs of an earlier run, which finished %u of "
+			      "%u cases",
+			      pairs, scheduler->ended, scheduler->count);
+}
+
+struct error *scheduler_begin(struct scheduler *scheduler)
+{
+	scheduler->pool.cases = scheduler->cases_in_all;
+	scheduler->have_ended = g_new0(bool, scheduler->count);
+	TRY(lanes_open(scheduler->jobs, sizeof(struct job), &scheduler->lanes));
+	replay(scheduler);
+	scheduler->countdown = countdown_start();
+	return NULL;
+}
+
+void scheduler_cleanup(struct scheduler *scheduler)
+{
+	g_clear_pointer(&scheduler->lanes, lanes_close);
+	g_clear_pointer(&scheduler->have_ended, g_free);
+}
+
+// The time in pairs: that has been spent, that is sure to come, and that the pool may allow.
+struct forecast {
+	double spent_ns, sure_ns, pooled_ns;
+};
+
+// One that is past its screening is expected to take as long again.
+static void add_forecast(const struct decision *decision, struct forecast *forecast)
+{
+	enum claim_rank rank = decision_claim(decision).rank;
+	double more_ns = rank == CLAIM_SCREEN ? decision_wanted_ns(decision) : decision->spent_ns;
+	more_ns = CLAMP(decision->goal.budget_ns - decision->spent_ns, 0, more_ns);
+	forecast->spent_ns += decision->spent_ns;
+	if (rank == CLAIM_POOL && !decision->goal.is_budget_given)
+		forecast->pooled_ns += more_ns;
+	else if (rank != CLAIM_NONE)
+		forecast->sure_ns += more_ns;
+}
+
+// The cases that have not begun are expected to be like those that have.
+static void show_progress(struct scheduler *scheduler)
+{
+	struct forecast known = { 0 };
+	double begun = 0;
+	for (unsigned i = 0; i < scheduler->count; i++) {
+		const struct gate_case *one = scheduler->cases[i];
+		begun += one->next_task >= TASK_PAIR;
+		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+			if (one->decisions[metric].pairs)
+				add_forecast(&one->decisions[metric], &known);
+	}
+	double scale = scheduler->count / begun, spent_ns = known.spent_ns;
+	double in_all_ns =
+		scale * (spent_ns + known.sure_ns) +
+		CLAMP(decision_pool_left_ns(&scheduler->pool), 0, scale * known.pooled_ns);
+	g_autofree char *status =
+		g_strdup_printf("%u of %u cases done", scheduler->ended, scheduler->count);
+	countdown_show(&scheduler->countdown,
+		       (spent_ns - scheduler->earlier_ns) / (in_all_ns - scheduler->earlier_ns),
+		       status);
+}
+
+// Between equal claims, a case that has no lane goes before one that has.
+static bool goes_before(const struct gate_case *one, struct claim claim,
+			const struct gate_case *other, struct claim theirs)
+{
+	if (claim.rank != theirs.rank)
+		return claim.rank < theirs.rank;
+	return claim.need != theirs.need ? claim.need > theirs.need
+					 : !one->running && other->running;
+}
+
+static struct wish choose(const struct scheduler *scheduler, unsigned *index)
+{
+	struct wish best = { .claim.rank = CLAIM_NONE };
+	*index = 0;
+	for (unsigned i = 0; i < scheduler->count; i++) {
+		const struct gate_case *one = scheduler->cases[i];
+		if (scheduler->have_ended[i])
+			continue;
+		struct wish wish = gate_case_wish(one);
+		if (goes_before(one, wish.claim, scheduler->cases[*index], best.claim)) {
+			best = wish;
+			*index = i;
+		}
+	}
+	return best;
+}
+
+static struct error *start(struct scheduler *scheduler, unsigned index, struct wish wish)
+{
+	struct gate_case *one = scheduler->cases[index];
+	TRY(gate_case_open(one, scheduler->builds));
+	struct job job;
+	gate_case_order(one, wish, &job);
+	job.case_index = index;
+	// With one lane, a job has the machine anyway.
+	job.needs_machine |= lanes_count(scheduler->lanes) == 1;
+	struct error *err = lanes_start(scheduler->lanes, job_run, &one->context, &job);
+	if (err)
+		gate_case_note_end(one, &job);
+	scheduler->is_machine_taken = !err && job.needs_machine;
+	return err;
+}
+
+static struct error *fill_lanes(struct scheduler *scheduler, enum claim_rank worst)
+{
+	while (!scheduler->is_machine_taken &&
+	       lanes_running(scheduler->lanes) < lanes_count(scheduler->lanes)) {
+		unsigned index;
+		struct wish wish = choose(scheduler, &index);
+		if (wish.claim.rank > worst ||
+		    (wish.needs_machine && lanes_running(scheduler->lanes)))
+			break;
+		SCOPED(error) struct error *err = start(scheduler, index, wish);
+		TRY(interrupt_check());
+		if (err) {
+			gate_case_fail(scheduler->cases[index], NULL, g_steal_pointer(&err), false);
+			end_if_done(scheduler, index);
+		}
+	}
+	return NULL;
+}
+
+static struct error *collect(struct scheduler *scheduler)
+{
+	struct lane_outcome outcome;
+	TRY(lanes_wait(scheduler->lanes, clock_now_ns() + NS_PER_S, &outcome));
+	const struct job *job = outcome.record;
+	if (!job)
+		return NULL;
+	scheduler->is_machine_taken = false;
+	struct gate_case *one = scheduler->cases[job->case_index];
+	gate_case_note_end(one, job);
+	// Ctrl-C reaches the lanes too, and that is no failure of their cases.
+	SCOPED(error) struct error *err = outcome.error;
+	TRY(interrupt_check());
+	if (err) {
+		// A crash that comes only now and then must not be forgotten by going on.
+		struct job failed = *job;
+		g_strlcpy(failed.failure, err->message, sizeof failed.failure);
+		failed.had_company = outcome.had_company;
+		if (!err->is_skip)
+			journal_add(scheduler->journal, &failed);
+		gate_case_fail(one, job, g_steal_pointer(&err), outcome.had_company);
+	} else {
+		journal_add(scheduler->journal, job);
+		take(scheduler, job);
+	}
+	end_if_done(scheduler, job->case_index);
+	// Its input would otherwise wait on the disk, beside that of every other case.
+	if (job->task == TASK_ANSWERS && job->needs_machine && scheduler->count > 1 &&
+	    lanes_count(scheduler->lanes) > 1)
+		gate_case_close(one, scheduler->builds);
+	return NULL;
+}
+
+struct error *scheduler_run(struct scheduler *scheduler, enum claim_rank worst)
+{
+	for (;;) {
+		TRY(interrupt_check());
+		TRY(fill_lanes(scheduler, worst));
+		if (!lanes_running(scheduler->lanes))
+			return NULL;
+		if (scheduler->on_done && countdown_is_due(&scheduler->countdown))
+			show_progress(scheduler);
+		TRY(collect(scheduler));
+	}
+}
+
+void scheduler_end(struct scheduler *scheduler)
+{
+	g_clear_pointer(&scheduler->lanes, lanes_close);
+	for (unsigned i = 0; i < scheduler->count; i++)
+		if (!scheduler->have_ended[i])
+			end_case(scheduler, i);
+}
+
+struct error *scheduler_run_one(struct gate_case *one, struct build_cache *builds)
+{
+	SCOPED(scheduler)
+	struct scheduler scheduler = { &one, 1, 1, .builds = builds };
+	TRY(scheduler_begin(&scheduler));
+	TRY(scheduler_run(&scheduler, CLAIM_POOL));
+	scheduler_end(&scheduler);
+	return g_steal_pointer(&one->failure);
+}

@@ -1,0 +1,20 @@
+// The known biases that more pairs do not remove. Each widens an interval on its own side.
+#pragma once
+
+#include "stats/turn_check.h"
+
+#define NOTABLE_LOAD 0.1
+
+// Other programs' share of the pairs' CPUs; NAN if they were too brief to tell.
+double bias_other_load(struct pair_list pairs);
+
+// So that it holds the change on an idle machine. `kind` is that of the pairs which gave it.
+struct interval bias_allow_for_load(struct interval change, struct pair_list pairs,
+				    enum pair_kind kind, const struct turn_check *check);
+
+// So that it holds the change even if pauses cost nothing, or twice what was taken out for them.
+struct interval bias_allow_for_pauses(struct interval change, struct pair_list pairs,
+				      enum pair_kind kind);
+
+// So that it also holds the changes whose ratio is `factor` times its own.
+struct interval bias_widen(struct interval change, double factor);

@@ -1,0 +1,487 @@
+// The interval is looked at only after set numbers of pairs, and each look spends a part of the
+// chance of error (Lan and DeMets, Biometrika 70, 1983). That every case is the same needs no
+// allowance for their number (Berger, Technometrics 24, 1982); that one changed does.
+#include "stats/decision.h"
+
+#include "stats/bias.h"
+
+#include <string.h>
+
+// The chance that the first interval of a confirmation misses; of a screening, INTERVAL_ERROR.
+#define CONFIRMING_ERROR 0.02
+#define MOST_SHARES 10
+// A stage's first look needs this many pairs, or half as many if they are slow. Where there are few
+// cases to share the spare ones, each gets up to half as many again.
+#define FIRST_LOOK_PAIRS 10
+#define SLOW_PAIR_NS 400e6
+#define SPARE_PAIRS 100
+#define GROWTH 0.5 // of the time in pairs, from one look to the next
+
+// A change is not only called, but sized: to this much either way, or to this part of itself.
+#define WANTED_HALF_WIDTH 0.015
+#define WANTED_PART_OF_CHANGE 0.25
+#define LONGEST_SIZING_NS 8e9
+
+#define POOL_PAIRS 4	     // of its quickest kind, that each case adds to the pool
+#define PLAIN_REGRESSION 1.5 // thresholds
+// Shares of the horizon. Short gaps show most timers; a suspect is worth longer ones.
+#define SCREENING_GAP 0.1
+#define CONFIRMING_GAP 0.5
+
+enum verdict decision_verdict(struct interval change, double threshold)
+{
+	if (change.low > threshold)
+		return VERDICT_SLOWER;
+	if (change.high < -threshold)
+		return VERDICT_FASTER;
+	if (change.low >= -threshold && change.high <= threshold)
+		return VERDICT_SAME;
+	return VERDICT_INCONCLUSIVE;
+}
+
+static struct pair_list pairs_from(const struct decision *decision, guint first)
+{
+	return (struct pair_list){ (const struct pair_figures *)decision->pairs->data + first,
+				   decision->pairs->len - first };
+}
+
+struct pair_list decision_evidence(const struct decision *decision)
+{
+	return pairs_from(decision, decision->first);
+}
+
+enum pair_kind decision_main_kind(const struct decision *decision)
+{
+	return decision->runs_alone ? PAIR_ALONE : PAIR_LONG;
+}
+
+static bool checks_turns(const struct decision *decision)
+{
+	return decision->goal.stops_sides && !decision->runs_alone;
+}
+
+static bool is_forced(const struct decision *decision)
+{
+	return checks_turns(decision) && decision->check.fault;
+}
+
+static size_t count_of(const struct decision *decision, enum pair_kind kind)
+{
+	return pair_list_count(decision_evidence(decision), kind);
+}
+
+// Those that show the spread between processes.
+static size_t counted_pairs(const struct decision *decision)
+{
+	size_t alone = count_of(decision, PAIR_ALONE);
+	return decision->runs_alone ? alone : decision_evidence(decision).count - alone;
+}
+
+static double evidence_ns(const struct decision *decision)
+{
+	double spent_ns = 0;
+	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++)
+		spent_ns += pair_list_spent_ns(decision_evidence(decision), kind);
+	return spent_ns;
+}
+
+static double pair_ns(const struct decision *decision, enum pair_kind kind)
+{
+	struct pair_list all = pairs_from(decision, 0);
+	return pair_list_spent_ns(all, kind) / (double)pair_list_count(all, kind);
+}
+
+static double threshold_of(const struct decision *decision)
+{
+	const struct decision_goal *goal = &decision->goal;
+	return goal->least_change
+		       ? fmax(goal->threshold, goal->least_change / decision->found.costs[BASE])
+		       : goal->threshold;
+}
+
+static unsigned lacking(size_t wanted, size_t count)
+{
+	return wanted > count ? (unsigned)(wanted - count) : 0;
+}
+
+static bool is_change(enum verdict verdict)
+{
+	return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
+}
+
+// With no short pairs. A plain change needs few, since only `same` must rule out a rare process.
+static size_t first_look_pairs(const struct decision *decision)
+{
+	enum pair_kind kind = decision_main_kind(decision);
+	if (pair_ns(decision, kind) < SLOW_PAIR_NS)
+		return FIRST_LOOK_PAIRS;
+	struct interval change =
+		paired_change_of(decision_evidence(decision), kind, CONFIRMING_ERROR).change;
+	return isnan(change.low) || is_change(decision_verdict(change, decision->goal.threshold))
+		       ? FEWEST_PAIRS
+		       : FIRST_LOOK_PAIRS / 2;
+}
+
+static bool is_waiting(const struct decision *decision)
+{
+	unsigned pairs = 0;
+	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++)
+		pairs += decision->wanted[kind];
+	return pairs;
+}
+
+// Asks for what the stage's first look still lacks, and says whether there is any.
+static bool ask_for_first_look(struct decision *decision)
+{
+	enum pair_kind kind = decision_main_kind(decision);
+	unsigned *wanted = decision->wanted;
+	memset(wanted, 0, sizeof decision->wanted);
+	if (decision->goal.has_short_pairs && !decision->runs_alone) {
+		wanted[PAIR_LONG] = lacking(1, count_of(decision, PAIR_LONG));
+		const struct decision_pool *pool = decision->pool;
+		size_t sharers = decision->stage == GATE_CONFIRM ? pool->suspects : pool->cases;
+		size_t spare = MIN(SPARE_PAIRS / MAX(sharers, 1), FIRST_LOOK_PAIRS / 2);
+		wanted[PAIR_SHORT] =
+			lacking(FIRST_LOOK_PAIRS - 1 + spare, count_of(decision, PAIR_SHORT));
+	} else {
+		wanted[kind] = lacking(first_look_pairs(decision), count_of(decision, kind));
+	}
+	if (checks_turns(decision))
+		wanted[PAIR_ALONE] = lacking(decision->stage == GATE_CONFIRM ? FEWEST_PAIRS : 1,
+					     pair_list_count(pairs_from(decision, 0), PAIR_ALONE));
+	return is_waiting(decision);
+}
+
+static void ask_for_gaps(struct decision *decision)
+{
+	if (checks_turns(decision))
+		decision->gap_share =
+			decision->stage == GATE_CONFIRM ? CONFIRMING_GAP : SCREENING_GAP;
+}
+
+static void begin_stage(struct decision *decision, enum gate_stage stage)
+{
+	decision->stage = stage;
+	decision->first = decision->pairs->len;
+	decision->looks = 0;
+	ask_for_first_look(decision);
+	ask_for_gaps(decision);
+}
+
+void decision_begin(struct decision *decision, struct decision_goal goal,
+		    struct decision_pool *pool)
+{
+	*decision = (struct decision){
+		.goal = goal,
+		.pool = pool,
+		.verdict = VERDICT_INCONCLUSIVE,
+		.found = { INTERVAL_UNKNOWN, { NAN, NAN }, NAN, PAIR_NONE },
+		.early = INTERVAL_UNKNOWN,
+		.late_high = NAN,
+		.check = { .wants = PAIR_NONE, .bias = 1 },
+		.runs_alone = goal.schedule == SCHEDULE_SOLO,
+		.pairs = g_array_sized_new(FALSE, FALSE, sizeof(struct pair_figures), 1),
+	};
+	pool->largest_budget_ns = fmax(pool->largest_budget_ns, goal.budget_ns);
+	begin_stage(decision, GATE_SCREEN);
+}
+
+void decision_cleanup(struct decision *decision)
+{
+	g_clear_pointer(&decision->pairs, g_array_unref);
+}
+
+// The kth look gets a share of one over k squared, and a verdict can be wrong on only one side of
+// its interval. Late looks share most of their pairs, and so their errors too.
+static double error_over(const struct decision *decision, size_t cases)
+{
+	double first = cases ? CONFIRMING_ERROR / (double)cases : INTERVAL_ERROR;
+	return first / fmin(pow(decision->looks + 1, 2), MOST_SHARES);
+}
+
+static double error_of_look(const struct decision *decision)
+{
+	return error_over(decision, decision->stage == GATE_CONFIRM ? decision->pool->suspects : 0);
+}
+
+// Of the short pairs, widened as the whole was, and to hold the estimate of the whole.
+static struct interval early_interval(const struct decision *decision, struct interval plain,
+				      double error)
+{
+	struct interval early =
+		paired_change_of(decision_evidence(decision), PAIR_SHORT, error).change;
+	struct interval whole = decision->found.change;
+	if (decision->runs_alone || isnan(early.low))
+		return INTERVAL_UNKNOWN;
+	return (struct interval){ whole.value, fmin(early.low, whole.value) + whole.low - plain.low,
+				  fmax(early.high, whole.value) + whole.high - plain.high };
+}
+
+// Sets the figures and the verdict. Gives the interval as it was before any bias.
+static struct interval estimate(struct decision *decision, double error)
+{
+	struct pair_list pairs = decision_evidence(decision);
+	enum pair_kind kind = decision_main_kind(decision);
+	decision->found = paired_change_of(pairs, kind, error);
+	struct interval plain = decision->found.change, *change = &decision->found.change;
+	if (isnan(plain.low)) {
+		decision->verdict = VERDICT_INCONCLUSIVE;
+		return plain;
+	}
+	*change = bias_allow_for_load(plain, pairs, kind, &decision->check);
+	*change = bias_allow_for_pauses(*change, pairs, kind);
+	// The user insists on turns, so the interval takes in all that the sides alone allow.
+	struct interval alone = INTERVAL_UNKNOWN;
+	if (is_forced(decision)) {
+		alone = paired_change_of(pairs_from(decision, 0), PAIR_ALONE, error).change;
+		*change = bias_widen(*change, exp(-decision->check.clock_bias));
+	}
+	double threshold = threshold_of(decision);
+	// Even if there were no noise at all, the biases would leave the threshold inside.
+	struct interval biases = { plain.value,
+				   fmin(plain.value + change->low - plain.low, alone.high),
+				   fmax(plain.value + change->high - plain.high, alone.low) };
+	decision->was_biased = decision_verdict(plain, threshold) != VERDICT_INCONCLUSIVE &&
+			       isfinite(plain.value) &&
+			       decision_verdict(biases, threshold) == VERDICT_INCONCLUSIVE;
+	if (checks_turns(decision))
+		*change = bias_widen(*change, decision->check.bias);
+	change->low = fmin(change->low, fmin(alone.low, alone.value));
+	change->high = fmax(change->high, fmax(alone.high, alone.value));
+	decision->verdict = decision_verdict(*change, threshold);
+	decision->early = early_interval(decision, plain, error);
+	if (decision_verdict(decision->early, threshold) != VERDICT_SAME ||
+	    decision_verdict(*change, MOST_LATE_DOUBT * threshold) != VERDICT_SAME ||
+	    !isnan(decision->found.start_change))
+		decision->early = INTERVAL_UNKNOWN;
+	return plain;
+}
+
+static bool is_suspect(const struct decision *decision)
+{
+	struct interval change = decision->found.change;
+	return is_change(decision->verdict) ||
+	       (fabs(change.value) > threshold_of(decision) && change.low * change.high > 0);
+}
+
+static double half_width(struct interval change)
+{
+	return change.low == change.high ? 0 : (log1p(change.high) - log1p(change.low)) / 2;
+}
+
+static bool is_sized(struct interval change)
+{
+	return half_width(change) <=
+	       fmax(WANTED_HALF_WIDTH, WANTED_PART_OF_CHANGE * fabs(log1p(change.value)));
+}
+
+static void finish(struct decision *decision)
+{
+	decision->is_confirmed = decision->stage == GATE_CONFIRM && decision->first;
+	decision->stage = GATE_DONE;
+	memset(decision->wanted, 0, sizeof decision->wanted);
+}
+
+void decision_end(struct decision *decision)
+{
+	if (decision->stage == GATE_DONE)
+		return;
+	if (!decision->looks || decision->pairs->len > decision->seen)
+		estimate(decision, error_of_look(decision));
+	// Without fresh pairs enough, all its pairs count, and so do all the cases.
+	if (decision->stage == GATE_CONFIRM ? !is_change(decision->verdict)
+					    : is_change(decision->verdict)) {
+		decision->first = 0;
+		estimate(decision, error_over(decision, MAX(decision->pool->cases, 1)));
+	}
+	// Its first pairs are not all there, nor are the checks on them.
+	if (decision->stage == GATE_SCREEN && !decision->looks) {
+		if (decision->verdict == VERDICT_SAME)
+			decision->verdict = VERDICT_INCONCLUSIVE;
+	} else if (decision->verdict == VERDICT_INCONCLUSIVE && !isnan(decision->early.value)) {
+		decision->late_high = decision->found.change.high;
+		decision->found.change = decision->early;
+		decision->verdict = VERDICT_SAME;
+	}
+	finish(decision);
+}
+
+static void take_fault(struct decision *decision)
+{
+	if (decision->goal.schedule != SCHEDULE_TURNS) {
+		decision->runs_alone = true;
+		decision->gap_share = decision->looks = 0;
+	}
+}
+
+// Says whether it needs other pairs before it can be looked at.
+static bool doubts_turns(struct decision *decision)
+{
+	if (!checks_turns(decision) || decision->check.fault)
+		return false;
+	double change = paired_change_of(decision_evidence(decision), PAIR_LONG, INTERVAL_ERROR)
+				.change.value;
+	decision->check = turn_check_of(pairs_from(decision, 0), change,
+					fmax(threshold_of(decision), WANTED_HALF_WIDTH));
+	if (decision->check.fault) {
+		take_fault(decision);
+		return ask_for_first_look(decision);
+	}
+	if (decision->check.wants == PAIR_NONE)
+		return false;
+	if (decision->check.wants == PAIR_LONG)
+		ask_for_gaps(decision);
+	decision->wanted[decision->check.wants] = 1;
+	return true;
+}
+
+static void ask_for_more(struct decision *decision, struct interval plain)
+{
+	// Only more pairs that run alone can narrow the doubt about turns.
+	bool is_of_turns = is_forced(decision)
+				   ? half_width(decision->found.change) > 2 * half_width(plain)
+				   : checks_turns(decision) &&
+					     fabs(log(decision->check.bias)) > half_width(plain);
+	enum pair_kind kind = is_of_turns ? PAIR_ALONE : decision->found.wants;
+	// Short pairs are the cheapest way to have something to show when the time runs out.
+	double threshold = threshold_of(decision);
+	struct interval early = early_interval(decision, plain, error_of_look(decision));
+	if (!is_of_turns && isnan(decision->early.value) &&
+	    fmax(fabs(plain.value), fabs(early.low + early.high) / 2) < threshold &&
+	    early.high - early.low > threshold)
+		kind = PAIR_SHORT;
+	double spent_ns = evidence_ns(decision);
+	if (!decision->runs_alone)
+		spent_ns -= pair_list_spent_ns(decision_evidence(decision), PAIR_ALONE);
+	decision->wanted[kind] =
+		(unsigned)fmax(round(GROWTH * spent_ns / pair_ns(decision, kind)), 1);
+}
+
+// Fresh pairs may all miss a cost that only some processes pay, so they cannot overrule the pairs
+// that showed it.
+static void ask_all_pairs(struct decision *decision)
+{
+	struct decision pooled = *decision;
+	pooled.first = 0;
+	estimate(&pooled, error_over(decision, 0));
+	if (pooled.verdict != VERDICT_SAME)
+		decision->verdict = VERDICT_INCONCLUSIVE;
+}
+
+static void look(struct decision *decision, bool is_last)
+{
+	struct interval plain = estimate(decision, error_of_look(decision));
+	if (decision->stage == GATE_CONFIRM && decision->verdict == VERDICT_SAME)
+		ask_all_pairs(decision);
+	decision->looks++;
+	decision->seen = decision->pairs->len;
+	if (decision->stage == GATE_SCREEN)
+		decision->pool->shares_ns +=
+			POOL_PAIRS *
+			fmin(pair_ns(decision, decision_main_kind(decision)),
+			     decision->runs_alone ? NAN : pair_ns(decision, PAIR_SHORT));
+	bool is_confirming = decision->stage == GATE_CONFIRM;
+	bool is_over = decision->verdict == VERDICT_SAME || decision->was_biased;
+	if (isnan(decision->goal.threshold))
+		is_over = is_sized(plain);
+	else if (is_confirming && is_change(decision->verdict))
+		is_over = is_sized(decision->found.change) ||
+			  evidence_ns(decision) > LONGEST_SIZING_NS;
+
+	if (is_over) {
+		finish(decision);
+	} else if (!is_confirming && is_suspect(decision)) {
+		decision->pool->suspects++;
+		begin_stage(decision, GATE_CONFIRM);
+	} else if (is_last) {
+		decision_end(decision);
+	} else {
+		decision->stage = is_confirming ? GATE_CONFIRM : GATE_DECIDE;
+		ask_for_more(decision, plain);
+	}
+}
+
+// The budget yields until there is an interval.
+static bool is_out_of_time(const struct decision *decision)
+{
+	size_t fewest = decision->stage == GATE_CONFIRM ? 0 : decision->goal.fewest_pairs;
+	// Among more suspects each needs more pairs, by about the logarithm of their number.
+	double growth = decision->stage == GATE_CONFIRM && !decision->goal.is_budget_given
+				? 1 + log10((double)decision->pool->suspects)
+				: 1;
+	return decision->spent_ns >= growth * decision->goal.budget_ns &&
+	       counted_pairs(decision) >= MAX(fewest, FEWEST_PAIRS) &&
+	       count_of(decision, decision_main_kind(decision));
+}
+
+static void advance(struct decision *decision)
+{
+	bool wants_more = decision->looks ? is_waiting(decision) : ask_for_first_look(decision);
+	if (wants_more && !is_out_of_time(decision))
+		return;
+	memset(decision->wanted, 0, sizeof decision->wanted);
+	// A doubt is settled whatever the budget, since it bears on the verdict itself.
+	if (!doubts_turns(decision))
+		look(decision, is_out_of_time(decision));
+}
+
+void decision_add(struct decision *decision, const struct pair_figures *figures)
+{
+	if (decision->stage == GATE_DONE)
+		return;
+	g_array_append_vals(decision->pairs, figures, 1);
+	decision->spent_ns += figures->spent_ns;
+	if (decision->looks)
+		decision->pool->spent_ns += figures->spent_ns;
+	if (figures->had_gaps)
+		decision->gap_share = 0;
+	decision->wanted[figures->kind] -= decision->wanted[figures->kind] > 0;
+	advance(decision);
+}
+
+void decision_distrust_turns(struct decision *decision)
+{
+	if (decision->stage == GATE_DONE || decision->runs_alone)
+		return;
+	decision->check.fault = TURNS_ARE_UNSAFE;
+	take_fault(decision);
+	advance(decision);
+}
+
+double decision_wanted_ns(const struct decision *decision)
+{
+	// A kind that it has not had yet goes by its first pair.
+	double first_ns = decision->pairs->len ? pairs_from(decision, 0).all->spent_ns : 0,
+	       sum_ns = 0;
+	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++) {
+		double each_ns = pair_ns(decision, kind);
+		if (isnan(each_ns))
+			each_ns = first_ns / (kind == PAIR_SHORT ? BLOCKS_IN_HORIZON : 1);
+		sum_ns += decision->wanted[kind] * each_ns;
+	}
+	return sum_ns;
+}
+
+double decision_pool_left_ns(const struct decision_pool *pool)
+{
+	return pool->largest_budget_ns + pool->shares_ns - pool->spent_ns;
+}
+
+struct claim decision_claim(const struct decision *decision)
+{
+	if (decision->stage == GATE_DONE)
+		return (struct claim){ CLAIM_NONE, 0 };
+	if (decision->stage == GATE_SCREEN)
+		return (struct claim){ CLAIM_SCREEN, 0 };
+	// Time is shared equally, but a case that looks a threshold slower gets four shares.
+	double threshold = threshold_of(decision);
+	double suspicion = threshold > 0 ? fmax(decision->found.change.value / threshold, 0) : 0;
+	double need = pow(1 + suspicion, 2) / decision->spent_ns;
+	// One that already has something to show goes after all that have not.
+	if (!isnan(decision->early.value))
+		need = -decision->spent_ns;
+	if (!decision->looks || suspicion > PLAIN_REGRESSION)
+		return (struct claim){ CLAIM_REGRESSION, need };
+	bool has_time = decision->goal.is_budget_given || decision_pool_left_ns(decision->pool) > 0;
+	return (struct claim){ has_time ? CLAIM_POOL : CLAIM_NONE, need };
+}

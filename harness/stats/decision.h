@@ -1,0 +1,95 @@
+// Takes one metric of one case through the gate's stages: which pairs it wants next, and its
+// verdict. Both depend on nothing but the figures that it is given, in their order.
+#pragma once
+
+#include "stats/paired_change.h"
+#include "stats/turn_check.h"
+
+enum gate_stage {
+	GATE_SCREEN,  // until its first look
+	GATE_DECIDE,  // it is neither the same nor a suspect yet
+	GATE_CONFIRM, // a suspect, which is measured afresh
+	GATE_DONE,
+};
+
+struct decision_goal {
+	double threshold;    // NAN to ask only how large the change is
+	double least_change; // in the cost's own unit: any less counts as none
+	double budget_ns;
+	bool is_budget_given; // by the user; otherwise it also draws on the pool
+	size_t fewest_pairs;  // before the budget may end its screening; 3 if that is more
+	enum schedule schedule;
+	bool has_short_pairs;
+	bool stops_sides; // in turns, which must then be checked against pairs that run alone
+};
+
+// What the decisions of one comparison share. Set `cases`, and zero the rest.
+struct decision_pool {
+	size_t cases, suspects;
+	// Time for pairs beyond each stage's first: the largest budget, and a share for each case.
+	double largest_budget_ns, shares_ns, spent_ns;
+};
+
+// In thresholds: the most that the whole horizon may be in doubt, for its first block to stand in.
+#define MOST_LATE_DOUBT 2.5
+
+struct decision {
+	struct decision_goal goal;
+	struct decision_pool *pool;
+	enum gate_stage stage;
+	unsigned wanted[PAIR_KINDS]; // the pairs that it still needs for its next look
+	double gap_share;	     // of the horizon, to stop its next long pair for; or 0
+
+	enum verdict verdict;
+	struct paired_change found; // widened by every known bias
+	bool was_biased;	    // a bias that more pairs cannot remove left it inconclusive
+	// The short pairs' interval, if that is within the threshold and the long pairs agree with
+	// it as far as they can tell; or else unknown. It stands in if there is no time for more of
+	// them.
+	struct interval early;
+	double late_high;  // if it did: the upper bound over the whole horizon; or else NAN
+	bool is_confirmed; // the figures are from fresh pairs alone
+	struct turn_check check;
+	bool runs_alone;
+
+	GArray *pairs;	 // of struct pair_figures
+	guint first;	 // of those that count
+	guint seen;	 // by its last look
+	unsigned looks;	 // at those
+	double spent_ns; // the caller may add time that bought no pair
+};
+
+void decision_begin(struct decision *decision, struct decision_goal goal,
+		    struct decision_pool *pool);
+void decision_cleanup(struct decision *decision); // Accepts a zeroed one.
+
+void decision_add(struct decision *decision, const struct pair_figures *figures);
+// Takes in that the sides cannot take turns, for a reason that no figure shows.
+void decision_distrust_turns(struct decision *decision);
+// Gives it the verdict that its pairs support, since it will get no more.
+void decision_end(struct decision *decision);
+
+// The pairs that its figures are from, and the kind of those that cover the horizon.
+struct pair_list decision_evidence(const struct decision *decision);
+enum pair_kind decision_main_kind(const struct decision *decision);
+
+// How soon it should get its next pair. Of two with one rank, the greater need goes first.
+enum claim_rank {
+	CLAIM_SCREEN,
+	CLAIM_REGRESSION, // a new suspect, or what looks far slower: needs no pool
+	CLAIM_POOL,
+	CLAIM_NONE,
+};
+
+struct claim {
+	enum claim_rank rank;
+	double need;
+};
+
+struct claim decision_claim(const struct decision *decision);
+// Roughly what the pairs for its next look will take.
+double decision_wanted_ns(const struct decision *decision);
+double decision_pool_left_ns(const struct decision_pool *pool);
+
+// Slower, faster, same or inconclusive.
+enum verdict decision_verdict(struct interval change, double threshold);

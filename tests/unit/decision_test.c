@@ -1,0 +1,300 @@
+#include "journals.h"
+#include "support.h"
+
+#define TRIALS 400
+
+// Of many comparisons of one case.
+struct outcomes {
+	int verdicts[VERDICT_COUNT], covered, solo, confirmed;
+	double change, seconds; // means
+};
+
+static struct outcomes replay(struct habits habits, struct decision_goal goal, enum noise_kind kind)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct outcomes seen = { .covered = 0 };
+	for (int trial = 0; trial < TRIALS; trial++) {
+		struct noise noise = { .random = random, .kind = kind };
+		SCOPED(decision) struct decision one;
+		seen.seconds += replay_suite(&habits, &one, 1, goal, &noise) / 1e9 / TRIALS;
+		struct interval change = one.found.change;
+		seen.verdicts[one.verdict]++;
+		seen.covered +=
+			change.low <= habits_truth(&habits) && habits_truth(&habits) <= change.high;
+		seen.solo += one.runs_alone;
+		seen.confirmed += one.is_confirmed;
+		seen.change += change.value / TRIALS;
+		assert_near(one.found.costs[HEAD] / one.found.costs[BASE] - 1, change.value, 1e-9);
+	}
+	return seen;
+}
+
+#define assert_share(count, least, most)                                                           \
+	assert_in_range(count, lround((least)*TRIALS), lround((most)*TRIALS))
+
+static struct outcomes replay_usual(struct habits habits)
+{
+	return replay(habits, USUAL_GOAL, NOISE_NORMAL);
+}
+
+static void the_same_code_is_soon_called_the_same(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_usual((struct habits){ USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0.99, 1);
+	assert_share(seen.solo, 0, 0.01);
+	assert_true(seen.seconds < 3.5);
+}
+
+static void intervals_hold_the_truth_under_every_kind_of_noise(G_GNUC_UNUSED void **state)
+{
+	const double changes[] = { 0, 0.03, 0.2, -0.1 };
+	for (enum noise_kind kind = 0; kind < NOISE_KINDS; kind++) {
+		for (size_t i = 0; i < 2 * G_N_ELEMENTS(changes); i++) {
+			struct habits habits = { changes[i / 2], .luck = 0.01, .block_noise = 0.01,
+						 .drift = 0.05, .is_two_humped = i % 2 };
+			assert_share(replay(habits, USUAL_GOAL, kind).covered, 0.92, 1);
+		}
+	}
+}
+
+static void a_change_at_the_threshold_seldom_gets_a_verdict(G_GNUC_UNUSED void **state)
+{
+	for (enum noise_kind kind = 0; kind < NOISE_KINDS; kind++) {
+		struct outcomes seen =
+			replay((struct habits){ 0.02, USUAL_NOISE }, USUAL_GOAL, kind);
+		assert_share(seen.verdicts[VERDICT_SAME], 0, 0.05);
+		assert_share(seen.verdicts[VERDICT_SLOWER], 0, 0.05);
+	}
+}
+
+static void small_changes_are_found_and_sized_on_fresh_pairs(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_usual((struct habits){ 0.04, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.99, 1);
+	assert_share(seen.confirmed, 0.99, 1);
+	assert_near(seen.change, 0.04, 0.001);
+
+	struct decision_goal tight = USUAL_GOAL;
+	tight.threshold = 0.005;
+	tight.budget_ns *= 2;
+	seen = replay((struct habits){ 0.01, USUAL_NOISE }, tight, NOISE_NORMAL);
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.9, 1);
+}
+
+static void a_cost_in_one_process_of_four_counts_in_full(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen =
+		replay_usual((struct habits){ .rare_change = 2, .rare = 0.25, USUAL_NOISE });
+	// Eleven processes can all be among the other three quarters.
+	assert_share(seen.verdicts[VERDICT_SAME], 0, 0.07);
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.9, 1);
+	assert_near(seen.change, 0.5, 0.07);
+	seen = replay_usual((struct habits){
+		.rare_change = 4, .rare = 0.25, .is_rare_late = true, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0, 0.07);
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.75, 1);
+}
+
+static void the_horizon_is_believed_when_the_start_disagrees(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen =
+		replay_usual((struct habits){ -0.1, .late_change = 0.4, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 1, 1);
+	assert_share(seen.covered, 0.95, 1);
+	seen = replay_usual((struct habits){ .late_change = 0.07, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0, 0);
+}
+
+static void turns_that_hide_a_change_give_way_to_running_alone(G_GNUC_UNUSED void **state)
+{
+	const struct habits hidden[] = {
+		{ 0.1, .turn_bias = -0.1, .sleeps_alone = 40, USUAL_NOISE },
+		{ 0.1, .turn_bias = -0.1, .clock_bias = -0.1, USUAL_NOISE },
+		{ 0.5, .turn_bias = -0.5, USUAL_NOISE },
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(hidden); i++) {
+		struct outcomes seen = replay_usual(hidden[i]);
+		assert_share(seen.solo, 0.99, 1);
+		assert_share(seen.verdicts[VERDICT_SLOWER], 0.95, 1);
+	}
+}
+
+static void turns_that_distort_a_change_widen_its_interval(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen =
+		replay_usual((struct habits){ 0.64, .turn_bias = -0.12, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 1, 1);
+	assert_share(seen.covered, 0.5, 1);
+}
+
+static void forced_turns_that_hide_a_change_never_pass_as_the_same(G_GNUC_UNUSED void **state)
+{
+	struct decision_goal forced = USUAL_GOAL;
+	forced.schedule = SCHEDULE_TURNS;
+	struct outcomes seen = replay((struct habits){ 0.5, .turn_bias = -0.5, USUAL_NOISE },
+				      forced, NOISE_NORMAL);
+	assert_share(seen.verdicts[VERDICT_INCONCLUSIVE], 0.99, 1);
+	assert_share(seen.solo, 0, 0);
+	assert_true(seen.seconds < 10);
+}
+
+static void a_larger_budget_decides_more(G_GNUC_UNUSED void **state)
+{
+	struct habits noisy = { .luck = 0.04, .block_noise = 0.01, .drift = 0.04 };
+	struct decision_goal goal = USUAL_GOAL;
+	goal.is_budget_given = true;
+	goal.budget_ns = 1;
+	struct outcomes seen = replay(noisy, goal, NOISE_NORMAL);
+	assert_share(seen.verdicts[VERDICT_INCONCLUSIVE], 0.9, 1);
+	assert_share(seen.covered, 0.92, 1);
+	goal.budget_ns = 200e9;
+	assert_share(replay(noisy, goal, NOISE_NORMAL).verdicts[VERDICT_SAME], 0.97, 1);
+}
+
+static void a_suspect_that_is_cut_short_keeps_its_regression(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct noise noise = { .random = random };
+	const double changes[] = { 0.3, 0 };
+	for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+		struct decision_pool pool = { .cases = 500 };
+		SCOPED(decision) struct decision one;
+		decision_begin(&one, USUAL_GOAL, &pool);
+		while (one.stage == GATE_SCREEN && (changes[i] || one.pairs->len < 8))
+			give_a_pair(&one, &(struct habits){ changes[i], USUAL_NOISE }, &noise);
+		decision_end(&one);
+		assert_int_equal(one.verdict, changes[i] ? VERDICT_SLOWER : VERDICT_INCONCLUSIVE);
+		assert_false(one.is_confirmed);
+	}
+}
+
+// Among cases as noisy as a real suite's: most are quiet, and a few are far from it.
+static void check_suite(size_t count, int runs, enum noise_kind kind, double *seconds_a_case)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(count);
+	g_autofree struct habits *habits = g_new(struct habits, count);
+	g_autofree struct decision *decisions = g_new(struct decision, count);
+	const double planted[] = { 0.06, 0.1, 0.3 };
+	size_t same = 0;
+	*seconds_a_case = 0;
+	for (int run = 0; run < runs; run++) {
+		for (size_t i = 0; i < count; i++)
+			habits[i] = (struct habits){ i < G_N_ELEMENTS(planted) ? planted[i] : 0,
+						     .luck = i % 50 == 49 ? 0.05 : 0.005,
+						     .block_noise = 0.004, .drift = 0.04,
+						     .is_two_humped = i % 2 };
+		struct noise noise = { .random = random, .kind = kind };
+		*seconds_a_case += replay_suite(habits, decisions, count, USUAL_GOAL, &noise) /
+				   1e9 / (double)count / runs;
+		for (size_t i = 0; i < count; i++) {
+			assert_int_equal(decisions[i].verdict == VERDICT_SLOWER,
+					 habits[i].change > 0);
+			assert_true(habits[i].change || decisions[i].found.change.value < 0.1);
+			same += decisions[i].verdict == VERDICT_SAME;
+			decision_cleanup(&decisions[i]);
+		}
+	}
+	assert_true((double)same >= 0.95 * (double)(count - G_N_ELEMENTS(planted)) * runs);
+}
+
+static void a_large_suite_finds_just_its_regressions_in_linear_time(G_GNUC_UNUSED void **state)
+{
+	double of_100, of_500, of_1000;
+	check_suite(100, 20, NOISE_NORMAL, &of_100);
+	check_suite(500, 4, NOISE_SKEWED, &of_500);
+	check_suite(1000, 4, NOISE_NORMAL, &of_1000);
+	assert_true(of_1000 < 1.1 * of_100);
+}
+
+static void a_small_regression_is_found_among_many_as_surely_as_alone(G_GNUC_UNUSED void **state)
+{
+	enum {
+		CASES = 1000,
+		RUNS = 5,
+		PLANTED = 20
+	};
+	g_autoptr(GRand) random = g_rand_new_with_seed(3);
+	static struct habits habits[CASES];
+	static struct decision decisions[CASES];
+	struct habits slower = { 0.04, .luck = 0.01, .block_noise = 0.01, .drift = 0.04 };
+	int found = 0;
+	for (int run = 0; run < RUNS; run++) {
+		for (size_t i = 0; i < CASES; i++)
+			habits[i] = i < PLANTED ? slower : (struct habits){ USUAL_NOISE };
+		replay_suite(habits, decisions, CASES, USUAL_GOAL,
+			     &(struct noise){ .random = random });
+		for (size_t i = 0; i < CASES; i++) {
+			found += decisions[i].verdict == VERDICT_SLOWER && i < PLANTED;
+			decision_cleanup(&decisions[i]);
+		}
+	}
+	int alone = replay_usual(slower).verdicts[VERDICT_SLOWER];
+	assert_true((double)found / (RUNS * PLANTED) >= (double)alone / TRIALS - 0.03);
+}
+
+// Gives each stage the same counts, over and over.
+static void count(const double (*counts)[SIDES], size_t length, double least_change,
+		  enum verdict verdict, double change)
+{
+	struct decision_pool pool = { .cases = 1 };
+	SCOPED(decision) struct decision one;
+	decision_begin(
+		&one, (struct decision_goal){ 0.02, least_change, 40e9, .schedule = SCHEDULE_SOLO },
+		&pool);
+	for (size_t i = 0; one.stage != GATE_DONE; i++)
+		decision_add(&one, &(struct pair_figures){ PAIR_ALONE, 50e6,
+							   .cost = { counts[i % length][BASE],
+								     counts[i % length][HEAD] } });
+	assert_int_equal(one.verdict, verdict);
+	if (isinf(change))
+		assert_true(isinf(one.found.change.value));
+	else
+		assert_near(one.found.change.value, change, 0.03);
+	assert_int_equal(one.found.change.low == one.found.change.high, length == 1);
+}
+
+static void counts_follow_the_same_rule_as_time(G_GNUC_UNUSED void **state)
+{
+	count((const double[][SIDES]){ { 10, 11 } }, 1, 0, VERDICT_SLOWER, 0.1);
+	count((const double[][SIDES]){ { 0, 0 } }, 1, 0, VERDICT_SAME, 0);
+	count((const double[][SIDES]){ { 0, 1 } }, 1, 0, VERDICT_SLOWER, INFINITY);
+	count((const double[][SIDES]){ { 3, 0 } }, 1, 0, VERDICT_FASTER, -1);
+	count((const double[][SIDES]){ { 100, 110 } }, 1, 20, VERDICT_SAME, 0.1);
+	// Its first counts are equal, and it is not exact.
+	count((const double[][SIDES]){ { 8, 8 }, { 8, 8 }, { 8, 8 }, { 8, 16 } }, 4, 0,
+	      VERDICT_SLOWER, 0.25);
+}
+
+static void a_verdict_needs_the_whole_interval(G_GNUC_UNUSED void **state)
+{
+	assert_int_equal(decision_verdict((struct interval){ 0.03, 0.021, 0.04 }, 0.02),
+			 VERDICT_SLOWER);
+	assert_int_equal(decision_verdict((struct interval){ -0.03, -0.04, -0.021 }, 0.02),
+			 VERDICT_FASTER);
+	assert_int_equal(decision_verdict((struct interval){ 0, -0.02, 0.02 }, 0.02), VERDICT_SAME);
+	assert_int_equal(decision_verdict((struct interval){ 0.03, 0.019, 0.04 }, 0.02),
+			 VERDICT_INCONCLUSIVE);
+	assert_int_equal(decision_verdict(INTERVAL_UNKNOWN, 0.02), VERDICT_INCONCLUSIVE);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_same_code_is_soon_called_the_same),
+		cmocka_unit_test(intervals_hold_the_truth_under_every_kind_of_noise),
+		cmocka_unit_test(a_change_at_the_threshold_seldom_gets_a_verdict),
+		cmocka_unit_test(small_changes_are_found_and_sized_on_fresh_pairs),
+		cmocka_unit_test(a_cost_in_one_process_of_four_counts_in_full),
+		cmocka_unit_test(the_horizon_is_believed_when_the_start_disagrees),
+		cmocka_unit_test(turns_that_hide_a_change_give_way_to_running_alone),
+		cmocka_unit_test(turns_that_distort_a_change_widen_its_interval),
+		cmocka_unit_test(forced_turns_that_hide_a_change_never_pass_as_the_same),
+		cmocka_unit_test(a_larger_budget_decides_more),
+		cmocka_unit_test(a_suspect_that_is_cut_short_keeps_its_regression),
+		cmocka_unit_test(a_large_suite_finds_just_its_regressions_in_linear_time),
+		cmocka_unit_test(a_small_regression_is_found_among_many_as_surely_as_alone),
+		cmocka_unit_test(counts_follow_the_same_rule_as_time),
+		cmocka_unit_test(a_verdict_needs_the_whole_interval),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
