@@ -11,6 +11,10 @@ inputs:
     description: The smallest change that matters, such as 2%.
   budget:
     description: The most to spend timing a case, such as 30s. By default, what it needs.
+  time-limit:
+    description: When to stop measuring and report what is known, such as 20m.
+  jobs:
+    description: How many pairs of processes to run at once. By default, one for each core.
   horizon:
     description: How much of each process to time, such as 200k or 2s.
   metric:
@@ -100,6 +104,8 @@ runs:
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_TIME_LIMIT: ${{ inputs.time-limit }}
+        INPUT_JOBS: ${{ inputs.jobs }}
         INPUT_ALL: ${{ inputs.all }}
         INPUT_CHANGED_ONLY: ${{ inputs.changed-only }}
         INPUT_CURRENT_BENCHMARKS: ${{ inputs.current-benchmarks }}

@@ -39,7 +39,7 @@ rm -rf -- "${paths[@]/#/"$root"/}"
 
 mkdir -- "$root/$home" "$root/$docs"
 cp -RL -- "${@:3}" "$root/$home"
-cp -R -- README.md CONTRIBUTING.md LICENSE docs results "$root/$docs"
+cp -R -- README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs results "$root/$docs"
 chmod -R u+w,go=rX -- "$root/$home" "$root/$docs"
 ln -s -- "../$home/profile-hot-path" "$root/$program"
 ln -s -- "../$home/include/hot_path.h" "$root/$header"

@@ -68,7 +68,7 @@ if [[ -n $folder ]]; then
 	exec "$runner" merge "${options[@]}" -- "${files[@]}"
 fi
 
-add_options threshold budget horizon metric accept set shard
+add_options threshold budget time-limit jobs horizon metric accept set shard
 add_switches changed-only current-benchmarks
 if [[ $(lines_of metric) == *instructions* ]] && ! command -v valgrind >/dev/null; then
 	"$(dirname "$0")/setup.sh" --yes instructions
