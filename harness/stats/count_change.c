@@ -1,7 +1,7 @@
 #include "stats/count_change.h"
 
-#include "stats/decision.h"
 #include "stats/estimate.h"
+#include "stats/finding.h"
 
 struct range {
 	double least, most;
@@ -65,7 +65,7 @@ void count_change_judge(enum metric metric, size_t cases, struct case_change *ch
 				 ? change_of_ranges(&base, &head)
 				 : estimate_unpaired_change(base.figures, base.count, head.figures,
 							    head.count, cases);
-	change->verdict = decision_verdict(change->change, case_change_threshold(change, metric));
+	change->verdict = finding_verdict(change->change, case_change_threshold(change, metric));
 
 	if (change->verdict == VERDICT_SAME && fabs(change->change.value) > change->threshold)
 		case_change_explain(change,

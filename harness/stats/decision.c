@@ -3,8 +3,6 @@
 // allowance for their number (Berger, Technometrics 24, 1982); that one changed does.
 #include "stats/decision.h"
 
-#include "stats/bias.h"
-
 #include <string.h>
 
 // The chance that the first interval of a confirmation misses; of a screening, INTERVAL_ERROR.
@@ -28,17 +26,6 @@
 #define SCREENING_GAP 0.1
 #define CONFIRMING_GAP 0.5
 
-enum verdict decision_verdict(struct interval change, double threshold)
-{
-	if (change.low > threshold)
-		return VERDICT_SLOWER;
-	if (change.high < -threshold)
-		return VERDICT_FASTER;
-	if (change.low >= -threshold && change.high <= threshold)
-		return VERDICT_SAME;
-	return VERDICT_INCONCLUSIVE;
-}
-
 static struct pair_list pairs_from(const struct decision *decision, guint first)
 {
 	return (struct pair_list){ (const struct pair_figures *)decision->pairs->data + first,
@@ -58,11 +45,6 @@ enum pair_kind decision_main_kind(const struct decision *decision)
 static bool checks_turns(const struct decision *decision)
 {
 	return decision->goal.stops_sides && !decision->runs_alone;
-}
-
-static bool is_forced(const struct decision *decision)
-{
-	return checks_turns(decision) && decision->check.fault;
 }
 
 static size_t count_of(const struct decision *decision, enum pair_kind kind)
@@ -91,14 +73,6 @@ static double pair_ns(const struct decision *decision, enum pair_kind kind)
 	return pair_list_spent_ns(all, kind) / (double)pair_list_count(all, kind);
 }
 
-static double threshold_of(const struct decision *decision)
-{
-	const struct decision_goal *goal = &decision->goal;
-	return goal->least_change
-		       ? fmax(goal->threshold, goal->least_change / decision->found.costs[BASE])
-		       : goal->threshold;
-}
-
 static unsigned lacking(size_t wanted, size_t count)
 {
 	return wanted > count ? (unsigned)(wanted - count) : 0;
@@ -117,7 +91,7 @@ static size_t first_look_pairs(const struct decision *decision)
 		return FIRST_LOOK_PAIRS;
 	struct interval change =
 		paired_change_of(decision_evidence(decision), kind, CONFIRMING_ERROR).change;
-	return isnan(change.low) || is_change(decision_verdict(change, decision->goal.threshold))
+	return isnan(change.low) || is_change(finding_verdict(change, decision->goal.threshold))
 		       ? FEWEST_PAIRS
 		       : FIRST_LOOK_PAIRS / 2;
 }
@@ -168,21 +142,30 @@ static void begin_stage(struct decision *decision, enum gate_stage stage)
 	ask_for_gaps(decision);
 }
 
+// From its pairs since `first`.
+static struct finding find(const struct decision *decision, guint first, double error)
+{
+	struct evidence evidence = { pairs_from(decision, first), decision_main_kind(decision),
+				     decision->check, .threshold = decision->goal.threshold,
+				     .least_change = decision->goal.least_change };
+	if (checks_turns(decision))
+		evidence.checked = pairs_from(decision, 0);
+	return finding_of(evidence, error);
+}
+
 void decision_begin(struct decision *decision, struct decision_goal goal,
 		    struct decision_pool *pool)
 {
 	*decision = (struct decision){
 		.goal = goal,
 		.pool = pool,
-		.verdict = VERDICT_INCONCLUSIVE,
-		.found = { INTERVAL_UNKNOWN, { NAN, NAN }, NAN, PAIR_NONE },
-		.early = INTERVAL_UNKNOWN,
 		.late_high = NAN,
 		.check = { .wants = PAIR_NONE, .bias = 1 },
 		.runs_alone = goal.schedule == SCHEDULE_SOLO,
 		.pairs = g_array_sized_new(FALSE, FALSE, sizeof(struct pair_figures), 1),
 	};
 	pool->largest_budget_ns = fmax(pool->largest_budget_ns, goal.budget_ns);
+	decision->found = find(decision, 0, INTERVAL_ERROR);
 	begin_stage(decision, GATE_SCREEN);
 }
 
@@ -204,74 +187,16 @@ static double error_of_look(const struct decision *decision)
 	return error_over(decision, decision->stage == GATE_CONFIRM ? decision->pool->suspects : 0);
 }
 
-// Of the short pairs, widened as the whole was, and to hold the estimate of the whole.
-static struct interval early_interval(const struct decision *decision, struct interval plain,
-				      double error)
-{
-	struct interval early =
-		paired_change_of(decision_evidence(decision), PAIR_SHORT, error).change;
-	struct interval whole = decision->found.change;
-	if (decision->runs_alone || isnan(early.low))
-		return INTERVAL_UNKNOWN;
-	return (struct interval){ whole.value, fmin(early.low, whole.value) + whole.low - plain.low,
-				  fmax(early.high, whole.value) + whole.high - plain.high };
-}
-
-// Sets the figures and the verdict. Gives the interval as it was before any bias.
-static struct interval estimate(struct decision *decision, double error)
-{
-	struct pair_list pairs = decision_evidence(decision);
-	enum pair_kind kind = decision_main_kind(decision);
-	decision->found = paired_change_of(pairs, kind, error);
-	struct interval plain = decision->found.change, *change = &decision->found.change;
-	if (isnan(plain.low)) {
-		decision->verdict = VERDICT_INCONCLUSIVE;
-		return plain;
-	}
-	*change = bias_allow_for_load(plain, pairs, kind, &decision->check);
-	*change = bias_allow_for_pauses(*change, pairs, kind);
-	// The user insists on turns, so the interval takes in all that the sides alone allow.
-	struct interval alone = INTERVAL_UNKNOWN;
-	if (is_forced(decision)) {
-		alone = paired_change_of(pairs_from(decision, 0), PAIR_ALONE, error).change;
-		*change = bias_widen(*change, exp(-decision->check.clock_bias));
-	}
-	double threshold = threshold_of(decision);
-	// Even if there were no noise at all, the biases would leave the threshold inside.
-	struct interval biases = { plain.value,
-				   fmin(plain.value + change->low - plain.low, alone.high),
-				   fmax(plain.value + change->high - plain.high, alone.low) };
-	decision->was_biased = decision_verdict(plain, threshold) != VERDICT_INCONCLUSIVE &&
-			       isfinite(plain.value) &&
-			       decision_verdict(biases, threshold) == VERDICT_INCONCLUSIVE;
-	if (checks_turns(decision))
-		*change = bias_widen(*change, decision->check.bias);
-	change->low = fmin(change->low, fmin(alone.low, alone.value));
-	change->high = fmax(change->high, fmax(alone.high, alone.value));
-	decision->verdict = decision_verdict(*change, threshold);
-	decision->early = early_interval(decision, plain, error);
-	if (decision_verdict(decision->early, threshold) != VERDICT_SAME ||
-	    decision_verdict(*change, MOST_LATE_DOUBT * threshold) != VERDICT_SAME ||
-	    !isnan(decision->found.start_change))
-		decision->early = INTERVAL_UNKNOWN;
-	return plain;
-}
-
 static bool is_suspect(const struct decision *decision)
 {
 	struct interval change = decision->found.change;
-	return is_change(decision->verdict) ||
-	       (fabs(change.value) > threshold_of(decision) && change.low * change.high > 0);
-}
-
-static double half_width(struct interval change)
-{
-	return change.low == change.high ? 0 : (log1p(change.high) - log1p(change.low)) / 2;
+	return is_change(decision->found.verdict) ||
+	       (fabs(change.value) > decision->found.threshold && change.low * change.high > 0);
 }
 
 static bool is_sized(struct interval change)
 {
-	return half_width(change) <=
+	return finding_half_width(change) <=
 	       fmax(WANTED_HALF_WIDTH, WANTED_PART_OF_CHANGE * fabs(log1p(change.value)));
 }
 
@@ -287,21 +212,23 @@ void decision_end(struct decision *decision)
 	if (decision->stage == GATE_DONE)
 		return;
 	if (!decision->looks || decision->pairs->len > decision->seen)
-		estimate(decision, error_of_look(decision));
+		decision->found = find(decision, decision->first, error_of_look(decision));
 	// Without fresh pairs enough, all its pairs count, and so do all the cases.
-	if (decision->stage == GATE_CONFIRM ? !is_change(decision->verdict)
-					    : is_change(decision->verdict)) {
+	if (decision->stage == GATE_CONFIRM ? !is_change(decision->found.verdict)
+					    : is_change(decision->found.verdict)) {
 		decision->first = 0;
-		estimate(decision, error_over(decision, MAX(decision->pool->cases, 1)));
+		decision->found =
+			find(decision, 0, error_over(decision, MAX(decision->pool->cases, 1)));
 	}
 	// Its first pairs are not all there, nor are the checks on them.
 	if (decision->stage == GATE_SCREEN && !decision->looks) {
-		if (decision->verdict == VERDICT_SAME)
-			decision->verdict = VERDICT_INCONCLUSIVE;
-	} else if (decision->verdict == VERDICT_INCONCLUSIVE && !isnan(decision->early.value)) {
+		if (decision->found.verdict == VERDICT_SAME)
+			decision->found.verdict = VERDICT_INCONCLUSIVE;
+	} else if (decision->found.verdict == VERDICT_INCONCLUSIVE &&
+		   !isnan(decision->found.early.value)) {
 		decision->late_high = decision->found.change.high;
-		decision->found.change = decision->early;
-		decision->verdict = VERDICT_SAME;
+		decision->found.change = decision->found.early;
+		decision->found.verdict = VERDICT_SAME;
 	}
 	finish(decision);
 }
@@ -322,7 +249,7 @@ static bool doubts_turns(struct decision *decision)
 	double change = paired_change_of(decision_evidence(decision), PAIR_LONG, INTERVAL_ERROR)
 				.change.value;
 	decision->check = turn_check_of(pairs_from(decision, 0), change,
-					fmax(threshold_of(decision), WANTED_HALF_WIDTH));
+					fmax(decision->goal.threshold, WANTED_HALF_WIDTH));
 	if (decision->check.fault) {
 		take_fault(decision);
 		return ask_for_first_look(decision);
@@ -335,21 +262,9 @@ static bool doubts_turns(struct decision *decision)
 	return true;
 }
 
-static void ask_for_more(struct decision *decision, struct interval plain)
+static void ask_for_more(struct decision *decision)
 {
-	// Only more pairs that run alone can narrow the doubt about turns.
-	bool is_of_turns = is_forced(decision)
-				   ? half_width(decision->found.change) > 2 * half_width(plain)
-				   : checks_turns(decision) &&
-					     fabs(log(decision->check.bias)) > half_width(plain);
-	enum pair_kind kind = is_of_turns ? PAIR_ALONE : decision->found.wants;
-	// Short pairs are the cheapest way to have something to show when the time runs out.
-	double threshold = threshold_of(decision);
-	struct interval early = early_interval(decision, plain, error_of_look(decision));
-	if (!is_of_turns && isnan(decision->early.value) &&
-	    fmax(fabs(plain.value), fabs(early.low + early.high) / 2) < threshold &&
-	    early.high - early.low > threshold)
-		kind = PAIR_SHORT;
+	enum pair_kind kind = decision->found.wants;
 	double spent_ns = evidence_ns(decision);
 	if (!decision->runs_alone)
 		spent_ns -= pair_list_spent_ns(decision_evidence(decision), PAIR_ALONE);
@@ -357,22 +272,14 @@ static void ask_for_more(struct decision *decision, struct interval plain)
 		(unsigned)fmax(round(GROWTH * spent_ns / pair_ns(decision, kind)), 1);
 }
 
-// Fresh pairs may all miss a cost that only some processes pay, so they cannot overrule the pairs
-// that showed it.
-static void ask_all_pairs(struct decision *decision)
-{
-	struct decision pooled = *decision;
-	pooled.first = 0;
-	estimate(&pooled, error_over(decision, 0));
-	if (pooled.verdict != VERDICT_SAME)
-		decision->verdict = VERDICT_INCONCLUSIVE;
-}
-
 static void look(struct decision *decision, bool is_last)
 {
-	struct interval plain = estimate(decision, error_of_look(decision));
-	if (decision->stage == GATE_CONFIRM && decision->verdict == VERDICT_SAME)
-		ask_all_pairs(decision);
+	decision->found = find(decision, decision->first, error_of_look(decision));
+	// Fresh pairs may all miss a cost that only some processes pay, so they cannot overrule the
+	// pairs that showed it.
+	if (decision->stage == GATE_CONFIRM && decision->found.verdict == VERDICT_SAME &&
+	    find(decision, 0, error_over(decision, 0)).verdict != VERDICT_SAME)
+		decision->found.verdict = VERDICT_INCONCLUSIVE;
 	decision->looks++;
 	decision->seen = decision->pairs->len;
 	if (decision->stage == GATE_SCREEN)
@@ -381,10 +288,10 @@ static void look(struct decision *decision, bool is_last)
 			fmin(pair_ns(decision, decision_main_kind(decision)),
 			     decision->runs_alone ? NAN : pair_ns(decision, PAIR_SHORT));
 	bool is_confirming = decision->stage == GATE_CONFIRM;
-	bool is_over = decision->verdict == VERDICT_SAME || decision->was_biased;
+	bool is_over = decision->found.verdict == VERDICT_SAME || decision->found.is_biased;
 	if (isnan(decision->goal.threshold))
-		is_over = is_sized(plain);
-	else if (is_confirming && is_change(decision->verdict))
+		is_over = is_sized(decision->found.plain);
+	else if (is_confirming && is_change(decision->found.verdict))
 		is_over = is_sized(decision->found.change) ||
 			  evidence_ns(decision) > LONGEST_SIZING_NS;
 
@@ -397,7 +304,7 @@ static void look(struct decision *decision, bool is_last)
 		decision_end(decision);
 	} else {
 		decision->stage = is_confirming ? GATE_CONFIRM : GATE_DECIDE;
-		ask_for_more(decision, plain);
+		ask_for_more(decision);
 	}
 }
 
@@ -474,11 +381,11 @@ struct claim decision_claim(const struct decision *decision)
 	if (decision->stage == GATE_SCREEN)
 		return (struct claim){ CLAIM_SCREEN, 0 };
 	// Time is shared equally, but a case that looks a threshold slower gets four shares.
-	double threshold = threshold_of(decision);
+	double threshold = decision->found.threshold;
 	double suspicion = threshold > 0 ? fmax(decision->found.change.value / threshold, 0) : 0;
 	double need = pow(1 + suspicion, 2) / decision->spent_ns;
 	// One that already has something to show goes after all that have not.
-	if (!isnan(decision->early.value))
+	if (!isnan(decision->found.early.value))
 		need = -decision->spent_ns;
 	if (!decision->looks || suspicion > PLAIN_REGRESSION)
 		return (struct claim){ CLAIM_REGRESSION, need };

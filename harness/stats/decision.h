@@ -2,8 +2,7 @@
 // verdict. Both depend on nothing but the figures that it is given, in their order.
 #pragma once
 
-#include "stats/paired_change.h"
-#include "stats/turn_check.h"
+#include "stats/finding.h"
 
 enum gate_stage {
 	GATE_SCREEN,  // until its first look
@@ -14,7 +13,7 @@ enum gate_stage {
 
 struct decision_goal {
 	double threshold;    // NAN to ask only how large the change is
-	double least_change; // in the cost's own unit: any less counts as none
+	double least_change; // as in struct evidence
 	double budget_ns;
 	bool is_budget_given; // by the user; otherwise it also draws on the pool
 	size_t fewest_pairs;  // before the budget may end its screening; 3 if that is more
@@ -30,9 +29,6 @@ struct decision_pool {
 	double largest_budget_ns, shares_ns, spent_ns;
 };
 
-// In thresholds: the most that the whole horizon may be in doubt, for its first block to stand in.
-#define MOST_LATE_DOUBT 2.5
-
 struct decision {
 	struct decision_goal goal;
 	struct decision_pool *pool;
@@ -40,14 +36,10 @@ struct decision {
 	unsigned wanted[PAIR_KINDS]; // the pairs that it still needs for its next look
 	double gap_share;	     // of the horizon, to stop its next long pair for; or 0
 
-	enum verdict verdict;
-	struct paired_change found; // widened by every known bias
-	bool was_biased;	    // a bias that more pairs cannot remove left it inconclusive
-	// The short pairs' interval, if that is within the threshold and the long pairs agree with
-	// it as far as they can tell; or else unknown. It stands in if there is no time for more of
-	// them.
-	struct interval early;
-	double late_high;  // if it did: the upper bound over the whole horizon; or else NAN
+	struct finding found;
+	// If the time ran out and the finding's `early` stands in: the upper bound over the whole
+	// horizon. Or else NAN.
+	double late_high;
 	bool is_confirmed; // the figures are from fresh pairs alone
 	struct turn_check check;
 	bool runs_alone;
@@ -90,6 +82,3 @@ struct claim decision_claim(const struct decision *decision);
 // Roughly what the pairs for its next look will take.
 double decision_wanted_ns(const struct decision *decision);
 double decision_pool_left_ns(const struct decision_pool *pool);
-
-// Slower, faster, same or inconclusive.
-enum verdict decision_verdict(struct interval change, double threshold);

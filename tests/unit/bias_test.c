@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "stats/bias.h"
-#include "stats/decision.h"
+#include "stats/finding.h"
 
 static const struct turn_check sound = { .fault = TURNS_ARE_SOUND };
 
@@ -50,15 +50,15 @@ static void load_never_discards_a_large_regression(G_GNUC_UNUSED void **state)
 {
 	struct pair_figures pair = pair_of(100, 500, 0.6);
 	pair.idle_cost[HEAD] = 300;
-	assert_int_equal(decision_verdict(under_load(pair, sound), 0.02), VERDICT_SLOWER);
+	assert_int_equal(finding_verdict(under_load(pair, sound), 0.02), VERDICT_SLOWER);
 }
 
 static void load_cannot_make_a_small_timer_a_regression(G_GNUC_UNUSED void **state)
 {
 	struct turn_check timer = { TURNS_FEED_A_TIMER, .clock_bias = 0.015 };
-	assert_int_equal(decision_verdict(under_load(pair_of(100, 103, 0.5), timer), 0.02),
+	assert_int_equal(finding_verdict(under_load(pair_of(100, 103, 0.5), timer), 0.02),
 			 VERDICT_INCONCLUSIVE);
-	assert_int_equal(decision_verdict(under_load(pair_of(100, 103, 0), timer), 0.02),
+	assert_int_equal(finding_verdict(under_load(pair_of(100, 103, 0), timer), 0.02),
 			 VERDICT_SLOWER);
 }
 
@@ -73,12 +73,12 @@ static void load_cannot_make_a_rate_limit_the_same(G_GNUC_UNUSED void **state)
 
 static void costly_pauses_hide_a_small_change_but_not_a_large_one(G_GNUC_UNUSED void **state)
 {
-	assert_int_equal(decision_verdict(with_pauses(300, 30000, 600, 600), 0.02), VERDICT_SLOWER);
-	assert_int_equal(decision_verdict(with_pauses(300, 303, 600, 600), 0.02),
+	assert_int_equal(finding_verdict(with_pauses(300, 30000, 600, 600), 0.02), VERDICT_SLOWER);
+	assert_int_equal(finding_verdict(with_pauses(300, 303, 600, 600), 0.02),
 			 VERDICT_INCONCLUSIVE);
-	assert_int_equal(decision_verdict(with_pauses(3000, 3030, 50, 50), 0.02), VERDICT_SAME);
+	assert_int_equal(finding_verdict(with_pauses(3000, 3030, 50, 50), 0.02), VERDICT_SAME);
 	// A new pause may leave as much behind as was taken out for it.
-	assert_int_equal(decision_verdict(with_pauses(1000, 1050, 0, 50), 0.02),
+	assert_int_equal(finding_verdict(with_pauses(1000, 1050, 0, 50), 0.02),
 			 VERDICT_INCONCLUSIVE);
 }
 

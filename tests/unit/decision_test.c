@@ -18,7 +18,7 @@ static struct outcomes replay(struct habits habits, struct decision_goal goal, e
 		SCOPED(decision) struct decision one;
 		seen.seconds += replay_suite(&habits, &one, 1, goal, &noise) / 1e9 / TRIALS;
 		struct interval change = one.found.change;
-		seen.verdicts[one.verdict]++;
+		seen.verdicts[one.found.verdict]++;
 		seen.covered +=
 			change.low <= habits_truth(&habits) && habits_truth(&habits) <= change.high;
 		seen.solo += one.runs_alone;
@@ -163,7 +163,8 @@ static void a_suspect_that_is_cut_short_keeps_its_regression(G_GNUC_UNUSED void 
 		while (one.stage == GATE_SCREEN && (changes[i] || one.pairs->len < 8))
 			give_a_pair(&one, &(struct habits){ changes[i], USUAL_NOISE }, &noise);
 		decision_end(&one);
-		assert_int_equal(one.verdict, changes[i] ? VERDICT_SLOWER : VERDICT_INCONCLUSIVE);
+		assert_int_equal(one.found.verdict,
+				 changes[i] ? VERDICT_SLOWER : VERDICT_INCONCLUSIVE);
 		assert_false(one.is_confirmed);
 	}
 }
@@ -187,10 +188,10 @@ static void check_suite(size_t count, int runs, enum noise_kind kind, double *se
 		*seconds_a_case += replay_suite(habits, decisions, count, USUAL_GOAL, &noise) /
 				   1e9 / (double)count / runs;
 		for (size_t i = 0; i < count; i++) {
-			assert_int_equal(decisions[i].verdict == VERDICT_SLOWER,
+			assert_int_equal(decisions[i].found.verdict == VERDICT_SLOWER,
 					 habits[i].change > 0);
 			assert_true(habits[i].change || decisions[i].found.change.value < 0.1);
-			same += decisions[i].verdict == VERDICT_SAME;
+			same += decisions[i].found.verdict == VERDICT_SAME;
 			decision_cleanup(&decisions[i]);
 		}
 	}
@@ -224,7 +225,7 @@ static void a_small_regression_is_found_among_many_as_surely_as_alone(G_GNUC_UNU
 		replay_suite(habits, decisions, CASES, USUAL_GOAL,
 			     &(struct noise){ .random = random });
 		for (size_t i = 0; i < CASES; i++) {
-			found += decisions[i].verdict == VERDICT_SLOWER && i < PLANTED;
+			found += decisions[i].found.verdict == VERDICT_SLOWER && i < PLANTED;
 			decision_cleanup(&decisions[i]);
 		}
 	}
@@ -245,7 +246,7 @@ static void count(const double (*counts)[SIDES], size_t length, double least_cha
 		decision_add(&one, &(struct pair_figures){ PAIR_ALONE, 50e6,
 							   .cost = { counts[i % length][BASE],
 								     counts[i % length][HEAD] } });
-	assert_int_equal(one.verdict, verdict);
+	assert_int_equal(one.found.verdict, verdict);
 	if (isinf(change))
 		assert_true(isinf(one.found.change.value));
 	else
@@ -267,14 +268,14 @@ static void counts_follow_the_same_rule_as_time(G_GNUC_UNUSED void **state)
 
 static void a_verdict_needs_the_whole_interval(G_GNUC_UNUSED void **state)
 {
-	assert_int_equal(decision_verdict((struct interval){ 0.03, 0.021, 0.04 }, 0.02),
+	assert_int_equal(finding_verdict((struct interval){ 0.03, 0.021, 0.04 }, 0.02),
 			 VERDICT_SLOWER);
-	assert_int_equal(decision_verdict((struct interval){ -0.03, -0.04, -0.021 }, 0.02),
+	assert_int_equal(finding_verdict((struct interval){ -0.03, -0.04, -0.021 }, 0.02),
 			 VERDICT_FASTER);
-	assert_int_equal(decision_verdict((struct interval){ 0, -0.02, 0.02 }, 0.02), VERDICT_SAME);
-	assert_int_equal(decision_verdict((struct interval){ 0.03, 0.019, 0.04 }, 0.02),
+	assert_int_equal(finding_verdict((struct interval){ 0, -0.02, 0.02 }, 0.02), VERDICT_SAME);
+	assert_int_equal(finding_verdict((struct interval){ 0.03, 0.019, 0.04 }, 0.02),
 			 VERDICT_INCONCLUSIVE);
-	assert_int_equal(decision_verdict(INTERVAL_UNKNOWN, 0.02), VERDICT_INCONCLUSIVE);
+	assert_int_equal(finding_verdict(INTERVAL_UNKNOWN, 0.02), VERDICT_INCONCLUSIVE);
 }
 
 int main(void)

@@ -5,7 +5,7 @@
 #include "bench/project/selection.h"
 #include "bench/worker/build_cache.h"
 #include "bench/worker/discovery.h"
-#include "stats/decision.h"
+#include "stats/finding.h"
 
 #include <string.h>
 
@@ -107,7 +107,7 @@ static enum step_outcome outcome_of(const struct case_change *change, int direct
 		return is_broken(change->sides[BASE]) ? STEP_BASE_BROKEN : STEP_HEAD_BROKEN;
 	// Over a long history, an answer may change for good reasons.
 	enum verdict verdict = change->verdict == VERDICT_CHANGED_RESULT
-				       ? decision_verdict(change->change, change->threshold)
+				       ? finding_verdict(change->change, change->threshold)
 				       : change->verdict;
 	if ((verdict == VERDICT_SLOWER && direction >= 0) ||
 	    (verdict == VERDICT_FASTER && direction <= 0))

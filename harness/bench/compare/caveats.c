@@ -83,7 +83,7 @@ static void explain_method(const struct gate_case *one, struct case_change *chan
 static void explain_time(const struct gate_case *one, struct case_change *change)
 {
 	explain_method(one, change);
-	enum verdict verdict = one->decisions[METRIC_TIME].verdict;
+	enum verdict verdict = one->decisions[METRIC_TIME].found.verdict;
 	for (enum side side = BASE; side < SIDES; side++) {
 		if (change->sides[side]->is_unsteady)
 			case_change_explain(change,
@@ -118,7 +118,7 @@ static void explain_verdict(const struct decision *decision, enum metric metric,
 			    struct case_change *change)
 {
 	struct interval found = decision->found.change;
-	if (metric == METRIC_MEMORY && decision->verdict == VERDICT_SAME &&
+	if (metric == METRIC_MEMORY && decision->found.verdict == VERDICT_SAME &&
 	    fabs(found.value) > change->threshold)
 		case_change_explain(change,
 				    "A change of under 1 MiB in peak memory counts as none.");
@@ -131,22 +131,22 @@ static void explain_verdict(const struct decision *decision, enum metric metric,
 			"The time ran short, so the interval is of the horizon's first tenth. "
 			"The rest agrees with it, and is known to within %s.",
 			quantity_percent(MOST_LATE_DOUBT * change->threshold).text);
-	if (decision->verdict == VERDICT_SAME)
+	if (decision->found.verdict == VERDICT_SAME)
 		return;
 	double load = bias_other_load(decision_evidence(decision));
-	if (decision->verdict != VERDICT_INCONCLUSIVE) {
+	if (decision->found.verdict != VERDICT_INCONCLUSIVE) {
 		if (!decision->is_confirmed)
 			case_change_explain(change,
 					    "There was no time to confirm it on fresh pairs, so "
 					    "the interval is from all its pairs.");
 	} else if (interrupt_signal()) {
 		case_change_explain(change, "The run was cut short before it was decided.");
-	} else if (decision->was_biased && load > NOTABLE_LOAD) {
+	} else if (decision->found.is_biased && load > NOTABLE_LOAD) {
 		case_change_explain(change,
 				    "Other programs had %s of its CPUs, which widens the interval. "
 				    "Compare again when the machine is idle.",
 				    quantity_percent(load).text);
-	} else if (!decision->was_biased) {
+	} else if (!decision->found.is_biased) {
 		case_change_explain(
 			change,
 			"After %zu pairs, the interval still holds the threshold; --budget %.0fs "

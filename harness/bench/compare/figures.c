@@ -125,11 +125,11 @@ void figures_describe(const struct gate_case *one, enum metric first, struct cas
 			method = text_intern(schedule_names[figures_of_time(one).schedule]);
 		if (metric != first) {
 			change->others[metric] =
-				(struct other_metric){ true, decision->verdict,
+				(struct other_metric){ true, decision->found.verdict,
 						       decision->found.change, method };
 			continue;
 		}
-		change->verdict = decision->verdict;
+		change->verdict = decision->found.verdict;
 		change->change = decision->found.change;
 		change->late_high = decision->late_high;
 		change->method = method;

@@ -121,7 +121,7 @@ static void explain_case(struct gate_run *run, struct compared_case *compared)
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 		bool is_first = metric == run->comparison->metric;
 		enum verdict verdict = is_first && change->verdict != VERDICT_INCONCLUSIVE
-					       ? compared->gate->decisions[metric].verdict
+					       ? compared->gate->decisions[metric].found.verdict
 					       : case_change_view(change, metric).verdict;
 		bool has_culprits = metric == METRIC_TIME ? is_first
 							  : metric == METRIC_ALLOCATIONS ||

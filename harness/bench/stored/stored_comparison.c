@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "bench/passes/counted.h"
 #include "stats/count_change.h"
-#include "stats/decision.h"
 #include "stats/estimate.h"
+#include "stats/finding.h"
 
 // Code that leans on the core and its caches has been seen to move 1.7 times as far as the
 // calibration loop.
@@ -92,7 +92,7 @@ static bool estimate_time(size_t cases, struct case_change *change)
 						  (const double *)after->data, after->len, cases);
 	case_change_explain(change, "Not measured in turns, so the interval is wide.");
 	allow_for_drift(change);
-	change->verdict = decision_verdict(change->change, change->threshold);
+	change->verdict = finding_verdict(change->change, change->threshold);
 	if (isnan(base->horizon_iterations) != isnan(head->horizon_iterations))
 		case_change_explain(
 			change,
