@@ -374,6 +374,13 @@ double decision_pool_left_ns(const struct decision_pool *pool)
 	return pool->largest_budget_ns + pool->shares_ns - pool->spent_ns;
 }
 
+bool decision_needs_machine(const struct decision *decision, enum pair_kind kind)
+{
+	// Another lane changes the ratio of memory-bound code, as turns do. The pairs that check a
+	// change that is to be printed must be free of both.
+	return decision->runs_alone || (kind == PAIR_ALONE && decision->stage == GATE_CONFIRM);
+}
+
 struct claim decision_claim(const struct decision *decision)
 {
 	if (decision->stage == GATE_DONE)

@@ -79,6 +79,8 @@ struct claim {
 };
 
 struct claim decision_claim(const struct decision *decision);
+// Whether no other lane may run beside such a pair.
+bool decision_needs_machine(const struct decision *decision, enum pair_kind kind);
 // Roughly what the pairs for its next look will take.
 double decision_wanted_ns(const struct decision *decision);
 double decision_pool_left_ns(const struct decision_pool *pool);

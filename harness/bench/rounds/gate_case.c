@@ -139,7 +139,8 @@ struct wish gate_case_wish(const struct gate_case *one)
 		if (kind != PAIR_NONE)
 			wish = (struct wish){ claim, metric, kind, wish.needs_machine };
 	}
-	wish.needs_machine |= wish.metric == METRIC_TIME && one->decisions[METRIC_TIME].runs_alone;
+	wish.needs_machine |= wish.metric == METRIC_TIME &&
+			      decision_needs_machine(&one->decisions[METRIC_TIME], wish.kind);
 	if (wish.claim.rank == CLAIM_SCREEN)
 		wish.claim.need = -wish.needs_machine;
 	return wish;
