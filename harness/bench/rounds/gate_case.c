@@ -83,6 +83,12 @@ void gate_case_close(struct gate_case *one, struct build_cache *builds)
 	}
 }
 
+const char *gate_case_input_digest(const struct gate_case *one)
+{
+	const struct input *input = one->context.launches[HEAD]->input;
+	return input ? input->digest : "";
+}
+
 static enum job_task next_task(const struct gate_case *one)
 {
 	return one->next_task == TASK_ANSWERS && !one->context.sides ? TASK_SETTLE : one->next_task;
@@ -167,8 +173,7 @@ void gate_case_order(struct gate_case *one, struct wish wish, struct job *job)
 			     .order.kind = wish.kind,
 			     .needs_machine = wish.needs_machine,
 			     .plan = one->plan };
-	const struct input *input = one->context.launches[HEAD]->input;
-	g_strlcpy(job->input_digest, input ? input->digest : "", sizeof job->input_digest);
+	g_strlcpy(job->input_digest, gate_case_input_digest(one), sizeof job->input_digest);
 	one->running++;
 	if (job->task != TASK_PAIR)
 		return;
@@ -260,10 +265,10 @@ static void take_plan(struct gate_case *one, const struct job *job, struct decis
 			      plan->solo[HEAD].writes_files ||
 			      is_too_large_for_lanes(&job->pair, lanes);
 	one->next_task = TASK_PAIR;
-	for (enum side side = BASE; side < SIDES && !(one->goal.metrics & METRIC_BIT(METRIC_TIME));
-	     side++)
-		repeats_add(&one->repeats[side][METRIC_MEMORY],
-			    job->pair.sides[side].peak_rss_bytes);
+	if (!(one->goal.metrics & METRIC_BIT(METRIC_TIME)))
+		for (enum side side = BASE; side < SIDES; side++)
+			repeats_add(&one->repeats[side][METRIC_MEMORY],
+				    job->pair.sides[side].peak_rss_bytes);
 	FOR_METRICS(metric, one) {
 		begin_decision(one, metric, pool);
 		if (metric == METRIC_TIME || metric == METRIC_MEMORY)

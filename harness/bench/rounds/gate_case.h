@@ -49,6 +49,8 @@ DEFINE_SCOPED(gate_case, gate_case_free)
 // Builds it and makes its input, unless it is open already.
 struct error *gate_case_open(struct gate_case *one, struct build_cache *builds);
 void gate_case_close(struct gate_case *one, struct build_cache *builds);
+// Of an open case; empty if it has no input.
+const char *gate_case_input_digest(const struct gate_case *one);
 
 // The job that it could start now, and its claim to a lane. That is CLAIM_NONE if it has none.
 struct wish {

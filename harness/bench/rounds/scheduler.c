@@ -36,8 +36,7 @@ static bool has_the_same_input(struct scheduler *scheduler, const struct job *jo
 {
 	struct gate_case *one = scheduler->cases[job->case_index];
 	SCOPED(error) struct error *err = gate_case_open(one, scheduler->builds);
-	const struct input *input = err ? NULL : one->context.launches[HEAD]->input;
-	return !err && !strcmp(job->input_digest, input ? input->digest : "");
+	return !err && !strcmp(job->input_digest, gate_case_input_digest(one));
 }
 
 static void replay(struct scheduler *scheduler)
