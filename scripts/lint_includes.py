@@ -14,7 +14,7 @@ HARNESS = Path(__file__).resolve().parent.parent / "harness"
 LAYERS = """
     cli cli/completion cli/common
     bench/init bench/history bench/doctor bench/bisect bench/compare bench/matrix bench/profile
-    bench/stored bench/explain bench/rounds bench/plan bench/timing
+    bench/stored bench/explain bench/rounds bench/opinion bench/plan bench/timing
     bench/passes bench/worker bench/project
     live/watch live/monitor live/record live/target
     report report/html report/export report/comparison report/profile report/text

@@ -38,6 +38,13 @@ struct error *error_errno(enum fault fault, const char *format, ...)
 	return err;
 }
 
+struct error *error_skip(const char *reason)
+{
+	struct error *skip = error_new(FAULT_MEASURE, ERROR_SKIPPED "%s", reason);
+	skip->is_skip = true;
+	return skip;
+}
+
 struct error *error_hint(struct error *err, const char *format, ...)
 {
 	if (!err)

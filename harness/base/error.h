@@ -25,6 +25,10 @@ struct error *error_new(enum fault fault, const char *format, ...) G_GNUC_PRINTF
 struct error *error_errno(enum fault fault, const char *format, ...) G_GNUC_PRINTF(2, 3)
 	__attribute__((returns_nonnull));
 
+// A case declined to run, for that reason.
+#define ERROR_SKIPPED "skipped: "
+struct error *error_skip(const char *reason) __attribute__((returns_nonnull));
+
 // These two return their first argument, and accept NULL.
 struct error *error_hint(struct error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);
 struct error *error_wrap(struct error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/trust.h"
 
+#include <sys/stat.h>
+
 char *home_path(const char *name)
 {
 	g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
@@ -25,4 +27,20 @@ struct error *home_make_cache(void)
 	if (!err)
 		err = trust_check_way(cache);
 	return error_hint(err, "set XDG_CACHE_HOME to a folder of your own that you can write to");
+}
+
+char *home_cache_folder(const char *name, long kept_s)
+{
+	g_autofree char *folder = home_cache_path(name);
+	SCOPED(error) struct error *no_cache = home_make_cache() ?: folder_make(folder);
+	if (no_cache)
+		return NULL;
+	g_autoptr(GPtrArray) names = folder_list(folder);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+		struct stat status;
+		if (!lstat(path, &status) && time(NULL) - status.st_mtime > kept_s && unlink(path))
+			folder_remove(path);
+	}
+	return g_steal_pointer(&folder);
 }

@@ -12,3 +12,6 @@ char *home_cache_path(const char *name);
 // Makes that folder. It is an error if another user could have planted it: programs are run from
 // it.
 struct error *home_make_cache(void);
+// Makes a folder in it, and removes from that what has not changed for so long. NULL if there is no
+// cache to use.
+char *home_cache_folder(const char *name, long kept_s);

@@ -69,6 +69,7 @@ static struct error *run(const struct arguments *arguments)
 	case_selection_choose(cases, &result->shard, arguments->operand_count ? NULL : &skipped);
 	output_warnings(skipped);
 
+	request.adds_unlisted = !result->shard.count;
 	result->commit = git_current_commit(root);
 	TRY(bench_job_run(&request, result));
 	return publish_result(arguments, result);

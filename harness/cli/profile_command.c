@@ -136,7 +136,9 @@ static struct error *run(const struct arguments *arguments)
 			    project_find_case(project, choice.operation, choice.scenario,
 					      (const char *const *)overrides,
 					      &request.bench_case)));
-	request.iterations = choice.iterations ? choice.iterations : request.bench_case->iterations;
+	request.iterations = choice.iterations;
+	if (!choice.iterations && !program_is_framework(request.bench_case->program))
+		request.iterations = request.bench_case->iterations;
 	g_autofree char *folder = g_strdup(arguments_value(arguments, "output"));
 	if (!folder)
 		folder = default_folder(arguments, &choice, &request,

@@ -13,6 +13,20 @@ const char *const param_type_names[PARAM_BOOLEAN + 1] = {
 #define NAME(constant, name) #name,
 const char *const runtime_names[RUNTIME_COUNT] = { RUNTIMES(NAME) };
 
+const char *const driver_names[DRIVER_COUNT] = { "auto", "loop", "framework" };
+
+struct program program_for_framework(const struct program *program, const char *reason,
+				     const char *company)
+{
+	struct program own = *program;
+	own.is_command = true;
+	own.runs_once = false;
+	own.run = program->own.run;
+	own.own.reason = reason;
+	own.own.company = company ?: "";
+	return own;
+}
+
 const struct param *case_param(const struct bench_case *bench_case, const char *name)
 {
 	for (size_t i = 0; i < bench_case->param_count; i++)

@@ -53,6 +53,27 @@ enum {
 	CPUS_ALL = -1,
 };
 
+// What times a case of a suite.
+enum driver {
+	DRIVER_AUTO,
+	DRIVER_LOOP,	  // the adapter, which runs the benchmark's loop in batches
+	DRIVER_FRAMEWORK, // the framework's own runner
+	DRIVER_COUNT,
+};
+
+// As scenario files spell them.
+extern const char *const driver_names[DRIVER_COUNT];
+
+// How a suite's framework runs one of its cases. docs/architecture.md has the contract.
+struct own_runner {
+	const char *const *run; // shared by the cases of one process; NULL outside a suite
+	const char *name;	// of the case
+	const char *no_loop;	// a clause, if the adapter cannot run its loop
+	// Only where it times the case: a clause that says why, and the names of the cases that
+	// must run before it, each with a newline.
+	const char *reason, *company;
+};
+
 // A `worker` or `command` declaration, or the worker of one case of a `suite`.
 struct program {
 	bool is_command;
@@ -69,7 +90,18 @@ struct program {
 	int cpus;	    // a number of CPUs, CPUS_AUTO or CPUS_ALL
 	const char *root;   // the absolute folder in which `build` and `run` start
 	const char *origin; // "scenarios/json.lua:14"
+	enum driver driver;
+	struct own_runner own;
 };
+
+// The framework's own runner in place of a case's worker: a command, whose every run is a batch.
+struct program program_for_framework(const struct program *program, const char *reason,
+				     const char *company);
+
+static inline bool program_is_framework(const struct program *program)
+{
+	return program->own.reason;
+}
 
 // One operation on one scenario. Everything that it points to belongs to its project.
 struct bench_case {
@@ -83,6 +115,7 @@ struct bench_case {
 	double threshold;	// a share; NAN if none is declared
 	struct horizon horizon; // unset if none is declared
 	enum schedule schedule; // likewise
+	uint64_t layouts;	// of its code that confirm a change; 0 if none is declared
 	const char *baseline;	// the operation that its suite sets it against, or NULL
 	const char *origin;	// where the scenario is declared
 	unsigned declaration;	// which call of `scenario` that is, counting from 1

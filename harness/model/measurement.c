@@ -14,6 +14,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 	*measurement = (struct measurement){
 		.params = g_array_new(FALSE, FALSE, sizeof(struct param)),
 		.input_bytes = NAN,
+		.framework_ns_per_op = NAN,
 		.warm_up_ns = NAN,
 		.iterations = NAN,
 		.horizon_iterations = NAN,
@@ -43,7 +44,8 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 	measurement->operation = text_intern(bench_case->operation);
 	measurement->scenario = text_intern(bench_case->scenario);
 	measurement->runtime = bench_case->program->runtime;
-	measurement->is_command = bench_case->program->is_command;
+	measurement->framework_reason = text_intern(bench_case->program->own.reason);
+	measurement->is_command = bench_case->program->is_command && !measurement->framework_reason;
 	measurement->discards_output = measurement->is_command && !bench_case->program->output_to;
 	for (size_t i = 0; i < bench_case->param_count; i++) {
 		struct param param = bench_case->params[i];

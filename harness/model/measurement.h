@@ -100,7 +100,12 @@ struct measurement {
 	const char *input_digest;
 	double input_bytes;
 	const char *result_digest;
-	int cpus; // how many CPUs it was allowed
+	int cpus;      // how many CPUs its loop was allowed
+	int cpus_seen; // and how many it started on
+	// A clause that says why its framework's own runner timed it, if that did.
+	const char *framework_reason;
+	double framework_ns_per_op;   // the second opinion
+	const char *framework_remark; // a sentence, if that is missing or was overruled
 
 	double warm_up_ns;     // the longest, where several processes were measured
 	bool is_unsteady;      // a warm-up reached its limit with the code still changing
@@ -142,6 +147,7 @@ static inline bool measurement_has_failed(const struct measurement *measurement)
 	return measurement && measurement->failure && !measurement->is_skipped;
 }
 
+#define TIMED_BY_FRAMEWORK "Its framework's own runner timed it, because "
 #define ALL_SKIPPED "every case was skipped, so nothing was measured"
 
 // With nothing measured yet. The case may be NULL.

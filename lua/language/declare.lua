@@ -26,17 +26,20 @@ local sorted_keys = require("language.repeatable").sorted_keys
 ---@field threshold? string
 ---@field horizon? string
 ---@field schedule? string
+---@field layouts? integer
 ---@field home language.Home
 ---@field origin string
 
 ---@class language.Suite
 ---@field framework string
 ---@field name string
+---@field driver string
 ---@field program language.Program
 ---@field iterations? string
 ---@field threshold? string
 ---@field horizon? string
 ---@field schedule? string
+---@field layouts? integer
 
 ---@class language.Declarations
 local declared = {
@@ -60,9 +63,9 @@ end
 local WORKER_KEYS = set_of "operations build run runtime cpus"
 local COMMAND_KEYS = set_of "operation build run runtime cpus stdin stdout"
 local SCENARIO_KEYS =
-  set_of "name operations vary fixed skip input iterations threshold horizon schedule"
+  set_of "name operations vary fixed skip input iterations threshold horizon schedule layouts"
 local EXTEND_KEYS = set_of "scenario operations"
-local SUITE_KEYS = "framework name build cpus iterations threshold horizon schedule "
+local SUITE_KEYS = "framework name driver build cpus iterations threshold horizon schedule layouts "
 -- `key` says where its benchmarks are. An adapter gets that after the name of its `tool`.
 ---@type table<string, { runtime: string, tool?: string, key: string, example: string }>
 local FRAMEWORKS = {
@@ -74,7 +77,9 @@ local FRAMEWORKS = {
     example = '{ "python3", "-m", "pytest", "tests/bench" }' },
 }
 local RUNTIMES = set_of(require("host").runtimes)
+local DRIVERS = set_of "auto loop framework"
 local MOST_CPUS = 1024
+local MOST_LAYOUTS = 1000
 local NONE = {}
 local raw_next, type = next, type
 
@@ -217,6 +222,14 @@ local function read_settings(spec, into)
   into.threshold = quantity_text(spec.threshold, "threshold")
   into.horizon = quantity_text(spec.horizon, "horizon")
   into.schedule = quantity_text(spec.schedule, "schedule")
+  if spec.layouts ~= nil then
+    local count = math.type(spec.layouts) and math.tointeger(spec.layouts) or 0
+    -- Two give no interval.
+    if count < 1 or count == 2 or count > MOST_LAYOUTS then
+      check.refuse("layouts", ("1, or a number from 3 to %d"):format(MOST_LAYOUTS), spec.layouts)
+    end
+    into.layouts = count
+  end
 end
 
 local last_operations = {}
@@ -266,8 +279,13 @@ function functions.suite(spec, home)
   check.keys(spec, what, set_of(SUITE_KEYS .. key))
   local run = framework.tool and { framework.tool, check.name(spec[key], key) } or spec.run
   local program = { run = run, build = spec.build, cpus = spec.cpus, runtime = framework.runtime }
+  local driver = given_or(spec.driver, "auto")
+  if not DRIVERS[driver] then
+    check.fail("unknown driver " .. check.show(driver), check.suggest(driver, DRIVERS))
+  end
   local suite = {
     framework = spec.framework,
+    driver = driver,
     name = spec.name ~= nil and check.operation(spec.name) or "",
     program = read_program(program, home, NONE, false),
   }

@@ -49,7 +49,8 @@ end
 ---@param parameters integer
 local function write_declaration(source, origin, has_input, parameters)
   write("declaration", origin, has_input and "1" or "0", source.iterations or "",
-    source.threshold or "", source.horizon or "", source.schedule or "", parameters)
+    source.threshold or "", source.horizon or "", source.schedule or "", source.layouts or 0,
+    parameters)
 end
 
 ---@param program language.Program
@@ -278,7 +279,7 @@ return function(declared)
   -- Last, since a scenario is known by the number of its declaration.
   for _, suite in ipairs(declared.suites) do
     write_declaration(suite, suite.program.origin, false, 0)
-    write("suite", suite.framework, suite.name)
+    write("suite", suite.framework, suite.name, suite.driver)
     write_program(suite.program)
   end
   write("end")

@@ -33,6 +33,7 @@
 ---@field threshold? string|0 The smallest change that matters, such as "2%".
 ---@field horizon? integer|string How much of a process's life to time: 200000, "200k" or "2s".
 ---@field schedule? "auto"|"turns"|"solo" Whether the two sides of a comparison take turns.
+---@field layouts? integer The most code layouts that confirm a change. 1 keeps the build's own.
 ---@field [string] hot_path.UnknownKey
 
 ---@class (exact) hot_path.Extension
@@ -46,12 +47,14 @@
 ---@field public package? string For go: a package's path, such as "./codec", or "./..." for all.
 ---@field run? (string|number)[] For the other two: the arguments that run the benchmarks.
 ---@field build? string A line for sh, run in the project's root. Pass it $HOT_PATH_CFLAGS.
+---@field driver? "auto"|"loop"|"framework" With "framework", its own runner times each case.
 ---@field name? string A prefix for its operations, in a project with several suites.
 ---@field cpus? "auto"|"all"|integer With "auto", a case that uses one CPU is pinned to it.
 ---@field iterations? integer|string The default when none is typed: 120000 or "120k".
 ---@field threshold? string|0 The smallest change that matters, such as "2%".
 ---@field horizon? integer|string How much of a process's life to time: 200000, "200k" or "2s".
 ---@field schedule? "auto"|"turns"|"solo" Whether the two sides of a comparison take turns.
+---@field layouts? integer The most code layouts that confirm a change. 1 keeps the build's own.
 ---@field [string] hot_path.UnknownKey
 
 ---Benchmarks that were written for another framework. Each becomes a case.

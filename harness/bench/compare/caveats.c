@@ -55,6 +55,13 @@ static const char *fault_of_turns(const struct gate_case *one, const struct turn
 static void explain_method(const struct gate_case *one, struct case_change *change)
 {
 	const struct decision *decision = &one->decisions[METRIC_TIME];
+	if (program_is_framework(&one->programs[HEAD])) {
+		case_change_explain(change,
+				    TIMED_BY_FRAMEWORK
+				    "%s. That gives only a time, and a wider interval.",
+				    one->programs[HEAD].own.reason);
+		return;
+	}
 	if (decision->check.fault && decision->runs_alone)
 		case_change_explain(change, "Each side ran alone, because %s.",
 				    fault_of_turns(one, &decision->check));
@@ -217,7 +224,8 @@ void caveats_add(const struct gate_case *one, struct case_change *change)
 			"It failed while other pairs ran beside it (%s), and so was given "
 			"the whole machine.",
 			one->failure_in_company);
-	if (one->goal.metrics != METRIC_BIT(METRIC_INSTRUCTIONS))
+	if (one->goal.metrics != METRIC_BIT(METRIC_INSTRUCTIONS) &&
+	    !program_is_framework(&one->programs[HEAD]))
 		explain_horizon(&one->plan.solo[BASE], change);
 	count_change_note_others(one->goal.metrics, change);
 	check_footing(one, change);

@@ -6,6 +6,7 @@
 #include "bench/compare/gate_run.h"
 #include "bench/explain/culprit_lines.h"
 #include "bench/matrix/bench_job.h"
+#include "bench/opinion/second_opinion.h"
 #include "bench/plan/unchanged.h"
 #include "bench/stored/profile_comparison.h"
 #include "bench/stored/stored_comparison.h"
@@ -226,8 +227,9 @@ static void build_sides(const struct compare_request *request, struct build_cach
 		(GPtrArray *[]){ base, head });
 }
 
+// `unlisted` is as for gate_run.
 static struct error *compare_all(const struct compare_request *request, const GArray *matches,
-				 struct comparison *comparison)
+				 struct comparison *comparison, GPtrArray *unlisted)
 {
 	SCOPED(build_cache) struct build_cache *builds = NULL;
 	TRY(build_cache_open(request->settings, &builds));
@@ -262,10 +264,28 @@ static struct error *compare_all(const struct compare_request *request, const GA
 	}
 	// A case that is not timed has no chance of a false alarm to allow for.
 	size_t cases = (size_t)comparison->shard.matrix_cases - (matches->len - timed->len);
-	TRY(gate_run(request, comparison, builds, timed, timed_changes, cases));
+	TRY(gate_run(request, comparison, builds, timed, timed_changes, cases, unlisted));
 	for (guint i = 0; i < comparison->cases->len; i++)
 		accept(request, comparison, comparison->cases->pdata[i]);
 	return NULL;
+}
+
+static struct error *compare_unlisted(const struct compare_request *request,
+				      const GPtrArray *unlisted, struct comparison *comparison)
+{
+	g_autoptr(GArray) matches = g_array_new(FALSE, FALSE, sizeof(struct match));
+	for (guint i = 0; i < unlisted->len; i++) {
+		const struct bench_case *cases =
+			((struct unlisted_case *)unlisted->pdata[i])->cases;
+		g_autofree char *name = case_name(cases[HEAD].operation, cases[HEAD].scenario);
+		struct match match = {
+			text_intern(name), cases[HEAD].operation, cases[HEAD].scenario,
+			.declared = { cases[BASE].program ? &cases[BASE] : NULL, &cases[HEAD] }
+		};
+		g_array_append_val(matches, match);
+	}
+	comparison->shard.matrix_cases += (int)matches->len;
+	return matches->len ? compare_all(request, matches, comparison, NULL) : NULL;
 }
 
 struct error *compare_job_run(const struct compare_request *request, struct comparison *comparison)
@@ -289,7 +309,9 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 		comparison->sides[side].host = source->stored ? source->stored->host : here;
 		TRY(measure_alone(request, side, matches, measured));
 	}
-	TRY(compare_all(request, matches, comparison));
+	g_autoptr(GPtrArray) unlisted = g_ptr_array_new_with_free_func(g_free);
+	TRY(compare_all(request, matches, comparison, unlisted));
+	TRY(compare_unlisted(request, unlisted, comparison));
 	comparison->is_complete = !interrupt_signal();
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!request->sides[side].stored)

@@ -84,6 +84,10 @@ static void describe_time(const struct gate_case *one, enum side side,
 	}
 	struct batch total = total_of(one, side).total;
 	double iterations = (double)total.iterations;
+	if (measurement->framework_reason) {
+		measurement->crowded = bias_other_load(decision_evidence(decision));
+		return;
+	}
 	measurement->untimed_ns_per_op = total.untimed_ns / iterations;
 	measurement->pause_cost_ns_per_op = total.pause_cost_ns / iterations;
 	if (!batch_time_is_own(&total, one->plan.is_alone_on_one_cpu))
@@ -122,7 +126,10 @@ void figures_describe(const struct gate_case *one, enum metric first, struct cas
 			continue;
 		const char *method = one->methods[metric];
 		if (metric == METRIC_TIME)
-			method = text_intern(schedule_names[figures_of_time(one).schedule]);
+			method = text_intern(
+				program_is_framework(&one->programs[HEAD])
+					? driver_names[DRIVER_FRAMEWORK]
+					: schedule_names[figures_of_time(one).schedule]);
 		if (metric != first) {
 			change->others[metric] =
 				(struct other_metric){ true, decision->found.verdict,

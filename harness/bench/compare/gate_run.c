@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "bench/compare/caveats.h"
+#include "bench/compare/cross_check.h"
 #include "bench/compare/failure.h"
 #include "bench/compare/figures.h"
 #include "bench/explain/allocation_search.h"
@@ -30,14 +31,17 @@ static void gate_run_cleanup(struct gate_run *run)
 }
 
 // Both sides get HEAD's scenario, so that an edit of it is never taken for a regression.
-static struct gate_case *new_gate_case(const struct compare_request *request,
-				       struct compared_case *compared)
+static struct gate_case *new_gate_case(const struct gate_run *run, struct compared_case *compared)
 {
+	const struct compare_request *request = run->request;
 	const struct bench_case *base = compared->match->declared[BASE],
 				*head = compared->match->declared[HEAD];
 	const struct settings *settings = request->settings;
 	struct gate_goal goal = {
 		.metrics = request->metrics,
+		.first_metric = run->comparison->metric,
+		.glances_at_allocations = !(request->metrics & (METRIC_BIT(METRIC_ALLOCATIONS) |
+								METRIC_BIT(METRIC_BYTES))),
 		.threshold = compared->change->threshold,
 		.budget_ns = settings->compare.budget_ns,
 		.horizon = { settings->compare.horizon, request->is_horizon_typed },
@@ -49,8 +53,6 @@ static struct gate_case *new_gate_case(const struct compare_request *request,
 		gate_case_new((const struct bench_case *[]){ head, head },
 			      (const struct program *[]){ base->program, head->program }, goal);
 	gate->context.sides = request->sides;
-	gate->context.glances_at_allocations =
-		!(goal.metrics & (METRIC_BIT(METRIC_ALLOCATIONS) | METRIC_BIT(METRIC_BYTES)));
 	gate->owner = compared;
 	for (enum side side = BASE; side < SIDES; side++) {
 		gate->projects[side] = request->sides[side].project;
@@ -95,6 +97,9 @@ static struct error *search(struct gate_run *run, struct compared_case *compared
 {
 	struct gate_case *gate = compared->gate;
 	TRY(interrupt_check());
+	if (*(gate->programs[HEAD].own.company ?: ""))
+		return error_new(FAULT_MEASURE, "its samples cannot be told from those of the "
+						"benchmarks that run before it");
 	progress_show("Finding the culprits of %s", gate->name);
 	TRY(gate_case_open(gate, run->scheduler.builds));
 	g_autofree char *base = project_artifact_base();
@@ -163,21 +168,14 @@ static void explain(struct gate_run *run, bool is_last)
 				explain_case(run, one);
 }
 
-// The variables that differ from one command or CI job to the next, and that no build reads.
-#define PASSING_VARIABLES                                                                          \
-	"^(_|OLDPWD|SHLVL|TERM|COLUMNS|LINES|(GITHUB|RUNNER|ACTIONS|CI|SLURM|SSH)_\\w+|"           \
-	"HOT_PATH_COMPARE_(JOBS|TIME_LIMIT))="
-
 static struct journal *open_journal(const struct gate_run *run)
 {
 	const struct compare_request *request = run->request;
 	if (!request->fingerprint)
 		return NULL;
-	const struct host *host = &run->comparison->sides[HEAD].host;
 	g_autoptr(GString) question = g_string_new(NULL);
-	g_string_printf(question, "%s\n%s %d %s\n%u %lu", request->fingerprint,
-			host->cpu_model ?: "", host->cpus_allowed, host->kernel ?: "",
-			request->metrics, request->settings->compare.budget_ns);
+	g_string_printf(question, "%s\n%u %lu", request->fingerprint, request->metrics,
+			request->settings->compare.budget_ns);
 	for (unsigned i = 0; i < run->scheduler.count; i++) {
 		const struct gate_goal *goal = &run->gates[i]->goal;
 		g_string_append_printf(question, "\n%s %a %lu %lu %d %d", run->gates[i]->name,
@@ -185,26 +183,15 @@ static struct journal *open_journal(const struct gate_run *run)
 				       goal->horizon.horizon.duration_ns, goal->horizon.is_typed,
 				       goal->schedule);
 	}
-	cpu_set_t cpus;
-	sched_getaffinity(0, sizeof cpus, &cpus);
-	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-		if (CPU_ISSET(cpu, &cpus))
-			g_string_append_printf(question, " %d", cpu);
 	for (const char *const *override = request->overrides; *override; override++)
 		g_string_append_printf(question, "\n%s", *override);
-	g_auto(GStrv) environment = g_get_environ();
-	qsort(environment, g_strv_length(environment), sizeof *environment, text_compare);
-	for (char **variable = environment; *variable; variable++)
-		if (!g_regex_match_simple(PASSING_VARIABLES, *variable, G_REGEX_RAW, 0))
-			g_string_append_printf(question, "\n%s", *variable);
-
 	g_auto(GStrv) folders = fingerprint_folders_of(request->sides);
 	return journal_open(question->str, (const char *const *)folders, request->outputs);
 }
 
 struct error *gate_run(const struct compare_request *request, const struct comparison *comparison,
 		       struct build_cache *builds, const GPtrArray *matches,
-		       const GPtrArray *changes, size_t cases_in_all)
+		       const GPtrArray *changes, size_t cases_in_all, GPtrArray *unlisted)
 {
 	if (!matches->len)
 		return NULL;
@@ -214,7 +201,7 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 	for (guint i = 0; i < matches->len; i++) {
 		run.cases[i] =
 			(struct compared_case){ matches->pdata[i], .change = changes->pdata[i] };
-		run.gates[i] = run.cases[i].gate = new_gate_case(request, &run.cases[i]);
+		run.gates[i] = run.cases[i].gate = new_gate_case(&run, &run.cases[i]);
 	}
 	struct scheduler *scheduler = &run.scheduler;
 	*scheduler = (struct scheduler){ run.gates,	 matches->len,
@@ -228,6 +215,10 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 		run.cases[i].was_replayed = run.cases[i].awaits_culprits;
 	if (!err) {
 		// An interrupt ends each stage at once, and the rows then say so.
+		error_free(scheduler_run(scheduler, CLAIM_REGRESSION));
+		if (unlisted && comparison->metric == METRIC_TIME)
+			cross_check_run(request, scheduler, run.cases,
+					comparison->shard.count ? NULL : unlisted);
 		error_free(scheduler_run(scheduler, CLAIM_REGRESSION));
 		if (!interrupt_signal())
 			explain(&run, false);

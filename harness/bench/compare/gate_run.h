@@ -7,7 +7,8 @@
 #include "bench/worker/build_cache.h"
 
 // `changes` has the row of each struct match, with its threshold. Every one gets a verdict, even
-// after an interrupt. `cases_in_all` includes those of other shards.
+// after an interrupt. `cases_in_all` includes those of other shards. `unlisted` is as in struct
+// second_opinion; with NULL, there is no second opinion.
 struct error *gate_run(const struct compare_request *request, const struct comparison *comparison,
 		       struct build_cache *builds, const GPtrArray *matches,
-		       const GPtrArray *changes, size_t cases_in_all);
+		       const GPtrArray *changes, size_t cases_in_all, GPtrArray *unlisted);

@@ -2,9 +2,11 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "bench/opinion/second_opinion.h"
 #include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
+#include "bench/plan/fingerprint.h"
 #include "bench/rounds/scheduler.h"
 #include "bench/worker/batch.h"
 #include "probe/host.h"
@@ -84,7 +86,9 @@ static struct error *time_a_process(struct bench_job *job, struct entry *entry)
 		return NULL;
 	struct process_times times;
 	TRY(solo_run_process(&entry->run, entry->measurement->counters, &times));
-	entry->spent_ns += batch_whole_ns(&times.total);
+	// A framework's runner takes far longer than the loop that it reports.
+	entry->spent_ns += fmax(batch_whole_ns(&times.total),
+				entry->measurement->framework_reason ? entry->run.life_ns : 0);
 	add_process(entry, &times);
 	return NULL;
 }
@@ -100,7 +104,8 @@ static struct horizon_plan plan_of(const struct bench_job *job, guint index,
 {
 	double longest_ns = (double)job->settings->bench.budget_ns / FEWEST_PROCESSES;
 	const double *horizons = job->request->horizons;
-	if (!horizons || !(horizons[index] >= 1))
+	if (!horizons || program_is_framework(launch->bench_case->program) ||
+	    !(horizons[index] >= 1))
 		return horizon_plan_of(launch, horizon_of(job), longest_ns);
 	struct horizon_setting saved = { { .iterations = (uint64_t)horizons[index] }, true };
 	return horizon_plan_of(launch, saved, 0);
@@ -165,7 +170,7 @@ static struct error *count(const struct bench_request *request, struct entry *en
 	if (!isnan(measurement->bytes_per_op))
 		metrics &= ~METRIC_BIT(METRIC_BYTES);
 	else if (!(metrics & (METRIC_BIT(METRIC_ALLOCATIONS) | METRIC_BIT(METRIC_BYTES))) &&
-		 measurement->runtime == RUNTIME_NATIVE)
+		 measurement->runtime == RUNTIME_NATIVE && !measurement->framework_reason)
 		TRY(allocation_pass(
 			entry->launch,
 			counted_iterations(entry->launch, METRIC_ALLOCATIONS, ns_per_op),
@@ -233,13 +238,14 @@ static double steps_of_the_rest(const struct bench_request *request)
 	return request->relative_to ? MOST_PROCESSES : 2;
 }
 
-static struct error *run_block(struct bench_job *job, guint first, struct result *result)
+static struct error *run_block(struct bench_job *job, const GPtrArray *cases, guint first,
+			       struct result *result)
 {
 	const struct bench_request *request = job->request;
 	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
 	g_array_set_clear_func(entries, entry_clear);
-	for (guint i = first; i < MIN(first + CASES_IN_A_BLOCK, request->cases->len); i++) {
-		const struct bench_case *bench_case = request->cases->pdata[i];
+	for (guint i = first; i < MIN(first + CASES_IN_A_BLOCK, cases->len); i++) {
+		const struct bench_case *bench_case = cases->pdata[i];
 		show_progress(job, bench_case->operation, bench_case->scenario);
 		struct entry entry = { .measurement = measurement_new(bench_case) };
 		g_ptr_array_add(result->cases, entry.measurement);
@@ -264,6 +270,79 @@ static struct error *run_block(struct bench_job *job, guint first, struct result
 	return for_each(job, entries, steps_of_the_rest(request), measure_the_rest);
 }
 
+static struct error *run_cases(struct bench_job *job, const GPtrArray *cases, struct result *result)
+{
+	for (guint first = 0; first < cases->len; first += CASES_IN_A_BLOCK) {
+		TRY(run_block(job, cases, first, result));
+		build_cache_clear_inputs(job->builds);
+	}
+	return NULL;
+}
+
+static struct error *run_one(struct bench_job *job, const struct bench_case *bench_case,
+			     struct result *result)
+{
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	g_ptr_array_add(cases, (void *)bench_case);
+	job->steps += MOST_PROCESSES + steps_of_the_rest(job->request);
+	return run_cases(job, cases, result);
+}
+
+// Its new measurement takes the old one's place.
+static struct error *take_opinion(struct bench_job *job, const struct checked_case *checked,
+				  struct result *result)
+{
+	guint place = GPOINTER_TO_UINT(checked->owner);
+	struct bench_case own = *checked->cases[HEAD];
+	struct program program =
+		program_for_framework(own.program, checked->reason, checked->company);
+	own.program = &program;
+	if (checked->reason) {
+		TRY(run_one(job, &own, result));
+		g_ptr_array_remove_index_fast(result->cases, place);
+	}
+	struct measurement *measurement = result->cases->pdata[place];
+	measurement->framework_ns_per_op = checked->theirs[HEAD];
+	measurement->framework_remark = checked->remark;
+	return NULL;
+}
+
+// The request's cases start at that place in the result.
+static struct error *cross_check(struct bench_job *job, guint first, struct result *result)
+{
+	const struct bench_request *request = job->request;
+	g_autoptr(GArray) checked = g_array_new(FALSE, FALSE, sizeof(struct checked_case));
+	for (guint i = 0; i < request->cases->len; i++) {
+		const struct measurement *measured = result->cases->pdata[first + i];
+		struct checked_case one = { { NULL, request->cases->pdata[i] },
+					    { NAN, measured->ns_per_op },
+					    measured->is_skipped ? measured->failure : NULL,
+					    measurement_has_failed(measured),
+					    .owner = GUINT_TO_POINTER(first + i) };
+		if (second_opinion_covers(one.cases[HEAD]))
+			g_array_append_val(checked, one);
+	}
+	if (!checked->len)
+		return NULL;
+	const struct bench_case *any = g_array_index(checked, struct checked_case, 0).cases[HEAD];
+	g_autofree char *build =
+		fingerprint_build(&(struct comparison_side){ .root = (char *)any->program->root },
+				  (const char *[]){ NULL });
+	g_autoptr(GPtrArray) unlisted = g_ptr_array_new_with_free_func(g_free);
+	TRY(second_opinion_take(
+		&(struct second_opinion){ { NULL, request->project },
+					  { NULL, build },
+					  job->builds,
+					  checked,
+					  request->adds_unlisted ? unlisted : NULL }));
+	for (guint i = 0; i < checked->len; i++)
+		TRY(take_opinion(job, &g_array_index(checked, struct checked_case, i), result));
+	for (guint i = 0; i < unlisted->len; i++)
+		TRY(run_one(job, &((struct unlisted_case *)unlisted->pdata[i])->cases[HEAD],
+			    result));
+	return NULL;
+}
+
 struct error *bench_job_run(const struct bench_request *request, struct result *result)
 {
 	const struct settings *settings = project_settings(request->project);
@@ -278,10 +357,9 @@ struct error *bench_job_run(const struct bench_request *request, struct result *
 	};
 	host_read("", &result->host);
 	struct host_load before = host_load_read("");
-	for (guint first = 0; first < request->cases->len; first += CASES_IN_A_BLOCK) {
-		TRY(run_block(&job, first, result));
-		build_cache_clear_inputs(builds);
-	}
+	guint earlier = result->cases->len;
+	TRY(run_cases(&job, request->cases, result));
+	TRY(cross_check(&job, earlier, result));
 	result->host.load = host_load_between(before, host_load_read(""));
 	return NULL;
 }

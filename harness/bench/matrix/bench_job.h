@@ -15,6 +15,7 @@ struct bench_request {
 	const double *horizons;
 	unsigned metrics;    // that it must give; instructions are counted only on demand
 	bool repeats_counts; // of those metrics, to learn whether they are exact
+	bool adds_unlisted;  // benchmarks that only a framework's own runner finds
 };
 
 // Adds a measurement for each case, and the host, to the result. A case that cannot be measured

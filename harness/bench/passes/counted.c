@@ -26,6 +26,12 @@ uint64_t counted_iterations(const struct launch *launch, enum metric metric, dou
 struct error *counted_take(const struct launch *launch, enum metric metric, uint64_t iterations,
 			   struct measurement *measurement)
 {
+	if (program_is_framework(launch->bench_case->program)) {
+		g_autofree char *why = g_strdup_printf(
+			"only its framework's own runner can run it, which counts no %s: %s",
+			metric_names[metric], launch->bench_case->program->own.reason);
+		return error_skip(why);
+	}
 	const char *why_not = NULL;
 	TRY(metric == METRIC_INSTRUCTIONS
 		    ? instruction_pass(launch, iterations, measurement)

@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "bench/project/git.h"
+#include "probe/host.h"
 
+#include <sched.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -12,6 +14,10 @@
 #define LARGEST_READ_BYTES (64 << 20)
 // A signal may be followed by a kill, and the reports are still to be written.
 #define LONGEST_WALK_NS (2 * NS_PER_S)
+// The variables that differ from one command or CI job to the next, and that no build reads.
+#define PASSING_VARIABLES                                                                          \
+	"^(_|OLDPWD|SHLVL|TERM|COLUMNS|LINES|(GITHUB|RUNNER|ACTIONS|CI|SLURM|SSH)_\\w+|"           \
+	"HOT_PATH_COMPARE_(JOBS|TIME_LIMIT))="
 
 static bool is_same_file(const struct stat *one, const struct stat *other)
 {
@@ -142,4 +148,38 @@ char *fingerprint_checkout(const struct comparison_side *side, const char *const
 	if (err)
 		add_path(&walk, top);
 	return digest_of(sum);
+}
+
+char *fingerprint_surroundings(void)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
+	struct host host;
+	host_read("", &host);
+	struct stat runner = { 0 };
+	stat("/proc/self/exe", &runner);
+	g_autofree char *facts =
+		g_strdup_printf("%s\n%s\n%ld %ld.%ld", host.cpu_model ?: "", host.kernel ?: "",
+				runner.st_size, runner.st_mtim.tv_sec, runner.st_mtim.tv_nsec);
+	add_text(sum, facts);
+	cpu_set_t cpus;
+	sched_getaffinity(0, sizeof cpus, &cpus);
+	g_checksum_update(sum, (const guchar *)&cpus, sizeof cpus);
+	g_auto(GStrv) environment = g_get_environ();
+	qsort(environment, g_strv_length(environment), sizeof *environment, text_compare);
+	g_autoptr(GRegex) passing = g_regex_new(PASSING_VARIABLES, G_REGEX_RAW, 0, NULL);
+	for (char **variable = environment; *variable; variable++)
+		if (!g_regex_match(passing, *variable, 0, NULL))
+			add_text(sum, *variable);
+	return digest_of(sum);
+}
+
+char *fingerprint_build(const struct comparison_side *side, const char *const *ignored)
+{
+	g_auto(GStrv) folders = fingerprint_folders_of((struct comparison_side[SIDES]){ *side });
+	g_autofree char *files =
+		side->checkout ? fingerprint_checkout(side, ignored)
+			       : fingerprint_folders((const char *const *)folders, ignored,
+						     (struct timespec){ LONG_MAX, 0 });
+	g_autofree char *surroundings = fingerprint_surroundings();
+	return files ? g_strconcat(files, surroundings, NULL) : NULL;
 }

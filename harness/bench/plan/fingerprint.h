@@ -17,3 +17,9 @@ char **fingerprint_folders_of(const struct comparison_side sides[SIDES]);
 // that time, or if they are too many to read in a moment.
 char *fingerprint_folders(const char *const *folders, const char *const *ignored,
 			  struct timespec since);
+
+// Of the runner, the machine, its CPUs and the environment.
+char *fingerprint_surroundings(void);
+
+// Of those and of a side's files, if they can be read in a moment; or else NULL.
+char *fingerprint_build(const struct comparison_side *side, const char *const *ignored);

@@ -39,7 +39,8 @@ static bool program_holds(const struct launch *launch, const char *line, const c
 
 const char *self_timing_framework(const struct launch *launch)
 {
-	if (!launch->bench_case->program->is_command || launch->runs_once)
+	const struct program *program = launch->bench_case->program;
+	if (!program->is_command || program->is_of_suite || launch->runs_once)
 		return NULL;
 	g_autofree char *line = g_strjoinv(" ", launch->argv);
 	for (const struct framework *one = frameworks; one < frameworks + G_N_ELEMENTS(frameworks);

@@ -10,6 +10,7 @@
 #include "bench/passes/digest.h"
 #include "bench/passes/sample_pass.h"
 #include "bench/project/git.h"
+#include "bench/timing/solo_run.h"
 #include "bench/worker/batch.h"
 #include "bench/worker/build.h"
 #include "bench/worker/cpus.h"
@@ -128,6 +129,7 @@ static struct error *start(struct job *job, const struct launch *launch, struct 
 	}
 	cpus_avoid(&cpus);
 	job->measurement->cpus = CPU_COUNT(&cpus);
+	job->measurement->cpus_seen = cpus_seen(program);
 	pace_describe(&pace, job->measurement);
 	progress_show("Counting %s iterations, about %s", quantity_count((double)*iterations).text,
 		      quantity_duration(
@@ -191,9 +193,40 @@ static struct error *sample_allocations(struct job *job, struct worker *worker, 
 	return NULL;
 }
 
+// Its process has no batches to count around, so this gives a time and shares of the samples.
+static struct error *measure_framework(struct job *job)
+{
+	struct measurement *measurement = job->measurement;
+	progress_show("Timing it with its framework's own runner");
+	SCOPED(solo_run)
+	struct solo_run run = { .launch = job->launch,
+				.plan = horizon_plan_of(job->launch, (struct horizon_setting){ 0 },
+							0) };
+	struct process_times times;
+	TRY(solo_run_process(&run, NULL, &times));
+	if (job->request->iterations || job->request->kind == PROFILE_ALLOCATIONS)
+		return error_hint(
+			error_new(FAULT_MEASURE,
+				  "only its framework's own runner can run it, because %s",
+				  measurement->framework_reason),
+			"that chooses the iterations and counts no allocations, so ask for "
+			"neither");
+	solo_run_describe(&run, measurement);
+	measurement->iterations = (double)times.total.iterations;
+	measurement->ns_per_op = process_times_per_op(&times);
+	g_array_append_val(measurement->process_ns_per_op, measurement->ns_per_op);
+	SCOPED(worker) struct worker *worker = NULL;
+	TRY(worker_start(job->sampled, (struct worker_options){ .cpus = &run.cpus }, &worker));
+	TRY(sample_time(job, worker));
+	measurement->sampling.iterations = NAN;
+	return NULL;
+}
+
 static struct error *measure(struct job *job)
 {
 	struct measurement *measurement = job->measurement;
+	if (measurement->framework_reason)
+		return measure_framework(job);
 	SCOPED(worker) struct worker *worker = NULL;
 	uint64_t iterations;
 	TRY(start(job, job->sampled, &worker, &iterations));
@@ -248,6 +281,14 @@ static struct error *fill_folder(struct job *job, GString *summary)
 	return write_reports(job, summary);
 }
 
+// Whether the loop was skipped, and the framework's own runner may yet run it.
+static bool is_for_framework(const struct profile_request *request, const struct error *err)
+{
+	const struct program *program = request->bench_case->program;
+	return err && err->is_skip && program->own.run && program->driver == DRIVER_AUTO &&
+	       !program_is_framework(program);
+}
+
 static void keep_failure(struct artifact *artifact, struct error *err)
 {
 	g_autoptr(GString) text = g_string_new(err->message);
@@ -258,8 +299,8 @@ static void keep_failure(struct artifact *artifact, struct error *err)
 		error_hint(err, "what the run left is in %s", kept);
 }
 
-struct error *profile_job_run(const struct profile_request *request, struct result **result,
-			      GString *summary)
+static struct error *run(const struct profile_request *request, struct result **result,
+			 GString *summary)
 {
 	SCOPED(job)
 	struct job job = { .request = request, .settings = project_settings(request->project) };
@@ -278,11 +319,26 @@ struct error *profile_job_run(const struct profile_request *request, struct resu
 
 	struct error *err = artifact_reword(artifact, fill_folder(&job, summary));
 	// A mistake in a scenario file is found before anything has run.
-	if (err && err->fault != FAULT_INPUT)
+	if (err && err->fault != FAULT_INPUT && !is_for_framework(request, err))
 		keep_failure(artifact, error_wrap(err, "%s/%s", job.measurement->operation,
 						  job.measurement->scenario));
 	TRY(err);
 	TRY(artifact_finish(artifact));
 	*result = g_steal_pointer(&job.result);
 	return NULL;
+}
+
+struct error *profile_job_run(const struct profile_request *request, struct result **result,
+			      GString *summary)
+{
+	SCOPED(error) struct error *err = run(request, result, summary);
+	if (!is_for_framework(request, err))
+		return g_steal_pointer(&err);
+	struct bench_case own = *request->bench_case;
+	struct program program =
+		program_for_framework(own.program, err->message + strlen(ERROR_SKIPPED), NULL);
+	own.program = &program;
+	struct profile_request again = *request;
+	again.bench_case = &own;
+	return run(&again, result, summary);
 }

@@ -119,6 +119,7 @@ static struct error *read_declaration(struct reader *reader)
 	const char *threshold = next_text(reader);
 	const char *horizon = next_text(reader);
 	const char *schedule = next_text(reader);
+	shared->layouts = next_count(reader);
 	shared->param_count = next_count(reader);
 	if (*iterations)
 		TRY(error_wrap(quantity_parse_count(iterations, &shared->iterations),
@@ -160,8 +161,10 @@ static void read_suite(struct reader *reader)
 	struct suite suite = { .settings = reader->next_case };
 	suite.framework = next_text(reader);
 	suite.name = next_text(reader);
+	enum driver driver = next_choice(reader, driver_names, DRIVER_COUNT);
 	read_program(reader);
 	reader->program->is_of_suite = true;
+	reader->program->driver = driver;
 	suite.program = reader->program;
 	g_array_append_val(reader->catalog->suites, suite);
 }

@@ -10,8 +10,8 @@
 #define FOLDER_DIGITS 8
 
 struct listed {
-	const char *operation, *scenario, *baseline;
-	json_t *params, *run;
+	const char *operation, *scenario, *baseline, *own_name, *no_loop;
+	json_t *params, *run, *own_run;
 	int runs_once;
 };
 
@@ -49,19 +49,37 @@ static const char *scenario_name(GHashTable *taken, const char *operation, const
 	return scenario_name(taken, operation, numbered);
 }
 
+// NULL if it is not a list of words.
+static const char *const *read_words(struct catalog *catalog, const json_t *list)
+{
+	size_t count = json_array_size(list);
+	const char **words = keep(catalog, g_new0(const char *, count + 1));
+	for (size_t i = 0; i < MAX(count, 1); i++) {
+		words[i] = text_intern(json_string_value(json_array_get(list, i)));
+		if (!words[i])
+			return NULL;
+	}
+	return words;
+}
+
 static struct error *read_program(struct catalog *catalog, const struct suite *suite,
 				  const struct listed *listed, const struct program **out)
 {
-	size_t count = json_array_size(listed->run);
-	const char **run = keep(catalog, g_new0(const char *, count + 1));
-	for (size_t i = 0; i < MAX(count, 1); i++) {
-		run[i] = text_intern(json_string_value(json_array_get(listed->run, i)));
-		if (!run[i])
-			return error_new(FAULT_MEASURE, "\"run\" is not a list of words");
-	}
 	struct program *program = keep(catalog, g_memdup2(suite->program, sizeof *program));
-	program->run = run;
+	struct own_runner *own = &program->own;
+	*own = (struct own_runner){ listed->own_name ? read_words(catalog, listed->own_run) : NULL,
+				    text_intern(listed->own_name),
+				    .no_loop = text_intern(listed->no_loop) };
+	program->run = own->no_loop ? own->run : read_words(catalog, listed->run);
 	program->runs_once = listed->runs_once;
+	if (!program->run)
+		return error_new(FAULT_MEASURE, "its adapter listed a case with nothing to run");
+	const char *reason = program->driver == DRIVER_FRAMEWORK
+				     ? "the suite's driver asks for that"
+			     : program->driver == DRIVER_AUTO ? own->no_loop
+							      : NULL;
+	if (reason && own->run)
+		*program = program_for_framework(program, reason, NULL);
 	*out = program;
 	return NULL;
 }
@@ -87,10 +105,11 @@ static struct error *add_case(struct catalog *catalog, const struct suite *suite
 {
 	struct listed listed = { 0 };
 	json_error_t problem;
-	if (json_unpack_ex(object, &problem, 0, "{ss ss so so s?s s?b}", "operation",
+	if (json_unpack_ex(object, &problem, 0, "{ss ss so s?o s?s s?b s?o s?s s?s}", "operation",
 			   &listed.operation, "scenario", &listed.scenario, "params",
 			   &listed.params, "run", &listed.run, "baseline", &listed.baseline,
-			   "runs_once", &listed.runs_once))
+			   "runs_once", &listed.runs_once, "own_run", &listed.own_run, "own_name",
+			   &listed.own_name, "no_loop", &listed.no_loop))
 		return error_new(FAULT_MEASURE, "its adapter listed a bad case: %s", problem.text);
 
 	struct bench_case one = suite->settings;

@@ -19,6 +19,19 @@
 	for (enum metric metric = 0; (metric) < METRIC_COUNT; (metric)++)                          \
 		if ((one)->goal.metrics & METRIC_BIT(metric))
 
+static void use_framework(struct gate_case *one, const char *reason, const char *company)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		one->programs[side] = program_for_framework(&one->programs[side], reason, company);
+	// It gives only a time. If that is not the first metric, the counts say why they are
+	// missing.
+	if (one->goal.first_metric == METRIC_TIME)
+		one->goal.metrics = METRIC_BIT(METRIC_TIME);
+	one->goal.schedule = SCHEDULE_SOLO;
+	one->context.glances_at_allocations = false;
+	one->needs_machine = true;
+}
+
 struct gate_case *gate_case_new(const struct bench_case *const scenarios[SIDES],
 				const struct program *const programs[SIDES], struct gate_goal goal)
 {
@@ -28,7 +41,8 @@ struct gate_case *gate_case_new(const struct bench_case *const scenarios[SIDES],
 		.name = text_intern(name),
 		.goal = goal,
 		.context = { .horizon = goal.horizon,
-			     .longest_ns = (double)goal.budget_ns / PROCESSES_IN_BUDGET },
+			     .longest_ns = (double)goal.budget_ns / PROCESSES_IN_BUDGET,
+			     .glances_at_allocations = goal.glances_at_allocations },
 		.timed = g_array_new(FALSE, FALSE, sizeof(struct timed_pair)),
 	};
 	for (enum side side = BASE; side < SIDES; side++) {
@@ -42,21 +56,39 @@ struct gate_case *gate_case_new(const struct bench_case *const scenarios[SIDES],
 	}
 	one->needs_machine |= goal.schedule == SCHEDULE_SOLO ||
 			      (programs[HEAD]->cpus != CPUS_AUTO && programs[HEAD]->cpus != 1);
+	// One method times both sides.
+	const struct own_runner *own = &programs[program_is_framework(programs[HEAD])]->own;
+	if (own->reason && programs[BASE]->own.run && programs[HEAD]->own.run)
+		use_framework(one, own->reason, own->company);
 	return one;
+}
+
+static void forget(struct gate_case *one)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		launch_free(one->context.launches[side]);
+	pair_plan_cleanup(&one->plan);
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		decision_cleanup(&one->decisions[metric]);
+	error_free(one->failure);
 }
 
 void gate_case_free(struct gate_case *one)
 {
 	if (!one)
 		return;
-	for (enum side side = BASE; side < SIDES; side++)
-		launch_free(one->context.launches[side]);
-	pair_plan_cleanup(&one->plan);
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-		decision_cleanup(&one->decisions[metric]);
+	forget(one);
 	g_array_unref(one->timed);
-	error_free(one->failure);
 	g_free(one);
+}
+
+void gate_case_hand_over(struct gate_case *one, const char *reason, const char *company)
+{
+	forget(one);
+	size_t kept = offsetof(struct gate_case, next_task);
+	memset((char *)one + kept, 0, sizeof *one - kept);
+	g_array_set_size(one->timed, 0);
+	use_framework(one, reason, company);
 }
 
 struct error *gate_case_open(struct gate_case *one, struct build_cache *builds)
@@ -86,7 +118,9 @@ void gate_case_close(struct gate_case *one, struct build_cache *builds)
 const char *gate_case_input_digest(const struct gate_case *one)
 {
 	const struct input *input = one->context.launches[HEAD]->input;
-	return input ? input->digest : "";
+	const char *company = one->programs[HEAD].own.company;
+	g_autofree char *digest = company ? text_digest(company, strlen(company)) : NULL;
+	return input ? input->digest : text_intern(digest ?: "");
 }
 
 static enum job_task next_task(const struct gate_case *one)

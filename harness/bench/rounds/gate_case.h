@@ -7,8 +7,10 @@
 
 struct gate_goal {
 	unsigned metrics;
-	double threshold;   // NAN to ask only how large the change is
-	uint64_t budget_ns; // 0 for a share of the pool
+	enum metric first_metric;
+	bool glances_at_allocations; // as in struct job_context
+	double threshold;	     // NAN to ask only how large the change is
+	uint64_t budget_ns;	     // 0 for a share of the pool
 	struct horizon_setting horizon;
 	enum schedule schedule;
 };
@@ -22,7 +24,9 @@ struct gate_case {
 	struct program programs[SIDES];
 	struct job_context context; // has launches while the case is open
 	void *owner;		    // the caller's own
+	GArray *timed;		    // of struct timed_pair: time's, one for one
 
+	// The rest starts as zero.
 	enum job_task next_task;
 	bool needs_machine, is_retrying;
 	unsigned running, running_pairs[METRIC_COUNT][PAIR_KINDS];
@@ -31,7 +35,6 @@ struct gate_case {
 	struct side_answer answers[SIDES];
 	struct pair_plan plan;
 	struct decision decisions[METRIC_COUNT]; // zero for a metric that has not begun
-	GArray *timed;				 // of struct timed_pair: time's, one for one
 	struct repeats repeats[SIDES][METRIC_COUNT];
 	const char *methods[METRIC_COUNT]; // of the counts
 	// Interned clauses, or NULL.
@@ -46,10 +49,14 @@ struct gate_case *gate_case_new(const struct bench_case *const scenarios[SIDES],
 void gate_case_free(struct gate_case *one); // Accepts NULL.
 DEFINE_SCOPED(gate_case, gate_case_free)
 
+// Forgets all that was measured, and has its framework's own runner time it. It must be closed, and
+// have no job running.
+void gate_case_hand_over(struct gate_case *one, const char *reason, const char *company);
+
 // Builds it and makes its input, unless it is open already.
 struct error *gate_case_open(struct gate_case *one, struct build_cache *builds);
 void gate_case_close(struct gate_case *one, struct build_cache *builds);
-// Of an open case; empty if it has no input.
+// Of an open case; empty if it has no input. A framework's runner takes its company for one.
 const char *gate_case_input_digest(const struct gate_case *one);
 
 // The job that it could start now, and its claim to a lane. That is CLAIM_NONE if it has none.

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 // After this long the machine itself may have changed, as by a new library.
 #define LONGEST_PAUSE_S (24L * 3600)
@@ -26,17 +25,6 @@ struct journal {
 	struct timespec opened;
 	off_t end; // of the jobs that were read or added
 };
-
-static void remove_old(const char *folder)
-{
-	g_autoptr(GPtrArray) names = folder_list(folder);
-	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		struct stat status;
-		if (!lstat(path, &status) && time(NULL) - status.st_mtime > LONGEST_PAUSE_S)
-			unlink(path);
-	}
-}
 
 static struct seal seal_of(const struct journal *journal)
 {
@@ -65,14 +53,11 @@ static bool is_still_valid(const struct journal *journal)
 struct journal *journal_open(const char *question, const char *const *folders,
 			     const char *const *ignored)
 {
-	g_autofree char *folder = home_cache_path("journals");
-	SCOPED(error) struct error *no_cache = home_make_cache() ?: folder_make(folder);
-	struct stat runner;
-	if (no_cache || stat("/proc/self/exe", &runner))
+	g_autofree char *folder = home_cache_folder("journals", LONGEST_PAUSE_S);
+	if (!folder)
 		return NULL;
-	remove_old(folder);
-	g_autofree char *key = g_strdup_printf("%s\n%ld %ld.%ld", question, runner.st_size,
-					       runner.st_mtim.tv_sec, runner.st_mtim.tv_nsec);
+	g_autofree char *surroundings = fingerprint_surroundings();
+	g_autofree char *key = g_strconcat(question, "\n", surroundings, NULL);
 	g_autofree char *digest = text_digest(key, strlen(key));
 	g_autofree char *path = g_build_filename(folder, digest, NULL);
 	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);

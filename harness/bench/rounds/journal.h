@@ -5,9 +5,9 @@
 
 struct journal;
 
-// `question` holds all that the jobs depend on, but for the contents of `folders`, which end with
-// NULL. Those are read only around a stop, less the files that `ignored` names. Gives NULL if there
-// is no cache, or another runner is asking the same question.
+// `question` holds all that the jobs depend on, but for fingerprint_surroundings and the contents
+// of `folders`, which end with NULL. Those are read only around a stop, less the files that
+// `ignored` names. Gives NULL if there is no cache, or another runner is asking the same question.
 struct journal *journal_open(const char *question, const char *const *folders,
 			     const char *const *ignored);
 // A complete one is removed, since a finished run is never reused. Accepts NULL.

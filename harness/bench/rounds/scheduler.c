@@ -39,22 +39,31 @@ static bool has_the_same_input(struct scheduler *scheduler, const struct job *jo
 	return !err && !strcmp(job->input_digest, gate_case_input_digest(one));
 }
 
+// False if the job is not one of the case as it is now.
+static bool replay_job(struct scheduler *scheduler, const struct job *job)
+{
+	if (scheduler->have_ended[job->case_index] || !has_the_same_input(scheduler, job))
+		return false;
+	if (*job->failure)
+		gate_case_fail(scheduler->cases[job->case_index], job,
+			       error_new(FAULT_MEASURE, "%s", job->failure), job->had_company);
+	else
+		take(scheduler, job);
+	end_if_done(scheduler, job->case_index);
+	scheduler->earlier_ns += job->pair.figures.spent_ns;
+	return true;
+}
+
 static void replay(struct scheduler *scheduler)
 {
 	unsigned pairs = 0;
 	for (struct job job; journal_read(scheduler->journal, &job);) {
-		if (job.case_index >= scheduler->count || scheduler->have_ended[job.case_index] ||
-		    !has_the_same_input(scheduler, &job))
+		if (job.case_index >= scheduler->count)
 			continue;
-		if (*job.failure)
-			gate_case_fail(scheduler->cases[job.case_index], &job,
-				       error_new(FAULT_MEASURE, "%s", job.failure),
-				       job.had_company);
+		if (replay_job(scheduler, &job))
+			pairs += job.task != TASK_ANSWERS;
 		else
-			take(scheduler, &job);
-		end_if_done(scheduler, job.case_index);
-		pairs += job.task != TASK_ANSWERS;
-		scheduler->earlier_ns += job.pair.figures.spent_ns;
+			g_array_append_val(scheduler->unplayed, job);
 	}
 	if (pairs)
 		progress_note("Going on from the %u pairs of an earlier run, which finished %u of "
@@ -62,10 +71,23 @@ static void replay(struct scheduler *scheduler)
 			      pairs, scheduler->ended, scheduler->count);
 }
 
+void scheduler_hand_over(struct scheduler *scheduler, unsigned index, const char *reason,
+			 const char *company)
+{
+	gate_case_close(scheduler->cases[index], scheduler->builds);
+	gate_case_hand_over(scheduler->cases[index], reason, company);
+	scheduler->ended -= scheduler->have_ended[index];
+	scheduler->have_ended[index] = false;
+	for (guint i = 0; i < scheduler->unplayed->len; i++)
+		if (g_array_index(scheduler->unplayed, struct job, i).case_index == index)
+			replay_job(scheduler, &g_array_index(scheduler->unplayed, struct job, i));
+}
+
 struct error *scheduler_begin(struct scheduler *scheduler)
 {
 	scheduler->pool.cases = scheduler->cases_in_all;
 	scheduler->have_ended = g_new0(bool, scheduler->count);
+	scheduler->unplayed = g_array_new(FALSE, FALSE, sizeof(struct job));
 	TRY(lanes_open(scheduler->jobs, sizeof(struct job), &scheduler->lanes));
 	replay(scheduler);
 	scheduler->countdown = countdown_start();
@@ -76,6 +98,7 @@ void scheduler_cleanup(struct scheduler *scheduler)
 {
 	g_clear_pointer(&scheduler->lanes, lanes_close);
 	g_clear_pointer(&scheduler->have_ended, g_free);
+	g_clear_pointer(&scheduler->unplayed, g_array_unref);
 }
 
 // The time in pairs: that has been spent, that is sure to come, and that the pool may allow.

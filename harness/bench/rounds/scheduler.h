@@ -26,6 +26,7 @@ struct scheduler {
 	unsigned ended;
 	struct countdown countdown;
 	double earlier_ns; // that the journal's pairs took
+	GArray *unplayed;  // of struct job: those of the journal that fitted no case
 };
 
 // Takes in what the journal has of an earlier run.
@@ -34,6 +35,9 @@ void scheduler_cleanup(struct scheduler *scheduler);
 
 // Runs jobs until no case has a claim of that rank or better. An error only if interrupted.
 struct error *scheduler_run(struct scheduler *scheduler, enum claim_rank worst);
+// Between runs: gate_case_hand_over, for a case that may have ended.
+void scheduler_hand_over(struct scheduler *scheduler, unsigned index, const char *reason,
+			 const char *company);
 // Stops what is running, and ends every case with the pairs that it has.
 void scheduler_end(struct scheduler *scheduler);
 

@@ -6,6 +6,8 @@
 #define USUAL_HORIZON_NS 400e6
 // Each run of a command is a whole life, and so has no later costs to wait for.
 #define COMMAND_HORIZON_NS 50e6
+// A framework takes up to twice what it is asked for, and its sides cannot take short turns.
+#define FRAMEWORK_HORIZON_NS 100e6
 #define LONGEST_WITH_NO_BUDGET_NS 10e9
 #define MOST_HEAD_OVER_BASE 4
 #define LEAST_HEAD_OVER_BASE (1.0 / 16)
@@ -17,6 +19,8 @@ static struct horizon wanted_of(const struct launch *launch, struct horizon_sett
 		return bench_case->horizon;
 	if (horizon_is_set(setting.horizon))
 		return setting.horizon;
+	if (program_is_framework(bench_case->program))
+		return (struct horizon){ 0 };
 	if (bench_case->program->is_command && !launch->runs_once)
 		return (struct horizon){ .duration_ns = COMMAND_HORIZON_NS };
 	if (bench_case->iterations)
@@ -28,6 +32,8 @@ struct horizon_plan horizon_plan_of(const struct launch *launch, struct horizon_
 				    double longest_ns)
 {
 	struct horizon wanted = wanted_of(launch, setting);
+	if (program_is_framework(launch->bench_case->program) && !wanted.duration_ns)
+		wanted = (struct horizon){ .duration_ns = FRAMEWORK_HORIZON_NS };
 	if (!longest_ns)
 		longest_ns = fmax(LONGEST_WITH_NO_BUDGET_NS, 2 * (double)wanted.duration_ns);
 	return (struct horizon_plan){ wanted, SHORTEST_TURN_NS,

@@ -17,10 +17,13 @@ static const struct program *program_of(const struct pair_plan *plan, enum side 
 	return plan->launches[side]->bench_case->program;
 }
 
-static struct error *begin(struct pair *pair, enum side side, const cpu_set_t *cpus)
+// On all the CPUs that it may use, since a program sizes itself by those that it starts on.
+static struct error *begin(struct pair *pair, enum side side)
 {
 	struct pair_plan *plan = pair->plan;
-	struct worker_options options = { .cpus = cpus };
+	cpu_set_t cpus;
+	TRY(cpus_declared(program_of(plan, HEAD), &cpus));
+	struct worker_options options = { .cpus = &cpus };
 	if (pair->is_impatient)
 		options.timeout_ns = (uint64_t)(LEAST_PATIENCE_NS +
 						PATIENCE_IN_LIVES * plan->solo[side].life_ns);
@@ -40,20 +43,16 @@ static struct error *await_ready(struct pair *pair, enum side side)
 static struct error *start_in_turn(struct pair *pair, enum side side)
 {
 	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
-		TRY(begin(pair, side, &pair->plan->cpus));
+		TRY(begin(pair, side));
 		TRY(await_ready(pair, side));
 	}
 	return NULL;
 }
 
-// On all the CPUs that they may use. A runtime also sizes itself by those that it starts on, and
-// compiles on the spare ones.
 static struct error *start_at_once(struct pair *pair, enum side first)
 {
-	cpu_set_t cpus;
-	TRY(cpus_declared(program_of(pair->plan, HEAD), &cpus));
-	TRY(begin(pair, first, &cpus));
-	TRY(begin(pair, side_other(first), &cpus));
+	TRY(begin(pair, first));
+	TRY(begin(pair, side_other(first)));
 	TRY(await_ready(pair, first));
 	return await_ready(pair, side_other(first));
 }
@@ -105,12 +104,16 @@ struct error *pair_open(struct pair_plan *plan, struct pair *pair)
 	bool at_once =
 		is_managed || fmax(solo[BASE].setup_ns, solo[HEAD].setup_ns) > SLOW_SET_UP_NS;
 	TRY(at_once ? start_at_once(pair, first) : start_in_turn(pair, first));
-	TRY(is_managed ? warm_managed(pair, first) : warm_briefly(pair, first, false));
+	// A runtime compiles on the spare CPUs.
+	if (is_managed)
+		TRY(warm_managed(pair, first));
+	for (enum side side = BASE; side < SIDES; side++)
+		cpus_confine(pair->workers[side], &plan->cpus);
+	if (!is_managed)
+		TRY(warm_briefly(pair, first, false));
 
 	enum side side = side_at_random();
 	for (int i = 0; i < SIDES; i++, side = side_other(side)) {
-		if (at_once)
-			cpus_confine(pair->workers[side], &plan->cpus);
 		if (solo[side].pace.has_children)
 			worker_find_helpers(pair->workers[side]);
 		// Only now are the loop's pages in use.

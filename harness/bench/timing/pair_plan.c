@@ -80,7 +80,8 @@ struct error *pair_plan_settle(struct pair_plan *plan, struct horizon_setting ho
 	TRY(run_alone(plan, BASE, times));
 	if (!base->iterations)
 		return NULL;
-	if (counts_runs(plan, BASE) == counts_runs(plan, HEAD))
+	if (counts_runs(plan, BASE) == counts_runs(plan, HEAD) &&
+	    !program_is_framework(program_of(plan, HEAD)))
 		head->plan = horizon_plan_of_head(asked, base->iterations,
 						  process_times_whole_ns(&times[BASE]));
 	head->cpus = base->cpus;

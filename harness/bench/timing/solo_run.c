@@ -6,6 +6,7 @@
 #include "bench/timing/shared_files.h"
 #include "bench/worker/batch.h"
 #include "bench/worker/cpus.h"
+#include "bench/worker/own_report.h"
 #include "probe/access.h"
 #include "probe/calibration.h"
 #include "probe/counters.h"
@@ -39,7 +40,9 @@ bool solo_run_is_alone(const struct solo_run *run)
 void solo_run_describe(const struct solo_run *run, struct measurement *measurement)
 {
 	measurement->cpus = CPU_COUNT(&run->cpus);
-	measurement->horizon_iterations = (double)run->iterations;
+	measurement->cpus_seen = cpus_seen(run->launch->bench_case->program);
+	if (!measurement->framework_reason)
+		measurement->horizon_iterations = (double)run->iterations;
 	measurement->horizon_was_cut = run->was_cut;
 	measurement->processed = run->processed;
 }
@@ -79,62 +82,62 @@ static struct error *warm_up_command(struct solo_run *run, struct worker *worker
 }
 
 // It runs free at first, to show how many CPUs it wants.
-static struct error *start_first(struct solo_run *run, struct worker **worker)
+static struct error *warm_first(struct solo_run *run, struct worker *worker, cpu_set_t declared)
 {
 	const struct program *program = run->launch->bench_case->program;
-	cpu_set_t declared;
-	TRY(cpus_declared(program, &declared));
-	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &declared }, worker));
-	run->setup_ns = (double)worker_setup_ns(*worker);
-	run->step = worker_batch_size(*worker, 1);
-	worker_skip_heap(*worker, true);
-	TRY(run->launch->runs_once ? warm_up_command(run, *worker)
-				   : warm_up(*worker, FIRST_WARM_UP_NS, &run->pace));
-	worker_skip_heap(*worker, false);
+	run->setup_ns = (double)worker_setup_ns(worker);
+	run->step = worker_batch_size(worker, 1);
+	worker_skip_heap(worker, true);
+	TRY(run->launch->runs_once ? warm_up_command(run, worker)
+				   : warm_up(worker, FIRST_WARM_UP_NS, &run->pace));
+	worker_skip_heap(worker, false);
 	if (program->cpus != CPUS_AUTO || run->pace.is_parallel)
 		run->cpus = declared;
 	else if (CPU_COUNT(&run->cpus) != 1)
-		run->cpus = cpus_current(*worker);
-	cpus_confine(*worker, &run->cpus);
-	solo_run_copy_pages(run, *worker);
+		run->cpus = cpus_current(worker);
+	cpus_confine(worker, &run->cpus);
+	solo_run_copy_pages(run, worker);
 	return NULL;
 }
 
-// A runtime sizes itself by the CPUs that it starts on, and compiles on the spare ones.
-static struct error *start_managed(struct solo_run *run, struct worker **worker, struct pace *pace)
+// A runtime compiles on the spare CPUs.
+static struct error *warm_managed(struct solo_run *run, struct worker *worker, struct pace *pace)
 {
-	cpu_set_t declared;
-	TRY(cpus_declared(run->launch->bench_case->program, &declared));
-	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &declared }, worker));
-	TRY(warm_up(*worker, 0, pace));
-	cpus_confine(*worker, &run->cpus);
-	solo_run_copy_pages(run, *worker);
+	TRY(warm_up(worker, 0, pace));
+	cpus_confine(worker, &run->cpus);
+	solo_run_copy_pages(run, worker);
 	return NULL;
 }
 
-static struct error *start_native(struct solo_run *run, struct worker **worker)
+static struct error *warm_native(struct solo_run *run, struct worker *worker)
 {
-	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &run->cpus }, worker));
+	cpus_confine(worker, &run->cpus);
 	struct batch batch;
-	TRY(worker_run(*worker, solo_run_brief_warm_up(run), NULL, &batch));
+	TRY(worker_run(worker, solo_run_brief_warm_up(run), NULL, &batch));
 	// Only now are the loop's pages in use. Their copies are not yet in the CPU's caches.
-	solo_run_copy_pages(run, *worker);
+	solo_run_copy_pages(run, worker);
 	if (run->pace.ns_per_op > FIRST_WARM_UP_NS)
 		return NULL;
-	return worker_run(*worker, solo_run_brief_warm_up(run), NULL, &batch);
+	return worker_run(worker, solo_run_brief_warm_up(run), NULL, &batch);
 }
 
 static struct error *start(struct solo_run *run, struct worker **worker, struct pace *pace)
 {
 	solo_run_reload_files(run);
 	*pace = (struct pace){ .warm_up_ns = NAN };
-	if (!run->iterations) {
-		TRY(start_first(run, worker));
+	// A program sizes itself by the CPUs that it starts on.
+	cpu_set_t declared;
+	TRY(cpus_declared(run->launch->bench_case->program, &declared));
+	TRY(worker_start(run->launch, (struct worker_options){ .cpus = &declared }, worker));
+	if (program_is_framework(run->launch->bench_case->program)) {
+		run->cpus = declared;
+	} else if (!run->iterations) {
+		TRY(warm_first(run, *worker, declared));
 		*pace = run->pace;
 	} else if (runtime_warms_slowly(run->launch->bench_case->program)) {
-		TRY(start_managed(run, worker, pace));
+		TRY(warm_managed(run, *worker, pace));
 	} else {
-		TRY(start_native(run, worker));
+		TRY(warm_native(run, *worker));
 	}
 	if (run->pace.has_children)
 		worker_find_helpers(*worker);
@@ -243,11 +246,37 @@ static struct error *time_horizon(struct solo_run *run, struct worker *worker, G
 	return NULL;
 }
 
+// Counts would be of the framework's whole process, so there is only a time.
+static struct error *run_framework(struct solo_run *run, struct process_times *times)
+{
+	uint64_t began_ns = clock_now_ns();
+	SCOPED(launch) struct launch *launch = launch_copy(run->launch);
+	launch->own_ns = own_report_time_each(launch, (double)run->plan.wanted.duration_ns);
+	struct solo_run own = *run;
+	own.launch = launch;
+	SCOPED(worker) struct worker *worker = NULL;
+	TRY(start(&own, &worker, &times->pace));
+	*run = (struct solo_run){ run->launch,
+				  run->plan,
+				  own.cpus,
+				  .own_files = own.own_files,
+				  .has_stuck_pages = own.has_stuck_pages,
+				  .processed = PROCESSED_UNKNOWN,
+				  .pace = times->pace };
+	TRY(run_batch(run, worker, 1, NULL, times));
+	run->iterations = times->total.iterations;
+	run->life_ns = (double)(clock_now_ns() - began_ns);
+	times->peak_rss_bytes = times->calibration_ns = NAN;
+	return worker_finish(worker);
+}
+
 struct error *solo_run_process(struct solo_run *run, GArray *counters, struct process_times *times)
 {
 	uint64_t began_ns = clock_now_ns();
 	bool is_first = !run->iterations;
 	*times = (struct process_times){ 0 };
+	if (program_is_framework(run->launch->bench_case->program))
+		return run_framework(run, times);
 	SCOPED(worker) struct worker *worker = NULL;
 	TRY(start(run, &worker, &times->pace));
 	if (is_first && run->shares_machine && CPU_COUNT(&run->cpus) > 1)

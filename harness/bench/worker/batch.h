@@ -4,6 +4,9 @@
 #include "bench/worker/protocol.h"
 #include "model/measurement.h"
 
+// No machine goes round a loop this fast: it is under a tenth of a cycle.
+#define DELETED_NS_PER_OP 0.02
+
 // The elapsed time, sleeps included, less what other programs and the hypervisor took of the CPU.
 // That can be told only for a worker that is one process confined to one CPU; for any other, and
 // where a worker leaves figures out, this is the elapsed time.

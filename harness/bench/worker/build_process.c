@@ -60,6 +60,9 @@ static char **build_environment(const struct program *program)
 	environment = g_environ_unsetenv(environment, "MAKEFLAGS");
 	environment = g_environ_unsetenv(environment, "MAKELEVEL");
 	environment = build_lock_share(environment, program->root);
+	if (program->is_of_suite)
+		environment = g_environ_setenv(environment, "HOT_PATH_DRIVER",
+					       driver_names[program->driver], TRUE);
 	return g_environ_setenv(environment, "HOT_PATH_CFLAGS", BUILD_CFLAGS, FALSE);
 }
 

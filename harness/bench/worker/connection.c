@@ -73,7 +73,10 @@ void connection_cleanup(struct connection *connection)
 
 static const char *noun(const struct connection *connection)
 {
-	return connection->launch->bench_case->program->is_command ? "command" : "worker";
+	const struct program *program = connection->launch->bench_case->program;
+	if (program_is_framework(program))
+		return "framework's own runner";
+	return program->is_command ? "command" : "worker";
 }
 
 static struct error *G_GNUC_PRINTF(2, 3)
@@ -209,11 +212,8 @@ static struct error *reported_failure(const struct connection *connection,
 				      const struct message *message)
 {
 	g_autofree char *text = secret_mask(g_utf8_make_valid(message->data, -1));
-	if (message->kind == MESSAGE_SKIP) {
-		struct error *skip = error_new(FAULT_MEASURE, "skipped: %s", text);
-		skip->is_skip = true;
-		return skip;
-	}
+	if (message->kind == MESSAGE_SKIP)
+		return error_skip(text);
 	if (message->kind == MESSAGE_WRONG)
 		return failure(connection, "failed its check: %s", text);
 	if (connection->launch->bench_case->program->is_command &&

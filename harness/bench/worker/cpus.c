@@ -62,6 +62,12 @@ struct error *cpus_declared(const struct program *program, cpu_set_t *cpus)
 	return NULL;
 }
 
+int cpus_seen(const struct program *program)
+{
+	cpu_set_t allowed = allowed_cpus();
+	return program->cpus > 0 ? program->cpus : CPU_COUNT(&allowed);
+}
+
 cpu_set_t cpus_current(const struct worker *worker)
 {
 	if (CPU_COUNT(&lane))

@@ -7,9 +7,12 @@
 #include "bench/worker/build_lock.h"
 #include "runtime/environment.h"
 
+#include <math.h>
 #include <string.h>
 
 #define ITERATIONS "{iterations}"
+// Long enough that a profile is mostly of the benchmark.
+#define USUAL_OWN_NS 1e9
 
 struct error *input_store(GBytes *bytes, struct input **out)
 {
@@ -71,7 +74,10 @@ struct launch *launch_new(const struct bench_case *bench_case, const struct inpu
 		.settings = environment_for(program, STAGE_RUN),
 		.log_path = g_strdup(log_path),
 		.timeout_ns = timeout_ns,
+		.own_ns = USUAL_OWN_NS,
 	};
+	if (program_is_framework(program))
+		return launch;
 	for (size_t i = 0; program->is_command && program->run[i]; i++) {
 		launch->runs_once |= strstr(program->run[i], ITERATIONS) != NULL;
 		g_free(launch->argv[i]);
@@ -120,6 +126,25 @@ static char **worker_argv(const struct launch *launch)
 	return g_strv_builder_end(argv);
 }
 
+char *launch_report_path(const struct launch *launch)
+{
+	return g_strconcat(launch->log_path, ".report", NULL);
+}
+
+static void add_own_runner(GStrvBuilder *argv, const struct launch *launch)
+{
+	const struct own_runner *own = &launch->bench_case->program->own;
+	g_autofree char *report = launch_report_path(launch);
+	g_autofree char *names = g_strconcat(own->company, own->name, NULL);
+	g_auto(GStrv) each = g_strsplit(names, "\n", -1);
+	char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+	g_strv_builder_add_many(argv, "/dev/null", report, NULL);
+	add_words(argv, launch->argv);
+	g_strv_builder_add(argv, g_ascii_formatd(seconds, sizeof seconds, "%.3f",
+						 fmax(launch->own_ns / 1e9, 1e-3)));
+	add_words(argv, each);
+}
+
 // The launcher's arguments are a mark that no argument holds, stdin and stdout, then the command
 // with that mark in place of {iterations}.
 static char **launcher_argv(const struct launch *launch)
@@ -130,6 +155,10 @@ static char **launcher_argv(const struct launch *launch)
 	g_strv_builder_add(argv, launcher);
 	g_strv_builder_add(argv, mark);
 	const struct program *program = launch->bench_case->program;
+	if (program_is_framework(program)) {
+		add_own_runner(argv, launch);
+		return g_strv_builder_end(argv);
+	}
 	g_autofree char *from = fill_in(launch, program->input_from ?: "/dev/null", ITERATIONS);
 	g_autofree char *to = fill_in(launch, program->output_to ?: "/dev/null", ITERATIONS);
 	// So that no parameter's value can turn a file into the pipe.

@@ -27,6 +27,7 @@ struct launch {
 	uint64_t timeout_ns;
 	bool reports_crashes; // in a crash.txt beside the log; see crash_arm
 	char **wrapper;	      // words put before the program's own, or NULL
+	double own_ns;	      // for which a framework's own runner times each case
 };
 
 // The case and the input must outlive it.
@@ -38,6 +39,9 @@ DEFINE_SCOPED(launch, launch_free)
 // A copy, to be changed for one pass.
 struct launch *launch_copy(const struct launch *launch);
 void launch_set(struct launch *launch, const char *name, const char *value);
+
+// Where a framework's own runner leaves its report. The caller frees it.
+char *launch_report_path(const struct launch *launch);
 
 // What to execute, and with which environment. A command runs under the launcher, which speaks
 // the protocol for it. The caller frees both.

@@ -14,8 +14,6 @@
 #define LOOK_NS (20 * NS_PER_MS)
 #define MOST_LOOKS 4
 #define SET_UP_MARGIN 2
-// No machine goes round a loop this fast: it is under a tenth of a cycle.
-#define DELETED_NS_PER_OP 0.02
 #define DELETED_ITERATIONS 100000000
 // A lone thread's running and waiting add up to 1 at most; the margin is for reading them.
 #define PARALLEL_DEMAND 1.15

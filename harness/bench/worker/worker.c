@@ -6,6 +6,7 @@
 #include "bench/worker/batch.h"
 #include "bench/worker/build_lock.h"
 #include "bench/worker/connection.h"
+#include "bench/worker/own_report.h"
 #include "bench/worker/pauses.h"
 #include "probe/blocked.h"
 #include "probe/process.h"
@@ -58,6 +59,9 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 struct error *worker_begin(const struct launch *launch, struct worker_options options,
 			   struct worker **out)
 {
+	const struct program *program = launch->bench_case->program;
+	if (program->own.no_loop && !program_is_framework(program))
+		return error_skip(program->own.no_loop);
 	SCOPED(worker) struct worker *worker = g_new0(struct worker, 1);
 	worker->launch = launch;
 	worker->build_lock = -1;
@@ -225,9 +229,10 @@ static struct error *leave_out_pauses(struct worker *worker, const struct pump *
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch)
 {
-	iterations = worker_batch_size(worker, iterations);
-	// A command is started afresh in every batch.
 	const struct program *program = worker->launch->bench_case->program;
+	iterations = program_is_framework(program) ? iterations > 0
+						   : worker_batch_size(worker, iterations);
+	// A command is started afresh in every batch.
 	SCOPED(fd) int lock = -1;
 	if (program->is_command)
 		TRY(build_lock_to_start(program->root, &lock));
@@ -248,6 +253,8 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	if (iterations)
 		worker->last_ns_per_op = batch_pace_ns(batch);
 	worker->peak_rss_bytes = fmax(worker->peak_rss_bytes, batch->peak_rss_bytes);
+	if (iterations && program_is_framework(program) && *program->own.name)
+		return own_report_fill_batch(worker->launch, batch);
 	return batch->pauses > 0 ? leave_out_pauses(worker, pump, batch) : NULL;
 }
 

@@ -31,7 +31,7 @@ void worker_find_helpers(struct worker *worker);
 // plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
 // worker that leaves `compiled` out gets it from the growth of its perf map, and any worker that
 // leaves out its CPU time gets it from the kernel. The cost of pauses is taken out. The iterations
-// are rounded by worker_batch_size.
+// are rounded by worker_batch_size; a framework's own runner chooses them itself.
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 

@@ -4,6 +4,7 @@
 #include "report/comparison/case_order.h"
 #include "report/comparison/suite_notes.h"
 #include "report/text/change_text.h"
+#include "report/text/host_text.h"
 
 #include <string.h>
 
@@ -56,6 +57,14 @@ static double common_threshold(const GPtrArray *cases)
 	return least == most ? least : NAN;
 }
 
+static void name_cpus(struct sheet *sheet, const GPtrArray *cases)
+{
+	g_autoptr(GPtrArray) heads = g_ptr_array_new();
+	for (guint i = 0; i < cases->len; i++)
+		g_ptr_array_add(heads, ((struct case_change *)cases->pdata[i])->sides[HEAD]);
+	host_text_cpus_seen(sheet->preface, heads);
+}
+
 static bool is_other_metric(const GPtrArray *cases, enum metric metric)
 {
 	for (guint i = 0; i < cases->len; i++)
@@ -78,6 +87,8 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *compariso
 	if (!isnan(threshold) && is_first)
 		g_string_append_printf(sheet->preface, "The threshold is %s.\n",
 				       interval_text_threshold(threshold).text);
+	if (is_first)
+		name_cpus(sheet, comparison->cases);
 	sheet_grid(sheet, is_first ? "case" : metric_titles[metric], columns,
 		   G_N_ELEMENTS(columns));
 	for (guint i = 0; i < comparison->cases->len; i++) {

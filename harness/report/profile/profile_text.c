@@ -45,6 +45,11 @@ static void write_time(GString *out, const struct measurement *measurement)
 		    quantity_count(measurement->iterations).text,
 		    measurement->iterations == 1 ? "" : "s",
 		    measurement->is_command ? "; the command's start-up is included" : "");
+	if (measurement->framework_reason)
+		write_field(out, "driver",
+			    "its framework's own runner, because %s. The samples are of that whole "
+			    "process, with its set-up",
+			    measurement->framework_reason);
 	if (measurement->discards_output)
 		write_field(out, "output", GRADE_DISCARDED_OUTPUT);
 	if (measurement->untimed_ns_per_op > 0)

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/measurement.h"
 
 #include <math.h>
 
@@ -65,4 +66,21 @@ void host_text_write(GString *out, const struct host *host)
 	write_figure(out, "cgroup memory limit", host->memory_limit_bytes, quantity_size);
 	write_figure(out, "perf_event_paranoid", host->perf_event_paranoid, quantity_count);
 	write_load(out, &host->load);
+}
+
+void host_text_cpus_seen(GString *out, const GPtrArray *measurements)
+{
+	int fewest = G_MAXINT, most = 0;
+	for (guint i = 0; i < measurements->len; i++) {
+		const struct measurement *one = measurements->pdata[i];
+		if (one && one->cpus_seen) {
+			fewest = MIN(fewest, one->cpus_seen);
+			most = MAX(most, one->cpus_seen);
+		}
+	}
+	if (fewest < most)
+		g_string_append_printf(out, "The programs saw from %d to %d CPUs.\n", fewest, most);
+	else if (most)
+		g_string_append_printf(out, "The programs saw %d CPU%s.\n", most,
+				       most > 1 ? "s" : "");
 }

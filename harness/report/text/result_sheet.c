@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/text/grade.h"
+#include "report/text/host_text.h"
 #include "report/text/interval_text.h"
 
 #include <string.h>
@@ -62,6 +63,7 @@ static void write_heading(struct sheet *sheet, const struct result *result, cons
 			"in turns.\n",
 			name);
 	}
+	host_text_cpus_seen(sheet->preface, result->cases);
 	if (result->host.mixed) {
 		g_autofree char *mixed = text_printable(result->host.mixed);
 		g_string_append_printf(sheet->preface,
@@ -101,6 +103,11 @@ struct sheet *result_sheet(const struct result *result)
 		else if (one->is_command)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "a command, measured whole: its start-up is included");
+		g_autofree char *why = g_strconcat(TIMED_BY_FRAMEWORK, one->framework_reason, NULL);
+		if (!one->failure && one->framework_reason)
+			sheet_note(sheet, one->operation, one->scenario, why);
+		if (one->framework_remark)
+			sheet_note(sheet, one->operation, one->scenario, one->framework_remark);
 		if (!one->failure && one->discards_output)
 			sheet_note(sheet, one->operation, one->scenario,
 				   "its output goes to " GRADE_DISCARDED_OUTPUT);

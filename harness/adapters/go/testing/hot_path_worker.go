@@ -4,7 +4,6 @@
 package testing
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"runtime"
@@ -54,9 +53,7 @@ type hotPathWorker struct {
 	memory         runtime.MemStats
 	epoch          time.Time
 	epochNs        int64
-	thread         int
-	schedstat      int
-	followsCPUs    bool
+	threads        hotPathThreads
 
 	isRunning, isPaused, isTracing, isQuick, isStopped, changedThread bool
 	start, total                                                      [hotPathFigures]int64
@@ -64,7 +61,7 @@ type hotPathWorker struct {
 }
 
 func hotPathConnect() *hotPathWorker {
-	w := &hotPathWorker{isPaused: true, followsCPUs: os.Getenv("GOMAXPROCS") == "", schedstat: -1}
+	w := &hotPathWorker{isPaused: true}
 	if _, err := fmt.Sscanf(os.Getenv("HOT_PATH_PIPES"), "%d,%d", &w.from, &w.to); err != nil {
 		fmt.Fprintln(os.Stderr, "This is a worker: profile-hot-path runs it.")
 		os.Exit(1)
@@ -160,7 +157,7 @@ func (w *hotPathWorker) next() int {
 		if w.isStopped {
 			break
 		}
-		w.followCPUs()
+		w.threads.look()
 		w.iterations = int64(count)
 		w.isPaused = false
 		w.discard()
@@ -175,22 +172,6 @@ func (w *hotPathWorker) next() int {
 	}
 	w.isPaused = wasPaused
 	return 0
-}
-
-// The runner may have confined the process since it started.
-func (w *hotPathWorker) followCPUs() {
-	var mask [128]byte
-	size, _, failure := syscall.RawSyscall(syscall.SYS_SCHED_GETAFFINITY, 0, uintptr(len(mask)), uintptr(unsafe.Pointer(&mask)))
-	cpus := 0
-	for i := 0; failure == 0 && i < int(size); i++ {
-		for bits := mask[i]; bits != 0; bits &= bits - 1 {
-			cpus++
-		}
-	}
-	if w.followsCPUs && cpus == 1 && runtime.NumCPU() > 1 {
-		runtime.GOMAXPROCS(1)
-		w.followsCPUs = false
-	}
 }
 
 // Forgets the batch so far.
@@ -228,11 +209,18 @@ func (w *hotPathWorker) endBatch() {
 		count*hotPathIterationsPerStray < w.iterations && w.total[hotPathAllocated] <= hotPathStrayBytes {
 		w.total[hotPathAllocations], w.total[hotPathAllocated] = 0, 0
 	}
-	for i, figure := range w.total {
-		if w.isQuick && i >= hotPathAllocated && i <= hotPathCollections {
-			continue
+	known := hotPathFigures
+	if w.threads.actAsOne() {
+		// How often a thread slept says more of the collector than of the benchmark.
+		if w.changedThread || w.total[hotPathBlocked] > 0 {
+			known = hotPathBlocked
 		}
-		if i < hotPathThreadCPU || !w.changedThread && w.schedstat >= 0 {
+		w.total[hotPathThreadCPU] = w.total[hotPathCPU]
+	} else if w.changedThread {
+		known = hotPathThreadCPU
+	}
+	for i, figure := range w.total[:known] {
+		if !w.isQuick || i < hotPathAllocated || i > hotPathCollections {
 			w.append(hotPathKeys[i], figure)
 		}
 	}
@@ -276,35 +264,13 @@ func hotPathReadCPU(into *[hotPathFigures]int64) {
 	into[hotPathCPU] += hotPathClock(hotPathClockProcess)
 }
 
-// How long this thread has stood in the run queue.
-func (w *hotPathWorker) readWaited() (waited int64) {
-	var text [96]byte
-	syscall.RawSyscall6(syscall.SYS_PREAD64, uintptr(w.schedstat), uintptr(unsafe.Pointer(&text)), uintptr(len(text)), 0, 0, 0)
-	for _, digit := range text[bytes.IndexByte(text[:], ' ')+1:] {
-		if digit < '0' || digit > '9' {
-			break
-		}
-		waited = waited*10 + int64(digit-'0')
-	}
-	return waited
-}
-
-// A goroutine may move between threads. Locking it to one would slow its every hand-over.
-func (w *hotPathWorker) followThread() {
-	if thread := syscall.Gettid(); thread != w.thread {
-		syscall.Close(w.schedstat)
-		w.thread = thread
-		w.schedstat, _ = syscall.Open("/proc/thread-self/schedstat", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	}
-}
-
 // The CPU clocks are read outside the wait, so that no wait is reported that the time does not hold.
 func (w *hotPathWorker) startStretch() {
 	w.readHeap(&w.start)
-	w.followThread()
+	w.threads.follow()
 	hotPathReadUsage(&w.start)
 	hotPathReadCPU(&w.start)
-	w.start[hotPathWaited] = w.readWaited()
+	w.start[hotPathWaited] = w.threads.waited()
 	w.start[hotPathTime] = w.now()
 }
 
@@ -312,15 +278,18 @@ func (w *hotPathWorker) startStretch() {
 func (w *hotPathWorker) endStretch() int64 {
 	var end [hotPathFigures]int64
 	end[hotPathTime] = w.now()
-	end[hotPathWaited] = w.readWaited()
+	end[hotPathWaited] = w.threads.waited()
 	hotPathReadUsage(&end)
 	hotPathReadCPU(&end)
-	w.changedThread = w.changedThread || syscall.Gettid() != w.thread
+	w.changedThread = w.changedThread || syscall.Gettid() != w.threads.own
 	w.readHeap(&end)
 	for i := range end {
-		w.total[i] += end[i] - w.start[i]
-		// It moved while it was taking the readings.
-		w.changedThread = w.changedThread || end[i] < w.start[i]
+		// Otherwise it moved while it was taking the readings.
+		if end[i] >= w.start[i] {
+			w.total[i] += end[i] - w.start[i]
+		} else {
+			w.changedThread = true
+		}
 	}
 	// The CPU clocks also hold the time of reading them, which many pauses would add up.
 	reading := end[hotPathThreadCPU] - w.start[hotPathThreadCPU] - (end[hotPathTime] - w.start[hotPathTime])

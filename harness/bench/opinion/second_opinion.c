@@ -1,0 +1,308 @@
+// A brief run is noisy, so a disagreement is believed only when three runs in a row have shown it.
+// The later ones also tell why: the case differs alone, or only after the cases before it.
+#include "bench/opinion/second_opinion.h"
+
+#include "base/interrupt.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "bench/opinion/own_suite.h"
+#include "probe/other_load.h"
+#include "report/text/progress.h"
+#include "stats/disagreement.h"
+
+#include <string.h>
+
+// Some code is slower in a brief run for good reason, such as its first touch of each page.
+#define LONGER_NS 200e6
+
+// The cases that share one of the frameworks' runners.
+struct group {
+	const struct second_opinion *opinion;
+	struct own_suite suites[SIDES];
+	GPtrArray *cases; // of struct checked_case
+	GHashTable *results[SIDES];
+	struct other_load_mark load;
+};
+
+#define FOR_SIDES(side, group)                                                                     \
+	for (enum side side = BASE; (side) < SIDES; (side)++)                                      \
+		if ((group)->suites[side].cases)
+
+static void group_cleanup(struct group *group)
+{
+	for (enum side side = BASE; side < SIDES; side++) {
+		own_suite_cleanup(&group->suites[side]);
+		g_clear_pointer(&group->results[side], g_hash_table_unref);
+	}
+	g_ptr_array_unref(group->cases);
+}
+
+static const char *name_of(const struct checked_case *one, enum side side)
+{
+	return one->cases[side]->program->own.name;
+}
+
+// Each checked case runs after the earlier ones of its operation, whether they were picked or not.
+// This gives their names as far as `last`, or all if that is NULL. The caller frees it.
+static char *names_until(const struct group *group, enum side side, const struct checked_case *last,
+			 bool is_one_operation)
+{
+	g_autoptr(GHashTable) operations = g_hash_table_new(g_str_hash, g_str_equal),
+			      checked = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < group->cases->len; i++) {
+		const struct checked_case *one = group->cases->pdata[i];
+		g_hash_table_insert(checked, (void *)name_of(one, side), (void *)one);
+	}
+	GString *names = g_string_new(NULL);
+	const GPtrArray *listed = group->suites[side].cases;
+	guint count = 0;
+	for (guint i = listed->len; i--;) {
+		const struct bench_case *sibling = listed->pdata[i];
+		const char *name = sibling->program->own.name;
+		const struct checked_case *one = g_hash_table_lookup(checked, name);
+		if (one && (one == last || !last || (count && !is_one_operation)))
+			g_hash_table_add(operations, (void *)sibling->operation);
+		if (g_hash_table_contains(operations, sibling->operation) &&
+		    !(one && one->has_failed)) {
+			g_string_prepend(g_string_prepend_c(names, '\n'), name);
+			count++;
+		}
+	}
+	// With no names, it also runs what we have not listed.
+	if (!last && count == listed->len)
+		g_string_truncate(names, 0);
+	return g_string_free(names, FALSE);
+}
+
+static struct error *run_in_order(struct group *group, const struct checked_case *last,
+				  bool is_one_operation, bool may_reuse)
+{
+	FOR_SIDES(side, group) {
+		g_autofree char *names = names_until(group, side, last, is_one_operation);
+		g_clear_pointer(&group->results[side], g_hash_table_unref);
+		TRY(own_suite_run(&group->suites[side], names, OWN_BRIEF_NS,
+				  may_reuse ? group->opinion->builds_texts[side] : NULL,
+				  &group->results[side]));
+	}
+	return NULL;
+}
+
+static struct error *run_alone(struct group *group, const struct checked_case *one, double each_ns)
+{
+	FOR_SIDES(side, group) {
+		g_autofree char *name = g_strconcat(name_of(one, side), "\n", NULL);
+		g_clear_pointer(&group->results[side], g_hash_table_unref);
+		TRY(own_suite_run(&group->suites[side], name, each_ns, NULL,
+				  &group->results[side]));
+	}
+	return NULL;
+}
+
+// What is left of its doubts after the last run, whose times it keeps if any are, or if asked to.
+static unsigned weigh(const struct group *group, struct checked_case *one, bool keeps_times)
+{
+	double theirs[SIDES] = { NAN, NAN };
+	FOR_SIDES(side, group) {
+		const struct own_result *result =
+			g_hash_table_lookup(group->results[side], name_of(one, side));
+		theirs[side] = result ? result->ns_per_op : NAN;
+	}
+	unsigned doubts =
+		one->doubts & disagreement_of(one->ours, theirs, other_load_since(&group->load));
+	if (doubts || keeps_times)
+		memcpy(one->theirs, theirs, sizeof theirs);
+	return doubts;
+}
+
+static void hand_over(struct checked_case *one, const char *reason, const char *company)
+{
+	const struct program *program = one->cases[HEAD]->program;
+	g_autofree char *remark = g_strdup_printf(
+		"Its figures are in doubt, because %s. Take driver = \"loop\" out of its suite.",
+		reason);
+	one->doubts = 0;
+	if (program->driver == DRIVER_LOOP) {
+		one->remark = one->skip ? NULL : text_intern(remark);
+	} else if (*company || !program_is_framework(program)) {
+		one->reason = text_intern(reason);
+		one->company = text_intern(company);
+	}
+}
+
+// `names` were run to show it, and end with its own.
+static void believe(struct checked_case *one, char *names)
+{
+	g_autofree char *company = names ?: g_strdup("");
+	char *own = strrchr(g_strchomp(company), '\n');
+	*(own ? own + 1 : company) = '\0';
+	enum side side = one->doubts & DISAGREES_ON_BASE ? BASE : HEAD;
+	g_autofree char *figures =
+		one->doubts & (DISAGREES_ON_BASE | DISAGREES_ON_HEAD)
+			? g_strdup_printf("%s there, and %s",
+					  quantity_duration(one->theirs[side]).text,
+					  quantity_duration(one->ours[side]).text)
+			: g_strdup_printf("%.2f times as long in head there, and %.2f times",
+					  one->theirs[HEAD] / one->theirs[BASE],
+					  one->ours[HEAD] / one->ours[BASE]);
+	g_autofree char *reason = g_strdup_printf(
+		"%sit took %s %s", *company ? "after the benchmarks before it, " : "", figures,
+		*company ? "alone" : "in our loop");
+	hand_over(one, reason, company);
+}
+
+// Leaves it in doubt if it agrees when it runs alone.
+static struct error *try_alone(struct group *group, struct checked_case *one)
+{
+	TRY(run_alone(group, one, OWN_BRIEF_NS));
+	if (!weigh(group, one, false))
+		return NULL;
+	TRY(run_alone(group, one, LONGER_NS));
+	if ((one->doubts = weigh(group, one, true)))
+		believe(one, NULL);
+	return NULL;
+}
+
+static struct error *try_with_operation(struct group *group, struct checked_case *one)
+{
+	TRY(run_in_order(group, one, true, false));
+	if (weigh(group, one, false))
+		believe(one, names_until(group, HEAD, one, true));
+	return NULL;
+}
+
+static struct error *try_each(struct group *group,
+			      struct error *(*try)(struct group *, struct checked_case *))
+{
+	for (guint i = 0; i < group->cases->len; i++)
+		if (((struct checked_case *)group->cases->pdata[i])->doubts)
+			TRY(try(group, group->cases->pdata[i]));
+	return NULL;
+}
+
+static struct error *repeat_in_order(struct group *group)
+{
+	const struct checked_case *last = NULL;
+	for (guint i = 0; i < group->cases->len; i++)
+		if (((struct checked_case *)group->cases->pdata[i])->doubts)
+			last = group->cases->pdata[i];
+	if (last)
+		TRY(run_in_order(group, last, false, false));
+	for (guint i = 0; i < group->cases->len; i++) {
+		struct checked_case *one = group->cases->pdata[i];
+		one->doubts = one->doubts ? weigh(group, one, true) : 0;
+	}
+	return NULL;
+}
+
+static struct error *believe_in_order(struct group *group, struct checked_case *one)
+{
+	believe(one, names_until(group, HEAD, one, false));
+	return NULL;
+}
+
+static void add_unlisted(const struct group *group, const char *name)
+{
+	struct unlisted_case *found = g_new0(struct unlisted_case, 1);
+	g_autofree char *printable = text_printable(name);
+	g_auto(GStrv) parts = g_strsplit(printable, "/", 2);
+	FOR_SIDES(side, group) {
+		if (!g_hash_table_contains(group->results[side], name))
+			continue;
+		struct bench_case *one = &found->cases[side];
+		*one = *(const struct bench_case *)group->suites[side].cases->pdata[0];
+		found->programs[side] =
+			program_for_framework(one->program, "only that runner lists it", NULL);
+		found->programs[side].own.name = name;
+		one->program = &found->programs[side];
+		one->operation = text_intern(parts[0]);
+		one->scenario = text_intern(parts[1] ?: "default");
+		one->param_count = 0;
+		one->baseline = NULL;
+	}
+	g_ptr_array_add(group->opinion->unlisted, found);
+}
+
+static void find_unlisted(const struct group *group)
+{
+	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+	const GPtrArray *cases = group->suites[HEAD].cases;
+	for (guint i = 0; i < cases->len; i++)
+		g_hash_table_add(listed,
+				 (void *)((struct bench_case *)cases->pdata[i])->program->own.name);
+	g_autoptr(GList) names =
+		g_list_sort(g_hash_table_get_keys(group->results[HEAD]), (GCompareFunc)strcmp);
+	for (const GList *name = names; name && group->opinion->unlisted; name = name->next)
+		if (*(char *)name->data && !g_hash_table_contains(listed, name->data))
+			add_unlisted(group, name->data);
+}
+
+static struct error *check(struct group *group)
+{
+	bool runs_any = false;
+	for (guint i = 0; i < group->cases->len; i++)
+		runs_any |= !((struct checked_case *)group->cases->pdata[i])->has_failed;
+	if (!runs_any)
+		return NULL;
+	TRY(run_in_order(group, NULL, false, true));
+	find_unlisted(group);
+	for (guint i = 0; i < group->cases->len; i++) {
+		struct checked_case *one = group->cases->pdata[i];
+		one->doubts = ~0U;
+		one->doubts = weigh(group, one, true);
+		if (one->skip && !isnan(fmax(one->theirs[BASE], one->theirs[HEAD])))
+			hand_over(one, one->skip + strlen(ERROR_SKIPPED), "");
+	}
+	TRY(try_each(group, try_alone));
+	TRY(repeat_in_order(group));
+	TRY(try_each(group, try_with_operation));
+	TRY(repeat_in_order(group));
+	return try_each(group, believe_in_order);
+}
+
+static void note_trouble(const struct group *group, const struct error *err)
+{
+	g_autofree char *remark = g_strdup_printf("It has no second opinion: %.*s",
+						  (int)strcspn(err->message, "\n"), err->message);
+	for (guint i = 0; i < group->cases->len; i++) {
+		struct checked_case *one = group->cases->pdata[i];
+		if (!one->has_failed && !one->reason && (one->doubts || isnan(one->theirs[HEAD])))
+			one->remark = text_intern(remark);
+	}
+}
+
+static bool shares_runner(const struct checked_case *one, const struct checked_case *other)
+{
+	const struct program *ours = one->cases[HEAD]->program,
+			     *theirs = other->cases[HEAD]->program;
+	return ours->origin == theirs->origin && g_strv_equal(ours->own.run, theirs->own.run);
+}
+
+struct error *second_opinion_take(const struct second_opinion *opinion)
+{
+	g_autoptr(GPtrArray) left = g_ptr_array_new();
+	for (guint i = 0; i < opinion->cases->len; i++) {
+		struct checked_case *one = &g_array_index(opinion->cases, struct checked_case, i);
+		one->theirs[BASE] = one->theirs[HEAD] = NAN;
+		g_ptr_array_add(left, one);
+	}
+	while (left->len) {
+		SCOPED(group)
+		struct group group = { opinion, .cases = g_ptr_array_new(),
+				       .load = other_load_mark(NULL) };
+		const struct checked_case *first = left->pdata[0];
+		for (guint i = 0; i < left->len;)
+			if (shares_runner(first, left->pdata[i]))
+				g_ptr_array_add(group.cases, g_ptr_array_remove_index(left, i));
+			else
+				i++;
+		for (enum side side = BASE; side < SIDES; side++)
+			if (first->cases[side])
+				own_suite_open(&group.suites[side], opinion->projects[side],
+					       opinion->builds, first->cases[side]);
+		progress_show("Getting a second opinion from the suite's own runner");
+		SCOPED(error) struct error *err = interrupt_check() ?: check(&group);
+		if (err)
+			note_trouble(&group, err);
+	}
+	return interrupt_check();
+}

@@ -1,0 +1,43 @@
+// Checks what was measured of some suites against their frameworks' own runners, which are run
+// briefly and in their own order.
+#pragma once
+
+#include "bench/worker/build_cache.h"
+
+struct checked_case {
+	const struct bench_case *cases[SIDES]; // with only one side, BASE is NULL
+	double ours[SIDES];		       // times for one iteration, or NAN
+	const char *skip;		       // the message, if its loop was skipped
+	bool has_failed;		       // then it is not run again
+	void *owner;			       // the caller's own
+
+	double theirs[SIDES]; // or NAN
+	// If the framework must time it: the reason and the company, as in struct own_runner.
+	const char *reason, *company;
+	const char *remark; // a sentence, if it could not be checked or may not be handed over
+	unsigned doubts;    // see disagreement_of
+};
+
+// A benchmark that a framework ran, and its adapter did not list. The framework can time it.
+struct unlisted_case {
+	struct bench_case cases[SIDES]; // the program is NULL on a side that did not run it
+	struct program programs[SIDES];
+};
+
+struct second_opinion {
+	struct project *projects[SIDES];
+	// For each side, a text that changes with its build; or NULL, to reuse nothing.
+	const char *builds_texts[SIDES];
+	struct build_cache *builds;
+	GArray *cases;	     // of struct checked_case
+	GPtrArray *unlisted; // gets a struct unlisted_case to free with g_free; may be NULL
+};
+
+// Whether a case has a runner of its own.
+static inline bool second_opinion_covers(const struct bench_case *bench_case)
+{
+	return bench_case->program->own.run;
+}
+
+// Fills in the cases. An error only if interrupted.
+struct error *second_opinion_take(const struct second_opinion *opinion);

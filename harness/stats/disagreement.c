@@ -1,0 +1,24 @@
+#include "stats/disagreement.h"
+
+// A shared machine's speed alone moves a brief run by up to about these factors.
+#define GROSS_TIME 2
+#define GROSS_CHANGE 1.5
+// Some frameworks subtract the cost of a call.
+#define CALL_NS 2
+
+static unsigned apart(double ratio, double gross, enum disagreement bits)
+{
+	unsigned lower = bits & bits >> 1;
+	return ratio > gross ? lower << 1 : ratio < 1 / gross ? lower : 0;
+}
+
+unsigned disagreement_of(const double ours[SIDES], const double theirs[SIDES], double load)
+{
+	// A framework's times hold its waiting for a CPU, and ours seldom do.
+	double allowance = 1 + fmax(load, 0), ratios[SIDES];
+	for (enum side side = BASE; side < SIDES; side++)
+		ratios[side] = (theirs[side] + CALL_NS) / (ours[side] + CALL_NS);
+	return apart(ratios[BASE], GROSS_TIME * allowance, DISAGREES_ON_BASE) |
+	       apart(ratios[HEAD], GROSS_TIME * allowance, DISAGREES_ON_HEAD) |
+	       apart(ratios[HEAD] / ratios[BASE], GROSS_CHANGE * allowance, DISAGREES_ON_CHANGE);
+}
