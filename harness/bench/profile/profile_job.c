@@ -199,9 +199,8 @@ static struct error *measure_framework(struct job *job)
 	struct measurement *measurement = job->measurement;
 	progress_show("Timing it with its framework's own runner");
 	SCOPED(solo_run)
-	struct solo_run run = { .launch = job->launch,
-				.plan = horizon_plan_of(job->launch, (struct horizon_setting){ 0 },
-							0) };
+	struct solo_run run = { .launch = job->launch };
+	run.plan = horizon_plan_of(job->launch, (struct horizon_setting){ .is_typed = false }, 0);
 	struct process_times times;
 	TRY(solo_run_process(&run, NULL, &times));
 	if (job->request->iterations || job->request->kind == PROFILE_ALLOCATIONS)
