@@ -56,7 +56,8 @@ lint-includes:
 	@$(PYTHON) -B scripts/lint_includes.py
 
 lint-scripts:
-	shellcheck --external-sources .ci/run $(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh
+	shellcheck --external-sources .ci/run harness/adapters/link/bin/ld \
+		$(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh
 	scripts/lint-action.sh
 	luacheck --quiet .
 	scripts/lint-lua.sh

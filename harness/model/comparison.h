@@ -83,9 +83,11 @@ struct case_change {
 	double threshold;
 	double loosened_from; // BASE's threshold, if that was tighter
 	bool accepted;
-	// How the interval was had: "turns", "solo", "stored", "exact", "pmu" or "callgrind".
+	// How the interval was had: "turns", "solo", "framework", "stored", "exact", "pmu" or
+	// "callgrind".
 	const char *method;
 	int pairs;
+	int layouts; // of its code, that its figures are from; 0 where code has none
 	struct other_metric others[METRIC_COUNT];
 	bool became_unsteady; // HEAD's answer varies from run to run, and BASE's does not
 	bool leaves_nothing;  // it is gone or skipped, and no other case was compared

@@ -73,6 +73,17 @@ static double pair_ns(const struct decision *decision, enum pair_kind kind)
 	return pair_list_spent_ns(all, kind) / (double)pair_list_count(all, kind);
 }
 
+// A kind that it has not had yet goes by the others.
+static double likely_pair_ns(const struct decision *decision, enum pair_kind kind)
+{
+	double each_ns = pair_ns(decision, kind);
+	if (!isnan(each_ns) || !decision->pairs->len)
+		return fmax(each_ns, 0);
+	if (kind == PAIR_BRIEF)
+		return likely_pair_ns(decision, PAIR_SHORT) / BRIEFS_IN_A_SHORT;
+	return pairs_from(decision, 0).all->spent_ns / (kind == PAIR_SHORT ? BLOCKS_IN_HORIZON : 1);
+}
+
 static unsigned lacking(size_t wanted, size_t count)
 {
 	return wanted > count ? (unsigned)(wanted - count) : 0;
@@ -160,6 +171,7 @@ void decision_begin(struct decision *decision, struct decision_goal goal,
 		.goal = goal,
 		.pool = pool,
 		.late_high = NAN,
+		.own_change = NAN,
 		.check = { .wants = PAIR_NONE, .bias = 1 },
 		.runs_alone = goal.schedule == SCHEDULE_SOLO,
 		.pairs = g_array_sized_new(FALSE, FALSE, sizeof(struct pair_figures), 1),
@@ -213,12 +225,14 @@ void decision_end(struct decision *decision)
 		return;
 	if (!decision->looks || decision->pairs->len > decision->seen)
 		decision->found = find(decision, decision->first, error_of_look(decision));
-	// Without fresh pairs enough, all its pairs count, and so do all the cases.
+	// Without fresh pairs enough, all its pairs count; and for a change, so do all the cases.
 	if (decision->stage == GATE_CONFIRM ? !is_change(decision->found.verdict)
 					    : is_change(decision->found.verdict)) {
 		decision->first = 0;
-		decision->found =
-			find(decision, 0, error_over(decision, MAX(decision->pool->cases, 1)));
+		decision->found = find(decision, 0, error_over(decision, 0));
+		if (is_change(decision->found.verdict))
+			decision->found = find(decision, 0,
+					       error_over(decision, MAX(decision->pool->cases, 1)));
 	}
 	// Its first pairs are not all there, nor are the checks on them.
 	if (decision->stage == GATE_SCREEN && !decision->looks) {
@@ -269,7 +283,7 @@ static void ask_for_more(struct decision *decision)
 	if (!decision->runs_alone)
 		spent_ns -= pair_list_spent_ns(decision_evidence(decision), PAIR_ALONE);
 	decision->wanted[kind] =
-		(unsigned)fmax(round(GROWTH * spent_ns / pair_ns(decision, kind)), 1);
+		(unsigned)fmax(round(GROWTH * spent_ns / likely_pair_ns(decision, kind)), 1);
 }
 
 static void look(struct decision *decision, bool is_last)
@@ -295,10 +309,11 @@ static void look(struct decision *decision, bool is_last)
 		is_over = is_sized(decision->found.change) ||
 			  evidence_ns(decision) > LONGEST_SIZING_NS;
 
-	if (is_over) {
+	if (is_over || decision->found.is_held_by_layouts) {
 		finish(decision);
 	} else if (!is_confirming && is_suspect(decision)) {
 		decision->pool->suspects++;
+		decision->own_change = decision->found.change.value;
 		begin_stage(decision, GATE_CONFIRM);
 	} else if (is_last) {
 		decision_end(decision);
@@ -343,6 +358,9 @@ void decision_add(struct decision *decision, const struct pair_figures *figures)
 	if (figures->had_gaps)
 		decision->gap_share = 0;
 	decision->wanted[figures->kind] -= decision->wanted[figures->kind] > 0;
+	if (figures->layout)
+		layouts_align_own((struct pair_figures *)decision->pairs->data,
+				  decision->pairs->len, decision->runs_alone);
 	advance(decision);
 }
 
@@ -357,15 +375,9 @@ void decision_distrust_turns(struct decision *decision)
 
 double decision_wanted_ns(const struct decision *decision)
 {
-	// A kind that it has not had yet goes by its first pair.
-	double first_ns = decision->pairs->len ? pairs_from(decision, 0).all->spent_ns : 0,
-	       sum_ns = 0;
-	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++) {
-		double each_ns = pair_ns(decision, kind);
-		if (isnan(each_ns))
-			each_ns = first_ns / (kind == PAIR_SHORT ? BLOCKS_IN_HORIZON : 1);
-		sum_ns += decision->wanted[kind] * each_ns;
-	}
+	double sum_ns = 0;
+	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++)
+		sum_ns += decision->wanted[kind] * likely_pair_ns(decision, kind);
 	return sum_ns;
 }
 
@@ -391,6 +403,10 @@ struct claim decision_claim(const struct decision *decision)
 	double threshold = decision->found.threshold;
 	double suspicion = threshold > 0 ? fmax(decision->found.change.value / threshold, 0) : 0;
 	double need = pow(1 + suspicion, 2) / decision->spent_ns;
+	// So does the one that could hide most, which is what the report's resolution says.
+	if (threshold > 0)
+		need *= fmin(fmax(decision->found.change.high / (MOST_LATE_DOUBT * threshold), 1),
+			     4);
 	// One that already has something to show goes after all that have not.
 	if (!isnan(decision->found.early.value))
 		need = -decision->spent_ns;
@@ -398,4 +414,16 @@ struct claim decision_claim(const struct decision *decision)
 		return (struct claim){ CLAIM_REGRESSION, need };
 	bool has_time = decision->goal.is_budget_given || decision_pool_left_ns(decision->pool) > 0;
 	return (struct claim){ has_time ? CLAIM_POOL : CLAIM_NONE, need };
+}
+
+unsigned decision_next_layout(const struct decision *decision, enum pair_kind kind,
+			      const unsigned running[PAIR_KINDS], unsigned layouts)
+{
+	if (decision->stage != GATE_CONFIRM || layouts < 2)
+		return 0;
+	size_t before = 0;
+	for (enum pair_kind other = 0; other < PAIR_KINDS; other++)
+		if ((other == PAIR_ALONE) == (kind == PAIR_ALONE))
+			before += count_of(decision, other) + running[other];
+	return 1 + (unsigned)(before % layouts);
 }

@@ -40,6 +40,7 @@ struct decision {
 	// If the time ran out and the finding's `early` stands in: the upper bound over the whole
 	// horizon. Or else NAN.
 	double late_high;
+	double own_change; // that made it a suspect, in the builds' own layout; or NAN
 	bool is_confirmed; // the figures are from fresh pairs alone
 	struct turn_check check;
 	bool runs_alone;
@@ -81,6 +82,10 @@ struct claim {
 struct claim decision_claim(const struct decision *decision);
 // Whether no other lane may run beside such a pair.
 bool decision_needs_machine(const struct decision *decision, enum pair_kind kind);
+// The code layout for such a pair, of so many, while those of its other pairs are running. A
+// suspect goes through them in turn, and any other case keeps its own, which is 0.
+unsigned decision_next_layout(const struct decision *decision, enum pair_kind kind,
+			      const unsigned running[PAIR_KINDS], unsigned layouts);
 // Roughly what the pairs for its next look will take.
 double decision_wanted_ns(const struct decision *decision);
 double decision_pool_left_ns(const struct decision_pool *pool);

@@ -67,10 +67,10 @@ static void find_early(const struct evidence *evidence, double error, struct fin
 	if (finding_verdict(early, threshold) == VERDICT_SAME && isnan(found->start_change) &&
 	    finding_verdict(found->change, MOST_LATE_DOUBT * threshold) == VERDICT_SAME)
 		found->early = early;
-	// Short pairs are the cheapest way to have something to show when the time runs out.
+	// Brief pairs are the cheapest way to have something to show when the time runs out.
 	else if (found->wants != PAIR_ALONE && early.high - early.low > threshold &&
 		 fmax(fabs(whole), fabs(early.low + early.high) / 2) < threshold)
-		found->wants = PAIR_SHORT;
+		found->wants = PAIR_BRIEF;
 }
 
 struct finding finding_of(struct evidence evidence, double error)
@@ -85,6 +85,8 @@ struct finding finding_of(struct evidence evidence, double error)
 		.plain = paired.change,
 		.early = INTERVAL_UNKNOWN,
 		.wants = paired.wants,
+		.layouts = paired.layouts,
+		.is_held_by_layouts = paired.is_held_by_layouts,
 	};
 	if (evidence.least_change)
 		found.threshold = fmax(found.threshold, evidence.least_change / found.costs[BASE]);

@@ -28,6 +28,8 @@ struct finding {
 	// it as far as they can tell; or else unknown.
 	struct interval early;
 	enum pair_kind wants; // the kind that would help most
+	struct layout_spread layouts;
+	bool is_held_by_layouts;
 };
 
 // Its bounds miss with a chance of `error`.

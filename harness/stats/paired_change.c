@@ -155,9 +155,11 @@ static void add_short_pairs(const struct sample *wholes, double error, struct pa
 			ratio_of(wholes) * pow(ratio_of(&starts) / ratio_of(&own), weight), reach);
 		found->costs[HEAD] = found->costs[BASE] * (1 + found->change.value);
 		// One more of n pairs takes about an nth off their part of the variance.
-		if (pow(weight * of_starts, 2) / pair_list_spent_ns(pairs, PAIR_SHORT) >
+		double briefs_ns = pair_list_spent_ns(pairs, PAIR_BRIEF) +
+				   pair_list_spent_ns(pairs, PAIR_SHORT) / BRIEFS_IN_A_SHORT;
+		if (pow(weight * of_starts, 2) / briefs_ns >
 		    pow(of_longs, 2) / pair_list_spent_ns(pairs, PAIR_LONG) * longs / (longs + 1))
-			found->wants = PAIR_SHORT;
+			found->wants = PAIR_BRIEF;
 	}
 	struct sample firsts = sample_of(pairs, 1U << PAIR_SHORT, false);
 	if (fabs(log(ratio_of(&firsts) / (1 + found->change.value))) >
@@ -165,10 +167,27 @@ static void add_short_pairs(const struct sample *wholes, double error, struct pa
 		found->start_change = ratio_of(&firsts) - 1;
 }
 
+// Pairs that share a layout share its luck, so they count as one.
+static void allow_for_layouts(struct layout_spread layouts, double error,
+			      struct paired_change *found)
+{
+	found->layouts = layouts;
+	double count = (double)layouts.count;
+	if (layouts.pairs == layouts.count || count < FEWEST_PAIRS || isnan(found->change.low))
+		return;
+	struct interval wide = interval_of(1 + found->change.value,
+					   reach_of(layouts.variance, count, count, error));
+	if (wide.high < found->change.high)
+		return;
+	found->change = wide;
+	found->is_held_by_layouts = layouts.pairs >= 2 * layouts.count;
+}
+
 struct paired_change paired_change_of(struct pair_list pairs, enum pair_kind kind, double error)
 {
-	struct paired_change found = { INTERVAL_UNKNOWN, { NAN, NAN }, NAN, kind };
-	struct sample wholes = sample_of(pairs, 1U << kind, false);
+	struct paired_change found = { INTERVAL_UNKNOWN, { NAN, NAN }, NAN, .wants = kind };
+	struct sample wholes =
+		sample_of(pairs, 1U << kind | (kind == PAIR_SHORT) << PAIR_BRIEF, false);
 	if (!wholes.count)
 		return found;
 	double ratio = ratio_of(&wholes);
@@ -178,5 +197,6 @@ struct paired_change paired_change_of(struct pair_list pairs, enum pair_kind kin
 		found.costs[side] = wholes.means[side];
 	if (kind == PAIR_LONG)
 		add_short_pairs(&wholes, error, &found);
+	allow_for_layouts(layout_spread_of(pairs, kind == PAIR_ALONE), error, &found);
 	return found;
 }

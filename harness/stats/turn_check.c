@@ -54,9 +54,21 @@ static double noise_alone(struct pair_list pairs)
 {
 	double deviations[SIDES + 1];
 	find_deviations(pairs, deviations);
-	return NOISE_ALLOWED *
-	       hypot(fmin(deviations[BASE], deviations[HEAD]),
-		     deviations[SIDES] / sqrt((double)pair_list_count(pairs, PAIR_ALONE)));
+	return NOISE_ALLOWED * hypot(fmin(deviations[BASE], deviations[HEAD]), deviations[SIDES]) /
+	       sqrt((double)pair_list_count(pairs, PAIR_ALONE));
+}
+
+// On the scale of logarithms. One pair may have met a slow spell of the machine, which moves their
+// mean; and few processes may pay a cost, which their median misses. So both must show a gap.
+static double sure_gap(struct pair_list pairs, double of_mean, double change)
+{
+	g_autofree double *logs = g_new(double, pairs.count);
+	size_t count = 0;
+	FOR_PAIRS(pair, pairs, PAIR_ALONE)
+		logs[count++] = log(pair->cost[HEAD] / pair->cost[BASE]);
+	double of_median = count ? location_median(logs, count) - log1p(change) : of_mean;
+	return of_mean * of_median < 0 ? 0
+				       : copysign(fmin(fabs(of_mean), fabs(of_median)), of_mean);
 }
 
 // A rate limit refills while the other side runs. On a busy machine a program reaches its limit
@@ -93,6 +105,7 @@ struct turn_check turn_check_of(struct pair_list pairs, double change, double th
 	if (expected + error > 0)
 		check.bias = exp(gap * expected / (expected + error));
 
+	gap = sure_gap(pairs, gap, change);
 	double excess = fabs(gap) - fmax(threshold, USUAL_BIAS * size) - noise;
 	bool is_paced = sleeps_more_alone(pairs, noise);
 	if (pair_list_count(pairs, PAIR_ALONE) < PAIRS_FOR_A_FAULT) {

@@ -207,6 +207,7 @@ static const struct field change_fields[] = {
 	CHANGE("accepted", field_flag, accepted),
 	CHANGE("method", field_text, method),
 	CHANGE("pairs", field_int, pairs),
+	CHANGE("layouts", field_positive, layouts),
 	CHANGE("other_metrics", others_type, others),
 	CHANGE("became_unsteady", field_flag, became_unsteady),
 	CHANGE("sampled_ns_per_op", field_amount, sampled_ns_per_op[HEAD]),

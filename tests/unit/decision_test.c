@@ -16,6 +16,7 @@ static struct outcomes replay(struct habits habits, struct decision_goal goal, e
 	for (int trial = 0; trial < TRIALS; trial++) {
 		struct noise noise = { .random = random, .kind = kind };
 		SCOPED(decision) struct decision one;
+		habits.layout_seed = 40 * trial;
 		seen.seconds += replay_suite(&habits, &one, 1, goal, &noise) / 1e9 / TRIALS;
 		struct interval change = one.found.change;
 		seen.verdicts[one.found.verdict]++;
@@ -138,6 +139,45 @@ static void forced_turns_that_hide_a_change_never_pass_as_the_same(G_GNUC_UNUSED
 	assert_true(seen.seconds < 10);
 }
 
+static void a_slow_spell_in_a_pair_that_ran_alone_leaves_no_doubt(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_usual((struct habits){ .slow_spells = 0.05, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0.98, 1);
+}
+
+static void a_wide_gap_is_believed_on_a_machine_whose_speed_moves(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_usual((struct habits){ -0.47, .turn_bias = 0.33, .luck = 0.01,
+							     .block_noise = 0.01, .drift = 0.15 });
+	assert_share(seen.covered, 0.7, 1);
+}
+
+static void a_change_that_only_one_layout_shows_is_never_called(G_GNUC_UNUSED void **state)
+{
+	for (unsigned layouts = 4; layouts <= 32; layouts *= 8) {
+		struct outcomes seen = replay_usual((struct habits){
+			.own_layout = 0.1, .layout_luck = 0.04, .layouts = layouts, USUAL_NOISE });
+		assert_share(seen.verdicts[VERDICT_SLOWER], 0, 0.01);
+		assert_near(seen.change, 0, 0.005);
+	}
+	struct outcomes seen = replay_usual((struct habits){
+		.own_layout = 0.05, .layout_luck = 0.005, .layouts = 32, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0.98, 1);
+}
+
+static void a_change_that_every_layout_shows_is_found(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_usual((struct habits){
+		0.06, .own_layout = 0.04, .layout_luck = 0.03, .layouts = 32, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.95, 1);
+	assert_share(seen.covered, 0.92, 1);
+	// Nor do the layouts explain away a cost that few processes pay.
+	seen = replay_usual(
+		(struct habits){ .rare_change = 2, .rare = 0.25, .layouts = 32, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0, 0.07);
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.85, 1);
+}
+
 static void a_larger_budget_decides_more(G_GNUC_UNUSED void **state)
 {
 	struct habits noisy = { .luck = 0.04, .block_noise = 0.01, .drift = 0.04 };
@@ -243,7 +283,7 @@ static void count(const double (*counts)[SIDES], size_t length, double least_cha
 		&one, (struct decision_goal){ 0.02, least_change, 40e9, .schedule = SCHEDULE_SOLO },
 		&pool);
 	for (size_t i = 0; one.stage != GATE_DONE; i++)
-		decision_add(&one, &(struct pair_figures){ PAIR_ALONE, 50e6,
+		decision_add(&one, &(struct pair_figures){ PAIR_ALONE, .spent_ns = 50e6,
 							   .cost = { counts[i % length][BASE],
 								     counts[i % length][HEAD] } });
 	assert_int_equal(one.found.verdict, verdict);
@@ -290,6 +330,10 @@ int main(void)
 		cmocka_unit_test(turns_that_hide_a_change_give_way_to_running_alone),
 		cmocka_unit_test(turns_that_distort_a_change_widen_its_interval),
 		cmocka_unit_test(forced_turns_that_hide_a_change_never_pass_as_the_same),
+		cmocka_unit_test(a_slow_spell_in_a_pair_that_ran_alone_leaves_no_doubt),
+		cmocka_unit_test(a_wide_gap_is_believed_on_a_machine_whose_speed_moves),
+		cmocka_unit_test(a_change_that_only_one_layout_shows_is_never_called),
+		cmocka_unit_test(a_change_that_every_layout_shows_is_found),
 		cmocka_unit_test(a_larger_budget_decides_more),
 		cmocka_unit_test(a_suspect_that_is_cut_short_keeps_its_regression),
 		cmocka_unit_test(a_large_suite_finds_just_its_regressions_in_linear_time),

@@ -21,7 +21,11 @@ struct habits {
 	bool is_rare_late;	      // that starts near the end of the first block
 	double turn_bias, clock_bias; // what turns add to the change, and the part that gaps show
 	double sleeps_alone;
+	// What the builds' own layout adds to the change, and the deviation of what others add.
+	double own_layout, layout_luck;
+	unsigned layouts, layout_seed;
 	double luck, block_noise, drift;
+	double slow_spells; // the share of the processes that run alone which meet one
 	bool is_two_humped; // its luck is one of two levels
 };
 
@@ -40,22 +44,39 @@ static inline double luck_of(const struct habits *habits, struct noise *noise)
 	return exp(habits->luck * draw);
 }
 
-static inline struct pair_figures simulate_pair(const struct habits *habits, enum pair_kind kind,
-						bool has_gaps, struct noise *noise)
+static inline double luck_of_layout(unsigned seed)
 {
-	size_t count = kind == PAIR_SHORT ? 1 : BLOCKS_IN_HORIZON;
-	struct pair_figures pair = { kind,
-				     10e6 + 2 * HORIZON_NS * (double)count / BLOCKS_IN_HORIZON,
+	static double lucks[1 << 14];
+	if (!*lucks) {
+		g_autoptr(GRand) random = g_rand_new_with_seed(2);
+		for (size_t i = 0; i < G_N_ELEMENTS(lucks); i++)
+			lucks[i] = noise_normal(random);
+	}
+	return lucks[seed % G_N_ELEMENTS(lucks)];
+}
+
+static inline struct pair_figures simulate_pair(const struct habits *habits, enum pair_kind kind,
+						bool has_gaps, unsigned layout, struct noise *noise)
+{
+	size_t count = kind >= PAIR_SHORT ? 1 : BLOCKS_IN_HORIZON;
+	double share = (double)count / BLOCKS_IN_HORIZON / (kind == PAIR_BRIEF ? 4 : 1);
+	struct pair_figures pair = { kind, .layout = layout,
+				     .spent_ns = 10e6 + 2 * HORIZON_NS * share,
 				     .had_gaps = has_gaps,
 				     .clock_bias = has_gaps ? habits->clock_bias : 0 };
 	struct block_costs blocks[BLOCKS_IN_HORIZON];
 	double speed = 0;
 	double change = habits->change + (kind == PAIR_ALONE ? 0 : habits->turn_bias);
+	change += layout ? habits->layout_luck * luck_of_layout(layout + habits->layout_seed)
+			 : habits->own_layout;
 	double rare = g_rand_double(noise->random) < habits->rare ? habits->rare_change : 0;
 	for (enum side side = BASE; side < SIDES; side++) {
 		// Sides that take turns meet the same machine.
 		if (side == BASE || kind == PAIR_ALONE)
 			speed = exp(habits->drift * noise_normal(noise->random));
+		if (kind == PAIR_ALONE && habits->slow_spells &&
+		    g_rand_double(noise->random) < habits->slow_spells)
+			speed *= 1.6;
 		double level = 1000 * speed * luck_of(habits, noise);
 		for (size_t i = 0; i < count; i++) {
 			double late = i >= BLOCKS_IN_HORIZON / 2 ? habits->late_change : 0;
@@ -68,9 +89,9 @@ static inline struct pair_figures simulate_pair(const struct habits *habits, enu
 			blocks[i].median[side] =
 				level * usual *
 				exp(habits->block_noise / 2 * noise_normal(noise->random));
-			blocks[i].mean[side] = level *
-					       (usual + (side == HEAD && is_onset ? rare / 4 : 0)) *
-					       exp(habits->block_noise * of_block);
+			blocks[i].mean[side] =
+				level * (usual + (side == HEAD && is_onset ? rare / 4 : 0)) *
+				exp(habits->block_noise * of_block * (kind == PAIR_BRIEF ? 2 : 1));
 			pair.cost[side] += blocks[i].mean[side] / (double)count;
 		}
 		pair.idle_cost[side] = pair.cost[side];
@@ -87,8 +108,10 @@ static inline void give_a_pair(struct decision *decision, const struct habits *h
 	while (!decision->wanted[kind])
 		kind++;
 	g_assert(kind < PAIR_KINDS);
-	struct pair_figures pair =
-		simulate_pair(habits, kind, kind == PAIR_LONG && decision->gap_share, noise);
+	unsigned layout =
+		decision_next_layout(decision, kind, (unsigned[PAIR_KINDS]){ 0 }, habits->layouts);
+	struct pair_figures pair = simulate_pair(
+		habits, kind, kind == PAIR_LONG && decision->gap_share, layout, noise);
 	decision_add(decision, &pair);
 }
 

@@ -87,9 +87,34 @@ static void explain_method(const struct gate_case *one, struct case_change *chan
 			quantity_duration(one->answers[BASE].first_call_ns).text);
 }
 
+static void explain_layouts(const struct gate_case *one, struct case_change *change)
+{
+	const struct decision *decision = &one->decisions[METRIC_TIME];
+	const struct finding *found = &decision->found;
+	bool has_changed = found->verdict == VERDICT_SLOWER || found->verdict == VERDICT_FASTER;
+	double own = decision->own_change;
+	bool is_own_apart = fabs(own - found->change.value) > found->threshold &&
+			    (own < found->change.low || own > found->change.high);
+	if (found->layouts.count >= FEWEST_PAIRS &&
+	    (is_own_apart || (found->is_held_by_layouts && !has_changed)))
+		case_change_explain(change,
+				    "As built, it shows %+.1f%%. Linked in %zu other orders, it "
+				    "shows from %+.1f%% to "
+				    "%+.1f%%. What depends on the order is the linker's doing, and "
+				    "not the change's.",
+				    100 * decision->own_change,
+				    found->layouts.count - !decision->first,
+				    100 * found->layouts.least, 100 * found->layouts.most);
+	else if (has_changed && one->one_layout && found->layouts.count < FEWEST_PAIRS)
+		case_change_explain(change,
+				    "The verdict rests on one layout of the code, because %s.",
+				    one->one_layout);
+}
+
 static void explain_time(const struct gate_case *one, struct case_change *change)
 {
 	explain_method(one, change);
+	explain_layouts(one, change);
 	enum verdict verdict = one->decisions[METRIC_TIME].found.verdict;
 	for (enum side side = BASE; side < SIDES; side++) {
 		if (change->sides[side]->is_unsteady)
@@ -153,7 +178,7 @@ static void explain_verdict(const struct decision *decision, enum metric metric,
 				    "Other programs had %s of its CPUs, which widens the interval. "
 				    "Compare again when the machine is idle.",
 				    quantity_percent(load).text);
-	} else if (!decision->found.is_biased) {
+	} else if (!decision->found.is_biased && !decision->found.is_held_by_layouts) {
 		case_change_explain(
 			change,
 			"After %zu pairs, the interval still holds the threshold; --budget %.0fs "

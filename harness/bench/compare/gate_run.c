@@ -44,6 +44,7 @@ static struct gate_case *new_gate_case(const struct gate_run *run, struct compar
 								METRIC_BIT(METRIC_BYTES))),
 		.threshold = compared->change->threshold,
 		.budget_ns = settings->compare.budget_ns,
+		.layouts = head->layouts,
 		.horizon = { settings->compare.horizon, request->is_horizon_typed },
 		.schedule = head->schedule && !request->is_schedule_typed
 				    ? head->schedule
@@ -178,10 +179,10 @@ static struct journal *open_journal(const struct gate_run *run)
 			request->settings->compare.budget_ns);
 	for (unsigned i = 0; i < run->scheduler.count; i++) {
 		const struct gate_goal *goal = &run->gates[i]->goal;
-		g_string_append_printf(question, "\n%s %a %lu %lu %d %d", run->gates[i]->name,
+		g_string_append_printf(question, "\n%s %a %lu %lu %d %d %lu", run->gates[i]->name,
 				       goal->threshold, goal->horizon.horizon.iterations,
 				       goal->horizon.horizon.duration_ns, goal->horizon.is_typed,
-				       goal->schedule);
+				       goal->schedule, goal->layouts);
 	}
 	for (const char *const *override = request->overrides; *override; override++)
 		g_string_append_printf(question, "\n%s", *override);

@@ -27,6 +27,7 @@
 #define SHORTEST_LIMIT_NS (2 * NS_PER_S)
 // How much of a change must lie outside the samples before that is said.
 #define NOTABLE_SHARE 0.33
+#define NEGLIGIBLE_SHARE 0.05
 
 struct culprit_search {
 	struct pair_plan *plan;
@@ -156,7 +157,8 @@ static bool is_mostly_a_wait(const struct timed_change *timing, const struct cas
 	if (case_change_had_other_load(change) &&
 	    on_cpu_ns / copysign(timing->cpu_ns_per_op[BASE], gained_ns) > NOTABLE_SHARE)
 		return false;
-	return timing->schedule == SCHEDULE_SOLO && fabs(on_cpu_ns / gained_ns) < NOTABLE_SHARE;
+	return fabs(on_cpu_ns / gained_ns) <
+	       (timing->schedule == SCHEDULE_SOLO ? NOTABLE_SHARE : NEGLIGIBLE_SHARE);
 }
 
 // The samples give shares. What they are shares of comes from the timed pairs, which is far more

@@ -136,17 +136,17 @@ static void believe(struct checked_case *one, char *names)
 	char *own = strrchr(g_strchomp(company), '\n');
 	*(own ? own + 1 : company) = '\0';
 	enum side side = one->doubts & DISAGREES_ON_BASE ? BASE : HEAD;
+	const char *when = *company ? " after the benchmarks before it" : "";
 	g_autofree char *figures =
 		one->doubts & (DISAGREES_ON_BASE | DISAGREES_ON_HEAD)
-			? g_strdup_printf("%s there, and %s",
-					  quantity_duration(one->theirs[side]).text,
+			? g_strdup_printf("%s there%s, and %s",
+					  quantity_duration(one->theirs[side]).text, when,
 					  quantity_duration(one->ours[side]).text)
-			: g_strdup_printf("%.2f times as long in head there, and %.2f times",
-					  one->theirs[HEAD] / one->theirs[BASE],
+			: g_strdup_printf("%.2f times as long in head there%s, and %.2f times",
+					  one->theirs[HEAD] / one->theirs[BASE], when,
 					  one->ours[HEAD] / one->ours[BASE]);
-	g_autofree char *reason = g_strdup_printf(
-		"%sit took %s %s", *company ? "after the benchmarks before it, " : "", figures,
-		*company ? "alone" : "in our loop");
+	g_autofree char *reason =
+		g_strdup_printf("it took %s %s", figures, *company ? "alone" : "in our loop");
 	hand_over(one, reason, company);
 }
 

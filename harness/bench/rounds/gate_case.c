@@ -1,6 +1,7 @@
 #include "bench/rounds/gate_case.h"
 
 #include "bench/passes/counted.h"
+#include "bench/timing/relinked.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -14,6 +15,9 @@
 // Each side runs the horizon alone, and twice in turns.
 #define PROCESSES_IN_BUDGET 6
 #define FEWEST_MANAGED_PAIRS 8
+#define USUAL_LAYOUTS 32
+#define FEWEST_LAYOUTS 8
+#define LONGEST_RELINKING_NS 15e9
 
 #define FOR_METRICS(metric, one)                                                                   \
 	for (enum metric metric = 0; (metric) < METRIC_COUNT; (metric)++)                          \
@@ -211,9 +215,13 @@ void gate_case_order(struct gate_case *one, struct wish wish, struct job *job)
 	one->running++;
 	if (job->task != TASK_PAIR)
 		return;
-	one->running_pairs[wish.metric][wish.kind]++;
+	unsigned *running = one->running_pairs[wish.metric];
 	job->counted_iterations = gate_case_counted_iterations(one, wish.metric);
 	const struct decision *decision = &one->decisions[wish.metric];
+	if (wish.metric == METRIC_TIME)
+		job->order.layout =
+			decision_next_layout(decision, wish.kind, running, one->layouts);
+	running[wish.kind]++;
 	job->order.gap_share = wish.kind == PAIR_LONG ? decision->gap_share : 0;
 	job->order.is_trial = decision->goal.stops_sides &&
 			      decision->goal.schedule != SCHEDULE_TURNS &&
@@ -263,11 +271,9 @@ static void take_pair(struct gate_case *one, enum metric metric, const struct ti
 	struct decision *decision = &one->decisions[metric];
 	struct pair_figures figures = pair->figures;
 	if (metric == METRIC_MEMORY)
-		figures = (struct pair_figures){ PAIR_ALONE,
-						 figures.spent_ns,
-						 { pair->sides[BASE].peak_rss_bytes,
-						   pair->sides[HEAD].peak_rss_bytes },
-						 .block_variance = 0 };
+		figures = (struct pair_figures){ PAIR_ALONE, .spent_ns = figures.spent_ns,
+						 .cost = { pair->sides[BASE].peak_rss_bytes,
+							   pair->sides[HEAD].peak_rss_bytes } };
 	if (metric == METRIC_TIME && *pair->unsafe_turns && !decision->runs_alone) {
 		one->unsafe_turns = one->unsafe_turns ?: text_intern(pair->unsafe_turns);
 		one->needs_machine = true;
@@ -299,6 +305,8 @@ static void take_plan(struct gate_case *one, const struct job *job, struct decis
 			      plan->solo[HEAD].writes_files ||
 			      is_too_large_for_lanes(&job->pair, lanes);
 	one->next_task = TASK_PAIR;
+	one->has_layouts = one->context.sides && relinked_has_code(one->plan.launches[HEAD]);
+	one->layouts = one->has_layouts ? (unsigned)one->goal.layouts ?: USUAL_LAYOUTS : 0;
 	if (!(one->goal.metrics & METRIC_BIT(METRIC_TIME)))
 		for (enum side side = BASE; side < SIDES; side++)
 			repeats_add(&one->repeats[side][METRIC_MEMORY],
@@ -307,6 +315,19 @@ static void take_plan(struct gate_case *one, const struct job *job, struct decis
 		begin_decision(one, metric, pool);
 		if (metric == METRIC_TIME || metric == METRIC_MEMORY)
 			take_pair(one, metric, &job->pair);
+	}
+}
+
+// A large program takes long to link, and then has fewer layouts.
+static void take_layout(struct gate_case *one, const struct job *job)
+{
+	one->relinking_ns += job->relinking_ns;
+	if (!one->goal.layouts && job->order.layout >= FEWEST_LAYOUTS &&
+	    one->relinking_ns > LONGEST_RELINKING_NS)
+		one->layouts = MIN(one->layouts, job->order.layout);
+	if (*job->one_layout) {
+		one->one_layout = text_intern(job->one_layout);
+		one->layouts = 1;
 	}
 }
 
@@ -332,6 +353,7 @@ void gate_case_take(struct gate_case *one, const struct job *job, struct decisio
 		else
 			one->methods[job->metric] = text_intern(
 				job->metric == METRIC_MEMORY ? "solo" : job->count_method);
+		take_layout(one, job);
 		take_pair(one, job->metric, &job->pair);
 	}
 }

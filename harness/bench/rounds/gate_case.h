@@ -13,6 +13,7 @@ struct gate_goal {
 	uint64_t budget_ns;	     // 0 for a share of the pool
 	struct horizon_setting horizon;
 	enum schedule schedule;
+	uint64_t layouts; // 0 for as many as there is time for
 };
 
 // It points into itself, so it must stay where it is.
@@ -37,8 +38,12 @@ struct gate_case {
 	struct decision decisions[METRIC_COUNT]; // zero for a metric that has not begun
 	struct repeats repeats[SIDES][METRIC_COUNT];
 	const char *methods[METRIC_COUNT]; // of the counts
+	// Whether its own code is linked ahead of time, and the most layouts that it can have.
+	bool has_layouts;
+	unsigned layouts;
+	double relinking_ns;
 	// Interned clauses, or NULL.
-	const char *unsafe_turns, *failure_in_company;
+	const char *one_layout, *unsafe_turns, *failure_in_company;
 	struct error *failure; // of the plan's `at_fault`
 };
 

@@ -6,6 +6,9 @@
 #include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
 #include "bench/plan/foreign_code.h"
+#include "bench/timing/relinked.h"
+
+#include <string.h>
 
 // From here on, a fresh process is too costly to start for what was not asked for.
 #define SLOW_PROCESS_NS 1e9
@@ -106,6 +109,42 @@ static struct error *count_pair(struct job *job)
 	return NULL;
 }
 
+static struct error *run_relinked(struct job *job)
+{
+	struct pair_plan plan = job->plan;
+	struct relinked sides[SIDES] = { 0 };
+	uint64_t began_ns = clock_now_ns();
+	struct error *err = NULL;
+	for (enum side side = BASE; side < SIDES && !err; side++) {
+		err = relinked_open(plan.launches[side], job->order.layout, &sides[side]);
+		plan.solo[side].own_files = NULL;
+		if (!err)
+			pair_plan_set_launch(&plan, side, sides[side].launch);
+	}
+	job->relinking_ns = (double)(clock_now_ns() - began_ns);
+	if (!err)
+		err = error_wrap(timed_pair_run(&plan, job->order, &job->pair),
+				 "it failed once it was relinked");
+	pair_plan_cleanup(&plan);
+	relinked_cleanup(&sides[BASE]);
+	relinked_cleanup(&sides[HEAD]);
+	return err;
+}
+
+// A program that cannot be moved is still measured.
+static struct error *time_pair(struct job *job)
+{
+	if (job->order.layout) {
+		SCOPED(error) struct error *err = run_relinked(job);
+		if (!err || interrupt_signal())
+			return g_steal_pointer(&err);
+		g_snprintf(job->one_layout, sizeof job->one_layout, "%.*s",
+			   (int)strcspn(err->message, "\n"), err->message);
+		job->order.layout = 0;
+	}
+	return timed_pair_run(&job->plan, job->order, &job->pair);
+}
+
 static struct error *run(const struct job_context *context, struct job *job)
 {
 	if (job->task == TASK_ANSWERS)
@@ -113,7 +152,7 @@ static struct error *run(const struct job_context *context, struct job *job)
 	if (job->task == TASK_SETTLE)
 		return settle(context, job);
 	if (job->metric == METRIC_TIME || job->metric == METRIC_MEMORY)
-		return timed_pair_run(&job->plan, job->order, &job->pair);
+		return time_pair(job);
 	return count_pair(job);
 }
 

@@ -33,6 +33,8 @@ struct job {
 	struct timed_pair pair;
 	double counts[SIDES][METRIC_COUNT]; // NAN for any that it did not count
 	char count_method[16];
+	double relinking_ns;
+	char one_layout[300]; // a clause, if it could not have the layout of its order
 	// In place of all those, for the journal: why it failed, and whether another job ran beside
 	// it.
 	char failure[1024];

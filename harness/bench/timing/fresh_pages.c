@@ -1,10 +1,9 @@
 #include "bench/timing/fresh_pages.h"
 
-#include "base/child.h"
 #include "base/file.h"
+#include "bench/timing/own_code.h"
 #include "probe/process.h"
 #include "trace/formats/snapshot.h"
-#include "trace/symbols/binary.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -72,45 +71,21 @@ static void own_file_free(void *file)
 	g_free(file);
 }
 
-// Gives the file's path if it is the project's, and a program or a library.
-static const char *add_file(GPtrArray *files, const char *root, const char *name)
+static void add_file(GPtrArray *files, const char *path)
 {
-	g_autofree char *whole = g_canonicalize_filename(name, root), *real = realpath(whole, NULL);
-	if (!real || !path_below(real, root) || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
-		return NULL;
-	int fd = open(real, O_RDONLY | O_CLOEXEC);
-	struct binary *binary = fd < 0 ? NULL : binary_open(fd, real);
-	if (!binary)
-		return NULL;
-	struct own_file file = { g_steal_pointer(&real), binary_loaded_bytes(binary) };
-	binary_close(binary);
+	struct own_file file = { g_strdup(path), own_code_loaded_bytes(path) };
 	g_ptr_array_add(files, g_memdup2(&file, sizeof file));
-	return file.path;
 }
 
-static void add_libraries(GPtrArray *files, const char *root, const char *program)
+static void add_program(GPtrArray *files, const char *root, const char *word)
 {
-	struct child_spec spec = { .argv = (const char *[]){ "ldd", program, NULL },
-				   .folder = root };
-	g_autofree char *listing = NULL;
-	error_free(child_run(&spec, &listing));
-	// "\tlibz.so.1 => /project/libz.so.1 (0x7f...)"
-	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
-		char *arrow = strstr(line, " => "), *address = strrchr(line, '(');
-		if (!arrow || !address || address < arrow + strlen(" => x"))
-			continue;
-		address[-1] = '\0';
-		add_file(files, root, arrow + strlen(" => "));
-	}
-}
-
-static void add_program(GPtrArray *files, const char *root, const char *name)
-{
-	// Other words may name large archives, which libdw would unpack to look inside.
-	g_autofree char *whole = g_canonicalize_filename(name, root);
-	const char *path = access(whole, X_OK) ? NULL : add_file(files, root, name);
-	if (path)
-		add_libraries(files, root, path);
+	g_autofree char *path = own_code_program(root, word);
+	if (!path)
+		return;
+	add_file(files, path);
+	g_autoptr(GPtrArray) libraries = own_code_libraries(root, path);
+	for (guint i = 0; i < libraries->len; i++)
+		add_file(files, libraries->pdata[i]);
 }
 
 GPtrArray *fresh_pages_files(const struct launch *launch)

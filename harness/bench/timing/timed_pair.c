@@ -143,6 +143,7 @@ struct error *timed_pair_run(struct pair_plan *plan, struct pair_order order,
 			     struct timed_pair *timed)
 {
 	struct stopwatch watch = begin(timed, order.kind, &plan->cpus);
+	timed->figures.layout = order.layout;
 	if (order.kind == PAIR_ALONE) {
 		TRY(pair_plan_run_alone(plan, timed->sides));
 		add_sides(plan, timed);

@@ -13,6 +13,7 @@ struct timed_pair {
 
 struct pair_order {
 	enum pair_kind kind;
+	unsigned layout;  // as in struct pair_figures
 	double gap_share; // see turns_find_clock_bias; 0 for no gaps
 	// Both sides have run alone, so a failure or a hang is put down to the turns. The pair then
 	// has no figures, and their kind is PAIR_NONE.

@@ -10,6 +10,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "bench/worker/build_lock.h"
+#include "bench/worker/links.h"
 #include "model/comparison.h"
 #include "runtime/environment.h"
 
@@ -17,7 +18,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#define BUILD_CFLAGS "-g -falign-functions=64"
+#define BUILD_CFLAGS "-g -falign-functions=64 -ffunction-sections"
 #define LOOK_NS (50 * NS_PER_MS)
 
 struct process {
@@ -59,7 +60,7 @@ static char **build_environment(const struct program *program)
 	// A make that started the runner must not steer the worker's.
 	environment = g_environ_unsetenv(environment, "MAKEFLAGS");
 	environment = g_environ_unsetenv(environment, "MAKELEVEL");
-	environment = build_lock_share(environment, program->root);
+	environment = links_record(build_lock_share(environment, program->root));
 	if (program->is_of_suite)
 		environment = g_environ_setenv(environment, "HOT_PATH_DRIVER",
 					       driver_names[program->driver], TRUE);
