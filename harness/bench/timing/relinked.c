@@ -7,14 +7,23 @@
 
 #include <string.h>
 
-// The place among its words of the first such program, or -1. The caller frees its path.
+// The place among its words of the first such program that can be relinked, or else of the last;
+// or -1. The caller frees its path.
 static int find_program(const struct program *program, char **path)
 {
+	int place = -1;
 	bool is_linked = program->runtime == RUNTIME_NATIVE || program->runtime == RUNTIME_GO;
-	for (int i = 0; is_linked && program->run[i]; i++)
-		if ((*path = own_code_program(program->root, program->run[i])))
-			return i;
-	return -1;
+	g_autofree char *record = NULL;
+	for (int i = 0; is_linked && program->run[i] && !record; i++) {
+		char *found = own_code_program(program->root, program->run[i]);
+		if (!found)
+			continue;
+		g_free(*path);
+		*path = found;
+		place = i;
+		record = links_find(found);
+	}
+	return place;
 }
 
 bool relinked_has_code(const struct launch *launch)
