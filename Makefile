@@ -34,7 +34,7 @@ RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
 	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick \
-	$(BUILD)/hot-path-header-patch.so $(BUILD)/hot-path-jvm-agent.so
+	$(BUILD)/hot-path-header-patch.so $(BUILD)/hot-path-jvm-agent.so $(BUILD)/hot-path-cpus.so
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/adapters $(BUILD)/lua \
 	$(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
@@ -64,6 +64,8 @@ $(BUILD)/hot-path-redirect.so: harness/helpers/redirect.c harness/base/command_p
 $(BUILD)/hot-path-redirect.so: HELPER_FLAGS := $(SHARED) -fno-delete-null-pointer-checks -ldl
 $(BUILD)/hot-path-crash.so: harness/helpers/crash_handler.c harness/probe/crash_note.h
 $(BUILD)/hot-path-crash.so: HELPER_FLAGS := $(SHARED) -Wl,-z,now
+$(BUILD)/hot-path-cpus.so: harness/helpers/cpus.c
+$(BUILD)/hot-path-cpus.so: HELPER_FLAGS := $(SHARED) -ldl
 $(BUILD)/hot-path-yardstick: harness/helpers/noise_worker.c harness/include/hot_path.h
 $(BUILD)/hot-path-header-patch.so: harness/adapters/google-benchmark/header_patch.c
 $(BUILD)/hot-path-header-patch.so: HELPER_FLAGS := $(SHARED) -ldl

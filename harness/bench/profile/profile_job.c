@@ -129,7 +129,7 @@ static struct error *start(struct job *job, const struct launch *launch, struct 
 	}
 	cpus_avoid(&cpus);
 	job->measurement->cpus = CPU_COUNT(&cpus);
-	job->measurement->cpus_seen = cpus_seen(program);
+	job->measurement->cpus_seen = cpus_seen(program, &cpus);
 	pace_describe(&pace, job->measurement);
 	progress_show("Counting %s iterations, about %s", quantity_count((double)*iterations).text,
 		      quantity_duration(

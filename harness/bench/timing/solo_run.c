@@ -40,7 +40,7 @@ bool solo_run_is_alone(const struct solo_run *run)
 void solo_run_describe(const struct solo_run *run, struct measurement *measurement)
 {
 	measurement->cpus = CPU_COUNT(&run->cpus);
-	measurement->cpus_seen = cpus_seen(run->launch->bench_case->program);
+	measurement->cpus_seen = cpus_seen(run->launch->bench_case->program, &run->cpus);
 	if (!measurement->framework_reason)
 		measurement->horizon_iterations = (double)run->iterations;
 	measurement->horizon_was_cut = run->was_cut;

@@ -62,8 +62,11 @@ struct error *cpus_declared(const struct program *program, cpu_set_t *cpus)
 	return NULL;
 }
 
-int cpus_seen(const struct program *program)
+int cpus_seen(const struct program *program, const cpu_set_t *of_loop)
 {
+	// Each run starts where the launcher is.
+	if (program->is_command)
+		return CPU_COUNT(of_loop);
 	cpu_set_t allowed = allowed_cpus();
 	return program->cpus > 0 ? program->cpus : CPU_COUNT(&allowed);
 }

@@ -6,7 +6,8 @@
 // The CPUs that a program starts on: as many as it declares, or all that the runner may use.
 struct error *cpus_declared(const struct program *program, cpu_set_t *cpus);
 
-int cpus_seen(const struct program *program); // how many those are
+// How many it counts, when its loop runs on those.
+int cpus_seen(const struct program *program, const cpu_set_t *of_loop);
 
 // A CPU of each physical core that the runner may use, within its CPU limit: an array of int for
 // the caller to free. The runner's own is first, so that two runners tend to differ.
