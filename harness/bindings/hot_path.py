@@ -17,6 +17,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import itertools
 import os
@@ -41,6 +42,11 @@ _operations: dict[str, Callable[[Context], object]] = {}
 # Both keep a line under the protocol's 64 KiB.
 _MESSAGE_END_CHARS = 4000
 _RESULT_LINE_BYTES = 16384
+
+# A test that freezes time replaces the functions of `time` in every module, but not inside these.
+_now_ns = functools.partial(time.clock_gettime_ns, time.CLOCK_MONOTONIC)
+_thread_cpu_ns = functools.partial(time.clock_gettime_ns, time.CLOCK_THREAD_CPUTIME_ID)
+_process_cpu_ns = functools.partial(time.clock_gettime_ns, time.CLOCK_PROCESS_CPUTIME_ID)
 
 
 def operation(function: _Operation) -> _Operation:
@@ -108,8 +114,8 @@ def _read_usage() -> dict[str, int]:
         "faults": faults,
         "switches": switches,
         "blocked": resource.getrusage(resource.RUSAGE_THREAD).ru_nvcsw,
-        "thread-cpu": time.thread_time_ns(),
-        "cpu": time.process_time_ns() + children_us * 1000,
+        "thread-cpu": _thread_cpu_ns(),
+        "cpu": _process_cpu_ns() + children_us * 1000,
     }
 
 
@@ -136,7 +142,7 @@ class _Meter:
         self._batch_start_ns = self._start_ns
 
     def end_batch(self) -> None:
-        end_ns = time.monotonic_ns()
+        end_ns = _now_ns()
         self._end_stretch(end_ns)
         self._is_running = False
         figures = " ".join([f"{key}={figure}" for key, figure in self._total.items()])
@@ -145,7 +151,7 @@ class _Meter:
             f"done {self._elapsed_ns} {figures} pauses={self._pauses} untimed={untimed_ns}")
 
     def __enter__(self) -> None:
-        now_ns = time.monotonic_ns()
+        now_ns = _now_ns()
         self._depth += 1
         if self._is_running and self._depth == 1:
             self._pauses += 1
@@ -167,7 +173,7 @@ class _Meter:
     def _start_stretch(self) -> None:
         self._start = Counter(_read_usage())
         self._start.update(self._read_waits())
-        self._start_ns = time.monotonic_ns()
+        self._start_ns = _now_ns()
 
     def _end_stretch(self, end_ns: int) -> None:
         spent = Counter(self._read_waits())

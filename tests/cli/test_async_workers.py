@@ -71,3 +71,14 @@ def test_an_exception_on_another_python_thread_fails_the_run(python):
     with pytest.raises(Refusal, match="ZeroDivisionError"):
         answer(python("for _ in c.loop(): t = threading.Thread(target=lambda: 1 / 0); "
                       "t.start(); t.join()"), "work")
+
+
+def test_python_keeps_real_clocks_when_every_module_s_are_frozen(python):
+    assert_awaits_each_iteration(python("""import sys, time
+    clocks = [value for name, value in vars(time).items() if name.endswith("_ns")]
+    for module in list(sys.modules.values()):
+        for name, value in list(vars(module).items()):
+            if any(value is clock for clock in clocks):
+                setattr(module, name, lambda *_: 7)
+    for _ in c.loop(): time.sleep(0.02)
+    c.result("last")"""))
