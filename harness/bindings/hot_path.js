@@ -15,6 +15,7 @@
 
 const fs = require("node:fs");
 const { inspect, types } = require("node:util");
+const { getHeapSpaceStatistics } = require("node:v8");
 const { runInThisContext } = require("node:vm");
 
 // Both keep a line under the protocol's 64 KiB.
@@ -73,6 +74,15 @@ function waitedNs() {
   return Number(schedstatText.toString("latin1", 0, size).split(" ")[1]);
 }
 
+/** The bytes of machine code that V8 holds. */
+function codeBytes() {
+  let bytes = 0;
+  for (const space of getHeapSpaceStatistics()) {
+    bytes += space.space_name.startsWith("code_") ? space.space_used_size : 0;
+  }
+  return bytes;
+}
+
 /**
  * Only in a profile of allocations: see hot_path_sampled.js.
  * @type {{start: () => void, stop: (timeNs: bigint) => void} | undefined}
@@ -84,6 +94,15 @@ function doNothing() {}
 /** @param {any} value */
 function isPromise(value) {
   return typeof value?.then === "function";
+}
+
+/**
+ * An iterator, plain or asynchronous, does its work only when its values are taken.
+ * @param {any} value
+ */
+function isLazy(value) {
+  return typeof value?.next === "function"
+    && typeof (value[Symbol.iterator] ?? value[Symbol.asyncIterator]) === "function";
 }
 
 /**
@@ -170,6 +189,7 @@ class Meter {
   #waitNs = 0;
   #pauses = 0;
   #depth = 0;
+  #codeBytes = 0;
 
   /** @param {Pipes} pipes */
   constructor(pipes) {
@@ -200,8 +220,11 @@ class Meter {
       this.#pipes.quit("fail", "V8's heap profiler cannot leave out untimed work");
     }
     heapSampler?.stop(this.#batchStartNs);
+    const before = this.#codeBytes;
+    this.#codeBytes = codeBytes();
     return `done ${this.#elapsedNs}${this.#waitNs >= 0 ? ` waited=${this.#waitNs}` : ""}`
-      + ` pauses=${this.#pauses} untimed=${wholeNs - this.#elapsedNs}`;
+      + ` pauses=${this.#pauses} untimed=${wholeNs - this.#elapsedNs}`
+      + ` compiled=${Number(this.#codeBytes > before)}`;
   }
 
   pause() {
@@ -337,7 +360,7 @@ class Context {
       if (isPromise(cells[1])) {
         this.#fail(advice);
       }
-      this.#pipes.send(report);
+      this.#endBatch(report);
     }
     return /** @type {T} */ (cells[1]);
   }
@@ -354,7 +377,7 @@ class Context {
       for (let left = iterations; left > 0; left--) {
         cells[1] = await body();
       }
-      this.#pipes.send(this.#meter.endBatch());
+      this.#endBatch(this.#meter.endBatch());
     }
     return /** @type {T} */ (cells[1]);
   }
@@ -436,6 +459,15 @@ class Context {
   #refuse(name, wanted) {
     const { type, text } = this.#param(name);
     return this.#fail(`the parameter "${name}" is the ${type} ${text}, not ${wanted}`);
+  }
+
+  /** @param {string} report */
+  #endBatch(report) {
+    if (isLazy(cells[1])) {
+      this.#fail("the body returns a generator or a lazy iterator, so its work would never run; "
+        + "take its values inside the body, as in: () => [...rows()]");
+    }
+    this.#pipes.send(report);
   }
 
   /** @param {unknown} body */

@@ -28,6 +28,7 @@ import threading
 import time
 import traceback
 import types
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NoReturn, TypeVar
@@ -42,6 +43,9 @@ _operations: dict[str, Callable[[Context], object]] = {}
 # Both keep a line under the protocol's 64 KiB.
 _MESSAGE_END_CHARS = 4000
 _RESULT_LINE_BYTES = 16384
+
+_LAZY_TYPES = frozenset({types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType,
+                         map, filter})
 
 # A test that freezes time replaces the functions of `time` in every module, but not inside these.
 _now_ns = functools.partial(time.clock_gettime_ns, time.CLOCK_MONOTONIC)
@@ -62,6 +66,9 @@ def hide(value: _Value) -> _Value:
 
 def keep(value: object) -> None:
     """Uses the value. CPython deletes no work but that on constants, so few loops need it."""
+    if type(value) in _LAZY_TYPES:
+        raise TypeError(f"keep() got a {type(value).__name__} object, whose work would never run; "
+                        "await it, or take its values as in list(rows())")
 
 
 def _flush() -> None:
@@ -317,11 +324,24 @@ class Context:
         if raised.exc_value is not None and raised.exc_type is not SystemExit:
             self._report(raised.exc_value)
 
+    def _refuse_lost_coroutines(self) -> None:
+        """Python only warns of one that is dropped. As an error, that reaches this hook."""
+        warnings.filterwarnings("error", "coroutine .* was never awaited", RuntimeWarning)
+        usual_hook = sys.unraisablehook
+
+        def hook(raised: sys.UnraisableHookArgs) -> None:
+            if self._running and str(raised.exc_value).endswith("was never awaited"):
+                self._fail(f"{raised.exc_value}, so its work never ran; "
+                           "declare the operation with `async def`, and await the call")
+            usual_hook(raised)
+        sys.unraisablehook = hook
+
     def _run(self) -> None:
         asked = self._operation.replace("-", "_")
         if asked not in _operations:
             self._fail(f'it has no operation "{self._operation}", only: {", ".join(_operations)}')
         threading.excepthook = self._report_thread
+        self._refuse_lost_coroutines()
         try:
             returned = _operations[asked](self)
             if isinstance(returned, types.CoroutineType):

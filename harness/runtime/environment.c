@@ -79,7 +79,7 @@ static char **settings_of(const struct program *program, enum stage stage, bool 
 	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
 		if (runtime == program->runtime || runtime == program->other_side_runtime)
 			blend_runtime(&blender, program, runtime, stage);
-	if (stage & STAGE_RUN && runtime_of(program) != RUNTIME_NATIVE) {
+	if (stage & STAGE_NAMES && runtime_of(program) != RUNTIME_NATIVE) {
 		blend(&blender, "LD_PRELOAD", environment_preload_name("hot-path-redirect.so"),
 		      BLEND_LAST);
 		// Or a sanitized program would refuse to start after that library.
@@ -95,7 +95,7 @@ char **environment_for(const struct program *program, enum stage stage)
 
 enum stage environment_sampling_stage(enum profile_kind kind)
 {
-	return STAGE_RUN |
+	return STAGE_RUN | STAGE_NAMES |
 	       (kind == PROFILE_ALLOCATIONS ? STAGE_SAMPLE_ALLOCATIONS : STAGE_SAMPLE_TIME);
 }
 
@@ -115,7 +115,7 @@ char **environment_describe(const struct program *program, enum stage stage)
 
 char **environment_for_command(enum runtime runtime, enum stage stage, const char *maps_folder)
 {
-	g_auto(GStrv) settings = environment_for(&(struct program){ .runtime = runtime }, stage);
+	g_auto(GStrv) settings = environment_for(&(struct program){ .runtime = runtime }, stage | STAGE_NAMES);
 	return environment_send_maps(environment_apply(g_get_environ(), settings), maps_folder);
 }
 

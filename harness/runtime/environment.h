@@ -9,7 +9,7 @@
 char **environment_for(const struct program *program, enum stage stage);
 // For people: "$NAME" stands for the user's part of a list, which may hold secrets.
 char **environment_describe(const struct program *program, enum stage stage);
-// The whole environment of a command that is observed, the runner's own included.
+// The whole environment of a command that is observed, with the runner's own and STAGE_NAMES.
 char **environment_for_command(enum runtime runtime, enum stage stage, const char *maps_folder);
 
 // That of a process which a profile is taken of.

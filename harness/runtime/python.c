@@ -4,7 +4,7 @@
 #include "runtime/runtime.h"
 
 static const struct variable variables[] = {
-	{ "PYTHONPERFSUPPORT", "1", BLEND_DEFAULT, STAGE_RUN },
+	{ "PYTHONPERFSUPPORT", "1", BLEND_DEFAULT, STAGE_NAMES },
 	{ "PYTHONDONTWRITEBYTECODE", "1", BLEND_DEFAULT, STAGE_RUN },
 	{ "PYTHONPATH", NULL, BLEND_LAST, STAGE_BOTH },
 	{ 0 },
@@ -33,6 +33,7 @@ const struct runtime_spec python_runtime = {
 	.entry_function = "Py_RunMain",
 	.parse_name = parse_name,
 	.interpreter_advice = "use CPython 3.12 or later, without -E, -I or PYTHONPERFSUPPORT=0",
+	.names_slow_calls = true,
 	.refusals[PROFILE_ALLOCATIONS] =
 		"its objects come from pools of its own, with no hook outside it",
 	.restart_advice = "PYTHONPERFSUPPORT=1 (Python 3.12 or later)",

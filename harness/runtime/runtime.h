@@ -23,10 +23,12 @@ enum stage {
 	STAGE_BUILD = 1,
 	STAGE_RUN = 2,
 	STAGE_BOTH = STAGE_BUILD | STAGE_RUN,
-	// On top of STAGE_RUN, for a process that a profile is taken of:
+	// On top of STAGE_RUN, for a process that a profile is taken of. These cost time, so no
+	// process that gives a verdict has them.
 	STAGE_SAMPLE_TIME = 4,
 	STAGE_SAMPLE_ALLOCATIONS = 8,
 	STAGE_SAMPLE = STAGE_SAMPLE_TIME | STAGE_SAMPLE_ALLOCATIONS,
+	STAGE_NAMES = 16, // perf maps, and frames that can be walked
 };
 
 #define MAPS_FOLDER "$HOT_PATH_MAPS"
@@ -89,6 +91,7 @@ struct runtime_spec {
 	// Profiles
 	struct error *(*write_notes)(struct notes_writer *writer);
 	double sampling_ns_a_byte; // that is allocated: what STAGE_SAMPLE_TIME adds, at most
+	bool names_slow_calls;	   // STAGE_NAMES adds to every call, even once the code is steady
 	const char *lines_advice;  // for a profile that has few lines
 	const char *refusals[PROFILE_KINDS]; // why it cannot give a kind
 
@@ -148,6 +151,13 @@ struct error *runtime_check(const struct program *program);
 static inline enum runtime runtime_of(const struct program *program)
 {
 	return program->runtime != RUNTIME_NATIVE ? program->runtime : program->other_side_runtime;
+}
+
+// Whether STAGE_NAMES shows in its time. A command writes its perf map anew in every run.
+static inline bool runtime_names_cost_time(enum runtime runtime, bool is_command)
+{
+	const struct runtime_spec *spec = runtime_specs[runtime];
+	return spec->names_slow_calls || (is_command && spec->parse_name);
 }
 
 // Whether one process serves many batches, and compiles as it goes.

@@ -52,6 +52,8 @@ def test_python_awaits_each_iteration(python):
     ("c.measure(async () => {})", "measureAsync"),
     ("c.measure(() => sleep(1))", "measureAsync"),
     ("c.measure(function* () {})", "does the work"),
+    ("c.measure(() => (function* () {})())", "would never run"),
+    ("await c.measureAsync(async () => (async function* () {})())", "would never run"),
     ("c.measureAsync(() => sleep(1))", "missing await"),
     ("await c.measureAsync(() => new Promise(() => {}))", "never settles"),
     ("await c.measureAsync(() => Promise.reject(new URIError('no')))", "URIError: no"),
@@ -65,6 +67,23 @@ def test_node_refuses_what_it_would_get_wrong(node, statements, reason):
     with pytest.raises(Refusal) as raised:
         answer(node(statements), "work", {"big": ("integer", str(2**53 + 1))})
     assert raised.value.word == "fail" and reason in raised.value.text
+
+
+@pytest.mark.parametrize("statement, reason", [
+    ("asyncio.sleep(1)", "'sleep' was never awaited"),
+    ("hot_path.keep(n for n in range(9))", "generator object, whose work would never run"),
+])
+def test_python_refuses_work_that_never_runs(python, statement, reason):
+    with pytest.raises(Refusal, match=reason):
+        answer(python(f"for _ in c.loop(): {statement}"), "work")
+
+
+def test_node_says_when_it_has_compiled_new_code(node):
+    with Conversation(node("c.measure(() => Math.sqrt(Math.random()))"), "work") as talk:
+        talk.start()
+        talk.run(0)
+        compiled = [talk.run(200_000)["compiled"] for _ in range(40)]
+        assert any(compiled) and not all(compiled)
 
 
 def test_an_exception_on_another_python_thread_fails_the_run(python):

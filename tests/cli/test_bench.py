@@ -180,9 +180,9 @@ def test_a_new_case_that_was_saved_as_failed_does_not_pass(project, saved):
 def test_a_ratio_is_taken_under_both_runtimes_settings(project):
     needs("node")
     project.write("scenarios/cases.lua", """
-        command { operation = "plain", run = { "sh", "-c", 'echo "$NODE_OPTIONS" >> seen' } }
+        command { operation = "plain", run = { "sh", "-c", 'echo "$NODE_PATH" >> seen' } }
         command { operation = "scripted", runtime = "node", run = { "true" } }
         scenario { name = "once", operations = { "plain", "scripted" } }""")
     project.run("bench", "scripted", "--relative-to", "plain", "--budget", "50ms")
     seen = (project.root / "seen").read_text().splitlines()
-    assert seen and all("--perf-basic-prof" in line for line in seen)
+    assert seen and all("bindings" in line for line in seen)

@@ -104,3 +104,23 @@ def test_the_bundled_example_passes_its_check_and_is_profiled(project, runtime):
     assert_named(made, 0.02)
     assert (made.case["bytes_per_op"] or 0) > 0 or runtime != "jvm"
     assert [path.name for path in project.root.iterdir()] == [".artifacts"]
+
+
+def test_only_a_sampled_process_has_a_profiler_s_settings(project, runtime):
+    project.write("scenarios/cases.lua", f"""
+        command {{ operation = "look", runtime = "{runtime}",
+                   run = {{ "sh", "-c", "env >>seen; echo >>seen" }} }}
+        scenario {{ name = "plain", operations = {{ "look" }} }}""")
+    costly = re.compile("PERFSUPPORT|PerfMapEnabled|XorExec|--perf|FramePointer|-redirect.so")
+
+    def have_them(*arguments):
+        project.write("seen", "")
+        project.run(*arguments)
+        runs = (project.root / "seen").read_text().strip().split("\n\n")
+        return {bool(costly.search(run)) for run in runs}
+
+    assert have_them("bench", "--budget", "20ms") == {False}
+    assert have_them("compare", ".", ".", "--threshold", "900%", "--budget", "0.1s") == {False}
+    if runtime == "python":
+        # One process gives the time, and another the samples.
+        assert have_them("look", 3, "-F", 9999) == {False, True}

@@ -144,9 +144,12 @@ static struct error *count(struct job *job, struct worker *worker, uint64_t iter
 	const struct program *program = job->request->bench_case->program;
 	double ns_a_byte = runtime_specs[program->runtime]->sampling_ns_a_byte;
 	struct batch trial = { .allocated_bytes = NAN };
-	if (!ns_a_byte || job->request->kind == PROFILE_ALLOCATIONS)
+	// An adapter turns the names on only when the sampling starts.
+	bool pays_for_names = runtime_names_cost_time(program->runtime, program->is_command) &&
+			      (program->is_command || !program->is_of_suite);
+	if (!(ns_a_byte || pays_for_names) || job->request->kind == PROFILE_ALLOCATIONS)
 		return count_pass(worker, iterations, job->events, job->measurement);
-	if (!program->is_command)
+	if (!pays_for_names)
 		TRY(worker_run(worker, MAX(iterations / TRIALS_IN_A_LOOP, 1), NULL, &trial));
 	if (trial.allocated_bytes * ns_a_byte < NEGLIGIBLE_SHARE * trial.elapsed_ns)
 		return count_pass(worker, iterations, job->events, job->measurement);

@@ -267,6 +267,21 @@ static void check_slowing(struct grade *grade, const struct subject *subject)
 	    quantity_percent(slowing).text);
 }
 
+// The time comes from a process without the runtime's names, and the samples from one with them.
+static void check_cost_of_names(struct grade *grade, const struct measurement *measurement)
+{
+	if (!runtime_names_cost_time(measurement->runtime, measurement->is_command))
+		return;
+	double sampled_ns = sampled_pace_ns(&measurement->sampling);
+	double slowing = sampled_ns / measurement_per_op(measurement, "task-clock") - 1;
+	add(grade, level_of(slowing, 0.25, 1),
+	    "judge a change by compare or bench, which time it without the perf map",
+	    "with the perf map on, an iteration used %s of CPU time, or %s more, so %s too large a "
+	    "share",
+	    quantity_duration(sampled_ns).text, quantity_percent(slowing).text,
+	    measurement->is_command ? "start-up and calls have" : "code that makes many calls has");
+}
+
 static void check_host(struct grade *grade, const struct host *host)
 {
 	const struct host_load *load = &host->load;
@@ -309,6 +324,7 @@ struct grade *grade_new(const struct subject *subject)
 		check_sample_count(grade, subject->measurement);
 		check_waits(grade, subject->profile);
 		check_slowing(grade, subject);
+		check_cost_of_names(grade, subject->measurement);
 		check_names(grade, subject);
 		check_interpreter(grade, subject);
 	}

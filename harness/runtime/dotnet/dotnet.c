@@ -14,10 +14,10 @@
 	DOTNET_RUNTIME_PROVIDER ":" keywords ":5," DOTNET_PRIVATE_PROVIDER ":0x40000:4"
 
 static const struct variable common_variables[] = {
-	{ "DOTNET_PerfMapEnabled", "1", BLEND_DEFAULT, STAGE_RUN },
-	{ "COMPlus_PerfMapEnabled", "1", BLEND_DEFAULT, STAGE_RUN },
+	{ "DOTNET_PerfMapEnabled", "1", BLEND_DEFAULT, STAGE_NAMES },
+	{ "COMPlus_PerfMapEnabled", "1", BLEND_DEFAULT, STAGE_NAMES },
 	// Otherwise the dump ends at the first block of stubs.
-	{ "DOTNET_PerfMapStubGranularity", "2", BLEND_DEFAULT, STAGE_RUN },
+	{ "DOTNET_PerfMapStubGranularity", "2", BLEND_DEFAULT, STAGE_NAMES },
 	// A process that is killed leaves their socket and pipes in /tmp.
 	{ "DOTNET_EnableDiagnostics_IPC", "0", BLEND_DEFAULT, STAGE_BOTH },
 	{ "DOTNET_EnableDiagnostics_Debugger", "0", BLEND_DEFAULT, STAGE_BOTH },
@@ -28,7 +28,7 @@ static const struct variable variables[] = {
 	// The delay puts off optimising for seconds, which looks like a steady state.
 	{ "DOTNET_TC_CallCountingDelayMs", "0", BLEND_DEFAULT, STAGE_RUN },
 	// Stock perf consults a map only for memory with no file.
-	{ "DOTNET_EnableWriteXorExecute", "0", BLEND_DEFAULT, STAGE_RUN },
+	{ "DOTNET_EnableWriteXorExecute", "0", BLEND_DEFAULT, STAGE_NAMES },
 	{ "DOTNET_RichDebugInfo", "1", BLEND_DEFAULT, STAGE_SAMPLE },
 	{ "DOTNET_EnableEventPipe", "1", BLEND_DEFAULT, STAGE_SAMPLE },
 	{ "DOTNET_EventPipeOutputStreaming", "1", BLEND_DEFAULT, STAGE_SAMPLE },

@@ -8,10 +8,11 @@ static const struct variable variables[] = {
 	{ "JAVA_TOOL_OPTIONS",
 	  "-XX:+UnlockDiagnosticVMOptions -XX:+PreserveFramePointer -XX:+DumpPerfMapAtExit "
 	  // The operation runs once, and has no name of its own until its loop is compiled.
-	  "-XX:+PerfDisableSharedMem -XX:Tier3BackEdgeThreshold=1000",
-	  BLEND_FLAGS, STAGE_RUN },
+	  "-XX:Tier3BackEdgeThreshold=1000",
+	  BLEND_FLAGS, STAGE_NAMES },
 	{ "JAVA_TOOL_OPTIONS", "-agentpath:<hot-path-jvm-agent.so>", BLEND_FLAGS, STAGE_SAMPLE },
-	{ "JAVA_TOOL_OPTIONS", "-XX:+PerfDisableSharedMem", BLEND_FLAGS, STAGE_BUILD },
+	// A process that is killed leaves that memory's file in /tmp.
+	{ "JAVA_TOOL_OPTIONS", "-XX:+PerfDisableSharedMem", BLEND_FLAGS, STAGE_BOTH },
 	{ 0 },
 };
 

@@ -9,7 +9,7 @@
 #define PLACE ":(?<line>\\d{1,9})(?::\\d+)?$"
 
 static const struct variable variables[] = {
-	{ "NODE_OPTIONS", MAP_FLAGS, BLEND_FLAGS, STAGE_RUN },
+	{ "NODE_OPTIONS", MAP_FLAGS, BLEND_FLAGS, STAGE_NAMES },
 	{ "NODE_OPTIONS", "--perf-prof", BLEND_FLAGS, STAGE_SAMPLE_TIME },
 	{ "NODE_OPTIONS", "--require=<bindings/hot_path_sampled.js>", BLEND_FLAGS, STAGE_SAMPLE },
 	{ "NODE_PATH", NULL, BLEND_LAST, STAGE_BOTH },
