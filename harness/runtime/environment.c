@@ -115,7 +115,8 @@ char **environment_describe(const struct program *program, enum stage stage)
 
 char **environment_for_command(enum runtime runtime, enum stage stage, const char *maps_folder)
 {
-	g_auto(GStrv) settings = environment_for(&(struct program){ .runtime = runtime }, stage | STAGE_NAMES);
+	g_auto(GStrv) settings =
+		environment_for(&(struct program){ .runtime = runtime }, stage | STAGE_NAMES);
 	return environment_send_maps(environment_apply(g_get_environ(), settings), maps_folder);
 }
 

@@ -235,8 +235,10 @@ static struct error *compare_all(const struct compare_request *request, const GA
 	TRY(build_cache_open(request->settings, &builds));
 	build_sides(request, builds, matches);
 	g_autoptr(GHashTable) unchanged = g_hash_table_new(NULL, NULL);
+	struct unchanged_request search = { request->sides, request->settings,
+					    request->is_horizon_typed };
 	if (request->is_changed_only)
-		error_free(unchanged_find(request->sides, builds, matches, unchanged));
+		error_free(unchanged_find(search, builds, matches, unchanged));
 	g_autoptr(GPtrArray) timed = g_ptr_array_new(), timed_changes = g_ptr_array_new();
 	for (guint i = 0; i < matches->len; i++) {
 		const struct match *match = &g_array_index(matches, struct match, i);

@@ -196,6 +196,7 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 {
 	if (!matches->len)
 		return NULL;
+	SCOPED(foreign_code) struct foreign_code *foreign = foreign_code_open(request->sides);
 	SCOPED(gate_run)
 	struct gate_run run = { request, comparison, g_new(struct compared_case, matches->len),
 				.gates = g_new(struct gate_case *, matches->len) };
@@ -203,6 +204,7 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 		run.cases[i] =
 			(struct compared_case){ matches->pdata[i], .change = changes->pdata[i] };
 		run.gates[i] = run.cases[i].gate = new_gate_case(&run, &run.cases[i]);
+		run.gates[i]->context.foreign = foreign;
 	}
 	struct scheduler *scheduler = &run.scheduler;
 	*scheduler = (struct scheduler){ run.gates,	 matches->len,

@@ -1,18 +1,22 @@
-// Notices a side that loads the project's code from another copy of it, as an editable install or
-// an absolute search path makes both sides do. They would then always compare as the same.
+// Notices a case that loads changed code from outside its side: an editable install, a copy in
+// site-packages, or one output of both builds. The sides would then always compare as the same.
 #pragma once
 
 #include "bench/plan/side.h"
-#include "bench/worker/launch.h"
+#include "bench/plan/traced_run.h"
 
-struct foreign_watch;
+struct foreign_code;
 
-// Starts to watch the other copy: the work tree for a checkout, or else the other side's folder.
-// NULL if there is none, or it cannot be watched.
-struct foreign_watch *foreign_watch_start(const struct comparison_side sides[SIDES],
-					  enum side side);
-void foreign_watch_close(struct foreign_watch *watch); // Accepts NULL.
-DEFINE_SCOPED(foreign_watch, foreign_watch_close)
+// Once both sides are built. NULL if they are one folder, or if no process can be traced here.
+struct foreign_code *foreign_code_open(const struct comparison_side sides[SIDES]);
+void foreign_code_close(struct foreign_code *foreign); // Accepts NULL.
+DEFINE_SCOPED(foreign_code, foreign_code_close)
 
-// Call it once the launch has run. An error if that loaded code there which differs from its own.
-struct error *foreign_watch_check(struct foreign_watch *watch, const struct launch *launch);
+// An error that names the file, and sets `at_fault`. If HEAD's trace is NULL, it is taken to use
+// the same files outside its folder as BASE.
+struct error *foreign_code_check(const struct foreign_code *foreign,
+				 const struct open_trace *const traces[SIDES], enum side *at_fault);
+
+// Whether such code lies where BASE has looked for code, so that a longer run might
+// load it.
+bool foreign_code_is_in_reach(const struct foreign_code *foreign, const struct open_trace *trace);

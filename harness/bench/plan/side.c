@@ -18,6 +18,7 @@ static struct error *open_project(struct comparison_side *side, const char *root
 	if (!project_is_root(root))
 		return NULL;
 	side->root = realpath(root, NULL);
+	side->opened_us = g_get_real_time();
 	return error_wrap(project_open(root, &side->project), "%s", side->label);
 }
 
@@ -190,6 +191,7 @@ struct error *sides_open(const char *base, const char *head, const char *const *
 	if (sides[BASE].checkout)
 		return side_open_commit(&sides[HEAD], here, NULL, NULL);
 	sides[HEAD].commit = git_current_commit(here);
+	sides[HEAD].opened_us = g_get_real_time();
 	sides[HEAD].root = root ? realpath(root, NULL) : NULL;
 	return project_open(root, &sides[HEAD].project);
 }

@@ -17,6 +17,7 @@ struct comparison_side {
 	struct loaded_profile *loaded; // in place of all those: a profile that is of no case
 	struct checkout *checkout;
 	bool has_work_tree_files; // in its checkout
+	int64_t opened_us;	  // by the calendar, and before any build of it
 };
 
 // The overlay of the project around the current folder: git's pathspecs for its benchmarks. The

@@ -1,9 +1,10 @@
 #include "bench/plan/tree_diff.h"
 
 #include "base/file.h"
+#include "base/pattern.h"
+#include "bench/project/git.h"
 #include "trace/symbols/loaded_bytes.h"
 
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -39,7 +40,7 @@ static void fold(GByteArray *bytes, const void *text, size_t size)
 static GByteArray *without_own_marks(const struct tree_diff *trees, enum side side,
 				     GByteArray *bytes)
 {
-	const char *const marks[] = { trees->tops[side], trees->commits[side] };
+	const char *const marks[] = { trees->tops[side], trees->sides[side].commit };
 	for (size_t i = 0; i < G_N_ELEMENTS(marks) && marks[i]; i++) {
 		g_autoptr(GBytes) wide = in_utf16(marks[i]);
 		fold(bytes, marks[i], strlen(marks[i]));
@@ -66,14 +67,18 @@ bool tree_diff_is_same_text(const struct tree_diff *trees, const char *base, con
 	return g_str_equal(base, head) || are_equal(trees, bytes_of(base), bytes_of(head));
 }
 
-// NULL if it cannot be read.
-static GBytes *map(const struct tree_diff *trees, enum side side, const char *inside)
+GBytes *tree_diff_map(const char *path)
 {
-	g_autofree char *path = g_build_filename(trees->tops[side], inside, NULL);
 	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)
 					      ? g_mapped_file_new(path, FALSE, NULL)
 					      : NULL;
 	return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+static GBytes *map(const struct tree_diff *trees, enum side side, const char *inside)
+{
+	g_autofree char *path = g_build_filename(trees->tops[side], inside, NULL);
+	return tree_diff_map(path);
 }
 
 static GByteArray *loaded_of(GBytes *file)
@@ -81,7 +86,7 @@ static GByteArray *loaded_of(GBytes *file)
 	return loaded_bytes(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
 }
 
-static bool compare_contents(const struct tree_diff *trees, const char *inside)
+bool tree_diff_is_same_file(const struct tree_diff *trees, const char *inside)
 {
 	g_autoptr(GBytes) base = map(trees, BASE, inside), head = map(trees, HEAD, inside);
 	if (!base || !head || g_bytes_equal(base, head))
@@ -101,42 +106,6 @@ static void read_status(const struct tree_diff *trees, const char *inside,
 	}
 }
 
-bool tree_diff_is_same(struct tree_diff *trees, const char *inside)
-{
-	if (g_str_has_suffix(inside, "/"))
-		return !g_hash_table_contains(trees->changed, inside);
-	struct stat status[SIDES];
-	read_status(trees, inside, status);
-	// A temporary file, which both have removed again.
-	if (!status[BASE].st_mode && !status[HEAD].st_mode)
-		return !g_hash_table_contains(trees->changed, inside);
-	char *key = g_strdup_printf("%ld.%ld %ld.%ld %s", status[BASE].st_ctim.tv_sec,
-				    status[BASE].st_ctim.tv_nsec, status[HEAD].st_ctim.tv_sec,
-				    status[HEAD].st_ctim.tv_nsec, inside);
-	void *is_same;
-	if (!g_hash_table_lookup_extended(trees->verdicts, key, NULL, &is_same))
-		is_same = GINT_TO_POINTER((status[BASE].st_mode & S_IXUSR) ==
-						  (status[HEAD].st_mode & S_IXUSR) &&
-					  compare_contents(trees, inside));
-	g_hash_table_insert(trees->verdicts, key, is_same);
-	return is_same;
-}
-
-bool tree_diff_mentions(const struct tree_diff *trees, const char *inside, const GPtrArray *names)
-{
-	g_autoptr(GBytes) file = names->len ? map(trees, HEAD, inside) : NULL;
-	if (!file || g_bytes_get_size(file) > LARGEST_INSPECTED)
-		return false;
-	g_autoptr(GByteArray) bytes = loaded_of(file);
-	for (guint i = 0; i < names->len; i++) {
-		g_autoptr(GBytes) wide = in_utf16(names->pdata[i]);
-		if (find(bytes, bytes->data, names->pdata[i], strlen(names->pdata[i])) ||
-		    find(bytes, bytes->data, g_bytes_get_data(wide, NULL), g_bytes_get_size(wide)))
-			return true;
-	}
-	return false;
-}
-
 static bool is_same_link(const struct tree_diff *trees, const char *inside)
 {
 	g_autofree char *base = g_build_filename(trees->tops[BASE], inside, NULL);
@@ -146,11 +115,11 @@ static bool is_same_link(const struct tree_diff *trees, const char *inside)
 				    : !base_end && !head_end;
 }
 
-static bool is_left_out(const char *inside)
+bool tree_diff_leaves_out(const char *inside)
 {
-	return !fnmatch("?(*/)@(.git|.pytest_cache|__pycache__|"
-			".artifacts/@(profiling|compare|lua|profile-hot-path))",
-			inside, FNM_EXTMATCH);
+	return pattern_fits("(^|/)(\\.git|\\.pytest_cache|__pycache__|"
+			    "\\.artifacts/(profiling|compare|lua|profile-hot-path))(/|$)",
+			    inside);
 }
 
 static GHashTable *names_in_either(const struct tree_diff *trees, const char *folder)
@@ -165,28 +134,102 @@ static GHashTable *names_in_either(const struct tree_diff *trees, const char *fo
 	return names;
 }
 
-// Adds what it holds to `folders`.
-static void compare_folder(struct tree_diff *trees, const char *folder, GPtrArray *folders)
+static void mark(struct tree_diff *trees, const char *inside, enum difference difference)
 {
-	g_autoptr(GHashTable) names = names_in_either(trees, folder);
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, names);
-	for (char *inside; g_hash_table_iter_next(&each, (void **)&inside, NULL);) {
-		if (is_left_out(inside))
-			continue;
-		struct stat status[SIDES];
-		read_status(trees, inside, status);
-		mode_t base = status[BASE].st_mode, head = status[HEAD].st_mode;
-		if ((base & S_IFMT) != (head & S_IFMT) &&
-		    !g_str_equal(basename(inside), ".artifacts"))
-			g_hash_table_add(trees->changed, g_strconcat(folder, "/", NULL));
-		if (S_ISLNK(base) || S_ISLNK(head))
-			trees->has_changed_link |= !is_same_link(trees, inside);
-		else if (S_ISDIR(base) || S_ISDIR(head))
-			g_ptr_array_add(folders, g_strdup(inside));
-		else if (!tree_diff_is_same(trees, inside))
-			g_hash_table_add(trees->changed, g_strdup(inside));
+	g_hash_table_insert(trees->changed, g_strdup(inside),
+			    GINT_TO_POINTER(MAX(difference, tree_diff_lookup(trees, inside))));
+}
+
+// With all that it holds. False if its folder lists something else on each side.
+static bool compare(struct tree_diff *trees, const char *inside)
+{
+	if (tree_diff_leaves_out(inside))
+		return true;
+	struct stat status[SIDES];
+	read_status(trees, inside, status);
+	mode_t base = status[BASE].st_mode, head = status[HEAD].st_mode;
+	bool is_listed_alike =
+		!((base ^ head) & S_IFMT) || g_str_equal(basename(inside), ".artifacts");
+	if (!is_listed_alike || (S_ISREG(base) && (base ^ head) & S_IXUSR))
+		mark(trees, inside, DIFFERENCE_IN_KIND);
+	if (S_ISLNK(base) || S_ISLNK(head)) {
+		trees->has_changed_link |= !is_same_link(trees, inside);
+	} else if (S_ISDIR(base) || S_ISDIR(head)) {
+		g_autoptr(GHashTable) names = names_in_either(trees, inside);
+		GHashTableIter each;
+		g_hash_table_iter_init(&each, names);
+		for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
+			if (!compare(trees, name))
+				mark(trees, inside, DIFFERENCE_IN_CONTENT);
+	} else if (base && head && !tree_diff_is_same_file(trees, inside)) {
+		mark(trees, inside, DIFFERENCE_IN_CONTENT);
 	}
+	return is_listed_alike;
+}
+
+void tree_diff_compare_all(struct tree_diff *trees)
+{
+	compare(trees, "");
+}
+
+// Takes git's list of paths, in which one with unusual characters is quoted.
+static void compare_listed(struct tree_diff *trees, char *listing)
+{
+	for (char *line; (line = strsep(&listing, "\n"));) {
+		g_autofree char *quoted =
+			*line == '"' ? g_strndup(line + 1, strlen(line) - 2) : NULL;
+		g_autofree char *path = quoted ? g_strcompress(quoted) : g_strdup(line);
+		if (*path)
+			compare(trees, path);
+	}
+}
+
+// The work tree that a side was checked out from, if the other is that or another checkout of it.
+static const char *common_origin(const struct comparison_side sides[SIDES])
+{
+	enum side side = sides[BASE].checkout ? BASE : HEAD;
+	const struct checkout *checkout = sides[side].checkout;
+	if (!checkout)
+		return NULL;
+	const char *origin = checkout_origin(checkout);
+	g_autofree char *project = g_strconcat(
+		origin, checkout_folder(checkout) + strlen(checkout_top(checkout)), NULL);
+	const struct comparison_side *other = &sides[side_other(side)];
+	return other->checkout || g_str_equal(project, other->root) ? origin : NULL;
+}
+
+static struct error *ask_git(struct tree_diff *trees, const char *origin)
+{
+	const struct comparison_side *sides = trees->sides;
+	bool has_work_tree_files = false;
+	for (enum side side = BASE; side < SIDES; side++)
+		has_work_tree_files |= !sides[side].checkout || sides[side].has_work_tree_files;
+	g_autofree char *committed = NULL, *edited = NULL, *added = NULL;
+	TRY(git_run(origin, NULL, &committed, "diff-tree", "-r", "--name-only", sides[BASE].commit,
+		    sides[HEAD].commit, NULL));
+	if (has_work_tree_files) {
+		TRY(git_run(origin, NULL, &edited, "diff-index", "--name-only", "HEAD", NULL));
+		TRY(git_run(origin, NULL, &added, "ls-files", "--others", "--exclude-standard",
+			    "--exclude=.artifacts", NULL));
+	}
+	compare_listed(trees, committed);
+	compare_listed(trees, edited);
+	compare_listed(trees, added);
+	return NULL;
+}
+
+void tree_diff_compare_sources(struct tree_diff *trees)
+{
+	const char *origin = common_origin(trees->sides);
+	bool can_ask = origin && trees->sides[BASE].commit && trees->sides[HEAD].commit;
+	SCOPED(error) struct error *err = can_ask ? ask_git(trees, origin) : NULL;
+	if (!can_ask || err)
+		tree_diff_compare_all(trees);
+}
+
+enum difference tree_diff_lookup(const struct tree_diff *trees, const char *inside)
+{
+	return GPOINTER_TO_INT(g_hash_table_lookup(trees->changed, inside));
 }
 
 static bool is_repository(const char *folder)
@@ -195,49 +238,29 @@ static bool is_repository(const char *folder)
 	return g_file_test(mark, G_FILE_TEST_EXISTS);
 }
 
-bool tree_diff_open(struct tree_diff *trees, const struct comparison_side sides[SIDES])
+void tree_diff_open(struct tree_diff *trees, const struct comparison_side sides[SIDES])
 {
 	*trees = (struct tree_diff){
+		.sides = sides,
 		.changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
-	bool are_checkouts = sides[BASE].checkout && sides[HEAD].checkout;
+	const char *origin = common_origin(sides);
 	for (enum side side = BASE; side < SIDES; side++) {
-		trees->tops[side] =
-			are_checkouts ? checkout_top(sides[side].checkout) : sides[side].root;
-		trees->commits[side] = sides[side].commit;
-		if (sides[side].checkout)
-			error_free(checkout_assume_unchanged(sides[side].checkout));
-		if (!trees->tops[side] ||
-		    !(trees->watches[side] = open_watch_new(trees->tops[side])))
-			return false;
+		const struct checkout *checkout = sides[side].checkout;
+		const char *top = origin && checkout ? checkout_top(checkout) : origin;
+		char real[PATH_MAX];
+		trees->tops[side] = g_strdup(top && realpath(top, real) ? real : sides[side].root);
 	}
 	g_autofree char *base_parent = g_path_get_dirname(trees->tops[BASE]);
 	g_autofree char *head_parent = g_path_get_dirname(trees->tops[HEAD]);
 	trees->may_reach_out =
 		!g_str_equal(base_parent, head_parent) &&
 		!(is_repository(trees->tops[BASE]) && is_repository(trees->tops[HEAD]));
-
-	g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-	g_ptr_array_add(folders, g_strdup(""));
-	for (guint i = 0; i < folders->len; i++)
-		compare_folder(trees, folders->pdata[i], folders);
-	// Only now, since reading every file would overflow the queue of events.
-	for (guint i = 0; i < folders->len; i++) {
-		g_autofree char *bytecode =
-			g_build_filename(folders->pdata[i], "__pycache__", NULL);
-		for (enum side side = BASE; side < SIDES; side++) {
-			open_watch_add(trees->watches[side], folders->pdata[i]);
-			open_watch_add(trees->watches[side], bytecode);
-		}
-	}
-	return true;
 }
 
 void tree_diff_cleanup(struct tree_diff *trees)
 {
 	for (enum side side = BASE; side < SIDES; side++)
-		g_clear_pointer(&trees->watches[side], open_watch_close);
+		g_clear_pointer(&trees->tops[side], g_free);
 	g_clear_pointer(&trees->changed, g_hash_table_unref);
-	g_clear_pointer(&trees->verdicts, g_hash_table_unref);
 }

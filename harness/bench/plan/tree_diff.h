@@ -1,27 +1,37 @@
-// The files of two sides, once both are built. A file is the same on both if it differs only in its
-// debug information, and in its side's folder and commit. Paths are from the top of the trees.
+// The files of two sides. A file is the same on both if it differs only in its debug information,
+// and in its side's folder and commit. Paths are from the top of the trees.
 #pragma once
 
-#include "bench/plan/open_watch.h"
 #include "bench/plan/side.h"
 
-struct tree_diff {
-	const char *tops[SIDES], *commits[SIDES];
-	struct open_watch *watches[SIDES]; // on every folder
-	GHashTable *changed;		   // a set; with "folder/" for one whose names differ
-	bool has_changed_link;
-	bool may_reach_out;   // "../" leads somewhere else on each side
-	GHashTable *verdicts; // of the files that were compared, by name and time
+enum difference {
+	DIFFERENCE_NONE,
+	DIFFERENCE_IN_CONTENT, // or in the names that a folder holds
+	DIFFERENCE_IN_KIND,    // which a lookup shows: one side lacks it, or may not run it
 };
 
-// False if the folders cannot be watched. Call tree_diff_cleanup in any case.
-bool tree_diff_open(struct tree_diff *trees, const struct comparison_side sides[SIDES]);
+struct tree_diff {
+	const struct comparison_side *sides;
+	char *tops[SIDES];   // real paths
+	GHashTable *changed; // from a path to its enum difference
+	bool has_changed_link;
+	bool may_reach_out; // "../" leads somewhere else on each side
+};
+
+// Both sides must have a project. Nothing is compared yet.
+void tree_diff_open(struct tree_diff *trees, const struct comparison_side sides[SIDES]);
 void tree_diff_cleanup(struct tree_diff *trees);
 
-// As it is now, which a program may have changed since the trees were opened.
-bool tree_diff_is_same(struct tree_diff *trees, const char *inside);
+// Each fills in `changed`: from all the files, or from just those that git knows, if it can say.
+void tree_diff_compare_all(struct tree_diff *trees);
+void tree_diff_compare_sources(struct tree_diff *trees);
 
+enum difference tree_diff_lookup(const struct tree_diff *trees, const char *inside);
+// Whether it is of git's or the runner's own records, which are never compared.
+bool tree_diff_leaves_out(const char *inside);
+
+bool tree_diff_is_same_file(const struct tree_diff *trees, const char *inside); // as it is now
 bool tree_diff_is_same_text(const struct tree_diff *trees, const char *base, const char *head);
 
-// Whether HEAD's file holds any of some names, in UTF-8 or UTF-16.
-bool tree_diff_mentions(const struct tree_diff *trees, const char *inside, const GPtrArray *names);
+// The bytes of a regular file, or NULL.
+GBytes *tree_diff_map(const char *path);

@@ -1,224 +1,277 @@
 #include "bench/plan/unchanged.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
-#include "base/text.h"
+#include "base/pattern.h"
+#include "bench/plan/foreign_code.h"
 #include "bench/plan/tree_diff.h"
-#include "bench/worker/batch.h"
-#include "bench/worker/cpus.h"
+#include "bench/timing/lanes.h"
 #include "report/text/progress.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
-#define TRIAL_NS 2e6
-// A project's settings name these, but no program waits until later to read them.
-#define DOCUMENTS "*.@(md|rst|adoc)"
+enum trial_outcome {
+	TRIAL_MAY_DIFFER,
+	TRIAL_UNCHANGED,
+	TRIAL_NEEDS_MACHINE,
+};
 
-// A case that opened nothing that has changed.
-struct candidate {
+// A lane's job.
+struct trial {
 	const struct match *match;
-	GPtrArray *opened; // interned paths
+	struct launch *launches[SIDES];
+	bool needs_machine;
+	enum trial_outcome outcome;
 };
 
 struct search {
-	const struct comparison_side *sides;
+	struct unchanged_request request;
 	struct build_cache *builds;
 	struct tree_diff trees;
-	GArray *candidates;
-	GHashTable *opened; // by any case
-
-	// Of the changed files that no case opened, since one may yet do so in a later iteration.
-	GPtrArray *names;
-	GHashTable *kinds;
-	GHashTable *mentions; // from a path to whether that file holds any of the names
+	int64_t compared_us;
+	struct foreign_code *foreign;
+	struct lanes *lanes;
+	GPtrArray *trials;
+	GQueue waiting; // of those
+	GHashTable *unchanged;
 };
+
+static void release(struct search *search, struct trial *trial)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		build_cache_release(search->builds, g_steal_pointer(&trial->launches[side]));
+}
 
 static void search_cleanup(struct search *search)
 {
+	lanes_close(search->lanes);
+	for (guint i = 0; i < search->trials->len; i++)
+		release(search, search->trials->pdata[i]);
+	g_ptr_array_unref(search->trials);
+	g_queue_clear(&search->waiting);
+	foreign_code_close(search->foreign);
 	tree_diff_cleanup(&search->trees);
-	for (guint i = 0; i < search->candidates->len; i++)
-		g_ptr_array_unref(g_array_index(search->candidates, struct candidate, i).opened);
-	g_array_unref(search->candidates);
-	g_hash_table_unref(search->opened);
-	g_ptr_array_unref(search->names);
-	g_hash_table_unref(search->kinds);
-	g_hash_table_unref(search->mentions);
+}
+
+static bool are_words_alike(const struct search *search, const char *const *base,
+			    const char *const *head)
+{
+	for (; *base && *head; base++, head++)
+		if (!tree_diff_is_same_text(&search->trees, *base, *head))
+			return false;
+	return !*base && !*head;
 }
 
 static bool is_declared_alike(const struct search *search, const struct match *match)
 {
 	const struct bench_case *base = match->declared[BASE], *head = match->declared[HEAD];
 	const struct program *one = base->program, *other = head->program;
-	bool is_alike =
-		one->is_command == other->is_command && one->runtime == other->runtime &&
-		one->cpus == other->cpus && one->runs_once == other->runs_once &&
-		params_equal(base->params, base->param_count, head->params, head->param_count);
-	size_t i = 0;
-	for (; is_alike && one->run[i] && other->run[i]; i++)
-		is_alike = tree_diff_is_same_text(&search->trees, one->run[i], other->run[i]);
-	return is_alike && !one->run[i] && !other->run[i];
+	const char *streams[] = { one->input_from ?: "", one->output_to ?: "", NULL };
+	const char *other_streams[] = { other->input_from ?: "", other->output_to ?: "", NULL };
+	return one->is_command == other->is_command && one->runtime == other->runtime &&
+	       one->cpus == other->cpus && one->runs_once == other->runs_once &&
+	       params_equal(base->params, base->param_count, head->params, head->param_count) &&
+	       are_words_alike(search, one->run, other->run) &&
+	       are_words_alike(search, streams, other_streams);
 }
 
-static struct error *run_briefly(const struct launch *launch)
+// Most compiled cases that a change reaches are settled by this, with no run.
+static bool names_changed_program(const struct search *search, const struct program *program)
 {
-	cpu_set_t cpus;
-	TRY(cpus_declared(launch->bench_case->program, &cpus));
-	SCOPED(worker) struct worker *worker = NULL;
-	TRY(worker_start(launch, (struct worker_options){ .cpus = &cpus }, &worker));
-	struct batch batch;
-	TRY(worker_run(worker, 1, NULL, &batch));
-	if (batch_whole_ns(&batch) < TRIAL_NS && !launch->bench_case->program->is_command)
-		TRY(worker_run(worker, MIN(batch_iterations(batch_pace_ns(&batch), TRIAL_NS), 1000),
-			       NULL, &batch));
-	return worker_finish(worker);
-}
-
-// Gives the digest of the side's own input, and adds what it opened.
-static struct error *try_side(struct search *search, const struct match *match, enum side side,
-			      const char **input, GPtrArray *opened)
-{
-	struct project *project = search->sides[side].project;
-	SCOPED(launch) struct launch *launch = NULL;
-	TRY(build_cache_launch(search->builds, project, project, match->declared[side], &launch));
-	*input = launch->input ? launch->input->digest : NULL;
-	g_hash_table_unref(open_watch_read(search->trees.watches[side]));
-	struct error *err = run_briefly(launch);
-	g_autoptr(GHashTable) paths = open_watch_read(search->trees.watches[side]);
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, paths);
-	for (void *path; g_hash_table_iter_next(&each, &path, NULL);) {
-		g_ptr_array_add(opened, (void *)text_intern(path));
-		g_hash_table_add(search->opened, (void *)text_intern(path));
-	}
-	return err;
-}
-
-static void try_case(struct search *search, const struct match *match)
-{
-	g_autoptr(GPtrArray) opened = g_ptr_array_new();
-	const char *inputs[SIDES] = { 0 };
-	bool is_same = true;
-	for (enum side side = BASE; side < SIDES && is_same; side++) {
-		SCOPED(error)
-		struct error *err = try_side(search, match, side, &inputs[side], opened);
-		is_same = !err && open_watch_is_complete(search->trees.watches[side]);
-		// A changed file that base reads settles it, and head need not run.
-		for (guint i = 0; is_same && i < opened->len; i++)
-			is_same = side == BASE
-					  ? !g_hash_table_contains(search->trees.changed,
-								   opened->pdata[i])
-					  : tree_diff_is_same(&search->trees, opened->pdata[i]);
-	}
-	if (is_same && inputs[BASE] == inputs[HEAD] && is_declared_alike(search, match)) {
-		struct candidate candidate = { match, g_steal_pointer(&opened) };
-		g_array_append_val(search->candidates, candidate);
-	}
-	build_cache_clear_inputs(search->builds);
-}
-
-// Its folder and its ending, interned; or NULL if it has no ending.
-static const char *kind_of(const char *path)
-{
-	const char *name = basename(path), *dot = strrchr(name, '.');
-	g_autofree char *kind = g_strdup_printf("%.*s*%s", (int)(name - path), path, dot ?: "");
-	return dot && dot > name ? text_intern(kind) : NULL;
-}
-
-static void find_unopened(struct search *search)
-{
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, search->trees.changed);
-	for (char *path; g_hash_table_iter_next(&each, (void **)&path, NULL);) {
-		if (!kind_of(path) || g_hash_table_contains(search->opened, text_intern(path)))
-			continue;
-		g_hash_table_add(search->kinds, (void *)kind_of(path));
-		if (fnmatch(DOCUMENTS, path, FNM_EXTMATCH))
-			g_ptr_array_add(search->names, basename(path));
-	}
-	if (search->trees.may_reach_out)
-		g_ptr_array_add(search->names, "../");
-}
-
-static bool text_mentions(const char *text, const GPtrArray *names)
-{
-	for (guint i = 0; i < names->len; i++)
-		if (strstr(text, names->pdata[i]))
+	for (const char *const *word = program->run; *word; word++) {
+		g_autofree char *path = g_canonicalize_filename(*word, program->root);
+		const char *inside = path_below(path, search->trees.tops[BASE]);
+		if (inside && strchr(*word, '/') && tree_diff_lookup(&search->trees, inside) &&
+		    g_file_test(path, G_FILE_TEST_IS_REGULAR) && !access(path, X_OK))
 			return true;
+	}
 	return false;
 }
 
-static bool file_mentions(struct search *search, const char *path)
+// Of a path in BASE's tree; or else NULL.
+static const char *inside_of(const struct search *search, const char *path)
 {
-	void *mentions;
-	if (!g_hash_table_lookup_extended(search->mentions, path, NULL, &mentions))
-		mentions = GINT_TO_POINTER(tree_diff_mentions(&search->trees, path, search->names));
-	g_hash_table_insert(search->mentions, (void *)path, mentions);
-	return mentions;
+	const char *top = search->trees.tops[BASE];
+	return g_str_equal(path, top) ? "" : path_below(path, top);
 }
 
-static bool may_open_later(struct search *search, const struct candidate *candidate)
+static bool meets_difference(const struct search *search, const struct open_trace *base,
+			     bool *has_written)
 {
-	const struct bench_case *head = candidate->match->declared[HEAD];
-	bool may = false;
-	for (const char *const *word = head->program->run; *word; word++)
-		may |= text_mentions(*word, search->names);
-	if (head->program->input_from)
-		may |= text_mentions(head->program->input_from, search->names);
-	for (size_t i = 0; i < head->param_count; i++)
-		may |= text_mentions(head->params[i].text, search->names);
-	for (guint i = 0; i < candidate->opened->len && !may; i++) {
-		const char *path = candidate->opened->pdata[i];
-		may = g_hash_table_contains(search->kinds, kind_of(path)) ||
-		      file_mentions(search, path);
+	bool meets = base->has_missed;
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, base->uses);
+	const char *path;
+	for (struct file_use *use; g_hash_table_iter_next(&each, (void **)&path, (void **)&use);) {
+		const char *inside = inside_of(search, path);
+		if (!inside || tree_diff_leaves_out(inside))
+			continue;
+		enum difference difference = tree_diff_lookup(&search->trees, inside);
+		// What another case has written since the trees were compared is not known.
+		meets |= difference == DIFFERENCE_IN_KIND ||
+			 (use->is_opened && (difference || use->changed_us > search->compared_us));
+		*has_written |= use->is_written;
 	}
-	return may;
+	return meets;
 }
 
-static bool is_on_both_sides(const struct match *match)
+// Whether a side has read a file outside its tree that the other has not.
+static bool reaches_out(const struct search *search, const struct open_trace traces[SIDES],
+			enum side side)
 {
-	return match->declared[BASE] && match->declared[HEAD];
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, traces[side].uses);
+	const char *path;
+	for (struct file_use *use; g_hash_table_iter_next(&each, (void **)&path, (void **)&use);)
+		if (use->changed_us && use->changed_us < search->compared_us &&
+		    !path_below(path, search->trees.tops[side]) &&
+		    !pattern_fits("^/(proc|sys)/", path) &&
+		    !open_trace_has_opened(&traces[side_other(side)], path))
+			return true;
+	return traces[side].has_missed;
 }
 
-struct error *unchanged_find(const struct comparison_side sides[SIDES], struct build_cache *builds,
+// HEAD's scenario gives the horizon, as it does when the case is timed. The whole budget is more
+// than any timed process gets.
+static struct error *run_side(const struct search *search, struct trial *trial, enum side side,
+			      struct open_trace *trace)
+{
+	const struct settings *settings = search->request.settings;
+	struct horizon_setting horizon = { settings->compare.horizon,
+					   search->request.is_horizon_typed };
+	SCOPED(solo_run)
+	struct solo_run run = { .launch = trial->launches[side],
+				.plan = horizon_plan_of(trial->launches[HEAD], horizon,
+							(double)settings->compare.budget_ns),
+				.shares_machine = !trial->needs_machine };
+	trace->wants_lookups = true;
+	TRY(traced_run_horizon(&run, trace));
+	if (!run.iterations)
+		trial->outcome = TRIAL_NEEDS_MACHINE;
+	return NULL;
+}
+
+static struct error *judge(const struct search *search, struct trial *trial,
+			   struct open_trace traces[SIDES])
+{
+	TRY(run_side(search, trial, BASE, &traces[BASE]));
+	bool has_written = false, differs = meets_difference(search, &traces[BASE], &has_written);
+	// What a run leaves in its folder must not set the sides apart when they are timed.
+	if (has_written || (search->trees.may_reach_out && !differs))
+		TRY(run_side(search, trial, HEAD, &traces[HEAD]));
+	if (differs)
+		trial->outcome = TRIAL_MAY_DIFFER;
+	if (differs || trial->outcome == TRIAL_NEEDS_MACHINE ||
+	    (search->trees.may_reach_out &&
+	     (reaches_out(search, traces, BASE) || reaches_out(search, traces, HEAD))))
+		return NULL;
+	// The gate then finds the same, and reports it.
+	enum side at_fault;
+	TRY(foreign_code_check(search->foreign,
+			       (const struct open_trace *[]){ &traces[BASE], NULL }, &at_fault));
+	trial->outcome = TRIAL_UNCHANGED;
+	return NULL;
+}
+
+static struct error *run_trial(void *search, void *trial)
+{
+	struct open_trace traces[SIDES] = { 0 };
+	struct error *err = judge(search, trial, traces);
+	for (enum side side = BASE; side < SIDES; side++)
+		open_trace_cleanup(&traces[side]);
+	return err;
+}
+
+// False if a side cannot run, or if their inputs differ.
+static bool prepare(struct search *search, struct trial *trial)
+{
+	const char *digests[SIDES];
+	for (enum side side = BASE; side < SIDES; side++) {
+		struct project *project = search->request.sides[side].project;
+		SCOPED(error)
+		struct error *err =
+			build_cache_launch(search->builds, project, project,
+					   trial->match->declared[side], &trial->launches[side]);
+		if (err)
+			return false;
+		const struct input *input = trial->launches[side]->input;
+		digests[side] = input ? input->digest : NULL;
+	}
+	return digests[BASE] == digests[HEAD];
+}
+
+static struct error *await_trial(struct search *search)
+{
+	struct lane_outcome ended = { 0 };
+	while (!ended.record)
+		TRY(lanes_wait(search->lanes, UINT64_MAX, &ended));
+	SCOPED(error) struct error *err = ended.error;
+	const struct trial *done = ended.record;
+	for (guint i = 0; i < search->trials->len; i++) {
+		struct trial *trial = search->trials->pdata[i];
+		if (trial->match != done->match)
+			continue;
+		release(search, trial);
+		trial->needs_machine = done->outcome == TRIAL_NEEDS_MACHINE;
+		if (!err && trial->needs_machine)
+			g_queue_push_tail(&search->waiting, trial);
+	}
+	if (!err && done->outcome == TRIAL_UNCHANGED)
+		g_hash_table_add(search->unchanged, (void *)done->match->name);
+	return NULL;
+}
+
+static struct error *await_until(struct search *search, unsigned running)
+{
+	while (lanes_running(search->lanes) > running)
+		TRY(await_trial(search));
+	return NULL;
+}
+
+static struct error *try_case(struct search *search, struct trial *trial)
+{
+	progress_show("Seeing what %s reads", trial->match->name);
+	bool is_ready = prepare(search, trial);
+	bool is_proved = !g_hash_table_size(search->trees.changed) && !search->trees.may_reach_out;
+	if (is_ready && is_proved)
+		g_hash_table_add(search->unchanged, (void *)trial->match->name);
+	if (!is_ready || is_proved || !search->foreign) {
+		release(search, trial);
+		return interrupt_check();
+	}
+	unsigned others = trial->needs_machine ? 0 : lanes_count(search->lanes) - 1;
+	TRY(await_until(search, others));
+	TRY(lanes_start(search->lanes, run_trial, search, trial));
+	return await_until(search, others);
+}
+
+struct error *unchanged_find(struct unchanged_request request, struct build_cache *builds,
 			     const GArray *matches, GHashTable *unchanged)
 {
-	const struct match *first = (const struct match *)matches->data,
-			   *end = first + matches->len;
-	g_autoptr(GPtrArray) base = g_ptr_array_new(), head = g_ptr_array_new();
-	for (const struct match *match = first; match < end; match++) {
-		if (!is_on_both_sides(match))
-			continue;
-		g_ptr_array_add(base, (void *)match->declared[BASE]->program);
-		g_ptr_array_add(head, (void *)match->declared[HEAD]->program);
-	}
-	build_cache_build_sides(builds,
-				(struct project *[]){ sides[BASE].project, sides[HEAD].project },
-				(GPtrArray *[]){ base, head });
 	TRY(interrupt_check());
-	SCOPED(search)
-	struct search search = {
-		.sides = sides,
-		.builds = builds,
-		.candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate)),
-		.opened = g_hash_table_new(NULL, NULL),
-		.names = g_ptr_array_new(),
-		.kinds = g_hash_table_new(NULL, NULL),
-		.mentions = g_hash_table_new(NULL, NULL),
-	};
-	if (!tree_diff_open(&search.trees, sides) || search.trees.has_changed_link)
+	if (!request.sides[BASE].root || !request.sides[HEAD].root)
 		return NULL;
-	for (const struct match *match = first; match < end; match++) {
-		progress_show("Seeing what %s reads", match->name);
-		if (is_on_both_sides(match))
-			try_case(&search, match);
-		TRY(interrupt_check());
+	SCOPED(search)
+	struct search search = { request, builds, .foreign = foreign_code_open(request.sides),
+				 .trials = g_ptr_array_new_with_free_func(g_free),
+				 .unchanged = unchanged };
+	tree_diff_open(&search.trees, request.sides);
+	search.compared_us = g_get_real_time();
+	tree_diff_compare_all(&search.trees);
+	for (guint i = 0; i < matches->len && !search.trees.has_changed_link; i++) {
+		const struct match *match = &g_array_index(matches, struct match, i);
+		if (!match->declared[BASE] || !match->declared[HEAD])
+			continue;
+		const struct program *program = match->declared[BASE]->program;
+		if (!is_declared_alike(&search, match) || names_changed_program(&search, program))
+			continue;
+		struct trial trial = { match, .needs_machine = program->is_command };
+		g_ptr_array_add(search.trials, g_memdup2(&trial, sizeof trial));
+		g_queue_push_tail(&search.waiting, search.trials->pdata[search.trials->len - 1]);
 	}
-	find_unopened(&search);
-	for (guint i = 0; i < search.candidates->len; i++) {
-		const struct candidate *one =
-			&g_array_index(search.candidates, struct candidate, i);
-		if (!may_open_later(&search, one))
-			g_hash_table_add(unchanged, (void *)one->match->name);
-	}
+	TRY(lanes_open(request.settings->compare.jobs, sizeof(struct trial), &search.lanes));
+	while (search.waiting.length || lanes_running(search.lanes))
+		TRY(search.waiting.length ? try_case(&search, g_queue_pop_head(&search.waiting))
+					  : await_trial(&search));
 	return NULL;
 }

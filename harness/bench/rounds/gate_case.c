@@ -154,26 +154,14 @@ static enum pair_kind wanted_kind(const struct gate_case *one, enum metric metri
 	return PAIR_NONE;
 }
 
-// The check for foreign code watches the other side's folder, unless the side is a checkout. It
-// cannot tell who opens a file there.
-static bool answers_need_machine(const struct gate_case *one)
-{
-	const struct comparison_side *sides = one->context.sides;
-	return !(sides[BASE].checkout && sides[HEAD].checkout) &&
-	       strcmp(one->programs[BASE].root, one->programs[HEAD].root) != 0;
-}
-
 struct wish gate_case_wish(const struct gate_case *one)
 {
 	struct wish wish = { .claim.rank = CLAIM_NONE,
 			     .needs_machine = one->needs_machine || one->is_retrying };
 	enum job_task task = next_task(one);
-	if (task < TASK_PAIR && !one->running) {
-		// Those that need the machine go together, so that the lanes seldom wait for one.
-		bool goes_first = task == TASK_ANSWERS && answers_need_machine(one);
-		wish.claim = (struct claim){ CLAIM_SCREEN, goes_first ? 1 : -wish.needs_machine };
-		wish.needs_machine |= goes_first;
-	}
+	// Those that need the machine go together, so that the lanes seldom wait for one.
+	if (task < TASK_PAIR && !one->running)
+		wish.claim = (struct claim){ CLAIM_SCREEN, -wish.needs_machine };
 	if (task != TASK_PAIR)
 		return wish;
 	FOR_METRICS(metric, one) {

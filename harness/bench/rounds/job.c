@@ -5,7 +5,6 @@
 #include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
-#include "bench/plan/foreign_code.h"
 #include "bench/timing/relinked.h"
 
 #include <string.h>
@@ -25,17 +24,33 @@ bool job_first_call_is_slower(const struct side_answer answers[SIDES], double ho
 }
 
 static struct error *add_answer(const struct job_context *context, struct job *job, enum side side,
-				struct answer *answer)
+				struct answer *answer, struct open_trace *trace)
 {
 	job->plan.at_fault = side;
-	SCOPED(foreign_watch)
-	struct foreign_watch *watch =
-		answer->runs ? NULL : foreign_watch_start(context->sides, side);
-	TRY(digest_add_run(context->launches[side], answer));
+	const struct launch *launch = context->launches[side];
+	TRY(trace && context->foreign ? traced_run_answer(launch, answer, trace)
+				      : digest_add_run(launch, answer));
 	struct side_answer *kept = &job->answers[side];
 	*kept = (struct side_answer){ "", answer->is_unsteady, answer->first_call_ns };
 	g_strlcpy(kept->digest, answer->digest ?: "", sizeof kept->digest);
-	return foreign_watch_check(watch, context->launches[side]);
+	return NULL;
+}
+
+static struct error *check_own_code(const struct job_context *context, struct job *job,
+				    struct open_trace *const traces[SIDES])
+{
+	const struct open_trace *seen[] = { traces[BASE], traces[HEAD] };
+	TRY(foreign_code_check(context->foreign, seen, &job->plan.at_fault));
+	if (!foreign_code_is_in_reach(context->foreign, traces[BASE]))
+		return NULL;
+	for (enum side side = BASE; side < SIDES; side++) {
+		SCOPED(solo_run) struct solo_run run = { .launch = context->launches[side] };
+		run.plan = horizon_plan_of(run.launch, context->horizon, context->longest_ns);
+		// If it fails untraced too, that shows when it is timed.
+		error_free(traced_run_horizon(&run, traces[side]));
+		TRY(interrupt_check());
+	}
+	return foreign_code_check(context->foreign, seen, &job->plan.at_fault);
 }
 
 // A second run shows whether an answer is steady. Where runs are slow, it is taken only before a
@@ -43,14 +58,18 @@ static struct error *add_answer(const struct job_context *context, struct job *j
 static struct error *find_answers(const struct job_context *context, struct job *job)
 {
 	struct answer answers[SIDES] = { 0 };
-	TRY(add_answer(context, job, HEAD, &answers[HEAD]));
-	TRY(add_answer(context, job, BASE, &answers[BASE]));
+	SCOPED(open_trace) struct open_trace base = { 0 };
+	SCOPED(open_trace) struct open_trace head = { 0 };
+	TRY(add_answer(context, job, HEAD, &answers[HEAD], &head));
+	TRY(add_answer(context, job, BASE, &answers[BASE], &base));
+	if (context->foreign)
+		TRY(check_own_code(context, job, (struct open_trace *[]){ &base, &head }));
 	bool wants_more = answers[HEAD].run_ns < SLOW_PROCESS_NS ||
 			  answers[BASE].digest != answers[HEAD].digest;
 	bool doubts_first_call = job_first_call_is_slower(job->answers, 0, 0);
 	for (enum side side = BASE; side < SIDES; side++)
 		if ((wants_more && answers[side].digest) || doubts_first_call)
-			TRY(add_answer(context, job, side, &answers[side]));
+			TRY(add_answer(context, job, side, &answers[side], NULL));
 	return NULL;
 }
 

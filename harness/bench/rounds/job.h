@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "bench/plan/side.h"
+#include "bench/plan/foreign_code.h"
 #include "bench/timing/timed_pair.h"
 
 enum job_task {
@@ -44,6 +44,7 @@ struct job {
 // What a job knows of its case.
 struct job_context {
 	const struct comparison_side *sides; // NULL if it is not of a comparison of two sides
+	const struct foreign_code *foreign;  // or NULL
 	struct launch *launches[SIDES];
 	struct horizon_setting horizon;
 	double longest_ns;	     // as for horizon_plan_of

@@ -5,7 +5,7 @@
 #include "bench/rounds/countdown.h"
 #include "bench/rounds/gate_case.h"
 #include "bench/rounds/journal.h"
-#include "bench/rounds/lanes.h"
+#include "bench/timing/lanes.h"
 
 // Set what comes before the gap, and zero the rest.
 struct scheduler {

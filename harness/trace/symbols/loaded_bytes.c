@@ -26,6 +26,71 @@ enum {
 	MOST_METADATA_HEADER = 256,
 };
 
+// Go's runtime.moduledata starts with the places and sizes of the tables in .gopclntab.
+#define GO_TABLE_WORDS 20
+#define GO_MODULE_WORDS 64
+
+struct range {
+	uint64_t start, end;
+};
+
+// What moves when a line does, in a Go program.
+struct go_lines {
+	struct range tables;
+	struct range inlining; // the tables hold this too from Go 1.26 on
+};
+
+static void find_go_inlining(Elf *elf, Elf_Scn *symbols, const GElf_Shdr *header,
+			     struct range *inlining)
+{
+	Elf_Data *data = elf_getdata(symbols, NULL);
+	GElf_Sym symbol;
+	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+		const char *name = elf_strptr(elf, header->sh_link, symbol.st_name) ?: "";
+		if (g_str_equal(name, "go:func.*") || g_str_equal(name, "go.func.*"))
+			inlining->start = symbol.st_value;
+	}
+	// Older linkers give it no size, so it ends at the next symbol.
+	for (int i = 0; inlining->start && gelf_getsym(data, i, &symbol); i++)
+		if (symbol.st_value > inlining->start)
+			inlining->end = MIN(inlining->end ?: UINT64_MAX, symbol.st_value);
+}
+
+static struct go_lines find_go_lines(Elf *elf, size_t names)
+{
+	struct go_lines go = { 0 };
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		if (!g_strcmp0(elf_strptr(elf, names, header.sh_name), ".gopclntab"))
+			go.tables =
+				(struct range){ header.sh_addr, header.sh_addr + header.sh_size };
+		if (header.sh_type == SHT_SYMTAB && go.tables.start)
+			find_go_inlining(elf, section, &header, &go.inlining);
+	}
+	return go;
+}
+
+static void blank_go_lines(const struct go_lines *go, const GElf_Shdr *header, guint8 *bytes)
+{
+	uint64_t size = header->sh_size, offset = go->inlining.start - header->sh_addr;
+	if (go->inlining.end && offset < size)
+		memset(bytes + offset, 0,
+		       MIN(go->inlining.end - go->inlining.start, size - offset));
+	uint64_t words[GO_MODULE_WORDS];
+	guint8 *module = go->tables.start && header->sh_flags & SHF_WRITE
+				 ? memmem(bytes, size, &go->tables.start, sizeof *words)
+				 : NULL;
+	if (!module || (size_t)(bytes + size - module) < sizeof words)
+		return;
+	memcpy(words, module, sizeof words);
+	for (size_t i = 0; i < GO_MODULE_WORDS; i++)
+		if (i < GO_TABLE_WORDS ||
+		    (words[i] >= go->tables.start && words[i] <= go->tables.end))
+			words[i] = 0;
+	memcpy(module, words, sizeof words);
+}
+
 // False unless it is a program or a library with section headers.
 static bool add_sections(const void *data, size_t size, GByteArray *loaded)
 {
@@ -35,6 +100,7 @@ static bool add_sections(const void *data, size_t size, GByteArray *loaded)
 	size_t names;
 	bool is_program = elf && gelf_getehdr(elf, &file) && !elf_getshdrstrndx(elf, &names) &&
 			  (file.e_type == ET_EXEC || file.e_type == ET_DYN);
+	struct go_lines go = is_program ? find_go_lines(elf, names) : (struct go_lines){ 0 };
 	for (Elf_Scn *section = NULL; is_program && (section = elf_nextscn(elf, section));) {
 		GElf_Shdr header;
 		const char *name = gelf_getshdr(section, &header)
@@ -43,7 +109,7 @@ static bool add_sections(const void *data, size_t size, GByteArray *loaded)
 		is_program = name != NULL;
 		if (!name || !(header.sh_flags & SHF_ALLOC) ||
 		    g_str_equal(name, ".note.gnu.build-id") ||
-		    g_str_equal(name, ".note.go.buildid"))
+		    g_str_equal(name, ".note.go.buildid") || g_str_equal(name, ".gopclntab"))
 			continue;
 		uint64_t place[] = { file.e_entry, header.sh_addr, header.sh_size,
 				     header.sh_flags };
@@ -52,9 +118,11 @@ static bool add_sections(const void *data, size_t size, GByteArray *loaded)
 			continue;
 		is_program = header.sh_offset <= size &&
 			     header.sh_size <= size - header.sh_offset && loaded->len <= size;
-		if (is_program)
-			g_byte_array_append(loaded, (const guint8 *)data + header.sh_offset,
-					    (guint)header.sh_size);
+		if (!is_program)
+			break;
+		g_byte_array_append(loaded, (const guint8 *)data + header.sh_offset,
+				    (guint)header.sh_size);
+		blank_go_lines(&go, &header, loaded->data + loaded->len - header.sh_size);
 	}
 	elf_end(elf);
 	return is_program && loaded->len;

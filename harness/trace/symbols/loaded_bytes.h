@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
-// Of a program, a shared library or a .NET assembly: all but its debug information and the marks
-// that tell one build from another. Of any other file: all of it. The caller owns the array.
+// Of a program, a shared library or a .NET assembly: all but its debug information, Go's line
+// tables, and the marks that tell one build from another. Of any other file: all of it. The caller
+// owns the array.
 GByteArray *loaded_bytes(const void *data, size_t size);

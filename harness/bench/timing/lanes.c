@@ -1,4 +1,4 @@
-#include "bench/rounds/lanes.h"
+#include "bench/timing/lanes.h"
 
 #include "base/child.h"
 #include "base/interrupt.h"
