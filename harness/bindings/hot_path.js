@@ -15,12 +15,19 @@
 
 const fs = require("node:fs");
 const { inspect, types } = require("node:util");
-const { getHeapSpaceStatistics } = require("node:v8");
+const { getHeapCodeStatistics } = require("node:v8");
 const { runInThisContext } = require("node:vm");
 
 // Both keep a line under the protocol's 64 KiB.
 const MESSAGE_END_CHARS = 4000;
 const RESULT_LINE_BYTES = 16384;
+
+// Three quarters of what the runner's warm-up waits for.
+const QUIET_NS = 150_000_000n;
+const QUIET_BATCHES = 26;
+const LONGEST_QUIET_NS = 1_500_000_000n;
+// The time between two looks at the code, as a multiple of what one takes.
+const CODE_LOOK_SPACING = 4n;
 
 // Taken now, since a library of fake timers may replace it.
 const clockNs = process.hrtime.bigint;
@@ -72,15 +79,6 @@ const schedstatText = Buffer.alloc(96);
 function waitedNs() {
   const size = schedstat === null ? 0 : fs.readSync(schedstat, schedstatText, 0, 96, 0);
   return Number(schedstatText.toString("latin1", 0, size).split(" ")[1]);
-}
-
-/** The bytes of machine code that V8 holds. */
-function codeBytes() {
-  let bytes = 0;
-  for (const space of getHeapSpaceStatistics()) {
-    bytes += space.space_name.startsWith("code_") ? space.space_used_size : 0;
-  }
-  return bytes;
 }
 
 /**
@@ -177,6 +175,39 @@ class Pipes {
   }
 }
 
+/**
+ * Tells the runner's warm-up that V8 is still compiling. V8 walks its whole heap to say so, which
+ * would disturb the timed batches. So this ends for good just before the shortest warm-up can.
+ */
+class CodeWatch {
+  #bytes = 0;
+  #grewNs = 0n;
+  #nextLookNs = 0n;
+  #quietBatches = 0;
+  #isOver = false;
+
+  hasGrown() {
+    const startNs = clockNs();
+    this.#quietBatches++;
+    if (this.#isOver || startNs < this.#nextLookNs) {
+      return false;
+    }
+    const before = this.#bytes;
+    this.#bytes = getHeapCodeStatistics().code_and_metadata_size;
+    const endNs = clockNs();
+    this.#nextLookNs = endNs + CODE_LOOK_SPACING * (endNs - startNs);
+    if (this.#bytes > before) {
+      this.#grewNs = endNs;
+      this.#quietBatches = 0;
+      return true;
+    }
+    const quietNs = endNs - this.#grewNs;
+    this.#isOver = quietNs > LONGEST_QUIET_NS
+      || (quietNs > QUIET_NS && this.#quietBatches > QUIET_BATCHES);
+    return false;
+  }
+}
+
 /** Adds up the timed stretches of a batch. */
 class Meter {
   #pipes;
@@ -189,7 +220,7 @@ class Meter {
   #waitNs = 0;
   #pauses = 0;
   #depth = 0;
-  #codeBytes = 0;
+  #code = new CodeWatch();
 
   /** @param {Pipes} pipes */
   constructor(pipes) {
@@ -220,11 +251,9 @@ class Meter {
       this.#pipes.quit("fail", "V8's heap profiler cannot leave out untimed work");
     }
     heapSampler?.stop(this.#batchStartNs);
-    const before = this.#codeBytes;
-    this.#codeBytes = codeBytes();
     return `done ${this.#elapsedNs}${this.#waitNs >= 0 ? ` waited=${this.#waitNs}` : ""}`
       + ` pauses=${this.#pauses} untimed=${wholeNs - this.#elapsedNs}`
-      + ` compiled=${Number(this.#codeBytes > before)}`;
+      + (this.#code.hasGrown() ? " compiled=1" : "");
   }
 
   pause() {

@@ -79,11 +79,12 @@ def test_python_refuses_work_that_never_runs(python, statement, reason):
 
 
 def test_node_says_when_it_has_compiled_new_code(node):
-    with Conversation(node("c.measure(() => Math.sqrt(Math.random()))"), "work") as talk:
+    with Conversation(node("let n = 0; c.measure(() => { const until = Date.now() + 20; "
+                           "const made = globalThis[n] = new Function(`return ${n++}`); "
+                           "while (Date.now() < until) made(); })"), "work") as talk:
         talk.start()
-        talk.run(0)
-        compiled = [talk.run(200_000)["compiled"] for _ in range(40)]
-        assert any(compiled) and not all(compiled)
+        assert talk.run(0)["compiled"]
+        assert any(talk.run(1).get("compiled") for _ in range(200))
 
 
 def test_an_exception_on_another_python_thread_fails_the_run(python):

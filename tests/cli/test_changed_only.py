@@ -3,6 +3,7 @@
 import pytest
 
 from frameworks import by_name, use_dotnet, use_go, use_pytest
+from runtimes import needs
 from sides import commit
 
 pytestmark = pytest.mark.timing
@@ -16,14 +17,14 @@ scenario { name = "one", operations = { "reads" },
            fixed = { library = "./libone.so", data = "data/one.txt" } }
 scenario { name = "two", operations = { "reads" }, input = "input.json",
            fixed = { library = "./libtwo.so", data = "data/two.txt" } }
-command { operation = "script", run = { "sh", "list.sh" } }
+command { operation = "script", run = { "sh", "list.sh" }, stdin = "data/one.txt" }
 scenario { name = "plain", operations = { "script" } }
 """
 FILES = {
     "scenarios/cases.lua": CASES, "README.md": "words", "input.json": "[]", "data/one.txt": "1",
-    "data/two.txt": "2", "data/spare.txt": "3", "late/named.bin": "4", "listed/a": "",
+    "data/two.txt": "2", "data/spare.txt": "3", "late/index": "4", "listed/a": "",
     "one.c": "int work(int x) { return x; }", "two.c": "int work(int x) { return x + 2; }",
-    "stamp.c": 'const char *stamp = COMMIT, *file = __FILE__;', "list.sh": "ls listed",
+    "stamp.c": 'const char *stamp = COMMIT, *file = __FILE__;', "list.sh": "ls listed; test -e marker || true",
 }
 BOTH = {"reads/one", "reads/two"}
 
@@ -45,9 +46,10 @@ def measured(project, *patterns):
     ({"list.sh": "ls  listed"}, {"script/plain"}),
     ({"listed/b": ""}, {"script/plain"}),
     ({"scenarios/cases.lua": CASES.replace('"sh", ', '"sh", "-e", ')}, {"script/plain"}),
-    # No short run reads these two, but one is like a file that it reads, and one is named in it.
-    ({"data/spare.txt": "9"}, BOTH),
-    ({"late/named.bin": "9"}, BOTH),
+    ({"scenarios/cases.lua": CASES.replace('stdin = "data/one', 'stdin = "data/spare')},
+     {"script/plain"}),
+    ({"marker": "", "data/spare.txt": "9"}, {"script/plain"}),
+    ({"late/index": "9"}, BOTH),
 ], ids=lambda value: "-".join(sorted(value)) if isinstance(value, dict) else "")
 def test_just_the_cases_that_could_read_a_change_are_measured(project, edits, expected):
     project.copy("reader.c")
@@ -56,6 +58,40 @@ def test_just_the_cases_that_could_read_a_change_are_measured(project, edits, ex
             project.write(name, text)
         commit(project.root)
     assert measured(project) == expected
+
+
+def test_a_module_that_is_imported_late_has_its_case_measured(project):
+    needs("python")
+    project.write("scenarios/cases.lua", """
+        worker { operations = { "late", "never" }, runtime = "python", run = { "python3", "w.py" } }
+        scenario { name = "plain", operations = { "late", "never" }, horizon = 30000 }""")
+    project.write("w.py", """import hot_path, importlib
+@hot_path.operation
+def late(c):
+    for count, _ in enumerate(c.loop()):
+        if count == 25000:
+            importlib.import_module("chores." + "tidy")
+@hot_path.operation
+def never(c):
+    for _ in c.loop():
+        pass
+hot_path.main()""")
+    for steps in (1, 2):
+        project.write("chores/tidy.py", f"STEPS = {steps}")
+        commit(project.root)
+    assert measured(project) == {"late/plain"}
+
+
+def test_a_server_that_a_traced_case_started_can_still_open_files(project):
+    project.write("scenarios/cases.lua", """command { operation = "a", run = { "sh", "ask.sh" } }
+        scenario { name = "plain", operations = { "a" } }""")
+    project.write("ask.sh", """mkfifo asked answered 2>/dev/null &&
+            setsid -f sh -c 'while cat asked && cat reply >answered; do :; done' >/dev/null 2>&1
+        echo >asked && grep -q yes answered""")
+    for reply in ("yes", "yes!"):
+        project.write("reply", reply)
+        commit(project.root)
+    assert measured(project) == {"a/plain"}
 
 
 def test_a_link_that_leads_elsewhere_has_every_case_measured(project):
@@ -78,6 +114,9 @@ def test_builds_in_other_languages_that_differ_by_folder_and_commit_are_the_same
     use(project, "oldest")
     for words in ("some", "more"):
         project.write("README.md", words)
+        if use is use_go:
+            lines = (project.root / source).read_text()
+            project.write(source, lines.replace("\nfunc ", "\n// More words.\nfunc "))
         commit(project.root)
     assert measured(project, case) == set()
     project.write(source, (project.root / source).read_text().replace(*edit, 1))

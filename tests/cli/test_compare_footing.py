@@ -83,6 +83,68 @@ def test_code_from_outside_a_checkout_is_refused(project):
     project.run("compare", "main", *WIDE, "--metric", "memory", env={"SOURCES": "src"})
 
 
+CODEC = "def encode():\n    return sum(range({}))\n"
+
+
+def declare_import(project, site, module, iteration=0):
+    project.write("w.py", f"""import sys; sys.path.append("{site}")
+import hot_path
+@hot_path.operation
+def work(c):
+    for count, _ in enumerate(c.loop()):
+        if count == {iteration}:
+            import {module}
+hot_path.main()""")
+    project.write("scenarios/cases.lua", f"""
+        worker {{ operations = {{ "work" }}, runtime = "python",
+                  run = {{ "{sys.executable}", "w.py" }} }}
+        scenario {{ name = "plain", operations = {{ "work" }}, horizon = 9000 }}""")
+
+
+@pytest.mark.parametrize("steps, iteration", [(200, 0), (100, 8000), (50, 0)],
+                         ids=["head", "base-late", "older"])
+def test_an_installed_copy_of_changed_code_is_refused(project, steps, iteration):
+    site = project.root.parent / "site-packages"
+    declare_import(project, site, "codec.core", iteration)
+    for folder, version in ((project.root / "lib", 100), (site, steps)):
+        project.write(folder / "codec/__init__.py", "")
+        project.write(folder / "codec/core.py", CODEC.format(version))
+    commit(project.root)
+    project.write("lib/codec/core.py", CODEC.format(200))
+    [case] = project.json("compare", "main", "--changed-only", *WIDE, code=2)["cases"]
+    assert f"load {site}/codec/core.py, and not their own lib/codec/core.py" in case["reason"]
+
+
+def test_a_file_that_only_has_the_same_name_is_not_refused(project):
+    site = project.root.parent / "site-packages"
+    declare_import(project, site, "codec.core, util")
+    for folder in (project.root / "app/vendor/codec", site / "codec"):
+        project.write(folder / "__init__.py", "")
+        project.write(folder / "core.py", CODEC.format(100))
+    project.write("app/vendor/__init__.py", "")
+    project.write("tools/util.py", CODEC.format(100))
+    project.write(site / "util.py", "NAME = 'theirs'")
+    commit(project.root)
+    for name in ("app/vendor/codec/__init__.py", "app/vendor/codec/core.py", "tools/util.py"):
+        project.write(name, CODEC.format(200))
+    [case] = project.json("compare", "main", "--changed-only", *WIDE)["cases"]
+    assert case["method"] == "unchanged"
+
+
+@pytest.mark.parametrize("flags", ["", "-s"])
+def test_one_output_of_both_builds_is_refused(project, flags):
+    shared = project.root.parent / "worker"
+    project.write("main.c", "int main(void) { return 0; }")
+    project.write("scenarios/cases.lua", f"""
+        command {{ operation = "work", run = {{ "{shared}" }},
+                   build = "cc {flags} main.c -o {shared}" }}
+        scenario {{ name = "plain", operations = {{ "work" }} }}""")
+    commit(project.root)
+    project.write("main.c", "int main(int count, char **words) { return !count; }")
+    [case] = project.json("compare", "main", "--changed-only", *WIDE, code=2)["cases"]
+    assert f"both sides load {shared}" in case["reason"] and "main.c" in case["reason"]
+
+
 def test_a_benchmark_runner_as_a_command_gets_no_verdict(project):
     project.write("suite.cpp", "#include <benchmark/benchmark.h>\n"
                   "static void idle(benchmark::State &s) { for (auto _ : s) {} }\n"

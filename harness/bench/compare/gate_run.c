@@ -196,7 +196,8 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 {
 	if (!matches->len)
 		return NULL;
-	SCOPED(foreign_code) struct foreign_code *foreign = foreign_code_open(request->sides);
+	SCOPED(foreign_code)
+	struct foreign_code *foreign = foreign_code_open(request->sides, request->is_changed_only);
 	SCOPED(gate_run)
 	struct gate_run run = { request, comparison, g_new(struct compared_case, matches->len),
 				.gates = g_new(struct gate_case *, matches->len) };

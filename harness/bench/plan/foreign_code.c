@@ -33,6 +33,7 @@ struct foreign_code {
 	GArray *sources;
 	GPtrArray *runner_folders;
 	int64_t builds_began_us, builds_ended_us;
+	bool are_all_reached;
 };
 
 static void add_sources(struct foreign_code *foreign, enum side side)
@@ -53,7 +54,8 @@ static void add_sources(struct foreign_code *foreign, enum side side)
 	}
 }
 
-struct foreign_code *foreign_code_open(const struct comparison_side sides[SIDES])
+struct foreign_code *foreign_code_open(const struct comparison_side sides[SIDES],
+				       bool are_all_reached)
 {
 	if (!sides[BASE].root || !sides[HEAD].root || !strcmp(sides[BASE].root, sides[HEAD].root))
 		return NULL;
@@ -74,6 +76,7 @@ struct foreign_code *foreign_code_open(const struct comparison_side sides[SIDES]
 		.runner_folders = g_ptr_array_new_with_free_func(free),
 		.builds_began_us = MIN(sides[BASE].opened_us, sides[HEAD].opened_us),
 		.builds_ended_us = g_get_real_time(),
+		.are_all_reached = are_all_reached,
 	};
 	tree_diff_open(&foreign->trees, sides);
 	tree_diff_compare_sources(&foreign->trees);
@@ -283,6 +286,8 @@ static bool folder_has_copy(const struct foreign_code *foreign, const char *fold
 
 bool foreign_code_is_in_reach(const struct foreign_code *foreign, const struct open_trace *trace)
 {
+	if (foreign->are_all_reached && foreign->sources->len && !runs_own_change(foreign, trace))
+		return true;
 	bool has_names = false;
 	FOR_SOURCES(source, foreign)
 		has_names |= source->name != NULL;

@@ -8,7 +8,9 @@
 struct foreign_code;
 
 // Once both sides are built. NULL if they are one folder, or if no process can be traced here.
-struct foreign_code *foreign_code_open(const struct comparison_side sides[SIDES]);
+// With `are_all_reached`, every case that is checked is known to meet some difference.
+struct foreign_code *foreign_code_open(const struct comparison_side sides[SIDES],
+				       bool are_all_reached);
 void foreign_code_close(struct foreign_code *foreign); // Accepts NULL.
 DEFINE_SCOPED(foreign_code, foreign_code_close)
 
@@ -17,6 +19,6 @@ DEFINE_SCOPED(foreign_code, foreign_code_close)
 struct error *foreign_code_check(const struct foreign_code *foreign,
 				 const struct open_trace *const traces[SIDES], enum side *at_fault);
 
-// Whether such code lies where BASE has looked for code, so that a longer run might
-// load it.
+// Whether a longer run of BASE might load such code: some lies where it has looked for code, or it
+// has yet to meet its difference.
 bool foreign_code_is_in_reach(const struct foreign_code *foreign, const struct open_trace *trace);

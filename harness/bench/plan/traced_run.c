@@ -49,7 +49,8 @@ struct error *traced_run_horizon(struct solo_run *run, struct open_trace *trace)
 	struct horizon_job job = { .run = run };
 	TRY(open_trace_run(trace, run_horizon, &job));
 	double loop_ns = batch_whole_ns(&job.times.total);
-	if (!run->iterations || (unrun.plan.wanted.iterations && !run->was_cut) ||
+	if (!run->iterations || program_is_framework(run->launch->bench_case->program) ||
+	    (unrun.plan.wanted.iterations && !run->was_cut) ||
 	    open_trace_cost_ns(trace, clock_now_ns() - (uint64_t)loop_ns) <
 		    NEGLIGIBLE_SHARE * loop_ns)
 		return NULL;

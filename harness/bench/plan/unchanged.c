@@ -71,7 +71,7 @@ static bool is_declared_alike(const struct search *search, const struct match *m
 	return one->is_command == other->is_command && one->runtime == other->runtime &&
 	       one->cpus == other->cpus && one->runs_once == other->runs_once &&
 	       params_equal(base->params, base->param_count, head->params, head->param_count) &&
-	       are_words_alike(search, one->run, other->run) &&
+	       one->driver == other->driver && are_words_alike(search, one->run, other->run) &&
 	       are_words_alike(search, streams, other_streams);
 }
 
@@ -252,7 +252,8 @@ struct error *unchanged_find(struct unchanged_request request, struct build_cach
 	if (!request.sides[BASE].root || !request.sides[HEAD].root)
 		return NULL;
 	SCOPED(search)
-	struct search search = { request, builds, .foreign = foreign_code_open(request.sides),
+	struct search search = { request, builds,
+				 .foreign = foreign_code_open(request.sides, false),
 				 .trials = g_ptr_array_new_with_free_func(g_free),
 				 .unchanged = unchanged };
 	tree_diff_open(&search.trees, request.sides);

@@ -22,7 +22,7 @@ HP_OPERATION(reads, c)
 	HP_MEASURE(c) {
 		HP_KEEP(work ? work(byte) : 0);
 		if (++count == 100000)
-			HP_KEEP(first_byte("late/named.bin"));
+			HP_KEEP(first_byte("late/index"));
 	}
 }
 
