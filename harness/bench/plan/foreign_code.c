@@ -206,6 +206,12 @@ static const struct source *find_compiled(const struct foreign_code *foreign, GB
 	return NULL;
 }
 
+static bool is_of_package(const char *path)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	return pattern_fits(PACKAGE_STORES, path) || folder_holds(folder, "../pyvenv.cfg");
+}
+
 static struct error *check_compiled(const struct foreign_code *foreign,
 				    const struct open_trace *base, const char *path)
 {
@@ -214,8 +220,7 @@ static struct error *check_compiled(const struct foreign_code *foreign,
 	    !source_file_is_code(path) || runtime_of_library(path) != RUNTIME_NATIVE)
 		return NULL;
 	bool is_built_now = use->changed_us >= foreign->builds_began_us &&
-			    use->changed_us <= foreign->builds_ended_us &&
-			    !pattern_fits(PACKAGE_STORES, path);
+			    use->changed_us <= foreign->builds_ended_us && !is_of_package(path);
 	g_autoptr(GBytes) binary = tree_diff_map(path);
 	const struct source *source = binary ? find_compiled(foreign, binary, is_built_now) : NULL;
 	static const char remedy[] =
