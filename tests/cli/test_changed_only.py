@@ -24,7 +24,8 @@ FILES = {
     "scenarios/cases.lua": CASES, "README.md": "words", "input.json": "[]", "data/one.txt": "1",
     "data/two.txt": "2", "data/spare.txt": "3", "late/index": "4", "listed/a": "",
     "one.c": "int work(int x) { return x; }", "two.c": "int work(int x) { return x + 2; }",
-    "stamp.c": 'const char *stamp = COMMIT, *file = __FILE__;', "list.sh": "ls listed; test -e marker || true",
+    "stamp.c": 'const char *stamp = COMMIT, *file = __FILE__;',
+    "list.sh": "ls listed; test -e marker || true",
 }
 BOTH = {"reads/one", "reads/two"}
 

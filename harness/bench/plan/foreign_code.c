@@ -72,7 +72,7 @@ struct foreign_code *foreign_code_open(const struct comparison_side sides[SIDES]
 	}
 	struct foreign_code *foreign = g_new(struct foreign_code, 1);
 	*foreign = (struct foreign_code){
-		.sources = g_array_new(FALSE, FALSE, sizeof(struct source)),
+		.sources = g_array_new(TRUE, FALSE, sizeof(struct source)),
 		.runner_folders = g_ptr_array_new_with_free_func(free),
 		.builds_began_us = MIN(sides[BASE].opened_us, sides[HEAD].opened_us),
 		.builds_ended_us = g_get_real_time(),
@@ -108,11 +108,11 @@ void foreign_code_close(struct foreign_code *foreign)
 	g_free(foreign);
 }
 
-#define FOR_SOURCES(source, foreign)                                                               \
-	for (const struct source *source = (const struct source *)(foreign)->sources->data;        \
-	     (foreign)->sources->len &&                                                            \
-	     (source) < (const struct source *)(foreign)->sources->data + (foreign)->sources->len; \
-	     (source)++)
+// They end with a zeroed one.
+static const struct source *sources_of(const struct foreign_code *foreign)
+{
+	return (const struct source *)foreign->sources->data;
+}
 
 static bool is_of_runner(const struct foreign_code *foreign, const char *path)
 {
@@ -163,7 +163,7 @@ static bool opened_own(const struct foreign_code *foreign,
 static struct error *check_copy(const struct foreign_code *foreign,
 				const struct open_trace *const traces[SIDES], const char *path)
 {
-	FOR_SOURCES(source, foreign)
+	for (const struct source *source = sources_of(foreign); source->inside; source++)
 		if (is_copy(source, path) && !opened_own(foreign, traces, source->inside))
 			return error_hint(error_new(FAULT_MEASURE,
 						    "both sides load %s, and not their own %s, "
@@ -196,11 +196,11 @@ static const struct source *find_compiled(const struct foreign_code *foreign, GB
 	for (size_t i = 0; i < G_N_ELEMENTS(tops) && size; i++) {
 		if (!tops[i] || !memmem(data, size, tops[i], strlen(tops[i])))
 			continue;
-		FOR_SOURCES(source, foreign)
+		for (const struct source *source = sources_of(foreign); source->inside; source++)
 			if (source_file_is_placed_in(binary, tops[i], source->inside))
 				return source;
 	}
-	FOR_SOURCES(source, foreign)
+	for (const struct source *source = sources_of(foreign); source->inside; source++)
 		if (is_built_now && source_file_is_named_in(binary, source->inside))
 			return source;
 	return NULL;
@@ -237,7 +237,7 @@ static struct error *check_compiled(const struct foreign_code *foreign,
 	return error_hint(error_new(FAULT_MEASURE,
 				    "both sides load %s, which a build has just written, so they "
 				    "cannot show the change in %s",
-				    path, g_array_index(foreign->sources, struct source, 0).inside),
+				    path, sources_of(foreign)->inside),
 			  remedy);
 }
 
@@ -263,7 +263,7 @@ struct error *foreign_code_check(const struct foreign_code *foreign,
 {
 	for (enum side side = BASE; side < SIDES; side++) {
 		*at_fault = side;
-		const struct open_trace *trace = traces[side] ?: traces[BASE];
+		const struct open_trace *trace = traces[HEAD] ? traces[side] : traces[BASE];
 		g_autoptr(GList) paths =
 			g_list_sort(g_hash_table_get_keys(trace->uses), (GCompareFunc)strcmp);
 		for (const GList *path = paths; path; path = path->next)
@@ -277,7 +277,7 @@ static bool folder_has_copy(const struct foreign_code *foreign, const char *fold
 			    const struct open_trace *trace)
 {
 	g_autoptr(GPtrArray) names = folder_list(folder);
-	FOR_SOURCES(source, foreign) {
+	for (const struct source *source = sources_of(foreign); source->inside; source++) {
 		if (!source->name || !names->len)
 			continue;
 		g_autofree char *first = g_strndup(source->name, strcspn(source->name, "/"));
@@ -294,7 +294,7 @@ bool foreign_code_is_in_reach(const struct foreign_code *foreign, const struct o
 	if (foreign->are_all_reached && foreign->sources->len && !runs_own_change(foreign, trace))
 		return true;
 	bool has_names = false;
-	FOR_SOURCES(source, foreign)
+	for (const struct source *source = sources_of(foreign); source->inside; source++)
 		has_names |= source->name != NULL;
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	GHashTableIter each;
