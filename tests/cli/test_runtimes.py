@@ -1,5 +1,6 @@
 """Node, the JVM and Python, through the runner."""
 
+import json
 import re
 from pathlib import Path
 
@@ -77,6 +78,13 @@ def test_a_split_loop_is_reported_under_its_methods_names_and_nothing_is_left(pr
             assert not list(Path("/tmp").glob(pattern))
     assert {path.name for path in project.root.iterdir()} - {"out"} == {
         ".artifacts", "scenarios", DECLARED[runtime][0]}
+
+    # As if the process that was timed had been far faster than the one that was sampled.
+    result = json.loads(made.text("result.json"))
+    result["cases"][0]["counters"]["task-clock"] /= 100
+    (made.path / "result.json").write_text(json.dumps(result))
+    graded = project.run("report", made.path).stdout
+    assert ("with the perf map on" in graded) == (runtime == "python"), graded
 
 
 def test_an_exception_is_a_failed_run_that_shows_it(project, runtime):
