@@ -1,8 +1,11 @@
 #include "bench/compare/cross_check.h"
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "bench/opinion/second_opinion.h"
 #include "bench/plan/fingerprint.h"
+
+#include <string.h>
 
 static struct checked_case checked_of(struct compared_case *compared)
 {
@@ -20,7 +23,7 @@ static struct checked_case checked_of(struct compared_case *compared)
 }
 
 static void start_again(struct scheduler *scheduler, unsigned index, struct compared_case *compared,
-			const struct checked_case *checked)
+			const char *reason, const char *company)
 {
 	struct case_change *change = compared->change;
 	struct case_change *blank = case_change_new(change->operation, change->scenario);
@@ -28,7 +31,8 @@ static void start_again(struct scheduler *scheduler, unsigned index, struct comp
 	blank->loosened_from = change->loosened_from;
 	for (enum side side = BASE; side < SIDES; side++) {
 		blank->sides[side] = measurement_new(&compared->gate->cases[side]);
-		blank->sides[side]->framework_reason = checked->reason;
+		blank->sides[side]->framework_reason = reason;
+		blank->sides[side]->framework_ns_per_op = change->sides[side]->framework_ns_per_op;
 	}
 	// The comparison points at the old one's place.
 	struct case_change old = *change;
@@ -36,7 +40,7 @@ static void start_again(struct scheduler *scheduler, unsigned index, struct comp
 	*blank = old;
 	case_change_free(blank);
 	compared->awaits_culprits = compared->was_replayed = false;
-	scheduler_hand_over(scheduler, index, checked->reason, checked->company);
+	scheduler_hand_over(scheduler, index, reason, company);
 }
 
 void cross_check_run(const struct compare_request *request, struct scheduler *scheduler,
@@ -66,10 +70,24 @@ void cross_check_run(const struct compare_request *request, struct scheduler *sc
 		const struct checked_case *one = &g_array_index(all, struct checked_case, i);
 		struct compared_case *compared = one->owner;
 		if (one->reason)
-			start_again(scheduler, (unsigned)(compared - cases), compared, one);
+			start_again(scheduler, (unsigned)(compared - cases), compared, one->reason,
+				    one->company);
 		for (enum side side = BASE; side < SIDES; side++)
 			compared->change->sides[side]->framework_ns_per_op = one->theirs[side];
 		if (one->remark && !isnan(one->ours[HEAD]))
 			case_change_explain(compared->change, "%s", one->remark);
+	}
+}
+
+void cross_check_late_skips(struct scheduler *scheduler, struct compared_case *cases)
+{
+	for (unsigned i = 0; i < scheduler->count; i++) {
+		const struct error *failure = cases[i].gate->failure;
+		const struct program *program = &cases[i].gate->programs[HEAD];
+		if (failure && failure->is_skip && program->driver == DRIVER_AUTO &&
+		    !program_is_framework(program) &&
+		    !isnan(cases[i].change->sides[HEAD]->framework_ns_per_op))
+			start_again(scheduler, i, &cases[i],
+				    text_intern(failure->message + strlen(ERROR_SKIPPED)), NULL);
 	}
 }

@@ -9,3 +9,6 @@
 // as in struct second_opinion.
 void cross_check_run(const struct compare_request *request, struct scheduler *scheduler,
 		     struct compared_case *cases, GPtrArray *unlisted);
+
+// Hands over the cases whose loops have been skipped since then, as one near a limit may be.
+void cross_check_late_skips(struct scheduler *scheduler, struct compared_case *cases);

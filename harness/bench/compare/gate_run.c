@@ -227,6 +227,8 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 		if (!interrupt_signal())
 			explain(&run, false);
 		error_free(scheduler_run(scheduler, CLAIM_POOL));
+		cross_check_late_skips(scheduler, run.cases);
+		error_free(scheduler_run(scheduler, CLAIM_POOL));
 		scheduler_end(scheduler);
 		explain(&run, true);
 	}

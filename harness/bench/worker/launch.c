@@ -183,7 +183,8 @@ void launch_process(const struct launch *launch, char ***argv, char ***environme
 	if (program->is_command || program->cpus != CPUS_AUTO)
 		return;
 	// Otherwise a sanitized program would refuse to start after that library.
-	*environment = environment_prepend(*environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	*environment =
+		environment_prepend(*environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 	*environment = environment_prepend(*environment, "LD_PRELOAD",
 					   environment_preload_name("hot-path-cpus.so"));
 }
