@@ -21,8 +21,11 @@ fi
 version=$(cd "$place" && go env GOVERSION) ||
 	fail "Go does not run here" "check that this works in $place: go version"
 root=$(cd "$place" && go env GOROOT)
-[[ $version =~ ^go1\.(19|2[0-6])([^0-9]|$) ]] ||
-	fail "this version of Go is unknown: $version" "use 1.19 to 1.26"
+[[ ! $version =~ ^go1\.(1[0-8]|[0-9])([^0-9]|$) ]] ||
+	fail "this version of Go is too old: $version" "use 1.19 or later"
+no_loop=
+[[ $version =~ ^go1\.(19|2[0-6])([^0-9]|$) ]] || no_loop="the adapter does not know $version"
+[[ ${HOT_PATH_DRIVER-} != framework ]] || no_loop='its suite has driver = "framework"'
 # Go refuses to overlay files in its module cache, where a toolchain that it fetched is.
 if [[ $root == "$(go env GOMODCACHE)"/* ]]; then
 	ln -sfn "$root" "$folder/goroot"
@@ -33,7 +36,7 @@ fi
 # In turns, so that the sides of a comparison do not both compile the standard library.
 GOFLAGS='' GO111MODULE=off flock "${HOT_PATH_PROGRESS%/*}" \
 	go build -o "$folder/discover" "$adapter"/discover/*.go ||
-	fail "the adapter does not compile with $version" "use Go 1.19 to 1.26"
+	fail "the adapter does not compile with $version" "use a released Go, 1.19 or later"
 HOT_PATH_PROBLEM=$PWD/$folder/problem \
-	"$folder/discover" build "$folder" "$adapter/testing" "$root" "$place" "$pattern"
+	"$folder/discover" build "$folder" "$adapter/testing" "$root" "$place" "$pattern" "$no_loop"
 list_with "$folder/discover" list "$folder"

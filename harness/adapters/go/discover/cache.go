@@ -48,8 +48,9 @@ func findDependencies(place string, packages []goPackage) map[string]goPackage {
 
 // The sides take turns at this, so the second finds in the cache what the first compiled. A failure
 // is left for the build of the test programs to report.
-func buildShared(place, overlayPath string, dependencies map[string]goPackage) {
-	argv := []string{filepath.Dir(os.Getenv("HOT_PATH_PROGRESS")), "go", "build", "-overlay", overlayPath, "testing"}
+func buildShared(place string, flags []string, dependencies map[string]goPackage) {
+	argv := append([]string{filepath.Dir(os.Getenv("HOT_PATH_PROGRESS")), "go", "build"}, flags...)
+	argv = append(argv, "testing")
 	for path, one := range dependencies {
 		if one.isShared() {
 			argv = append(argv, path)

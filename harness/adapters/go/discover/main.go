@@ -1,10 +1,11 @@
-// Builds each package's test program through an overlay, which changes no file, and has it list its
-// benchmarks.
+// Builds each package's test program twice: as it is, and through an overlay, which changes no file.
 //
-//	discover build FOLDER TESTING GOROOT PLACE PATTERN
+//	discover build FOLDER TESTING GOROOT PLACE PATTERN NO_LOOP
 //	discover list FOLDER
+//	discover own PROGRAM SECONDS [NAME...]
 //
-// TESTING is the folder of the files that join package testing.
+// TESTING is the folder of the files that join package testing. NO_LOOP is empty, or the reason to
+// build with no overlay at all. `own` is the wrapper round Go's own runner.
 package main
 
 import (
@@ -16,8 +17,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strconv"
 	"strings"
+	"time"
 )
 
 // What `go list` says of a package.
@@ -31,29 +32,25 @@ type goPackage struct {
 	}
 }
 
-// What the build leaves for the listing.
+// What the build leaves for the listing, and that for the wrapper.
 type testProgram struct {
-	Package      goPackage
-	Path, Prefix string
-}
-
-// One entry of cases.json.
-type listedCase struct {
-	Operation string         `json:"operation"`
-	Scenario  string         `json:"scenario"`
-	Params    map[string]any `json:"params"`
-	Run       []string       `json:"run"`
-	RunsOnce  bool           `json:"runs_once"`
+	Package                goPackage
+	Plain, Patched, Prefix string
+	NoLoop                 string // why there is no patched one
+	Benchmarks             []benchmark
 }
 
 // Files that the compiler gets in place of others.
 type overlay struct {
-	folder  string
+	path    string
 	Replace map[string]string
 }
 
 func fail(cause, remedy string) {
-	_ = os.WriteFile(os.Getenv("HOT_PATH_PROBLEM"), []byte(cause+"\n"+remedy+"\n"), 0o666)
+	problem := []byte(cause + "\n" + remedy + "\n")
+	if os.WriteFile(os.Getenv("HOT_PATH_PROBLEM"), problem, 0o666) != nil {
+		os.Stderr.Write(problem)
+	}
 	os.Exit(1)
 }
 
@@ -74,34 +71,59 @@ func run(folder string, argv ...string) ([]byte, error) {
 	return command.Output()
 }
 
+func save(path string, value any) {
+	// Another command may be reading it.
+	draft := fmt.Sprintf("%s.%d", path, os.Getpid())
+	check(os.WriteFile(draft, must(json.Marshal(value)), 0o666))
+	check(os.Rename(draft, path))
+}
+
+func load(path string, value any) {
+	check(json.Unmarshal(must(os.ReadFile(path)), value))
+}
+
+// Saves it, and gives the flags with which Go reads it.
+func (o *overlay) flags() []string {
+	if len(o.Replace) == 0 {
+		return nil
+	}
+	save(o.path+".json", o)
+	return []string{"-overlay", o.path + ".json"}
+}
+
 func (o *overlay) put(path string, text []byte) {
-	o.Replace[path] = filepath.Join(o.folder, fmt.Sprintf("overlay-%d", len(o.Replace)))
+	o.Replace[path] = fmt.Sprintf("%s-%d", o.path, len(o.Replace))
 	check(os.WriteFile(o.Replace[path], text, 0o666))
 }
 
 // The methods that the added files define again keep their code under another name.
 func (o *overlay) extendTesting(added, goroot string) {
 	path := filepath.Join(goroot, "src/testing/benchmark.go")
-	methods := regexp.MustCompile(`(?m)^func \(b \*B\) (runN|StartTimer|StopTimer|ResetTimer|Loop)\(`)
+	methods := regexp.MustCompile(`(?m)^func \(b \*B\) (runN|RunParallel|StartTimer|StopTimer|ResetTimer|Loop)\(`)
 	o.put(path, methods.ReplaceAll(must(os.ReadFile(path)), []byte("func (b *B) usual$1(")))
 	for _, file := range must(os.ReadDir(added)) {
 		o.Replace[filepath.Join(goroot, "src/testing", file.Name())] = filepath.Join(added, file.Name())
 	}
 }
 
-// Says whether the package has benchmarks.
-func (o *overlay) addPackage(one goPackage) bool {
-	hasBenchmarks := false
+func (o *overlay) rewritePackage(one goPackage) {
 	for _, name := range append(append(one.GoFiles, one.TestGoFiles...), one.XTestGoFiles...) {
 		path := filepath.Join(one.Dir, name)
-		text := must(os.ReadFile(path))
-		if rewritten := rewriteLoops(text); rewritten != nil {
+		if rewritten := rewriteLoops(must(os.ReadFile(path))); rewritten != nil {
 			o.put(path, rewritten)
 		}
-		hasBenchmarks = hasBenchmarks ||
-			strings.HasSuffix(name, "_test.go") && bytes.Contains(text, []byte("\nfunc Benchmark"))
 	}
-	return hasBenchmarks
+}
+
+var benchmarkFunction = regexp.MustCompile(`\bfunc\s+Benchmark`)
+
+func (p goPackage) hasBenchmarks() bool {
+	for _, name := range append(p.TestGoFiles, p.XTestGoFiles...) {
+		if benchmarkFunction.Match(must(os.ReadFile(filepath.Join(p.Dir, name)))) {
+			return true
+		}
+	}
+	return false
 }
 
 func findPackages(place string, arguments ...string) []goPackage {
@@ -118,111 +140,109 @@ func findPackages(place string, arguments ...string) []goPackage {
 	return packages
 }
 
-func build(one goPackage, overlayPath, program string) {
-	argv := []string{"go", "test", "-c", "-vet=off", "-overlay", overlayPath, "-o", program}
+// Gives what the compiler printed, if it fails.
+func build(one goPackage, flags []string, program string) ([]byte, error) {
+	argv := append([]string{"test", "-c", "-vet=off", "-o", program}, flags...)
 	// As $HOT_PATH_CFLAGS does, where the linker can.
 	if runtime.Version() >= "go1.25" && !strings.Contains(os.Getenv("GOFLAGS"), "-ldflags") {
 		argv = append(argv, "-ldflags=-funcalign=64")
 	}
-	if _, err := run(one.Dir, argv...); err != nil {
-		fail("the build failed", "it ran in "+one.Dir+": go test -c")
-	}
+	command := exec.Command("go", argv...)
+	command.Dir = one.Dir
+	return command.CombinedOutput()
 }
 
-// By Go's convention, a part of a name such as size=64 is a parameter.
-func paramsOf(scenario string) map[string]any {
-	params := map[string]any{}
-	for i, part := range strings.Split(scenario, "/") {
-		key, value, isNamed := strings.Cut(part, "=")
-		if !isNamed {
-			key, value = fmt.Sprintf("arg%d", i), part
+// Both at once, since a link keeps only one CPU busy.
+func (p *testProgram) build(plainFlags, patchedFlags []string) {
+	patched := make(chan string, 1)
+	go func() {
+		if p.NoLoop != "" {
+			patched <- p.NoLoop
+		} else if _, err := build(p.Package, patchedFlags, p.Patched); err != nil {
+			patched <- "its package does not compile with the adapter's loops"
 		}
-		if number, err := strconv.ParseInt(value, 10, 64); err == nil {
-			params[key] = number
-		} else if part != "" {
-			params[key] = value
-		}
-	}
-	return params
-}
-
-func listCases(one goPackage, program, prefix string) []listedCase {
-	found := program + ".found"
-	check(os.WriteFile(found, nil, 0o666))
-	check(os.WriteFile(os.Getenv("HOT_PATH_PROGRESS"), []byte(one.ImportPath), 0o666))
-	// A benchmark that fails is still listed, and fails again when it is run.
-	printed, _ := run(one.Dir, "env", "HOT_PATH_FOUND="+found, program,
-		"-test.run=^$", "-test.bench=.", "-test.benchtime=1x")
-	lines := strings.Split(string(must(os.ReadFile(found))), "\n")
-	if len(lines) < 2 || lines[len(lines)-2] != "end" {
+		close(patched)
+	}()
+	printed, err := build(p.Package, plainFlags, p.Plain)
+	if p.NoLoop = <-patched; err != nil {
 		os.Stderr.Write(printed)
-		fail("the benchmarks of "+one.ImportPath+" ended their program before all were listed",
-			"check that this works in "+one.Dir+": go test -run '^$' -bench . -benchtime 1x")
+		fail("the build failed", "it ran in "+p.Package.Dir+": go test -c")
 	}
-	var cases []listedCase
-	for _, line := range lines {
-		mode, name, isCase := strings.Cut(line, " ")
-		if !isCase {
-			continue
-		}
-		operation, scenario, _ := strings.Cut(name, "/")
-		pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
-		cases = append(cases, listedCase{
-			Operation: prefix + operation,
-			Scenario:  scenario,
-			Params:    paramsOf(scenario),
-			RunsOnce:  mode == "repeat",
-			Run: []string{"env", "-C", one.Dir, "HOT_PATH_LOOP=" + mode, "HOT_PATH_BENCHMARK=" + name,
-				program, "-test.run=^$", "-test.bench=" + pattern, "-test.benchtime=1x"},
-		})
-	}
-	return cases
 }
 
-func buildAll(folder, added, goroot, place, pattern string) []testProgram {
-	files := overlay{folder, map[string]string{}}
-	files.extendTesting(added, goroot)
+func buildAll(folder, added, goroot, place, pattern, noLoop string) []testProgram {
+	plain := overlay{filepath.Join(folder, "plain-overlay"), map[string]string{}}
+	patched := overlay{filepath.Join(folder, "overlay"), map[string]string{}}
 	var packages []goPackage
 	for _, one := range findPackages(place, pattern) {
-		if files.addPackage(one) {
+		patched.rewritePackage(one)
+		if one.hasBenchmarks() {
 			packages = append(packages, one)
 		}
 	}
 	dependencies := findDependencies(place, packages)
-	files.defeatCacheOfCgo(dependencies)
-	overlayPath := filepath.Join(folder, "overlay.json")
-	check(os.WriteFile(overlayPath, must(json.Marshal(files)), 0o666))
-	buildShared(place, overlayPath, dependencies)
+	plain.defeatCacheOfCgo(dependencies)
+	plainFlags, patchedFlags := plain.flags(), []string(nil)
+	buildShared(place, plainFlags, dependencies)
+	if noLoop == "" {
+		patched.extendTesting(added, goroot)
+		for path, replacement := range plain.Replace {
+			patched.Replace[path] = replacement
+		}
+		patchedFlags = patched.flags()
+		buildShared(place, patchedFlags, dependencies)
+	}
 
+	check(os.MkdirAll(filepath.Join(folder, "plain"), 0o777))
 	var programs []testProgram
 	for _, one := range packages {
-		prefix := ""
+		prefix, name := "", filepath.Base(one.ImportPath)+".test"
 		if strings.HasSuffix(pattern, "...") && one.Dir != place {
 			prefix = strings.ReplaceAll(must(filepath.Rel(place, one.Dir)), "/", ".") + "."
+			name = prefix + "test"
 		}
-		program := filepath.Join(folder, prefix+"test")
-		if prefix == "" {
-			program = filepath.Join(folder, filepath.Base(one.ImportPath)+".test")
-		}
-		build(one, overlayPath, program)
-		programs = append(programs, testProgram{one, program, prefix})
+		program := testProgram{Package: one, Prefix: prefix, NoLoop: noLoop,
+			Plain: filepath.Join(folder, "plain", name), Patched: filepath.Join(folder, name)}
+		program.build(plainFlags, patchedFlags)
+		programs = append(programs, program)
 	}
 	return programs
 }
 
-func main() {
-	folder := must(filepath.Abs(os.Args[2]))
-	built := filepath.Join(folder, "programs.json")
-	if os.Args[1] == "build" {
-		programs := buildAll(folder, os.Args[3], os.Args[4], must(filepath.Abs(os.Args[5])), os.Args[6])
-		check(os.WriteFile(built, must(json.Marshal(programs)), 0o666))
-		return
-	}
-	var programs []testProgram
-	check(json.Unmarshal(must(os.ReadFile(built)), &programs))
+func listAll(programs []testProgram) []listedCase {
 	cases := []listedCase{}
 	for _, one := range programs {
-		cases = append(cases, listCases(one.Package, one.Path, one.Prefix)...)
+		cases = append(cases, one.list()...)
+		save(one.Plain+".json", one)
 	}
-	check(os.WriteFile(os.Getenv("HOT_PATH_LISTING"), must(json.Marshal(cases)), 0o666))
+	return cases
+}
+
+func (p testProgram) runOwn(seconds string, names []string) []outcome {
+	for i := range names {
+		names[i] = strings.TrimPrefix(names[i], p.Prefix)
+	}
+	runner := ownRunner{dir: p.Package.Dir, program: p.Plain, known: p.Benchmarks}
+	outcomes := runner.time(names, must(time.ParseDuration(seconds+"s")))
+	for i := range outcomes {
+		outcomes[i].Name = p.Prefix + outcomes[i].Name
+	}
+	return outcomes
+}
+
+func main() {
+	path := must(filepath.Abs(os.Args[2]))
+	built := filepath.Join(path, "programs.json")
+	switch os.Args[1] {
+	case "build":
+		save(built, buildAll(path, os.Args[3], os.Args[4], must(filepath.Abs(os.Args[5])), os.Args[6], os.Args[7]))
+	case "list":
+		var programs []testProgram
+		load(built, &programs)
+		save(os.Getenv("HOT_PATH_LISTING"), listAll(programs))
+	case "own":
+		var program testProgram
+		load(path+".json", &program)
+		check(json.NewEncoder(os.Stdout).Encode(program.runOwn(os.Args[3], os.Args[4:])))
+	}
 }

@@ -13,11 +13,12 @@ import (
 //
 //	for i := 0; i < b.N; i++    becomes    for i := b.HotPathBegin(); i < b.N || b.HotPathMore(); i++
 //
-// Every other use of b.N becomes a call too, which shows whether the benchmark needs to know it
+// Every other use of b.N gets a call too, which shows whether the benchmark needs to know it
 // beforehand. Lines keep their numbers.
 type rewriter struct {
-	edits   []edit
-	counted map[ast.Expr]bool // the b.N of the loops that were rewritten
+	edits     []edit
+	counted   map[ast.Expr]bool // the b.N of the loops that were rewritten
+	mayRefill map[ast.Node]bool
 }
 
 type edit struct {
@@ -35,7 +36,7 @@ func rewriteLoops(text []byte) []byte {
 	if err != nil {
 		return nil
 	}
-	r := rewriter{counted: map[ast.Expr]bool{}}
+	r := rewriter{counted: map[ast.Expr]bool{}, mayRefill: map[ast.Node]bool{}}
 	ast.Inspect(file, r.visit)
 	if r.edits == nil {
 		return nil
@@ -51,44 +52,54 @@ func rewriteLoops(text []byte) []byte {
 	return append(rewritten, text[copied:]...)
 }
 
-func (r *rewriter) visit(node ast.Node) bool {
+// The statements of a function, or nil for any other node.
+func bodyOf(node ast.Node) []ast.Stmt {
 	switch node := node.(type) {
 	case *ast.FuncDecl:
 		if node.Body != nil {
-			r.visitBody(node.Body.List)
+			return node.Body.List
 		}
 	case *ast.FuncLit:
-		r.visitBody(node.Body.List)
-	case *ast.SelectorExpr:
-		if b := ownerOf(node, "N"); b != "" && !r.counted[node] {
+		return node.Body.List
+	}
+	return nil
+}
+
+func (r *rewriter) visit(node ast.Node) bool {
+	statements := bodyOf(node)
+	// Only at the top of its function can all that follows a loop be seen.
+	for i, statement := range statements {
+		r.mayRefill[statement] = sequelOf(statements, i) != works
+	}
+	counter, bound, body := countingLoop(node)
+	if b := ownerOf(bound, "N"); b != "" && !changes(body, counter) {
+		header := "%[1]s := %[2]s.HotPathFixed(); %[1]s < %[2]s.N; %[1]s++ "
+		if r.mayRefill[node] && !leavesWork(body) {
+			header = "%[1]s := %[2]s.HotPathBegin(); %[1]s < %[2]s.N || %[2]s.HotPathMore(); %[1]s++ "
+		}
+		r.counted[bound] = true
+		r.edits = append(r.edits, edit{node.Pos(), body.Pos(), "for " + fmt.Sprintf(header, counter, b)})
+	}
+	if selector, ok := node.(*ast.SelectorExpr); ok && !r.counted[selector] {
+		if b := ownerOf(selector, "N"); b != "" {
 			r.edits = append(r.edits, edit{node.Pos(), node.End(), "(*" + b + ".HotPathN())"})
 		}
 	}
 	return true
 }
 
-// Only a loop at the top of its function is rewritten, where all that follows it can be seen.
-func (r *rewriter) visitBody(statements []ast.Stmt) {
-	for i, statement := range statements {
-		counter, bound, body := countingLoop(statement)
-		b := ownerOf(bound, "N")
-		if b == "" || changes(body, counter) || leavesWork(body) || mayFinishWork(statements[i+1:]) {
-			continue
-		}
-		r.counted[bound] = true
-		header := fmt.Sprintf("for %[1]s := %[2]s.HotPathBegin(); %[1]s < %[2]s.N || %[2]s.HotPathMore(); %[1]s++ ",
-			counter, b)
-		r.edits = append(r.edits, edit{statement.Pos(), body.Pos(), header})
-	}
-}
-
-// For b.MEMBER, where b is a parameter of type *testing.B, it gives the name of b; otherwise "".
+// For b.MEMBER, it gives the name of b; otherwise "".
 func ownerOf(expression ast.Expr, member string) string {
 	selector, ok := expression.(*ast.SelectorExpr)
 	if !ok || member != "" && selector.Sel.Name != member {
 		return ""
 	}
-	owner, ok := selector.X.(*ast.Ident)
+	return nameOfB(selector.X)
+}
+
+// For a parameter of type *testing.B, it gives its name; otherwise "".
+func nameOfB(expression ast.Expr) string {
+	owner, ok := expression.(*ast.Ident)
 	if !ok || owner.Obj == nil {
 		return ""
 	}
@@ -108,7 +119,7 @@ func isName(expression ast.Expr, name string) bool {
 }
 
 // Takes apart `for i := 0; i < BOUND; i++` and `for range BOUND`. Any other statement has no bound.
-func countingLoop(statement ast.Stmt) (counter string, bound ast.Expr, body *ast.BlockStmt) {
+func countingLoop(statement ast.Node) (counter string, bound ast.Expr, body *ast.BlockStmt) {
 	switch loop := statement.(type) {
 	case *ast.RangeStmt:
 		if loop.Key == nil || isName(loop.Key, "_") {
@@ -164,36 +175,3 @@ func leavesWork(body *ast.BlockStmt) bool {
 		return false
 	})
 }
-
-// Whether what follows a loop, until the timer stops, may wait for the loop's work or flush it.
-func mayFinishWork(statements []ast.Stmt) bool {
-	for _, statement := range statements {
-		if plain, ok := statement.(*ast.ExprStmt); ok {
-			if call, ok := plain.X.(*ast.CallExpr); ok && ownerOf(call.Fun, "StopTimer") != "" {
-				return false
-			}
-		}
-		if contains(statement, isWork) {
-			return true
-		}
-	}
-	return false
-}
-
-func isWork(node ast.Node) bool {
-	switch node := node.(type) {
-	case *ast.CallExpr:
-		if builtIn, ok := node.Fun.(*ast.Ident); ok && builtIn.Obj == nil {
-			return !harmless[builtIn.Name]
-		}
-		method, ok := node.Fun.(*ast.SelectorExpr)
-		return !ok || ownerOf(method, "") == "" && method.Sel.Name != "KeepAlive"
-	case *ast.UnaryExpr:
-		return node.Op == token.ARROW
-	case *ast.ForStmt, *ast.RangeStmt:
-		return true
-	}
-	return false
-}
-
-var harmless = map[string]bool{"len": true, "int": true, "int64": true, "uint64": true, "float64": true}

@@ -1,10 +1,10 @@
 // This file joins package testing, and takes the place of its loop and its timer.
 //
-// $HOT_PATH_FOUND asks for a line about each benchmark, from a run of one iteration: its mode and
-// its name. $HOT_PATH_BENCHMARK names one to run as a worker, in the mode that $HOT_PATH_LOOP gives:
+// $HOT_PATH_BENCHMARK names a benchmark to run as a worker, in the mode that $HOT_PATH_LOOP gives:
 //
-//	refill  It is entered once, and its one loop goes on from batch to batch.
-//	repeat  It is entered for each batch, with that b.N, as `go test` would do.
+//	refill    It is entered once, and its one loop goes on from batch to batch.
+//	repeat    It is entered for each batch, with that b.N, as `go test` would do.
+//	skip WHY  It is not run.
 
 package testing
 
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 )
 
 var hotPath struct {
@@ -19,15 +20,10 @@ var hotPath struct {
 	progress            string // a file for the name of what is being probed
 	worker              *hotPathWorker
 	measured            *B
-	left                int // of the batch, for Loop
-
-	// What a benchmark does in its run of one iteration.
-	probe struct {
-		loops, open int
-		needsCount  bool
-		isLooping   bool // in Loop
-	}
-	parents map[*common]bool
+	left                int  // of the batch, for Loop
+	isLooping           bool // in Loop
+	probe               hotPathFindings
+	parents             map[*common]bool
 }
 
 func init() {
@@ -41,6 +37,9 @@ func init() {
 	h.parents = map[*common]bool{}
 	if h.wanted != "" {
 		h.worker = hotPathConnect()
+		if word, reason, _ := strings.Cut(h.mode, " "); word == "skip" {
+			h.worker.quit(word, reason)
+		}
 	}
 }
 
@@ -57,35 +56,6 @@ func (b *B) runN(n int) {
 			h.worker.quit("fail", "the program ended without running "+h.wanted)
 		}
 	}
-}
-
-func (b *B) hotPathProbe() {
-	h := &hotPath
-	h.parents[b.parent] = true
-	h.probe.loops, h.probe.open, h.probe.needsCount, h.probe.isLooping = 0, 0, false, false
-	if b.parent != nil {
-		_ = os.WriteFile(h.progress, []byte(b.name), 0o666)
-	}
-	defer func() {
-		_ = recover()
-		if b.parent != nil && b.parent.parent != nil {
-			_ = os.WriteFile(h.progress, []byte(b.parent.name), 0o666)
-		}
-		line := "repeat " + b.name
-		if h.probe.loops == 1 && h.probe.open == 0 && !h.probe.needsCount {
-			line = "refill " + b.name
-		}
-		if b.parent == nil {
-			line = "end"
-		} else if h.parents[&b.common] {
-			return
-		}
-		if file, err := os.OpenFile(h.found, os.O_WRONLY|os.O_APPEND, 0); err == nil {
-			fmt.Fprintln(file, line)
-			file.Close()
-		}
-	}()
-	b.usualrunN(1)
 }
 
 func (b *B) hotPathServe() {
@@ -105,15 +75,22 @@ func (b *B) hotPathServe() {
 		}
 		w.end(b.bytes)
 	}()
-	b.usualrunN(1)
 	if h.mode == "refill" {
+		b.usualrunN(1)
 		return
 	}
-	b.hotPathCheck()
+	b.hotPathRepeat(1)
 	w.begin()
 	for count := w.next(); count > 0; count = w.next() {
-		b.usualrunN(count)
-		b.hotPathCheck()
+		b.hotPathRepeat(count)
+	}
+}
+
+func (b *B) hotPathRepeat(count int) {
+	b.usualrunN(count)
+	b.hotPathCheck()
+	if b.N != count {
+		hotPath.worker.quit("skip", "it sets b.N itself")
 	}
 }
 
@@ -136,15 +113,30 @@ func (b *B) hotPathRefills() bool {
 
 // HotPathN stands for any use of b.N but as a loop's bound. Afterwards, it is the loop's total.
 func (b *B) HotPathN() *int {
-	probe := &hotPath.probe
-	probe.needsCount = probe.needsCount || probe.loops == 0 || probe.open > 0
+	if probe := &hotPath.probe; b == probe.b && (probe.loops == 0 || probe.open > 0) {
+		probe.needsCount, probe.sizesByN = true, true
+	}
 	return &b.N
 }
 
-// HotPathBegin starts a loop over b.N, and gives its first index.
+// HotPathFixed starts a loop over b.N that cannot be refilled, and gives its first index.
+func (b *B) HotPathFixed() int {
+	hotPath.probe.needsCount = hotPath.probe.needsCount || b == hotPath.probe.b
+	return 0
+}
+
+// HotPathBegin starts any other loop over b.N, and gives its first index.
 func (b *B) HotPathBegin() int {
-	hotPath.probe.loops++
-	hotPath.probe.open++
+	if probe := &hotPath.probe; b == probe.b {
+		probe.loops++
+		probe.open++
+		probe.stack = hotPathStack()
+		if b.timerOn {
+			b.usualStopTimer()
+			b.usualStartTimer()
+		}
+		probe.setUp = b.duration
+	}
 	if b.hotPathRefills() {
 		b.N = 0
 		hotPath.worker.begin()
@@ -160,7 +152,7 @@ func (b *B) HotPathMore() bool {
 		count = hotPath.worker.next()
 	}
 	b.N += count
-	if count == 0 {
+	if count == 0 && b == hotPath.probe.b {
 		hotPath.probe.open--
 	}
 	return count > 0
@@ -177,16 +169,16 @@ func (b *B) Loop() bool {
 //go:noinline
 func (b *B) hotPathLoopSlowly() bool {
 	h := &hotPath
-	if !h.probe.isLooping {
+	if !h.isLooping {
 		b.ResetTimer()
 		b.HotPathBegin()
-		h.probe.isLooping = true
+		h.isLooping = true
 		if h.left = b.N; h.left > 0 {
 			return b.Loop()
 		}
 	}
 	before := b.N
-	if h.probe.isLooping = b.HotPathMore(); !h.probe.isLooping {
+	if h.isLooping = b.HotPathMore(); !h.isLooping {
 		b.StopTimer()
 		return false
 	}
@@ -194,7 +186,16 @@ func (b *B) hotPathLoopSlowly() bool {
 	return true
 }
 
+func (b *B) RunParallel(body func(*PB)) {
+	b.HotPathFixed()
+	b.usualRunParallel(body)
+}
+
 func (b *B) StartTimer() {
+	// It times something after its loop.
+	if probe := &hotPath.probe; !b.timerOn && probe.loops > 0 && probe.open == 0 {
+		probe.needsCount = true
+	}
 	b.usualStartTimer()
 	if b == hotPath.measured {
 		hotPath.worker.setPaused(false)
