@@ -25,9 +25,12 @@ quietly() {
 	"$@" >"$folder/output" 2>&1 || { cat "$folder/output" && false; }
 }
 
+fail_build() {
+	fail "the build failed" "it ran in $PWD: $(tr -s ' \n' ' ' <<<"$build")"
+}
+
 run_build() {
-	[[ -z $build ]] || quietly sh -c "$build" ||
-		fail "the build failed" "it ran in $PWD: $(tr -s ' \n' ' ' <<<"$build")"
+	[[ -z $build ]] || quietly sh -c "$build" || fail_build
 }
 
 # Runs the user's program to learn its cases. From here on the runner's timeout applies, and starts

@@ -10,7 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define MOST_SOURCE_SIZE (4 << 20)
 
 // No replacement is longer than its text. So every line keeps its number, and the file keeps the
 // size that the compiler may have seen already.
@@ -38,8 +41,9 @@ static char *read_text(const char *path, size_t *size)
 	FILE *file = fopen(path, "re");
 	char *text = NULL;
 	FILE *copy = file ? open_memstream(&text, size) : NULL;
-	for (int byte; copy && (byte = getc(file)) != EOF;)
-		putc(byte, copy);
+	char block[4096];
+	while (copy && !feof(file) && !ferror(file))
+		fwrite(block, 1, fread(block, 1, sizeof block, file), copy);
 	if (copy)
 		fclose(copy);
 	if (file)
@@ -66,17 +70,22 @@ struct source {
 	bool reads_max_iterations;
 };
 
+static bool reads_max_iterations(const char *path)
+{
+	size_t size;
+	char *text = read_text(path, &size);
+	bool reads = text && (strstr(text, ".max_iterations") || strstr(text, "->max_iterations"));
+	free(text);
+	return reads;
+}
+
 static void inspect_source(const char *path, struct source *source)
 {
 	char sibling[PATH_MAX];
 	snprintf(sibling, sizeof sibling, "%.*sbenchmark_api_internal.h",
 		 (int)(basename(path) - path), path);
 	source->is_library |= !access(sibling, F_OK);
-	size_t size;
-	char *text = read_text(path, &size);
-	source->reads_max_iterations |=
-		text && (strstr(text, ".max_iterations") || strstr(text, "->max_iterations"));
-	free(text);
+	source->reads_max_iterations |= reads_max_iterations(path);
 }
 
 static struct source inspect_arguments(void)
@@ -109,10 +118,6 @@ static bool is_known(const char *text)
 static void patch(char *text, struct source source)
 {
 	size_t first_line = strcspn(text, "\r\n");
-	if (!is_known(text)) {
-		overwrite(text, first_line, "#include <hot_path_unknown.h>");
-		return;
-	}
 	for (const struct edit *edit = edits; edit->text; edit++) {
 		char *place = strstr(text, edit->text);
 		if (place)
@@ -123,22 +128,52 @@ static void patch(char *text, struct source source)
 					      : "#include <hot_path_benchmark.h>");
 }
 
+// A header may be opened after Google Benchmark's has been patched, so one that reads
+// max_iterations is written to $HOT_PATH_READERS, for discover.sh. Only benchmarks' sources count.
+static void note_reader(const char *path, bool uses_framework)
+{
+	static char reader[PATH_MAX];
+	static bool is_benchmark;
+	is_benchmark |= uses_framework || ends_with(path, ".gch") || ends_with(path, ".pch");
+	struct stat status;
+	// Reading a pipe would use it up.
+	if (!uses_framework && strncmp(basename(path), "hot_path", strlen("hot_path")) != 0 &&
+	    !stat(path, &status) && S_ISREG(status.st_mode) && status.st_size < MOST_SOURCE_SIZE &&
+	    reads_max_iterations(path) && !realpath(path, reader))
+		*reader = '\0';
+	const char *readers = getenv("HOT_PATH_READERS");
+	FILE *file = is_benchmark && *reader && readers ? fopen(readers, "ae") : NULL;
+	if (file) {
+		fprintf(file, "%s\n", reader);
+		fclose(file);
+		*reader = '\0';
+	}
+}
+
 // A descriptor of the patched copy, or -1 if the file is to be opened as usual.
 static int open_patched(const char *path)
 {
-	if (!(ends_with(path, "/benchmark.h") || ends_with(path, "benchmark/state.h")) ||
-	    !is_compiler())
+	// A build may keep LD_PRELOAD and drop the path to the adapter's header.
+	const char *includes = getenv("CPATH");
+	if (!includes || !strstr(includes, "adapters/google-benchmark") || !is_compiler())
 		return -1;
 	size_t size;
-	char *text = read_text(path, &size);
+	char *text = ends_with(path, "/benchmark.h") || ends_with(path, "benchmark/state.h")
+			     ? read_text(path, &size)
+			     : NULL;
 	int fd = -1;
-	if (text && strstr(text, "struct State::StateIterator")) {
+	if (!text || !strstr(text, "struct State::StateIterator")) {
+		note_reader(path, false);
+	} else if (is_known(text)) {
 		struct source source = inspect_arguments();
 		patch(text, source);
 		fd = source.is_library ? -1 : memfd_create("benchmark.h", MFD_CLOEXEC);
 	}
-	if (fd >= 0 && pwrite(fd, text, size, 0) != (ssize_t)size)
-		abort();
+	if (fd >= 0) {
+		if (pwrite(fd, text, size, 0) != (ssize_t)size)
+			abort();
+		note_reader(path, true);
+	}
 	free(text);
 	return fd;
 }

@@ -4,7 +4,6 @@
 // $HOT_PATH_LOOP says what to do when a loop's count runs out:
 //   refill     Go on with the runner's next batch, so that the benchmark is entered once.
 //   repeat     End the loop where the framework said, and go on in its next repetition.
-//   skip WHY   Run nothing.
 //
 // It is C++03, as the oldest header is.
 #ifndef HOT_PATH_BENCHMARK_H
@@ -27,7 +26,7 @@ enum {
 
 struct Session {
 	hp_context context;
-	bool has_begun, is_driven, repeats, is_in_loop, is_paused, has_barrier;
+	bool has_begun, is_driven, is_watched, repeats, is_in_loop, is_paused, has_barrier;
 	int threads;
 	// For each thread: what is left of the batch, done in this loop, and to do next.
 	int64_t left, done, grant;
@@ -41,6 +40,26 @@ inline Session &session()
 	static Session one;
 	return one;
 }
+
+// How one thread has used the timer in its present loop.
+struct Timer {
+	bool is_in_loop, is_paused;
+	bool is_idle; // it has been paused ever since this batch began
+	int stray_resumes;
+};
+
+inline Timer &timer()
+{
+	static __thread Timer one;
+	return one;
+}
+
+// The library's, if it has them. Its header declares them later.
+extern void
+set_memory_manager(void *) __asm__("_ZN9benchmark21RegisterMemoryManagerEPNS_13MemoryManagerE")
+	__attribute__((weak));
+extern void set_profiler_manager(void *) __asm__(
+	"_ZN9benchmark23RegisterProfilerManagerEPNS_15ProfilerManagerE") __attribute__((weak));
 
 // Tells discover.sh what the program was compiled with.
 inline void note(const char *fact)
@@ -96,15 +115,15 @@ inline void begin()
 	note("patched");
 	const char *mode = getenv("HOT_PATH_LOOP");
 	s.is_driven = mode && hp_connect_(&s.context);
-	if (!s.is_driven)
-		return;
-	if (!strncmp(mode, "skip ", 5))
-		quit("skip", mode + 5);
-	s.repeats = !strcmp(mode, "repeat");
-	unsetenv("HOT_PATH_LOOP");
+	s.is_watched = s.is_driven || getenv("HOT_PATH_OWN_RUN");
 	// Newer versions would start the program again to turn address randomisation off. It is
 	// what keeps one build from having the same lucky layout in every process.
-	personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+	if (s.is_watched)
+		personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+	if (!s.is_driven)
+		return;
+	s.repeats = !strcmp(mode, "repeat");
+	unsetenv("HOT_PATH_LOOP");
 	atexit(finish);
 }
 
@@ -141,6 +160,11 @@ inline void enter_loop(int64_t step)
 	s.is_in_loop = true;
 	s.done = 0;
 	if (!s.context.entered) {
+		// Each would add a run, in which one thread waits for the rest for ever.
+		if (set_memory_manager)
+			set_memory_manager(0);
+		if (set_profiler_manager)
+			set_profiler_manager(0);
 		s.context.step = step * s.threads;
 		hp_begin_(&s.context);
 	}
@@ -186,32 +210,63 @@ inline void meet_other_threads(int threads)
 
 // The part that needs the private members of benchmark::State.
 struct Loop {
-	template <class State> static void check_entry(const State &state)
+	template <class State> static void enter(const State &state)
 	{
 		if (!state.thread_index_ && session().is_in_loop)
 			quit("fail", "the benchmark left its loop early");
+		timer() = Timer();
+		timer().is_in_loop = session().is_watched;
 	}
 
-	template <class State> static int64_t first_count(const State &state)
+	template <class State> static void refuse(State &state, const char *message)
 	{
-		if (!session().is_driven)
-			return state.max_iterations;
-		check_entry(state);
-		return 0;
+		if (session().is_driven)
+			quit("fail", message);
+		timer().is_in_loop = false;
+		state.RealSkipWithError(message);
+	}
+
+	// Only a debug build of the library checks this. Any other gives a meaningless time.
+	template <class State> static void check_pairing(State &state, bool is_paused)
+	{
+		Timer &t = timer();
+		// A loop may start with ResumeTiming, if it ends with PauseTiming.
+		if (t.is_in_loop && t.is_paused == is_paused && (is_paused || t.stray_resumes++))
+			refuse(state,
+			       is_paused
+				       ? "it calls PauseTiming twice, with no ResumeTiming between"
+				       : "it calls ResumeTiming twice, with no PauseTiming "
+					 "between");
+		t.is_paused = is_paused;
+		t.is_idle &= is_paused;
+	}
+
+	template <class State>
+	__attribute__((noinline)) static int64_t first_count(const State &state)
+	{
+		enter(state);
+		return session().is_driven ? 0 : state.max_iterations;
 	}
 
 	template <class State>
 	__attribute__((noinline)) static int64_t refill(State &state, int64_t step)
 	{
 		Session &s = session();
-		if (!s.is_driven)
+		Timer &t = timer();
+		if (!s.is_driven) {
+			t.is_in_loop = false;
 			return 0;
+		}
+		if (t.is_idle)
+			refuse(state, "it calls PauseTiming, and never ResumeTiming");
+		t.is_idle = t.is_paused;
 		meet_other_threads(state.threads_);
 		if (!state.thread_index_)
 			s.grant = next_grant(state.max_iterations, step);
 		meet_other_threads(state.threads_);
 		// That makes State::iterations() count all of them.
 		state.batch_leftover_ = s.done - state.max_iterations;
+		t.is_in_loop = s.grant > 0;
 		return s.grant;
 	}
 
@@ -220,10 +275,14 @@ struct Loop {
 							   bool is_batch)
 	{
 		Session &s = session();
-		if (!s.is_driven)
-			return state.KeepRunningInternal(step, is_batch);
+		if (!state.started_)
+			enter(state);
+		if (!s.is_driven) {
+			bool goes_on = state.KeepRunningInternal(step, is_batch);
+			timer().is_in_loop &= goes_on;
+			return goes_on;
+		}
 		if (!state.started_) {
-			check_entry(state);
 			state.StartKeepRunning();
 		} else if (state.total_iterations_ || s.context.step != step * s.threads) {
 			quit("skip", "the size that it gives to KeepRunningBatch varies");
@@ -267,6 +326,7 @@ __attribute__((constructor)) static void hot_path_begin_()
 	void Real##method() HP_GB_SYMBOL_(symbol);                                                 \
 	void method(int = 0)                                                                       \
 	{                                                                                          \
+		::hot_path::Loop::check_pairing(*this, is_paused);                                 \
 		::hot_path::session().is_driven ? ::hot_path::pause(is_paused) : Real##method();   \
 	}
 #define HP_GB_PAUSE_ HP_GB_TIMER_(PauseTiming, "11PauseTimingEv", true)

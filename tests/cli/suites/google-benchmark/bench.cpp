@@ -136,6 +136,7 @@ static void BM_Threads(benchmark::State &state)
 			std::abort();
 		work(100);
 	}
+	inside--;
 	state.SetItemsProcessed(state.iterations());
 }
 BENCHMARK(BM_Threads)->Threads(2);
