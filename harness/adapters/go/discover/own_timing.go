@@ -68,14 +68,15 @@ func (r ownRunner) runFor(names []string, duration time.Duration) []outcome {
 
 // Of one function's outcomes, replaces those whose run was too short. Their siblings run again too,
 // if that is quick, since they may leave something behind.
-func (r ownRunner) lengthen(outcomes []outcome) {
+func (r ownRunner) lengthen(outcomes []outcome, given time.Duration) {
 	var all, names []string
 	var duration time.Duration
 	short := map[string]*outcome{}
 	for i, one := range outcomes {
 		all = append(all, one.Name)
 		known, timed := r.find(one.Name), time.Duration(one.NsPerOp*float64(one.Iterations))
-		if timed > 0 && timed < known.leastTime()*3/4 && known.Refusal == "" && !known.isMostlySetUp() {
+		isShort := timed > 0 && timed < known.leastTime()*3/4 && given < known.leastTime()
+		if isShort && known.Refusal == "" && !known.isMostlySetUp() {
 			names, short[one.Name] = append(names, one.Name), &outcomes[i]
 			if known.leastTime() > duration {
 				duration = known.leastTime()
@@ -106,15 +107,17 @@ func functionOf(name string) string {
 }
 
 func (r ownRunner) time(names []string, duration time.Duration) []outcome {
-	for _, name := range names {
-		if least := r.find(name).leastTime(); least > duration {
+	// The last is the one that is wanted, and it may need all those before it.
+	if len(names) > 0 {
+		least := r.find(names[len(names)-1]).leastTime()
+		if least > duration && least*time.Duration(len(names)) < mostForSiblings {
 			duration = least
 		}
 	}
 	outcomes, from := r.runFor(names, duration), 0
 	for i, one := range outcomes {
-		if len(names) == 0 && (i+1 == len(outcomes) || functionOf(outcomes[i+1].Name) != functionOf(one.Name)) {
-			r.lengthen(outcomes[from : i+1])
+		if i+1 == len(outcomes) || functionOf(outcomes[i+1].Name) != functionOf(one.Name) {
+			r.lengthen(outcomes[from:i+1], duration)
 			from = i + 1
 		}
 	}

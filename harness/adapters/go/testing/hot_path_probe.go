@@ -87,26 +87,30 @@ func (b *B) hotPathIgnoresN(once time.Duration) bool {
 	return long < 3 && !b.Failed()
 }
 
-// Whether twice the iterations take over three times as long, twice running.
+// Whether twice the iterations take over three times as long, again and again. A cache that fills,
+// or the first collection, does that only once or twice.
 func (b *B) hotPathOutgrowsN(once time.Duration) bool {
 	const patience = 50 * time.Millisecond
 	n := 1
-	for spent := once; n < 4 || b.duration < 2*time.Millisecond; {
+	for spent := once; n < 8 || b.duration < 2*time.Millisecond; {
 		if spent > patience || b.N != n || b.Failed() {
 			return false
 		}
 		n *= 2
 		spent += b.hotPathTimeWhole(n)
 	}
-	var least [3]time.Duration
+	var least [4]time.Duration
 	for try := 0; try < 5; try++ {
 		for i := range least {
 			if b.usualrunN(n >> i); try == 0 || b.duration < least[i] {
 				least[i] = b.duration
 			}
 		}
-		// A stall in a shorter run hides the growth, so it gets a second try.
-		if try > 0 && (least[0] < 3*least[1] || least[1] < 3*least[2]) {
+		// If the growth is steep, the shortest run is too short to time.
+		grows := least[0] >= 3*least[1] && least[1] >= 3*least[2] &&
+			(least[2] >= 3*least[3] || least[0] >= 64*least[1])
+		// A stall in a shorter run hides the growth, so it gets three tries.
+		if try > 1 && !grows {
 			return false
 		}
 	}
