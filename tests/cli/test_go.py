@@ -125,7 +125,7 @@ def test_a_case_that_needs_its_sibling_is_compared_after_it(project):
     use_go(project, "oldest", "./store")
     project.write("store/store_test.go", SIBLINGS % 1)
     commit(project.root)
-    project.write("store/store_test.go", SIBLINGS % 20)
+    project.write("store/store_test.go", SIBLINGS % 10)
     case, = project.json("compare", "HEAD", "BenchmarkStore/Get", "--threshold", "50%",
                          code=3)["cases"]
     assert (case["verdict"], case["method"]) == ("slower", "framework")
@@ -164,7 +164,7 @@ def test_allocations_can_be_gated(project):
                                  "--metric", "allocations", "--threshold", "30%", code=3))
     nothing, case = cases["BenchmarkNothing/default"], cases["BenchmarkPause/default"]
     assert nothing["verdict"] == "same"
-    assert [nothing[side]["allocations_per_op"] for side in ("base", "head")] == [0, 0]
+    assert nothing["base"]["allocations_per_op"] == nothing["allocations_per_op"] == 0
     assert case["verdict"] == "slower" and 0.6 < case["change"] < 1.4
 
 

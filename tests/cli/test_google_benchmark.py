@@ -19,8 +19,7 @@ static void BM_Small(benchmark::State &state) { %s }
 BENCHMARK(BM_Small)%s;
 BENCHMARK_MAIN();
 """
-LOOP = "for (auto _ : state) benchmark::DoNotOptimize(new int[9]);"
-QUIET_LOOP = "for (auto _ : state) benchmark::ClobberMemory();"
+LOOP = "for (auto _ : state) benchmark::DoNotOptimize(std::vector<int>(9).data());"
 UNUSUAL = """
 #include <benchmark/benchmark.h>
 #include <unistd.h>
@@ -167,7 +166,8 @@ def test_what_make_had_built_before_is_built_again_once(project):
 @pytest.mark.parametrize("place", ["source", "header"])
 def test_data_that_is_sized_by_max_iterations_is_never_overrun(project, place):
     body = """std::vector<int> inputs(state.max_iterations); size_t next = 0;
-        for (auto _ : state) benchmark::DoNotOptimize(new char[8 + inputs.at(next++)]);
+        for (auto _ : state)
+          benchmark::DoNotOptimize(std::vector<char>(8 + inputs.at(next++)).data());
         state.SetBytesProcessed(5 * state.iterations());"""
     project.write("body.h", body)
     small_suite(project, body if place == "source" else '\n#include "body.h"\n',
@@ -203,12 +203,12 @@ def assert_handed_over(project, reason):
 
 @pytest.mark.parametrize("scrub", ["env -i PATH=/usr/bin:/bin", "env -u CPATH"])
 def test_a_build_that_scrubs_its_environment_is_timed_by_the_framework(project, scrub):
-    small_suite(project, QUIET_LOOP, build=f"{scrub} c++ bench.cpp -o bench {google_flags('oldest')}")
+    small_suite(project, build=f"{scrub} c++ bench.cpp -o bench {google_flags('oldest')}")
     assert_handed_over(project, "cannot get into its build")
 
 
 def test_a_main_that_chooses_its_own_benchmarks_is_timed_by_the_framework(project):
-    small_suite(project, QUIET_LOOP)
+    small_suite(project)
     source = project.root / "bench.cpp"
     source.write_text(source.read_text().replace(
         "BENCHMARK_MAIN();", 'int main() { puts("Hi"); benchmark::RunSpecifiedBenchmarks("Sm"); }'))
@@ -218,7 +218,7 @@ def test_a_main_that_chooses_its_own_benchmarks_is_timed_by_the_framework(projec
 @pytest.mark.parametrize("renamed, reason", [("parent_", "does not know its version"),
                                              ("batch_leftover_", "does not compile with")])
 def test_a_header_of_another_shape_is_timed_by_the_framework(project, renamed, reason):
-    small_suite(project, QUIET_LOOP, build=f"c++ -I. bench.cpp -o bench {google_flags('oldest')}")
+    small_suite(project, build=f"c++ -I. bench.cpp -o bench {google_flags('oldest')}")
     shutil.copytree("/usr/include/benchmark", project.root / "benchmark")
     tool("sed", "-i", f"s/{renamed}/other_/g", project.root / "benchmark/benchmark.h")
     assert_handed_over(project, reason)

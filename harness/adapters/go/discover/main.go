@@ -152,21 +152,16 @@ func build(one goPackage, flags []string, program string) ([]byte, error) {
 	return command.CombinedOutput()
 }
 
-// Both at once, since a link keeps only one CPU busy.
 func (p *testProgram) build(plainFlags, patchedFlags []string) {
-	patched := make(chan string, 1)
-	go func() {
-		if p.NoLoop != "" {
-			patched <- p.NoLoop
-		} else if _, err := build(p.Package, patchedFlags, p.Patched); err != nil {
-			patched <- "its package does not compile with the adapter's loops"
-		}
-		close(patched)
-	}()
-	printed, err := build(p.Package, plainFlags, p.Plain)
-	if p.NoLoop = <-patched; err != nil {
+	if printed, err := build(p.Package, plainFlags, p.Plain); err != nil {
 		os.Stderr.Write(printed)
 		fail("the build failed", "it ran in "+p.Package.Dir+": go test -c")
+	}
+	if p.NoLoop != "" {
+		return
+	}
+	if _, err := build(p.Package, patchedFlags, p.Patched); err != nil {
+		p.NoLoop = "its package does not compile with the adapter's loops"
 	}
 }
 
