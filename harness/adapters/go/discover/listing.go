@@ -102,7 +102,7 @@ func (p *testProgram) listPatched() (cases []listedCase) {
 		if word, reason, _ := strings.Cut(mode, " "); word == "skip" {
 			one.Refusal = reason
 		} else if mode == "refill" && !sources.timesWorkAfter(p.Package, fields[5:]) {
-			one.SetUp = duration(3)
+			one.SetUp = duration(3) + time.Nanosecond
 		} else {
 			mode = "repeat"
 		}

@@ -24,7 +24,7 @@ type benchmark struct {
 	Name    string
 	Once    time.Duration // a run of one iteration
 	First   time.Duration // the part of that which Go timed
-	SetUp   time.Duration // the part of that which our loop leaves out
+	SetUp   time.Duration // the part of that which our loop leaves out, if it is known
 	Refusal string        // why no figure of it means anything
 }
 

@@ -10,7 +10,7 @@ import (
 
 const (
 	usualBenchtime  = time.Second
-	mostForSiblings = 5 * time.Second
+	mostForSiblings = time.Second
 )
 
 // Go raises b.N until the timed part is long enough. That never ends if the benchmark caps b.N, and
@@ -76,7 +76,8 @@ func (r ownRunner) lengthen(outcomes []outcome, given time.Duration) {
 		all = append(all, one.Name)
 		known, timed := r.find(one.Name), time.Duration(one.NsPerOp*float64(one.Iterations))
 		isShort := timed > 0 && timed < known.leastTime()*3/4 && given < known.leastTime()
-		if isShort && known.Refusal == "" && !known.isMostlySetUp() {
+		isSteady := one.Iterations > 1 && known.SetUp > 0 && 4*known.SetUp < timed
+		if isShort && !isSteady && known.Refusal == "" && !known.isMostlySetUp() {
 			names, short[one.Name] = append(names, one.Name), &outcomes[i]
 			if known.leastTime() > duration {
 				duration = known.leastTime()

@@ -70,7 +70,7 @@ func hotPathStack() (stack string) {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "testing.") {
+		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "testing.(*B).") {
 			break
 		}
 		stack += fmt.Sprintf("\t%s:%d", frame.File, frame.Line)
