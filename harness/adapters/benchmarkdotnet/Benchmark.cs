@@ -1,67 +1,62 @@
 // Runs one case: its set-up, its batches and its clean-up.
 using System;
-using System.Collections;
-using System.Collections.Generic;
-using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using BenchmarkDotNet.Jobs;
-using BenchmarkDotNet.Parameters;
 using BenchmarkDotNet.Running;
 
 namespace HotPath;
 
 internal static class Benchmark
 {
-    private static readonly Type[] Deferred =
-        { typeof(IEnumerable), typeof(IEnumerable<>), typeof(IQueryable), typeof(IQueryable<>), typeof(Lazy<>) };
-
     internal static void Run(Context context, BenchmarkCase? one)
     {
-        if (one == null)
-            context.Quit("skip", "a filter in its configuration leaves it out");
-        Descriptor methods = one.Descriptor;
-        if ((Jobs.ReasonToSkip(one.Job) ?? ReasonToSkip(methods.WorkloadMethod)) is string reason)
+        if (ReasonToSkip(one, awaitsAll: false) is string reason)
             context.Quit("skip", reason);
-
+        Descriptor methods = one!.Descriptor;
         object instance = Activator.CreateInstance(methods.Type)!;
-        foreach (ParameterInstance parameter in one.Parameters.Items.Where(parameter => !parameter.IsArgument))
-            SetMember(instance, parameter);
-        object?[] arguments = methods.WorkloadMethod.GetParameters()
-            .Select(wanted => one.Parameters.Items.Single(given => given.IsArgument && given.Name == wanted.Name).Value).ToArray();
-        Action<long>? Bind(MethodInfo? method) => method == null ? null : Invoker.Bind(instance, method, Array.Empty<object>());
+        object?[] arguments = Parameters.Apply(instance, one);
         Action<long> workload = Invoker.Bind(instance, methods.WorkloadMethod, arguments);
-        Action<long>? before = Bind(methods.IterationSetupMethod), after = Bind(methods.IterationCleanupMethod);
+        Action<long>? before = Bind(instance, methods.IterationSetupMethod), after = Bind(instance, methods.IterationCleanupMethod);
 
-        Bind(methods.GlobalSetupMethod)?.Invoke(1);
+        Bind(instance, methods.GlobalSetupMethod)?.Invoke(1);
+        if (Results.IsVague(methods.WorkloadMethod) && CallOnce(instance, methods, arguments) is string lazy)
+            context.Quit("skip", lazy);
         if (before == null && after == null)
             Measure(context, workload, methods.OperationsPerInvoke);
         else
             MeasureBetween(context, workload, methods.OperationsPerInvoke, InvocationsOf(one.Job), before, after);
-        Bind(methods.GlobalCleanupMethod)?.Invoke(1);
+        Bind(instance, methods.GlobalCleanupMethod)?.Invoke(1);
     }
 
-    private static string? ReasonToSkip(MethodInfo method)
+    internal static string? ReasonToSkip(BenchmarkCase? one, bool awaitsAll) => one == null
+        ? "a filter in its configuration leaves it out"
+        : Jobs.ReasonToSkip(one.Job) ?? Results.ReasonToSkip(one.Descriptor.WorkloadMethod, awaitsAll);
+
+    // The reason to skip a case that only its result gives, from an instance of its own.
+    internal static string? Probe(BenchmarkCase one)
     {
-        Type result = method.ReturnType;
-        if (result == typeof(void) && method.IsDefined(typeof(AsyncStateMachineAttribute)))
-            return "it is async void, so nothing can wait for it; return a Task";
-        if (Deferred.Contains(result.IsGenericType ? result.GetGenericTypeDefinition() : result))
-            return $"the {result.Name.Split('`')[0]} that it returns may not have run yet; return a list, or consume it";
-        return null;
+        Descriptor methods = one.Descriptor;
+        if (!Results.IsVague(methods.WorkloadMethod))
+            return null;
+        object instance = Activator.CreateInstance(methods.Type)!;
+        object?[] arguments = Parameters.Apply(instance, one);
+        Bind(instance, methods.GlobalSetupMethod)?.Invoke(1);
+        string? reason = CallOnce(instance, methods, arguments);
+        Bind(instance, methods.GlobalCleanupMethod)?.Invoke(1);
+        return reason;
     }
 
-    private static void SetMember(object instance, ParameterInstance parameter)
+    private static string? CallOnce(object instance, Descriptor methods, object?[] arguments)
     {
-        const BindingFlags any = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance |
-            BindingFlags.Static | BindingFlags.FlattenHierarchy;
-        if (instance.GetType().GetProperty(parameter.Name, any) is PropertyInfo property)
-            property.SetValue(instance, Invoker.Convert(parameter.Value, property.PropertyType));
-        else if (instance.GetType().GetField(parameter.Name, any) is FieldInfo field)
-            field.SetValue(instance, Invoker.Convert(parameter.Value, field.FieldType));
-        else
-            throw new MissingMemberException(instance.GetType().Name, parameter.Name);
+        Bind(instance, methods.IterationSetupMethod)?.Invoke(1);
+        string? reason = Results.ReasonToSkipAfterCall(instance, methods.WorkloadMethod, arguments);
+        Bind(instance, methods.IterationCleanupMethod)?.Invoke(1);
+        return reason;
     }
+
+    private static Action<long>? Bind(object instance, MethodInfo? method) =>
+        method == null ? null : Invoker.Bind(instance, method, Array.Empty<object>());
 
     // How many calls follow each iteration set-up.
     private static long InvocationsOf(Job job) => job.HasValue(RunMode.InvocationCountCharacteristic)

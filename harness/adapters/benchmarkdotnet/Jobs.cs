@@ -46,8 +46,8 @@ internal static class Jobs
 
     private static bool IsHonoured(string setting, object? value) => setting switch
     {
-        "EnvironmentMode.Runtime" => value is CoreRuntime runtime &&
-            runtime.MsBuildMoniker.StartsWith($"net{Environment.Version.Major}.", StringComparison.Ordinal),
+        "EnvironmentMode.Runtime" or "InfrastructureMode.Runtime" => value is CoreRuntime runtime &&
+            runtime.Name.Contains($" {Environment.Version.Major}.", StringComparison.Ordinal),
         "EnvironmentMode.Jit" => $"{value}" is "RyuJit" or "Default",
         "EnvironmentMode.Platform" => $"{value}" == "AnyCpu" || $"{value}" == $"{RuntimeInformation.ProcessArchitecture}",
         "EnvironmentMode.EnvironmentVariables" or "GcMode.Concurrent" => true,

@@ -15,12 +15,18 @@ namespace HotPath;
 internal static class Listing
 {
     private static readonly Assembly Program = Assembly.GetEntryAssembly()!;
+    private static readonly Version Framework = typeof(BenchmarkCase).Assembly.GetName().Version!;
+
+    // Another version may mean something else by a benchmark than the loop does.
+    internal static bool IsKnownVersion => Framework is { Major: 0, Minor: <= 15 };
 
     internal static void Write(string path, string hook, string progress)
     {
         CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
         Type[] types = Types();
         var listed = new List<Dictionary<string, object?>>();
+        var taken = new HashSet<string>();
+        string[] ownRun = Command(Array.Empty<string>(), hook, $"HOT_PATH_CASES={Path.Join(Path.GetDirectoryName(path), "cases.json")}");
         foreach (var (type, typeIndex) in types.Select((type, index) => (type, index)))
         {
             bool isUnique = types.Count(other => NameOf(other) == NameOf(type)) == 1;
@@ -33,14 +39,23 @@ internal static class Listing
                 for (int index = 0; index < Math.Max(cases.Length, 1); index++)
                 {
                     BenchmarkCase? one = cases.ElementAtOrDefault(index);
-                    var parameters = one == null ? new() : Parameters(one, cases);
+                    var parameters = one == null ? new() : ParametersOf(one, cases);
+                    string scenario = string.Join(",", parameters.Select(pair => $"{pair.Key}={pair.Value}"));
+                    string ownName = $"{prefix}{method.Name}({scenario})";
+                    for (int count = 2; !taken.Add(ownName); count++)
+                        ownName = $"{prefix}{method.Name}({scenario})#{count}";
                     listed.Add(new()
                     {
                         ["operation"] = prefix + method.Name,
-                        ["scenario"] = string.Join(",", parameters.Select(pair => $"{pair.Key}={pair.Value}")),
+                        ["scenario"] = scenario,
                         ["params"] = parameters,
-                        ["run"] = Command(one, hook, $"{typeIndex},{methodIndex},{index}"),
+                        ["run"] = Command(one == null ? Array.Empty<string>() : Jobs.Variables(one.Job), hook,
+                            $"HOT_PATH_BENCHMARK={typeIndex},{methodIndex},{index}"),
+                        ["own_run"] = ownRun,
+                        ["own_name"] = ownName,
                     });
+                    if (!IsKnownVersion)
+                        listed[^1]["no_loop"] = $"the adapter does not know BenchmarkDotNet {Framework.ToString(2)}";
                     if (one != null && BaselineOf(one, all) is string baseline)
                         listed[^1]["baseline"] = prefix + baseline;
                 }
@@ -57,14 +72,21 @@ internal static class Listing
         return Cases(type, Methods(type)[indexes[1]]).ElementAtOrDefault(indexes[2]);
     }
 
-    private static Type[] Types() =>
-        LoadableTypes().Where(type => !type.IsAbstract && Methods(type).Length > 0).SelectMany(Instances).ToArray();
+    // A program with no benchmarks of its own runs those of its libraries.
+    private static Type[] Types() => TypesIn(Program) is { Length: > 0 } own ? own : Libraries().SelectMany(TypesIn).ToArray();
 
-    private static IEnumerable<Type> LoadableTypes()
+    private static IEnumerable<Assembly> Libraries() => Program.GetReferencedAssemblies()
+        .Where(name => File.Exists(Path.Join(AppContext.BaseDirectory, $"{name.Name}.dll")))
+        .Where(name => !name.Name!.StartsWith("BenchmarkDotNet", StringComparison.Ordinal)).Select(Assembly.Load);
+
+    private static Type[] TypesIn(Assembly assembly) =>
+        LoadableTypes(assembly).Where(type => !type.IsAbstract && Methods(type).Length > 0).SelectMany(Instances).ToArray();
+
+    private static IEnumerable<Type> LoadableTypes(Assembly assembly)
     {
         try
         {
-            return Program.GetTypes();
+            return assembly.GetTypes();
         }
         catch (ReflectionTypeLoadException partial)
         {
@@ -97,7 +119,7 @@ internal static class Listing
     private static string NameOf(Type type) => !type.IsGenericType ? type.Name :
         $"{type.Name.Split('`')[0]}<{string.Join(",", type.GetGenericArguments().Select(NameOf))}>";
 
-    private static Dictionary<string, object> Parameters(BenchmarkCase one, BenchmarkCase[] siblings)
+    private static Dictionary<string, object> ParametersOf(BenchmarkCase one, BenchmarkCase[] siblings)
     {
         var parameters = new Dictionary<string, object>();
         foreach (ParameterInstance parameter in one.Parameters.Items)
@@ -125,8 +147,6 @@ internal static class Listing
         return baselines.Count == 1 ? baselines[0].WorkloadMethod.Name : null;
     }
 
-    private static string[] Command(BenchmarkCase? one, string hook, string key) =>
-        (one == null ? Array.Empty<string>() : Jobs.Variables(one.Job)).Prepend("env")
-        .Concat(new[] { $"DOTNET_STARTUP_HOOKS={hook}", $"HOT_PATH_BENCHMARK={key}", "dotnet", Program.Location })
-        .ToArray();
+    private static string[] Command(IEnumerable<string> variables, string hook, string task) =>
+        variables.Prepend("env").Concat(new[] { $"DOTNET_STARTUP_HOOKS={hook}", task, "dotnet", Program.Location }).ToArray();
 }

@@ -22,9 +22,12 @@ targets=$(property 'TargetFrameworks\?' | grep -oP '\bnet([89]|\d\d)\.\d(?![\w-]
 runtimes=$(dotnet --list-runtimes | sed -n 's/^Microsoft.NETCore.App \([0-9]*\.[0-9]*\).*/net\1/p')
 target=$({ grep -Fx "$runtimes" <<<"$targets" || echo "$targets"; } | tail -n 1)
 
+# Settings for publishing turn off start-up hooks and generated code, even in a plain build.
+# BenchmarkDotNet leaves them out of the program that it generates too.
 HotPathProject=$(realpath -s "$project") HotPathFolder=$PWD/$folder \
 	CustomAfterMicrosoftCommonTargets=$adapter/describe.targets \
-	quietly dotnet build "$project" -c Release -f "$target" -v quiet -clp:ErrorsOnly ||
+	quietly dotnet build "$project" -c Release -f "$target" -v quiet -clp:ErrorsOnly \
+	-p:PublishAot=false -p:PublishTrimmed=false -p:StartupHookSupport=true ||
 	fail "the build failed" "it ran in $PWD: dotnet build $project -c Release -f $target"
 {
 	read -r assembly
@@ -33,20 +36,19 @@ HotPathProject=$(realpath -s "$project") HotPathFolder=$PWD/$folder \
 version=${version#*Version=} version=${version%%,*}
 [[ -n $version ]] || fail "$project does not use BenchmarkDotNet" \
 	"name the project that has the benchmarks and their Main"
-[[ $version == 0.1[345].* ]] || fail "this version of BenchmarkDotNet is unknown: $version" \
-	"use 0.13 to 0.15"
 [[ -e ${assembly%.*}.runtimeconfig.json ]] || fail "$project is a library" \
 	"name the project that has the benchmarks' Main"
 
 hook=$PWD/$folder/HotPath.Adapter.dll
 sources=("$adapter"/*.cs "$HOT_PATH_BINDINGS/HotPath.cs")
+[[ $version == 0.1[345].* ]] || echo -define:AFTER_0_15 >>"$folder/references.rsp"
 key=$(cat "${sources[@]}" "$folder/references.rsp" | sha256sum)
 if [[ ! -e $hook || $key != "$(cat "$folder/compiled" 2>/dev/null)" ]]; then
 	mkdir -p "$folder/new"
 	dotnet exec "$(property MSBuildToolsPath)/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib \
 		-target:library -optimize -deterministic -nullable:enable -warn:0 \
 		-out:"$folder/new/${hook##*/}" "@$folder/references.rsp" "${sources[@]}" ||
-		fail "the adapter does not compile against BenchmarkDotNet $version" "use 0.13 to 0.15"
+		fail "the adapter does not compile against BenchmarkDotNet $version" "use 0.13 to 0.16"
 	mv "$folder/new/${hook##*/}" "$hook"
 	echo "$key" >"$folder/compiled"
 fi

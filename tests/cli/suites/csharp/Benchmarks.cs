@@ -89,6 +89,29 @@ public class Given
     public ReadOnlySpan<byte> Span(ReadOnlySpan<byte> text, long more) => text[..(int)(Program.Work(Pace.Us + text.Length + more) % 40)];
 }
 
+// Each value does its work only for the instance that was set up.
+public class Bound
+{
+    private long pace;
+
+    public IEnumerable<Func<long>> Halves => new Func<long>[] { () => Program.Work(pace) };
+
+    [ParamsSource(nameof(Halves))]
+    public Func<long> First { get; set; } = () => 0;
+
+    public IEnumerable<object[]> Rows()
+    {
+        yield return new object[] { 1, Halves.Single() };
+    }
+
+    [GlobalSetup]
+    public void SetUp() => pace = 50;
+
+    [Benchmark]
+    [ArgumentsSource(nameof(Rows))]
+    public long Both(int times, Func<long> second) => First() + times * second();
+}
+
 public class Kinds
 {
     private readonly Stack<int> inputs = new();
@@ -129,6 +152,28 @@ public class Kinds
 
     [Benchmark]
     public IEnumerable<long> Deferred() => Enumerable.Range(0, 100).Select(us => Program.Work(us));
+
+    [Benchmark]
+    public IOrderedEnumerable<int> Sorted() => Enumerable.Range(0, 100).OrderBy(us => Program.Work(us));
+
+    [Benchmark]
+    public async Task<object> Hidden()
+    {
+        await Task.Yield();
+        return Deferred();
+    }
+
+    [Benchmark]
+    public object Boxed() => new List<long> { Program.Work(100) };
+
+    [Benchmark]
+    public ConfiguredTaskAwaitable<long> Configured() => Later().ConfigureAwait(false);
+
+    [Benchmark]
+    public async IAsyncEnumerable<long> Streamed()
+    {
+        yield return await Later();
+    }
 
     [Benchmark]
     public void Wrong() => throw new InvalidOperationException("the sum is wrong");

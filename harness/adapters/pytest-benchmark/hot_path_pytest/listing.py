@@ -1,0 +1,72 @@
+"""Writes cases.json."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from .finder import LONGEST_ID, Finder, own_name, short_id
+
+KNOWN_VERSIONS = ("3", "4", "5")
+
+
+def parameter(value: object) -> object:
+    """None for a value that has no short spelling."""
+    is_plain = (type(value) is bool
+                or type(value) is int and abs(value) < 2**63
+                or type(value) is float and math.isfinite(value)
+                or type(value) is str and len(value) <= LONGEST_ID and value.isprintable())
+    return value if is_plain else None
+
+
+def describe(item: Any) -> dict[str, Any]:
+    call = getattr(item, "callspec", None)
+    params = {key: parameter(value) for key, value in (call.params if call else {}).items()}
+    return {"own_name": own_name(item), "scenario": short_id(call.id) if call else "",
+            "params": {key: value for key, value in params.items() if value is not None}}
+
+
+def name_operations(cases: list[dict[str, Any]]) -> None:
+    """A test is named with its class, and with its file too if another file has that name."""
+    places = [case["own_name"].split("::", 1) for case in cases]
+    tests = [(file, rest.split("[")[0].replace("::", ".")) for file, rest in places]
+    files = Counter(name for _, name in set(tests))
+    for case, (file, name) in zip(cases, tests):
+        case["operation"] = name if files[name] == 1 else f"{os.path.splitext(file)[0]}.{name}"
+
+
+class Listing(Finder):
+    def __init__(self, path: str, progress: str, problem: str) -> None:
+        super().__init__()
+        self.path, self.progress = Path(path), Path(progress)
+        try:
+            import pytest_benchmark
+        except ImportError:
+            Path(problem).write_text("pytest-benchmark is not installed for this Python\n"
+                                     "install it, or put the path of another Python in run\n")
+            os._exit(1)
+        self.framework = pytest_benchmark
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        self.progress.write_bytes(os.fsencode(collector.nodeid))
+
+    def pytest_runtestloop(self, session: Any) -> bool:
+        command = self.path.with_name("command")
+        env, *words = map(os.fsdecode, command.read_bytes().split(b"\0")[:-1])
+        cases = [{**describe(item), "run": [env, f"HOT_PATH_BENCHMARK={own_name(item)}", *words]}
+                 for item in self.benchmarks(session)]
+        cases += [{"own_name": name, "scenario": "*", "params": {},
+                   "run": [env, f"HOT_PATH_SKIP={reason}", *words]}
+                  for name, reason in self.skipped_tests(session).items()]
+        name_operations(cases)
+        version = self.framework.__version__
+        for case in cases:
+            case["own_run"] = [str(Path(__file__).parents[1] / "own_run.sh"), str(command)]
+            if version.split(".")[0] not in KNOWN_VERSIONS:
+                case["no_loop"] = f"the adapter does not know pytest-benchmark {version}"
+        self.path.write_text(json.dumps(cases))
+        return True

@@ -1,0 +1,178 @@
+"""Runs one test in the runner's batches.
+
+pytest-benchmark stays loaded, so its options and its fixture work as ever. Only the fixture's two
+methods that time a function are replaced.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import itertools
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from _pytest.runner import runtestprotocol
+
+import hot_path
+
+from .finder import own_name
+from .outcome import NEVER_CALLED, failure_text, reason_to_refuse, skip_reason
+
+WALL_CLOCKS = (time.perf_counter, time.monotonic, time.time)
+# A pause costs more than pytest-benchmark's two readings of the clock, and more still if a whole
+# test ran in it. Shorter calls than these are left to pytest-benchmark.
+SHORTEST_BETWEEN_S = 2e-6
+SHORTEST_SINGLE_S = 20e-6
+INSPECTED_CALLS = 8
+Function = Callable[..., Any]
+
+
+def name_functions() -> None:
+    """CPython 3.12 does that by a detour in every call, so it is left off while they are timed."""
+    with contextlib.suppress(AttributeError, ValueError):
+        getattr(sys, "activate_stack_trampoline")("perf")
+
+
+class Worker:
+    def __init__(self, wanted: str, reason_to_skip: str) -> None:
+        self.wanted = wanted
+        self.pipes = hot_path._connect()
+        self.context = hot_path.Context(self.pipes, before_sampling=name_functions)
+        if not wanted:
+            self.pipes.quit("skip", reason_to_skip)
+        self.loop = self.context.loop()
+        self.untimed = self.context.untimed()
+        # Kept here, since a test may freeze the clocks of every module.
+        self.clock = time.perf_counter
+        self.calls = 0
+        self.was_called = self.is_paused = False
+
+    @contextlib.contextmanager
+    def timing(self, fixture: Any) -> Iterator[None]:
+        if fixture._timer not in WALL_CLOCKS:
+            self.pipes.quit("skip", "it has a timer of its own")
+        self.was_called = True
+        collects = gc.isenabled()
+        if fixture._disable_gc:
+            gc.disable()
+        yield
+        if collects:
+            gc.enable()
+
+    def inspect(self, result: object, seconds: float = 0, shortest_s: float = 0) -> None:
+        """Only the first calls count, so that a case is not given up half way."""
+        self.calls += 1
+        if self.calls > INSPECTED_CALLS:
+            return
+        if reason := reason_to_refuse(result):
+            self.pipes.quit("skip", reason)
+        if seconds < shortest_s:
+            self.pipes.quit("skip", f"it times single calls of under {shortest_s * 1e6:g} us")
+
+    def call_once(self, function: Function, args: Any, kwargs: Any) -> tuple[Any, float]:
+        began = self.clock()
+        return function(*args, **kwargs), self.clock() - began
+
+    def finish(self, fixture: Any, result: Any, seconds: float) -> Any:
+        """Gives the test its result, and the one time that `benchmark.stats` then holds."""
+        fixture._make_stats(1).update(seconds)
+        return result
+
+    def run(self, fixture: Any, function: Function, args: Any, kwargs: Any) -> Any:
+        with self.timing(fixture):
+            for _ in itertools.islice(self.loop, 1):
+                self.inspect(function(*args, **kwargs))
+            for _ in self.loop:
+                function(*args, **kwargs)
+        return self.finish(fixture, *self.call_once(function, args, kwargs))
+
+    def run_between(self, fixture: Any, function: Function, prepare: Function,
+                    teardown: Function | None) -> Any:
+        def renew() -> Any:
+            if teardown:
+                teardown(*args, **kwargs)
+            return prepare()
+
+        untimed = self.untimed
+        args, kwargs = prepare()
+        with self.timing(fixture):
+            for _ in itertools.islice(self.loop, INSPECTED_CALLS):
+                called = self.call_once(function, args, kwargs)
+                with untimed:
+                    self.inspect(*called, SHORTEST_BETWEEN_S)
+                    del called
+                    args, kwargs = renew()
+            for _ in self.loop:
+                function(*args, **kwargs)
+                with untimed:
+                    args, kwargs = renew()
+        result = self.finish(fixture, *self.call_once(function, args, kwargs))
+        if teardown:
+            teardown(*args, **kwargs)
+        return result
+
+    def run_single(self, fixture: Any, function: Function, args: Any, kwargs: Any) -> Any:
+        """The call may use up its arguments, so the whole test is repeated, in a pause."""
+        with self.timing(fixture):
+            if self.is_paused:
+                self.untimed.__exit__(None, None, None)
+            next(self.loop, None)
+            result, seconds = self.call_once(function, args, kwargs)
+            self.untimed.__enter__()
+        self.is_paused = True
+        self.inspect(result, seconds, SHORTEST_SINGLE_S)
+        return self.finish(fixture, result, seconds)
+
+    def run_pedantic(self, fixture: Any, function: Function, args: Any = (), kwargs: Any = None,
+                     setup: Function | None = None, teardown: Function | None = None,
+                     rounds: int = 1, warmup_rounds: int = 0, iterations: int = 1) -> Any:
+        def prepare() -> Any:
+            return (setup and setup()) or (args, kwargs or {})
+
+        if teardown and iterations > 1:
+            self.pipes.quit("skip", "it has a teardown, and more than one iteration a round")
+        if setup or teardown:
+            return self.run_between(fixture, function, prepare, teardown)
+        is_repeated = rounds + warmup_rounds > 1 or iterations > 1
+        return (self.run if is_repeated else self.run_single)(fixture, function, *prepare())
+
+    def check(self, report: Any) -> None:
+        if report.skipped:
+            self.pipes.quit("skip", skip_reason(report))
+        if report.failed:
+            is_check = report.when == "call" and self.context._stopped
+            self.pipes.quit("wrong" if is_check else "fail", failure_text(report))
+
+    def run_test(self, item: Any) -> None:
+        from pytest_benchmark.fixture import BenchmarkFixture
+        BenchmarkFixture._raw = lambda fixture, function, /, *args, **kwargs: self.run(
+            fixture, function, args, kwargs)
+        BenchmarkFixture._raw_pedantic = lambda *args, **kwargs: self.run_pedantic(*args, **kwargs)
+        while not self.context._stopped:
+            self.was_called = False
+            # With its parent as the next item, wider fixtures last until the session ends.
+            for report in runtestprotocol(item, log=False, nextitem=item.parent):
+                self.check(report)
+            if not self.was_called:
+                self.pipes.quit("skip", NEVER_CALLED)
+            item.config._benchmarksession.benchmarks.clear()
+        hot_path._flush()
+        self.pipes.send("end")
+
+    def pytest_sessionstart(self, session: Any) -> None:
+        """Only the file that is needed is collected."""
+        file = Path(session.config.rootpath, self.wanted.split("::")[0])
+        if file.is_file():
+            session.config.args = [str(file)]
+
+    def pytest_runtestloop(self, session: Any) -> bool:
+        for item in session.items:
+            if own_name(item) == self.wanted:
+                self.run_test(item)
+                return True
+        self.pipes.quit(
+            "fail", f"there is no test {self.wanted} now; its name may vary from run to run")
