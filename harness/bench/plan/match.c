@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "bench/project/filter.h"
 
+// The one scenario of an operation whose real ones are unknown, since its file skipped itself.
+#define UNLISTED "(unlisted)"
+
 struct matcher {
 	GArray *matches;
 	GHashTable *positions; // a name -> its index + 1
@@ -49,6 +52,46 @@ static struct error *add_side(struct matcher *matcher, const struct comparison_s
 		match_for(matcher, one->operation, one->scenario)->stored[side] = one;
 	}
 	return NULL;
+}
+
+static struct match *unlisted_of(const struct matcher *matcher, const char *operation)
+{
+	guint position = GPOINTER_TO_UINT(
+		g_hash_table_lookup(matcher->positions, name_of(operation, UNLISTED)));
+	return position ? &g_array_index(matcher->matches, struct match, position - 1) : NULL;
+}
+
+// The names of the unlisted cases whose real scenarios the other side knows.
+static GHashTable *find_superseded(const struct matcher *matcher)
+{
+	GHashTable *names = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < matcher->matches->len; i++) {
+		const struct match *match = &g_array_index(matcher->matches, struct match, i);
+		const struct match *unlisted = unlisted_of(matcher, match->operation);
+		if (unlisted && unlisted != match && !unlisted->stored[HEAD])
+			g_hash_table_add(names, (void *)unlisted->name);
+	}
+	return names;
+}
+
+static void match_clear(void *match)
+{
+	g_free(((struct match *)match)->stand_in);
+}
+
+// A case that HEAD could not list is skipped there, and not removed.
+static void add_stand_ins(const struct matcher *matcher, GArray *chosen)
+{
+	g_array_set_clear_func(chosen, match_clear);
+	for (guint i = 0; i < chosen->len; i++) {
+		struct match *match = &g_array_index(chosen, struct match, i);
+		const struct match *unlisted = unlisted_of(matcher, match->operation);
+		if (match_has(match, HEAD) || !unlisted || !unlisted->declared[HEAD])
+			continue;
+		match->stand_in = g_memdup2(unlisted->declared[HEAD], sizeof *match->stand_in);
+		match->stand_in->scenario = match->scenario;
+		match->declared[HEAD] = match->stand_in;
+	}
 }
 
 // Adds the names that a pattern picks on either side. HEAD's project knows the aliases.
@@ -139,11 +182,12 @@ struct error *match_cases(const struct comparison_side sides[SIDES], const char 
 	enum side declarer = sides[HEAD].project ? HEAD : BASE;
 	if (*overrides && !sides[declarer].project)
 		return error_new(FAULT_INPUT, "--set has nothing to change: neither side is run");
+	g_autoptr(GHashTable) superseded = find_superseded(&matcher);
 	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(struct match));
 	for (guint i = 0; i < matcher.matches->len; i++) {
 		struct match match = g_array_index(matcher.matches, struct match, i);
 		if ((!*patterns || g_hash_table_contains(picked, match.name)) &&
-		    is_in_scope(sides, &match))
+		    is_in_scope(sides, &match) && !g_hash_table_contains(superseded, match.name))
 			g_array_append_val(chosen, match);
 	}
 	if (!chosen->len)
@@ -159,6 +203,7 @@ struct error *match_cases(const struct comparison_side sides[SIDES], const char 
 					      match->scenario, overrides,
 					      &match->declared[declarer]));
 	}
+	add_stand_ins(&matcher, chosen);
 	*out = g_steal_pointer(&chosen);
 	return NULL;
 }

@@ -9,6 +9,7 @@ struct match {
 	const char *operation, *scenario;
 	const struct bench_case *declared[SIDES];
 	const struct measurement *stored[SIDES];
+	struct bench_case *stand_in; // owned: HEAD's case, if its suite could not list that
 };
 
 // An array of struct match: HEAD's cases that the patterns and conditions pick, then those that

@@ -59,7 +59,7 @@ class Listing(Finder):
         env, *words = map(os.fsdecode, command.read_bytes().split(b"\0")[:-1])
         cases = [{**describe(item), "run": [env, f"HOT_PATH_BENCHMARK={own_name(item)}", *words]}
                  for item in self.benchmarks(session)]
-        cases += [{"own_name": name, "scenario": "*", "params": {},
+        cases += [{"own_name": name, "scenario": "(unlisted)", "params": {},
                    "run": [env, f"HOT_PATH_SKIP={reason}", *words]}
                   for name, reason in self.skipped_tests(session).items()]
         name_operations(cases)
