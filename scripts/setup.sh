@@ -215,7 +215,7 @@ install_from_nuget() (
 	cd "$(dirname "$0")/.."
 	local version dotnet
 	dotnet=$(scripts/find-runtime.sh dotnet)
-	for version in 0.13.1 0.15.8; do
+	for version in 0.13.1 0.15.8 0.16.0-preview.2; do
 		[[ -e ${NUGET_PACKAGES:-$HOME/.nuget/packages}/benchmarkdotnet/$version ]] && continue
 		local command=(env "BENCHMARKDOTNET=$version" "$dotnet" restore -v quiet
 			--artifacts-path build/nuget tests/cli/suites/fsharp)

@@ -13,7 +13,7 @@ from runtimes import CACHE, forge_program, give_up, needs, skip_if_left_out
 
 SUITES = Path(__file__).parent / "suites"
 AGES = ["oldest", "newest"]
-BENCHMARKDOTNET = {"oldest": "0.13.1", "newest": "0.15.8"}
+BENCHMARKDOTNET = {"oldest": "0.13.1", "newest": "0.15.8", "unknown": "0.16.0-preview.2"}
 GO = {"oldest": "1.19", "newest": "1.26"}
 BRIEF = ("--budget", "0.1s")
 INSTALL = "install it with: scripts/setup.sh frameworks"

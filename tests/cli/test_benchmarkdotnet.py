@@ -4,41 +4,59 @@ import pytest
 
 from frameworks import (ADAPTER_ONLY, assert_failed, assert_paces, assert_sets_up_once,
                         assert_skipped, by_name, use_dotnet)
+from own_runner import listed, own_report
 
 pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 BRIEF = ("--budget", "0.03s")
 SPAN = "Given.Span/Pace=pace,text=Byte[40],more=10"
+BOUND = "Bound.Both/First=Syste(...)nt64] [27],times=1,second=Syste(...)nt64] [27]"
 PACES = {
     "Plain.Allocate/Us=200": 200, f"{SPAN}#2": 200, "Kinds.Seven/default": 100,
     "Kinds.Arguments/us=60,text=forty(...) us.. [40]": 100, "Kinds.UsesUp/default": 100,
     "Jobs.Work/Job=ShortRun": 100, "Generic<Int32>.Work/default": 100, "Ratio.Twice/default": 200,
+    BOUND: 100, "Kinds.Boxed/default": 100,
 }
 SKIPS = {"Kinds.Deferred/default": "may not have run yet",
          "Jobs.Work/Job=.NET Framework 4.8": "its job asks for Runtime = .NET Framework 4.8"}
+UNRUN = {f"Kinds.{name}/default": "may not have run yet"
+         for name in ("Sorted", "Hidden", "Configured", "Streamed")}
+
+
+def own_bound_ns(project):
+    (name,) = [name for name in listed(project) if name.startswith("Bound.")]
+    return own_report(project, name)[name]["ns_per_op"]
 
 
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project):
     use_dotnet(project, "newest")
-    cases = by_name(project.json("bench", *PACES, *SKIPS, "Kinds.ValueLater", "Kinds.Wrong", *BRIEF,
-                                 code=2))
+    cases = by_name(project.json("bench", *PACES, *SKIPS, *UNRUN, "Kinds.ValueLater", "Kinds.Wrong",
+                                 *BRIEF, code=2))
     assert_paces(cases, PACES)
-    assert_skipped(cases, SKIPS)
+    assert_skipped(cases, {**SKIPS, **UNRUN})
     assert_failed(cases, "Kinds.Wrong/default", "the sum is wrong")
     assert cases["Kinds.ValueLater/default"]["ns_per_op"] > 500_000
     assert cases["Kinds.Seven/default"]["iterations"] % 7 == 0
     allocating, twice = cases["Plain.Allocate/Us=200"], cases["Ratio.Twice/default"]
     assert allocating["params"] == {"Us": 200} and 1024 <= allocating["bytes_per_op"] < 1500
     assert twice["relative_to"] == "Ratio.Once" and twice["ratio"] > 1.2
+    assert own_bound_ns(project) > 90e3
 
 
 def test_the_oldest_version_sets_up_once_and_only_the_calls_are_sampled(project):
     use_dotnet(project, "oldest")
     assert assert_sets_up_once(project, "Plain.Allocate/Us=100")[1] == 1
-    chosen = ["Kinds.UsesUp/default", f"{SPAN}#2"]
+    chosen = ["Kinds.UsesUp/default", f"{SPAN}#2", BOUND]
     cases = by_name(project.json("bench", *chosen, *SKIPS, *BRIEF))
     assert_paces(cases, {name: PACES[name] for name in chosen})
     assert_skipped(cases, SKIPS)
+
+
+def test_an_unknown_version_times_its_own_benchmarks(project):
+    use_dotnet(project, "unknown")
+    (case,) = project.json("bench", "Kinds.Streamed", *BRIEF)["cases"]
+    assert "BenchmarkDotNet 0.16" in case["framework_reason"] and case["ns_per_op"] > 900e3
+    assert own_bound_ns(project) > 90e3
 
 
 def test_init_declares_a_project_in_fsharp(project):

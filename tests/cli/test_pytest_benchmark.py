@@ -4,10 +4,21 @@ import pytest
 
 from frameworks import (ADAPTER_ONLY, AGES, BRIEF, assert_failed, assert_paces,
                         assert_sets_up_once, assert_skipped, by_name, python_for, use_pytest)
+from own_runner import own_report
+from sides import commit, verdicts
 
 pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 TEST = "import mine\n\ndef test_it(benchmark):\n    assert benchmark(mine.answer) == 42\n"
+DECLARATION = 'suite { framework = "pytest-benchmark", run = { "python3", "-m", "pytest" } }'
+PACES = {"test_call/default": 100, "test_sizes/small": 100, "test_sizes/a [large] one": 200,
+         "test_setup/default": 100, "test_single_call/default": 100, "test_by_name/default": 100,
+         "TestGroup.test_no_collector/default": 100, "test_enabled/default": 100}
+SKIPS = {"test_skipped/default": "no warp drive", "test_lazy/default": "the map that it returns",
+         "test_coroutine/default": "the coroutine that it returns has not run"}
+HANDED_OVER = {"test_own_timer/default": "a timer of its own",
+               "test_short_single_call/default": "single calls of under 20 us",
+               "test_short_after_setup/default": "single calls of under 2 us"}
 
 
 def use_python(project, age):
@@ -22,15 +33,48 @@ def use_python(project, age):
 @pytest.mark.parametrize("age", AGES)
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age):
     use_pytest(project, age)
+    project.write("pytest.ini", "[pytest]\naddopts = --benchmark-disable\n")
     cases = by_name(project.json("bench", "--budget", "0.02s", code=2))
-    assert_paces(cases, {
-        "test_call/default": 100, "test_sizes/small": 100, "test_sizes/a [large] one": 200,
-        "test_setup/default": 100, "test_single_call/default": 100,
-        "TestGroup.test_no_collector/default": 100})
-    assert_skipped(cases, {"test_own_timer/default": "a timer of its own",
-                           "test_skipped/default": "no warp drive"})
+    long_ids = [name for name in cases if name.startswith("test_long_id/line")]
+    assert len(long_ids) == 2 and all(len(name) < 60 and "#" not in name for name in long_ids)
+    assert_paces(cases, {**PACES, **dict.fromkeys(long_ids, 100)})
+    assert cases["test_frozen_clock/default"]["ns_per_op"] > 2e6
+    assert_skipped(cases, SKIPS)
+    for name, reason in HANDED_OVER.items():
+        assert reason in cases[name]["framework_reason"] and cases[name]["ns_per_op"] > 0
     assert_failed(cases, "test_wrong/default", "failed its check: AssertionError: the sum is wrong")
-    assert len(cases) == 9 and cases["test_sizes/small"]["params"] == {"us": 100}
+    assert len(cases) == 18 and cases["test_sizes/small"]["params"] == {"us": 100}
+
+    own = {name.split("::")[-1]: entry for name, entry in own_report(project).items()}
+    assert len(own) == len(cases) and "the sum is wrong" in own["test_wrong"]["failure"]
+    assert all(own[name]["ns_per_op"] > 90e3
+               for name in ("test_enabled", "test_by_name", "test_single_call", "test_setup"))
+
+
+def test_a_file_that_skips_itself_stops_the_gate_with_its_reason(project):
+    use_python(project, "oldest")
+    project.write("scenarios/suite.lua", DECLARATION)
+    test = """
+@pytest.mark.parametrize("size", [1, 2])
+def test_sum(benchmark, size):
+    benchmark(sum, range(size))
+"""
+    project.write("test_it.py", "import pytest" + test)
+    commit(project.root)
+    project.write("test_it.py", "import pytest; pytest.importorskip('warp_drive')" + test)
+    compared = project.json("compare", "HEAD", code=2)
+    assert verdicts(compared) == {"test_sum/1": "skipped", "test_sum/2": "skipped"}
+    assert all("warp_drive" in case["reason"] for case in compared["cases"])
+
+
+def test_an_unknown_version_times_its_own_tests(project):
+    use_python(project, "newest")
+    project.write("scenarios/suite.lua", DECLARATION)
+    project.write("conftest.py", "import pytest_benchmark; pytest_benchmark.__version__ = '6.0'")
+    project.write("mine.py", "def answer():\n    return 42\n")
+    project.write("test_it.py", TEST)
+    (case,) = project.json("bench", *BRIEF)["cases"]
+    assert "pytest-benchmark 6.0" in case["framework_reason"] and case["ns_per_op"] > 0
 
 
 def test_only_the_call_is_sampled(project):
@@ -55,13 +99,10 @@ def test_init_declares_a_project_whose_own_settings_would_stop_its_benchmarks(pr
     ({"test_it.py": TEST}, "No module named 'mine'"),
     ({"test_it.py": "def test_plain(): pass"}, "the suite has no benchmarks"),
     ({}, "the suite has no benchmarks"),
-    ({"pytest_benchmark/__init__.py": "__version__ = '6.0'",
-      "pytest_benchmark/plugin.py": ""}, "this version of pytest-benchmark is unknown: 6.0"),
 ])
 def test_a_suite_that_cannot_be_listed_gets_one_error(project, files, message):
     use_python(project, "newest")
     for name, text in files.items():
         project.write(name, text)
-    project.write("scenarios/suite.lua",
-                  'suite { framework = "pytest-benchmark", run = { "python3", "-m", "pytest" } }')
+    project.write("scenarios/suite.lua", DECLARATION)
     assert message in project.error("list", code=2)

@@ -93,6 +93,16 @@ def test_short_after_setup(benchmark):
     benchmark.pedantic(abs, setup=lambda: ((1,), {}), rounds=3)
 
 
+def test_enabled(benchmark):
+    benchmark(work, 1 if benchmark.disabled else 100)
+
+
+def test_frozen_clock(benchmark, monkeypatch):
+    for name in ("time", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns"):
+        monkeypatch.setattr(time, name, lambda: 0)
+    benchmark(time.sleep, 0.002)
+
+
 def fetch(request, name):
     return request.getfixturevalue(name)
 
