@@ -23,11 +23,6 @@ UNRUN = {f"Kinds.{name}/default": "may not have run yet"
          for name in ("Sorted", "Hidden", "Configured", "Streamed")}
 
 
-def own_bound_ns(project):
-    (name,) = [name for name in listed(project) if name.startswith("Bound.")]
-    return own_report(project, name)[name]["ns_per_op"]
-
-
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project):
     use_dotnet(project, "newest")
     cases = by_name(project.json("bench", *PACES, *SKIPS, *UNRUN, "Kinds.ValueLater", "Kinds.Wrong",
@@ -40,23 +35,27 @@ def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project):
     allocating, twice = cases["Plain.Allocate/Us=200"], cases["Ratio.Twice/default"]
     assert allocating["params"] == {"Us": 200} and 1024 <= allocating["bytes_per_op"] < 1500
     assert twice["relative_to"] == "Ratio.Once" and twice["ratio"] > 1.2
-    assert own_bound_ns(project) > 90e3
+    assert cases[BOUND]["framework_ns_per_op"] > 90e3
 
 
 def test_the_oldest_version_sets_up_once_and_only_the_calls_are_sampled(project):
     use_dotnet(project, "oldest")
     assert assert_sets_up_once(project, "Plain.Allocate/Us=100")[1] == 1
-    chosen = ["Kinds.UsesUp/default", f"{SPAN}#2", BOUND]
+    chosen = ["Kinds.UsesUp/default", f"{SPAN}#2"]
     cases = by_name(project.json("bench", *chosen, *SKIPS, *BRIEF))
     assert_paces(cases, {name: PACES[name] for name in chosen})
     assert_skipped(cases, SKIPS)
+    assert all(cases[name]["framework_ns_per_op"] > 900 * PACES[name] for name in chosen)
 
 
 def test_an_unknown_version_times_its_own_benchmarks(project):
     use_dotnet(project, "unknown")
-    (case,) = project.json("bench", "Kinds.Streamed", *BRIEF)["cases"]
-    assert "BenchmarkDotNet 0.16" in case["framework_reason"] and case["ns_per_op"] > 900e3
-    assert own_bound_ns(project) > 90e3
+    project.run("list")
+    cases = listed(project)
+    assert all("BenchmarkDotNet 0.16" in case["no_loop"] for case in cases.values())
+    (bound,) = [name for name in cases if name.startswith("Bound.")]
+    report = own_report(project, bound, "Kinds.Streamed()")
+    assert report[bound]["ns_per_op"] > 90e3 and report["Kinds.Streamed()"]["ns_per_op"] > 900e3
 
 
 def test_init_declares_a_project_in_fsharp(project):

@@ -3,22 +3,14 @@
 import pytest
 
 from frameworks import (ADAPTER_ONLY, AGES, BRIEF, assert_failed, assert_paces,
-                        assert_sets_up_once, assert_skipped, by_name, python_for, use_pytest)
-from own_runner import own_report
+                        assert_sets_up_once, assert_skipped, by_name, declare, python_for, use_pytest)
+from own_runner import listed
 from sides import commit, verdicts
 
 pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 TEST = "import mine\n\ndef test_it(benchmark):\n    assert benchmark(mine.answer) == 42\n"
 DECLARATION = 'suite { framework = "pytest-benchmark", run = { "python3", "-m", "pytest" } }'
-PACES = {"test_call/default": 100, "test_sizes/small": 100, "test_sizes/a [large] one": 200,
-         "test_setup/default": 100, "test_single_call/default": 100, "test_by_name/default": 100,
-         "TestGroup.test_no_collector/default": 100, "test_enabled/default": 100}
-SKIPS = {"test_skipped/default": "no warp drive", "test_lazy/default": "the map that it returns",
-         "test_coroutine/default": "the coroutine that it returns has not run"}
-HANDED_OVER = {"test_own_timer/default": "a timer of its own",
-               "test_short_single_call/default": "single calls of under 20 us",
-               "test_short_after_setup/default": "single calls of under 2 us"}
 
 
 def use_python(project, age):
@@ -33,22 +25,34 @@ def use_python(project, age):
 @pytest.mark.parametrize("age", AGES)
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age):
     use_pytest(project, age)
-    project.write("pytest.ini", "[pytest]\naddopts = --benchmark-disable\n")
     cases = by_name(project.json("bench", "--budget", "0.02s", code=2))
-    long_ids = [name for name in cases if name.startswith("test_long_id/line")]
-    assert len(long_ids) == 2 and all(len(name) < 60 and "#" not in name for name in long_ids)
-    assert_paces(cases, {**PACES, **dict.fromkeys(long_ids, 100)})
-    assert cases["test_frozen_clock/default"]["ns_per_op"] > 2e6
-    assert_skipped(cases, SKIPS)
-    for name, reason in HANDED_OVER.items():
-        assert reason in cases[name]["framework_reason"] and cases[name]["ns_per_op"] > 0
+    paces = {"test_call/default": 100, "test_sizes/small": 100, "test_sizes/a [large] one": 200,
+             "test_setup/default": 100, "test_single_call/default": 100,
+             "TestGroup.test_no_collector/default": 100}
+    assert_paces(cases, paces)
+    assert all(cases[name]["framework_ns_per_op"] > 900 * us for name, us in paces.items())
+    assert "a timer of its own" in cases["test_own_timer/default"]["framework_reason"]
+    assert cases["test_own_timer/default"]["ns_per_op"] > 0
+    assert_skipped(cases, {"test_skipped/default": "no warp drive"})
     assert_failed(cases, "test_wrong/default", "failed its check: AssertionError: the sum is wrong")
-    assert len(cases) == 18 and cases["test_sizes/small"]["params"] == {"us": 100}
+    assert len(cases) == 9 and cases["test_sizes/small"]["params"] == {"us": 100}
 
-    own = {name.split("::")[-1]: entry for name, entry in own_report(project).items()}
-    assert len(own) == len(cases) and "the sum is wrong" in own["test_wrong"]["failure"]
-    assert all(own[name]["ns_per_op"] > 90e3
-               for name in ("test_enabled", "test_by_name", "test_single_call", "test_setup"))
+
+def test_awkward_tests_are_timed_truly_or_refused(project):
+    use_python(project, "oldest")
+    declare(project, "pytest-benchmark", DECLARATION)
+    project.write("pytest.ini", "[pytest]\naddopts = --benchmark-disable bench_awkward.py\n")
+    cases = by_name(project.json("bench", "test_by_name/b*", "test_short*", "test_coroutine",
+                                 "test_lazy", "--budget", "0.02s"))
+    (sleeping,) = [case for name, case in cases.items() if name.startswith("test_by_name/")]
+    assert sleeping["ns_per_op"] > 2e6 and sleeping["framework_ns_per_op"] > 2e6
+    long_ids = [case["scenario"] for name, case in listed(project).items() if "by_name" in name]
+    assert len(set(long_ids)) == 3 and max(map(len, long_ids)) < 40
+    for name, limit in (("single_call", "20 us"), ("after_setup", "2 us")):
+        case = cases[f"test_short_{name}/default"]
+        assert f"calls of under {limit}" in case["framework_reason"] and case["ns_per_op"] > 0
+    assert_skipped(cases, {"test_lazy/default": "the map that it returns has not run",
+                           "test_coroutine/default": "the coroutine that it returns has not run"})
 
 
 def test_a_file_that_skips_itself_stops_the_gate_with_its_reason(project):

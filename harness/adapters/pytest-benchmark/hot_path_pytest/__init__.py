@@ -31,6 +31,8 @@ def chosen_use() -> object:
 
 
 take("PYTEST_PLUGINS")
+# Left by an outer run of pytest, this would disable the fixture.
+take("PYTEST_XDIST_WORKER")
 # A worker connects at once, so that the runner knows a slow start from a wrong program.
 use = chosen_use()
 

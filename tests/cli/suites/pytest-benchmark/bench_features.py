@@ -85,49 +85,5 @@ def test_wrong(benchmark):
     assert benchmark(work, 100) == 0, "the sum is wrong"
 
 
-def test_short_single_call(benchmark):
-    benchmark.pedantic(abs, args=(1,))
-
-
-def test_short_after_setup(benchmark):
-    benchmark.pedantic(abs, setup=lambda: ((1,), {}), rounds=3)
-
-
-def test_enabled(benchmark):
-    benchmark(work, 1 if benchmark.disabled else 100)
-
-
-def test_frozen_clock(benchmark, monkeypatch):
-    for name in ("time", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns"):
-        monkeypatch.setattr(time, name, lambda: 0)
-    benchmark(time.sleep, 0.002)
-
-
-def fetch(request, name):
-    return request.getfixturevalue(name)
-
-
-def test_by_name(request):
-    fetch(request, "benchmark")(work, 100)
-
-
-@pytest.mark.parametrize("text", ["line\n" * 30000, "line\n" * 30001])
-def test_long_id(benchmark, text):
-    benchmark(work, 100)
-
-
-async def later():
-    work(100)
-
-
-@pytest.mark.filterwarnings("ignore:coroutine")
-def test_coroutine(benchmark):
-    benchmark(later)
-
-
-def test_lazy(benchmark):
-    assert list(benchmark.pedantic(map, args=(work, [100]))) == [100]
-
-
 def test_that_is_no_benchmark():
     raise AssertionError("it must not run")
