@@ -19,7 +19,8 @@ dotnet format whitespace --folder --verify-no-changes --include "$@"
 
 packages=${NUGET_PACKAGES:-$HOME/.nuget/packages}
 framework=("$packages"/benchmarkdotnet/0.15.8/lib/net8.0/*.dll
-	"$packages"/benchmarkdotnet.annotations/0.15.8/lib/netstandard2.0/*.dll)
+	"$packages"/benchmarkdotnet.annotations/0.15.8/lib/netstandard2.0/*.dll
+	"$packages"/perfolizer/0.6.1/lib/netstandard2.0/*.dll)
 
 # CA1016 asks for the version attribute that a project file would supply.
 analyzers=$DOTNET_ROOT/sdk/$(dotnet --version)/Sdks/Microsoft.NET.Sdk/analyzers

@@ -3,7 +3,8 @@
 import pytest
 
 from frameworks import (ADAPTER_ONLY, AGES, BRIEF, assert_failed, assert_paces,
-                        assert_sets_up_once, assert_skipped, by_name, declare, python_for, use_pytest)
+                        assert_sets_up_once, assert_skipped, by_name, declare, python_for,
+                        use_pytest)
 from own_runner import listed
 from sides import commit, verdicts
 

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../common.sh"
 
 run_build
 # The declaration may set PYTHONPATH itself, and then the plug-in's folders must still be on it.
-words=(env PYTHONPERFSUPPORT=0 PYTEST_PLUGINS="hot_path_pytest${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}"
+words=(env PYTEST_PLUGINS="hot_path_pytest${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}"
 	PYTHONPATH="$PYTHONPATH:$adapter")
 [[ $1 != env ]] || [[ ${2:-} != *=* ]] || shift
 while [[ $1 == *=* ]]; do

@@ -57,8 +57,11 @@ class Listing(Finder):
     def pytest_runtestloop(self, session: Any) -> bool:
         command = self.path.with_name("command")
         env, *words = map(os.fsdecode, command.read_bytes().split(b"\0")[:-1])
-        cases = [{**describe(item), "run": [env, f"HOT_PATH_BENCHMARK={own_name(item)}", *words]}
-                 for item in self.benchmarks(session)]
+        # A worker turns the names of functions on by itself, once it is sampled.
+        words.insert(0, "PYTHONPERFSUPPORT=0")
+        cases: list[dict[str, Any]] = [
+            {**describe(item), "run": [env, f"HOT_PATH_BENCHMARK={own_name(item)}", *words]}
+            for item in self.benchmarks(session)]
         cases += [{"own_name": name, "scenario": "(unlisted)", "params": {},
                    "run": [env, f"HOT_PATH_SKIP={reason}", *words]}
                   for name, reason in self.skipped_tests(session).items()]
