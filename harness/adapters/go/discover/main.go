@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"time"
 )
@@ -141,18 +140,7 @@ func findPackages(place string, arguments ...string) []goPackage {
 }
 
 // Gives what the compiler printed, if it fails.
-func build(one goPackage, flags []string, program string) ([]byte, error) {
-	argv := append([]string{"test", "-c", "-vet=off", "-o", program}, flags...)
-	// As $HOT_PATH_CFLAGS does, where the linker can.
-	if runtime.Version() >= "go1.25" && !strings.Contains(os.Getenv("GOFLAGS"), "-ldflags") {
-		argv = append(argv, "-ldflags=-funcalign=64")
-	}
-	command := exec.Command("go", argv...)
-	command.Dir = one.Dir
-	return command.CombinedOutput()
-}
-
-func (p *testProgram) build(plainFlags, patchedFlags []string) {
+func (p *testProgram) build(plainFlags, patchedFlags []string, recorder string) {
 	if printed, err := build(p.Package, plainFlags, p.Plain); err != nil {
 		os.Stderr.Write(printed)
 		fail("the build failed", "it ran in "+p.Package.Dir+": go test -c")
@@ -162,6 +150,8 @@ func (p *testProgram) build(plainFlags, patchedFlags []string) {
 	}
 	if _, err := build(p.Package, patchedFlags, p.Patched); err != nil {
 		p.NoLoop = "its package does not compile with the adapter's loops"
+	} else {
+		recordLink(p.Package, patchedFlags, p.Patched, recorder)
 	}
 }
 
@@ -198,7 +188,7 @@ func buildAll(folder, added, goroot, place, pattern, noLoop string) []testProgra
 		}
 		program := testProgram{Package: one, Prefix: prefix, NoLoop: noLoop,
 			Plain: filepath.Join(folder, "plain", name), Patched: filepath.Join(folder, name)}
-		program.build(plainFlags, patchedFlags)
+		program.build(plainFlags, patchedFlags, filepath.Join(added, "../../link/record.sh"))
 		programs = append(programs, program)
 	}
 	return programs
