@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define SUSPECT_THRESHOLDS 5
-
 const char *const verdict_names[VERDICT_COUNT] = {
 	[VERDICT_SAME] = "same",
 	[VERDICT_SLOWER] = "slower",

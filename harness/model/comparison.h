@@ -138,6 +138,7 @@ double case_change_threshold(const struct case_change *change, enum metric metri
 // Whether it is `skipped` although no benchmark asked for that, as when the time ran out.
 bool case_change_is_unmeasured(const struct case_change *change);
 // Whether a view is inconclusive, with an estimate that is too large to pass.
+#define SUSPECT_THRESHOLDS 5
 bool case_change_is_suspect(const struct case_change *view, enum metric metric);
 // A view's verdict for people: only a time is "slower", and a count is "higher".
 const char *case_change_word(const struct case_change *view, enum metric metric);

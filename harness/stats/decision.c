@@ -410,7 +410,11 @@ struct claim decision_claim(const struct decision *decision)
 	// One that already has something to show goes after all that have not.
 	if (!isnan(decision->found.early.value))
 		need = -decision->spent_ns;
-	if (!decision->looks || suspicion > PLAIN_REGRESSION)
+	// In a noisy case, such an estimate may well be chance. A large one would still fail the
+	// gate.
+	struct interval change = decision->found.change;
+	if (!decision->looks || suspicion >= SUSPECT_THRESHOLDS ||
+	    (suspicion > PLAIN_REGRESSION && change.low > -change.value))
 		return (struct claim){ CLAIM_REGRESSION, need };
 	bool has_time = decision->goal.is_budget_given || decision_pool_left_ns(decision->pool) > 0;
 	return (struct claim){ has_time ? CLAIM_POOL : CLAIM_NONE, need };

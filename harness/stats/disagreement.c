@@ -1,7 +1,8 @@
 #include "stats/disagreement.h"
 
-// A shared machine's speed alone moves a brief run by up to about these factors.
-#define GROSS_TIME 2
+// A shared machine's speed moves a brief run by half. A heap that earlier benchmarks have grown
+// moves its time twofold too, but on both sides alike.
+#define GROSS_TIME 3
 #define GROSS_CHANGE 1.5
 // Some frameworks subtract the cost of a call.
 #define CALL_NS 2

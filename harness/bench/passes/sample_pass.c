@@ -21,6 +21,8 @@
 // Collections come in bursts, of which a profile needs many.
 #define SHARE_OF_MANAGED_LOOP 0.5
 #define BATCH_NS (20.0 * NS_PER_MS)
+// Long enough that the samples of a framework's own runner are mostly of the benchmark.
+#define SAMPLED_OWN_NS 1e9
 #define LONGEST_NS (5.0 * NS_PER_S)
 
 struct sample_pass {
@@ -55,6 +57,7 @@ uint64_t sample_pass_frequency(enum profile_kind kind, const struct measurement 
 struct launch *sample_pass_launch(const struct launch *launch, enum profile_kind kind)
 {
 	struct launch *sampled = launch_copy(launch);
+	sampled->own_ns = SAMPLED_OWN_NS;
 	g_auto(GStrv) settings =
 		environment_for(launch->bench_case->program, environment_sampling_stage(kind));
 	sampled->settings = environment_apply(sampled->settings, settings);

@@ -91,7 +91,8 @@ static struct error *warm_first(struct solo_run *run, struct worker *worker, cpu
 	TRY(run->launch->runs_once ? warm_up_command(run, worker)
 				   : warm_up(worker, FIRST_WARM_UP_NS, &run->pace));
 	worker_skip_heap(worker, false);
-	if (program->cpus != CPUS_AUTO || run->pace.is_parallel)
+	if (program->cpus != CPUS_AUTO ||
+	    (run->pace.is_parallel && !(run->pace.is_serial && run->confines_runtime)))
 		run->cpus = declared;
 	else if (CPU_COUNT(&run->cpus) != 1)
 		run->cpus = cpus_current(worker);

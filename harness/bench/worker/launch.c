@@ -11,8 +11,6 @@
 #include <string.h>
 
 #define ITERATIONS "{iterations}"
-// Long enough that a profile is mostly of the benchmark.
-#define USUAL_OWN_NS 1e9
 
 struct error *input_store(GBytes *bytes, struct input **out)
 {
@@ -74,7 +72,7 @@ struct launch *launch_new(const struct bench_case *bench_case, const struct inpu
 		.settings = environment_for(program, STAGE_RUN),
 		.log_path = g_strdup(log_path),
 		.timeout_ns = timeout_ns,
-		.own_ns = USUAL_OWN_NS,
+		.own_ns = OWN_BRIEF_NS,
 	};
 	if (program_is_framework(program))
 		return launch;

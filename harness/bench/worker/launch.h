@@ -16,6 +16,9 @@ struct error *input_store(GBytes *bytes, struct input **out);
 void input_free(struct input *input); // Accepts NULL.
 DEFINE_SCOPED(input, input_free)
 
+// The least time for which a framework's own runner times a case.
+#define OWN_BRIEF_NS 10e6
+
 struct launch {
 	const struct bench_case *bench_case;
 	const struct input *input; // or NULL

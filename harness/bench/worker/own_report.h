@@ -4,9 +4,6 @@
 #include "bench/worker/launch.h"
 #include "bench/worker/protocol.h"
 
-// The least time for which a case is timed.
-#define OWN_BRIEF_NS 10e6
-
 struct own_result {
 	const char *name;	      // interned, as are the next two
 	const char *skip, *failure;   // at most one, and then there are no figures

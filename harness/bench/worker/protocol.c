@@ -62,6 +62,7 @@ static bool parse_batch(char *rest, struct batch *batch)
 		{ "allocations", &batch->allocations },
 		{ "collections", &batch->collections },
 		{ "compiled", &batch->compiled },
+		{ "serial", &batch->serial },
 		{ "faults", &batch->faults },
 		{ "switches", &batch->switches },
 		{ "pauses", &batch->pauses },

@@ -20,6 +20,7 @@ struct batch {
 	double allocations;	// likewise
 	double collections;
 	double compiled;	 // above 0 if new code has arrived since the batch before
+	double serial;		 // above 0 if any other threads were only its runtime's
 	double faults, switches; // of all its threads, and of children that ended
 
 	// The figures above leave the pauses out. These are 0 if there were none.

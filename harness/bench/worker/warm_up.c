@@ -94,6 +94,8 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 		.warm_up_ns = (double)window_ns,
 		.is_parallel = wanted_several_cpus(&all, &batch, tree->len > 1, is_host_busy,
 						   before, after, window_ns),
+		.is_serial =
+			batch.serial > 0 && tree->len == 1 && after.reaped_ns == before.reaped_ns,
 		.has_children = tree->len > 1,
 	};
 	return NULL;

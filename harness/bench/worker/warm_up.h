@@ -9,6 +9,7 @@ struct pace {
 	double warm_up_ns;
 	bool is_unsteady;  // a managed runtime was still compiling when time ran out
 	bool is_parallel;  // it wanted more than one CPU
+	bool is_serial;	   // but only for its runtime's own threads
 	bool has_children; // processes that live on between batches
 };
 

@@ -1,6 +1,6 @@
 // This file joins package testing. Go's collector and scheduler run on threads of their own, so that
-// even one goroutine seems to want several CPUs. The runner is told of those threads as if they were
-// one. It then keeps them on one CPU, where it can leave out other programs' time. GOMAXPROCS stays.
+// even one goroutine seems to want several CPUs. The runner is told when it is only one. It may then
+// keep all the threads on one CPU, where it can leave out other programs' time. GOMAXPROCS stays.
 
 package testing
 
@@ -16,17 +16,19 @@ import (
 )
 
 const (
-	hotPathMostThreads = 256
-	hotPathPolls       = 1000
-	hotPathPollEvery   = 200 * time.Microsecond
+	hotPathMostThreads   = 256
+	hotPathPolls         = 1000
+	hotPathPollsForAFind = 5
+	hotPathPollEvery     = 200 * time.Microsecond
 )
 
 type hotPathThreads struct {
 	own        int // that runs the loop
 	isConfined bool
 	cgoCalls   int64
-	// Set from the goroutine that looks for the benchmark's own.
-	isWatched, hasGoroutines, needsNoWatch atomic.Bool
+	// Shared with the goroutine that looks for the benchmark's own.
+	isWatched, needsNoWatch atomic.Bool
+	polls, finds            atomic.Int32
 
 	folder int
 	known  [hotPathMostThreads]struct{ id, schedstat int }
@@ -52,7 +54,6 @@ func (t *hotPathThreads) look() {
 		t.cgoCalls = runtime.NumCgoCall()
 		// Those of main, of each level of benchmark, and of the watch.
 		usual := hotPath.measured.level + 2
-		t.hasGoroutines.Store(runtime.NumGoroutine() >= usual)
 		hasBegun := make(chan bool)
 		go t.watch(usual, hasBegun)
 		<-hasBegun
@@ -64,16 +65,24 @@ func (t *hotPathThreads) look() {
 func (t *hotPathThreads) watch(usual int, hasBegun chan bool) {
 	// The first sleep allocates, which must not be in a batch.
 	time.Sleep(time.Nanosecond)
+	t.poll(usual)
 	close(hasBegun)
-	for i := 0; i < hotPathPolls && !t.needsNoWatch.Load() && !t.hasGoroutines.Load(); i++ {
-		t.hasGoroutines.Store(runtime.NumGoroutine() > usual)
+	for t.polls.Load() < hotPathPolls && !t.needsNoWatch.Load() {
 		time.Sleep(hotPathPollEvery)
+		t.poll(usual)
 	}
 }
 
-// C code may have threads of its own.
-func (t *hotPathThreads) actAsOne() bool {
-	return t.isConfined || !t.hasGoroutines.Load() && runtime.NumCgoCall() == t.cgoCalls
+func (t *hotPathThreads) poll(usual int) {
+	if runtime.NumGoroutine() > usual {
+		t.finds.Add(1)
+	}
+	t.polls.Add(1)
+}
+
+// The count is now and then off, while the runtime starts a goroutine. C code may have threads of its own.
+func (t *hotPathThreads) isSerial() bool {
+	return hotPathPollsForAFind*t.finds.Load() < t.polls.Load() && runtime.NumCgoCall() == t.cgoCalls
 }
 
 // It allocates only when there is a new thread.

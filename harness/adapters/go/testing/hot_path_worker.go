@@ -20,6 +20,7 @@ const (
 	hotPathClockThread    = 3
 	hotPathUsageOfThread  = 1
 	hotPathLongestMessage = 8000
+	hotPathHandOverNs     = 200000
 	// What the runtime's own threads may allocate during a batch, and the fewest iterations for each
 	// allocation by which that can be told from the benchmark's.
 	hotPathStrayAllocations   = 200
@@ -52,6 +53,7 @@ type hotPathWorker struct {
 	unread, unsent []byte
 	memory         runtime.MemStats
 	epoch          time.Time
+	endCPU         int64
 	epochNs        int64
 	threads        hotPathThreads
 
@@ -161,6 +163,7 @@ func (w *hotPathWorker) next() int {
 		w.iterations = int64(count)
 		w.isPaused = false
 		w.discard()
+		w.addSpill()
 		for ; order == 'p' && count > 0; count-- {
 			w.setPaused(true)
 			w.setPaused(false)
@@ -172,6 +175,15 @@ func (w *hotPathWorker) next() int {
 	}
 	w.isPaused = wasPaused
 	return 0
+}
+
+// On one CPU, the collector may have had a whole time slice since the last batch ended.
+func (w *hotPathWorker) addSpill() {
+	spill := w.start[hotPathCPU] - w.endCPU
+	if w.threads.isConfined && w.isQuick && w.endCPU > 0 && spill > hotPathHandOverNs {
+		w.total[hotPathTime] += spill
+		w.total[hotPathCPU] += spill
+	}
 }
 
 // Forgets the batch so far.
@@ -210,7 +222,7 @@ func (w *hotPathWorker) endBatch() {
 		w.total[hotPathAllocations], w.total[hotPathAllocated] = 0, 0
 	}
 	known := hotPathFigures
-	if w.threads.actAsOne() {
+	if w.threads.isConfined {
 		// How often a thread slept says more of the collector than of the benchmark.
 		if w.changedThread || w.total[hotPathBlocked] > 0 {
 			known = hotPathBlocked
@@ -223,6 +235,9 @@ func (w *hotPathWorker) endBatch() {
 		if !w.isQuick || i < hotPathAllocated || i > hotPathCollections {
 			w.append(hotPathKeys[i], figure)
 		}
+	}
+	if w.threads.isSerial() {
+		w.append(" serial=", 1)
 	}
 	w.append(" pauses=", w.pauses)
 	w.append(" untimed=", w.untimed)
@@ -281,6 +296,7 @@ func (w *hotPathWorker) endStretch() int64 {
 	end[hotPathWaited] = w.threads.waited()
 	hotPathReadUsage(&end)
 	hotPathReadCPU(&end)
+	w.endCPU = end[hotPathCPU]
 	w.changedThread = w.changedThread || syscall.Gettid() != w.threads.own
 	w.readHeap(&end)
 	for i := range end {
