@@ -73,17 +73,6 @@ static double pair_ns(const struct decision *decision, enum pair_kind kind)
 	return pair_list_spent_ns(all, kind) / (double)pair_list_count(all, kind);
 }
 
-// A kind that it has not had yet goes by the others.
-static double likely_pair_ns(const struct decision *decision, enum pair_kind kind)
-{
-	double each_ns = pair_ns(decision, kind);
-	if (!isnan(each_ns) || !decision->pairs->len)
-		return fmax(each_ns, 0);
-	if (kind == PAIR_BRIEF)
-		return likely_pair_ns(decision, PAIR_SHORT) / BRIEFS_IN_A_SHORT;
-	return pairs_from(decision, 0).all->spent_ns / (kind == PAIR_SHORT ? BLOCKS_IN_HORIZON : 1);
-}
-
 static unsigned lacking(size_t wanted, size_t count)
 {
 	return wanted > count ? (unsigned)(wanted - count) : 0;
@@ -283,7 +272,7 @@ static void ask_for_more(struct decision *decision)
 	if (!decision->runs_alone)
 		spent_ns -= pair_list_spent_ns(decision_evidence(decision), PAIR_ALONE);
 	decision->wanted[kind] =
-		(unsigned)fmax(round(GROWTH * spent_ns / likely_pair_ns(decision, kind)), 1);
+		(unsigned)fmax(round(GROWTH * spent_ns / pair_ns(decision, kind)), 1);
 }
 
 static void look(struct decision *decision, bool is_last)
@@ -375,9 +364,15 @@ void decision_distrust_turns(struct decision *decision)
 
 double decision_wanted_ns(const struct decision *decision)
 {
-	double sum_ns = 0;
-	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++)
-		sum_ns += decision->wanted[kind] * likely_pair_ns(decision, kind);
+	// A kind that it has not had yet goes by its first pair.
+	double first_ns = decision->pairs->len ? pairs_from(decision, 0).all->spent_ns : 0,
+	       sum_ns = 0;
+	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++) {
+		double each_ns = pair_ns(decision, kind);
+		if (isnan(each_ns))
+			each_ns = first_ns / (kind == PAIR_SHORT ? BLOCKS_IN_HORIZON : 1);
+		sum_ns += decision->wanted[kind] * each_ns;
+	}
 	return sum_ns;
 }
 
@@ -403,10 +398,6 @@ struct claim decision_claim(const struct decision *decision)
 	double threshold = decision->found.threshold;
 	double suspicion = threshold > 0 ? fmax(decision->found.change.value / threshold, 0) : 0;
 	double need = pow(1 + suspicion, 2) / decision->spent_ns;
-	// So does the one that could hide most, which is what the report's resolution says.
-	if (threshold > 0)
-		need *= fmin(fmax(decision->found.change.high / (MOST_LATE_DOUBT * threshold), 1),
-			     4);
 	// One that already has something to show goes after all that have not.
 	if (!isnan(decision->found.early.value))
 		need = -decision->spent_ns;

@@ -67,10 +67,11 @@ static void find_early(const struct evidence *evidence, double error, struct fin
 	if (finding_verdict(early, threshold) == VERDICT_SAME && isnan(found->start_change) &&
 	    finding_verdict(found->change, MOST_LATE_DOUBT * threshold) == VERDICT_SAME)
 		found->early = early;
-	// Brief pairs are the cheapest way to have something to show when the time runs out.
-	else if (found->wants != PAIR_ALONE && early.high - early.low > threshold &&
+	// Short pairs are the cheapest way to have something to show when the time runs out.
+	else if (found->wants != PAIR_ALONE && shorts.high - shorts.low > threshold &&
+		 finding_verdict(early, threshold) != VERDICT_SAME &&
 		 fmax(fabs(whole), fabs(early.low + early.high) / 2) < threshold)
-		found->wants = PAIR_BRIEF;
+		found->wants = PAIR_SHORT;
 }
 
 struct finding finding_of(struct evidence evidence, double error)

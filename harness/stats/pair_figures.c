@@ -2,10 +2,6 @@
 
 #include "stats/location.h"
 
-// Any shorter, and starting the processes would be most of a brief pair.
-#define STARTS_IN_BLOCK 4
-#define FEWEST_START_ROUNDS 8
-
 size_t pair_list_count(struct pair_list pairs, enum pair_kind kind)
 {
 	size_t count = 0;
@@ -22,12 +18,7 @@ double pair_list_spent_ns(struct pair_list pairs, enum pair_kind kind)
 	return spent_ns;
 }
 
-size_t block_start_rounds(size_t rounds)
-{
-	return MAX(rounds / STARTS_IN_BLOCK, MIN(rounds, FEWEST_START_ROUNDS));
-}
-
-struct block_costs block_costs_of(const double (*rounds)[SIDES], size_t count, size_t start)
+struct block_costs block_costs_of(const double (*rounds)[SIDES], size_t count)
 {
 	struct block_costs block = { .mean = { 0 } };
 	g_autofree double *bases = g_new(double, count), *ratios = g_new(double, count);
@@ -37,8 +28,8 @@ struct block_costs block_costs_of(const double (*rounds)[SIDES], size_t count, s
 		bases[i] = rounds[i][BASE];
 		ratios[i] = log(rounds[i][HEAD] / rounds[i][BASE]);
 	}
-	block.median[BASE] = location_median(bases, start);
-	block.median[HEAD] = block.median[BASE] * exp(location_median(ratios, start));
+	block.median[BASE] = location_median(bases, count);
+	block.median[HEAD] = block.median[BASE] * exp(location_median(ratios, count));
 	return block;
 }
 

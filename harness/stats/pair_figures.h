@@ -11,7 +11,6 @@ enum pair_kind {
 	PAIR_LONG,  // takes turns over the horizon
 	PAIR_ALONE, // runs the horizon one process at a time
 	PAIR_SHORT, // takes turns over its first block
-	PAIR_BRIEF, // takes turns over the start of that block
 	PAIR_KINDS,
 	PAIR_NONE = PAIR_KINDS,
 };
@@ -24,7 +23,7 @@ struct pair_figures {
 	double spent_ns;
 	double cost[SIDES];
 
-	// The median round of the first block's start. Rare slow turns do not move it, so it shows
+	// The median round of the first block. Rare slow turns do not move it, so it shows
 	// the pair's luck far more exactly than a mean would.
 	double start_cost[SIDES];
 	// Of the ratio between a long pair's blocks: by their means, and by their median rounds.
@@ -59,16 +58,13 @@ struct pair_list {
 size_t pair_list_count(struct pair_list pairs, enum pair_kind kind);
 double pair_list_spent_ns(struct pair_list pairs, enum pair_kind kind);
 
-// Each side's cost in a block: its mean, and that of the median round of its start.
+// Each side's cost in a block: its mean, and that of the median round.
 struct block_costs {
 	double mean[SIDES], median[SIDES];
 };
 
-// How many of a block's rounds are its start.
-size_t block_start_rounds(size_t rounds);
-
-// From the cost of each side's turn in one round or more, of which the first so many are its start.
-struct block_costs block_costs_of(const double (*rounds)[SIDES], size_t count, size_t start);
+// From the cost of each side's turn in one round or more.
+struct block_costs block_costs_of(const double (*rounds)[SIDES], size_t count);
 
 // Fills in `start_cost` and the variances, from one block or more.
 void pair_figures_set_blocks(struct pair_figures *figures, const struct block_costs *blocks,

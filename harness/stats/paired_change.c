@@ -155,11 +155,9 @@ static void add_short_pairs(const struct sample *wholes, double error, struct pa
 			ratio_of(wholes) * pow(ratio_of(&starts) / ratio_of(&own), weight), reach);
 		found->costs[HEAD] = found->costs[BASE] * (1 + found->change.value);
 		// One more of n pairs takes about an nth off their part of the variance.
-		double briefs_ns = pair_list_spent_ns(pairs, PAIR_BRIEF) +
-				   pair_list_spent_ns(pairs, PAIR_SHORT) / BRIEFS_IN_A_SHORT;
-		if (pow(weight * of_starts, 2) / briefs_ns >
+		if (pow(weight * of_starts, 2) / pair_list_spent_ns(pairs, PAIR_SHORT) >
 		    pow(of_longs, 2) / pair_list_spent_ns(pairs, PAIR_LONG) * longs / (longs + 1))
-			found->wants = PAIR_BRIEF;
+			found->wants = PAIR_SHORT;
 	}
 	struct sample firsts = sample_of(pairs, 1U << PAIR_SHORT, false);
 	if (fabs(log(ratio_of(&firsts) / (1 + found->change.value))) >
@@ -186,8 +184,7 @@ static void allow_for_layouts(struct layout_spread layouts, double error,
 struct paired_change paired_change_of(struct pair_list pairs, enum pair_kind kind, double error)
 {
 	struct paired_change found = { INTERVAL_UNKNOWN, { NAN, NAN }, NAN, .wants = kind };
-	struct sample wholes =
-		sample_of(pairs, 1U << kind | (kind == PAIR_SHORT) << PAIR_BRIEF, false);
+	struct sample wholes = sample_of(pairs, 1U << kind, false);
 	if (!wholes.count)
 		return found;
 	double ratio = ratio_of(&wholes);

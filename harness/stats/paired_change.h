@@ -3,8 +3,7 @@
 
 #include "stats/layouts.h"
 
-#define FEWEST_PAIRS 3	    // for an interval
-#define BRIEFS_IN_A_SHORT 2 // roughly, in time
+#define FEWEST_PAIRS 3 // for an interval
 
 struct paired_change {
 	struct interval change; // 0.021 is 2.1% more; its bounds are NAN with too few pairs
@@ -15,6 +14,6 @@ struct paired_change {
 	bool is_held_by_layouts; // only more of those would narrow it
 };
 
-// From the pairs of one kind, with brief ones among the short. Both narrow the interval of long
-// ones. Its bounds miss with a chance of `error`.
+// From the pairs of one kind; short pairs narrow the interval of long ones. Its bounds miss with a
+// chance of `error`.
 struct paired_change paired_change_of(struct pair_list pairs, enum pair_kind kind, double error);

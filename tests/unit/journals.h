@@ -58,8 +58,8 @@ static inline double luck_of_layout(unsigned seed)
 static inline struct pair_figures simulate_pair(const struct habits *habits, enum pair_kind kind,
 						bool has_gaps, unsigned layout, struct noise *noise)
 {
-	size_t count = kind >= PAIR_SHORT ? 1 : BLOCKS_IN_HORIZON;
-	double share = (double)count / BLOCKS_IN_HORIZON / (kind == PAIR_BRIEF ? 4 : 1);
+	size_t count = kind == PAIR_SHORT ? 1 : BLOCKS_IN_HORIZON;
+	double share = (double)count / BLOCKS_IN_HORIZON;
 	struct pair_figures pair = { kind, .layout = layout,
 				     .spent_ns = 10e6 + 2 * HORIZON_NS * share,
 				     .had_gaps = has_gaps,
@@ -89,9 +89,9 @@ static inline struct pair_figures simulate_pair(const struct habits *habits, enu
 			blocks[i].median[side] =
 				level * usual *
 				exp(habits->block_noise / 2 * noise_normal(noise->random));
-			blocks[i].mean[side] =
-				level * (usual + (side == HEAD && is_onset ? rare / 4 : 0)) *
-				exp(habits->block_noise * of_block * (kind == PAIR_BRIEF ? 2 : 1));
+			blocks[i].mean[side] = level *
+					       (usual + (side == HEAD && is_onset ? rare / 4 : 0)) *
+					       exp(habits->block_noise * of_block);
 			pair.cost[side] += blocks[i].mean[side] / (double)count;
 		}
 		pair.idle_cost[side] = pair.cost[side];

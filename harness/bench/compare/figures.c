@@ -54,7 +54,7 @@ static void add_process(const struct decision *decision, const struct timed_pair
 	bool is_main = pair->figures.kind == decision_main_kind(decision);
 	double iterations = (double)process->total.iterations;
 	pace_describe(&process->pace, measurement);
-	if (is_main || (pair->figures.kind >= PAIR_SHORT && !decision->runs_alone &&
+	if (is_main || (pair->figures.kind == PAIR_SHORT && !decision->runs_alone &&
 			isnan(decision->found.start_change))) {
 		g_array_append_val(measurement->process_ns_per_op, pair->figures.cost[side]);
 		measurement->iterations = fmax(measurement->iterations, 0) + iterations;
@@ -79,7 +79,7 @@ static void describe_time(const struct gate_case *one, enum side side,
 		const struct timed_pair *pair = &g_array_index(one->timed, struct timed_pair, i);
 		if (i >= decision->first)
 			add_process(decision, pair, side, measurement);
-		if (pair->figures.kind < PAIR_SHORT)
+		if (pair->figures.kind != PAIR_SHORT)
 			add_counts(&pair->sides[side], measurement);
 	}
 	struct batch total = total_of(one, side).total;

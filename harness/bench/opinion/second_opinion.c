@@ -21,6 +21,7 @@ struct group {
 	struct own_suite suites[SIDES];
 	GPtrArray *cases; // of struct checked_case
 	GHashTable *results[SIDES];
+	const char *company; // that the last disagreement needed, or NULL
 	struct other_load_mark load;
 };
 
@@ -44,8 +45,7 @@ static const char *name_of(const struct checked_case *one, enum side side)
 
 // Each checked case runs after the earlier ones of its operation, whether they were picked or not.
 // This gives their names as far as `last`, or all if that is NULL. The caller frees it.
-static char *names_until(const struct group *group, enum side side, const struct checked_case *last,
-			 bool is_one_operation)
+static char *names_until(const struct group *group, enum side side, const struct checked_case *last)
 {
 	g_autoptr(GHashTable) operations = g_hash_table_new(g_str_hash, g_str_equal),
 			      checked = g_hash_table_new(NULL, NULL);
@@ -60,7 +60,7 @@ static char *names_until(const struct group *group, enum side side, const struct
 		const struct bench_case *sibling = listed->pdata[i];
 		const char *name = sibling->program->own.name;
 		const struct checked_case *one = g_hash_table_lookup(checked, name);
-		if (one && (one == last || !last || (count && !is_one_operation)))
+		if (one && (one == last || !last || count))
 			g_hash_table_add(operations, (void *)sibling->operation);
 		if (g_hash_table_contains(operations, sibling->operation) &&
 		    !(one && one->has_failed)) {
@@ -75,10 +75,10 @@ static char *names_until(const struct group *group, enum side side, const struct
 }
 
 static struct error *run_in_order(struct group *group, const struct checked_case *last,
-				  bool is_one_operation, bool may_reuse)
+				  bool may_reuse)
 {
 	FOR_SIDES(side, group) {
-		g_autofree char *names = names_until(group, side, last, is_one_operation);
+		g_autofree char *names = names_until(group, side, last);
 		g_clear_pointer(&group->results[side], g_hash_table_unref);
 		TRY(own_suite_run(&group->suites[side], names, OWN_BRIEF_NS,
 				  may_reuse ? group->opinion->builds_texts[side] : NULL,
@@ -87,13 +87,16 @@ static struct error *run_in_order(struct group *group, const struct checked_case
 	return NULL;
 }
 
-static struct error *run_alone(struct group *group, const struct checked_case *one, double each_ns)
+// One side is enough to show a disagreement on its own time.
+static struct error *run_after(struct group *group, const char *company,
+			       const struct checked_case *one, double each_ns)
 {
 	FOR_SIDES(side, group) {
-		g_autofree char *name = g_strconcat(name_of(one, side), "\n", NULL);
+		g_autofree char *names = g_strconcat(company, name_of(one, side), "\n", NULL);
 		g_clear_pointer(&group->results[side], g_hash_table_unref);
-		TRY(own_suite_run(&group->suites[side], name, each_ns, NULL,
-				  &group->results[side]));
+		if (side == HEAD || !(one->doubts & DISAGREES_ON_HEAD))
+			TRY(own_suite_run(&group->suites[side], names, each_ns, NULL,
+					  &group->results[side]));
 	}
 	return NULL;
 }
@@ -101,16 +104,18 @@ static struct error *run_alone(struct group *group, const struct checked_case *o
 // What is left of its doubts after the last run, whose times it keeps if any are, or if asked to.
 static unsigned weigh(const struct group *group, struct checked_case *one, bool keeps_times)
 {
-	double theirs[SIDES] = { NAN, NAN };
-	FOR_SIDES(side, group) {
+	double theirs[SIDES];
+	for (enum side side = BASE; side < SIDES; side++) {
+		GHashTable *results = group->results[side];
 		const struct own_result *result =
-			g_hash_table_lookup(group->results[side], name_of(one, side));
+			results ? g_hash_table_lookup(results, name_of(one, side)) : NULL;
 		theirs[side] = result ? result->ns_per_op : NAN;
 	}
 	unsigned doubts =
 		one->doubts & disagreement_of(one->ours, theirs, other_load_since(&group->load));
-	if (doubts || keeps_times)
-		memcpy(one->theirs, theirs, sizeof theirs);
+	for (enum side side = BASE; side < SIDES; side++)
+		if ((doubts || keeps_times) && !isnan(theirs[side]))
+			one->theirs[side] = theirs[side];
 	return doubts;
 }
 
@@ -129,14 +134,10 @@ static void hand_over(struct checked_case *one, const char *reason, const char *
 	}
 }
 
-// `names` were run to show it, and end with its own.
-static void believe(struct checked_case *one, char *names)
+static void believe(struct checked_case *one, const char *company)
 {
-	g_autofree char *company = names ?: g_strdup("");
-	char *own = strrchr(g_strchomp(company), '\n');
-	*(own ? own + 1 : company) = '\0';
-	enum side side = one->doubts & DISAGREES_ON_BASE ? BASE : HEAD;
-	const char *when = *company ? " after the benchmarks before it" : "";
+	enum side side = one->doubts & DISAGREES_ON_HEAD ? HEAD : BASE;
+	const char *when = *company ? " after earlier benchmarks" : "";
 	g_autofree char *figures =
 		one->doubts & (DISAGREES_ON_BASE | DISAGREES_ON_HEAD)
 			? g_strdup_printf("%s there%s, and %s",
@@ -153,20 +154,12 @@ static void believe(struct checked_case *one, char *names)
 // Leaves it in doubt if it agrees when it runs alone.
 static struct error *try_alone(struct group *group, struct checked_case *one)
 {
-	TRY(run_alone(group, one, OWN_BRIEF_NS));
+	TRY(run_after(group, "", one, OWN_BRIEF_NS));
 	if (!weigh(group, one, false))
 		return NULL;
-	TRY(run_alone(group, one, LONGER_NS));
+	TRY(run_after(group, "", one, LONGER_NS));
 	if ((one->doubts = weigh(group, one, true)))
-		believe(one, NULL);
-	return NULL;
-}
-
-static struct error *try_with_operation(struct group *group, struct checked_case *one)
-{
-	TRY(run_in_order(group, one, true, false));
-	if (weigh(group, one, false))
-		believe(one, names_until(group, HEAD, one, true));
+		believe(one, "");
 	return NULL;
 }
 
@@ -186,7 +179,7 @@ static struct error *repeat_in_order(struct group *group)
 		if (((struct checked_case *)group->cases->pdata[i])->doubts)
 			last = group->cases->pdata[i];
 	if (last)
-		TRY(run_in_order(group, last, false, false));
+		TRY(run_in_order(group, last, false));
 	for (guint i = 0; i < group->cases->len; i++) {
 		struct checked_case *one = group->cases->pdata[i];
 		one->doubts = one->doubts ? weigh(group, one, true) : 0;
@@ -194,9 +187,42 @@ static struct error *repeat_in_order(struct group *group)
 	return NULL;
 }
 
-static struct error *believe_in_order(struct group *group, struct checked_case *one)
+// Sets *found to that company, interned, if the case disagrees after it.
+static struct error *try_company(struct group *group, struct checked_case *one, const char *company,
+				 size_t size, const char **found)
 {
-	believe(one, names_until(group, HEAD, one, false));
+	g_autofree char *copy = g_strndup(company, size);
+	TRY(run_after(group, copy, one, OWN_BRIEF_NS));
+	if (weigh(group, one, false))
+		*found = text_intern(copy);
+	return NULL;
+}
+
+// Halves the cases before it for as long as one half will do, since every pair must run them.
+static struct error *find_company(struct group *group, struct checked_case *one)
+{
+	g_autofree char *all = names_until(group, HEAD, one);
+	all[strlen(all) - strlen(name_of(one, HEAD)) - 1] = '\0';
+	const char *found = NULL;
+	// Often one benchmark changes a state, such as malloc's, for many.
+	if (group->company && strstr(all, group->company))
+		TRY(try_company(group, one, group->company, strlen(group->company), &found));
+	for (const char *left = found ?: all; strchr(left, '\n') != strrchr(left, '\n');
+	     left = found) {
+		const char *middle = strchr(left + strlen(left) / 2, '\n') + 1;
+		if (!*middle)
+			middle = (char *)memrchr(left, '\n', strlen(left) - 1) + 1;
+		TRY(try_company(group, one, middle, strlen(middle), &found));
+		if (!found || found == left)
+			TRY(try_company(group, one, left, middle - left, &found));
+		if (!found || found == left)
+			break;
+	}
+	if (!found)
+		TRY(try_company(group, one, all, strlen(all), &found));
+	if (found)
+		believe(one, group->company = found);
+	one->doubts = 0;
 	return NULL;
 }
 
@@ -243,7 +269,7 @@ static struct error *check(struct group *group)
 		runs_any |= !((struct checked_case *)group->cases->pdata[i])->has_failed;
 	if (!runs_any)
 		return NULL;
-	TRY(run_in_order(group, NULL, false, true));
+	TRY(run_in_order(group, NULL, true));
 	find_unlisted(group);
 	for (guint i = 0; i < group->cases->len; i++) {
 		struct checked_case *one = group->cases->pdata[i];
@@ -254,9 +280,7 @@ static struct error *check(struct group *group)
 	}
 	TRY(try_each(group, try_alone));
 	TRY(repeat_in_order(group));
-	TRY(try_each(group, try_with_operation));
-	TRY(repeat_in_order(group));
-	return try_each(group, believe_in_order);
+	return try_each(group, find_company);
 }
 
 static void note_trouble(const struct group *group, const struct error *err)

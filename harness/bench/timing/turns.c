@@ -61,12 +61,10 @@ struct error *turns_choose(struct pair *pair)
 	}
 }
 
-static struct error *run_block(struct pair *pair, uint64_t rounds, bool is_brief,
+static struct error *run_block(struct pair *pair, uint64_t rounds,
 			       struct process_times times[SIDES], struct block_costs *block)
 {
 	const struct pair_plan *plan = pair->plan;
-	uint64_t start = block_start_rounds(rounds);
-	rounds = is_brief ? start : rounds;
 	g_autofree void *room = g_new(double, rounds *SIDES);
 	double(*costs)[SIDES] = room;
 	for (uint64_t round = 0; round < rounds; round++) {
@@ -80,7 +78,7 @@ static struct error *run_block(struct pair *pair, uint64_t rounds, bool is_brief
 					     (double)batch.iterations;
 		}
 	}
-	*block = block_costs_of(room, rounds, start);
+	*block = block_costs_of(room, rounds);
 	return NULL;
 }
 
@@ -89,13 +87,13 @@ struct error *turns_run(struct pair *pair, struct process_times times[SIDES],
 {
 	const struct pair_plan *plan = pair->plan;
 	uint64_t rounds = plan->turns.rounds, blocks = MIN(rounds, BLOCKS_IN_HORIZON);
-	size_t count = figures->kind == PAIR_LONG ? blocks : 1;
+	size_t count = figures->kind == PAIR_SHORT ? 1 : blocks;
 	struct block_costs costs[BLOCKS_IN_HORIZON];
 	for (enum side side = BASE; side < SIDES && !plan->is_alone_on_one_cpu; side++)
 		times[side].wanted_ns = -worker_wanted_cpu_ns(pair->workers[side]);
 	for (size_t i = 0; i < count; i++)
-		TRY(run_block(pair, rounds * (i + 1) / blocks - rounds * i / blocks,
-			      figures->kind == PAIR_BRIEF, times, &costs[i]));
+		TRY(run_block(pair, rounds * (i + 1) / blocks - rounds * i / blocks, times,
+			      &costs[i]));
 	for (enum side side = BASE; side < SIDES && !plan->is_alone_on_one_cpu; side++)
 		times[side].wanted_ns += worker_wanted_cpu_ns(pair->workers[side]);
 	pair_figures_set_blocks(figures, costs, count);

@@ -7,8 +7,8 @@
 // Gives the plan the shortest turns that do not cost a side its cache.
 struct error *turns_choose(struct pair *pair);
 
-// Runs the horizon, or as much of its first block as the kind says. Each round is in random order.
-// `times` must be zero, and the figures must have their kind.
+// Runs the horizon, or for a short pair its first block. Each round is in random order. `times`
+// must be zero, and the figures must have their kind.
 struct error *turns_run(struct pair *pair, struct process_times times[SIDES],
 			struct pair_figures *figures);
 
