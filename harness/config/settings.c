@@ -318,8 +318,9 @@ static char *describe_stray(const char *name)
 char **settings_stray_variables(void)
 {
 	// What the runner gives to workers and builds, which may start it again.
-	static const char *const own[] = { "BINDINGS", "CFLAGS",  "GENERATIONS", "INSIDE", "COUNTS",
-					   "MAPS",     "PADDING", "PIPES",	 NULL };
+	static const char *const own[] = { "BINDINGS", "CFLAGS", "GENERATIONS", "INSIDE",
+					   "COUNTS",   "MAPS",	 "PADDING",	"PIPES",
+					   "LINKS",    "DRIVER", "PROGRESS",	NULL };
 	g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
 	g_auto(GStrv) names = g_listenv();
 	for (char **name = names; *name; name++) {

@@ -87,12 +87,16 @@ struct finding finding_of(struct evidence evidence, double error)
 		.early = INTERVAL_UNKNOWN,
 		.wants = paired.wants,
 		.layouts = paired.layouts,
-		.is_held_by_layouts = paired.is_held_by_layouts,
 	};
 	if (evidence.least_change)
 		found.threshold = fmax(found.threshold, evidence.least_change / found.costs[BASE]);
 	if (isnan(found.plain.low))
 		return found;
+	// A change that every layout shows is worth more pairs, since they narrow each one's
+	// figure.
+	found.is_held_by_layouts = paired.is_held_by_layouts &&
+				   paired.layouts.least < found.threshold &&
+				   paired.layouts.most > -found.threshold;
 	allow_for_biases(&evidence, error, &found);
 	found.verdict = finding_verdict(found.change, found.threshold);
 	find_early(&evidence, error, &found);

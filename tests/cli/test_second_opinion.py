@@ -26,7 +26,7 @@ __attribute__((noinline)) static void spin(long steps) {
 BENCHMARK_MAIN();
 """
 TWO_FACED = """
-static void Odd(State &state) { for (auto _ : state) usleep(is_adapted ? 10 : 10000 * FACTOR); }
+static void Odd(State &state) { for (auto _ : state) spin(is_adapted ? 100 : 100000 * FACTOR); }
 BENCHMARK(Odd);
 """
 GROSS = ("--threshold", "50%")
@@ -40,7 +40,7 @@ def write_suite(project, benchmarks, factor=1, more=""):
 
 
 def write_sides(project, benchmarks, more=""):
-    for side, factor in (("base", 1), ("head", 5)):
+    for side, factor in (("base", 1), ("head", 10)):
         write_suite(Project(project.root / side), benchmarks, factor, more)
     return ("compare", "base", "head", *GROSS)
 
@@ -51,7 +51,7 @@ def test_a_regression_that_only_the_framework_shows_fails_the_gate(project):
     assert (case["verdict"], case["method"]) == ("slower", "framework")
     assert re.search(r"own runner timed it, because it took .* there, and .* in our loop",
                      case["reason"])
-    assert case["framework_ns_per_op"] >= 50e6 and case["base"]["ns_per_op"] >= 10e6
+    assert case["framework_ns_per_op"] >= 50e3 and case["base"]["ns_per_op"] >= 10e3
     assert case["horizon_iterations"] is None
 
     declared = project.root / "head/scenarios/suite.lua"
@@ -100,13 +100,13 @@ def test_a_benchmark_that_only_the_framework_lists_is_compared_too(project):
         static auto *hidden = getenv("BENCHMARK_LIST_TESTS") ? nullptr
             : benchmark::RegisterBenchmark("Hidden", Timed)->UseManualTime();""")
     hidden = by_name(project.json(*compare, code=3))["Hidden/manual_time"]
-    assert hidden["verdict"] == "slower" and hidden["change"] == pytest.approx(4)
+    assert hidden["verdict"] == "slower" and hidden["change"] == pytest.approx(9)
     assert "only that runner lists it" in hidden["reason"]
 
 
 def test_the_framework_driver_names_culprits_and_gives_no_count_of_its_whole_process(project):
     compare = write_sides(project, """
-        static void Spin(State &state) { for (auto _ : state) spin(20000 * FACTOR * FACTOR); }
+        static void Spin(State &state) { for (auto _ : state) spin(20000 * FACTOR); }
         BENCHMARK(Spin);""", 'driver = "framework",')
     case, = project.json(*compare, code=3)["cases"]
     assert case["method"] == "framework" and "spin" in case["culprits"][0]["function"]
@@ -116,8 +116,8 @@ def test_the_framework_driver_names_culprits_and_gives_no_count_of_its_whole_pro
     assert profiled["profile"]["samples"] > 100 and profiled["profile"]["iterations"] is None
     assert profiled["ns_per_op"] > 0 and not profiled["counters"]
     assert "chooses the iterations" in project.error("Spin", "100", cwd=head, code=2)
-    assert "counts no allocations" in project.run(*compare, "--metric", "allocations",
-                                                  code=2).stdout
+    for metric in ("allocations", "memory"):
+        assert f"counts no {metric}" in project.run(*compare, "--metric", metric, code=2).stdout
 
 
 def test_a_worker_that_is_pinned_still_counts_every_cpu_unless_cpus_is_set(project):
@@ -164,7 +164,8 @@ func BenchmarkGarbage(b *testing.B) {
 def test_a_lone_goroutine_keeps_gomaxprocs_and_is_timed_on_one_cpu_in_many_layouts(project):
     use_go(project, "newest", "./cpus")
     project.env["GOMAXPROCS"] = ""
-    project.write("scenarios/suite.lua", 'suite { framework = "go", package = "./cpus", layouts = 3 }')
+    project.write("scenarios/suite.lua",
+                  'suite { framework = "go", package = "./cpus", layouts = 5 }')
     cpus = len(os.sched_getaffinity(0))
     project.write("cpus/cpus_test.go", GO_SOURCE % (cpus, 1))
     commit(project.root)
@@ -172,4 +173,4 @@ def test_a_lone_goroutine_keeps_gomaxprocs_and_is_timed_on_one_cpu_in_many_layou
     case, = project.json("compare", "HEAD", *GROSS, code=3)["cases"]
     assert (case["verdict"], case["cpus_seen"]) == ("slower", cpus)
     # A loaded machine can make the second opinion disagree, and go test has all the CPUs.
-    assert case["method"] == "framework" or (case["cpus"], case["layouts"]) == (1, 3)
+    assert case["method"] == "framework" or (case["cpus"], case["layouts"]) == (1, 5)

@@ -171,6 +171,8 @@ static void a_change_that_every_layout_shows_is_found(G_GNUC_UNUSED void **state
 		0.06, .own_layout = 0.04, .layout_luck = 0.03, .layouts = 32, USUAL_NOISE });
 	assert_share(seen.verdicts[VERDICT_SLOWER], 0.95, 1);
 	assert_share(seen.covered, 0.92, 1);
+	seen = replay_usual((struct habits){ 10, .luck = 0.2, .block_noise = 0.1, .layouts = 5 });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.99, 1);
 	// Nor do the layouts explain away a cost that few processes pay.
 	seen = replay_usual(
 		(struct habits){ .rare_change = 2, .rare = 0.25, .layouts = 32, USUAL_NOISE });

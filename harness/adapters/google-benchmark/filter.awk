@@ -17,12 +17,16 @@ BEGIN {
 	for (i = 3; i < ARGC; i++)
 		wanted[ARGV[i]]
 	for (i = 1; i <= total; i++) {
+		is_listed += own_names[i] == ARGV[ARGC - 1]
 		is_needed = own_names[i] == ARGV[ARGC - 1] || no_loop(names[i], own_names[i])
 		if ((ARGC == 3 || own_names[i] in wanted) && (is_needed || !is_too_long(names[i])))
 			filter = filter "|" pattern(names[i])
 		else
 			is_part = 1
 	}
+	# It may be one that only a run registers.
+	if (ARGC > 3 && !is_listed)
+		filter = filter "|" pattern(ARGV[ARGC - 1])
 	# The library's expressions have a limited size.
 	if (is_part && length(filter) < 20000)
 		print filter == "" ? "^$" : substr(filter, 2)

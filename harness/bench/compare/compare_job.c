@@ -246,8 +246,11 @@ static struct error *compare_all(const struct compare_request *request, const GA
 		g_ptr_array_add(comparison->cases, change);
 		struct error *lacks_runtime = check_runtimes(match);
 		bool is_unchanged = g_hash_table_contains(unchanged, match->name);
-		if (match->declared[BASE] && match->declared[HEAD] && !lacks_runtime &&
-		    !is_unchanged) {
+		bool is_on_both = match->declared[BASE] && match->declared[HEAD];
+		bool has_only_time = is_on_both && comparison->metric != METRIC_TIME &&
+				     (program_is_framework(match->declared[BASE]->program) ||
+				      program_is_framework(match->declared[HEAD]->program));
+		if (is_on_both && !lacks_runtime && !is_unchanged && !has_only_time) {
 			g_ptr_array_add(timed, (void *)match);
 			g_ptr_array_add(timed_changes, change);
 			continue;
@@ -260,6 +263,8 @@ static struct error *compare_all(const struct compare_request *request, const GA
 		} else if (is_unchanged) {
 			change->verdict = VERDICT_SAME;
 			change->method = text_intern("unchanged");
+		} else if (has_only_time) {
+			failure_mark_uncounted(match, comparison->metric, change);
 		} else {
 			compare_untimed(request, builds, match, comparison, change);
 		}

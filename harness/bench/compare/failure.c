@@ -1,6 +1,7 @@
 #include "bench/compare/failure.h"
 
 #include "base/interrupt.h"
+#include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
 
 #include <errno.h>
@@ -134,4 +135,15 @@ void failure_try_added(const struct comparison_side *head, struct build_cache *b
 		failure_mark_unmeasured(change, err);
 	else if (err)
 		note_failure(change->sides[HEAD], err);
+}
+
+void failure_mark_uncounted(const struct match *match, enum metric metric,
+			    struct case_change *change)
+{
+	for (enum side side = BASE; side < SIDES; side++) {
+		struct error *skip = counted_check(match->declared[side]->program, metric);
+		if (skip)
+			note_failure(change->sides[side], skip);
+	}
+	case_change_settle_skip(change);
 }

@@ -16,3 +16,7 @@ void failure_try_added(const struct comparison_side *head, struct build_cache *b
 
 // For a case that was never measured, which stops the gate unless it is accepted. Takes the error.
 void failure_mark_unmeasured(struct case_change *change, struct error *why);
+
+// Skips each side that only its framework's own runner can run, since that gives only a time.
+void failure_mark_uncounted(const struct match *match, enum metric metric,
+			    struct case_change *change);

@@ -39,7 +39,6 @@ static struct gate_case *new_gate_case(const struct gate_run *run, struct compar
 	const struct settings *settings = request->settings;
 	struct gate_goal goal = {
 		.metrics = request->metrics,
-		.first_metric = run->comparison->metric,
 		.glances_at_allocations = !(request->metrics & (METRIC_BIT(METRIC_ALLOCATIONS) |
 								METRIC_BIT(METRIC_BYTES))),
 		.threshold = compared->change->threshold,

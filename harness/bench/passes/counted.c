@@ -23,15 +23,20 @@ uint64_t counted_iterations(const struct launch *launch, enum metric metric, dou
 	return iterations;
 }
 
+struct error *counted_check(const struct program *program, enum metric metric)
+{
+	if (!program_is_framework(program))
+		return NULL;
+	g_autofree char *why = g_strdup_printf("its framework's own runner counts no %s, and must "
+					       "run it because %s",
+					       metric_names[metric], program->own.reason);
+	return error_skip(why);
+}
+
 struct error *counted_take(const struct launch *launch, enum metric metric, uint64_t iterations,
 			   struct measurement *measurement)
 {
-	if (program_is_framework(launch->bench_case->program)) {
-		g_autofree char *why = g_strdup_printf(
-			"only its framework's own runner can run it, which counts no %s: %s",
-			metric_names[metric], launch->bench_case->program->own.reason);
-		return error_skip(why);
-	}
+	TRY(counted_check(launch->bench_case->program, metric));
 	const char *why_not = NULL;
 	TRY(metric == METRIC_INSTRUCTIONS
 		    ? instruction_pass(launch, iterations, measurement)

@@ -14,3 +14,6 @@ struct error *counted_take(const struct launch *launch, enum metric metric, uint
 
 // "exact", "pmu" or "callgrind"; or "solo" for memory.
 const char *counted_method(enum metric metric, const struct measurement *measurement);
+
+// A skip, if the program is a framework's own runner.
+struct error *counted_check(const struct program *program, enum metric metric);

@@ -27,10 +27,7 @@ static void use_framework(struct gate_case *one, const char *reason, const char 
 {
 	for (enum side side = BASE; side < SIDES; side++)
 		one->programs[side] = program_for_framework(&one->programs[side], reason, company);
-	// It gives only a time. If that is not the first metric, the counts say why they are
-	// missing.
-	if (one->goal.first_metric == METRIC_TIME)
-		one->goal.metrics = METRIC_BIT(METRIC_TIME);
+	one->goal.metrics = METRIC_BIT(METRIC_TIME);
 	one->goal.schedule = SCHEDULE_SOLO;
 	one->context.glances_at_allocations = false;
 	one->needs_machine = true;

@@ -7,7 +7,6 @@
 
 struct gate_goal {
 	unsigned metrics;
-	enum metric first_metric;
 	bool glances_at_allocations; // as in struct job_context
 	double threshold;	     // NAN to ask only how large the change is
 	uint64_t budget_ns;	     // 0 for a share of the pool

@@ -36,6 +36,9 @@ void build_cache_close(struct build_cache *builds)
 		return;
 	g_hash_table_unref(builds->builds);
 	g_hash_table_unref(builds->inputs);
+	// Relinked programs are in there too.
+	g_autofree char *scratch = g_path_get_dirname(builds->log_path);
+	guardian_remove_path(scratch);
 	g_free(builds->log_path);
 	g_free(builds);
 }
