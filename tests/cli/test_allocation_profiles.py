@@ -1,12 +1,13 @@
 """Profiles of what allocates."""
 
+import os
 import re
 
 import pytest
 
 import causes
 from driver import Artifacts, tool
-from runtimes import needs, program
+from runtimes import CACHE, needs, program
 
 pytestmark = pytest.mark.timing
 
@@ -21,7 +22,9 @@ def rows(made):
 
 def pprof_total(made, *options):
     needs("go")
-    text = tool(program("go"), "tool", "pprof", "-top", *options, made.path / "profile.pb.gz")
+    # Go compiles that tool when it is first run, so every run shares the user's cache.
+    text = tool(program("go"), "tool", "pprof", "-top", *options, made.path / "profile.pb.gz",
+                env={**os.environ, "GOCACHE": str(CACHE / "go-build")})
     return float(re.search(r"of ([\d.]+)\w* total", text)[1])
 
 

@@ -3,12 +3,12 @@
 import pytest
 
 from driver import tool
-from frameworks import (AGES, BRIEF, assert_failed, assert_paces, assert_sets_up_once,
+from frameworks import (ADAPTER_ONLY, AGES, BRIEF, assert_failed, assert_paces, assert_sets_up_once,
                         assert_skipped, by_name, forge, use_go)
 from own_runner import listed, own_report
 from sides import commit
 
-pytestmark = pytest.mark.timing
+pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 # Each allocates once for an iteration, in a place that `go test` times.
 LATE_WORK = """package late

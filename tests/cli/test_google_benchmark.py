@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 from driver import tool
-from frameworks import (AGES, BRIEF, assert_failed, assert_paces, assert_sets_up_once,
+from frameworks import (ADAPTER_ONLY, AGES, BRIEF, assert_failed, assert_paces, assert_sets_up_once,
                         assert_skipped, by_name, google_flags, use_google)
 from own_runner import listed, own_report
 
-pytestmark = pytest.mark.timing
+pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 SMALL = """
 #include <benchmark/benchmark.h>

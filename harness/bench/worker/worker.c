@@ -60,8 +60,9 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 			   struct worker **out)
 {
 	const struct program *program = launch->bench_case->program;
-	if (program->own.no_loop && !program_is_framework(program))
-		return error_skip(program->own.no_loop);
+	TRY(program->own.no_loop && !program_is_framework(program)
+		    ? error_skip(program->own.no_loop)
+		    : NULL);
 	SCOPED(worker) struct worker *worker = g_new0(struct worker, 1);
 	worker->launch = launch;
 	worker->build_lock = -1;
