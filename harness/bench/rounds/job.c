@@ -131,12 +131,12 @@ static struct error *count_pair(struct job *job)
 static struct error *run_relinked(struct job *job)
 {
 	struct pair_plan plan = job->plan;
+	plan.solo[BASE].own_files = plan.solo[HEAD].own_files = NULL;
 	struct relinked sides[SIDES] = { 0 };
 	uint64_t began_ns = clock_now_ns();
 	struct error *err = NULL;
 	for (enum side side = BASE; side < SIDES && !err; side++) {
 		err = relinked_open(plan.launches[side], job->order.layout, &sides[side]);
-		plan.solo[side].own_files = NULL;
 		if (!err)
 			pair_plan_set_launch(&plan, side, sides[side].launch);
 	}
