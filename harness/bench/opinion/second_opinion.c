@@ -1,5 +1,5 @@
-// A brief run is noisy, so a disagreement is believed only when three runs in a row have shown it.
-// The later ones also tell why: the case differs alone, or only after the cases before it.
+// A brief run is noisy, so a disagreement is believed only when three runs or more have all shown
+// it. The later ones also tell why: the case differs alone, or only after the cases before it.
 #include "bench/opinion/second_opinion.h"
 
 #include "base/interrupt.h"
@@ -14,6 +14,8 @@
 
 // Some code is slower in a brief run for good reason, such as its first touch of each page.
 #define LONGER_NS 200e6
+// A slow spell of the machine, on one side, can show a change by itself.
+#define MORE_RUNS_FOR_A_CHANGE 5
 
 // The cases that share one of the frameworks' runners.
 struct group {
@@ -151,6 +153,20 @@ static void believe(struct checked_case *one, const char *company)
 	hand_over(one, reason, company);
 }
 
+static struct error *believe_if_steady(struct group *group, struct checked_case *one,
+				       const char *company, double each_ns)
+{
+	for (int run = 0;
+	     run < MORE_RUNS_FOR_A_CHANGE && one->doubts && !(one->doubts & ~DISAGREES_ON_CHANGE);
+	     run++) {
+		TRY(run_after(group, company, one, each_ns));
+		one->doubts = weigh(group, one, true);
+	}
+	if (one->doubts)
+		believe(one, company);
+	return NULL;
+}
+
 // Leaves it in doubt if it agrees when it runs alone.
 static struct error *try_alone(struct group *group, struct checked_case *one)
 {
@@ -158,9 +174,8 @@ static struct error *try_alone(struct group *group, struct checked_case *one)
 	if (!weigh(group, one, false))
 		return NULL;
 	TRY(run_after(group, "", one, LONGER_NS));
-	if ((one->doubts = weigh(group, one, true)))
-		believe(one, "");
-	return NULL;
+	one->doubts = weigh(group, one, true);
+	return believe_if_steady(group, one, "", LONGER_NS);
 }
 
 static struct error *try_each(struct group *group,
@@ -204,6 +219,12 @@ static struct error *find_company(struct group *group, struct checked_case *one)
 	g_autofree char *all = names_until(group, HEAD, one);
 	all[strlen(all) - strlen(name_of(one, HEAD)) - 1] = '\0';
 	const char *found = NULL;
+	// Most such doubts are noise, and each half would give that another chance.
+	if (!(one->doubts & ~DISAGREES_ON_CHANGE)) {
+		TRY(run_after(group, all, one, OWN_BRIEF_NS));
+		if (!(one->doubts = weigh(group, one, true)))
+			return NULL;
+	}
 	// Often one benchmark changes a state, such as malloc's, for many.
 	if (group->company && strstr(all, group->company))
 		TRY(try_company(group, one, group->company, strlen(group->company), &found));
@@ -221,7 +242,9 @@ static struct error *find_company(struct group *group, struct checked_case *one)
 	if (!found)
 		TRY(try_company(group, one, all, strlen(all), &found));
 	if (found)
-		believe(one, group->company = found);
+		TRY(believe_if_steady(group, one, found, OWN_BRIEF_NS));
+	if (one->reason)
+		group->company = found;
 	one->doubts = 0;
 	return NULL;
 }
