@@ -5,7 +5,7 @@ from pathlib import Path
 
 from measuring import SUBJECTS, Word, run
 
-ALIGNED = "-g -falign-functions=64"
+ALIGNED = "-g -falign-functions=64 -ffunction-sections"
 
 
 def make_project(folder: Path, change: str, aligned: bool = True) -> Path:
