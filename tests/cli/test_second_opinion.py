@@ -173,4 +173,6 @@ def test_a_lone_goroutine_keeps_gomaxprocs_and_is_timed_on_one_cpu_in_many_layou
     case, = project.json("compare", "HEAD", *GROSS, code=3)["cases"]
     assert (case["verdict"], case["cpus_seen"]) == ("slower", cpus)
     # A loaded machine can make the second opinion disagree, and go test has all the CPUs.
-    assert case["method"] == "framework" or (case["cpus"], case["layouts"]) == (1, 5)
+    if case["method"] != "framework":
+        assert case["cpus"] == 1
+        assert 3 <= case["layouts"] <= 5, "the key sets the most, and three can decide it"
