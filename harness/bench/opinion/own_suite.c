@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/home.h"
 #include "base/text.h"
-#include "bench/worker/cpus.h"
+#include "bench/passes/digest.h"
 
 #include <string.h>
 
@@ -28,16 +28,6 @@ void own_suite_open(struct own_suite *suite, struct project *project, struct bui
 void own_suite_cleanup(struct own_suite *suite)
 {
 	g_clear_pointer(&suite->cases, g_ptr_array_unref);
-}
-
-static struct error *run_once(const struct launch *launch)
-{
-	cpu_set_t cpus;
-	TRY(cpus_declared(launch->bench_case->program, &cpus));
-	SCOPED(worker) struct worker *worker = NULL;
-	TRY(worker_start(launch, (struct worker_options){ .cpus = &cpus }, &worker));
-	TRY(worker_run(worker, 1, NULL, &(struct batch){ 0 }));
-	return worker_finish(worker);
 }
 
 // NULL if there is no cache.
@@ -71,7 +61,7 @@ struct error *own_suite_run(const struct own_suite *suite, const char *names, do
 	SCOPED(error) struct error *not_kept = kept ? own_report_read(kept, results) : NULL;
 	if (kept && !not_kept)
 		return NULL;
-	TRY(run_once(launch));
+	TRY(digest_try(launch));
 	TRY(own_report_read(path, results));
 	g_autofree char *report = NULL;
 	if (kept && g_file_get_contents(path, &report, NULL, NULL))
