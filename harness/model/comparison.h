@@ -41,6 +41,8 @@ enum yes_or_no {
 	KNOWN_YES,
 };
 
+#define MOST_THROUGH 3
+
 struct culprit {
 	const char *function;
 	double gain; // in an iteration; negative where it was saved
@@ -50,6 +52,8 @@ struct culprit {
 	const char *file;
 	int line;
 	enum yes_or_no in_diff; // whether the change touched the function
+	// The unchanged functions below it in which the gain was spent, most first, up to a NULL.
+	const char *through[MOST_THROUGH + 1];
 };
 
 // A line of a culprit's source, as each side has it.
@@ -91,6 +95,8 @@ struct case_change {
 	struct other_metric others[METRIC_COUNT];
 	bool became_unsteady; // HEAD's answer varies from run to run, and BASE's does not
 	bool leaves_nothing;  // it is gone or skipped, and no other case was compared
+	// The benchmark's own code, data or declared work differs between the sides.
+	bool benchmark_changed;
 
 	GArray *culprits; // of struct culprit; for each metric, most in its direction first
 	GArray *listing;  // of struct paired_line, for the culprits that have a line
