@@ -34,7 +34,8 @@ RUNNER := $(BUILD)/profile-hot-path
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
 	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick \
-	$(BUILD)/hot-path-header-patch.so $(BUILD)/hot-path-jvm-agent.so $(BUILD)/hot-path-cpus.so
+	$(BUILD)/hot-path-header-patch.so $(BUILD)/hot-path-jvm-agent.so $(BUILD)/hot-path-cpus.so \
+	$(BUILD)/hot-path-addresses.so
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/adapters $(BUILD)/lua \
 	$(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
@@ -66,6 +67,8 @@ $(BUILD)/hot-path-crash.so: harness/helpers/crash_handler.c harness/probe/crash_
 $(BUILD)/hot-path-crash.so: HELPER_FLAGS := $(SHARED) -Wl,-z,now
 $(BUILD)/hot-path-cpus.so: harness/helpers/cpus.c
 $(BUILD)/hot-path-cpus.so: HELPER_FLAGS := $(SHARED) -ldl
+$(BUILD)/hot-path-addresses.so: harness/helpers/addresses.c harness/bench/worker/address_draw.h
+$(BUILD)/hot-path-addresses.so: HELPER_FLAGS := $(SHARED) -nostdlib -fno-stack-protector
 $(BUILD)/hot-path-yardstick: harness/helpers/noise_worker.c harness/include/hot_path.h
 $(BUILD)/hot-path-header-patch.so: harness/adapters/google-benchmark/header_patch.c
 $(BUILD)/hot-path-header-patch.so: HELPER_FLAGS := $(SHARED) -ldl

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -72,6 +73,8 @@ static void G_GNUC_NORETURN become(const struct child_spec *spec, int channel, p
 		_exit(1);
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_DFL);
+	if (spec->has_fixed_addresses)
+		personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 	if (spec->environment)
 		environ = (char **)spec->environment;
 	if ((spec->kind == CHILD_ISOLATED ? isolate(spec, &channel) : share(spec)) &&

@@ -24,6 +24,7 @@ struct child_spec {
 	const char *const *environment; // NULL for the runner's own
 	const char *folder;		// NULL for the current one
 	const cpu_set_t *cpus;		// NULL for any
+	bool has_fixed_addresses;	// where the kernel allows it
 	bool ends_daemons; // descendants that leave its group still end with the runner
 	bool clears_up;	   // the guardian tries group_interrupt before it kills it
 	// What the child gets as its descriptors 0 to 4. An isolated one gets no others, and 0

@@ -67,3 +67,30 @@ def test_a_program_that_cannot_be_relinked_is_judged_as_built(project, build, wh
 def test_a_number_of_layouts_that_gives_no_interval_is_refused(project, layouts):
     project.worker("knobs.c", "work", scenario=f"layouts = {layouts}")
     assert "1, or a number from 3 to 1000" in project.error("list", code=1)
+
+
+def addresses_of_both(project, flags):
+    """Each side's processes, by their addresses. The sides' folders differ in length."""
+    sides = [Project(project.root / name) for name in ("base", "a-longer-head")]
+    build = f"cc -O2 $HOT_PATH_CFLAGS {flags} *.c -o worker"
+    for side in sides:
+        shutil.copytree(WORKERS / "layout", side.root, dirs_exist_ok=True)
+        shutil.copy(WORKERS / "addresses.c", side.root)
+        side.write("scenarios/cases.lua", f"""
+            worker {{ operations = {{ "work" }}, run = {{ "env", "./worker" }}, build = "{build}" }}
+            scenario {{ name = "plain", operations = {{ "work" }} }}""")
+    project.json("compare", *(side.root for side in sides), *WIDE, "--horizon", "100ms")
+    return [[tuple(line.split()) for line in (side.root / "addresses").read_text().splitlines()]
+            for side in sides]
+
+
+def test_a_pair_shares_its_addresses_and_every_pair_has_others(project):
+    base, head = addresses_of_both(project, "")
+    shared = set(base) & set(head)
+    assert all(len(set(places)) >= 5 for places in zip(*shared)) and shared
+
+
+def test_a_static_program_keeps_the_kernels_random_addresses(project):
+    for processes in addresses_of_both(project, "-static"):
+        heaps = [heap for _, heap, _ in processes]
+        assert len(set(heaps)) >= len(heaps) - 2 >= 5

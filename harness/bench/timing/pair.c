@@ -1,6 +1,7 @@
 #include "bench/timing/pair.h"
 
 #include "base/clock.h"
+#include "bench/worker/addresses.h"
 #include "bench/worker/cpus.h"
 #include "runtime/runtime.h"
 
@@ -23,7 +24,7 @@ static struct error *begin(struct pair *pair, enum side side)
 	struct pair_plan *plan = pair->plan;
 	cpu_set_t cpus;
 	TRY(cpus_declared(program_of(plan, HEAD), &cpus));
-	struct worker_options options = { .cpus = &cpus };
+	struct worker_options options = { .cpus = &cpus, .address_seed = pair->address_seed };
 	if (pair->is_impatient)
 		options.timeout_ns = (uint64_t)(LEAST_PATIENCE_NS +
 						PATIENCE_IN_LIVES * plan->solo[side].life_ns);
@@ -35,6 +36,8 @@ static struct error *await_ready(struct pair *pair, enum side side)
 {
 	pair->plan->at_fault = side;
 	TRY(worker_await_ready(pair->workers[side]));
+	if (pair->address_seed && !addresses_were_drawn(worker_target(pair->workers[side]).pid))
+		pair->plan->needs_kernels_addresses = true;
 	worker_skip_heap(pair->workers[side], true);
 	worker_suspend(pair->workers[side]);
 	return NULL;
@@ -99,6 +102,10 @@ struct error *pair_open(struct pair_plan *plan, struct pair *pair)
 	struct solo_run *solo = plan->solo;
 	for (enum side side = BASE; side < SIDES; side++)
 		solo_run_reload_files(&solo[side]);
+	// Each run of a command is a process, and needs addresses of its own.
+	if (!plan->needs_kernels_addresses && !program_of(plan, BASE)->is_command &&
+	    !program_of(plan, HEAD)->is_command)
+		pair->address_seed = g_random_int();
 	enum side first = side_at_random();
 	bool is_managed = pair_plan_warms_slowly(plan);
 	bool at_once =

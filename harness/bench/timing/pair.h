@@ -9,6 +9,7 @@ struct pair {
 	bool is_impatient;
 
 	struct pair_plan *plan;
+	uint32_t address_seed;
 	struct worker *workers[SIDES];
 	struct pace paces[SIDES]; // zero for a pair that needed only a short warm-up
 };

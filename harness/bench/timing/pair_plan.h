@@ -14,6 +14,7 @@ struct pair_plan {
 	double ns_per_op[SIDES];  // roughly
 
 	// From the first pair that takes turns.
+	bool needs_kernels_addresses; // see addresses_were_drawn
 	struct turn_plan turns;
 	bool is_same_code; // see same_code
 };

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/secret.h"
+#include "bench/worker/addresses.h"
 #include "report/text/crash.h"
 #include "runtime/environment.h"
 
@@ -17,7 +18,7 @@
 #define QUOTED_LOG_LINES 10
 
 struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus,
-			      struct connection *connection)
+			      uint32_t address_seed, struct connection *connection)
 {
 	connection->launch = launch;
 	connection->to_worker = connection->from_worker = -1;
@@ -42,12 +43,15 @@ struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus
 	environment = environment_send_maps(environment, connection->maps_folder);
 	if (launch->reports_crashes)
 		environment = crash_arm(environment);
+	if (address_seed)
+		environment = addresses_draw(environment, argv, address_seed);
 	const struct program *program = launch->bench_case->program;
 	struct child_spec spec = {
 		.argv = (const char *const *)argv,
 		.environment = (const char *const *)environment,
 		.folder = program->root,
 		.cpus = cpus,
+		.has_fixed_addresses = address_seed,
 		.ends_daemons = true,
 		.descriptors = { 0, connection->log, connection->log, its_input, its_output },
 	};

@@ -75,7 +75,7 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 
 	TRY(build_lock_to_start(launch->bench_case->program->root, &worker->build_lock));
 	worker->began_ns = clock_now_ns();
-	TRY(connection_open(launch, options.cpus, &worker->connection));
+	TRY(connection_open(launch, options.cpus, options.address_seed, &worker->connection));
 	struct message message;
 	worker->connection.phase = "before it greeted the runner";
 	struct error *err = expect(worker, MESSAGE_HELLO, NULL, 0, &message);

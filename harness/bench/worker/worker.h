@@ -11,6 +11,7 @@ struct worker;
 
 struct worker_options {
 	const cpu_set_t *cpus; // NULL for any
+	uint32_t address_seed; // for addresses_draw, or 0 to leave them to the kernel
 	bool wants_result;
 	uint64_t timeout_ns; // if it is not 0, and shorter than the launch's
 };
