@@ -11,6 +11,10 @@ static double log_ratio(const struct pair_figures *pair, bool of_alone)
 	return (pair->kind == PAIR_ALONE) == of_alone ? log(costs[HEAD] / costs[BASE]) : NAN;
 }
 
+struct layout_sums {
+	double pairs, logs, costs[SIDES];
+};
+
 struct layout_spread layout_spread_of(struct pair_list pairs, bool of_alone)
 {
 	struct layout_spread spread = { .least = NAN, .most = NAN };
@@ -19,23 +23,25 @@ struct layout_spread layout_spread_of(struct pair_list pairs, bool of_alone)
 		last = MAX(last, pairs.all[i].layout);
 	if (!last)
 		return spread;
-	g_autofree double *sums = g_new0(double, last + 1), *counts = g_new0(double, last + 1);
-	for (size_t i = 0; i < pairs.count; i++) {
-		double one = log_ratio(&pairs.all[i], of_alone);
-		if (!isnan(one)) {
-			sums[pairs.all[i].layout] += one;
-			counts[pairs.all[i].layout]++;
-			spread.pairs++;
-		}
-	}
-	for (unsigned layout = 0; layout <= last; layout++) {
-		if (!counts[layout])
+	g_autofree struct layout_sums *sums = g_new0(struct layout_sums, last + 1);
+	for (const struct pair_figures *pair = pairs.all; pair < pairs.all + pairs.count; pair++) {
+		if (isnan(log_ratio(pair, of_alone)))
 			continue;
-		double mean = sums[spread.count++] = sums[layout] / counts[layout];
-		spread.least = fmin(spread.least, expm1(mean));
-		spread.most = fmax(spread.most, expm1(mean));
+		spread.pairs++;
+		sums[pair->layout].pairs++;
+		sums[pair->layout].logs += log_ratio(pair, of_alone);
+		for (enum side side = BASE; side < SIDES; side++)
+			sums[pair->layout].costs[side] += pair->cost[side];
 	}
-	spread.variance = spread.count > 1 ? location_variance(sums, spread.count) : NAN;
+	g_autofree double *logs = g_new(double, last + 1);
+	for (const struct layout_sums *one = sums; one <= sums + last; one++) {
+		if (!one->pairs)
+			continue;
+		logs[spread.count++] = one->logs / one->pairs;
+		spread.least = fmin(spread.least, one->costs[HEAD] / one->costs[BASE] - 1);
+		spread.most = fmax(spread.most, one->costs[HEAD] / one->costs[BASE] - 1);
+	}
+	spread.variance = spread.count > 1 ? location_variance(logs, spread.count) : NAN;
 	return spread;
 }
 

@@ -8,11 +8,11 @@
 struct layout_spread {
 	size_t count; // 0 if no pair was relinked
 	size_t pairs;
-	double variance;    // of the logarithms of their ratios
-	double least, most; // of their changes
+	double variance;    // of the logarithms of their starts' ratios
+	double least, most; // of their changes, by mean costs
 };
 
-// From the pairs that ran alone, or from the starts of the others.
+// From the pairs that ran alone, or from the others.
 struct layout_spread layout_spread_of(struct pair_list pairs, bool of_alone);
 
 // Once there are enough relinked pairs, scales those of the builds' own layout to their level. The

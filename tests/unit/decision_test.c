@@ -165,6 +165,20 @@ static void a_change_that_only_one_layout_shows_is_never_called(G_GNUC_UNUSED vo
 	assert_share(seen.verdicts[VERDICT_SAME], 0.98, 1);
 }
 
+static void the_range_over_layouts_is_of_whole_costs(G_GNUC_UNUSED void **state)
+{
+	// A median round leaves out the collector, and so may show quite another change.
+	const struct pair_figures pairs[] = {
+		{ PAIR_SHORT, 1, .cost = { 10, 80 }, .start_cost = { 1, 40 } },
+		{ PAIR_LONG, 2, .cost = { 10, 90 }, .start_cost = { 1, 50 } },
+		{ PAIR_SHORT, 2, .cost = { 10, 110 }, .start_cost = { 1, 50 } },
+	};
+	struct layout_spread spread = layout_spread_of((struct pair_list){ pairs, 3 }, false);
+	assert_int_equal(spread.count, 2);
+	assert_near(spread.least, 7, 1e-9);
+	assert_near(spread.most, 9, 1e-9);
+}
+
 static void a_change_that_every_layout_shows_is_found(G_GNUC_UNUSED void **state)
 {
 	struct outcomes seen = replay_usual((struct habits){
@@ -335,6 +349,7 @@ int main(void)
 		cmocka_unit_test(a_slow_spell_in_a_pair_that_ran_alone_leaves_no_doubt),
 		cmocka_unit_test(a_wide_gap_is_believed_on_a_machine_whose_speed_moves),
 		cmocka_unit_test(a_change_that_only_one_layout_shows_is_never_called),
+		cmocka_unit_test(the_range_over_layouts_is_of_whole_costs),
 		cmocka_unit_test(a_change_that_every_layout_shows_is_found),
 		cmocka_unit_test(a_larger_budget_decides_more),
 		cmocka_unit_test(a_suspect_that_is_cut_short_keeps_its_regression),

@@ -93,7 +93,9 @@ static void explain_layouts(const struct gate_case *one, struct case_change *cha
 	const struct finding *found = &decision->found;
 	bool has_changed = found->verdict == VERDICT_SLOWER || found->verdict == VERDICT_FASTER;
 	double own = decision->own_change;
-	bool is_own_apart = fabs(own - found->change.value) > found->threshold &&
+	// The first figure of a large change is rough, and its layout is beside the point.
+	bool is_own_apart = fabs(own - found->change.value) >
+				    fmax(found->threshold, fabs(found->change.value)) &&
 			    (own < found->change.low || own > found->change.high);
 	if (found->layouts.count >= FEWEST_PAIRS &&
 	    (is_own_apart || (found->is_held_by_layouts && !has_changed)))
