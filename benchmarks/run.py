@@ -37,9 +37,9 @@ def main() -> None:
     )
     parser.add_argument("--most-trials", type=int, metavar="N",
                         help="of any row of a gate's section, which saves time; with --full, "
-                        "corpus, gate, lanes and whole_suites keep their trials, which count")
+                        "a section that keeps its trials counts those too")
     parser.add_argument("--rows", default="", metavar="START,...",
-                        help="in those four, add trials only to rows whose names start so, such as "
+                        help="in such a section, add trials only to rows whose names start so, such as "
                         "go-busy, idle/, truth/ or scale; 'none' prints the trials so far")
     parser.add_argument("--publish", action="store_true", help="write results/SECTION.md")
     options = parser.parse_args()
