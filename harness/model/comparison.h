@@ -97,6 +97,7 @@ struct case_change {
 	bool leaves_nothing;  // it is gone or skipped, and no other case was compared
 	// The benchmark's own code, data or declared work differs between the sides.
 	bool benchmark_changed;
+	const char *benchmark_note; // then a line that says how, and what each side ran
 
 	GArray *culprits; // of struct culprit; for each metric, most in its direction first
 	GArray *listing;  // of struct paired_line, for the culprits that have a line

@@ -210,6 +210,8 @@ static const struct field change_fields[] = {
 	CHANGE("layouts", field_positive, layouts),
 	CHANGE("other_metrics", others_type, others),
 	CHANGE("became_unsteady", field_flag, became_unsteady),
+	CHANGE("benchmark_changed", field_flag, benchmark_changed),
+	CHANGE("benchmark_note", field_text, benchmark_note),
 	CHANGE("sampled_ns_per_op", field_amount, sampled_ns_per_op[HEAD]),
 	CHANGE("base_sampled_ns_per_op", field_amount, sampled_ns_per_op[BASE]),
 	CHANGE("stacks_folder", field_text, stacks_folder),

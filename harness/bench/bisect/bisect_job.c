@@ -245,8 +245,11 @@ static void list_candidates(struct search *search, const struct span *span)
 static void write_step(const struct search *search)
 {
 	const struct comparison *comparison = search->found->comparison;
+	const struct case_change *change = comparison->cases->pdata[0];
+	g_string_append(search->found->conclusion, change->benchmark_changed ? "  " : "");
+	change_text_benchmark(search->found->conclusion, change);
 	g_string_append(search->found->conclusion, "  ");
-	change_text_sentence(search->found->conclusion, comparison, comparison->cases->pdata[0]);
+	change_text_sentence(search->found->conclusion, comparison, change);
 }
 
 static void conclude_found(struct search *search, const struct span *span, const struct step *step)

@@ -2,12 +2,14 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "bench/compare/edited_cases.h"
 #include "bench/compare/failure.h"
 #include "bench/compare/gate_run.h"
 #include "bench/explain/culprit_lines.h"
 #include "bench/matrix/bench_job.h"
 #include "bench/opinion/second_opinion.h"
 #include "bench/plan/unchanged.h"
+#include "bench/rounds/journal.h"
 #include "bench/stored/profile_comparison.h"
 #include "bench/stored/stored_comparison.h"
 #include "probe/host.h"
@@ -227,10 +229,13 @@ static void build_sides(const struct compare_request *request, struct build_cach
 		(GPtrArray *[]){ base, head });
 }
 
-// `unlisted` is as for gate_run.
+// `unlisted` and `journals` are as for gate_run.
 static struct error *compare_all(const struct compare_request *request, const GArray *matches,
-				 struct comparison *comparison, GPtrArray *unlisted)
+				 struct comparison *comparison, GPtrArray *unlisted,
+				 GPtrArray *journals)
 {
+	if (!matches->len)
+		return NULL;
 	SCOPED(build_cache) struct build_cache *builds = NULL;
 	TRY(build_cache_open(request->settings, &builds));
 	build_sides(request, builds, matches);
@@ -271,16 +276,19 @@ static struct error *compare_all(const struct compare_request *request, const GA
 	}
 	// A case that is not timed has no chance of a false alarm to allow for.
 	size_t cases = (size_t)comparison->shard.matrix_cases - (matches->len - timed->len);
-	TRY(gate_run(request, comparison, builds, timed, timed_changes, cases, unlisted));
+	TRY(gate_run(request, comparison, builds, timed, timed_changes, cases, unlisted, journals));
 	for (guint i = 0; i < comparison->cases->len; i++)
 		accept(request, comparison, comparison->cases->pdata[i]);
 	return NULL;
 }
 
 static struct error *compare_unlisted(const struct compare_request *request,
-				      const GPtrArray *unlisted, struct comparison *comparison)
+				      const GPtrArray *unlisted, struct comparison *comparison,
+				      GPtrArray *journals)
 {
 	g_autoptr(GArray) matches = g_array_new(FALSE, FALSE, sizeof(struct match));
+	// Both checkouts of BASE may have found one. The later is BASE as it is.
+	g_autoptr(GHashTable) last = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < unlisted->len; i++) {
 		const struct bench_case *cases =
 			((struct unlisted_case *)unlisted->pdata[i])->cases;
@@ -289,10 +297,46 @@ static struct error *compare_unlisted(const struct compare_request *request,
 			text_intern(name), cases[HEAD].operation, cases[HEAD].scenario,
 			.declared = { cases[BASE].program ? &cases[BASE] : NULL, &cases[HEAD] }
 		};
-		g_array_append_val(matches, match);
+		guint place = GPOINTER_TO_UINT(g_hash_table_lookup(last, match.name))
+				      ?: g_array_append_val(matches, match)->len;
+		g_array_index(matches, struct match, place - 1) = match;
+		g_hash_table_insert(last, (void *)match.name, GUINT_TO_POINTER(place));
 	}
 	comparison->shard.matrix_cases += (int)matches->len;
-	return matches->len ? compare_all(request, matches, comparison, NULL) : NULL;
+	return compare_all(request, matches, comparison, NULL, journals);
+}
+
+// The cases that run HEAD's benchmark on BASE go first, so that one which fails there can still
+// join the rest.
+static struct error *compare_cases(const struct compare_request *request, const GArray *matches,
+				   struct comparison *comparison, GPtrArray *journals)
+{
+	SCOPED(edited_cases) struct edited_cases edited;
+	edited_cases_open(&edited, request, matches);
+	struct compare_request moved = *request;
+	moved.sides = edited.sides;
+	g_autofree char *fingerprint = g_strconcat(request->fingerprint, "moved", NULL);
+	moved.fingerprint = request->fingerprint ? fingerprint : NULL;
+	g_autoptr(GPtrArray) unlisted = g_ptr_array_new_with_free_func(g_free);
+	GPtrArray *rows = comparison->cases;
+	TRY(compare_all(&moved, edited.moved, comparison, unlisted, journals));
+	g_autoptr(GPtrArray) first =
+		g_ptr_array_new_with_free_func((GDestroyNotify)case_change_free);
+	g_autoptr(GArray) rest = g_array_new(FALSE, FALSE, sizeof(struct match));
+	for (guint i = 0; i < matches->len; i++) {
+		const struct match *match = &g_array_index(matches, struct match, i);
+		g_ptr_array_add(first, edited_cases_take_row(&edited, match, rows));
+		if (!first->pdata[i])
+			g_array_append_val(rest, *match);
+	}
+	TRY(compare_all(request, rest, comparison, unlisted, journals));
+	for (guint i = 0; i < first->len; i++)
+		if (first->pdata[i])
+			g_ptr_array_insert(rows, (int)i, g_steal_pointer(&first->pdata[i]));
+	TRY(compare_unlisted(request, unlisted, comparison, journals));
+	for (guint i = 0; i < rows->len; i++)
+		edited_cases_mark(&edited, rows->pdata[i]);
+	return NULL;
 }
 
 struct error *compare_job_run(const struct compare_request *request, struct comparison *comparison)
@@ -316,9 +360,11 @@ struct error *compare_job_run(const struct compare_request *request, struct comp
 		comparison->sides[side].host = source->stored ? source->stored->host : here;
 		TRY(measure_alone(request, side, matches, measured));
 	}
-	g_autoptr(GPtrArray) unlisted = g_ptr_array_new_with_free_func(g_free);
-	TRY(compare_all(request, matches, comparison, unlisted));
-	TRY(compare_unlisted(request, unlisted, comparison));
+	g_autoptr(GPtrArray) journals = g_ptr_array_new();
+	struct error *err = compare_cases(request, matches, comparison, journals);
+	for (guint i = 0; i < journals->len; i++)
+		journal_close(journals->pdata[i], !err && !interrupt_signal());
+	TRY(err);
 	comparison->is_complete = !interrupt_signal();
 	for (enum side side = BASE; side < SIDES; side++)
 		if (!request->sides[side].stored)

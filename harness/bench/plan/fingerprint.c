@@ -126,6 +126,10 @@ char *fingerprint_checkout(const struct comparison_side *side, const char *const
 	add_text(sum, side->commit ?: "");
 	add_text(sum, top);
 	add_text(sum, checkout_folder(side->checkout) + strlen(checkout_top(side->checkout)));
+	for (char **copied = side->copied; copied && *copied; copied++) {
+		g_autofree char *path = g_build_filename(side->root, *copied, NULL);
+		add_path(&walk, path);
+	}
 	if (!side->has_work_tree_files)
 		return digest_of(sum);
 	add_text(sum, git_current_commit(top) ?: "");

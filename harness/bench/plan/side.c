@@ -75,12 +75,6 @@ static struct error *open_path(struct comparison_side *side, const char *path)
 	return open_project(side, root ? root : path);
 }
 
-static struct error *list_files(const char *folder, const char *pathspec, char **files)
-{
-	return git_run(folder, NULL, files, "-c", "core.quotePath=false", "ls-files", "--cached",
-		       "--others", "--exclude-standard", "--", pathspec, NULL);
-}
-
 struct error *side_current_benchmarks(char ***overlay)
 {
 	g_autofree char *root = project_find_root(".");
@@ -96,7 +90,7 @@ struct error *side_current_benchmarks(char ***overlay)
 		if (!*g_strstrip(*pathspec))
 			continue;
 		g_autofree char *files = NULL;
-		TRY(list_files(root, *pathspec, &files));
+		TRY(git_list_files(root, *pathspec, &files));
 		if (!*files)
 			return error_hint(
 				error_new(FAULT_INPUT,
@@ -115,7 +109,7 @@ char *side_describe_overlay(const char *folder, const char *const *overlay)
 	GString *text = g_string_new(NULL);
 	for (; *overlay; overlay++) {
 		g_autofree char *files = NULL;
-		error_free(list_files(folder, *overlay, &files));
+		error_free(git_list_files(folder, *overlay, &files));
 		for (char *rest = files, *name; (name = strsep(&rest, "\n"));) {
 			g_autofree char *path = g_build_filename(folder, name, NULL);
 			struct stat status;
@@ -134,10 +128,31 @@ struct error *side_open_commit(struct comparison_side *side, const char *here, c
 	progress_show("Checking out %s", side->label);
 	side->commit = commit ? commit : git_current_commit(here);
 	side->has_work_tree_files = !commit || overlay;
+	side->overlay = overlay;
 	TRY(checkout_open(here, commit, &side->checkout));
 	if (overlay)
 		TRY(checkout_overlay(side->checkout, here, overlay));
 	return open_project(side, checkout_folder(side->checkout));
+}
+
+struct error *side_open_again(struct comparison_side *side,
+			      const struct comparison_side sides[SIDES], const char *const *paths)
+{
+	const struct comparison_side *base = &sides[BASE];
+	*side = (struct comparison_side){ base->label, base->commit, .has_work_tree_files = true };
+	g_autofree char *here = g_strconcat(
+		checkout_origin(base->checkout),
+		checkout_folder(base->checkout) + strlen(checkout_top(base->checkout)), NULL);
+	side->copied = g_strdupv((char **)paths);
+	TRY(checkout_open(here, base->commit, &side->checkout));
+	if (base->overlay)
+		TRY(checkout_overlay(side->checkout, here, base->overlay));
+	g_auto(GStrv) pathspecs = g_new0(char *, g_strv_length((char **)paths) + 1);
+	for (size_t i = 0; paths[i]; i++)
+		pathspecs[i] = g_strconcat(":(literal)", paths[i], NULL);
+	TRY(checkout_overlay(side->checkout, sides[HEAD].root, (const char *const *)pathspecs));
+	TRY(open_project(side, checkout_folder(side->checkout)));
+	return side->project ? NULL : error_new(FAULT_INPUT, "%s has no scenarios", side->label);
 }
 
 static struct error *open_typed(struct comparison_side *side, const char *typed, const char *here,
@@ -210,6 +225,7 @@ void side_cleanup(struct comparison_side *side)
 {
 	g_clear_pointer(&side->project, project_close);
 	g_clear_pointer(&side->root, free);
+	g_clear_pointer(&side->copied, g_strfreev);
 	g_clear_pointer(&side->loaded, loaded_profile_free);
 	g_clear_pointer(&side->stored, result_free);
 	g_clear_pointer(&side->artifact_folder, g_free);

@@ -16,8 +16,10 @@ struct comparison_side {
 	char *artifact_folder;	       // where `stored` came from, if from one
 	struct loaded_profile *loaded; // in place of all those: a profile that is of no case
 	struct checkout *checkout;
-	bool has_work_tree_files; // in its checkout
-	int64_t opened_us;	  // by the calendar, and before any build of it
+	const char *const *overlay; // borrowed, or NULL
+	char **copied;		    // the files that side_open_again took from HEAD, or NULL
+	bool has_work_tree_files;   // in its checkout
+	int64_t opened_us;	    // by the calendar, and before any build of it
 };
 
 // The overlay of the project around the current folder: git's pathspecs for its benchmarks. The
@@ -30,6 +32,9 @@ char *side_describe_overlay(const char *folder, const char *const *overlay);
 // files that `overlay` matches replace its own; that may be NULL. The side must have its label.
 struct error *side_open_commit(struct comparison_side *side, const char *here, const char *commit,
 			       const char *const *overlay);
+// Another checkout of BASE, which must be one, with HEAD's version of those files of the project.
+struct error *side_open_again(struct comparison_side *side,
+			      const struct comparison_side sides[SIDES], const char *const *paths);
 void side_cleanup(struct comparison_side *side);
 
 // Whether what stands in HEAD's place is no side, but picks cases of the project around us.

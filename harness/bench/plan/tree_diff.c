@@ -62,9 +62,27 @@ static GByteArray *bytes_of(const char *text)
 	return g_byte_array_append(g_byte_array_new(), (const guint8 *)text, strlen(text));
 }
 
-bool tree_diff_is_same_text(const struct tree_diff *trees, const char *base, const char *head)
+static bool is_same_text(const struct tree_diff *trees, const char *base, const char *head)
 {
 	return g_str_equal(base, head) || are_equal(trees, bytes_of(base), bytes_of(head));
+}
+
+static bool are_words_alike(const struct tree_diff *trees, const char *const *base,
+			    const char *const *head)
+{
+	for (; *base && *head; base++, head++)
+		if (!is_same_text(trees, *base, *head))
+			return false;
+	return !*base && !*head;
+}
+
+bool tree_diff_is_same_run(const struct tree_diff *trees, const struct program *one,
+			   const struct program *other)
+{
+	const char *streams[] = { one->input_from ?: "", one->output_to ?: "", NULL };
+	const char *other_streams[] = { other->input_from ?: "", other->output_to ?: "", NULL };
+	return are_words_alike(trees, one->run, other->run) &&
+	       are_words_alike(trees, streams, other_streams);
 }
 
 GBytes *tree_diff_map(const char *path)
@@ -111,7 +129,7 @@ static bool is_same_link(const struct tree_diff *trees, const char *inside)
 	g_autofree char *base = g_build_filename(trees->tops[BASE], inside, NULL);
 	g_autofree char *head = g_build_filename(trees->tops[HEAD], inside, NULL);
 	g_autofree char *base_end = realpath(base, NULL), *head_end = realpath(head, NULL);
-	return base_end && head_end ? tree_diff_is_same_text(trees, base_end, head_end)
+	return base_end && head_end ? is_same_text(trees, base_end, head_end)
 				    : !base_end && !head_end;
 }
 

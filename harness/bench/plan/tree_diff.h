@@ -31,7 +31,9 @@ enum difference tree_diff_lookup(const struct tree_diff *trees, const char *insi
 bool tree_diff_leaves_out(const char *inside);
 
 bool tree_diff_is_same_file(const struct tree_diff *trees, const char *inside); // as it is now
-bool tree_diff_is_same_text(const struct tree_diff *trees, const char *base, const char *head);
+// Whether BASE's program and HEAD's have the same arguments, stdin and stdout.
+bool tree_diff_is_same_run(const struct tree_diff *trees, const struct program *one,
+			   const struct program *other);
 
 // The bytes of a regular file, or NULL.
 GBytes *tree_diff_map(const char *path);

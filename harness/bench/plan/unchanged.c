@@ -53,26 +53,14 @@ static void search_cleanup(struct search *search)
 	tree_diff_cleanup(&search->trees);
 }
 
-static bool are_words_alike(const struct search *search, const char *const *base,
-			    const char *const *head)
-{
-	for (; *base && *head; base++, head++)
-		if (!tree_diff_is_same_text(&search->trees, *base, *head))
-			return false;
-	return !*base && !*head;
-}
-
 static bool is_declared_alike(const struct search *search, const struct match *match)
 {
 	const struct bench_case *base = match->declared[BASE], *head = match->declared[HEAD];
 	const struct program *one = base->program, *other = head->program;
-	const char *streams[] = { one->input_from ?: "", one->output_to ?: "", NULL };
-	const char *other_streams[] = { other->input_from ?: "", other->output_to ?: "", NULL };
 	return one->is_command == other->is_command && one->runtime == other->runtime &&
 	       one->cpus == other->cpus && one->runs_once == other->runs_once &&
 	       params_equal(base->params, base->param_count, head->params, head->param_count) &&
-	       one->driver == other->driver && are_words_alike(search, one->run, other->run) &&
-	       are_words_alike(search, streams, other_streams);
+	       one->driver == other->driver && tree_diff_is_same_run(&search->trees, one, other);
 }
 
 // Most compiled cases that a change reaches are settled by this, with no run.

@@ -29,6 +29,12 @@ struct error *git_run(const char *folder, const char *index, char **output, ...)
 	return NULL;
 }
 
+struct error *git_list_files(const char *folder, const char *pathspec, char **files)
+{
+	return git_run(folder, NULL, files, "-c", "core.quotePath=false", "ls-files", "--cached",
+		       "--others", "--exclude-standard", "--", pathspec, NULL);
+}
+
 const char *git_current_commit(const char *folder)
 {
 	g_autofree char *commit = NULL;

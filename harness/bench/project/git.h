@@ -9,6 +9,10 @@
 struct error *git_run(const char *folder, const char *index, char **output,
 		      ...) G_GNUC_NULL_TERMINATED;
 
+// The work tree's files that a pathspec matches and git does not ignore, from the folder, on a line
+// each.
+struct error *git_list_files(const char *folder, const char *pathspec, char **files);
+
 // The interned commit that a folder has checked out, or NULL if it is in no repository.
 const char *git_current_commit(const char *folder);
 

@@ -93,6 +93,14 @@ static void collect(struct notes *notes, struct case_change *change, bool names_
 	bool is_whole = case_change_worst_verdict(change) == VERDICT_FAILED ||
 			strstr(text->str, "\n ") || strstr(text->str, "\nhint: ");
 	char **remarks = g_strsplit(g_strchomp(text->str), "\n", is_whole ? 1 : -1);
+	if (change->benchmark_changed) {
+		g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+		change_text_benchmark(g_string_truncate(text, 0), change);
+		g_strv_builder_add(all, g_strchomp(text->str));
+		g_strv_builder_addv(all, (const char **)remarks);
+		g_strfreev(remarks);
+		remarks = g_strv_builder_end(all);
+	}
 	g_ptr_array_add(notes->remarks, remarks);
 	for (char **remark = remarks; *remark; remark++) {
 		g_autofree char *wording = wording_of(*remark);
@@ -169,8 +177,12 @@ static void add_own(struct notes *notes, guint place)
 	bool has_sentence =
 		(change->culprits->len || is_worst) && (!shares_culprit || notes->lists_all);
 	g_autoptr(GString) text = g_string_new(NULL);
-	if (has_sentence)
+	// That the benchmark changed is the first remark, and no size is given without it.
+	if (has_sentence) {
+		change_text_benchmark(text, change);
+		remarks += change->benchmark_changed;
 		change_text_sentences(text, notes->comparison, change);
+	}
 	for (char **remark = remarks; *remark; remark++)
 		if (!sharers_of(notes, *remark))
 			g_string_append_printf(text, "%s\n", *remark);

@@ -39,6 +39,7 @@ static bool write_one(GString *out, const struct comparison *comparison,
 	g_string_append(out, ",title=");
 	append_escaped(out, title, IN_PROPERTIES);
 	g_autoptr(GString) text = g_string_new(NULL);
+	change_text_benchmark(text, change);
 	change_text_sentences(text, comparison, change);
 	append_escaped(g_string_append(out, "::"), g_strchomp(text->str), IN_MESSAGES);
 	g_string_append_c(out, '\n');

@@ -99,6 +99,7 @@ static void add_change(GString *out, const struct comparison *comparison,
 	add_number(out, culprit.gain);
 	add_number(out, comparison_metric_code(comparison, whole, metric));
 	g_string_append(out, comparison->is_complete ? "true," : "false,");
+	g_string_append(out, change.benchmark_changed ? "true," : "false,");
 	end_line(out);
 }
 
@@ -107,7 +108,8 @@ void csv_write_comparison(GString *out, const struct comparison *comparison)
 	g_string_append(out,
 			"operation,scenario,metric,base,head,change,low,high,verdict,threshold,"
 			"accepted,method,culprit,culprit_ns_per_op,reason,horizon_iterations,"
-			"culprit_file,culprit_line,culprit_gain,exit_code,is_complete\r\n");
+			"culprit_file,culprit_line,culprit_gain,exit_code,is_complete,"
+			"benchmark_changed\r\n");
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		add_change(out, comparison, comparison->cases->pdata[i], comparison->metric);
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)

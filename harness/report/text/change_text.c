@@ -165,6 +165,13 @@ void change_text_sentences(GString *out, const struct comparison *comparison,
 	}
 }
 
+void change_text_benchmark(GString *out, const struct case_change *change)
+{
+	if (change->benchmark_changed)
+		g_string_append_printf(out, "%s\n",
+				       change->benchmark_note ?: "The benchmark changed.");
+}
+
 void change_text_remarks(GString *out, const struct comparison *comparison,
 			 const struct case_change *change)
 {
@@ -195,6 +202,7 @@ void change_text_stacks(GString *out, const struct case_change *change)
 void change_text_note(GString *out, const struct comparison *comparison,
 		      const struct case_change *change)
 {
+	change_text_benchmark(out, change);
 	change_text_sentences(out, comparison, change);
 	change_text_remarks(out, comparison, change);
 	change_text_stacks(out, change);

@@ -21,12 +21,14 @@ void change_text_sentence(GString *out, const struct comparison *comparison,
 void change_text_sentences(GString *out, const struct comparison *comparison,
 			   const struct case_change *change);
 
+// A line if its benchmark changed, which goes before any other.
+void change_text_benchmark(GString *out, const struct case_change *change);
 // Its reason, and what else bears on the gate, a line each.
 void change_text_remarks(GString *out, const struct comparison *comparison,
 			 const struct case_change *change);
 // A line with the folder of its stacks, if it has one.
 void change_text_stacks(GString *out, const struct case_change *change);
-// Those three: all that a reader should know beyond its figures. Nothing for a plain `same`.
+// Those four: all that a reader should know beyond its figures. Nothing for a plain `same`.
 void change_text_note(GString *out, const struct comparison *comparison,
 		      const struct case_change *change);
 
