@@ -16,7 +16,7 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.o \
 	$(LINK) $(LIBRARY_LIBS) -lcmocka
 
 # This one, like the runner, finds the suite beside its executable.
-$(BUILD)/tests/project_test: | $(BUILD)/tests/suite
+$(BUILD)/tests/project_test $(BUILD)/tests/benchmark_edit_test: | $(BUILD)/tests/suite
 $(BUILD)/tests/suite: | $(LINKS)
 	@mkdir -p $(@D) && ln -sfn ../suite $@
 

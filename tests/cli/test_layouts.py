@@ -48,6 +48,7 @@ def test_a_regression_holds_in_every_layout_and_gets_its_own_size(project):
 def test_one_layout_keeps_the_builds_own(project):
     case = compare(project, ONE_STEP, code=3, scenario="layouts = 1")
     assert case["layouts"] == 1 and "layout" not in case["reason"]
+    assert "The hot functions " in case["reason"] and "differs" not in case["reason"]
 
 
 @pytest.mark.parametrize("build, why", [
@@ -60,6 +61,7 @@ def test_a_program_that_cannot_be_relinked_is_judged_as_built(project, build, wh
     case = compare(project, build, code=3, flags="-DSTEPS=3000", is_reordered=False)
     assert case["layouts"] == 1
     assert "The verdict rests on one layout of the code" in case["reason"] and why in case["reason"]
+    assert ("could not be compared" if "strip" in build else " differs.") in case["reason"]
 
 
 @pytest.mark.parametrize("layouts", ["0", "2", "2.5", '"many"'])

@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "trace/symbols/binary.h"
-#include "trace/symbols/code_match.h"
+#include "trace/symbols/code_digest.h"
 #include "trace/symbols/loaded_bytes.h"
 
 #include <fcntl.h>
@@ -44,8 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			step(rule);
 		const struct item *item = layout_item_at(layout, binary_address(binary, offset));
 		if (item && item != last)
-			code_match((const struct layout *[]){ layout, layout },
-				   (const struct item *[]){ item, item });
+			code_digest_of(layout, item, &(struct code_digest){ 0 });
 		last = item;
 	}
 	layout_free(layout);

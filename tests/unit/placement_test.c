@@ -91,32 +91,37 @@ static struct build build_with(const char *flags, uint64_t cold_samples)
 	return build;
 }
 
-static bool only_moved(const char *base_flags, const char *head_flags, uint64_t cold_samples)
+static enum hot_code compare(const char *base_flags, const char *head_flags, uint64_t cold_samples)
 {
 #ifndef __x86_64__
 	skip();
 #endif
 	struct build builds[] = { build_with(base_flags, cold_samples),
 				  build_with(head_flags, cold_samples) };
-	bool moved = placement_only_moved(
+	struct placement found = placement_compare(
 		(const struct profile *[]){ builds[BASE].profile, builds[HEAD].profile },
 		(const struct module_set *[]){ builds[BASE].modules, builds[HEAD].modules });
 	for (int side = 0; side < SIDES; side++) {
 		profile_free(builds[side].profile);
 		module_set_free(builds[side].modules);
 	}
-	return moved;
+	return found.code;
 }
 
-static bool only_moved_with(const char *change)
+static bool only_moved(const char *base_flags, const char *head_flags, uint64_t cold_samples)
+{
+	return compare(base_flags, head_flags, cold_samples) == HOT_CODE_MOVED;
+}
+
+static enum hot_code with(const char *change)
 {
 	g_autofree char *flags = g_strconcat("-DGAP=48 ", change, NULL);
-	return only_moved("-DGAP=16", flags, 2);
+	return compare("-DGAP=16", flags, 2);
 }
 
 static void unrelated_code_before_a_function_only_moves_it(G_GNUC_UNUSED void **state)
 {
-	assert_true(only_moved_with(""));
+	assert_int_equal(with(""), HOT_CODE_MOVED);
 }
 
 static void other_ways_of_linking_are_followed(G_GNUC_UNUSED void **state)
@@ -134,22 +139,22 @@ static void other_ways_of_linking_are_followed(G_GNUC_UNUSED void **state)
 
 static void the_same_place_in_a_cache_line_is_no_move(G_GNUC_UNUSED void **state)
 {
-	assert_false(only_moved("-DGAP=16", "-DGAP=16", 2));
-	assert_false(only_moved("-DGAP=16", "-DGAP=80", 2));
+	assert_int_equal(compare("-DGAP=16", "-DGAP=16", 2), HOT_CODE_SAME);
+	assert_int_equal(compare("-DGAP=16", "-DGAP=80", 2), HOT_CODE_SAME);
 }
 
 static void a_changed_bound_is_a_change(G_GNUC_UNUSED void **state)
 {
-	assert_false(only_moved_with("-DBOUND=1040"));
+	assert_int_equal(with("-DBOUND=1040"), HOT_CODE_OTHER);
 	// By just as much as a displacement would.
-	assert_false(only_moved_with("-DBOUND=968"));
+	assert_int_equal(with("-DBOUND=968"), HOT_CODE_OTHER);
 }
 
 static void a_changed_constant_is_a_change(G_GNUC_UNUSED void **state)
 {
-	assert_false(only_moved_with("-DFACTOR=1.5"));
-	assert_false(only_moved_with("-DENTRY=8"));
-	assert_false(only_moved_with("-DTEXT='\"aeioy\"'"));
+	assert_int_equal(with("-DFACTOR=1.5"), HOT_CODE_OTHER);
+	assert_int_equal(with("-DENTRY=8"), HOT_CODE_OTHER_DATA);
+	assert_int_equal(with("-DTEXT='\"aeioy\"'"), HOT_CODE_OTHER_DATA);
 }
 
 static void a_constant_behind_an_absolute_address_is_compared(G_GNUC_UNUSED void **state)
@@ -162,13 +167,13 @@ static void a_constant_behind_an_absolute_address_is_compared(G_GNUC_UNUSED void
 
 static void another_callee_is_a_change(G_GNUC_UNUSED void **state)
 {
-	assert_false(only_moved_with("-DCALLEE=second"));
-	assert_false(only_moved_with("-DIMPORT=strcspn"));
+	assert_int_equal(with("-DCALLEE=second"), HOT_CODE_OTHER);
+	assert_int_equal(with("-DIMPORT=strcspn"), HOT_CODE_OTHER);
 }
 
 static void another_argument_from_a_caller_is_a_change(G_GNUC_UNUSED void **state)
 {
-	assert_false(only_moved_with("-DROUNDS=340"));
+	assert_int_equal(with("-DROUNDS=340"), HOT_CODE_OTHER_CALLER);
 }
 
 static void a_changed_function_matters_only_if_it_is_hot(G_GNUC_UNUSED void **state)

@@ -125,7 +125,8 @@ struct case_change *edited_cases_take_row(struct edited_cases *edited, const str
 	if (!one || !one->is_moved)
 		return NULL;
 	struct case_change *row = g_ptr_array_steal_index(rows, 0);
-	if (row->sides[HEAD]->failure || (row->sides[BASE] && !row->sides[BASE]->failure))
+	// A skip that HEAD added would pass, if it seemed to be BASE's too.
+	if (row->sides[BASE] && !row->sides[BASE]->failure)
 		return row;
 	one->obstacle = "head's does not run on base";
 	case_change_free(row);

@@ -6,11 +6,11 @@
 #include "bench/explain/culprit_lines.h"
 #include "bench/explain/stacks_folder.h"
 #include "bench/passes/sample_pass.h"
+#include "bench/timing/same_code.h"
 #include "bench/worker/cpus.h"
 #include "model/sites.h"
 #include "probe/access.h"
 #include "runtime/runtime.h"
-#include "trace/symbols/placement.h"
 
 #include <string.h>
 
@@ -251,15 +251,8 @@ static struct error *search_in(struct culprit_search search, const struct timed_
 		modules[side] = sample_pass_modules(own.passes[side]);
 	}
 	weigh(timing, own.kind, change);
-	if (own.kind == PROFILE_CPU &&
-	    placement_only_moved((const struct profile *const *)own.profiles, modules))
-		case_change_explain(
-			change,
-			"The hot functions only moved: their instructions are the same, at other "
-			"addresses.%s",
-			change->sides[HEAD]->runtime == RUNTIME_NATIVE
-				? " Build with $HOT_PATH_CFLAGS to align them."
-				: "");
+	if (own.kind == PROFILE_CPU)
+		same_code_explain((const struct profile *const *)own.profiles, modules, change);
 	if (own.kind == PROFILE_WALL || !is_mostly_a_wait(timing, change))
 		culprit_lines_rank(change, METRIC_TIME, roots);
 	warn_of_hidden_inlining(change);

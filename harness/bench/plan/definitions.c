@@ -202,7 +202,7 @@ static const char *name_of(const struct reader *reader, struct range range, cons
 		return group_of("(?:^|\n0 )(?:async )?(?:def|class) (\\w+)|^(\\w+) [:=] ", text);
 	// A method goes with its type, since an interface may call it.
 	if (reader->language == LANGUAGE_GO)
-		return group_of("^func \\( (?:\\w+ )??(?:\\* )?(\\w+) [[)]|"
+		return group_of("^func \\( (?:\\w+ (?=[*\\w]))?(?:\\* )?(\\w+) [[)]|"
 				"(?:^func|^const|^type|\\bvar) (\\w+)",
 				text);
 	// Such a set-up belongs to the benchmarks that it names.

@@ -1,75 +1,74 @@
 #include "bench/timing/same_code.h"
 
 #include "base/file.h"
+#include "base/text.h"
+#include "stats/finding.h"
 #include "trace/formats/snapshot.h"
+#include "trace/symbols/code_digest.h"
 
 #include <string.h>
 
-static const struct program *program_of(const struct worker *worker)
+// A sum, since the order of the libraries differs from one process to the next. 0 if in doubt.
+static uint64_t digest_of(const struct worker *worker)
 {
-	return worker_launch(worker)->bench_case->program;
-}
-
-// Of struct mapping_record, with paths that point into `maps`. NULL unless some is the project's.
-static GArray *code_of(const struct worker *worker, char *maps)
-{
-	const struct program *program = program_of(worker);
+	const struct program *program = worker_launch(worker)->bench_case->program;
 	if (!program->build || program->is_command || program->runtime != RUNTIME_NATIVE)
-		return NULL;
-	g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct mapping_record));
-	bool was_built = false;
-	for (char *line; (line = strsep(&maps, "\n"));) {
-		struct mapping_record mapping;
-		if (!snapshot_parse_mapping(line, &mapping) || !mapping.is_code ||
-		    *mapping.path == '[')
+		return 0;
+	g_autofree char *maps = file_peek("/proc/%d/maps", worker_target(worker).pid);
+	uint64_t built = 0, shared = 0;
+	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
+		struct mapping_record code;
+		if (!snapshot_parse_mapping(line, &code) || !code.is_code || *code.path == '[')
 			continue;
-		was_built |= path_below(mapping.path, program->root) != NULL;
-		g_array_append_val(code, mapping);
+		g_autoptr(GMappedFile) file = g_mapped_file_new(code.path, FALSE, NULL);
+		size_t size = file ? g_mapped_file_get_length(file) : 0;
+		if (size <= code.file_offset)
+			return 0;
+		if (path_below(code.path, program->root))
+			built += code_digest_bytes(g_mapped_file_get_contents(file) +
+							   code.file_offset,
+						   MIN(code.size, size - code.file_offset));
+		else
+			shared += code.inode;
 	}
-	return was_built ? g_steal_pointer(&code) : NULL;
-}
-
-// NULL if it has no file.
-static GBytes *bytes_of(const struct mapping_record *mapping)
-{
-	g_autoptr(GMappedFile) file = g_mapped_file_new(mapping->path, FALSE, NULL);
-	if (!file || g_mapped_file_get_length(file) <= mapping->file_offset)
-		return NULL;
-	g_autoptr(GBytes) whole = g_mapped_file_get_bytes(file);
-	size_t rest = g_bytes_get_size(whole) - mapping->file_offset;
-	return g_bytes_new_from_bytes(whole, mapping->file_offset, MIN(mapping->size, rest));
-}
-
-static bool are_alike(const struct mapping_record *one, const struct mapping_record *other)
-{
-	if (one->size != other->size || !one->inode)
-		return false;
-	if (one->inode == other->inode && one->file_offset == other->file_offset &&
-	    !strcmp(one->path, other->path))
-		return true;
-	g_autoptr(GBytes) ours = bytes_of(one), theirs = bytes_of(other);
-	return ours && theirs && g_bytes_equal(ours, theirs);
+	return built ? built + shared : 0;
 }
 
 bool same_code(const struct worker *base, const struct worker *head)
 {
-	if (!strcmp(program_of(base)->root, program_of(head)->root))
-		return false;
-	g_autofree char *base_maps = file_peek("/proc/%d/maps", worker_target(base).pid);
-	g_autofree char *head_maps = file_peek("/proc/%d/maps", worker_target(head).pid);
-	g_autoptr(GArray) before = code_of(base, base_maps), after = code_of(head, head_maps);
-	if (!before || !after || before->len != after->len)
-		return false;
-	// The order of the libraries in memory may differ from one process to the next.
-	for (guint i = 0; i < before->len; i++) {
-		guint j = 0;
-		while (j < after->len &&
-		       !are_alike(&g_array_index(before, struct mapping_record, i),
-				  &g_array_index(after, struct mapping_record, j)))
-			j++;
-		if (j == after->len)
-			return false;
-		g_array_remove_index_fast(after, j);
-	}
-	return true;
+	bool is_one_folder = !strcmp(worker_launch(base)->bench_case->program->root,
+				     worker_launch(head)->bench_case->program->root);
+	uint64_t digest = is_one_folder ? 0 : digest_of(base);
+	return digest && digest == digest_of(head);
+}
+
+void same_code_explain(const struct profile *const profiles[SIDES],
+		       const struct module_set *const modules[SIDES], struct case_change *change)
+{
+	// The function's name goes between the two.
+	static const char *const sentences[][2] = {
+		[HOT_CODE_SAME] = { "The hot functions are the same machine code on both sides." },
+		[HOT_CODE_MOVED] = { "The hot functions only moved: their instructions are the "
+				     "same, "
+				     "at other addresses." },
+		[HOT_CODE_UNKNOWN] = { "The machine code of the hot functions could not be "
+				       "compared." },
+		[HOT_CODE_OTHER_DATA] = { "The hot functions have the same instructions, but data "
+					  "that ",
+					  " uses differs." },
+		[HOT_CODE_OTHER_CALLER] = { "The hot functions have the same instructions, but "
+					    "their "
+					    "caller ",
+					    " differs." },
+		[HOT_CODE_OTHER] = { "The machine code of the hot function ", " differs." },
+	};
+	enum runtime runtime = change->sides[HEAD]->runtime;
+	if (change->layouts >= FEWEST_PAIRS || (runtime != RUNTIME_NATIVE && runtime != RUNTIME_GO))
+		return;
+	struct placement found = placement_compare(profiles, modules);
+	const char *const *parts = sentences[found.code];
+	g_autofree char *name = text_printable(parts[1] ? found.function : "");
+	bool may_align = found.code == HOT_CODE_MOVED && runtime == RUNTIME_NATIVE;
+	case_change_explain(change, "%s%s%s%s", parts[0], name, parts[1] ?: "",
+			    may_align ? " Build with $HOT_PATH_CFLAGS to align them." : "");
 }

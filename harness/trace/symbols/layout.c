@@ -137,14 +137,3 @@ const struct item *layout_item_named(const struct layout *layout, const char *na
 	}
 	return found;
 }
-
-uint64_t layout_gap_end(const struct layout *layout, const struct section *section,
-			uint64_t address)
-{
-	for (guint i = 0; i < layout->items->len; i++) {
-		uint64_t start = g_array_index(layout->items, struct item, i).span.start;
-		if (start > address)
-			return MIN(start, section->span.end);
-	}
-	return section->span.end;
-}

@@ -43,7 +43,3 @@ const struct section *layout_section_at(const struct layout *layout, uint64_t ad
 const struct relocation *layout_relocation_at(const struct layout *layout, uint64_t address);
 // Also NULL if several have the name, as static functions may.
 const struct item *layout_item_named(const struct layout *layout, const char *name);
-
-// Where the next item starts, or else where the section ends.
-uint64_t layout_gap_end(const struct layout *layout, const struct section *section,
-			uint64_t address);

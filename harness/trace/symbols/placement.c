@@ -1,6 +1,6 @@
 #include "trace/symbols/placement.h"
 
-#include "trace/symbols/code_match.h"
+#include "trace/symbols/code_digest.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ enum role {
 struct inquiry {
 	const struct module_set *const *modules;
 	GHashTable *layouts; // by module
-	bool has_moved;
+	struct placement found;
 };
 
 // The function that a stack's innermost frame was compiled into.
@@ -114,58 +114,80 @@ static GHashTable *linker_names(const struct module *module, const struct layout
 	return g_hash_table_size(names) ? g_steal_pointer(&names) : NULL;
 }
 
-static bool is_unchanged(struct inquiry *inquiry, enum side side, const struct function *function,
-			 enum role role)
+static enum hot_code compare_named(const struct layout *const layouts[SIDES], enum side side,
+				   const char *name, enum role role)
+{
+	const struct item *items[] = { layout_item_named(layouts[BASE], name),
+				       layout_item_named(layouts[HEAD], name) };
+	struct code_digest digests[SIDES] = { 0 };
+	for (enum side each = BASE; each < SIDES; each++)
+		if (items[each] ? !code_digest_of(layouts[each], items[each], &digests[each])
+				: each == side)
+			return HOT_CODE_UNKNOWN;
+	if (!items[side_other(side)] || digests[BASE].instructions != digests[HEAD].instructions)
+		return role == ROLE_HOT ? HOT_CODE_OTHER : HOT_CODE_OTHER_CALLER;
+	if (digests[BASE].data != digests[HEAD].data)
+		return HOT_CODE_OTHER_DATA;
+	return role == ROLE_HOT && (items[BASE]->span.start - items[HEAD]->span.start) % CACHE_LINE
+		       ? HOT_CODE_MOVED
+		       : HOT_CODE_SAME;
+}
+
+static enum hot_code compare_function(struct inquiry *inquiry, enum side side,
+				      const struct function *function, enum role role)
 {
 	const struct module *modules[] = {
 		module_labelled(inquiry->modules[BASE], function->module),
 		module_labelled(inquiry->modules[HEAD], function->module)
 	};
 	if (!modules[BASE] || !modules[HEAD])
-		return false;
+		return HOT_CODE_UNKNOWN;
 	// The linker's stubs are followed from the calls that go through them.
 	if (!strcmp(modules[BASE]->identity, modules[HEAD]->identity) ||
 	    !strcmp(function->name, "[plt]"))
-		return true;
+		return HOT_CODE_SAME;
 
 	const struct layout *layouts[] = { layout_of(inquiry, modules[BASE]),
 					   layout_of(inquiry, modules[HEAD]) };
 	g_autoptr(GHashTable) names = linker_names(modules[side], layouts[side], function->name);
 	if (!names)
-		return false;
+		return HOT_CODE_UNKNOWN;
+	enum hot_code most = HOT_CODE_SAME;
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, names);
 	for (void *name; g_hash_table_iter_next(&each, &name, NULL);) {
-		const struct item *items[] = { layout_item_named(layouts[BASE], name),
-					       layout_item_named(layouts[HEAD], name) };
-		if (!items[BASE] || !items[HEAD] || !code_match(layouts, items))
-			return false;
-		if (role == ROLE_HOT &&
-		    (items[BASE]->span.start - items[HEAD]->span.start) % CACHE_LINE)
-			inquiry->has_moved = true;
+		enum hot_code code = compare_named(layouts, side, name, role);
+		most = MAX(most, code);
 	}
-	return true;
+	return most;
 }
 
-static bool side_is_unchanged(struct inquiry *inquiry, enum side side,
-			      const struct profile *profile)
+static void compare_side(struct inquiry *inquiry, enum side side, const struct profile *profile)
 {
 	g_autofree enum role *roles = g_new0(enum role, profile->functions->len);
 	mark_hot(profile, roles);
 	mark_callers(profile, roles);
-	for (guint i = 0; i < profile->functions->len; i++)
-		if (roles[i] &&
-		    !is_unchanged(inquiry, side, profile_function(profile, i), roles[i]))
-			return false;
-	return profile->weight > 0;
+	bool has_any = false;
+	for (guint i = 0; i < profile->functions->len && inquiry->found.code != HOT_CODE_OTHER;
+	     i++) {
+		const struct function *function = profile_function(profile, i);
+		enum hot_code code = roles[i] ? compare_function(inquiry, side, function, roles[i])
+					      : HOT_CODE_SAME;
+		has_any |= roles[i] != ROLE_NONE;
+		if (code > inquiry->found.code)
+			inquiry->found = (struct placement){ code, function->name };
+	}
+	if (!has_any)
+		inquiry->found.code = MAX(inquiry->found.code, HOT_CODE_UNKNOWN);
 }
 
-bool placement_only_moved(const struct profile *const profiles[SIDES],
-			  const struct module_set *const modules[SIDES])
+struct placement placement_compare(const struct profile *const profiles[SIDES],
+				   const struct module_set *const modules[SIDES])
 {
 	g_autoptr(GHashTable) layouts =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)layout_free);
 	struct inquiry inquiry = { .modules = modules, .layouts = layouts };
-	return side_is_unchanged(&inquiry, BASE, profiles[BASE]) &&
-	       side_is_unchanged(&inquiry, HEAD, profiles[HEAD]) && inquiry.has_moved;
+	compare_side(&inquiry, HEAD, profiles[HEAD]);
+	compare_side(&inquiry, BASE, profiles[BASE]);
+	return inquiry.found;
 }
