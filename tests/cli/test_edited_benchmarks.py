@@ -1,12 +1,12 @@
 """A benchmark that was edited is marked, and runs as HEAD has it on both sides where that is safe.
 
-The cases count allocations, which are exact.
+Most cases count allocations, which are exact.
 """
 
 import csv
 
 from builds import cached_cc
-from frameworks import by_name
+from frameworks import by_name, python_for
 from sides import commit, git, verdicts
 
 LIBRARY = """#include <stdlib.h>
@@ -52,7 +52,8 @@ def test_the_verdict_is_about_the_code_when_the_benchmark_was_edited(project):
     edit(project, "library.h", ("1 * size", "2 * size"))
     edit(project, "scenarios/worker.c", ("(3)", "(9)"), ("(8)", "(4)"))
     edit(project, "scenarios/cases.lua", ("5%", "10%"))
-    compared = project.json(*COUNTS, "untouched", "grown", "halved", "--save", "saved.json", code=3)
+    compared = project.json(*COUNTS, "untouched", "grown", "halved", "--shard", "1/1",
+                            "--save", "saved.json", code=3)
     assert list(verdicts(compared).items()) == [
         ("grown/s", "same"), ("halved/s", "slower"), ("untouched/s", "same")]
     cases = by_name(compared)
@@ -76,7 +77,7 @@ def test_a_benchmark_that_base_cannot_build_is_compared_as_each_side_has_it(proj
     assert case["change"] == 2 and "own version, because head's does not" in case["benchmark_note"]
 
 
-def test_code_under_test_in_a_benchmarks_file_is_never_copied_and_a_scenario_needs_no_build(project):
+def test_code_beside_a_benchmark_is_never_copied_and_a_scenario_needs_no_build(project):
     start(project)
     edit(project, "scenarios/worker.c", ("(6)", "(12)"))
     edit(project, "scenarios/cases.lua", ("size = 1", "size = 2"))
@@ -84,3 +85,23 @@ def test_code_under_test_in_a_benchmarks_file_is_never_copied_and_a_scenario_nee
     assert "the edit may be to the code under test" in " ".join(done.stdout.split())
     assert "The benchmark changed (its parameters). Both sides got head's version." in done.stdout
     assert EXTRA_BUILD not in done.stderr
+
+
+def test_what_head_adds_removes_or_skips_is_judged_by_base_as_it_is(project):
+    project.write("scenarios/suite.lua", f"""suite {{ framework = "pytest-benchmark",
+        run = {{ "{python_for("oldest")}", "-m", "pytest" }} }}""")
+    project.write("mine.py", "def work(size):\n    return size\n")
+    project.write("test_it.py", """import pytest, mine
+def test_old(benchmark):
+    benchmark(mine.work, 1)
+def test_kept(benchmark):
+    benchmark(mine.work, 2)
+""")
+    commit(project.root)
+    edit(project, "test_it.py", ("test_old", "test_new"),
+         ("    benchmark(mine.work, 2)", "    pytest.skip('later')\n    benchmark(mine.work, 2)"))
+    compared = project.json("compare", "HEAD", code=2)
+    assert verdicts(compared) == {"test_new/default": "added", "test_kept/default": "skipped",
+                                  "test_old/default": "removed"}
+    kept = by_name(compared)["test_kept/default"]
+    assert "does not run on base" in kept["benchmark_note"] and "Base did not skip" in kept["reason"]

@@ -50,7 +50,8 @@ static const struct sample python = {
 	  "def test_own(benchmark):\n    benchmark(own)\n"
 	  "class TestIt:\n    def setup_method(self):\n        self.n = 50\n"
 	  "    def test_one(self, benchmark):\n        benchmark(parse, self.n + WIDTH)\n"
-	  "    def test_two(self, benchmark):\n        benchmark(parse, 70)\n# The end.\n" },
+	  "    def test_two(self, benchmark):\n        c = Codec()\n        benchmark(c.encode, "
+	  "70)\n# The end.\n" },
 };
 
 static const struct sample cpp = {

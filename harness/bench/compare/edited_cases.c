@@ -37,8 +37,7 @@ static const char *obstacle_of(const struct comparison_side *base,
 		return "the edit may be to the code under test";
 	if (edit->files->len && !base->checkout)
 		return "base is a folder, which is never written to";
-	return g_strcmp0(edit->declared, BENCHMARK_ARGUMENTS) ? NULL
-							      : "each declares how it is run";
+	return edit->is_own ? "that is part of its program" : NULL;
 }
 
 static struct error *open_base(struct edited_cases *edited, const struct compare_request *request,

@@ -121,10 +121,8 @@ static bool times_other_files(struct kin *kin, const struct benchmark_reach *rea
 			g_ptr_array_steal_index(kin->unread, kin->unread->len - 1));
 		for (guint i = 0; i < definitions->len; i++) {
 			const struct definition *one = definitions->pdata[i];
-			if (one->has_code && one->name)
-				g_hash_table_add(kin->code, (void *)one->name);
-			if (one->has_code && one->method)
-				g_hash_table_add(kin->code, (void *)one->method);
+			if (one->has_code)
+				definitions_add_names(one, kin->code);
 		}
 	}
 }
@@ -171,18 +169,20 @@ static struct source *source_at(const GPtrArray *sources, const char *path)
 	return NULL;
 }
 
-// A linker lets the code under test call back into a benchmark's file, which no name there shows.
+// The code under test may call back into a benchmark's file, which no name there shows. Only Go
+// rules that out.
 static bool has_other_edited_code(const struct kin *kin, const struct benchmark_reach *reach,
 				  const char *path)
 {
 	struct source *base = source_at(kin->sources[BASE], path),
 		      *head = source_at(kin->sources[HEAD], path);
-	if (!base || base->language != LANGUAGE_C)
+	if (!base || g_str_has_suffix(path, "_test.go"))
 		return false;
 	const GPtrArray *before = benchmark_files_definitions(base);
 	for (guint i = 0; i < before->len; i++) {
 		const struct definition *one = before->pdata[i];
-		if (!one->is_harness && one->name && !g_hash_table_contains(reach->parts, one) &&
+		bool is_code = one->name && (one->has_code || base->language == LANGUAGE_C);
+		if (is_code && !one->is_harness && !g_hash_table_contains(reach->parts, one) &&
 		    !(head && g_ptr_array_find_with_equal_func(
 				      (GPtrArray *)benchmark_files_definitions(head), one,
 				      are_alike, NULL)))
@@ -325,10 +325,7 @@ static const char *find_declared(struct benchmark_edits *edits, const struct mat
 		return "its parameters";
 	if (has_other_input(edits, match))
 		return "its input";
-	return head->program->is_of_suite ||
-			       tree_diff_is_same_run(&edits->trees, base->program, head->program)
-		       ? NULL
-		       : BENCHMARK_ARGUMENTS;
+	return NULL;
 }
 
 struct benchmark_edit benchmark_edits_of(struct benchmark_edits *edits, const struct match *match)
@@ -349,5 +346,14 @@ struct benchmark_edit benchmark_edits_of(struct benchmark_edits *edits, const st
 	}
 	struct benchmark_edit edit = *known;
 	edit.declared = find_declared(edits, match);
+	// A suite's parameters come from its code, wherever that is.
+	const struct bench_case *base = match->declared[BASE];
+	edit.is_own = program->is_of_suite && edit.declared && !edit.files->len &&
+		      base->iterations == match->declared[HEAD]->iterations;
+	if (!program->is_of_suite &&
+	    !tree_diff_is_same_run(&edits->trees, base->program, program)) {
+		edit.declared = "its arguments";
+		edit.is_own = true;
+	}
 	return edit;
 }

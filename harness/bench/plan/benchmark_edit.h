@@ -3,10 +3,9 @@
 
 #include "bench/plan/match.h"
 
-#define BENCHMARK_ARGUMENTS "its arguments"
-
 struct benchmark_edit {
 	const char *declared; // what differs in its scenario or its arguments, such as "its input"
+	bool is_own;	      // which each side keeps, although scenarios come from HEAD
 	GPtrArray *files;     // the interned paths of its code and data that differ, in order
 	GPtrArray *overlay;   // those, and the files that must go with them
 	bool may_hold_code;   // they may also hold the code under test

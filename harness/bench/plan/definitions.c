@@ -20,7 +20,8 @@ static const struct syntax {
 	const char *container;	// its group is the class's name
 } syntaxes[] = {
 	[LANGUAGE_C] = { TOKENS(SLASHES, "R\"(\\w*)\\(.*?\\)\\2\"|" QUOTED),
-			 "\\bState &|\\bBENCHMARK\\w* \\(|\\bbenchmark : : "
+			 "\\bState & (\\w+) .*(?:: \\1 \\)|KeepRunning)|"
+			 "\\bBENCHMARK\\w* \\(|\\bbenchmark : : "
 			 "(?!DoNot|Clobber)|" WORKER,
 			 "^int main \\(|^# pragma (?!once)",
 			 "for \\( [^;]* : \\w+ \\)|KeepRunning|\\] [({]|HP_MEASURE",
@@ -36,7 +37,7 @@ static const struct syntax {
 			  "\\. (?:N|Loop|Next) |.func \\( (?!\\w+ \\* testing )|" WORKER, "^$" },
 	[LANGUAGE_PYTHON] = { TOKENS("#[^\n]*+", "\"\"\".*?\"\"\"|'''.*?'''|" QUOTED),
 			      "\\b(?:benchmark|fixture)\\b|def (?:test|setup|teardown)|" WORKER,
-			      "autouse|^pytestmark |def (?:setup|teardown|pytest_|__)",
+			      "autouse|^pytestmark |(?:^|\n0 )def (?:setup|teardown|pytest_|__)",
 			      "benchmark [(.]|\\blambda |\n[1-9]\\d* (?:async )?def |" WORKER,
 			      "(?:^|\n0 )class (\\w+) " },
 	[LANGUAGE_OTHER] = { TOKENS(SLASHES, QUOTED), "^$", "^", "^", "^$" },
@@ -251,7 +252,6 @@ static struct definition *add(struct reader *reader, struct range range, const c
 	*one = (struct definition){
 		name_of(reader, range, text),
 		owner,
-		group_of("^func \\( [^)]*\\) (\\w+)|^[^(={]*\\w : : (\\w+) \\(", text),
 		text,
 		.has_code =
 			reader->language == LANGUAGE_OTHER ||
@@ -376,4 +376,18 @@ GPtrArray *definitions_read(enum language language, const char *source)
 				 .definitions = g_ptr_array_new_with_free_func(definition_free) };
 	split(&reader, (struct range){ 0, tokens->len - 1 }, NULL);
 	return reader.definitions;
+}
+
+void definitions_add_names(const struct definition *one, GHashTable *names)
+{
+	if (one->name)
+		g_hash_table_add(names, (void *)one->name);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_regex_match(
+		pattern_compiled("(?:^func \\( [^)]*\\) |^[^(={]*\\w : : |\\bdef )(\\w+) \\("),
+		one->text, 0, &match);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		g_autofree char *method = g_match_info_fetch(match, 1);
+		g_hash_table_add(names, (void *)text_intern(method));
+	}
 }

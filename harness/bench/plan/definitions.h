@@ -16,10 +16,9 @@ enum language {
 
 // The names and words are interned.
 struct definition {
-	const char *name;   // by which others reach it; NULL for one such as BENCHMARK(f)
-	const char *owner;  // the class of benchmarks that it is a member of, or NULL
-	const char *method; // its own name, if `name` is that of its type
-	char *text;	    // its tokens, with no comments, and one space after each
+	const char *name;  // by which others reach it; NULL for one such as BENCHMARK(f)
+	const char *owner; // the class of benchmarks that it is a member of, or NULL
+	char *text;	   // its tokens, with no comments, and one space after each
 	bool has_code;
 	bool is_harness; // it uses a benchmark framework
 	bool is_implied; // it takes effect without being named, as Go's init does
@@ -31,3 +30,6 @@ enum language definitions_language(const char *path);
 
 // An array that owns its struct definition. Any text is accepted.
 GPtrArray *definitions_read(enum language language, const char *source);
+
+// Adds its interned name to a set, and those of the methods that go by that name.
+void definitions_add_names(const struct definition *one, GHashTable *names);
