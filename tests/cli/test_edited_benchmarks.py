@@ -53,7 +53,7 @@ def test_the_verdict_is_about_the_code_when_the_benchmark_was_edited(project):
     edit(project, "scenarios/worker.c", ("(3)", "(9)"), ("(8)", "(4)"))
     edit(project, "scenarios/cases.lua", ("5%", "10%"))
     compared = project.json(*COUNTS, "untouched", "grown", "halved", "--shard", "1/1",
-                            "--save", "saved.json", code=3)
+                            "--save", "saved.json")
     assert list(verdicts(compared).items()) == [
         ("grown/s", "same"), ("halved/s", "slower"), ("untouched/s", "same")]
     cases = by_name(compared)

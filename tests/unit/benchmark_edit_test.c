@@ -42,7 +42,7 @@ static const struct sample python = {
 	  "tests/conftest.py", "import pytest\n@pytest.fixture\ndef data():\n    return [1] * 10\n",
 	  "tests/helpers.py", "SIZE = 20\n", "tests/test_other.py", "WIDTH = 60\n",
 	  "tests/test_a.py",
-	  "from lib import parse\nfrom helpers import SIZE\nWIDTH = 30\n"
+	  "from lib import Codec, parse\nfrom helpers import SIZE\nWIDTH = 30\n"
 	  "def test_data(benchmark, data):\n    \"\"\"About it.\"\"\"\n    benchmark(parse, data)\n"
 	  "@pytest.mark.parametrize('n', [\n    1,\n])\n"
 	  "def test_size(benchmark, n):\n    benchmark(parse, SIZE)\n"
@@ -154,7 +154,7 @@ static void a_python_edit_marks_the_tests_that_use_it(G_GNUC_UNUSED void **state
 	      (const char *const[][3]){
 		      { "x + 1", "x + 2", "" },
 		      { "About it", "All about it", "" },
-		      { "import parse", "import Codec, parse", "" },
+		      { "Codec, parse", "Codec, more, parse", "" },
 		      { "# The end.", "def test_new(benchmark):\n    pass", "" },
 		      { "60", "61", "" },
 		      { "10", "11", "test_data" },
