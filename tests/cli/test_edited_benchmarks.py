@@ -104,4 +104,5 @@ def test_kept(benchmark):
     assert verdicts(compared) == {"test_new/default": "added", "test_kept/default": "skipped",
                                   "test_old/default": "removed"}
     kept = by_name(compared)["test_kept/default"]
-    assert "does not run on base" in kept["benchmark_note"] and "Base did not skip" in kept["reason"]
+    assert "does not run on base" in kept["benchmark_note"]
+    assert "Base did not skip" in kept["reason"]

@@ -133,6 +133,9 @@ static void add_place(struct walk *walk, uint64_t *sum, uint64_t address, size_t
 		add_name(sum, item->name, address - item->span.start);
 	if (!section || walk->depth == DEEPEST_POINTER || (item && section->is_code))
 		return;
+	// The tables that Go's linker makes for its runtime describe the layout itself.
+	if (item && walk->is_go && g_str_has_prefix(item->name, "runtime."))
+		return;
 	if (section->is_code)
 		add_contents(walk, sum, slot_of_stub(walk->layout, address), WORD);
 	else if (item && g_hash_table_add(walk->entered, (void *)item))
