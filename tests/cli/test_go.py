@@ -131,6 +131,20 @@ def test_a_case_that_needs_its_sibling_is_compared_after_it(project):
     assert (case["verdict"], case["method"]) == ("slower", "framework")
 
 
+def test_other_bytes_per_iteration_mark_a_benchmark_whose_file_is_the_same(project):
+    use_go(project, "oldest", "./sized")
+    project.write("sized/sized_test.go", """package sized
+        import "testing"
+        var total int
+        func BenchmarkIt(b *testing.B) { b.SetBytes(size)
+            for i := 0; i < b.N; i++ { total *= i } }""")
+    project.write("sized/sized.go", "package sized\nconst size = 100")
+    commit(project.root)
+    project.write("sized/sized.go", "package sized\nconst size = 200")
+    case, = project.json("compare", "HEAD", "--threshold", "300%", "--horizon", "20ms")["cases"]
+    assert case["benchmark_changed"] and "bytes per iteration" in case["benchmark_note"]
+
+
 @pytest.mark.parametrize("age", AGES)
 def test_only_the_loop_is_sampled_and_stacks_are_whole(project, age):
     use_go(project, age)

@@ -6,7 +6,6 @@
 #include "bench/compare/failure.h"
 #include "bench/compare/figures.h"
 #include "bench/explain/allocation_search.h"
-#include "bench/passes/digest.h"
 #include "bench/plan/fingerprint.h"
 #include "bench/rounds/scheduler.h"
 #include "report/text/change_text.h"
@@ -120,23 +119,6 @@ static struct error *search(struct gate_run *run, struct compared_case *compared
 	return err;
 }
 
-// The bytes or items that a benchmark declares can differ although none of its files does.
-static struct error *ask_for_work(struct gate_run *run, struct compared_case *compared)
-{
-	struct gate_case *gate = compared->gate;
-	const struct program *program = &gate->programs[HEAD];
-	if (!program->is_of_suite || program_is_framework(program) ||
-	    (program->runtime != RUNTIME_GO && program->runtime != RUNTIME_NATIVE))
-		return NULL;
-	TRY(interrupt_check() ?: gate_case_open(gate, run->scheduler.builds));
-	for (enum side side = BASE; side < SIDES; side++) {
-		struct answer answer = { 0 };
-		TRY(digest_add_run(gate->context.launches[side], &answer));
-		compared->change->sides[side]->processed = answer.processed;
-	}
-	return NULL;
-}
-
 // A verdict stands without its explanation.
 static void explain_case(struct gate_run *run, struct compared_case *compared)
 {
@@ -152,8 +134,6 @@ static void explain_case(struct gate_run *run, struct compared_case *compared)
 		if (!has_culprits || (verdict != VERDICT_SLOWER && verdict != VERDICT_FASTER))
 			continue;
 		const char *folder = change->stacks_folder;
-		if (is_first)
-			error_free(ask_for_work(run, compared));
 		struct error *err = search(run, compared, metric);
 		if (!err)
 			continue;

@@ -4,8 +4,7 @@
 #include "bench/worker/batch.h"
 #include "bench/worker/cpus.h"
 
-static struct error *digest_once(const struct launch *launch, const char **digest, double *call_ns,
-				 struct processed *processed)
+static struct error *digest_once(const struct launch *launch, const char **digest, double *call_ns)
 {
 	cpu_set_t cpus;
 	TRY(cpus_declared(launch->bench_case->program, &cpus));
@@ -17,7 +16,6 @@ static struct error *digest_once(const struct launch *launch, const char **diges
 	TRY(worker_finish(worker));
 	*call_ns = batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns);
 	*digest = worker_result_digest(worker);
-	*processed = worker_processed(worker);
 	return NULL;
 }
 
@@ -26,7 +24,7 @@ struct error *digest_add_run(const struct launch *launch, struct answer *answer)
 	uint64_t began_ns = clock_now_ns();
 	const char *digest;
 	double call_ns;
-	TRY(digest_once(launch, &digest, &call_ns, &answer->processed));
+	TRY(digest_once(launch, &digest, &call_ns));
 	answer->first_call_ns = answer->runs ? fmin(answer->first_call_ns, call_ns) : call_ns;
 	answer->is_unsteady |= answer->runs++ && digest != answer->digest;
 	answer->digest = answer->is_unsteady ? NULL : digest;

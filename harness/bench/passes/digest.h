@@ -2,15 +2,13 @@
 #pragma once
 
 #include "bench/worker/launch.h"
-#include "model/measurement.h"
 
 struct answer {
 	const char *digest; // interned; NULL if it gives no answer, or is unsteady
 	bool is_unsteady;   // two runs of the same build disagreed
 	int runs;
-	double first_call_ns;	    // the least that the iteration took
-	double run_ns;		    // how long the last took, set-up included
-	struct processed processed; // in the last
+	double first_call_ns; // the least that the iteration took
+	double run_ns;	      // how long the last took, set-up included
 };
 
 // Runs a fresh worker for exactly one iteration, and takes in its answer. Zero that first.
