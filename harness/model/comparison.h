@@ -48,12 +48,17 @@ struct culprit {
 	double gain; // in an iteration; negative where it was saved
 	enum metric metric;
 	const char *wait; // the frame of the wait that most of the gain is in, or NULL
-	// Its line that gained most, in HEAD, from the project's folder. Or NULL and 0.
+	// In HEAD, from the project's folder: the edited line behind the gain, or else the line
+	// that gained most. Or NULL and 0.
 	const char *file;
 	int line;
 	enum yes_or_no in_diff; // whether the change touched the function
 	// The unchanged functions below it in which the gain was spent, most first, up to a NULL.
 	const char *through[MOST_THROUGH + 1];
+	const char *type; // that most of a gain in allocations is of, or NULL
+	// For an unchanged function: the edited constant or type that it uses. Or NULL and 0.
+	const char *definition_file;
+	int definition_line;
 };
 
 // A line of a culprit's source, as each side has it.

@@ -38,6 +38,8 @@ extern const char *const profile_kind_units[PROFILE_KINDS];
 #define FRAME_PREEMPTED "[preempted]"
 #define FRAME_UNSEEN_KERNEL "[kernel, not sampled]"
 
+#define FRAME_COLLECTOR "[garbage collector]"
+
 enum origin {
 	ORIGIN_NATIVE,
 	ORIGIN_GENERATED,

@@ -91,8 +91,10 @@ struct runtime_spec {
 	// Profiles
 	struct error *(*write_notes)(struct notes_writer *writer);
 	double sampling_ns_a_byte; // that is allocated: what STAGE_SAMPLE_TIME adds, at most
-	bool names_slow_calls;	   // STAGE_NAMES adds to every call, even once the code is steady
-	const char *lines_advice;  // for a profile that has few lines
+	// Set to 1, it gives sampled allocations their true lines.
+	const char *no_inlining_variable;
+	bool names_slow_calls;	  // STAGE_NAMES adds to every call, even once the code is steady
+	const char *lines_advice; // for a profile that has few lines
 	const char *refusals[PROFILE_KINDS]; // why it cannot give a kind
 
 	// Attaching
@@ -133,7 +135,6 @@ enum heap_work {
 
 // What stands for a runtime's own code where that has no names, by what it was doing.
 #define FRAME_ALLOCATOR "[allocator]"
-#define FRAME_COLLECTOR "[garbage collector]"
 
 enum heap_work runtime_heap_work(const struct function *function);
 bool runtime_is_collector_thread(const char *name); // Accepts NULL.

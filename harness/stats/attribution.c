@@ -127,12 +127,17 @@ static void add_side(struct attribution *attribution, enum side side)
 		double share = (double)tally->weight / (double)MAX(profile->weight, 1);
 		squares += share * share / (double)MAX(tally->samples, 1);
 		is_exact &= tally->calls == tally->samples;
-		bool waits = sites_is_off_cpu(profile, tally->node);
+		bool has_label = profile->kind == PROFILE_ALLOCATIONS
+					 ? sites_is_label(profile, tally->node)
+					 : sites_is_off_cpu(profile, tally->node);
+		const char *name = attribution_name(attribution, side, node);
+		struct attributed_stack stack = {
+			side, node, name, share, .end = tally->node, .leaf = name
+		};
+		if (has_label)
+			stack.label = profile_node_function(profile, tally->node)->name;
 		if (node != PROFILE_ROOT)
-			attribution->all[attribution->count++] = (struct attributed_stack){
-				side, node, attribution_name(attribution, side, node), share,
-				waits ? profile_node_function(profile, tally->node)->name : NULL
-			};
+			g_array_append_val(attribution->stacks, stack);
 	}
 	// Kish, Survey Sampling, 1965
 	attribution->samples[side] = is_exact || !squares ? AS_GOOD_AS_EXACT : 1 / squares;
@@ -143,8 +148,7 @@ struct attribution *attribution_new(struct profile *const profiles[SIDES])
 	struct attribution *attribution = g_new0(struct attribution, 1);
 	attribution->profiles[BASE] = profiles[BASE];
 	attribution->profiles[HEAD] = profiles[HEAD];
-	attribution->all = g_new(struct attributed_stack,
-				 profiles[BASE]->tallies->len + profiles[HEAD]->tallies->len);
+	attribution->stacks = g_array_new(FALSE, FALSE, sizeof(struct attributed_stack));
 	name_functions(attribution);
 	add_side(attribution, BASE);
 	add_side(attribution, HEAD);
@@ -155,7 +159,7 @@ void attribution_free(struct attribution *attribution)
 {
 	g_free(attribution->names[BASE]);
 	g_free(attribution->names[HEAD]);
-	g_free(attribution->all);
+	g_array_unref(attribution->stacks);
 	g_free(attribution);
 }
 
@@ -165,4 +169,20 @@ const char *attribution_name(const struct attribution *attribution, enum side si
 		return NULL;
 	return attribution
 		->names[side][profile_node_frame(attribution->profiles[side], node)->function];
+}
+
+void attribution_climb(const struct attribution *attribution, struct attributed_stack *stack)
+{
+	stack->callee = stack->name;
+	stack->node = profile_node(attribution->profiles[stack->side], stack->node)->parent;
+	stack->name = attribution_name(attribution, stack->side, stack->node);
+}
+
+GArray *attribution_stacks_of(const struct attribution *attribution, const char *name)
+{
+	GArray *stacks = g_array_new(FALSE, FALSE, sizeof(struct attributed_stack));
+	FOR_EACH_STACK(at, attribution->stacks)
+		if (at->name == name)
+			g_array_append_vals(stacks, at, 1);
+	return stacks;
 }

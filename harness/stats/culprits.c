@@ -1,158 +1,16 @@
 #include "stats/culprits.h"
 
-#include "stats/attribution.h"
 #include "stats/distribution.h"
+#include "stats/transfers.h"
 
 #define FALSE_CULPRIT_CHANCE 0.01 // over all the functions of a case
 #define MATERIAL_SHARE 0.05	  // of the change
 // A runtime samples its heap with a bias of a few points, towards some sizes.
 #define MATERIAL_SHARE_OF_HEAP 0.2
 #define FEWEST_SAMPLES 6 // with fewer no gain is sure, so none is tested
-#define CALLER_SCORE 2.5 // standard errors, in telling a helper's callers apart
-
-// What one name has of each side's weight.
-struct cost {
-	const char *name;
-	double shares[SIDES];
-};
-
-struct criteria {
-	const double *samples;
-	double per_op[SIDES]; // what each side's samples stand for
-	double direction;     // 1 for slower, -1 for faster
-	// HEAD's time over BASE's: the less extreme of the sampled and the measured. The sampled
-	// processes' luck would otherwise read as a gain in every function.
-	double ratio;
-	double least_score, least_gain;
-};
-
-static double gain_of(const struct criteria *criteria, const struct cost *cost)
-{
-	return cost->shares[HEAD] * criteria->per_op[HEAD] -
-	       cost->shares[BASE] * criteria->per_op[BASE];
-}
-
-// By how many standard errors shares[HEAD] * ratio exceeds shares[BASE], if both are binomial.
-// The error is taken at the two's pooled value, which keeps a few samples from seeming sure.
-static double score_of(const double shares[SIDES], const double samples[SIDES], double ratio)
-{
-	double pooled = (shares[BASE] * samples[BASE] + shares[HEAD] * samples[HEAD]) /
-			(samples[BASE] + samples[HEAD] / ratio);
-	double variance = pooled * (fmax(1 - pooled, 0) / samples[BASE] +
-				    fmax(ratio - pooled, 0) / samples[HEAD]);
-	return variance > 0 ? (shares[HEAD] * ratio - shares[BASE]) / sqrt(variance) : 0;
-}
-
-static double gain_score(const struct criteria *criteria, const struct cost *cost)
-{
-	return criteria->direction * score_of(cost->shares, criteria->samples, criteria->ratio);
-}
-
-static bool is_culprit(const struct criteria *criteria, const struct cost *cost)
-{
-	return gain_score(criteria, cost) > criteria->least_score &&
-	       criteria->direction * gain_of(criteria, cost) > criteria->least_gain;
-}
-
-static int by_gain(const void *left, const void *right, void *data)
-{
-	const struct cost *a = left, *b = right;
-	const struct criteria *criteria = data;
-	double lead = criteria->direction * (gain_of(criteria, a) - gain_of(criteria, b));
-	return lead != 0 ? (lead < 0) - (lead > 0) : g_strcmp0(a->name, b->name);
-}
-
-// Of struct cost, most in the direction of the change first.
-static GArray *costs_of(const struct criteria *criteria, const struct attributed_stack *attribution,
-			size_t count)
-{
-	GArray *costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
-	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); // counted from 1
-	for (size_t i = 0; i < count; i++) {
-		guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, attribution[i].name));
-		if (!place) {
-			g_array_append_vals(costs, &(struct cost){ .name = attribution[i].name },
-					    1);
-			place = costs->len;
-			g_hash_table_insert(places, (void *)attribution[i].name,
-					    GUINT_TO_POINTER(place));
-		}
-		g_array_index(costs, struct cost, place - 1).shares[attribution[i].side] +=
-			attribution[i].share;
-	}
-	g_array_sort_with_data(costs, by_gain, (void *)criteria);
-	return costs;
-}
-
-// Whether the first of a helper's callers gained while the others stood still. Had the helper
-// itself changed, each caller would have kept its part of it.
-static bool first_gained_alone(const struct criteria *criteria, const GArray *callers)
-{
-	const struct cost *first = &g_array_index(callers, struct cost, 0);
-	struct cost others = { 0 };
-	double parts[SIDES], samples[SIDES];
-	for (int side = 0; side < SIDES; side++) {
-		for (guint i = 1; i < callers->len; i++)
-			others.shares[side] += g_array_index(callers, struct cost, i).shares[side];
-		double whole = first->shares[side] + others.shares[side];
-		if (whole <= 0)
-			return false;
-		parts[side] = first->shares[side] / whole;
-		samples[side] = whole * criteria->samples[side];
-	}
-	return first->name && is_culprit(criteria, first) &&
-	       criteria->direction * score_of(parts, samples, 1) > CALLER_SCORE &&
-	       (fabs(gain_score(criteria, &others)) < CALLER_SCORE ||
-		fabs(gain_of(criteria, &others)) < fabs(gain_of(criteria, first)) / 4);
-}
-
-// Moves each named share to its caller. False if, on both sides, most were real calls.
-static bool climb_inlined(const struct attribution *attribution, struct attributed_stack *climbers,
-			  size_t count)
-{
-	double lead[SIDES] = { 0 };
-	for (struct attributed_stack *at = climbers; at < climbers + count; at++) {
-		const struct profile *profile = attribution->profiles[at->side];
-		lead[at->side] +=
-			profile_node_frame(profile, at->node)->inlined ? at->share : -at->share;
-		at->node = profile_node(profile, at->node)->parent;
-		at->name = attribution_name(attribution, at->side, at->node);
-	}
-	return lead[BASE] > 0 || lead[HEAD] > 0;
-}
-
-// Passes an inlined helper's gain up to the one caller in which it gained, if there is one.
-static void pass_to_caller(const struct criteria *criteria, struct attribution *attribution,
-			   const char *name)
-{
-	g_autofree struct attributed_stack *climbers =
-		g_memdup2(attribution->all, attribution->count * sizeof *climbers);
-	g_autofree size_t *origins = g_new(size_t, attribution->count);
-	size_t count = attribution->count;
-	for (size_t i = 0; i < count; i++)
-		origins[i] = i;
-
-	for (bool is_culprit = false; name;) {
-		size_t kept = 0;
-		for (size_t i = 0; i < count; i++) {
-			if (climbers[i].name != name)
-				continue;
-			if (is_culprit)
-				attribution->all[origins[i]].name = name;
-			climbers[kept] = climbers[i];
-			origins[kept++] = origins[i];
-		}
-		count = kept;
-		if (!climb_inlined(attribution, climbers, count))
-			return;
-		g_autoptr(GArray) callers = costs_of(criteria, climbers, count);
-		// A sole caller tells nothing, but may itself be a helper with several.
-		is_culprit = callers->len > 1;
-		if (is_culprit && !first_gained_alone(criteria, callers))
-			return;
-		name = g_array_index(callers, struct cost, 0).name;
-	}
-}
+#define NOTABLE_PART 0.1 // of a culprit's gain
+// A changed function comes before an unchanged one that gained up to this many times as much.
+#define CHANGED_LEAD 3
 
 static struct criteria criteria_of(const struct case_change *change, enum metric metric,
 				   const struct attribution *attribution)
@@ -197,37 +55,108 @@ static bool was_sampled(const struct case_change *change, enum metric metric, en
 					  (metric != METRIC_TIME && whole == 0));
 }
 
-// Adds the culprit's lines, and gives the wait that has most of its gain, if one has.
-static const char *look_inside(const struct criteria *criteria,
-			       const struct attribution *attribution, const struct cost *culprit,
-			       GArray *line_costs)
+// The stacks of a culprit, each under the name that it has in that member.
+static GArray *parts_of(const struct criteria *criteria, const GArray *stacks, size_t member)
 {
-	double waited = 0, most = 0;
-	const char *wait = NULL;
-	for (const struct attributed_stack *at = attribution->all;
-	     at < attribution->all + attribution->count; at++) {
-		if (at->name != culprit->name)
-			continue;
-		const struct profile *profile = attribution->profiles[at->side];
-		// A helper's gain may have been passed up to this caller.
-		uint32_t node = at->node;
-		while (node && attribution_name(attribution, at->side, node) != at->name)
-			node = profile_node(profile, node)->parent;
-		const struct frame *frame = profile_node_frame(profile, node ?: at->node);
-		struct line_cost cost = { at->name, at->side, frame->file, frame->line,
-					  at->share * criteria->per_op[at->side] };
-		g_array_append_val(line_costs, cost);
-		double gain =
-			at->wait ? criteria->direction * (at->side == HEAD ? cost.cost : -cost.cost)
-				 : 0;
-		waited += gain;
-		wait = gain > most ? at->wait : wait;
-		most = fmax(most, gain);
-	}
-	return waited > fabs(gain_of(criteria, culprit)) / 2 ? wait : NULL;
+	g_autoptr(GArray) parts = g_array_copy((GArray *)stacks);
+	FOR_EACH_STACK(at, parts)
+		at->name = G_STRUCT_MEMBER(const char *, at, member);
+	return gains_by_name(criteria, parts);
 }
 
-void culprits_rank(struct case_change *change, enum metric metric, GArray *line_costs)
+#define PARTS_OF(criteria, stacks, member)                                                         \
+	parts_of(criteria, stacks, offsetof(struct attributed_stack, member))
+
+// The wait or the type that gained most, if stacks that end in one have most of the gain.
+static const char *chief_label(const struct criteria *criteria, const GArray *stacks, double gain)
+{
+	g_autoptr(GArray) labels = PARTS_OF(criteria, stacks, label);
+	const char *chief = NULL;
+	double labelled = 0;
+	for (guint i = 0; i < labels->len; i++) {
+		const struct cost *label = &g_array_index(labels, struct cost, i);
+		chief = chief ?: label->name;
+		labelled += label->name ? gain_of(criteria, label) : 0;
+	}
+	return labelled / gain > 0.5 ? chief : NULL;
+}
+
+// Gives the part of the culprit's gain that the functions which it added have.
+static double add_through(const struct criteria *criteria, const struct blame *blame,
+			  const GArray *parts, struct culprit *culprit)
+{
+	double listed = 0;
+	size_t count = g_strv_length((char **)culprit->through);
+	for (guint i = 0; i < parts->len && count < MOST_THROUGH; i++) {
+		const struct cost *cost = &g_array_index(parts, struct cost, i);
+		double part = gain_of(criteria, cost) / culprit->gain;
+		if (part < NOTABLE_PART || !cost->name || cost->name == culprit->function ||
+		    blame_is_changed(blame, cost->name) ||
+		    g_strv_contains(culprit->through, cost->name))
+			continue;
+		culprit->through[count++] = cost->name;
+		listed += part;
+	}
+	return listed;
+}
+
+static struct culprit describe(const struct criteria *criteria, const struct blame *blame,
+			       const struct cost *cost, enum metric metric, GArray *line_costs)
+{
+	const struct attribution *attribution = blame->attribution;
+	g_autoptr(GArray) stacks = attribution_stacks_of(attribution, cost->name);
+	struct culprit culprit = { cost->name, gain_of(criteria, cost), .metric = metric };
+	*(metric == METRIC_TIME ? &culprit.wait : &culprit.type) =
+		chief_label(criteria, stacks, culprit.gain);
+	g_autoptr(GArray) leaves = PARTS_OF(criteria, stacks, leaf);
+	g_autoptr(GArray) callees = PARTS_OF(criteria, stacks, callee);
+	// A gain that is spread over many small functions is better known by the call.
+	if (add_through(criteria, blame, leaves, &culprit) < 0.5)
+		add_through(criteria, blame, callees, &culprit);
+
+	FOR_EACH_STACK(at, stacks) {
+		if (at->node == PROFILE_ROOT)
+			continue;
+		const struct profile *profile = attribution->profiles[at->side];
+		const struct frame *frame = profile_node_frame(profile, at->node);
+		struct line_cost line = { at->name,
+					  at->side,
+					  frame->file,
+					  frame->line,
+					  at->share * criteria->per_op[at->side],
+					  profile_node_function(profile, at->node)->name,
+					  at->callee };
+		g_array_append_val(line_costs, line);
+	}
+	return culprit;
+}
+
+static int changed_first(const void *left, const void *right, void *blame)
+{
+	const struct culprit *a = left, *b = right;
+	double lead = fabs(a->gain) * (blame_is_changed(blame, a->function) ? CHANGED_LEAD : 1) -
+		      fabs(b->gain) * (blame_is_changed(blame, b->function) ? CHANGED_LEAD : 1);
+	return (lead < 0) - (lead > 0);
+}
+
+// Samples size a gain less exactly than the pairs size the change, and other code may have saved
+// some of it.
+static void fit_into_change(const struct case_change *change, enum metric metric,
+			    const struct criteria *criteria, GArray *culprits)
+{
+	double base = metric_of(metric, change->sides[BASE]), sum = 0;
+	double whole =
+		isinf(change->change.value)
+			? criteria->per_op[HEAD]
+			: change->change.value * (isnan(base) ? criteria->per_op[BASE] : base);
+	for (guint i = 0; i < culprits->len; i++)
+		sum += g_array_index(culprits, struct culprit, i).gain;
+	for (guint i = 0; i < culprits->len && whole && sum / whole > 1; i++)
+		g_array_index(culprits, struct culprit, i).gain *= whole / sum;
+}
+
+void culprits_rank(struct case_change *change, enum metric metric, const struct code_facts *facts,
+		   GArray *line_costs)
 {
 	if (!was_sampled(change, metric, BASE) || !was_sampled(change, metric, HEAD) ||
 	    !(fabs(change->change.value) > 0))
@@ -235,22 +164,22 @@ void culprits_rank(struct case_change *change, enum metric metric, GArray *line_
 
 	SCOPED(attribution) struct attribution *attribution = attribution_new(change->profiles);
 	struct criteria criteria = criteria_of(change, metric, attribution);
-	g_autoptr(GArray) innermost = costs_of(&criteria, attribution->all, attribution->count);
+	g_autoptr(GArray) innermost = gains_by_name(&criteria, attribution->stacks);
 	criteria.least_score = least_score(&criteria, innermost);
-	for (guint i = 0; i < innermost->len; i++) {
-		const struct cost *cost = &g_array_index(innermost, struct cost, i);
-		if (is_culprit(&criteria, cost))
-			pass_to_caller(&criteria, attribution, cost->name);
-	}
+	SCOPED(blame) struct blame *blame = blame_new(attribution, &criteria, facts);
+	transfers_charge_collector(attribution, &criteria, facts);
+	transfers_cancel_moves(attribution, &criteria);
 
-	g_autoptr(GArray) costs = costs_of(&criteria, attribution->all, attribution->count);
+	g_autoptr(GArray) costs = gains_by_name(&criteria, attribution->stacks);
+	g_autoptr(GArray) culprits = g_array_new(FALSE, FALSE, sizeof(struct culprit));
 	for (guint i = 0; i < costs->len; i++) {
 		const struct cost *cost = &g_array_index(costs, struct cost, i);
-		if (!is_culprit(&criteria, cost))
+		if (!gain_counts(&criteria, cost))
 			continue;
-		struct culprit culprit = { cost->name, gain_of(&criteria, cost), metric,
-					   .wait = look_inside(&criteria, attribution, cost,
-							       line_costs) };
-		g_array_append_val(change->culprits, culprit);
+		struct culprit culprit = describe(&criteria, blame, cost, metric, line_costs);
+		g_array_append_val(culprits, culprit);
 	}
+	g_array_sort_with_data(culprits, changed_first, blame);
+	fit_into_change(change, metric, &criteria, culprits);
+	g_array_append_vals(change->culprits, culprits->data, culprits->len);
 }

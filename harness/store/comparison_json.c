@@ -24,12 +24,35 @@ static struct error *read_yes_or_no(const json_t *value, void *member)
 
 static const struct field_type yes_or_no_type = { .write = write_yes_or_no, read_yes_or_no };
 
+static json_t *write_through(const void *member)
+{
+	json_t *list = json_array();
+	for (const char *const *name = member; *name; name++)
+		json_array_append_new(list, json_text(*name));
+	return list;
+}
+
+static struct error *read_through(const json_t *list, void *member)
+{
+	if (!json_is_array(list))
+		return field_mismatch("a list", list);
+	for (size_t i = 0; i < MIN(json_array_size(list), MOST_THROUGH); i++)
+		TRY(field_read(&field_text, json_array_get(list, i), (const char **)member + i));
+	return NULL;
+}
+
+static const struct field_type through_type = { .write = write_through, read_through };
+
 static const struct field culprit_fields[] = {
 	FIELD(culprit, "function", field_text, function),
 	FIELD(culprit, "file", field_text, file),
 	FIELD(culprit, "line", field_positive, line),
 	FIELD(culprit, "in_diff", yes_or_no_type, in_diff),
 	FIELD(culprit, "wait", field_text, wait),
+	FIELD(culprit, "type", field_text, type),
+	FIELD(culprit, "through", through_type, through),
+	FIELD(culprit, "definition_file", field_text, definition_file),
+	FIELD(culprit, "definition_line", field_positive, definition_line),
 	{ 0 },
 };
 

@@ -74,7 +74,7 @@ static void sample_side(struct case_change *change, enum side side, const struct
 static void rank(struct case_change *change)
 {
 	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct line_cost));
-	culprits_rank(change, METRIC_TIME, lines);
+	culprits_rank(change, METRIC_TIME, &(struct code_facts){ 0 }, lines);
 }
 
 // Nearly every trial must name this function alone, with this gain on average; or, for NULL, none.
@@ -113,11 +113,11 @@ static void one_function_of_five_is_named_alone(G_GNUC_UNUSED void **state)
 	assert_culprit(costs, "b", 5);
 }
 
-static void a_saving_is_negative_and_a_gain_against_it_is_left_out(G_GNUC_UNUSED void **state)
+static void a_saving_is_negative_and_no_larger_than_the_change(G_GNUC_UNUSED void **state)
 {
 	struct program_costs costs = { STACKS({ "a", { 40, 20 } }, { "b", { 20, 28 } },
 					      { "c", { 40, 40 } }) };
-	assert_culprit(costs, "a", -20);
+	assert_culprit(costs, "a", -12);
 }
 
 static void a_programs_only_function_is_named_for_a_small_change(G_GNUC_UNUSED void **state)
@@ -140,7 +140,7 @@ static void an_unlucky_process_does_not_name_the_largest_function(G_GNUC_UNUSED 
 {
 	struct program_costs costs = { STACKS({ "a", { 98, 98 } }, { "b", { 2, 5 } }),
 				       .luck = 0.03 };
-	assert_culprit(costs, "b", 3.15);
+	assert_culprit(costs, "b", 3);
 }
 
 static void a_change_of_inlining_is_no_culprit(G_GNUC_UNUSED void **state)
@@ -241,7 +241,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_function_of_five_is_named_alone),
-		cmocka_unit_test(a_saving_is_negative_and_a_gain_against_it_is_left_out),
+		cmocka_unit_test(a_saving_is_negative_and_no_larger_than_the_change),
 		cmocka_unit_test(a_programs_only_function_is_named_for_a_small_change),
 		cmocka_unit_test(an_added_sleep_names_none_of_many_functions),
 		cmocka_unit_test(an_unlucky_process_does_not_name_the_largest_function),

@@ -1,17 +1,16 @@
 #include "bench/explain/culprit_lines.h"
 
-#include "base/file.h"
-#include "base/text.h"
-#include "bench/explain/source_diff.h"
+#include "bench/explain/source_edits.h"
 #include "bench/explain/source_listing.h"
 #include "model/interpreted.h"
 #include "model/sites.h"
+#include "runtime/runtime.h"
 #include "stats/culprits.h"
 
 #include <string.h>
 
-// How far above a project's folder its sources may lie, as in ../../src.
-#define MOST_FOLDERS_UP 3
+// An edited line with this much of what the heaviest line gained is a cause by itself.
+#define NOTABLE_PART 0.2
 
 struct selection {
 	enum metric metric;
@@ -40,44 +39,12 @@ struct profile *culprit_lines_view(const struct profile *profile, const struct s
 			      &(struct selection){ metric, sampling->loop_thread });
 }
 
-// Interned, and from the root if the file is in or near it; else as it is.
-static const char *from_root(const char *file, const char *root)
-{
-	g_autofree char *real = realpath(root, NULL);
-	if (!g_path_is_absolute(file))
-		return file;
-	const char *inside = path_below(file, root);
-	g_autoptr(GString) up = g_string_new(NULL);
-	for (int level = 0; real && !inside && level <= MOST_FOLDERS_UP && *real; level++) {
-		inside = path_below(file, real);
-		*strrchr(real, '/') = '\0';
-		g_string_append(up, inside ? "" : "../");
-	}
-	return inside ? text_intern(g_string_append(up, inside)->str) : file;
-}
-
 struct line_gain {
 	const char *file;
-	uint32_t line; // in HEAD
-	double gain;
+	uint32_t line;				// in HEAD
+	double gain;				// in the direction of the change
+	const struct source_function *function; // if the change bears on it
 };
-
-struct finder {
-	const char *const *roots;
-	GHashTable *diffs; // by file
-	GArray *listing;
-};
-
-static const struct source_diff *diff_of(struct finder *finder, const char *file)
-{
-	if (!g_hash_table_contains(finder->diffs, file)) {
-		g_autofree char *base = g_canonicalize_filename(file, finder->roots[BASE]);
-		g_autofree char *head = g_canonicalize_filename(file, finder->roots[HEAD]);
-		g_hash_table_insert(finder->diffs, (void *)file,
-				    source_diff_new((const char *[]){ base, head }));
-	}
-	return g_hash_table_lookup(finder->diffs, file);
-}
 
 static void add_gain(GArray *gains, struct line_gain gain)
 {
@@ -91,66 +58,95 @@ static void add_gain(GArray *gains, struct line_gain gain)
 	g_array_append_val(gains, gain);
 }
 
-static GArray *gains_of(struct finder *finder, const GArray *costs, const char *function)
+static int most_first(const void *left, const void *right)
+{
+	const struct line_gain *a = left, *b = right;
+	return (a->gain < b->gain) - (a->gain > b->gain);
+}
+
+static GArray *gains_of(struct source_edits *edits, const GArray *costs,
+			const struct culprit *culprit)
 {
 	GArray *gains = g_array_new(FALSE, FALSE, sizeof(struct line_gain));
 	for (guint i = 0; i < costs->len; i++) {
 		const struct line_cost *cost = &g_array_index(costs, struct line_cost, i);
-		if (cost->function != function || !cost->file)
+		if (cost->function != culprit->function || !cost->file)
 			continue;
-		const char *file = from_root(cost->file, finder->roots[cost->side]);
-		const struct source_diff *diff = diff_of(finder, file);
-		if (!diff)
+		const char *file = source_edits_file(edits, cost->side, cost->file);
+		const struct source_diff *diff = source_edits_diff(edits, file);
+		if (!diff || !source_diff_text(diff, HEAD, 1))
 			continue;
-		bool follows = cost->side == BASE && cost->line;
-		add_gain(gains,
-			 (struct line_gain){
-				 file, follows ? source_diff_follow(diff, cost->line) : cost->line,
-				 cost->side == HEAD ? cost->cost : -cost->cost });
+		const struct source_function *function =
+			source_edits_function(edits, file, cost->own_name);
+		uint32_t line = cost->side == BASE && cost->line
+					? source_diff_follow(diff, cost->line)
+					: cost->line;
+		if (!line && function && cost->callee)
+			line = source_function_call_of(function, cost->callee);
+		bool adds = (cost->side == HEAD) == (culprit->gain > 0);
+		add_gain(gains, (struct line_gain){ file, line, adds ? cost->cost : -cost->cost,
+						    function });
 	}
+	g_array_sort(gains, most_first);
 	return gains;
 }
 
-static void list_file(struct finder *finder, const GArray *costs, const struct culprit *culprit)
+static void list_file(struct source_edits *edits, const GArray *costs,
+		      const struct culprit *culprit, GArray *listing)
 {
 	g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(struct line_cost));
 	for (guint i = 0; i < costs->len; i++) {
 		struct line_cost cost = g_array_index(costs, struct line_cost, i);
 		if (cost.function != culprit->function || !cost.file)
 			continue;
-		cost.file = from_root(cost.file, finder->roots[cost.side]);
+		cost.file = source_edits_file(edits, cost.side, cost.file);
 		if (cost.file == culprit->file)
 			g_array_append_val(own, cost);
 	}
-	source_listing_add(finder->listing, diff_of(finder, culprit->file), own);
+	source_listing_add(listing, source_edits_diff(edits, culprit->file), own,
+			   (uint32_t)culprit->line);
 }
 
-static void locate(struct finder *finder, const GArray *costs, struct culprit *culprit,
-		   double direction)
+// The edited line that gained most; or else the edit behind the line that did, such as its loop.
+static uint32_t edited_line(const GArray *gains)
 {
-	g_autoptr(GArray) gains = gains_of(finder, costs, culprit->function);
-	const struct line_gain *all = (const struct line_gain *)gains->data, *best = NULL;
-	for (const struct line_gain *at = all; at < all + gains->len; at++)
-		if (!best || direction * at->gain > direction * best->gain)
-			best = at;
-	if (!best || direction * best->gain <= 0)
+	const struct line_gain *best = &g_array_index(gains, struct line_gain, 0);
+	for (const struct line_gain *at = best;
+	     at < best + gains->len && at->gain >= NOTABLE_PART * best->gain; at++)
+		if (at->function == best->function &&
+		    source_function_edit_for(best->function, at->line) == at->line && at->line)
+			return at->line;
+	return source_function_edit_for(best->function, best->line);
+}
+
+static void locate(struct source_edits *edits, const GArray *costs, struct culprit *culprit,
+		   GArray *listing)
+{
+	g_autoptr(GArray) gains = gains_of(edits, costs, culprit);
+	const struct line_gain *best = (const struct line_gain *)gains->data;
+	if (!gains->len || best->gain <= 0)
 		return;
+	const struct source_function *function = best->function;
+	bool is_edited = function && function->is_edited;
 	culprit->file = best->file;
-	culprit->line = (int)best->line;
-	list_file(finder, costs, culprit);
-	uint32_t first = G_MAXUINT32, last = 0;
-	for (const struct line_gain *at = all; at < all + gains->len; at++) {
-		first = at->file == best->file && at->line ? MIN(first, at->line) : first;
-		last = at->file == best->file ? MAX(last, at->line) : last;
+	culprit->line = (int)(is_edited ? edited_line(gains) : best->line);
+	if (source_edits_has_two_trees(edits))
+		culprit->in_diff = is_edited ? KNOWN_YES : KNOWN_NO;
+	if (function && !is_edited) {
+		culprit->definition_file = function->uses->file;
+		culprit->definition_line = (int)function->uses->line;
 	}
-	const struct source_diff *diff = diff_of(finder, best->file);
-	// Two operations of one tree have no change between them.
-	if (!strcmp(finder->roots[BASE], finder->roots[HEAD]) ||
-	    (!last && !source_diff_is_empty(diff)))
-		return;
-	culprit->in_diff = last && source_diff_touches(diff, culprit->function, first, last)
-				   ? KNOWN_YES
-				   : KNOWN_NO;
+	list_file(edits, costs, culprit, listing);
+}
+
+static bool allocates(const struct function *function)
+{
+	return runtime_heap_work(function) == HEAP_WORK_ALLOCATING;
+}
+
+static bool collects(const struct function *function)
+{
+	return runtime_heap_work(function) == HEAP_WORK_COLLECTING;
 }
 
 void culprit_lines_rank(struct case_change *change, enum metric metric,
@@ -158,11 +154,13 @@ void culprit_lines_rank(struct case_change *change, enum metric metric,
 {
 	guint known = change->culprits->len;
 	g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct line_cost));
-	culprits_rank(change, metric, costs);
-	g_autoptr(GHashTable) diffs =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_diff_free);
-	struct finder finder = { roots, diffs, change->listing };
-	for (guint i = known; roots && i < change->culprits->len; i++)
-		locate(&finder, costs, &g_array_index(change->culprits, struct culprit, i),
-		       change->change.value > 0 ? 1 : -1);
+	SCOPED(source_edits)
+	struct source_edits *edits = roots ? source_edits_new(roots, change->profiles) : NULL;
+	struct code_facts facts = edits ? source_edits_facts(edits) : (struct code_facts){ 0 };
+	facts.allocates = allocates;
+	facts.collects = collects;
+	culprits_rank(change, metric, &facts, costs);
+	for (guint i = known; edits && i < change->culprits->len; i++)
+		locate(edits, costs, &g_array_index(change->culprits, struct culprit, i),
+		       change->listing);
 }

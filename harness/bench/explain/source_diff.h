@@ -5,7 +5,12 @@
 
 struct source_diff;
 
-// NULL if HEAD's file cannot be read, or git cannot compare the two. A file that BASE lacks is new.
+// Lines that were replaced. With a count of 0, the start is the line before.
+struct hunk {
+	uint32_t start[SIDES], count[SIDES];
+};
+
+// NULL if neither file can be read, or git cannot compare the two. A missing one counts as empty.
 struct source_diff *source_diff_new(const char *const paths[SIDES]);
 void source_diff_free(struct source_diff *diff); // Accepts NULL.
 DEFINE_SCOPED(source_diff, source_diff_free)
@@ -14,9 +19,10 @@ DEFINE_SCOPED(source_diff, source_diff_free)
 uint32_t source_diff_follow(const struct source_diff *diff, uint32_t base_line);
 // NULL if that side has no such line.
 const char *source_diff_text(const struct source_diff *diff, enum side side, uint32_t line);
-bool source_diff_is_empty(const struct source_diff *diff);
-
-// Whether the change touched the function that has these lines of HEAD. Its name finds its head,
-// and indentation its end; with no such head, only the lines themselves count.
-bool source_diff_touches(const struct source_diff *diff, const char *function, uint32_t first,
-			 uint32_t last);
+// As that, with spaces in place of comments.
+const char *source_diff_code(const struct source_diff *diff, enum side side, uint32_t line);
+// Those lines without their comments and layout. The caller frees it.
+char *source_diff_essence(const struct source_diff *diff, enum side side, uint32_t first,
+			  uint32_t count);
+// Of struct hunk: those that change more than comments and layout.
+const GArray *source_diff_edits(const struct source_diff *diff);

@@ -24,25 +24,32 @@ static void fill_side(struct paired_line *pair, const struct source_diff *diff, 
 	}
 }
 
+static void show_near(GHashTable *shown, uint32_t line)
+{
+	for (uint32_t near = line - MIN(line, CONTEXT_LINES); line && near <= line + CONTEXT_LINES;
+	     near++)
+		g_hash_table_add(shown, GUINT_TO_POINTER(near));
+}
+
 // The lines of HEAD that are near a sample of either side.
 static GHashTable *lines_to_show(const struct source_diff *diff, const GArray *costs)
 {
 	GHashTable *shown = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < costs->len; i++) {
 		const struct line_cost *cost = &g_array_index(costs, struct line_cost, i);
-		uint32_t line =
-			cost->side == BASE ? source_diff_follow(diff, cost->line) : cost->line;
-		for (uint32_t near = line - MIN(line, CONTEXT_LINES);
-		     cost->line && near <= line + CONTEXT_LINES; near++)
-			g_hash_table_add(shown, GUINT_TO_POINTER(near));
+		if (cost->line)
+			show_near(shown, cost->side == BASE ? source_diff_follow(diff, cost->line)
+							    : cost->line);
 	}
 	return shown;
 }
 
-void source_listing_add(GArray *listing, const struct source_diff *diff, const GArray *costs)
+void source_listing_add(GArray *listing, const struct source_diff *diff, const GArray *costs,
+			uint32_t line)
 {
 	const struct line_cost *first = &g_array_index(costs, struct line_cost, 0);
 	g_autoptr(GHashTable) shown = lines_to_show(diff, costs);
+	show_near(shown, line);
 	for (uint32_t base = 1, head = 1; listing->len < MOST_LINES;) {
 		bool has_base = source_diff_text(diff, BASE, base);
 		if (!has_base && !source_diff_text(diff, HEAD, head))

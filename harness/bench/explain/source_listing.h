@@ -4,5 +4,6 @@
 #include "bench/explain/source_diff.h"
 
 // `costs` are struct line_cost, of one function and one file, which must not be empty. Appends
-// struct paired_line to `listing`.
-void source_listing_add(GArray *listing, const struct source_diff *diff, const GArray *costs);
+// struct paired_line to `listing`. `line`, of HEAD, is shown even if it has no sample.
+void source_listing_add(GArray *listing, const struct source_diff *diff, const GArray *costs,
+			uint32_t line);

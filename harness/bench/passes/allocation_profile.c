@@ -11,6 +11,8 @@
 // .NET samples one byte in 100 KiB, and has no setting for it.
 #define MANAGED_BYTES_WANTED (SAMPLES_WANTED * 102400.0)
 #define LONGEST_MANAGED_NS (5.0 * NS_PER_S)
+#define TRIAL_NS (0.2 * NS_PER_S)
+#define MOST_ADDED_BYTES 0.03 // about what the samples can tell
 
 // The warm-up is that of allocation_pass, so that both count the same.
 static struct error *warm_native(struct worker *worker, struct allocation_counter *counter,
@@ -40,6 +42,46 @@ static uint64_t managed_iterations(const struct launch *launch, const struct mea
 	return MAX(least, (uint64_t)wanted);
 }
 
+// The counter is for native code.
+static struct error *start(const struct launch *launch, struct worker_options options,
+			   struct allocation_counter *counter, struct allocation_goal goal,
+			   struct worker **worker)
+{
+	struct error *err = worker_start(launch, options, worker);
+	// A program with another allocator may well fail because of the counter.
+	if (err && counter && counter->counts->bypass) {
+		error_free(err);
+		err = allocation_counter_check(counter);
+	}
+	TRY(err);
+	struct pace pace;
+	return counter ? warm_native(*worker, counter, goal) : warm_up(*worker, 0, &pace);
+}
+
+// A JIT's map often puts an allocation in the method that was inlined just before it. With no
+// inlining the line is right; but objects that inlining kept on the stack then go to the heap. So
+// this gives no worker unless it allocates as much as the real program.
+static struct error *start_without_inlining(const struct launch *launch,
+					    struct worker_options options,
+					    const struct measurement *known, uint64_t least,
+					    uint64_t *iterations, struct worker **out)
+{
+	SCOPED(worker) struct worker *worker = NULL;
+	struct pace pace;
+	struct batch batch;
+	TRY(worker_start(launch, options, &worker));
+	TRY(warm_up(worker, 0, &pace));
+	uint64_t trial = MIN(*iterations, batch_iterations(pace.ns_per_op, TRIAL_NS));
+	TRY(worker_run(worker, trial, NULL, &batch));
+	double bytes = batch.allocated_bytes / (double)batch.iterations;
+	if (!(bytes <= known->bytes_per_op * (1 + MOST_ADDED_BYTES)))
+		return NULL;
+	*iterations =
+		CLAMP(batch_iterations(pace.ns_per_op, LONGEST_MANAGED_NS), least, *iterations);
+	*out = g_steal_pointer(&worker);
+	return NULL;
+}
+
 struct error *allocation_profile_take(const struct launch *launch, struct allocation_goal goal,
 				      const char *folder, struct measurement *measurement,
 				      struct profile **profile)
@@ -47,6 +89,7 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 	const struct program *program = launch->bench_case->program;
 	TRY(runtime_check_kind(runtime_of(program), PROFILE_ALLOCATIONS));
 	bool is_native = runtime_of(program) == RUNTIME_NATIVE;
+	uint64_t least = goal.iterations;
 	SCOPED(allocation_counter) struct allocation_counter counter = { 0 };
 	SCOPED(launch) struct launch *sampled = sample_pass_launch(launch, PROFILE_ALLOCATIONS);
 	if (is_native) {
@@ -60,17 +103,17 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 
 	cpu_set_t cpus;
 	TRY(cpus_declared(program, &cpus));
+	struct worker_options options = { .cpus = &cpus };
+	SCOPED(launch) struct launch *plain = launch_copy(sampled);
 	SCOPED(worker) struct worker *worker = NULL;
-	struct error *err =
-		worker_start(sampled, (struct worker_options){ .cpus = &cpus }, &worker);
-	// A program with another allocator may well fail because of the counter.
-	if (err && is_native && counter.counts->bypass) {
-		error_free(err);
-		err = allocation_counter_check(&counter);
+	const char *variable = runtime_specs[runtime_of(program)]->no_inlining_variable;
+	if (variable && !launch->runs_once && measurement->bytes_per_op > 0) {
+		plain->settings = g_environ_setenv(plain->settings, variable, "1", TRUE);
+		TRY(start_without_inlining(plain, options, measurement, least, &goal.iterations,
+					   &worker));
 	}
-	TRY(err);
-	struct pace pace;
-	TRY(is_native ? warm_native(worker, &counter, goal) : warm_up(worker, 0, &pace));
+	if (!worker)
+		TRY(start(sampled, options, is_native ? &counter : NULL, goal, &worker));
 
 	SCOPED(sample_pass) struct sample_pass *pass = NULL;
 	TRY(sample_pass_start(

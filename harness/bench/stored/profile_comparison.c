@@ -29,8 +29,7 @@ static void list_moves(struct case_change *change)
 {
 	SCOPED(attribution) struct attribution *attribution = attribution_new(change->profiles);
 	g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	for (const struct attributed_stack *stack = attribution->all;
-	     stack < attribution->all + attribution->count; stack++) {
+	FOR_EACH_STACK(stack, attribution->stacks) {
 		if (!g_hash_table_contains(by_name, stack->name))
 			g_hash_table_insert(by_name, (void *)stack->name,
 					    g_memdup2(&(struct shares){ .name = stack->name },

@@ -25,16 +25,17 @@ static bool write_one(GString *out, const struct comparison *comparison,
 		      const char *prefix)
 {
 	g_autofree char *root = g_build_filename("/repository", prefix, NULL);
-	g_autofree char *whole =
-		culprit->file ? g_canonicalize_filename(culprit->file, root) : NULL;
+	const char *place = culprit->definition_file ?: culprit->file;
+	int line = culprit->definition_file ? culprit->definition_line : culprit->line;
+	g_autofree char *whole = place ? g_canonicalize_filename(place, root) : NULL;
 	const char *file = whole ? path_below(whole, "/repository") : NULL;
 	if (!file)
 		return false;
 	bool stops = comparison_case_code(comparison, change);
 	g_string_append_printf(out, "::%s file=", stops ? "error" : "warning");
 	append_escaped(out, file, IN_PROPERTIES);
-	if (culprit->line)
-		g_string_append_printf(out, ",line=%d", culprit->line);
+	if (line)
+		g_string_append_printf(out, ",line=%d", line);
 	g_autofree char *title = case_name(change->operation, change->scenario);
 	g_string_append(out, ",title=");
 	append_escaped(out, title, IN_PROPERTIES);
@@ -49,11 +50,16 @@ static bool write_one(GString *out, const struct comparison *comparison,
 static bool write_at_culprit(GString *out, const struct comparison *comparison,
 			     const struct case_change *change, const char *prefix)
 {
-	for (guint i = 0; i < change->culprits->len; i++) {
-		const struct culprit *culprit = &g_array_index(change->culprits, struct culprit, i);
-		if (culprit->gain > 0 && write_one(out, comparison, change, culprit, prefix))
-			return true;
-	}
+	// A reviewer sees the lines of the diff, so any culprit that has one comes first.
+	for (int any_will_do = 0; any_will_do <= 1; any_will_do++)
+		for (guint i = 0; i < change->culprits->len; i++) {
+			const struct culprit *culprit =
+				&g_array_index(change->culprits, struct culprit, i);
+			bool is_in_diff = culprit->in_diff == KNOWN_YES || culprit->definition_file;
+			if (culprit->gain > 0 && (is_in_diff || any_will_do) &&
+			    write_one(out, comparison, change, culprit, prefix))
+				return true;
+		}
 	return false;
 }
 

@@ -100,6 +100,8 @@ static void add_change(GString *out, const struct comparison *comparison,
 	add_number(out, comparison_metric_code(comparison, whole, metric));
 	g_string_append(out, comparison->is_complete ? "true," : "false,");
 	g_string_append(out, change.benchmark_changed ? "true," : "false,");
+	g_autofree char *through = g_strjoinv("; ", (char **)culprit.through);
+	add_text(out, *through ? through : NULL);
 	end_line(out);
 }
 
@@ -109,7 +111,7 @@ void csv_write_comparison(GString *out, const struct comparison *comparison)
 			"operation,scenario,metric,base,head,change,low,high,verdict,threshold,"
 			"accepted,method,culprit,culprit_ns_per_op,reason,horizon_iterations,"
 			"culprit_file,culprit_line,culprit_gain,exit_code,is_complete,"
-			"benchmark_changed\r\n");
+			"benchmark_changed,culprit_through\r\n");
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		add_change(out, comparison, comparison->cases->pdata[i], comparison->metric);
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)

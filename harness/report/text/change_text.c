@@ -7,6 +7,7 @@
 
 #define MOST_CULPRITS 3
 #define FUNCTION_COLUMNS 60
+#define ROUNDING 0.001
 
 // How many decimals of a percentage its change deserves.
 static int decimals_of(enum metric metric, const struct case_change *change)
@@ -63,14 +64,19 @@ static struct quantity_text gain_text(const struct culprit *culprit)
 	return out;
 }
 
+static void append_function(GString *out, const char *function)
+{
+	g_autofree char *printable = text_printable(function);
+	g_autofree char *name = width_fit_name(printable, FUNCTION_COLUMNS);
+	g_string_append(out, name);
+}
+
 void change_text_culprit(GString *out, const struct culprit *culprit)
 {
 	static const char *const touches[] = {
 		[KNOWN_NO] = "not changed", [KNOWN_YES] = "changed here"
 	};
-	g_autofree char *printable = text_printable(culprit->function);
-	g_autofree char *name = width_fit_name(printable, FUNCTION_COLUMNS);
-	g_string_append(out, name);
+	append_function(out, culprit->function);
 	if (culprit->file) {
 		g_autofree char *file = text_printable(basename(culprit->file));
 		g_string_append_printf(out, " (%s", file);
@@ -78,11 +84,21 @@ void change_text_culprit(GString *out, const struct culprit *culprit)
 			g_string_append_printf(out, ":%d", culprit->line);
 		if (touches[culprit->in_diff])
 			g_string_append_printf(out, ", %s", touches[culprit->in_diff]);
+		if (culprit->definition_file) {
+			g_autofree char *used = text_printable(basename(culprit->definition_file));
+			g_string_append_printf(out, ", but uses the edited %s:%d", used,
+					       culprit->definition_line);
+		}
 		g_string_append_c(out, ')');
 	}
-	g_autofree char *wait = culprit->wait ? text_printable(culprit->wait) : NULL;
-	if (wait)
-		g_string_append_printf(out, " %s", wait);
+	const char *label = culprit->wait ?: culprit->type;
+	g_autofree char *shown = label ? text_printable(label) : NULL;
+	if (shown)
+		g_string_append_printf(out, culprit->wait ? " %s" : " [%s]", shown);
+	for (const char *const *below = culprit->through; *below; below++) {
+		g_string_append(out, below == culprit->through ? " through " : " and ");
+		append_function(out, *below);
+	}
 }
 
 static void write_culprits(GString *out, enum metric metric, const struct case_change *change)
@@ -97,17 +113,18 @@ static void write_culprits(GString *out, enum metric metric, const struct case_c
 		shown[count++] = culprit;
 		shown_gain += culprit->gain;
 	}
-	// They may add up to more than the change by the noise of sampling, or when work has moved
-	// between functions.
-	bool exceed =
-		metric == METRIC_TIME &&
-		shown_gain / (metric_of(metric, change->sides[BASE]) * change->change.value) > 1;
+	double share = metric == METRIC_TIME
+			       ? shown_gain / (metric_of(metric, change->sides[BASE]) *
+					       change->change.value)
+			       : 0;
+	// Only in a result that an older version saved.
+	bool exceed = share > 1 + ROUNDING;
 	for (size_t i = 0; i < count; i++) {
 		bool is_more = shown[i]->gain > 0;
 		const char *part = is_more ? "more " : metric == METRIC_TIME ? "less " : "fewer ";
 		if (metric == METRIC_TIME && !exceed && is_more == (change->change.value > 0))
 			part = i ? "" : "of it ";
-		if (exceed && count == 1)
+		if (share > 1 - ROUNDING && count == 1)
 			g_string_append(out, "; all of it in ");
 		else
 			g_string_append_printf(out, "%s %s %sin ", i ? "," : ";",

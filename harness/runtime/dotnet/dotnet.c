@@ -104,6 +104,7 @@ const struct runtime_spec dotnet_runtime = {
 	.collector_threads = "^\\.NET (BGC|Server GC)",
 	// That level has an event for each 100 KiB, which takes about a microsecond.
 	.sampling_ns_a_byte = 1e-2,
+	.no_inlining_variable = "DOTNET_JitNoInline",
 	.write_notes = event_notes_write,
 	.lines_advice =
 		".NET tells the lines of an assembly that has a portable PDB, in a process that "

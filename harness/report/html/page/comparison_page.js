@@ -180,11 +180,14 @@ function casesCard(cases, metric, chosen) {
 }
 
 /** @param {import("./types.js").Culprit} culprit */
-function placeOfCulprit({ file, line, in_diff, wait }) {
+function placeOfCulprit(culprit) {
+  const { file, line, in_diff, wait, type, through, definition_file, definition_line } = culprit;
   return [
     file && `${file}${line ? `:${line}` : ""}`,
     in_diff !== null && (in_diff ? "changed here" : "not changed"),
-    wait,
+    definition_file && `but uses the edited ${definition_file}:${definition_line}`,
+    wait ?? type,
+    through.length > 0 && `through ${through.map((name) => shortName(name)).join(" and ")}`,
   ]
     .filter(Boolean)
     .join(", ");

@@ -65,7 +65,16 @@
  * @property {string} closing
  *
  * @typedef {{function: string, gain: number, unit: string} & CulpritPlace} Culprit
- * @typedef {{file: ?string, line: ?number, in_diff: ?boolean, wait: ?string}} CulpritPlace
+ *
+ * @typedef {object} CulpritPlace
+ * @property {?string} file
+ * @property {?number} line
+ * @property {?boolean} in_diff
+ * @property {?string} wait
+ * @property {?string} type
+ * @property {string[]} through
+ * @property {?string} definition_file
+ * @property {?number} definition_line
  *
  * @typedef {object} PairedLine
  * @property {string} function
