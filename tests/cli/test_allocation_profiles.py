@@ -90,7 +90,8 @@ def test_a_regression_in_allocations_or_bytes_names_its_line(project):
     case, = project.json(*arguments, "--shard", "1/1", "--save", "saved.json")["cases"]
     line = causes.line_of(edited, "strdup")
     common = {"function": "make_small", "file": "src/causes.c", "line": line, "in_diff": True,
-              "wait": None, "ns_per_op": None}
+              "wait": None, "ns_per_op": None, "type": None, "through": [],
+              "definition_file": None, "definition_line": None}
     assert case["culprits"] == [
         {**common, "allocations_per_op": pytest.approx(1), "bytes_per_op": None},
         {**common, "allocations_per_op": None, "bytes_per_op": pytest.approx(20)}]
@@ -115,6 +116,7 @@ def test_a_managed_regression_in_bytes_names_its_line(project):
     assert (first["function"], first["line"], first["in_diff"]) == (
         "causes.Causes.makeSmall()", causes.line_of(edited, "long[448]"), True)
     assert first["bytes_per_op"] == pytest.approx(3200, rel=0.1)
+    assert first["type"] == "long[]"
 
 
 @pytest.mark.quick
@@ -178,3 +180,19 @@ def test_pprof_opens_every_kind_with_the_same_total(project, operation, kind, un
     if kind == "allocations":
         assert pprof_total(made, "-sample_index=alloc_objects") == 600
         assert pprof_total(made, "-sample_index=inuse_space", *unit) == 50 * 300
+
+
+def test_a_dotnet_allocation_is_not_put_in_the_method_inlined_before_it(project):
+    text = causes.text_of("csharp").replace(
+        "static void MakeLarge() => kept = new byte[1176];", """static object? spare;
+    static object? Reuse()
+    {
+        var found = spare;
+        spare = null;
+        return found;
+    }
+    static void MakeLarge() => kept = Reuse() ?? new byte[1176];""")
+    causes.declare(project, "csharp", text=text)
+    made = project.profile("allocate", 200_000, *ALLOCATIONS)
+    assert rows(made)["Causes::MakeLarge()"][2:4] == [
+        "Byte[]", f"Causes.cs:{causes.line_of(text, 'new byte')}"]

@@ -38,15 +38,16 @@ def test_a_planted_slow_line_is_named(project, language):
         assert re.search(r"%  +[0-9a-f]+ [ >]\w+", listing) and "(back)" in listing
 
 
-def test_a_line_that_only_moved_is_not_the_culprit_and_an_untouched_function_says_so(project):
+def test_a_line_that_only_moved_is_not_the_culprit_and_the_caller_that_asks_more_is(project):
     # The heaviest line moves to where a light one was, and only its caller asks more of it.
     text = causes.text_of("c")
     causes.declare(project, "c", "base")
     causes.declare(project, "c", "head", text.replace("\n\n", "\n\n\n", 1).replace(
         "\t\tmix();\n", "\t\tmix();\n\t\tmix();\n\t\tmix();\n"))
     done = project.run("compare", "base", "head", *PLANTED, code=3)
-    line = causes.line_of(text, "SPIN(1000)") + 1
-    assert f"in mix (causes.c:{line}, not changed)" in " ".join(done.stdout.split())
+    line = causes.line_of(text, "\t\tmix();") + 1
+    assert re.search(rf"in hp_operation_lines \(causes.c:({line + 1}|{line + 2}), changed here\) "
+                     "through mix", " ".join(done.stdout.split())), done.stdout
     assert "::error" not in done.stderr
 
 
@@ -58,7 +59,7 @@ def test_a_change_anywhere_in_the_function_counts_and_is_annotated(project):
     causes.declare(project, "c", "a, b", text.replace("n = 301", "n = 6001"))
     done = project.run("compare", "main", *PLANTED, "--json", "--comment", "comment.md",
                        cwd=project.root / "a, b", env={"GITHUB_ACTIONS": "true"}, code=3)
-    line = causes.line_of(text, "SPIN(n)")
+    line = causes.line_of(text, "int n =")
     first = json.loads(done.stdout)["cases"][0]["culprits"][0]
     assert (first["file"], first["line"], first["in_diff"]) == ("src/causes.c", line, True)
     assert re.search(rf"^::error file=a%2C b/src/causes.c,line={line},title=lines/plain::"

@@ -1,0 +1,3 @@
+module example/logs
+
+go 1.19
