@@ -43,6 +43,7 @@ static struct profile *profile_of(const struct example *example, enum side side,
 				  const char *source, double *ns)
 {
 	struct profile *profile = profile_new();
+	profile_add_thread(profile, (struct thread){ .name = "loop" });
 	for (const struct stack *stack = example->stacks; stack->frames; stack++) {
 		g_auto(GStrv) frames = g_strsplit(stack->frames, ";", -1);
 		uint32_t node = PROFILE_ROOT;
@@ -182,6 +183,17 @@ static void work_that_only_moved_to_another_caller_is_no_gain(G_GNUC_UNUSED void
 			"c 20 changed 'copy(2);' through copy");
 }
 
+static void a_function_that_left_the_stack_by_a_tail_call_is_named(G_GNUC_UNUSED void **state)
+{
+	assert_culprits(
+		(struct example){ "a.c",
+				  "static int pick(int n)\n{\n\treturn «guess¦search»(n);\n}\n"
+				  "void run(void)\n{\n\tkeep(pick(7));\n}\n",
+				  .stacks = { { "run@keep(;guess", { 10, 0 } },
+					      { "run@keep(;search", { 0, 50 } } } },
+		"pick 40 changed 'return search(n);' through search");
+}
+
 static void a_recursion_counts_once(G_GNUC_UNUSED void **state)
 {
 	assert_culprits(
@@ -275,6 +287,7 @@ int main(void)
 		cmocka_unit_test(of_several_edits_the_one_that_costs_is_named),
 		cmocka_unit_test(a_renamed_function_gains_nothing_beside_a_new_one),
 		cmocka_unit_test(work_that_only_moved_to_another_caller_is_no_gain),
+		cmocka_unit_test(a_function_that_left_the_stack_by_a_tail_call_is_named),
 		cmocka_unit_test(a_recursion_counts_once),
 		cmocka_unit_test(an_edited_benchmark_is_not_blamed_for_what_it_cannot_reach),
 		cmocka_unit_test(an_edited_constant_leads_to_the_function_that_uses_it),

@@ -2,6 +2,7 @@
 
 #include "bench/explain/source_edits.h"
 #include "bench/explain/source_listing.h"
+#include "bench/explain/tail_calls.h"
 #include "model/interpreted.h"
 #include "model/sites.h"
 #include "runtime/runtime.h"
@@ -154,9 +155,16 @@ void culprit_lines_rank(struct case_change *change, enum metric metric,
 {
 	guint known = change->culprits->len;
 	g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct line_cost));
-	SCOPED(source_edits)
-	struct source_edits *edits = roots ? source_edits_new(roots, change->profiles) : NULL;
-	struct code_facts facts = edits ? source_edits_facts(edits) : (struct code_facts){ 0 };
+	SCOPED(source_edits) struct source_edits *edits = roots ? source_edits_new(roots) : NULL;
+	for (enum side side = BASE; edits && side < SIDES; side++) {
+		struct profile *restored = tail_calls_restore(edits, change->profiles[side], side);
+		if (restored) {
+			profile_free(change->profiles[side]);
+			change->profiles[side] = restored;
+		}
+	}
+	struct code_facts facts =
+		edits ? source_edits_facts(edits, change->profiles) : (struct code_facts){ 0 };
 	facts.allocates = allocates;
 	facts.collects = collects;
 	culprits_rank(change, metric, &facts, costs);

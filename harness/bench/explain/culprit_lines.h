@@ -8,6 +8,7 @@ struct profile *culprit_lines_view(const struct profile *profile, const struct s
 				   enum metric metric);
 
 // As culprits_rank. `roots` are the sides' project folders, which have the sources that were
-// sampled; or NULL where those are not at hand, and then no culprit gets a line.
+// sampled; or NULL where those are not at hand, and then no culprit gets a line. With them, the
+// change must have both profiles.
 void culprit_lines_rank(struct case_change *change, enum metric metric,
 			const char *const roots[SIDES]);

@@ -17,7 +17,8 @@
 struct source_edits {
 	const char *const *roots;
 	GHashTable *files[SIDES];
-	GHashTable *diffs;     // by file
+	GHashTable *diffs; // by file
+	GPtrArray *changed_files;
 	GArray *definitions;   // of struct definition
 	GHashTable *functions; // of struct source_function, by HEAD's name
 	GHashTable *changed, *renamed;
@@ -95,11 +96,11 @@ static void find_definitions(struct source_edits *edits)
 {
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_ptr_array_add(paths, g_strdup(""));
-	for (guint i = 0, changed = 0; i < paths->len && changed < MOST_CHANGED_FILES; i++) {
+	for (guint i = 0; i < paths->len && edits->changed_files->len < MOST_CHANGED_FILES; i++) {
 		const char *path = paths->pdata[i], *name;
 		if (pattern_fits(SOURCE_ENDINGS, path) && differs(edits, path)) {
 			add_definitions(edits, text_intern(path));
-			changed++;
+			g_ptr_array_add(edits->changed_files, (void *)text_intern(path));
 		}
 		g_autofree char *whole = g_build_filename(edits->roots[HEAD], path, NULL);
 		g_autoptr(GDir) folder = *path && g_file_test(whole, G_FILE_TEST_IS_SYMLINK)
@@ -229,24 +230,22 @@ static void find_functions(struct source_edits *edits, struct profile *const pro
 	}
 }
 
-struct source_edits *source_edits_new(const char *const roots[SIDES],
-				      struct profile *const profiles[SIDES])
+struct source_edits *source_edits_new(const char *const roots[SIDES])
 {
 	struct source_edits *edits = g_new(struct source_edits, 1);
 	*edits = (struct source_edits){
 		.roots = roots,
 		.files = { g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL) },
 		.diffs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_diff_free),
+		.changed_files = g_ptr_array_new(),
 		.definitions = g_array_new(FALSE, FALSE, sizeof(struct definition)),
 		.functions = g_hash_table_new_full(NULL, NULL, NULL,
 						   (GDestroyNotify)source_function_free),
 		.changed = g_hash_table_new(NULL, NULL),
 		.renamed = g_hash_table_new(NULL, NULL),
 	};
-	if (source_edits_has_two_trees(edits) && profiles[BASE] && profiles[HEAD]) {
+	if (source_edits_has_two_trees(edits))
 		find_definitions(edits);
-		find_functions(edits, profiles);
-	}
 	return edits;
 }
 
@@ -256,8 +255,14 @@ void source_edits_free(struct source_edits *edits)
 				 edits->diffs,	     edits->changed,	 edits->renamed };
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		g_hash_table_unref(tables[i]);
+	g_ptr_array_unref(edits->changed_files);
 	g_array_unref(edits->definitions);
 	g_free(edits);
+}
+
+const GPtrArray *source_edits_changed_files(const struct source_edits *edits)
+{
+	return edits->changed_files;
 }
 
 bool source_edits_has_two_trees(const struct source_edits *edits)
@@ -291,7 +296,10 @@ static bool reaches(void *context, enum side side, const char *name, const struc
 	return source_function_is_reached(function, line);
 }
 
-struct code_facts source_edits_facts(struct source_edits *edits)
+struct code_facts source_edits_facts(struct source_edits *edits,
+				     struct profile *const profiles[SIDES])
 {
+	if (source_edits_has_two_trees(edits))
+		find_functions(edits, profiles);
 	return (struct code_facts){ edits->changed, edits->renamed, reaches, .context = edits };
 }

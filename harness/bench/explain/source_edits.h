@@ -7,13 +7,16 @@
 struct source_edits;
 
 // `roots` are the sides' project folders. They must outlast the result.
-struct source_edits *source_edits_new(const char *const roots[SIDES],
-				      struct profile *const profiles[SIDES]);
+struct source_edits *source_edits_new(const char *const roots[SIDES]);
 void source_edits_free(struct source_edits *edits);
 DEFINE_SCOPED(source_edits, source_edits_free)
 
-// They last as long as the edits, and say nothing of the heap.
-struct code_facts source_edits_facts(struct source_edits *edits);
+// Finds the profiles' changed functions, once. The facts last as long as the edits, and say nothing
+// of the heap.
+struct code_facts source_edits_facts(struct source_edits *edits,
+				     struct profile *const profiles[SIDES]);
+// The sources that both sides have, and that differ.
+const GPtrArray *source_edits_changed_files(const struct source_edits *edits);
 // False for two operations of one tree, which have no change between them.
 bool source_edits_has_two_trees(const struct source_edits *edits);
 

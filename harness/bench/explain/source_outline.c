@@ -98,6 +98,16 @@ static uint32_t head_above(const struct source_diff *diff, enum side side, const
 	return head;
 }
 
+const char *source_outline_word_at(const struct source_diff *diff, enum side side, uint32_t line)
+{
+	const char *word = NULL;
+	for (; line; line = source_outline_parent(diff, side, line))
+		word = captured("^[^=#]*?[\\s*&:](?!__attribute__)(\\w+)\\((?:[^;]*$|.*{)",
+				source_diff_code(diff, side, line))
+			       ?: word;
+	return word;
+}
+
 static bool is_python_head(const struct source_diff *diff, enum side side, uint32_t line,
 			   const char *function)
 {

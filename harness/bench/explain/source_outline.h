@@ -23,4 +23,6 @@ const char *source_outline_definition(const struct source_diff *diff, enum side 
 // What the source calls a function: "Parse", for "Json.Reader::Parse<T>(string)". Interned, or
 // NULL.
 const char *source_outline_word(const char *function);
+// The same for the function that a line is in, in a language like C.
+const char *source_outline_word_at(const struct source_diff *diff, enum side side, uint32_t line);
 bool source_outline_mentions(const char *code, const char *word);

@@ -129,7 +129,10 @@ static void write_culprits(GString *out, enum metric metric, const struct case_c
 		else
 			g_string_append_printf(out, "%s %s %sin ", i ? "," : ";",
 					       gain_text(shown[i]).text, part);
-		change_text_culprit(out, shown[i]);
+		struct culprit brief = *shown[i];
+		if (i)
+			brief.through[1] = NULL;
+		change_text_culprit(out, &brief);
 	}
 }
 

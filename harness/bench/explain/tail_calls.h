@@ -1,0 +1,9 @@
+// A native function that ends in a call jumps to its callee, and so leaves the stack. The sources
+// can still tell where an edited one stood.
+#pragma once
+
+#include "bench/explain/source_edits.h"
+
+// A copy of that side's profile with those frames put back, or NULL if it lacks none.
+struct profile *tail_calls_restore(struct source_edits *edits, const struct profile *profile,
+				   enum side side);
