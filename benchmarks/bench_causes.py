@@ -13,7 +13,7 @@ from trial_log import PRODUCT, Series, Trial, TrialLog
 TRIALS = 3
 FUNCTION_TARGET = 0.9
 LINE_TARGET = 0.75
-OPTIONS = ("--threshold", "20%", "--horizon", "50ms", "--budget", "4s")
+OPTIONS = ("--threshold", "20%", "--horizon", "50ms")
 
 
 @dataclass

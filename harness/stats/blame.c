@@ -50,7 +50,7 @@ static bool is_reached(const struct blame *blame, const struct attributed_stack 
 	const struct code_facts *facts = blame->facts;
 	return !facts->reaches ||
 	       facts->reaches(facts->context, stack->side,
-			      profile_node_function(profile, stack->node)->name,
+			      profile_node_function(profile, stack->node),
 			      profile_node_frame(profile, stack->node), stack->callee);
 }
 

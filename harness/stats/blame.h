@@ -10,7 +10,7 @@ struct code_facts {
 	GHashTable *renamed; // from BASE's name to HEAD's
 	// Whether an edit of a changed function can affect what it costs at that frame. The callee
 	// may be NULL.
-	bool (*reaches)(void *context, enum side side, const char *function,
+	bool (*reaches)(void *context, enum side side, const struct function *function,
 			const struct frame *frame, const char *callee);
 	void *context;
 	bool (*allocates)(const struct function *function);

@@ -250,6 +250,19 @@ static void python_gets_its_lines_from_the_diff(G_GNUC_UNUSED void **state)
 			"parse 30 changed 'def parse(text):' through split");
 }
 
+static void an_inlined_method_with_no_line_is_found_by_its_name(G_GNUC_UNUSED void **state)
+{
+	assert_culprits(
+		(struct example){ "a.cs",
+				  "class A\n{\n    int All() => Sum(One)«¦ + 1»;\n"
+				  "    int One(string s)\n    {\n        return "
+				  "s.«Length¦Split().Length»;\n    }\n}\n",
+				  .stacks = { { "A::All()@Sum(;A::One(string)@", { 10, 10 } },
+					      { "A::All()@Sum(;A::One(string)@;String::Split()",
+						{ 0, 50 } } } },
+		"A::One(string) 50 changed 'return s.Split().Length;' through String::Split()");
+}
+
 static void a_collectors_threads_count_for_the_new_allocation(G_GNUC_UNUSED void **state)
 {
 	assert_culprits(
@@ -292,6 +305,7 @@ int main(void)
 		cmocka_unit_test(an_edited_benchmark_is_not_blamed_for_what_it_cannot_reach),
 		cmocka_unit_test(an_edited_constant_leads_to_the_function_that_uses_it),
 		cmocka_unit_test(python_gets_its_lines_from_the_diff),
+		cmocka_unit_test(an_inlined_method_with_no_line_is_found_by_its_name),
 		cmocka_unit_test(a_collectors_threads_count_for_the_new_allocation),
 		cmocka_unit_test(a_function_is_found_by_the_word_that_its_source_has),
 	};

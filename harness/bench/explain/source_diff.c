@@ -127,6 +127,18 @@ const GArray *source_diff_edits(const struct source_diff *diff)
 	return diff->edits;
 }
 
+bool source_diff_has_edit(const struct source_diff *diff, enum side side, uint32_t first,
+			  uint32_t last)
+{
+	for (guint i = 0; i < diff->edits->len; i++) {
+		const struct hunk *hunk = &g_array_index(diff->edits, struct hunk, i);
+		if (hunk->start[side] <= last &&
+		    hunk->start[side] + MAX(hunk->count[side], 1) > first)
+			return true;
+	}
+	return false;
+}
+
 const char *source_diff_code(const struct source_diff *diff, enum side side, uint32_t line)
 {
 	return line && line <= diff->counts[side] ? diff->code[side][line - 1] : NULL;

@@ -26,3 +26,6 @@ char *source_diff_essence(const struct source_diff *diff, enum side side, uint32
 			  uint32_t count);
 // Of struct hunk: those that change more than comments and layout.
 const GArray *source_diff_edits(const struct source_diff *diff);
+// Whether one of those lies in these lines, or was removed after one of them.
+bool source_diff_has_edit(const struct source_diff *diff, enum side side, uint32_t first,
+			  uint32_t last);

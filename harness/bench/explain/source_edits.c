@@ -120,14 +120,7 @@ struct place {
 
 static bool has_edit_in(struct place place, enum side side)
 {
-	const GArray *hunks = source_diff_edits(place.diff);
-	for (guint i = 0; i < hunks->len; i++) {
-		const struct hunk *hunk = &g_array_index(hunks, struct hunk, i);
-		if (hunk->start[side] <= place.range.last &&
-		    hunk->start[side] + MAX(hunk->count[side], 1) > place.range.first)
-			return true;
-	}
-	return false;
+	return source_diff_has_edit(place.diff, side, place.range.first, place.range.last);
 }
 
 // By name. Of overloads that share one, an edited one stands for all.
@@ -279,13 +272,12 @@ const struct source_function *source_edits_function(const struct source_edits *e
 										     : NULL;
 }
 
-static bool reaches(void *context, enum side side, const char *name, const struct frame *frame,
-		    const char *callee)
+static bool reaches(void *context, enum side side, const struct function *sampled,
+		    const struct frame *frame, const char *callee)
 {
+	const char *file = frame->file ? source_edits_file(context, side, frame->file) : NULL;
 	const struct source_function *function =
-		frame->file ? source_edits_function(
-				      context, source_edits_file(context, side, frame->file), name)
-			    : NULL;
+		source_edits_function(context, file, sampled->name);
 	if (!function)
 		return true;
 	uint32_t line = frame->line;
@@ -293,7 +285,10 @@ static bool reaches(void *context, enum side side, const char *name, const struc
 		line = callee ? source_function_call_of(function, callee) : 0;
 	else if (side == BASE)
 		line = source_diff_follow(function->diff, line);
-	return source_function_is_reached(function, line);
+	// A JIT's map may put code in the statement before its own.
+	bool may_be_next = sampled->origin == ORIGIN_GENERATED && line < function->range.last &&
+			   source_diff_has_edit(function->diff, HEAD, line + 1, line + 1);
+	return may_be_next || source_function_is_reached(function, line);
 }
 
 struct code_facts source_edits_facts(struct source_edits *edits,

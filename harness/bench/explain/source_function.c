@@ -151,8 +151,19 @@ static void spread(struct source_function *function, struct influence *influence
 			add_names(influence->assigned, ASSIGNED_NAMES, code, *cause);
 		*cause = *cause ?: parent ? parent->cause : 0;
 	}
-	for (uint32_t line = range->first; line <= range->last; line++) {
+	for (uint32_t line = range->first, edit = 0; line <= range->last; line++) {
 		uint32_t *cause = &line_at(function, line)->cause;
+		// Compilers put some of a statement's work at the head of its block, and its
+		// objects' destructors at the end.
+		if (line_at(function, line)->is_edited) {
+			edit = line;
+			struct function_line *parent = line_at(
+				function, source_outline_parent(function->diff, HEAD, line));
+			if (parent && !parent->cause)
+				parent->cause = line;
+		}
+		if (!*cause && pattern_fits("^\\s*}\\s*$", code_at(function, HEAD, line)))
+			*cause = edit;
 		*cause = *cause ?: find_names(influence->named, code_at(function, HEAD, line));
 		if (!*cause && line > influence->jump)
 			*cause = influence->jump;

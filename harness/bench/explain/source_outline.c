@@ -8,6 +8,10 @@
 #define TAB_COLUMNS 8
 #define NO_INDENTATION G_MAXUINT
 #define TYPE_HEAD "\\b(?:class|struct|union|enum|record|interface|type)\\s+(\\w+)"
+#define HEAD_LIKE_C                                                                                \
+	"^(?!\\s*(?:async )?def |.*\\b(?:class|record) "                                           \
+	")[^=#]*?[\\w>*&\\]][\\s*&:]+(?!__attribute__)(\\w+)(?:<[\\w, "                            \
+	"]*>)?\\((?:[^;]*$|.*(?:{|=>))"
 #define LAMBDA_HEAD "\\bfunc\\s*\\(|=>|\\[[&=\\w, ]*\\]\\s*[({]|\\bfunction\\s*\\(|\\)\\s*->\\s*{"
 
 // Some lines' indentation says nothing: a blank, a lone brace, a label.
@@ -80,11 +84,12 @@ static uint32_t head_above(const struct source_diff *diff, enum side side, const
 	if (!is_lambda && !word)
 		return 0;
 	g_autofree char *pattern =
-		is_lambda
-			? g_strdup(LAMBDA_HEAD)
-			: g_strconcat("^(?!\\s*(?:if|for|while|return|switch|else)\\b)"
-				      "(?:.*(?<![\\w.>])",
-				      word, "(?!\\w)[^;]*$|[^=(]*::", word, "\\s*\\([^;]*$)", NULL);
+		is_lambda ? g_strdup(LAMBDA_HEAD)
+			  : g_strconcat("^(?!\\s*(?:if|for|while|return|switch|else)\\b)"
+					"(?:.*(?<![\\w.>])",
+					word,
+					"(?!\\w)(?:[^;]*$|\\([^()]*\\)\\s*(?:=>|{))|[^=(]*::", word,
+					"\\s*\\([^;]*$)", NULL);
 	uint32_t head = 0;
 	for (; source_diff_code(diff, side, line) && !(head && is_lambda);
 	     line = source_outline_parent(diff, side, line)) {
@@ -102,10 +107,15 @@ const char *source_outline_word_at(const struct source_diff *diff, enum side sid
 {
 	const char *word = NULL;
 	for (; line; line = source_outline_parent(diff, side, line))
-		word = captured("^[^=#]*?[\\s*&:](?!__attribute__)(\\w+)\\((?:[^;]*$|.*{)",
-				source_diff_code(diff, side, line))
-			       ?: word;
+		word = captured(HEAD_LIKE_C, source_diff_code(diff, side, line)) ?: word;
 	return word;
+}
+
+static bool is_head_like_c(const struct source_diff *diff, enum side side, uint32_t line,
+			   const char *word)
+{
+	return captured(HEAD_LIKE_C, source_diff_code(diff, side, line)) == word &&
+	       !source_outline_word_at(diff, side, source_outline_parent(diff, side, line));
 }
 
 static bool is_python_head(const struct source_diff *diff, enum side side, uint32_t line,
@@ -154,14 +164,20 @@ struct line_range source_outline_function(const struct source_diff *diff, enum s
 		range.last = MAX(range.last, line);
 		return range;
 	}
-	// The last definition is the one that runs.
+	// Of several with the name, an edited one; or the last, which in Python is the one that
+	// runs.
 	const char *word = source_outline_word(function), *code;
-	uint32_t head = 0;
-	for (line = 1; (code = source_diff_code(diff, side, line)); line++)
-		if (source_outline_mentions(code, word) &&
-		    is_python_head(diff, side, line, function))
-			head = line;
-	return head ? range_from(diff, side, head) : (struct line_range){ 0 };
+	struct line_range range = { 0 };
+	for (line = 1; (code = source_diff_code(diff, side, line)); line++) {
+		if (!source_outline_mentions(code, word) ||
+		    !(is_python_head(diff, side, line, function) ||
+		      is_head_like_c(diff, side, line, word)))
+			continue;
+		range = range_from(diff, side, line);
+		if (source_diff_has_edit(diff, side, range.first, range.last))
+			break;
+	}
+	return range;
 }
 
 static const char *defined_on(const char *code)

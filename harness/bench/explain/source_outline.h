@@ -9,7 +9,7 @@ struct line_range {
 	uint32_t head;	      // the line that names it, or 0
 };
 
-// The function that has this line. With no line, the Python function of that name. If its head
+// The function that has this line. With no line, the function of that name. If its head
 // cannot be found, it is just the line.
 struct line_range source_outline_function(const struct source_diff *diff, enum side side,
 					  const char *function, uint32_t line);
