@@ -18,9 +18,9 @@ struct attributed_stack {
 };
 
 #define FOR_EACH_STACK(at, stacks)                                                                 \
-	for (struct attributed_stack *at = (struct attributed_stack *)(stacks)->data,              \
-				     *at##_end = at ? at + (stacks)->len : NULL;                   \
-	     at != at##_end; at++)
+	for (struct attributed_stack * (at) = (struct attributed_stack *)(stacks)->data,           \
+				       *at##_end = (at) ? (at) + (stacks)->len : NULL;             \
+	     (at) != at##_end; (at)++)
 
 struct attribution {
 	const struct profile *profiles[SIDES];

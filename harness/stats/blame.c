@@ -128,7 +128,7 @@ static void pass_to_caller(const struct criteria *criteria, struct attribution *
 {
 	g_autoptr(GArray) climbers = g_array_copy(attribution->stacks);
 	struct attributed_stack *all = (struct attributed_stack *)climbers->data;
-	g_autofree guint *origins = g_new(guint, climbers->len);
+	g_autofree guint *origins = g_new0(guint, climbers->len);
 	for (guint i = 0; i < climbers->len; i++)
 		origins[i] = i;
 

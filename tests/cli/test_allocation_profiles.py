@@ -88,7 +88,7 @@ def test_a_regression_in_allocations_or_bytes_names_its_line(project):
     edited = causes.declare_sides(project, "c", "i < 5", "i < 6")
     arguments = ("compare", "base", "head", "allocate/*", "--metric", "allocations,bytes")
     case, = project.json(*arguments, "--shard", "1/1", "--save", "saved.json")["cases"]
-    line = causes.line_of(edited, "strdup")
+    line = causes.line_of(edited, "i < 6")
     common = {"function": "make_small", "file": "src/causes.c", "line": line, "in_diff": True,
               "wait": None, "ns_per_op": None, "type": None, "through": [],
               "definition_file": None, "definition_line": None}
@@ -191,8 +191,10 @@ def test_a_dotnet_allocation_is_not_put_in_the_method_inlined_before_it(project)
         spare = null;
         return found;
     }
-    static void MakeLarge() => kept = Reuse() ?? new byte[1176];""")
+    static void Fill() => kept = Reuse() ?? new byte[1176];
+    static void MakeLarge() => Fill();""")
     causes.declare(project, "csharp", text=text)
     made = project.profile("allocate", 200_000, *ALLOCATIONS)
-    assert rows(made)["Causes::MakeLarge()"][2:4] == [
+    assert rows(made)["Causes::Fill()"][2:4] == [
         "Byte[]", f"Causes.cs:{causes.line_of(text, 'new byte')}"]
+    assert made.share(r"Causes::MakeLarge\(\)") > 0.5, "a tail call hides it"

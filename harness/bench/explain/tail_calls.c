@@ -2,7 +2,8 @@
 
 #include "base/pattern.h"
 
-#define NATIVE_ENDINGS "\\.([ch](c|h|pp|xx)?|rs)$"
+// Of the languages whose compilers make tail calls.
+#define ENDINGS "\\.([ch](c|h|pp|xx)?|cs|rs)$"
 
 struct edited {
 	const char *word, *file;
@@ -16,7 +17,7 @@ static GArray *edited_functions(struct source_edits *edits, enum side side)
 	const GPtrArray *files = source_edits_changed_files(edits);
 	for (guint i = 0; i < files->len; i++) {
 		struct edited one = { .file = files->pdata[i] };
-		if (pattern_fits(NATIVE_ENDINGS, one.file))
+		if (pattern_fits(ENDINGS, one.file))
 			one.diff = source_edits_diff(edits, one.file);
 		const GArray *hunks = one.diff ? source_diff_edits(one.diff) : NULL;
 		for (guint at = 0; hunks && at < hunks->len; at++) {
@@ -93,12 +94,11 @@ struct profile *tail_calls_restore(struct source_edits *edits, const struct prof
 					    source_diff_code(diff, side, caller->line),
 					    profile_node_function(profile, node)->name, &line)
 			     : NULL;
-		const struct function *like =
-			between ? profile_node_function(profile, above) : NULL;
-		if (between && source_outline_word(like->name) != between->word) {
-			parent = profile_add_node(
-				copy, parent,
-				add_frame(edits, copy, profile, side, between, *like, line));
+		if (between && !(between->diff == diff && caller->line >= between->range.first &&
+				 caller->line <= between->range.last)) {
+			uint32_t frame = add_frame(edits, copy, profile, side, between,
+						   *profile_node_function(profile, above), line);
+			parent = profile_add_node(copy, parent, frame);
 			lacks_some = true;
 		}
 		nodes[node] = profile_copy_node(copy, parent, profile, node);

@@ -1,4 +1,4 @@
-// A native function that ends in a call jumps to its callee, and so leaves the stack. The sources
+// A function that ends in a call may jump to its callee, and so leave the stack. The sources
 // can still tell where an edited one stood.
 #pragma once
 

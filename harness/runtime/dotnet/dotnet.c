@@ -37,6 +37,8 @@ static const struct variable variables[] = {
 	{ "DOTNET_EventPipeConfig", EVENTS("0x11"), BLEND_DEFAULT, STAGE_SAMPLE_TIME },
 	{ "DOTNET_EventPipeConfig", EVENTS("0x80000000011"), BLEND_DEFAULT,
 	  STAGE_SAMPLE_ALLOCATIONS },
+	// A method that ends in a call would be missing from its stacks.
+	{ "DOTNET_FastTailCalls", "0", BLEND_DEFAULT, STAGE_SAMPLE_ALLOCATIONS },
 	{ "DOTNET_EventPipeEnableStackwalk", "0", BLEND_DEFAULT, STAGE_SAMPLE_TIME },
 	{ "DOTNET_LTTNG", "0", BLEND_DEFAULT, STAGE_BOTH },
 	{ "DOTNET_NOLOGO", "1", BLEND_DEFAULT, STAGE_BUILD },
