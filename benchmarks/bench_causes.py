@@ -188,11 +188,11 @@ def measure(scratch: Path, full: bool) -> str:
     return f"""
 # Causes
 
-Each of these {len(rows)} regressions is an edit of one line, whose cost is paid in the code below it. The
-programs are in `benchmarks/subjects/causes/`. One comparison has all the regressions of a language, and
-a few edits that cost nothing. It runs with `{" ".join(OPTIONS)}`.
-A case that is not `slower`, or has no culprit, counts as wrong. Python's samples have no lines, so its lines come
-from the diff.
+Each of these {len(rows)} regressions is an edit of one line, whose cost is paid in the code below
+it. The programs are in `benchmarks/subjects/causes/`. One comparison has all the regressions of a
+language, and a few edits that cost nothing. It runs with `{" ".join(OPTIONS)}`.
+A case that is not `slower`, or has no culprit, counts as wrong. Python's samples have no lines, so
+its lines come from the diff.
 
 {table(["The first culprit is", "Right", "Target", "Outcome"], totals)}
 

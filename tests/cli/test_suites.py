@@ -90,7 +90,9 @@ def test_the_gate_names_a_culprit_and_tells_added_removed_and_skipped(project):
         "BenchmarkPlain/default": "slower", "BenchmarkNew/default": "added",
         "BenchmarkTwoLoops/default": "removed", "BenchmarkSkipped/default": "skipped"}
     slower = by_name(compared)["BenchmarkPlain/default"]
-    assert slower["culprits"][0]["function"].endswith(".planted")
+    first = slower["culprits"][0]
+    assert first["through"][0].endswith(".planted")
+    assert (first["in_diff"], first["definition_file"]) == (False, "codec/codec_test.go")
     assert git(project.root, "status", "--porcelain") == "M codec/codec_test.go"
 
 

@@ -14,15 +14,20 @@
 	"]*>)?\\((?:[^;]*$|.*(?:{|=>))"
 #define LAMBDA_HEAD "\\bfunc\\s*\\(|=>|\\[[&=\\w, ]*\\]\\s*[({]|\\bfunction\\s*\\(|\\)\\s*->\\s*{"
 
-// Some lines' indentation says nothing: a blank, a lone brace, a label.
-static unsigned indentation_of(const char *line)
+static unsigned columns_of(const char *line)
 {
-	if (pattern_fits("^\\s*([#{)]|(?!else|try|finally|except)\\w+:\\s*$|$)", line))
-		return NO_INDENTATION;
 	unsigned columns = 0;
 	for (; *line == ' ' || *line == '\t'; line++)
 		columns += *line == '\t' ? TAB_COLUMNS : 1;
 	return columns;
+}
+
+// Some lines' indentation says nothing: a blank, a lone brace, a label.
+static unsigned indentation_of(const char *line)
+{
+	return pattern_fits("^\\s*([#{)]|(?!else|try|finally|except)\\w+:\\s*$|$)", line)
+		       ? NO_INDENTATION
+		       : columns_of(line);
 }
 
 // The first group of a pattern. Interned, or NULL.
@@ -68,9 +73,12 @@ uint32_t source_outline_parent(const struct source_diff *diff, enum side side, u
 {
 	const char *code = source_diff_code(diff, side, line);
 	unsigned own = code ? indentation_of(code) : 0;
-	while (own && --line)
-		if (indentation_of(source_diff_code(diff, side, line)) < own)
+	while (own && --line) {
+		code = source_diff_code(diff, side, line);
+		// The cheap test comes first, since a table may have thousands of lines.
+		if (columns_of(code) < own && indentation_of(code) < own)
 			return line;
+	}
 	return 0;
 }
 
