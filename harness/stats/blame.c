@@ -2,6 +2,7 @@
 
 // A function above this much of both sides' weight would hold any gain, whatever its cause.
 #define NEAR_ROOT_SHARE 0.9
+#define LEAST_OF_OTHER_CALLERS 0.2 // of a function's cost in BASE
 
 bool blame_is_changed(const struct blame *blame, const char *name)
 {
@@ -86,7 +87,10 @@ static bool is_bystander(const struct blame *blame, const GArray *all, const str
 	if (reached < half)
 		return asked_for > half || is_near_root(blame, all, cost->name);
 	g_autoptr(GArray) callers = gains_by_name(criteria, stacks);
-	return callers->len > 1 && gains_first_is_alone(criteria, callers);
+	// A few stacks that were cut short would pass for other callers.
+	double first = g_array_index(callers, struct cost, 0).shares[BASE];
+	return first < (1 - LEAST_OF_OTHER_CALLERS) * cost->shares[BASE] &&
+	       gains_first_is_alone(criteria, callers);
 }
 
 static void lay_to_changed(struct blame *blame)

@@ -237,6 +237,7 @@ static void python_gets_its_lines_from_the_diff(G_GNUC_UNUSED void **state)
 		"class A:\n    def get(self):\n        \"\"\"«Old¦New».\"\"\"\n        return 1\n\n"
 		"class B:\n    def get(self):\n        «x¦y» = 1\n        return "
 		"«self.all¦copy.deepcopy(self.all)»\n\n"
+		"def run(text):\n    if parse(«text¦text[:]»):\n        pass\n\n"
 		"«@functools.cache\n¦»def parse(text):\n    return split(text)\n";
 	assert_culprits((struct example){ "a.py", source,
 					  .stacks = { { "B.get@", { 10, 10 } },
@@ -261,6 +262,22 @@ static void an_inlined_method_with_no_line_is_found_by_its_name(G_GNUC_UNUSED vo
 					      { "A::All()@Sum(;A::One(string)@;String::Split()",
 						{ 0, 50 } } } },
 		"A::One(string) 50 changed 'return s.Split().Length;' through String::Split()");
+}
+
+static void an_edited_helper_is_cleared_if_only_one_edited_caller_gained(G_GNUC_UNUSED void **state)
+{
+	const char *source =
+		"int hash(int k)\n{\n\treturn k * «31¦33»;\n}\n"
+		"void a(void)\n{\n\tfor (int i = 0; i < «1¦3»; i++)\n\t\thash(i);\n}\n";
+	assert_culprits((struct example){ "a.c", source,
+					  .stacks = { { "a@hash(i);hash@return", { 20, 60 } },
+						      { "b;hash@return", { 20, 20 } } } },
+			"a 40 changed 'for (int i = 0; i < 3; i++)' through hash");
+	// Stacks that were cut short are no other caller.
+	assert_culprits((struct example){ "a.c", source,
+					  .stacks = { { "a@hash(i);hash@return", { 20, 60 } },
+						      { "hash@return", { 1, 1 } } } },
+			"hash 40 changed 'return k * 33;'");
 }
 
 static void a_collectors_threads_count_for_the_new_allocation(G_GNUC_UNUSED void **state)
@@ -306,6 +323,7 @@ int main(void)
 		cmocka_unit_test(an_edited_constant_leads_to_the_function_that_uses_it),
 		cmocka_unit_test(python_gets_its_lines_from_the_diff),
 		cmocka_unit_test(an_inlined_method_with_no_line_is_found_by_its_name),
+		cmocka_unit_test(an_edited_helper_is_cleared_if_only_one_edited_caller_gained),
 		cmocka_unit_test(a_collectors_threads_count_for_the_new_allocation),
 		cmocka_unit_test(a_function_is_found_by_the_word_that_its_source_has),
 	};

@@ -183,3 +183,8 @@ uint32_t source_diff_follow(const struct source_diff *diff, uint32_t base_line)
 	}
 	return line;
 }
+
+bool source_diff_is_python(const struct source_diff *diff)
+{
+	return diff->is_python;
+}

@@ -29,3 +29,4 @@ const GArray *source_diff_edits(const struct source_diff *diff);
 // Whether one of those lies in these lines, or was removed after one of them.
 bool source_diff_has_edit(const struct source_diff *diff, enum side side, uint32_t first,
 			  uint32_t last);
+bool source_diff_is_python(const struct source_diff *diff);

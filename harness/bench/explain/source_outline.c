@@ -9,7 +9,7 @@
 #define NO_INDENTATION G_MAXUINT
 #define TYPE_HEAD "\\b(?:class|struct|union|enum|record|interface|type)\\s+(\\w+)"
 #define HEAD_LIKE_C                                                                                \
-	"^(?!\\s*(?:async )?def |.*\\b(?:class|record) "                                           \
+	"^(?!.*\\b(?:class|record) "                                                               \
 	")[^=#]*?[\\w>*&\\]][\\s*&:]+(?!__attribute__)(\\w+)(?:<[\\w, "                            \
 	"]*>)?\\((?:[^;]*$|.*(?:{|=>))"
 #define LAMBDA_HEAD "\\bfunc\\s*\\(|=>|\\[[&=\\w, ]*\\]\\s*[({]|\\bfunction\\s*\\(|\\)\\s*->\\s*{"
@@ -178,8 +178,8 @@ struct line_range source_outline_function(const struct source_diff *diff, enum s
 	struct line_range range = { 0 };
 	for (line = 1; (code = source_diff_code(diff, side, line)); line++) {
 		if (!source_outline_mentions(code, word) ||
-		    !(is_python_head(diff, side, line, function) ||
-		      is_head_like_c(diff, side, line, word)))
+		    !(source_diff_is_python(diff) ? is_python_head(diff, side, line, function)
+						  : is_head_like_c(diff, side, line, word)))
 			continue;
 		range = range_from(diff, side, line);
 		if (source_diff_has_edit(diff, side, range.first, range.last))
