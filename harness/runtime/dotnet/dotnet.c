@@ -37,6 +37,8 @@ static const struct variable variables[] = {
 	{ "DOTNET_EventPipeConfig", EVENTS("0x11"), BLEND_DEFAULT, STAGE_SAMPLE_TIME },
 	{ "DOTNET_EventPipeConfig", EVENTS("0x80000000011"), BLEND_DEFAULT,
 	  STAGE_SAMPLE_ALLOCATIONS },
+	// A method that ends in a call would be missing from its stacks.
+	{ "DOTNET_FastTailCalls", "0", BLEND_DEFAULT, STAGE_SAMPLE_ALLOCATIONS },
 	{ "DOTNET_EventPipeEnableStackwalk", "0", BLEND_DEFAULT, STAGE_SAMPLE_TIME },
 	{ "DOTNET_LTTNG", "0", BLEND_DEFAULT, STAGE_BOTH },
 	{ "DOTNET_NOLOGO", "1", BLEND_DEFAULT, STAGE_BUILD },
@@ -104,6 +106,7 @@ const struct runtime_spec dotnet_runtime = {
 	.collector_threads = "^\\.NET (BGC|Server GC)",
 	// That level has an event for each 100 KiB, which takes about a microsecond.
 	.sampling_ns_a_byte = 1e-2,
+	.no_inlining_variable = "DOTNET_JitNoInline",
 	.write_notes = event_notes_write,
 	.lines_advice =
 		".NET tells the lines of an assembly that has a portable PDB, in a process that "
