@@ -15,7 +15,8 @@ LEAST_FOUND = 0.9
 DECLARATION = """
     worker {{ operations = {{ "lua" }}, run = {{ "./layouts" }}, build = [[
         cc -O2 -DEXTRA={percent} $HOT_PATH_CFLAGS $(pkg-config --cflags lua5.4) layouts.c \\
-            -l:liblua5.4.a -lm -ldl -fuse-ld=lld '-Wl,--shuffle-sections=.text*={seed}' -o layouts ]] }}
+            -l:liblua5.4.a -lm -ldl -fuse-ld=lld \\
+            '-Wl,--shuffle-sections=.text*={seed}' -o layouts ]] }}
     scenario {{ name = "plain", operations = {{ "lua" }}, {keys} }}"""
 # HEAD's slowdown in percent, and the scenario's keys.
 ROWS = {"as-built": (0, "layouts = 1"), "unchanged": (0, ""),
@@ -39,7 +40,8 @@ def target_lines(log: TrialLog) -> list[list[str]]:
                 f"{least_share:.0%} of {TRIALS}: "
                 f"{share_outcome(sum(held), len(held), TRIALS, least_share)}"]
 
-    as_built = [trial["cases"][CASE]["verdict"] in ("slower", "faster") for trial in log.of("as-built")]
+    as_built = [trial["cases"][CASE]["verdict"] in ("slower", "faster")
+                for trial in log.of("as-built")]
     return [
         ["No change, with `layouts = 1`: runs that call a change",
          f"{sum(as_built)} of {len(as_built)}", ""],
@@ -70,8 +72,8 @@ def measure(scratch: Path, full: bool) -> str:
 
 `compare`, with its defaults, on `benchmarks/subjects/layouts.c`, which runs Lua's interpreter from
 its static library. In each trial, lld links BASE and HEAD in two new random orders. With
-`layouts = 1`, the same two orders show what the linker alone does. The slowed HEAD runs its script a
-second time in {PERCENT} of every 100 iterations. The times include the builds.
+`layouts = 1`, the same two orders show what the linker alone does. The slowed HEAD runs its script
+a second time in {PERCENT} of every 100 iterations. The times include the builds.
 
 {table(["Claim", "Held", "Target"], target_lines(log))}
 

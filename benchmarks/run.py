@@ -39,8 +39,8 @@ def main() -> None:
                         help="of any row of a gate's section, which saves time; with --full, "
                         "a section that keeps its trials counts those too")
     parser.add_argument("--rows", default="", metavar="START,...",
-                        help="in such a section, add trials only to rows whose names start so, such as "
-                        "go-busy, idle/, truth/ or scale; 'none' prints the trials so far")
+                        help="in such a section, add trials only to rows whose names start so, "
+                        "such as go-busy, idle/ or scale; 'none' prints the trials so far")
     parser.add_argument("--publish", action="store_true", help="write results/SECTION.md")
     options = parser.parse_args()
     for unknown in set(options.sections) - set(SECTIONS):

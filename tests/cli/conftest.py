@@ -1,6 +1,7 @@
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -112,3 +113,16 @@ def project(private_tmp):
     strays = made.strays()
     shutil.rmtree(folder, ignore_errors=True)
     assert not strays, "processes were left running"
+
+
+@pytest.fixture
+def host_load():
+    cpus = os.sched_getaffinity(0)
+    if not 2 <= len(cpus) == os.cpu_count() <= 16:
+        pytest.skip("this needs a small machine to itself, with two CPUs or more")
+    spinners = [subprocess.Popen(["taskset", "-c", str(cpu), "sh", "-c", "while :; do :; done"])
+                for cpu in cpus for _ in range(3)]
+    yield
+    for spinner in spinners:
+        spinner.kill()
+        spinner.wait()

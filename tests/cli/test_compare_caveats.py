@@ -1,7 +1,5 @@
 """What compare and bench say when a figure or a pass could mislead."""
 
-import os
-import subprocess
 
 import pytest
 
@@ -11,19 +9,6 @@ pytestmark = pytest.mark.timing
 
 SAME_CODE = "Both sides ran the same machine code"
 BUSY = "kept the machine busy"
-
-
-@pytest.fixture
-def host_load():
-    cpus = os.sched_getaffinity(0)
-    if not 2 <= len(cpus) == os.cpu_count() <= 16:
-        pytest.skip("this needs a small machine to itself, with two CPUs or more")
-    spinners = [subprocess.Popen(["taskset", "-c", str(cpu), "sh", "-c", "while :; do :; done"])
-                for cpu in cpus for _ in range(3)]
-    yield
-    for spinner in spinners:
-        spinner.kill()
-        spinner.wait()
 
 
 def rewrite(path, old, new):

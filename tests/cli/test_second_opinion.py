@@ -161,7 +161,7 @@ func BenchmarkGarbage(b *testing.B) {
 """
 
 
-def test_a_lone_goroutine_keeps_gomaxprocs_and_is_timed_on_one_cpu_in_many_layouts(project):
+def test_a_lone_goroutine_keeps_gomaxprocs_and_gets_one_cpu_of_a_busy_machine(project, request):
     use_go(project, "newest", "./cpus")
     project.env["GOMAXPROCS"] = ""
     project.write("scenarios/suite.lua",
@@ -170,6 +170,8 @@ def test_a_lone_goroutine_keeps_gomaxprocs_and_is_timed_on_one_cpu_in_many_layou
     project.write("cpus/cpus_test.go", GO_SOURCE % (cpus, 1))
     commit(project.root)
     project.write("cpus/cpus_test.go", GO_SOURCE % (cpus, 10))
+    project.run("list")
+    request.getfixturevalue("host_load")
     case, = project.json("compare", "HEAD", *GROSS, code=3)["cases"]
     assert (case["verdict"], case["cpus_seen"]) == ("slower", cpus)
     # A loaded machine can make the second opinion disagree, and go test has all the CPUs.

@@ -70,6 +70,13 @@ static void explain_method(const struct gate_case *one, struct case_change *chan
 				    "Turns cannot be trusted here, because %s. That widens the "
 				    "interval; use --schedule solo.",
 				    fault_of_turns(one, &decision->check));
+	const struct solo_run *solo = one->plan.solo;
+	if ((solo[BASE].pace.is_parallel || solo[HEAD].pace.is_parallel) &&
+	    one->plan.is_machine_busy && one->programs[HEAD].cpus == CPUS_AUTO &&
+	    CPU_COUNT(&one->plan.cpus) == 1)
+		case_change_explain(change,
+				    "The machine was busy, so the garbage collector shared the "
+				    "loop's CPU, and its work counts in full.");
 	if (!isnan(decision->found.start_change))
 		case_change_explain(
 			change,

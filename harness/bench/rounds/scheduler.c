@@ -89,6 +89,7 @@ struct error *scheduler_begin(struct scheduler *scheduler)
 	scheduler->have_ended = g_new0(bool, scheduler->count);
 	scheduler->unplayed = g_array_new(FALSE, FALSE, sizeof(struct job));
 	TRY(lanes_open(scheduler->jobs, sizeof(struct job), &scheduler->lanes));
+	scheduler->load = other_load_mark(NULL);
 	replay(scheduler);
 	scheduler->countdown = countdown_start();
 	return NULL;
@@ -169,6 +170,13 @@ static struct wish choose(const struct scheduler *scheduler, unsigned *index)
 	return best;
 }
 
+// While a lane runs, its time would count as that of other programs.
+static bool is_machine_busy(const struct scheduler *scheduler)
+{
+	double load = other_load_since(&scheduler->load);
+	return isnan(load) ? other_load_is_running(0) : load > NOTABLE_OTHER_LOAD;
+}
+
 static struct error *start(struct scheduler *scheduler, unsigned index, struct wish wish)
 {
 	struct gate_case *one = scheduler->cases[index];
@@ -178,6 +186,8 @@ static struct error *start(struct scheduler *scheduler, unsigned index, struct w
 	job.case_index = index;
 	// With one lane, a job has the machine anyway.
 	job.needs_machine |= lanes_count(scheduler->lanes) == 1;
+	if (job.task == TASK_SETTLE)
+		job.plan.is_machine_busy = job.needs_machine && is_machine_busy(scheduler);
 	struct error *err = lanes_start(scheduler->lanes, job_run, &one->context, &job);
 	if (err)
 		gate_case_note_end(one, &job);

@@ -6,6 +6,7 @@
 #include "bench/rounds/gate_case.h"
 #include "bench/rounds/journal.h"
 #include "bench/timing/lanes.h"
+#include "probe/other_load.h"
 
 // Set what comes before the gap, and zero the rest.
 struct scheduler {
@@ -24,6 +25,7 @@ struct scheduler {
 	struct lanes *lanes;
 	bool *have_ended, is_machine_taken;
 	unsigned ended;
+	struct other_load_mark load;
 	struct countdown countdown;
 	double earlier_ns; // that the journal's pairs took
 	GArray *unplayed;  // of struct job: those of the journal that fitted no case

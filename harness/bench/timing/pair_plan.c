@@ -74,7 +74,7 @@ struct error *pair_plan_settle(struct pair_plan *plan, struct horizon_setting ho
 	struct solo_run *base = &plan->solo[BASE], *head = &plan->solo[HEAD];
 	for (enum side side = BASE; side < SIDES; side++) {
 		plan->solo[side].shares_machine = shares_machine;
-		plan->solo[side].confines_runtime = true;
+		plan->solo[side].confines_runtime = plan->is_machine_busy;
 		plan->solo[side].plan = horizon_plan_of(plan->launches[side], horizon, longest_ns);
 	}
 	struct horizon_plan asked = base->plan;

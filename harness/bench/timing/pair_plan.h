@@ -6,7 +6,8 @@
 // Zero it, give it its launches, and settle it.
 struct pair_plan {
 	const struct launch *launches[SIDES];
-	enum side at_fault; // the side that was last spoken to, and so the cause of any error
+	enum side at_fault;   // the side that was last spoken to, and so the cause of any error
+	bool is_machine_busy; // with other programs, when it is settled
 
 	struct solo_run solo[SIDES];
 	cpu_set_t cpus;

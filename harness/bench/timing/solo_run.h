@@ -13,8 +13,8 @@ struct solo_run {
 	// Beside other cases. Its first process then stops short of the horizon, and leaves
 	// `iterations` 0, if it wants more than one CPU.
 	bool shares_machine;
-	// Its runtime's threads go to the loop's one CPU. That counts their work in full, and is
-	// the only way to leave out other programs' time.
+	// Its runtime's threads go to the loop's one CPU. That makes another program of it, but
+	// is the only way to leave out other programs' time.
 	bool confines_runtime;
 
 	uint64_t iterations; // the horizon, which every later process repeats

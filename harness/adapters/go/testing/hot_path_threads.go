@@ -1,6 +1,6 @@
 // This file joins package testing. Go's collector and scheduler run on threads of their own, so that
-// even one goroutine seems to want several CPUs. The runner is told when it is only one. It may then
-// keep all the threads on one CPU, where it can leave out other programs' time. GOMAXPROCS stays.
+// even one goroutine seems to want several CPUs. The runner is told when it is only one. On a busy
+// machine it then keeps all the threads on one CPU, where it can leave out other programs' time.
 
 package testing
 
