@@ -12,7 +12,7 @@ static double log_ratio(const struct pair_figures *pair, bool of_alone)
 }
 
 struct layout_sums {
-	double pairs, logs, costs[SIDES];
+	double pairs, logs, squares, costs[SIDES];
 };
 
 struct layout_spread layout_spread_of(struct pair_list pairs, bool of_alone)
@@ -30,18 +30,23 @@ struct layout_spread layout_spread_of(struct pair_list pairs, bool of_alone)
 		spread.pairs++;
 		sums[pair->layout].pairs++;
 		sums[pair->layout].logs += log_ratio(pair, of_alone);
+		sums[pair->layout].squares += pow(log_ratio(pair, of_alone), 2);
 		for (enum side side = BASE; side < SIDES; side++)
 			sums[pair->layout].costs[side] += pair->cost[side];
 	}
 	g_autofree double *logs = g_new(double, last + 1);
+	double squares = 0;
 	for (const struct layout_sums *one = sums; one <= sums + last; one++) {
 		if (!one->pairs)
 			continue;
 		logs[spread.count++] = one->logs / one->pairs;
+		squares += one->squares - one->logs * one->logs / one->pairs;
 		spread.least = fmin(spread.least, one->costs[HEAD] / one->costs[BASE] - 1);
 		spread.most = fmax(spread.most, one->costs[HEAD] / one->costs[BASE] - 1);
 	}
 	spread.variance = spread.count > 1 ? location_variance(logs, spread.count) : NAN;
+	double count = (double)spread.count, all = (double)spread.pairs;
+	spread.noise = all > count ? squares / (all - count) * count / all : NAN;
 	return spread;
 }
 

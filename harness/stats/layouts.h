@@ -9,6 +9,7 @@ struct layout_spread {
 	size_t count; // 0 if no pair was relinked
 	size_t pairs;
 	double variance;    // of the logarithms of their starts' ratios
+	double noise;	    // the part of that which pairs of one layout show too, or NAN
 	double least, most; // of their changes, by mean costs
 };
 

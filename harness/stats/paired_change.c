@@ -9,7 +9,7 @@
 // It is the difference of two uncertain variances, so it is never taken for none or for all.
 #define LEAST_LUCK 0.25
 #define MOST_LUCK 0.98
-// Long pairs whose variance is this many times what their blocks predict have a luck of their own.
+// Long pairs or layouts whose variance is this many times their noise have a luck of their own.
 #define UNFORESEEN_VARIANCE 3
 
 // Some pairs' costs, over the horizon or over its start.
@@ -178,7 +178,8 @@ static void allow_for_layouts(struct layout_spread layouts, double error,
 	if (wide.high < found->change.high)
 		return;
 	found->change = wide;
-	found->is_held_by_layouts = layouts.pairs >= 2 * layouts.count;
+	found->is_held_by_layouts = layouts.pairs >= 2 * layouts.count &&
+				    layouts.variance > UNFORESEEN_VARIANCE * layouts.noise;
 }
 
 struct paired_change paired_change_of(struct pair_list pairs, enum pair_kind kind, double error)

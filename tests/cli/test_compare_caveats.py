@@ -1,6 +1,5 @@
 """What compare and bench say when a figure or a pass could mislead."""
 
-
 import pytest
 
 from sides import DOUBLE, WIDE, commit, verdicts, write_side

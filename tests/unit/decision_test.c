@@ -179,6 +179,21 @@ static void the_range_over_layouts_is_of_whole_costs(G_GNUC_UNUSED void **state)
 	assert_near(spread.most, 9, 1e-9);
 }
 
+static void noise_is_not_put_down_to_layouts(G_GNUC_UNUSED void **state)
+{
+	for (int is_noise = 0; is_noise <= 1; is_noise++) {
+		struct pair_figures pairs[8];
+		for (unsigned i = 0; i < G_N_ELEMENTS(pairs); i++) {
+			double head = 1 + 0.1 * (i % 4) + (is_noise ? 0.19 : 0.01) * (i >= 4);
+			pairs[i] =
+				(struct pair_figures){ PAIR_ALONE, 1 + i % 4, .cost = { 1, head } };
+		}
+		struct paired_change found =
+			paired_change_of((struct pair_list){ pairs, 8 }, PAIR_ALONE, 0.05);
+		assert_int_equal(found.is_held_by_layouts, !is_noise);
+	}
+}
+
 static void a_change_that_every_layout_shows_is_found(G_GNUC_UNUSED void **state)
 {
 	struct outcomes seen = replay_usual((struct habits){
@@ -350,6 +365,7 @@ int main(void)
 		cmocka_unit_test(a_wide_gap_is_believed_on_a_machine_whose_speed_moves),
 		cmocka_unit_test(a_change_that_only_one_layout_shows_is_never_called),
 		cmocka_unit_test(the_range_over_layouts_is_of_whole_costs),
+		cmocka_unit_test(noise_is_not_put_down_to_layouts),
 		cmocka_unit_test(a_change_that_every_layout_shows_is_found),
 		cmocka_unit_test(a_larger_budget_decides_more),
 		cmocka_unit_test(a_suspect_that_is_cut_short_keeps_its_regression),

@@ -38,7 +38,7 @@ static struct error *await_ready(struct pair *pair, enum side side)
 	TRY(worker_await_ready(pair->workers[side]));
 	if (pair->address_seed && !addresses_were_drawn(worker_target(pair->workers[side]).pid))
 		pair->plan->needs_kernels_addresses = true;
-	worker_skip_heap(pair->workers[side], true);
+	worker_skip_heap(pair->workers[side]);
 	worker_suspend(pair->workers[side]);
 	return NULL;
 }

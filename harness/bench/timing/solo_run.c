@@ -87,10 +87,8 @@ static struct error *warm_first(struct solo_run *run, struct worker *worker, cpu
 	const struct program *program = run->launch->bench_case->program;
 	run->setup_ns = (double)worker_setup_ns(worker);
 	run->step = worker_batch_size(worker, 1);
-	worker_skip_heap(worker, true);
 	TRY(run->launch->runs_once ? warm_up_command(run, worker)
 				   : warm_up(worker, FIRST_WARM_UP_NS, &run->pace));
-	worker_skip_heap(worker, false);
 	if (program->cpus != CPUS_AUTO ||
 	    (run->pace.is_parallel && !(run->pace.is_serial && run->confines_runtime)))
 		run->cpus = declared;

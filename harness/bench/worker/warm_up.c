@@ -87,15 +87,18 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 	struct process_usage after = process_total_usage(target.pid);
 	is_host_busy |= other_load_is_running(target.pid);
 	g_autoptr(GArray) tree = process_with_descendants(target.pid);
+	bool is_serial = batch.serial > 0 && tree->len == 1 && after.reaped_ns == before.reaped_ns;
 	*pace = (struct pace){
 		.ns_per_op = (batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) +
 			      batch.untimed_ns) /
 			     (double)batch.iterations,
 		.warm_up_ns = (double)window_ns,
-		.is_parallel = wanted_several_cpus(&all, &batch, tree->len > 1, is_host_busy,
-						   before, after, window_ns),
-		.is_serial =
-			batch.serial > 0 && tree->len == 1 && after.reaped_ns == before.reaped_ns,
+		// Even a collector that needs little of another CPU slows the loop on its own.
+		.is_parallel =
+			is_serial ? all.collections > 0
+				  : wanted_several_cpus(&all, &batch, tree->len > 1, is_host_busy,
+							before, after, window_ns),
+		.is_serial = is_serial,
 		.has_children = tree->len > 1,
 	};
 	return NULL;

@@ -186,9 +186,9 @@ static struct error *order_batch(struct worker *worker, const char *word, uint64
 	return NULL;
 }
 
-void worker_skip_heap(struct worker *worker, bool skips)
+void worker_skip_heap(struct worker *worker)
 {
-	worker->is_quick = skips && worker->can_be_quick;
+	worker->is_quick = worker->can_be_quick;
 }
 
 bool worker_has_untimed(const struct worker *worker)

@@ -38,7 +38,7 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 
 // Lets its later batches leave out their heap figures. Go stops all its threads to read those,
 // which disturbs a short batch.
-void worker_skip_heap(struct worker *worker, bool skips);
+void worker_skip_heap(struct worker *worker);
 
 // Whether its loop has had untimed work. Only such a worker knows the next two orders.
 bool worker_has_untimed(const struct worker *worker);
