@@ -53,6 +53,8 @@ static void add_gain(GArray *gains, struct line_gain gain)
 		struct line_gain *known = &g_array_index(gains, struct line_gain, i);
 		if (known->file == gain.file && known->line == gain.line) {
 			known->gain += gain.gain;
+			// BASE may know a closure by another number.
+			known->function = known->function ?: gain.function;
 			return;
 		}
 	}

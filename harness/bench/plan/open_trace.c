@@ -226,6 +226,9 @@ struct error *open_trace_run(struct open_trace *trace, struct error *(*job)(void
 	struct greeting from = { .listener = -1 };
 	if (read(news, &from, sizeof from) == sizeof from && from.listener >= 0)
 		serve(&session, from, news, UINT64_MAX);
+	// As a thread ends, malloc may read a setting of the kernel.
+	while (from.listener >= 0 && !tgkill(getpid(), from.tid, 0))
+		serve(NULL, from, -1, clock_now_ns() + NS_PER_MS);
 	struct error *err = g_thread_join(thread);
 	pthread_sigmask(SIG_SETMASK, &session.usual_signals, NULL);
 	trace->has_missed |= from.listener < 0;
