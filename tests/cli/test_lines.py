@@ -43,10 +43,10 @@ def test_a_line_that_only_moved_is_not_the_culprit_and_the_caller_that_asks_more
     text = causes.text_of("c")
     causes.declare(project, "c", "base")
     causes.declare(project, "c", "head", text.replace("\n\n", "\n\n\n", 1).replace(
-        "\t\tmix();\n", "\t\tmix();\n\t\tmix();\n\t\tmix();\n"))
+        "\t\tmix();\n", "\t\tmix();\n\t\tmix(), mix();\n"))
     done = project.run("compare", "base", "head", *PLANTED, code=3)
     line = causes.line_of(text, "\t\tmix();") + 1
-    assert re.search(rf"in hp_operation_lines \(causes.c:({line + 1}|{line + 2}), changed here\) "
+    assert re.search(rf"in hp_operation_lines \(causes.c:{line + 1}, changed here\) "
                      "through mix", " ".join(done.stdout.split())), done.stdout
     assert "::error" not in done.stderr
 

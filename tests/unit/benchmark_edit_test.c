@@ -11,6 +11,7 @@ struct sample {
 	const char *files[16]; // each path, and then its text
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a file's text is several strings
 static const struct sample go = {
 	"suite { framework = 'go', package = './...' }",
 	{ "sum.go", "package m\nfunc Sum(s string) int { return len(s) }\n", "testdata/a.txt",
@@ -81,6 +82,7 @@ static const struct sample csharp = {
 	  "public class Two {\n  [GlobalSetup] public void Setup() { Lib.Run(40); }\n"
 	  "  [Benchmark] public int Go() => Lib.Run(50);\n}\n" },
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 // HEAD has `new` for each `old`. Lists the cases that are marked, with "?" for those in doubt.
 static char *marked(const struct sample *sample, const char *names, const char *old,
