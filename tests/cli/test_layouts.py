@@ -14,6 +14,8 @@ BUILDS = {
     "one step": ONE_STEP,
     "objects with no flags": "cc -O2 -c *.c && cc work.o {order}.o -o new && mv new worker",
     "clang and lld": ONE_STEP.replace("cc ", "clang -fuse-ld=lld "),
+    "an archive by name": "cc -O2 -c *.c && ar rc libplaces.a {order}.o && "
+                          "cc work.o -L. -lplaces -o worker",
     "a library": "cc -O2 $HOT_PATH_CFLAGS -shared -fPIC {order}.c -o libplaces.so && "
                  "cc -O2 work.c -L. -lplaces -Wl,-rpath,'$ORIGIN' -o worker",
 }

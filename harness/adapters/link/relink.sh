@@ -18,11 +18,34 @@ shuffle() {
 	sort -u | sort -R --random-source=<(echo "$seed" | sha512sum)
 }
 
+# Adds the static libraries that -l names to `inputs`.
+find_archives() {
+	local word folder name is_static="" folders=()
+	for word in "${words[@]}"; do
+		[[ $word != -L?* ]] || folders+=("${word#-L}")
+	done
+	for word in "${words[@]}"; do
+		case $word in
+		-static | -Bstatic) is_static=yes ;;
+		-Bdynamic) is_static="" ;;
+		-l?*)
+			name=lib${word#-l}.a
+			[[ $word != -l:* ]] || name=${word#-l:}
+			for folder in "${folders[@]}"; do
+				[[ $word == -l:* || $is_static || ! -e $folder/${name%.a}.so ]] || break
+				[[ -f $folder/$name ]] && inputs+=("$folder/$name") && break
+			done
+			;;
+		esac
+	done
+	return 0
+}
+
 # The functions that have a section each, and then whole objects for the others.
 list_code() {
 	nm -P --defined-only "$original" 2>/dev/null |
 		awk '$2 ~ /^[tTW]$/ && $1 ~ /^[A-Za-z0-9_.]+$/ { print "*(.text." $1 ")" }' | shuffle || true
-	for word in "${words[@]}"; do
+	for word in "${inputs[@]}"; do
 		if [[ $word == *.a && -f $word ]]; then
 			ar t "$word" | sed 's/^/*:/'
 		elif [[ $word == *.o && $word != */*crt*.o && -f $word ]]; then
@@ -32,11 +55,14 @@ list_code() {
 }
 
 relink_with_ld() {
-	local i word
-	for i in "${!words[@]}"; do
-		word=${words[i]}
+	local i word inputs=("${words[@]}")
+	find_archives
+	for word in "${inputs[@]}"; do
 		[[ $word != *.[oa] || ! $word -nt $record/command ]] ||
 			give_up "the build changed $word after it had linked it"
+	done
+	for i in "${!words[@]}"; do
+		word=${words[i]}
 		# The new file lies in another folder.
 		word=${word//\$ORIGIN/"${original%/*}"}
 		words[i]=${word//\$\{ORIGIN\}/"${original%/*}"}
