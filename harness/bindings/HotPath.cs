@@ -49,7 +49,7 @@ public sealed class Worker
     /// <summary>Runs the operation that the runner asks for, and returns the exit code.</summary>
     public int Run()
     {
-        bool wasRun = Run(context =>
+        bool wasRun = Run(key: null, (context, _) =>
         {
             if (!operations.TryGetValue(context.Operation, out var operation))
                 context.Quit("fail", $"it has no operation \"{context.Operation}\"; add it with Worker.Add");
@@ -63,25 +63,28 @@ public sealed class Worker
         return 1;
     }
 
-    // False if no runner started this program.
-    internal static bool Run(Action<Context> operation)
+    // False if no runner started this program. With the key of its first case, it can stay for others.
+    internal static bool Run(string? key, Action<Context, string?> operation)
     {
         string[] pipes = (Environment.GetEnvironmentVariable("HOT_PATH_PIPES") ?? "").Split(',');
         if (pipes.Length != 2 || !int.TryParse(pipes[0], out int from) || !int.TryParse(pipes[1], out int to))
             return false;
         var runner = new Channel(from, to);
         AppDomain.CurrentDomain.UnhandledException += (_, e) => runner.Quit("fail", $"{e.ExceptionObject}");
-        runner.Send("hot-path 1");
-        var context = new Context(runner);
-        try
+        do
         {
-            operation(context);
-        }
-        catch (Exception exception)
-        {
-            runner.Quit("fail", exception.ToString());
-        }
-        context.Finish();
+            runner.Send("hot-path 1");
+            var context = new Context(runner, canStay: key != null);
+            try
+            {
+                operation(context, key);
+            }
+            catch (Exception exception)
+            {
+                runner.Quit("fail", exception.ToString());
+            }
+            key = context.Finish();
+        } while (key != null);
         return true;
     }
 }
@@ -151,14 +154,14 @@ public sealed class Context
     private readonly Channel runner;
     private readonly Dictionary<string, (string Type, string Value)> parameters = new();
     private readonly string? inputPath;
-    private readonly bool wantsResult;
+    private readonly bool wantsResult, canStay, stays;
     private byte[]? input;
     private Meter? meter;
     private bool running, stopped;
 
-    internal Context(Channel runner)
+    internal Context(Channel runner, bool canStay)
     {
-        this.runner = runner;
+        (this.runner, this.canStay) = (runner, canStay);
         for (string line; (line = runner.Receive()) != "start";)
         {
             string[] words = line.Split(' ').Select(Uri.UnescapeDataString).ToArray();
@@ -170,6 +173,8 @@ public sealed class Context
                 inputPath = words[1];
             else if (words[0] == "want-result")
                 wantsResult = true;
+            else if (words[0] == "stay")
+                stays = true;
         }
     }
 
@@ -298,7 +303,8 @@ public sealed class Context
         return 0;
     }
 
-    internal void Finish()
+    // Gives the key of the next case, if there is one.
+    internal string? Finish()
     {
         if (meter == null)
             runner.Quit("fail", "the operation returned without reaching Measure");
@@ -306,6 +312,8 @@ public sealed class Context
             runner.Quit("fail", "the operation left Measure early (break, return or await)");
         Console.Out.Flush();
         runner.Send("end");
+        meter.Close();
+        return stays && runner.Receive().Split(' ') is ["next", string key] ? Uri.UnescapeDataString(key) : null;
     }
 
     [DoesNotReturn]
@@ -318,7 +326,7 @@ public sealed class Context
         if (meter != null)
             runner.Quit("fail", "Measure was reached twice; an operation has one loop");
         meter = new Meter(runner);
-        runner.Send(step > 1 ? "ready step=" + step.ToString(CultureInfo.InvariantCulture) : "ready");
+        runner.Send("ready" + (step > 1 ? " step=" + step.ToString(CultureInfo.InvariantCulture) : "") + (canStay ? " stays=1" : ""));
     }
 
     private (string Type, string Value) Find(string name)
@@ -397,6 +405,8 @@ internal sealed class Meter
         Resume();
         compiled = JitInfo.GetCompiledMethodCount();
     }
+
+    internal void Close() => _ = Libc.close(schedstat);
 
     [MethodImpl(AggressiveOptimization)]
     internal void StartBatch(bool traces)
@@ -690,6 +700,9 @@ internal static class Libc
 
     [DllImport("libc")]
     internal static extern int open(byte[] path, int flags);
+
+    [DllImport("libc")]
+    internal static extern int close(int descriptor);
 
     [DllImport("libc")]
     internal static extern int fcntl(int descriptor, int command, int argument);

@@ -141,6 +141,10 @@ class _Meter:
         with contextlib.suppress(OSError):
             self._schedstat = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
 
+    def close(self) -> None:
+        if self._schedstat is not None:
+            os.close(self._schedstat)
+
     def start_batch(self, is_tracing: bool) -> None:
         self._is_running, self._is_tracing = True, is_tracing
         self._total.clear()
@@ -201,15 +205,18 @@ class _Meter:
 class Context:
     """The running case. A parameter that is missing, or of another type, fails the run."""
 
-    def __init__(self, pipes: _Pipes, before_sampling: Callable[[], None] | None = None) -> None:
+    def __init__(self, pipes: _Pipes, before_sampling: Callable[[], None] | None = None,
+                 ready: str = "ready") -> None:
+        pipes.send("hot-path 1")
         self._pipes = pipes
+        self._ready = ready
         self._before_sampling = before_sampling
         self._meter = _Meter(pipes)
         self._operation = ""
         self._params: dict[str, tuple[str, str]] = {}
         self._input_path: bytes | None = None
         self._input: bytes | None = None
-        self._wants_result = self._entered = self._running = self._stopped = False
+        self._wants_result = self._stays = self._entered = self._running = self._stopped = False
         while (line := pipes.receive()) != ["start"]:
             kind, *words = (unquote(word, errors="surrogateescape") for word in line)
             if kind == "operation":
@@ -220,6 +227,8 @@ class Context:
                 self._input_path = words[0].encode(errors="surrogateescape")
             elif kind == "want-result":
                 self._wants_result = True
+            elif kind == "stay":
+                self._stays = True
 
     def integer(self, name: str) -> int:
         """A parameter of at most 64 bits. A boolean is 0 or 1."""
@@ -299,7 +308,7 @@ class Context:
         self._meter.open()
         # What set-up printed must reach the log even if the loop crashes.
         _flush()
-        self._pipes.send("ready traces=1" if self._before_sampling else "ready")
+        self._pipes.send(self._ready)
         self._running = True
         while (order := self._pipes.receive())[0] in ("run", "trace", "pause"):
             if self._before_sampling and order[0] == "trace":
@@ -314,6 +323,7 @@ class Context:
             yield batch
             self._meter.end_batch()
         self._running, self._stopped = False, True
+        self._meter.close()
 
     def _report(self, error: BaseException) -> NoReturn:
         summary = "".join(traceback.format_exception_only(type(error), error))[:1000].strip()
@@ -362,9 +372,7 @@ def _connect() -> _Pipes:
     if "," not in names:
         sys.exit("\n  ".join(["This is a worker: profile-hot-path runs it. Its operations are:",
                               *_operations]))
-    pipes = _Pipes(names)
-    pipes.send("hot-path 1")
-    return pipes
+    return _Pipes(names)
 
 
 def main() -> NoReturn:

@@ -136,6 +136,13 @@ char **environment_prepend(char **environment, const char *name, const char *ent
 	return g_environ_setenv(environment, name, list, TRUE);
 }
 
+char **environment_seed_hashes(char **environment, enum runtime runtime, uint32_t seed)
+{
+	const char *name = runtime_specs[runtime]->hash_seed_variable;
+	g_autofree char *value = g_strdup_printf("%u", seed);
+	return name ? g_environ_setenv(environment, name, value, FALSE) : environment;
+}
+
 char **environment_send_maps(char **environment, const char *folder)
 {
 	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {

@@ -21,6 +21,8 @@ char **environment_sample_bytes(char **settings, double expected_bytes);
 char **environment_apply(char **environment, char **settings);
 // Puts an entry first in a list with colons, which starts as the runner's own.
 char **environment_prepend(char **environment, const char *name, const char *entry);
+// Gives the runtime that seed for its hash tables, if it takes one and the user has set none.
+char **environment_seed_hashes(char **environment, enum runtime runtime, uint32_t seed);
 // Has runtimes write their maps and dumps in that folder.
 char **environment_send_maps(char **environment, const char *folder);
 

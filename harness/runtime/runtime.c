@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/home.h"
 #include "base/pattern.h"
 #include "base/text.h"
@@ -71,19 +72,24 @@ const char *runtime_getenv(const char *variable)
 	return g_getenv(variable) ?: g_getenv(runtime_older_name(variable));
 }
 
-bool runtime_is_compiling(enum runtime runtime, pid_t pid)
+struct compiler_threads runtime_read_compilers(enum runtime runtime, pid_t pid)
 {
+	struct compiler_threads found = { 0 };
 	const char *names = runtime_specs[runtime]->compiler_threads;
 	if (!names)
-		return false;
+		return found;
 	g_autoptr(GArray) tids = process_descendant_threads(pid);
 	for (guint i = 0; i < tids->len; i++) {
+		pid_t tid = g_array_index(tids, pid_t, i);
+		g_autofree char *text = file_peek("/proc/%d/task/%d/stat", tid, tid);
 		struct process_stat stat;
-		if (process_stat_read(g_array_index(tids, pid_t, i), &stat) && stat.state == 'R' &&
-		    !fnmatch(names, stat.name, 0))
-			return true;
+		if (!text || !process_stat_parse(text, &stat) || fnmatch(names, stat.name, 0))
+			continue;
+		g_autofree char *times = file_peek("/proc/%d/schedstat", tid);
+		found.cpu_ns += times ? g_ascii_strtod(times, NULL) : 0;
+		found.are_running |= stat.state == 'R';
 	}
-	return false;
+	return found;
 }
 
 bool runtime_is_entry_function(const char *function)

@@ -77,7 +77,9 @@ struct runtime_spec {
 
 	// Warm-up
 	const char *compiler_threads; // a glob on their names
-	uint64_t quiet_ns;	      // how long no new code must arrive; 0 if it compiles none
+	uint64_t quiet_ns;	// for which a loop must run with no new code; 0 if it compiles none
+	double last_tier_calls; // that take a method through all its tiers; 0 if that is not known
+	const char *hash_seed_variable; // that both sides of a pair get, so that its luck cancels
 
 	// Stacks and frame names
 	enum unwinding unwinding;
@@ -118,8 +120,13 @@ const char *runtime_older_name(const char *variable);
 // The user's value, under either name; or NULL.
 const char *runtime_getenv(const char *variable);
 
-// Whether a compiler thread of the process, or of a descendant, is running now.
-bool runtime_is_compiling(enum runtime runtime, pid_t pid);
+// Those of a process and its descendants.
+struct compiler_threads {
+	bool are_running;
+	double cpu_ns; // of the ones that are alive
+};
+
+struct compiler_threads runtime_read_compilers(enum runtime runtime, pid_t pid);
 bool runtime_is_entry_function(const char *function);
 
 // Whether a function comes with the system, a runtime or an installed library. Any of the paths may

@@ -3,6 +3,8 @@
 // allowance for their number (Berger, Technometrics 24, 1982); that one changed does.
 #include "stats/decision.h"
 
+#include "stats/sharing_check.h"
+
 #include <string.h>
 
 // The chance that the first interval of a confirmation misses; of a screening, INTERVAL_ERROR.
@@ -96,6 +98,18 @@ static size_t first_look_pairs(const struct decision *decision)
 		       : FIRST_LOOK_PAIRS / 2;
 }
 
+static bool shares(const struct decision *decision)
+{
+	return decision->goal.shares && decision->stage != GATE_CONFIRM;
+}
+
+static bool has_short_pairs(const struct decision *decision)
+{
+	const struct decision_goal *goal = &decision->goal;
+	return (goal->has_short_pairs || (goal->has_short_shared_pairs && shares(decision))) &&
+	       !decision->runs_alone;
+}
+
 static bool is_waiting(const struct decision *decision)
 {
 	unsigned pairs = 0;
@@ -110,7 +124,7 @@ static bool ask_for_first_look(struct decision *decision)
 	enum pair_kind kind = decision_main_kind(decision);
 	unsigned *wanted = decision->wanted;
 	memset(wanted, 0, sizeof decision->wanted);
-	if (decision->goal.has_short_pairs && !decision->runs_alone) {
+	if (has_short_pairs(decision)) {
 		wanted[PAIR_LONG] = lacking(1, count_of(decision, PAIR_LONG));
 		const struct decision_pool *pool = decision->pool;
 		size_t sharers = decision->stage == GATE_CONFIRM ? pool->suspects : pool->cases;
@@ -265,6 +279,37 @@ static bool doubts_turns(struct decision *decision)
 	return true;
 }
 
+static void forget_shared_pairs(struct decision *decision)
+{
+	decision->goal.shares = false;
+	for (guint i = decision->pairs->len; i--;) {
+		if (!g_array_index(decision->pairs, struct pair_figures, i).is_shared)
+			continue;
+		g_array_remove_index(decision->pairs, i);
+		decision->first -= i < decision->first;
+		decision->seen -= i < decision->seen;
+	}
+}
+
+// Likewise.
+static bool doubts_sharing(struct decision *decision)
+{
+	// Only pairs in turns were shared, and those no longer count.
+	if (decision->runs_alone && decision->goal.stops_sides)
+		return false;
+	enum pair_kind kind = decision_main_kind(decision);
+	enum sharing_check check =
+		sharing_check_of(pairs_from(decision, 0), kind, decision->goal.threshold,
+				 decision->stage == GATE_CONFIRM);
+	decision->wants_own_pair = check == SHARING_IS_IN_DOUBT;
+	decision->wanted[kind] = decision->wants_own_pair;
+	if (check != SHARING_MISLEADS)
+		return decision->wants_own_pair;
+	decision->was_misled_by_sharing = true;
+	forget_shared_pairs(decision);
+	return ask_for_first_look(decision);
+}
+
 static void ask_for_more(struct decision *decision)
 {
 	enum pair_kind kind = decision->found.wants;
@@ -332,13 +377,18 @@ static void advance(struct decision *decision)
 		return;
 	memset(decision->wanted, 0, sizeof decision->wanted);
 	// A doubt is settled whatever the budget, since it bears on the verdict itself.
-	if (!doubts_turns(decision))
+	if (!doubts_sharing(decision) && !doubts_turns(decision))
 		look(decision, is_out_of_time(decision));
+}
+
+bool decision_takes(const struct decision *decision, const struct pair_figures *figures)
+{
+	return decision->stage != GATE_DONE && (shares(decision) || !figures->is_shared);
 }
 
 void decision_add(struct decision *decision, const struct pair_figures *figures)
 {
-	if (decision->stage == GATE_DONE)
+	if (!decision_takes(decision, figures))
 		return;
 	g_array_append_vals(decision->pairs, figures, 1);
 	decision->spent_ns += figures->spent_ns;
@@ -362,6 +412,15 @@ void decision_distrust_turns(struct decision *decision)
 	advance(decision);
 }
 
+void decision_stop_sharing(struct decision *decision)
+{
+	if (decision->stage == GATE_DONE || !decision->goal.shares)
+		return;
+	forget_shared_pairs(decision);
+	ask_for_first_look(decision);
+	advance(decision);
+}
+
 double decision_wanted_ns(const struct decision *decision)
 {
 	// A kind that it has not had yet goes by its first pair.
@@ -379,6 +438,14 @@ double decision_wanted_ns(const struct decision *decision)
 double decision_pool_left_ns(const struct decision_pool *pool)
 {
 	return pool->largest_budget_ns + pool->shares_ns - pool->spent_ns;
+}
+
+bool decision_may_share(const struct decision *decision, enum pair_kind kind)
+{
+	// The first pair over the horizon is its own, and checks the rest.
+	return shares(decision) && !decision->wants_own_pair &&
+	       count_of(decision, decision_main_kind(decision)) &&
+	       !(kind == PAIR_ALONE && decision->goal.stops_sides);
 }
 
 bool decision_needs_machine(const struct decision *decision, enum pair_kind kind)

@@ -19,6 +19,9 @@ struct decision_goal {
 	size_t fewest_pairs;  // before the budget may end its screening; 3 if that is more
 	enum schedule schedule;
 	bool has_short_pairs;
+	// Until it is a suspect, its pairs may run after other cases, in their processes. Short
+	// ones may be worth having for that reason alone.
+	bool shares, has_short_shared_pairs;
 	bool stops_sides; // in turns, which must then be checked against pairs that run alone
 };
 
@@ -44,6 +47,7 @@ struct decision {
 	bool is_confirmed; // the figures are from fresh pairs alone
 	struct turn_check check;
 	bool runs_alone;
+	bool wants_own_pair, was_misled_by_sharing; // see sharing_check_of
 
 	GArray *pairs;	 // of struct pair_figures
 	guint first;	 // of those that count
@@ -56,9 +60,13 @@ void decision_begin(struct decision *decision, struct decision_goal goal,
 		    struct decision_pool *pool);
 void decision_cleanup(struct decision *decision); // Accepts a zeroed one.
 
+// A pair may end after the decision has stopped wanting its like. Such a pair is not added.
+bool decision_takes(const struct decision *decision, const struct pair_figures *figures);
 void decision_add(struct decision *decision, const struct pair_figures *figures);
 // Takes in that the sides cannot take turns, for a reason that no figure shows.
 void decision_distrust_turns(struct decision *decision);
+// From now on it wants only processes of its own, and forgets the pairs that had none.
+void decision_stop_sharing(struct decision *decision);
 // Gives it the verdict that its pairs support, since it will get no more.
 void decision_end(struct decision *decision);
 
@@ -80,6 +88,8 @@ struct claim {
 };
 
 struct claim decision_claim(const struct decision *decision);
+// Whether such a pair may run in processes that have run other cases.
+bool decision_may_share(const struct decision *decision, enum pair_kind kind);
 // Whether no other lane may run beside such a pair.
 bool decision_needs_machine(const struct decision *decision, enum pair_kind kind);
 // The code layout for such a pair, of so many, while those of its other pairs are running. A

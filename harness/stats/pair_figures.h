@@ -20,6 +20,7 @@ enum pair_kind {
 struct pair_figures {
 	enum pair_kind kind;
 	unsigned layout; // of its code: 0 for the builds' own, or the seed of their relinking
+	bool is_shared;	 // its processes had run other cases before
 	double spent_ns;
 	double cost[SIDES];
 

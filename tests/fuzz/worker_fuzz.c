@@ -81,7 +81,7 @@ static void set_and_send(enum param_type type, const char *typed)
 	const char *const words[] = { typed, NULL };
 	g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
 	if (fuzz_passes(override_apply(words, copies, &set))) {
-		g_autofree char *lines = protocol_describe_case(set, NULL, false);
+		g_autofree char *lines = protocol_describe_case(set, NULL, false, false);
 		fuzz_require(serve(lines, strlen(lines), expect_value, set->params));
 	}
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();

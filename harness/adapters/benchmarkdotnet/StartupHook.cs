@@ -23,7 +23,7 @@ internal static class StartupHook
         else if (seconds != "")
             ShortJob.Run(wanted, double.Parse(seconds, CultureInfo.InvariantCulture), Take("HOT_PATH_REPORT"));
         else
-            Worker.Run(context => Benchmark.Run(context, Listing.Find(wanted)));
+            Worker.Run(wanted, (context, key) => Benchmark.Run(context, Listing.Find(key!)));
         Environment.Exit(0);
     }
 

@@ -166,6 +166,10 @@ static void explain_verdict(const struct decision *decision, enum metric metric,
 	if (metric != METRIC_TIME && metric != METRIC_MEMORY && found.low < found.high)
 		case_change_explain(change,
 				    "The count varies from run to run, so these are means.");
+	if (decision->was_misled_by_sharing)
+		case_change_explain(change,
+				    "It reads differently after other cases, so it was given "
+				    "processes of its own.");
 	if (decision->late_high > change->threshold)
 		case_change_explain(
 			change,
@@ -258,6 +262,12 @@ void caveats_add(const struct gate_case *one, struct case_change *change)
 			"It failed while other pairs ran beside it (%s), and so was given "
 			"the whole machine.",
 			one->failure_in_company);
+	if (one->failure_when_shared)
+		case_change_explain(
+			change,
+			"It failed in processes that cases share (%s), and so was given "
+			"its own.",
+			one->failure_when_shared);
 	if (one->goal.metrics != METRIC_BIT(METRIC_INSTRUCTIONS) &&
 	    !program_is_framework(&one->programs[HEAD]))
 		explain_horizon(&one->plan.solo[BASE], change);

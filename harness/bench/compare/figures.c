@@ -79,7 +79,7 @@ static void describe_time(const struct gate_case *one, enum side side,
 		const struct timed_pair *pair = &g_array_index(one->timed, struct timed_pair, i);
 		if (i >= decision->first)
 			add_process(decision, pair, side, measurement);
-		if (pair->figures.kind != PAIR_SHORT)
+		if (pair->figures.kind != PAIR_SHORT && !pair->figures.is_shared)
 			add_counts(&pair->sides[side], measurement);
 	}
 	struct batch total = total_of(one, side).total;

@@ -229,7 +229,7 @@ static struct error *try_case(struct search *search, struct trial *trial)
 	}
 	unsigned others = trial->needs_machine ? 0 : lanes_count(search->lanes) - 1;
 	TRY(await_until(search, others));
-	TRY(lanes_start(search->lanes, run_trial, search, trial));
+	TRY(lanes_start(search->lanes, run_trial, search, trial, &(unsigned){ 0 }));
 	return await_until(search, others);
 }
 

@@ -1,7 +1,9 @@
 #include "bench/rounds/gate_case.h"
 
+#include "base/clock.h"
 #include "bench/passes/counted.h"
 #include "bench/timing/relinked.h"
+#include "runtime/runtime.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +17,8 @@
 // Each side runs the horizon alone, and twice in turns.
 #define PROCESSES_IN_BUDGET 6
 #define FEWEST_MANAGED_PAIRS 8
+// A runtime that counts its own bytes is slow to start, so its horizon is kept short.
+#define COUNTED_HORIZON_NS (100 * NS_PER_MS)
 #define USUAL_LAYOUTS 32
 #define FEWEST_LAYOUTS 8
 #define LONGEST_RELINKING_NS 15e9
@@ -29,7 +33,8 @@ static void use_framework(struct gate_case *one, const char *reason, const char 
 		one->programs[side] = program_for_framework(&one->programs[side], reason, company);
 	one->goal.metrics = METRIC_BIT(METRIC_TIME);
 	one->goal.schedule = SCHEDULE_SOLO;
-	one->context.glances_at_allocations = false;
+	one->context.glances_at_allocations = one->context.only_counts = false;
+	one->family = NULL;
 	one->needs_machine = true;
 }
 
@@ -55,8 +60,17 @@ struct gate_case *gate_case_new(const struct bench_case *const scenarios[SIDES],
 		// Nothing shows which files a command writes, and its pages move only while unused.
 		one->needs_machine |= programs[side]->is_command;
 	}
+	one->context.only_counts =
+		!(goal.metrics & (METRIC_BIT(METRIC_TIME) | METRIC_BIT(METRIC_MEMORY)));
 	one->needs_machine |= goal.schedule == SCHEDULE_SOLO ||
-			      (programs[HEAD]->cpus != CPUS_AUTO && programs[HEAD]->cpus != 1);
+			      (programs[HEAD]->cpus != CPUS_AUTO && programs[HEAD]->cpus != 1 &&
+			       !one->context.only_counts);
+	if (one->context.only_counts && runtime_warms_slowly(programs[HEAD]) &&
+	    !horizon_is_set(goal.horizon.horizon) && !scenarios[HEAD]->iterations)
+		one->context.horizon.horizon.duration_ns = COUNTED_HORIZON_NS;
+	const char *base = launch_family(programs[BASE]), *head = launch_family(programs[HEAD]);
+	g_autofree char *family = base && head ? g_strjoin("\n", base, head, NULL) : NULL;
+	one->family = text_intern(family);
 	// One method times both sides.
 	const struct own_runner *own = &programs[program_is_framework(programs[HEAD])]->own;
 	if (own->reason && programs[BASE]->own.run && programs[HEAD]->own.run)
@@ -142,7 +156,9 @@ static enum pair_kind wanted_kind(const struct gate_case *one, enum metric metri
 {
 	const struct decision *decision = &one->decisions[metric];
 	if (!decision->runs_alone && !one->plan.turns.rounds) {
-		enum pair_kind first = decision->goal.has_short_pairs ? PAIR_SHORT : PAIR_LONG;
+		enum pair_kind first = decision->goal.has_short_pairs && !decision->goal.shares
+					       ? PAIR_SHORT
+					       : PAIR_LONG;
 		return one->running ? PAIR_NONE : first;
 	}
 	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++)
@@ -166,12 +182,16 @@ struct wish gate_case_wish(const struct gate_case *one)
 		enum pair_kind kind =
 			claim.rank < wish.claim.rank ? wanted_kind(one, metric) : PAIR_NONE;
 		if (kind != PAIR_NONE)
-			wish = (struct wish){ claim, metric, kind, wish.needs_machine };
+			wish = (struct wish){ claim, metric, kind,
+					      .needs_machine = wish.needs_machine };
 	}
 	wish.needs_machine |= wish.metric == METRIC_TIME &&
 			      decision_needs_machine(&one->decisions[METRIC_TIME], wish.kind);
+	wish.may_share = wish.claim.rank != CLAIM_NONE && !wish.needs_machine &&
+			 decision_may_share(&one->decisions[wish.metric], wish.kind);
+	// The pairs that need processes of their own go first, and leave them to the rest.
 	if (wish.claim.rank == CLAIM_SCREEN)
-		wish.claim.need = -wish.needs_machine;
+		wish.claim.need = wish.may_share ? -0.5 : -wish.needs_machine;
 	return wish;
 }
 
@@ -189,7 +209,7 @@ uint64_t gate_case_counted_iterations(const struct gate_case *one, enum metric m
 	return MIN(plan->solo[BASE].iterations, plan->solo[HEAD].iterations);
 }
 
-void gate_case_order(struct gate_case *one, struct wish wish, struct job *job)
+void gate_case_order(struct gate_case *one, struct wish wish, bool is_shared, struct job *job)
 {
 	*job = (struct job){ .task = next_task(one),
 			     .metric = wish.metric,
@@ -208,7 +228,11 @@ void gate_case_order(struct gate_case *one, struct wish wish, struct job *job)
 			decision_next_layout(decision, wish.kind, running, one->layouts);
 	running[wish.kind]++;
 	job->order.gap_share = wish.kind == PAIR_LONG ? decision->gap_share : 0;
-	job->order.is_trial = decision->goal.stops_sides &&
+	job->order.is_shared = is_shared;
+	job->order.stays = decision->goal.shares && !wish.needs_machine &&
+			   (wish.metric == METRIC_TIME ? wish.kind != PAIR_ALONE
+						       : decision->stage != GATE_CONFIRM);
+	job->order.is_trial = decision->goal.stops_sides && !is_shared &&
 			      decision->goal.schedule != SCHEDULE_TURNS &&
 			      decision->stage == GATE_SCREEN &&
 			      !pair_list_count(decision_evidence(decision), wish.kind);
@@ -231,7 +255,8 @@ static double usual_budget_ns(const struct gate_case *one)
 	return budget_ns * CLAMP(growth, 1, MOST_BUDGET_GROWTH);
 }
 
-static void begin_decision(struct gate_case *one, enum metric metric, struct decision_pool *pool)
+static void begin_decision(struct gate_case *one, enum metric metric, bool counts_as_it_runs,
+			   struct decision_pool *pool)
 {
 	const struct pair_plan *plan = &one->plan;
 	struct decision_goal goal = {
@@ -241,14 +266,25 @@ static void begin_decision(struct gate_case *one, enum metric metric, struct dec
 		.is_budget_given = one->goal.budget_ns,
 		.schedule = SCHEDULE_SOLO,
 	};
+	goal.shares = one->family && plan->solo[BASE].can_stay && plan->solo[HEAD].can_stay &&
+		      !one->needs_machine && (metric == METRIC_TIME || counts_as_it_runs);
 	if (metric == METRIC_TIME) {
 		goal.schedule = one->goal.schedule;
-		goal.has_short_pairs = pair_plan_has_short_pairs(plan);
+		goal.has_short_pairs = pair_plan_has_short_pairs(plan, false);
+		goal.has_short_shared_pairs = pair_plan_has_short_pairs(plan, true);
 		goal.stops_sides = !pair_plan_is_of_commands(plan);
 		if (pair_plan_warms_slowly(plan) && goal.threshold >= 0)
 			goal.fewest_pairs = FEWEST_MANAGED_PAIRS;
 	}
 	decision_begin(&one->decisions[metric], goal, pool);
+}
+
+// The decision may have forgotten some pairs.
+static void match_timed_pairs(struct gate_case *one)
+{
+	for (guint i = one->timed->len; !one->decisions[METRIC_TIME].goal.shares && i--;)
+		if (g_array_index(one->timed, struct timed_pair, i).figures.is_shared)
+			g_array_remove_index(one->timed, i);
 }
 
 static void take_pair(struct gate_case *one, enum metric metric, const struct timed_pair *pair)
@@ -264,11 +300,24 @@ static void take_pair(struct gate_case *one, enum metric metric, const struct ti
 		one->needs_machine = true;
 		decision_distrust_turns(decision);
 	}
-	if (figures.kind == PAIR_NONE || decision->stage == GATE_DONE)
+	if (figures.kind == PAIR_NONE || !decision_takes(decision, &figures))
 		return;
 	if (metric == METRIC_TIME)
 		g_array_append_vals(one->timed, pair, 1);
 	decision_add(decision, &figures);
+	match_timed_pairs(one);
+}
+
+// Of a timed pair. False unless both sides gave them.
+static bool bytes_of(const struct job *job, struct timed_pair *counted)
+{
+	counted->figures =
+		(struct pair_figures){ PAIR_ALONE, .spent_ns = job->pair.figures.spent_ns };
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct batch *total = &job->pair.sides[side].total;
+		counted->figures.cost[side] = total->allocated_bytes / (double)total->iterations;
+	}
+	return !isnan(counted->figures.cost[BASE] + counted->figures.cost[HEAD]);
 }
 
 // Every lane would hold both sides, and the machine needs room for its files too.
@@ -286,8 +335,8 @@ static void take_plan(struct gate_case *one, const struct job *job, struct decis
 	if (one->is_retrying)
 		return;
 	pair_plan_adopt(&one->plan, plan);
-	one->needs_machine |= CPU_COUNT(&plan->cpus) > 1 || plan->solo[BASE].writes_files ||
-			      plan->solo[HEAD].writes_files ||
+	one->needs_machine |= (CPU_COUNT(&plan->cpus) > 1 && !one->context.only_counts) ||
+			      plan->solo[BASE].writes_files || plan->solo[HEAD].writes_files ||
 			      is_too_large_for_lanes(&job->pair, lanes);
 	one->next_task = TASK_PAIR;
 	one->has_layouts = one->context.sides && relinked_has_code(one->plan.launches[HEAD]);
@@ -297,9 +346,12 @@ static void take_plan(struct gate_case *one, const struct job *job, struct decis
 			repeats_add(&one->repeats[side][METRIC_MEMORY],
 				    job->pair.sides[side].peak_rss_bytes);
 	FOR_METRICS(metric, one) {
-		begin_decision(one, metric, pool);
-		if (metric == METRIC_TIME || metric == METRIC_MEMORY)
-			take_pair(one, metric, &job->pair);
+		struct timed_pair counted = { 0 };
+		bool was_counted = metric == METRIC_BYTES && pair_plan_warms_slowly(&one->plan) &&
+				   bytes_of(job, &counted);
+		begin_decision(one, metric, was_counted, pool);
+		if (metric == METRIC_TIME || metric == METRIC_MEMORY || was_counted)
+			take_pair(one, metric, was_counted ? &counted : &job->pair);
 	}
 }
 
@@ -346,7 +398,10 @@ void gate_case_take(struct gate_case *one, const struct job *job, struct decisio
 void gate_case_fail(struct gate_case *one, const struct job *job, struct error *err,
 		    bool had_company)
 {
-	if (one->next_task != TASK_NONE && (!had_company || err->is_skip)) {
+	// A count has both sides alive only so that it can share them.
+	bool was_shared =
+		job && (job->order.is_shared || (job->order.stays && job->metric != METRIC_TIME));
+	if (one->next_task != TASK_NONE && !was_shared && (!had_company || err->is_skip)) {
 		one->plan.at_fault = job ? job->plan.at_fault : one->plan.at_fault;
 		one->failure = err;
 		one->next_task = TASK_NONE;
@@ -355,9 +410,13 @@ void gate_case_fail(struct gate_case *one, const struct job *job, struct error *
 	g_autofree char *clause =
 		g_strdup_printf("%s: %.*s", side_names[job ? job->plan.at_fault : HEAD],
 				(int)strcspn(err->message, "\n"), err->message);
-	one->failure_in_company = text_intern(clause);
-	one->needs_machine = true;
 	error_free(err);
+	*(was_shared ? &one->failure_when_shared : &one->failure_in_company) = text_intern(clause);
+	one->needs_machine |= !was_shared;
+	if (was_shared) {
+		decision_stop_sharing(&one->decisions[job->metric]);
+		match_timed_pairs(one);
+	}
 }
 
 void gate_case_end(struct gate_case *one)

@@ -24,7 +24,9 @@ struct gate_case {
 	struct program programs[SIDES];
 	struct job_context context; // has launches while the case is open
 	void *owner;		    // the caller's own
-	GArray *timed;		    // of struct timed_pair: time's, one for one
+	// Cases with the same one can run in the same processes. It is interned, or NULL.
+	const char *family;
+	GArray *timed; // of struct timed_pair: time's, one for one
 
 	// The rest starts as zero.
 	enum job_task next_task;
@@ -42,7 +44,7 @@ struct gate_case {
 	unsigned layouts;
 	double relinking_ns;
 	// Interned clauses, or NULL.
-	const char *one_layout, *unsafe_turns, *failure_in_company;
+	const char *one_layout, *unsafe_turns, *failure_in_company, *failure_when_shared;
 	struct error *failure; // of the plan's `at_fault`
 };
 
@@ -69,16 +71,17 @@ struct wish {
 	enum metric metric;
 	enum pair_kind kind;
 	bool needs_machine;
+	bool may_share; // the processes that another case of its family has left
 };
 
 struct wish gate_case_wish(const struct gate_case *one);
 // Counts the job as running. The case must be open.
-void gate_case_order(struct gate_case *one, struct wish wish, struct job *job);
+void gate_case_order(struct gate_case *one, struct wish wish, bool is_shared, struct job *job);
 // Counts it as ended. Its results must then be taken in, by one of the next two.
 void gate_case_note_end(struct gate_case *one, const struct job *job);
 void gate_case_take(struct gate_case *one, const struct job *job, struct decision_pool *pool,
 		    unsigned lanes);
-// Takes the error. A job that failed beside another is tried again alone.
+// Takes the error. A job that failed beside another, or after another, is tried again alone.
 void gate_case_fail(struct gate_case *one, const struct job *job, struct error *err,
 		    bool had_company);
 

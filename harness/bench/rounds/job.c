@@ -5,6 +5,8 @@
 #include "bench/passes/allocation_pass.h"
 #include "bench/passes/counted.h"
 #include "bench/passes/digest.h"
+#include "bench/timing/lanes.h"
+#include "bench/timing/pair.h"
 #include "bench/timing/relinked.h"
 
 #include <string.h>
@@ -102,17 +104,14 @@ static struct error *glance_at_allocations(struct job *job)
 static struct error *settle(const struct job_context *context, struct job *job)
 {
 	TRY(timed_pair_settle(&job->plan, context->horizon, context->longest_ns,
-			      !job->needs_machine, &job->pair));
+			      !job->needs_machine && !context->only_counts, &job->pair));
 	return context->glances_at_allocations && pair_plan_is_settled(&job->plan)
 		       ? glance_at_allocations(job)
 		       : NULL;
 }
 
-static struct error *count_pair(struct job *job)
+static struct error *count_in_turn(struct job *job)
 {
-	uint64_t began_ns = clock_now_ns();
-	struct pair_figures *figures = &job->pair.figures;
-	*figures = (struct pair_figures){ .kind = PAIR_ALONE };
 	for (enum side side = BASE; side < SIDES; side++) {
 		const struct launch *launch = job->plan.launches[side];
 		job->plan.at_fault = side;
@@ -120,11 +119,36 @@ static struct error *count_pair(struct job *job)
 		struct measurement *counted = measurement_new(launch->bench_case);
 		TRY(counted_take(launch, job->metric, job->counted_iterations, counted));
 		keep_counts(job, side, counted);
-		figures->cost[side] = job->counts[side][job->metric];
 		g_strlcpy(job->count_method, counted_method(job->metric, counted),
 			  sizeof job->count_method);
 	}
-	figures->spent_ns = (double)(clock_now_ns() - began_ns);
+	return NULL;
+}
+
+// Of a runtime that gives its bytes with every batch.
+static struct error *count_side_by_side(struct job *job)
+{
+	SCOPED(pair) struct pair pair = { .is_impatient = true, .stays = true };
+	TRY(pair_open(&job->plan, &pair));
+	for (enum side side = BASE; side < SIDES; side++) {
+		struct batch batch;
+		TRY(pair_turn(&pair, side, job->counted_iterations, &batch));
+		job->counts[side][METRIC_BYTES] = batch.allocated_bytes / (double)batch.iterations;
+	}
+	g_strlcpy(job->count_method, counted_method(METRIC_BYTES, NULL), sizeof job->count_method);
+	return pair_finish(&pair);
+}
+
+static struct error *count_pair(struct job *job)
+{
+	uint64_t began_ns = clock_now_ns();
+	TRY(job->order.stays ? count_side_by_side(job) : count_in_turn(job));
+	job->pair.figures = (struct pair_figures){
+		.kind = PAIR_ALONE,
+		.is_shared = job->order.is_shared,
+		.spent_ns = (double)(clock_now_ns() - began_ns),
+		.cost = { job->counts[BASE][job->metric], job->counts[HEAD][job->metric] },
+	};
 	return NULL;
 }
 
@@ -175,10 +199,9 @@ static struct error *run(const struct job_context *context, struct job *job)
 	return count_pair(job);
 }
 
-struct error *job_run(void *context, void *record)
+static struct error *run_in_lane(const struct job_context *context, struct job *job)
 {
-	struct job *job = record;
-	struct launch *const *launches = ((struct job_context *)context)->launches;
+	struct launch *const *launches = context->launches;
 	// An error quotes the log, which so must not hold another lane's output.
 	char *log_path = g_strdup_printf("%s.%d", launches[HEAD]->log_path, getpid());
 	for (enum side side = BASE; side < SIDES; side++) {
@@ -189,5 +212,15 @@ struct error *job_run(void *context, void *record)
 	pair_plan_enter_lane(&job->plan);
 	struct error *err = run(context, job);
 	unlink(log_path);
+	return err;
+}
+
+struct error *job_run(void *context, void *job)
+{
+	struct error *err;
+	do
+		err = run_in_lane(context, job);
+	while (!err && pair_has_stayed() && (context = lanes_stay()));
+	pair_dismiss();
 	return err;
 }

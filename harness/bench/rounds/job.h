@@ -49,9 +49,11 @@ struct job_context {
 	struct horizon_setting horizon;
 	double longest_ns;	     // as for horizon_plan_of
 	bool glances_at_allocations; // counts them once, if that is cheap
+	bool only_counts;	     // and so needs no quiet machine
 };
 
-// For lanes_start, with a struct job_context and a struct job that has its case's plan.
+// For lanes_start, with a struct job_context and a struct job that has its case's plan. If its
+// pair's processes stay, so does it.
 struct error *job_run(void *context, void *job);
 
 // Whether HEAD's first call is so much slower that it would show over a horizon of that length.

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+// Fewer cases would save less than their short pairs cost.
+#define SMALLEST_FAMILY 4
+
 static void end_case(struct scheduler *scheduler, unsigned index)
 {
 	struct gate_case *one = scheduler->cases[index];
@@ -83,12 +86,27 @@ void scheduler_hand_over(struct scheduler *scheduler, unsigned index, const char
 			replay_job(scheduler, &g_array_index(scheduler->unplayed, struct job, i));
 }
 
+static void part_small_families(const struct scheduler *scheduler)
+{
+	for (unsigned i = 0; i < scheduler->count; i++) {
+		unsigned members = 0;
+		for (unsigned j = 0; j < scheduler->count && members < SMALLEST_FAMILY; j++)
+			members += scheduler->cases[j]->family == scheduler->cases[i]->family;
+		if (members < SMALLEST_FAMILY)
+			scheduler->cases[i]->family = NULL;
+	}
+}
+
 struct error *scheduler_begin(struct scheduler *scheduler)
 {
+	part_small_families(scheduler);
 	scheduler->pool.cases = scheduler->cases_in_all;
 	scheduler->have_ended = g_new0(bool, scheduler->count);
 	scheduler->unplayed = g_array_new(FALSE, FALSE, sizeof(struct job));
 	TRY(lanes_open(scheduler->jobs, sizeof(struct job), &scheduler->lanes));
+	scheduler->followers = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	while (scheduler->followers->len < lanes_count(scheduler->lanes))
+		g_ptr_array_add(scheduler->followers, g_array_new(FALSE, FALSE, sizeof(unsigned)));
 	scheduler->load = other_load_mark(NULL);
 	replay(scheduler);
 	scheduler->countdown = countdown_start();
@@ -99,6 +117,7 @@ void scheduler_cleanup(struct scheduler *scheduler)
 {
 	g_clear_pointer(&scheduler->lanes, lanes_close);
 	g_clear_pointer(&scheduler->have_ended, g_free);
+	g_clear_pointer(&scheduler->followers, g_ptr_array_unref);
 	g_clear_pointer(&scheduler->unplayed, g_array_unref);
 }
 
@@ -177,22 +196,65 @@ static bool is_machine_busy(const struct scheduler *scheduler)
 	return isnan(load) ? other_load_is_running(0) : load > NOTABLE_OTHER_LOAD;
 }
 
+static void order(struct scheduler *scheduler, unsigned index, struct wish wish, bool is_shared,
+		  struct job *job)
+{
+	gate_case_order(scheduler->cases[index], wish, is_shared, job);
+	job->case_index = index;
+	// With one lane, a job has the machine anyway.
+	job->needs_machine |= lanes_count(scheduler->lanes) == 1;
+	if (job->task == TASK_SETTLE)
+		job->plan.is_machine_busy = job->needs_machine && is_machine_busy(scheduler);
+}
+
+// A lane knows only the cases that were open when it was started. They come in random order, so
+// that no case always follows the same others.
+static void list_followers(const struct scheduler *scheduler, const struct job *job, GArray *list)
+{
+	g_array_set_size(list, 0);
+	for (unsigned i = 0; i < scheduler->count && job->order.stays; i++) {
+		const struct gate_case *one = scheduler->cases[i];
+		if (i != job->case_index && one->context.launches[BASE] &&
+		    one->family == scheduler->cases[job->case_index]->family)
+			g_array_insert_val(list, g_random_int_range(0, (int)list->len + 1), i);
+	}
+}
+
 static struct error *start(struct scheduler *scheduler, unsigned index, struct wish wish)
 {
 	struct gate_case *one = scheduler->cases[index];
 	TRY(gate_case_open(one, scheduler->builds));
 	struct job job;
-	gate_case_order(one, wish, &job);
-	job.case_index = index;
-	// With one lane, a job has the machine anyway.
-	job.needs_machine |= lanes_count(scheduler->lanes) == 1;
-	if (job.task == TASK_SETTLE)
-		job.plan.is_machine_busy = job.needs_machine && is_machine_busy(scheduler);
-	struct error *err = lanes_start(scheduler->lanes, job_run, &one->context, &job);
+	order(scheduler, index, wish, false, &job);
+	unsigned lane;
+	struct error *err = lanes_start(scheduler->lanes, job_run, &one->context, &job, &lane);
 	if (err)
 		gate_case_note_end(one, &job);
+	list_followers(scheduler, &job, scheduler->followers->pdata[lane]);
 	scheduler->is_machine_taken = !err && job.needs_machine;
 	return err;
+}
+
+// Gives the processes that have stayed in a lane to another case. Each runs in them only once,
+// since their luck lasts.
+static void go_on(struct scheduler *scheduler, unsigned lane, enum claim_rank worst)
+{
+	GArray *followers = scheduler->followers->pdata[lane];
+	struct wish best = choose(scheduler, &(unsigned){ 0 });
+	worst = MIN(worst, best.claim.rank);
+	for (guint i = 0; i < followers->len && !best.needs_machine; i++) {
+		unsigned index = g_array_index(followers, unsigned, i);
+		struct gate_case *one = scheduler->cases[index];
+		struct wish wish = gate_case_wish(one);
+		if (!wish.may_share || wish.claim.rank > worst)
+			continue;
+		struct job job;
+		order(scheduler, index, wish, true, &job);
+		g_array_remove_index(followers, i);
+		lanes_go_on(scheduler->lanes, lane, &one->context, &job);
+		return;
+	}
+	lanes_go_on(scheduler->lanes, lane, NULL, NULL);
 }
 
 static struct error *fill_lanes(struct scheduler *scheduler, enum claim_rank worst)
@@ -214,7 +276,7 @@ static struct error *fill_lanes(struct scheduler *scheduler, enum claim_rank wor
 	return NULL;
 }
 
-static struct error *collect(struct scheduler *scheduler)
+static struct error *collect(struct scheduler *scheduler, enum claim_rank worst)
 {
 	struct lane_outcome outcome;
 	TRY(lanes_wait(scheduler->lanes, clock_now_ns() + NS_PER_S, &outcome));
@@ -244,6 +306,8 @@ static struct error *collect(struct scheduler *scheduler)
 	if (job->task == TASK_ANSWERS && job->needs_machine && scheduler->count > 1 &&
 	    lanes_count(scheduler->lanes) > 1)
 		gate_case_close(one, scheduler->builds);
+	if (outcome.stays)
+		go_on(scheduler, outcome.number, worst);
 	return NULL;
 }
 
@@ -256,7 +320,7 @@ struct error *scheduler_run(struct scheduler *scheduler, enum claim_rank worst)
 			return NULL;
 		if (scheduler->on_done && countdown_is_due(&scheduler->countdown))
 			show_progress(scheduler);
-		TRY(collect(scheduler));
+		TRY(collect(scheduler, worst));
 	}
 }
 

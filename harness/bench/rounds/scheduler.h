@@ -28,7 +28,10 @@ struct scheduler {
 	struct other_load_mark load;
 	struct countdown countdown;
 	double earlier_ns; // that the journal's pairs took
-	GArray *unplayed;  // of struct job: those of the journal that fitted no case
+	// For each lane, a GArray of the indexes of the cases that may still follow in its
+	// processes.
+	GPtrArray *followers;
+	GArray *unplayed; // of struct job: those of the journal that fitted no case
 };
 
 // Takes in what the journal has of an earlier run.

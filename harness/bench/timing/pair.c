@@ -13,6 +13,9 @@
 #define LEAST_PATIENCE_NS 1e9
 #define PATIENCE_IN_LIVES 3
 
+// Each lane is a process, and so has its own.
+static struct worker *stayed[SIDES];
+
 static const struct program *program_of(const struct pair_plan *plan, enum side side)
 {
 	return plan->launches[side]->bench_case->program;
@@ -24,7 +27,9 @@ static struct error *begin(struct pair *pair, enum side side)
 	struct pair_plan *plan = pair->plan;
 	cpu_set_t cpus;
 	TRY(cpus_declared(program_of(plan, HEAD), &cpus));
-	struct worker_options options = { .cpus = &cpus, .address_seed = pair->address_seed };
+	SCOPED(worker) struct worker *last = g_steal_pointer(&stayed[side]);
+	struct worker_options options = { &cpus, pair->draw, .stays = pair->stays,
+					  .follows = last };
 	if (pair->is_impatient)
 		options.timeout_ns = (uint64_t)(LEAST_PATIENCE_NS +
 						PATIENCE_IN_LIVES * plan->solo[side].life_ns);
@@ -36,7 +41,8 @@ static struct error *await_ready(struct pair *pair, enum side side)
 {
 	pair->plan->at_fault = side;
 	TRY(worker_await_ready(pair->workers[side]));
-	if (pair->address_seed && !addresses_were_drawn(worker_target(pair->workers[side]).pid))
+	if (pair->draw.places_addresses &&
+	    !addresses_were_drawn(worker_target(pair->workers[side]).pid))
 		pair->plan->needs_kernels_addresses = true;
 	worker_skip_heap(pair->workers[side]);
 	worker_suspend(pair->workers[side]);
@@ -76,8 +82,10 @@ static struct error *warm_managed(struct pair *pair, enum side side)
 	struct error *err = warm_up_together(workers, count, paces, &at_fault);
 	if (err)
 		pair->plan->at_fault = order[at_fault];
-	for (int i = 0; i < count && !err; i++)
+	for (int i = 0; i < count && !err; i++) {
 		pair->paces[order[i]] = paces[i];
+		worker_suspend(workers[i]);
+	}
 	return err;
 }
 
@@ -103,9 +111,9 @@ struct error *pair_open(struct pair_plan *plan, struct pair *pair)
 	for (enum side side = BASE; side < SIDES; side++)
 		solo_run_reload_files(&solo[side]);
 	// Each run of a command is a process, and needs addresses of its own.
-	if (!plan->needs_kernels_addresses && !program_of(plan, BASE)->is_command &&
-	    !program_of(plan, HEAD)->is_command)
-		pair->address_seed = g_random_int();
+	if (!program_of(plan, BASE)->is_command && !program_of(plan, HEAD)->is_command &&
+	    !pair_has_stayed())
+		pair->draw = (struct draw){ g_random_int(), !plan->needs_kernels_addresses };
 	enum side first = side_at_random();
 	bool is_managed = pair_plan_warms_slowly(plan);
 	bool at_once =
@@ -154,5 +162,22 @@ struct error *pair_finish(struct pair *pair)
 		pair->plan->at_fault = side;
 		TRY(worker_finish(pair->workers[side]));
 	}
+	for (enum side side = BASE; side < SIDES && pair->stays; side++)
+		stayed[side] = g_steal_pointer(&pair->workers[side]);
 	return NULL;
+}
+
+bool pair_has_stayed(void)
+{
+	return stayed[HEAD];
+}
+
+void pair_dismiss(void)
+{
+	for (enum side side = BASE; side < SIDES; side++) {
+		SCOPED(worker) struct worker *worker = g_steal_pointer(&stayed[side]);
+		// Each case has seen an exit of its own, and this one could be put down to none.
+		if (worker)
+			error_free(worker_dismiss(worker));
+	}
 }

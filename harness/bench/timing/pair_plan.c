@@ -112,7 +112,7 @@ double pair_plan_horizon_ns(const struct pair_plan *plan, enum side side)
 	return (double)plan->solo[side].iterations * plan->ns_per_op[side];
 }
 
-bool pair_plan_has_short_pairs(const struct pair_plan *plan)
+bool pair_plan_has_short_pairs(const struct pair_plan *plan, bool is_shared)
 {
 	const struct solo_run *solo = plan->solo;
 	double start_ns = fmax(solo[BASE].setup_ns, solo[HEAD].setup_ns);
@@ -121,7 +121,8 @@ bool pair_plan_has_short_pairs(const struct pair_plan *plan)
 	double both_ns = pair_plan_horizon_ns(plan, BASE) + pair_plan_horizon_ns(plan, HEAD);
 	return !pair_plan_is_of_commands(plan) &&
 	       pair_plan_turns(plan, SHORTEST_TURN_NS).rounds >= BLOCKS_IN_HORIZON &&
-	       start_ns + both_ns >= LEAST_SAVING * (start_ns + both_ns / BLOCKS_IN_HORIZON);
+	       (is_shared ||
+		start_ns + both_ns >= LEAST_SAVING * (start_ns + both_ns / BLOCKS_IN_HORIZON));
 }
 
 struct turn_plan pair_plan_turns(const struct pair_plan *plan, double turn_ns)

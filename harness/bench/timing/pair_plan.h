@@ -46,8 +46,9 @@ struct error *pair_plan_run_alone(struct pair_plan *plan, struct process_times t
 bool pair_plan_warms_slowly(const struct pair_plan *plan);
 // Whether both sides are commands, which are never stopped and never both running.
 bool pair_plan_is_of_commands(const struct pair_plan *plan);
-// Whether pairs that run only the first block of the horizon would save much.
-bool pair_plan_has_short_pairs(const struct pair_plan *plan);
+// Whether pairs that run only the first block of the horizon would save much. `is_shared` is as in
+// struct pair_figures.
+bool pair_plan_has_short_pairs(const struct pair_plan *plan, bool is_shared);
 
 // What the horizon takes on one side, roughly.
 double pair_plan_horizon_ns(const struct pair_plan *plan, enum side side);

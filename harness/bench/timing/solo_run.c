@@ -86,6 +86,7 @@ static struct error *warm_first(struct solo_run *run, struct worker *worker, cpu
 {
 	const struct program *program = run->launch->bench_case->program;
 	run->setup_ns = (double)worker_setup_ns(worker);
+	run->can_stay = worker_can_stay(worker);
 	run->step = worker_batch_size(worker, 1);
 	TRY(run->launch->runs_once ? warm_up_command(run, worker)
 				   : warm_up(worker, FIRST_WARM_UP_NS, &run->pace));

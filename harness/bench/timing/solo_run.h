@@ -23,6 +23,7 @@ struct solo_run {
 	bool was_cut; // by the plan's `longest_ns`
 	struct pace pace;
 	double setup_ns, life_ns; // until its loop, and until its exit
+	bool can_stay;		  // see worker_can_stay
 	bool writes_files;	  // see shared_files_are_written
 	GPtrArray *own_files;	  // see fresh_pages_files
 	bool has_stuck_pages;	  // its code could not be given other pages

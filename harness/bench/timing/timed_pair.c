@@ -104,7 +104,7 @@ static void inspect(struct pair *pair, struct timed_pair *timed)
 static struct error *take_turns(struct pair_plan *plan, struct pair_order order,
 				struct timed_pair *timed)
 {
-	SCOPED(pair) struct pair pair = { .is_impatient = order.is_trial };
+	SCOPED(pair) struct pair pair = { order.is_trial || order.is_shared, .stays = order.stays };
 	TRY(pair_open(plan, &pair));
 	bool is_first = !plan->turns.rounds;
 	if (is_first)
@@ -112,7 +112,8 @@ static struct error *take_turns(struct pair_plan *plan, struct pair_order order,
 	TRY(turns_run(&pair, timed->sides, &timed->figures));
 	add_sides(plan, timed);
 	for (enum side side = BASE; side < SIDES; side++) {
-		timed->sides[side].peak_rss_bytes = worker_read_peak_rss_bytes(pair.workers[side]);
+		timed->sides[side].peak_rss_bytes =
+			order.is_shared ? NAN : worker_read_peak_rss_bytes(pair.workers[side]);
 		timed->sides[side].pace = pair.paces[side];
 	}
 	if (is_first)
@@ -145,6 +146,7 @@ struct error *timed_pair_run(struct pair_plan *plan, struct pair_order order,
 {
 	struct stopwatch watch = begin(timed, order.kind, &plan->cpus);
 	timed->figures.layout = order.layout;
+	timed->figures.is_shared = order.is_shared;
 	if (order.kind == PAIR_ALONE) {
 		TRY(pair_plan_run_alone(plan, timed->sides));
 		add_sides(plan, timed);

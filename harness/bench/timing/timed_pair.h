@@ -18,6 +18,8 @@ struct pair_order {
 	// Both sides have run alone, so a failure or a hang is put down to the turns. The pair then
 	// has no figures, and their kind is PAIR_NONE.
 	bool is_trial;
+	bool stays;	// see struct pair
+	bool is_shared; // the last pair's processes have stayed for it
 };
 
 // As pair_plan_settle, which is a pair that runs alone.

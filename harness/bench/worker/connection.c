@@ -17,8 +17,8 @@
 #define QUOTED_LOG_BYTES 4096
 #define QUOTED_LOG_LINES 10
 
-struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus,
-			      uint32_t address_seed, struct connection *connection)
+struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus, struct draw draw,
+			      struct connection *connection)
 {
 	connection->launch = launch;
 	connection->to_worker = connection->from_worker = -1;
@@ -43,15 +43,17 @@ struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus
 	environment = environment_send_maps(environment, connection->maps_folder);
 	if (launch->reports_crashes)
 		environment = crash_arm(environment);
-	if (address_seed)
-		environment = addresses_draw(environment, argv, address_seed);
 	const struct program *program = launch->bench_case->program;
+	if (draw.seed)
+		environment = environment_seed_hashes(environment, runtime_of(program), draw.seed);
+	if (draw.places_addresses)
+		environment = addresses_draw(environment, argv, draw.seed);
 	struct child_spec spec = {
 		.argv = (const char *const *)argv,
 		.environment = (const char *const *)environment,
 		.folder = program->root,
 		.cpus = cpus,
-		.has_fixed_addresses = address_seed,
+		.has_fixed_addresses = draw.places_addresses,
 		.ends_daemons = true,
 		.descriptors = { 0, connection->log, connection->log, its_input, its_output },
 	};

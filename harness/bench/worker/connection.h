@@ -22,10 +22,10 @@ struct connection {
 	size_t received_from, received_to;
 };
 
-// Of a connection that has only its timeout. `cpus` and `address_seed` are as in struct
+// Of a connection that has only its timeout. The other arguments are as in struct
 // worker_options. Call connection_cleanup even after an error.
-struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus,
-			      uint32_t address_seed, struct connection *connection);
+struct error *connection_open(const struct launch *launch, const cpu_set_t *cpus, struct draw draw,
+			      struct connection *connection);
 void connection_cleanup(struct connection *connection); // Kills it if it is still running.
 
 // A worker that is gone is not an error here: what it said last tells more.

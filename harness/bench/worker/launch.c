@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define ITERATIONS "{iterations}"
+#define KEY_WORD "HOT_PATH_BENCHMARK="
 
 struct error *input_store(GBytes *bytes, struct input **out)
 {
@@ -122,6 +123,25 @@ static char **worker_argv(const struct launch *launch)
 	add_words(argv, launch->wrapper);
 	add_words(argv, launch->argv);
 	return g_strv_builder_end(argv);
+}
+
+const char *launch_key(const struct program *program)
+{
+	for (const char *const *word = program->run; program->is_of_suite && *word; word++)
+		if (g_str_has_prefix(*word, KEY_WORD))
+			return *word + strlen(KEY_WORD);
+	return NULL;
+}
+
+const char *launch_family(const struct program *program)
+{
+	if (program->is_command || !program->run || !launch_key(program))
+		return NULL;
+	g_autoptr(GString) text = g_string_new(program->origin);
+	for (const char *const *word = program->run; *word; word++)
+		if (!g_str_has_prefix(*word, KEY_WORD))
+			g_string_append_printf(text, "\n%s", *word);
+	return text_intern(text->str);
 }
 
 char *launch_report_path(const struct launch *launch)

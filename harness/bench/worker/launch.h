@@ -16,6 +16,12 @@ struct error *input_store(GBytes *bytes, struct input **out);
 void input_free(struct input *input); // Accepts NULL.
 DEFINE_SCOPED(input, input_free)
 
+// The luck that the two sides of a pair share. Zero leaves it to the kernel and the runtime.
+struct draw {
+	uint32_t seed;
+	bool places_addresses; // see addresses_draw
+};
+
 // The least time for which a framework's own runner times a case.
 #define OWN_BRIEF_NS 10e6
 
@@ -42,6 +48,12 @@ DEFINE_SCOPED(launch, launch_free)
 // A copy, to be changed for one pass.
 struct launch *launch_copy(const struct launch *launch);
 void launch_set(struct launch *launch, const char *name, const char *value);
+
+// The value of the word HOT_PATH_BENCHMARK=KEY in a program's `run`, or NULL. It names the case to
+// a worker that stayed.
+const char *launch_key(const struct program *program);
+// An interned text that is the same for the programs that differ only in that, or NULL.
+const char *launch_family(const struct program *program);
 
 // Where a framework's own runner leaves its report. The caller frees it.
 char *launch_report_path(const struct launch *launch);

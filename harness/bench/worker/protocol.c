@@ -130,6 +130,7 @@ static bool parse_rest(char *rest, struct message *message)
 		return parse_figures(rest, (struct figure[]){ { "step", &message->step },
 							      { "traces", &message->traces },
 							      { "quick", &message->quick },
+							      { "stays", &message->stays },
 							      { 0 } });
 	case MESSAGE_END:
 		return parse_processed(rest, &message->processed);
@@ -179,9 +180,9 @@ static void append_word(GString *out, const char *word)
 }
 
 char *protocol_describe_case(const struct bench_case *bench_case, const char *input_path,
-			     bool wants_result)
+			     bool wants_result, bool stays)
 {
-	GString *out = g_string_new("operation");
+	GString *out = g_string_new(stays ? "stay\noperation" : "operation");
 	append_word(out, bench_case->operation);
 	for (size_t i = 0; i < bench_case->param_count; i++) {
 		g_string_append(out, "\nparam");

@@ -53,6 +53,7 @@ struct message {
 	double step;		// MESSAGE_READY: every batch must be a multiple of it
 	double traces; // MESSAGE_READY: above 0 if it wants to know which batches are sampled
 	double quick;  // likewise, for those whose heap figures are not needed
+	double stays;  // likewise, if it can stay for another case
 	struct processed processed; // MESSAGE_END
 	const char *data;	    // the text of a failure, or a part of the result; in the line
 	size_t size;
@@ -64,4 +65,4 @@ const char *protocol_word(enum message_kind kind);
 
 // The lines that tell a worker its case. `input_path` may be NULL. The caller frees them.
 char *protocol_describe_case(const struct bench_case *bench_case, const char *input_path,
-			     bool wants_result);
+			     bool wants_result, bool stays);

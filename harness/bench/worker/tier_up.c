@@ -13,13 +13,21 @@
 #define MOST_GROWTH 4
 // They take the binding's own methods through their tiers early, and show it an empty loop.
 #define EMPTY_BATCHES 100
-// .NET promotes a method after 30 calls, and a slow operation may be called once a batch.
-#define QUIET_BATCHES 35
-#define LONGEST_QUIET_NS (2 * NS_PER_S)
+// .NET promotes a method after 30 calls.
+#define QUIET_CALLS 35
+// In the runtime's quiet spells: the longest that is waited for a number of calls. Whatever takes
+// the time in so slow an operation is called often, or is a loop that is compiled while it runs.
+#define LONGEST_QUIET 10
+#define LONGEST_PROMOTION 20
+// From then on, what is compiled is seldom called. It counts if it takes this share of the time.
+#define NOTABLE_COMPILING 0.02
 #define NOTABLE_GAIN 0.85
-// Until a heap has been round once, each new page of it costs a fault. At this rate that shows.
+#define FEWEST_STEPS 3
+// Until a heap has been round once, each new page of it costs a fault. At these rates that shows.
 #define NOTABLE_BYTES_PER_NS 0.05
+#define NOTABLE_FAULTS_PER_NS 1e-6
 #define WANTED_COLLECTIONS 2
+#define LONGEST_NEW_HEAP_NS 1e9
 
 static enum runtime runtime_in(const struct tier_up *progress)
 {
@@ -32,23 +40,41 @@ struct error *tier_up_begin(struct worker *worker, struct tier_up *progress)
 	struct batch batch;
 	for (int i = 0; i < EMPTY_BATCHES; i++)
 		TRY(worker_run(worker, 0, NULL, &batch));
-	progress->changed_ns = clock_now_ns();
 	return NULL;
 }
 
-static bool compiler_is_at_work(const struct tier_up *progress)
+static double calls_in(const struct tier_up *progress, const struct batch *batches)
 {
-	return runtime_is_compiling(runtime_in(progress), worker_target(progress->worker).pid);
+	return (double)batches->iterations / (double)worker_batch_size(progress->worker, 1);
 }
 
-static bool has_been_quiet(const struct tier_up *progress, uint64_t now_ns)
+static bool has_new_code(const struct tier_up *progress, const struct batch *last,
+			 double compiler_ns)
 {
-	uint64_t quiet_ns = now_ns - progress->changed_ns;
-	bool heap_is_new = progress->allocated_bytes > NOTABLE_BYTES_PER_NS * progress->busy_ns &&
-			   progress->collections < WANTED_COLLECTIONS;
-	return quiet_ns >= LONGEST_QUIET_NS ||
-	       (quiet_ns >= runtime_specs[runtime_in(progress)]->quiet_ns &&
-		progress->quiet_batches >= QUIET_BATCHES && !heap_is_new);
+	const struct runtime_spec *spec = runtime_specs[runtime_in(progress)];
+	double busy_ns = batch_whole_ns(&progress->all);
+	if (!spec->last_tier_calls || (calls_in(progress, &progress->all) < spec->last_tier_calls &&
+				       busy_ns < LONGEST_PROMOTION * (double)spec->quiet_ns))
+		return last->compiled > 0;
+	return compiler_ns - progress->compiler_ns > NOTABLE_COMPILING * busy_ns;
+}
+
+static bool has_new_heap(const struct tier_up *progress)
+{
+	const struct batch *quiet = &progress->quiet;
+	return quiet->allocated_bytes > NOTABLE_BYTES_PER_NS * quiet->elapsed_ns &&
+	       !(quiet->faults < NOTABLE_FAULTS_PER_NS * quiet->elapsed_ns) &&
+	       progress->all.collections < WANTED_COLLECTIONS &&
+	       batch_whole_ns(quiet) < LONGEST_NEW_HEAP_NS;
+}
+
+// How much of a quiet spell has passed.
+static double quiet_share(const struct tier_up *progress)
+{
+	double spells = batch_whole_ns(&progress->quiet) /
+			(double)runtime_specs[runtime_in(progress)]->quiet_ns;
+	return fmax(fmin(spells, calls_in(progress, &progress->quiet) / QUIET_CALLS),
+		    spells / LONGEST_QUIET);
 }
 
 struct error *tier_up_step(struct tier_up *progress)
@@ -57,27 +83,28 @@ struct error *tier_up_step(struct tier_up *progress)
 	TRY(worker_run(progress->worker, progress->size, NULL, &batch));
 	double ns_per_op =
 		batch_time_ns(&batch, batch.cpu_ns <= batch.elapsed_ns) / (double)batch.iterations;
-	double whole_ns_per_op = ns_per_op + batch.untimed_ns / (double)batch.iterations;
-	progress->size =
-		MIN(batch_iterations(whole_ns_per_op, BATCH_NS), progress->size * MOST_GROWTH);
-	progress->busy_ns += batch.elapsed_ns;
-	progress->allocated_bytes += batch.allocated_bytes;
-	progress->collections += batch.collections;
+	progress->whole_ns_per_op = ns_per_op + batch.untimed_ns / (double)batch.iterations;
+	progress->size = MIN(batch_iterations(progress->whole_ns_per_op, BATCH_NS),
+			     progress->size * MOST_GROWTH);
+	batch_sum(&progress->all, &batch);
+	batch_sum(&progress->quiet, &batch);
 
-	uint64_t now_ns = clock_now_ns();
-	progress->quiet_batches++;
-	bool is_quiet = has_been_quiet(progress, now_ns);
-	if (batch.compiled > 0 || ns_per_op < NOTABLE_GAIN * progress->best_ns_per_op ||
-	    !progress->best_ns_per_op || (is_quiet && compiler_is_at_work(progress))) {
-		is_quiet = false;
-		progress->changed_ns = now_ns;
-		progress->quiet_batches = 0;
+	struct compiler_threads compilers =
+		runtime_read_compilers(runtime_in(progress), worker_target(progress->worker).pid);
+	if (has_new_code(progress, &batch, compilers.cpu_ns) ||
+	    ns_per_op < NOTABLE_GAIN * progress->best_ns_per_op || !progress->best_ns_per_op) {
+		progress->quiet = (struct batch){ 0 };
+		progress->compiler_ns = compilers.cpu_ns;
 		progress->best_ns_per_op = ns_per_op;
 	}
 	// The first batches may be mostly noise, so the mark to beat settles over a few.
-	if (progress->quiet_batches < QUIET_BATCHES / 2)
+	if (quiet_share(progress) < 0.5)
 		progress->best_ns_per_op = fmin(progress->best_ns_per_op, ns_per_op);
-	progress->is_unsteady = !is_quiet && now_ns - progress->began_ns >= TIER_UP_LONGEST_NS;
+	bool is_quiet =
+		quiet_share(progress) >= 1 && !compilers.are_running && !has_new_heap(progress);
+	// A slow operation needs a few calls, however long they take.
+	progress->is_unsteady = !is_quiet && ++progress->steps > FEWEST_STEPS &&
+				clock_now_ns() - progress->began_ns >= TIER_UP_LONGEST_NS;
 	progress->is_over = is_quiet || progress->is_unsteady;
 	return NULL;
 }

@@ -9,13 +9,15 @@
 struct tier_up {
 	struct worker *worker;
 	bool is_over;
-	bool is_unsteady; // it was still changing after TIER_UP_LONGEST_NS
-	uint64_t size;	  // of a batch of a few milliseconds
+	bool is_unsteady;	// it was still changing after TIER_UP_LONGEST_NS
+	double whole_ns_per_op; // in its last batch, with any untimed work
 
-	uint64_t began_ns, changed_ns;
-	unsigned quiet_batches;
-	double best_ns_per_op; // since it last changed
-	double busy_ns, allocated_bytes, collections;
+	uint64_t size; // of its next batch
+	uint64_t began_ns;
+	unsigned steps;
+	struct batch all, quiet; // sums of its batches, and of those since it last changed
+	double best_ns_per_op;	 // since then
+	double compiler_ns;	 // the CPU time of its compilers by then
 };
 
 struct error *tier_up_begin(struct worker *worker, struct tier_up *progress);

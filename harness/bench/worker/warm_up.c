@@ -105,20 +105,24 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 }
 
 // A runtime's own threads work in bursts, so the operation is parallel only if it always seems so.
-static struct error *look_at_steady(const struct tier_up *progress, struct pace *pace)
+static struct error *look_at_steady(struct worker *worker, struct pace *pace)
 {
+	struct pace warm = *pace;
 	pace->is_parallel = true;
-	for (int look = 0; look < MOST_LOOKS && pace->is_parallel; look++)
-		TRY(warm_up_from(progress->worker, progress->size, LOOK_NS, pace));
-	pace->warm_up_ns = (double)(clock_now_ns() - progress->began_ns);
-	pace->is_unsteady = progress->is_unsteady;
+	for (int look = 0; look < MOST_LOOKS && pace->is_parallel; look++) {
+		TRY(warm_up_from(worker, batch_iterations(warm.ns_per_op, LOOK_NS / 4.0), LOOK_NS,
+				 pace));
+		warm.warm_up_ns += pace->warm_up_ns;
+	}
+	pace->warm_up_ns = warm.warm_up_ns;
+	pace->is_unsteady = warm.is_unsteady;
 	return NULL;
 }
 
 struct error *warm_up_together(struct worker *const *workers, int count, struct pace *paces,
 			       int *at_fault)
 {
-	g_autofree struct tier_up *progress = g_new(struct tier_up, count);
+	g_autofree struct tier_up *progress = g_new0(struct tier_up, count);
 	for (*at_fault = 0; *at_fault < count; ++*at_fault)
 		TRY(tier_up_begin(workers[*at_fault], &progress[*at_fault]));
 	// One that is ready goes on with the rest, so that all have had the same past.
@@ -130,8 +134,11 @@ struct error *warm_up_together(struct worker *const *workers, int count, struct 
 		}
 	}
 	for (*at_fault = 0; *at_fault < count; ++*at_fault) {
-		TRY(look_at_steady(&progress[*at_fault], &paces[*at_fault]));
-		worker_suspend(workers[*at_fault]);
+		const struct tier_up *one = &progress[*at_fault];
+		paces[*at_fault] =
+			(struct pace){ .ns_per_op = one->whole_ns_per_op,
+				       .warm_up_ns = (double)(clock_now_ns() - one->began_ns),
+				       .is_unsteady = one->is_unsteady };
 	}
 	return NULL;
 }
@@ -145,9 +152,10 @@ void pace_describe(const struct pace *pace, struct measurement *measurement)
 struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pace)
 {
 	int at_fault;
-	if (runtime_warms_slowly(worker_launch(worker)->bench_case->program))
-		return warm_up_together(&worker, 1, pace, &at_fault);
-	return warm_up_from(worker, 1, least_ns, pace);
+	if (!runtime_warms_slowly(worker_launch(worker)->bench_case->program))
+		return warm_up_from(worker, 1, least_ns, pace);
+	TRY(warm_up_together(&worker, 1, pace, &at_fault));
+	return look_at_steady(worker, pace);
 }
 
 struct error *warm_up_size_run(struct worker *worker, double duration_ns, uint64_t *iterations)

@@ -22,8 +22,8 @@ struct error *warm_up(struct worker *worker, uint64_t least_ns, struct pace *pac
 struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_ns,
 			   struct pace *pace);
 
-// Warms managed workers side by side, so that they share the wait for their compilers, and leaves
-// them stopped. `at_fault` gets the index of the one that an error is about.
+// Warms managed workers side by side, so that they share the wait for their compilers. Their paces
+// say nothing of their CPUs. `at_fault` gets the index of the one that an error is about.
 struct error *warm_up_together(struct worker *const *workers, int count, struct pace *paces,
 			       int *at_fault);
 

@@ -6,6 +6,7 @@
 #include "bench/worker/batch.h"
 #include "bench/worker/build_lock.h"
 #include "bench/worker/connection.h"
+#include "bench/worker/cpus.h"
 #include "bench/worker/own_report.h"
 #include "bench/worker/pauses.h"
 #include "probe/blocked.h"
@@ -15,6 +16,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <string.h>
 
 #define LOOP_THREAD_TRIES 200
 
@@ -31,7 +33,8 @@ struct worker {
 	struct pause_cost pause_cost;
 	GArray *stretches; // see worker_trace
 	bool is_stopped, gives_cpu, has_untimed, wants_traces, can_be_quick, is_quick, wants_result,
-		has_result;
+		has_result, can_stay, stays;
+	double compiler_ns; // the CPU time of its runtime's compilers, when that was last read
 	GChecksum *result;
 	struct error *failed_stop; // for the next order to give
 };
@@ -56,6 +59,19 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 	}
 }
 
+static struct error *take_over(struct worker *worker, struct worker *last, const cpu_set_t *cpus)
+{
+	cpus_confine(last, cpus);
+	last->connection.launch = worker->launch;
+	last->connection.timeout_ns = worker->connection.timeout_ns;
+	worker->connection = last->connection;
+	memset(&last->connection, 0, sizeof last->connection);
+	g_autofree char *key =
+		g_uri_escape_string(launch_key(worker->launch->bench_case->program), "/", FALSE);
+	g_autofree char *order = g_strdup_printf("next %s\n", key);
+	return connection_send(&worker->connection, order);
+}
+
 struct error *worker_begin(const struct launch *launch, struct worker_options options,
 			   struct worker **out)
 {
@@ -68,6 +84,7 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 	worker->build_lock = -1;
 	worker->peak_rss_bytes = NAN;
 	worker->wants_result = options.wants_result;
+	worker->stays = options.stays;
 	worker->result = g_checksum_new(G_CHECKSUM_SHA256);
 	worker->connection.timeout_ns = options.timeout_ns
 						? MIN(options.timeout_ns, launch->timeout_ns)
@@ -75,7 +92,9 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 
 	TRY(build_lock_to_start(launch->bench_case->program->root, &worker->build_lock));
 	worker->began_ns = clock_now_ns();
-	TRY(connection_open(launch, options.cpus, options.address_seed, &worker->connection));
+	TRY(options.follows
+		    ? take_over(worker, options.follows, options.cpus)
+		    : connection_open(launch, options.cpus, options.draw, &worker->connection));
 	struct message message;
 	worker->connection.phase = "before it greeted the runner";
 	struct error *err = expect(worker, MESSAGE_HELLO, NULL, 0, &message);
@@ -87,7 +106,7 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 	worker->connection.phase = "during set-up";
 	g_autofree char *description = protocol_describe_case(
 		launch->bench_case, launch->input ? launch->input->path : NULL,
-		options.wants_result);
+		options.wants_result, options.stays);
 	TRY(connection_send(&worker->connection, description));
 	*out = g_steal_pointer(&worker);
 	return NULL;
@@ -101,6 +120,7 @@ struct error *worker_await_ready(struct worker *worker)
 	worker->step = (uint64_t)fmax(message.step, 1);
 	worker->wants_traces = message.traces > 0;
 	worker->can_be_quick = message.quick > 0;
+	worker->can_stay = message.stays > 0;
 	worker->setup_ns = clock_now_ns() - worker->began_ns;
 	worker->connection.phase = "in the measured loop";
 	return NULL;
@@ -170,6 +190,21 @@ static void note_new_code(struct worker *worker, struct batch *batch)
 	if (size)
 		batch->compiled = size > worker->maps_size;
 	worker->maps_size = size;
+}
+
+// A method that is seldom called is optimised long after the warm-up, and at any moment.
+static void leave_out_compiling(struct worker *worker, struct batch *batch)
+{
+	if (!(batch->cpu_ns > batch->thread_cpu_ns) ||
+	    !(batch->compiled > 0 || batch_used_other_threads(batch)))
+		return;
+	double before_ns = worker->compiler_ns;
+	worker->compiler_ns =
+		runtime_read_compilers(runtime_of(worker->launch->bench_case->program),
+				       worker->connection.pid)
+			.cpu_ns;
+	batch->cpu_ns = fmax(batch->cpu_ns - fmax(worker->compiler_ns - before_ns, 0),
+			     batch->thread_cpu_ns);
 }
 
 static struct error *order_batch(struct worker *worker, const char *word, uint64_t count,
@@ -249,8 +284,10 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	if (!worker->gives_cpu)
 		batch->cpu_ns = process_cpu_ns(worker->connection.pid) - own_before_ns;
 	batch->cpu_ns += fmax(helpers_cpu_ns(worker) - helpers_before_ns, 0);
-	if (runtime_warms_slowly(program))
+	if (runtime_warms_slowly(program)) {
 		note_new_code(worker, batch);
+		leave_out_compiling(worker, batch);
+	}
 	if (iterations)
 		worker->last_ns_per_op = batch_pace_ns(batch);
 	worker->peak_rss_bytes = fmax(worker->peak_rss_bytes, batch->peak_rss_bytes);
@@ -277,6 +314,17 @@ struct error *worker_finish(struct worker *worker)
 	struct message message;
 	TRY(expect(worker, MESSAGE_END, NULL, 0, &message));
 	worker->processed = message.processed;
+	return worker->stays ? NULL : connection_await_exit(&worker->connection);
+}
+
+bool worker_can_stay(const struct worker *worker)
+{
+	return worker->can_stay;
+}
+
+struct error *worker_dismiss(struct worker *worker)
+{
+	TRY(send_order(worker, "stop\n"));
 	return connection_await_exit(&worker->connection);
 }
 

@@ -11,8 +11,12 @@ struct worker;
 
 struct worker_options {
 	const cpu_set_t *cpus; // NULL for any
-	uint32_t address_seed; // for addresses_draw, or 0 to leave them to the kernel
+	struct draw draw;
 	bool wants_result;
+	bool stays; // its process lives on when it has finished; see worker_can_stay
+	// A finished worker that stayed. This one takes over its process, which must be of the same
+	// launch_family, and leaves it to be closed.
+	struct worker *follows;
 	uint64_t timeout_ns; // if it is not 0, and shorter than the launch's
 };
 
@@ -31,8 +35,9 @@ void worker_find_helpers(struct worker *worker);
 // Runs one batch, which may be empty. It counts as hung once it has taken the launch's timeout
 // plus ten times what the last batch predicts. The pump, if any, is run meanwhile. A managed
 // worker that leaves `compiled` out gets it from the growth of its perf map, and any worker that
-// leaves out its CPU time gets it from the kernel. The cost of pauses is taken out. The iterations
-// are rounded by worker_batch_size; a framework's own runner chooses them itself.
+// leaves out its CPU time gets it from the kernel. The cost of pauses is taken out, and so is the
+// CPU time of a runtime's compiler threads. The iterations are rounded by worker_batch_size; a
+// framework's own runner chooses them itself.
 struct error *worker_run(struct worker *worker, uint64_t iterations, const struct pump *pump,
 			 struct batch *batch);
 
@@ -54,6 +59,10 @@ void worker_suspend(struct worker *worker);
 
 // Ends the loop, and waits while the operation checks its answer and the process exits.
 struct error *worker_finish(struct worker *worker);
+// Whether it said that its process can stay, and run another case.
+bool worker_can_stay(const struct worker *worker);
+// Lets a process that stayed clear up and exit.
+struct error *worker_dismiss(struct worker *worker);
 
 // Moves into a folder the perf map and JIT dump of its process, or of one that it started.
 struct error *worker_keep_maps(const struct worker *worker, pid_t pid, const char *folder);

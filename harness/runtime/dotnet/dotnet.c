@@ -25,8 +25,11 @@ static const struct variable common_variables[] = {
 };
 
 static const struct variable variables[] = {
-	// The delay puts off optimising for seconds, which looks like a steady state.
-	{ "DOTNET_TC_CallCountingDelayMs", "0", BLEND_DEFAULT, STAGE_RUN },
+	// The usual delay puts off optimising for seconds, which looks like a steady state. With
+	// none,
+	// all the code of the start-up would be optimised first.
+	{ "DOTNET_TC_CallCountingDelayMs", "5", BLEND_DEFAULT, STAGE_RUN },
+	{ "DOTNET_TC_DelaySingleProcMultiplier", "1", BLEND_DEFAULT, STAGE_RUN },
 	// Stock perf consults a map only for memory with no file.
 	{ "DOTNET_EnableWriteXorExecute", "0", BLEND_DEFAULT, STAGE_NAMES },
 	{ "DOTNET_RichDebugInfo", "1", BLEND_DEFAULT, STAGE_SAMPLE },
@@ -97,7 +100,8 @@ const struct runtime_spec dotnet_runtime = {
 	.build_leaves_temporary_files = true,
 	.check_environment = check_environment,
 	.compiler_threads = ".NET Tiered*",
-	.quiet_ns = 200 * NS_PER_MS,
+	.quiet_ns = 50 * NS_PER_MS,
+	.last_tier_calls = 100,
 	.unwinding = UNWINDING_ALIGNED_FRAMES,
 	.entry_function = "coreclr_execute_assembly",
 	.parse_name = parse_name,

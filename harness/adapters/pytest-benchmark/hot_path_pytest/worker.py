@@ -1,4 +1,4 @@
-"""Runs one test in the runner's batches.
+"""Runs a test in the runner's batches, and then any others that the runner asks for.
 
 pytest-benchmark stays loaded, so its options and its fixture work as ever. Only the fixture's two
 methods that time a function are replaced.
@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from _pytest.runner import runtestprotocol
 
@@ -39,15 +40,18 @@ def name_functions() -> None:
 
 class Worker:
     def __init__(self, wanted: str, reason_to_skip: str) -> None:
-        self.wanted = wanted
         self.pipes = hot_path._connect()
-        self.context = hot_path.Context(self.pipes, before_sampling=name_functions)
-        if not wanted:
-            self.pipes.quit("skip", reason_to_skip)
-        self.loop = self.context.loop()
-        self.untimed = self.context.untimed()
         # Kept here, since a test may freeze the clocks of every module.
         self.clock = time.perf_counter
+        self.begin(wanted)
+        if not wanted:
+            self.pipes.quit("skip", reason_to_skip)
+
+    def begin(self, wanted: str) -> None:
+        self.wanted = wanted
+        self.context = hot_path.Context(self.pipes, name_functions, "ready traces=1 stays=1")
+        self.loop = self.context.loop()
+        self.untimed = self.context.untimed()
         self.calls = 0
         self.was_called = self.is_paused = False
 
@@ -163,16 +167,28 @@ class Worker:
         hot_path._flush()
         self.pipes.send("end")
 
-    def pytest_sessionstart(self, session: Any) -> None:
+    def arguments(self, config: Any) -> list[str]:
         """Only the file that is needed is collected."""
-        file = Path(session.config.rootpath, self.wanted.split("::")[0])
-        if file.is_file():
-            session.config.args = [str(file)]
+        file = Path(config.rootpath, self.wanted.split("::")[0])
+        return [str(file)] if file.is_file() else config.args
+
+    def pytest_sessionstart(self, session: Any) -> None:
+        session.config.args = self.arguments(session.config)
 
     def pytest_runtestloop(self, session: Any) -> bool:
-        for item in session.items:
-            if own_name(item) == self.wanted:
-                self.run_test(item)
+        items: dict[str, Any] = {}
+        while True:
+            if items and self.wanted not in items:
+                session.perform_collect(self.arguments(session.config))
+            items = {own_name(item): item for item in reversed(session.items)} | items
+            if self.wanted not in items:
+                break
+            if session._setupstate.stack:
+                # The last test's class and module are still set up.
+                session._setupstate.teardown_exact(items[self.wanted])
+            self.run_test(items[self.wanted])
+            if not self.context._stays or (order := self.pipes.receive())[0] != "next":
                 return True
+            self.begin(unquote(order[1], errors="surrogateescape"))
         self.pipes.quit(
             "fail", f"there is no test {self.wanted} now; its name may vary from run to run")

@@ -1,0 +1,66 @@
+#include "stats/sharing_check.h"
+
+#include "base/error.h"
+#include "stats/location.h"
+#include "stats/paired_change.h"
+
+// A doubt only costs a pair, so little is allowed.
+#define NOISE_ALLOWED 2 // standard deviations
+// A machine's speed moves by less.
+#define MOST_COST_RATIO 2
+
+// Logarithms, for each pair.
+struct logs {
+	double *ratios, *bases;
+	size_t count;
+};
+
+static void logs_cleanup(struct logs *logs)
+{
+	g_free(logs->ratios);
+	g_free(logs->bases);
+}
+
+// Of the horizon, or with PAIR_SHORT of every start. A count may be 0, so 1 is added to those.
+static struct logs logs_of(struct pair_list pairs, enum pair_kind kind, bool is_shared)
+{
+	struct logs logs = { g_new(double, pairs.count), g_new(double, pairs.count), 0 };
+	double least = kind == PAIR_ALONE;
+	for (const struct pair_figures *pair = pairs.all; pair < pairs.all + pairs.count; pair++) {
+		if (pair->is_shared != is_shared ||
+		    (kind == PAIR_SHORT ? pair->kind == PAIR_ALONE : pair->kind != kind))
+			continue;
+		const double *costs = kind == PAIR_SHORT ? pair->start_cost : pair->cost;
+		logs.bases[logs.count] = log(costs[BASE] + least);
+		logs.ratios[logs.count++] = log((costs[HEAD] + least) / (costs[BASE] + least));
+	}
+	return logs;
+}
+
+static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
+				   bool is_suspect)
+{
+	SCOPED(logs) struct logs own = logs_of(pairs, kind, false);
+	SCOPED(logs) struct logs shared = logs_of(pairs, kind, true);
+	if (!own.count || shared.count < 2)
+		return SHARING_IS_SOUND;
+	double change = location_mean(own.ratios, own.count);
+	double gap = change - location_mean(shared.ratios, shared.count);
+	double noise = NOISE_ALLOWED * sqrt(location_variance(shared.ratios, shared.count) *
+					    (1 / (double)own.count + 1 / (double)shared.count));
+	bool differs = is_suspect ? fabs(gap) > fmax(noise, threshold)
+				  : gap > noise && change > log1p(threshold);
+	differs |= fabs(location_median(own.bases, own.count) -
+			location_median(shared.bases, shared.count)) > log(MOST_COST_RATIO);
+	if (!differs)
+		return SHARING_IS_SOUND;
+	return own.count < FEWEST_PAIRS ? SHARING_IS_IN_DOUBT : SHARING_MISLEADS;
+}
+
+enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
+				    bool is_suspect)
+{
+	enum sharing_check of_whole = check_of(pairs, kind, threshold, is_suspect),
+			   of_start = check_of(pairs, PAIR_SHORT, threshold, is_suspect);
+	return MAX(of_whole, of_start);
+}

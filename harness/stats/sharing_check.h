@@ -1,0 +1,16 @@
+// Whether a case is the same program after other cases as in processes of its own, as far as its
+// pairs show.
+#pragma once
+
+#include "stats/pair_figures.h"
+
+enum sharing_check {
+	SHARING_IS_SOUND,
+	SHARING_IS_IN_DOUBT, // one more pair of its own would help
+	SHARING_MISLEADS,
+};
+
+// `kind` is that of the pairs which cover the horizon. Shared pairs may always hide a regression;
+// with `is_suspect`, they may also have shown a change that is not the case's own.
+enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
+				    bool is_suspect);
