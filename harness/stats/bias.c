@@ -40,6 +40,15 @@ static struct pair_figures mean_of(struct pair_list pairs, enum pair_kind kind)
 	return mean;
 }
 
+// What turns do to a program, waiting for a CPU does too. A side that waits for a share k of its
+// time alone waits 1/k times as long again in turns, so the step from turns to alone goes on for k
+// of itself. It is taken in the rate of work, from which a timer's takes a straight line.
+static double idle_over_alone(double alone, double in_turns, double kept_waiting)
+{
+	double step = log1p(alone) - log1p(in_turns);
+	return pow(1 - expm1(-fabs(step)) * kept_waiting, step < 0 ? -1 : 1);
+}
+
 struct interval bias_allow_for_load(struct interval change, struct pair_list pairs,
 				    enum pair_kind kind, const struct turn_check *check)
 {
@@ -50,7 +59,11 @@ struct interval bias_allow_for_load(struct interval change, struct pair_list pai
 					    (mean.idle_cost[BASE] / mean.cost[BASE]));
 	// A timer runs on while its program waits for a CPU, just as while it is stopped.
 	double waits = mean.kept_waiting / (1 - mean.kept_waiting);
-	change = bias_widen(change, exp(-check->clock_bias * waits));
+	double factor = exp(-check->clock_bias * waits);
+	if (kind == PAIR_ALONE &&
+	    (check->fault == TURNS_FEED_A_TIMER || check->fault == TURNS_CHANGE_THE_RATIO))
+		factor = idle_over_alone(change.value, check->change, mean.kept_waiting);
+	change = bias_widen(change, factor);
 	// And a rate limit refills, so the waiting may have replaced as much sleep.
 	bool is_paced = check->fault == TURNS_HIDE_SLEEPS || check->fault == TURNS_CHANGE_THE_RATIO;
 	for (enum side side = BASE; side < SIDES; side++)

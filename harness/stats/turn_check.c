@@ -90,7 +90,7 @@ static bool sleeps_more_alone(struct pair_list pairs, double noise)
 
 struct turn_check turn_check_of(struct pair_list pairs, double change, double threshold)
 {
-	struct turn_check check = { .wants = PAIR_NONE, .bias = 1 };
+	struct turn_check check = { .wants = PAIR_NONE, .change = change, .bias = 1 };
 	double size = fabs(log1p(change)), noise = noise_alone(pairs);
 	check_clocks(pairs, fmax(threshold, USUAL_BIAS * size) / 4, &check);
 	if (check.fault)

@@ -15,6 +15,7 @@ struct turn_check {
 	enum turn_fault fault;
 	enum pair_kind wants; // a pair that would settle a doubt, or PAIR_NONE
 	double clock_bias;    // of a timer that was found; see struct pair_figures
+	double change;	      // that the turns gave
 	// The factor by which the pairs that ran alone suggest that the turns' ratio is off.
 	double bias;
 };

@@ -5,7 +5,7 @@
 
 // Of many comparisons of one case.
 struct outcomes {
-	int verdicts[VERDICT_COUNT], covered, solo, confirmed;
+	int verdicts[VERDICT_COUNT], covered, solo, confirmed, misled;
 	double change, seconds; // means
 };
 
@@ -23,6 +23,7 @@ static struct outcomes replay(struct habits habits, struct decision_goal goal, e
 		seen.covered +=
 			change.low <= habits_truth(&habits) && habits_truth(&habits) <= change.high;
 		seen.solo += one.runs_alone;
+		seen.misled += one.was_misled_by_sharing;
 		seen.confirmed += one.is_confirmed;
 		seen.change += change.value / TRIALS;
 		assert_near(one.found.costs[HEAD] / one.found.costs[BASE] - 1, change.value, 1e-9);
@@ -118,6 +119,54 @@ static void turns_that_hide_a_change_give_way_to_running_alone(G_GNUC_UNUSED voi
 		assert_share(seen.solo, 0.99, 1);
 		assert_share(seen.verdicts[VERDICT_SLOWER], 0.95, 1);
 	}
+}
+
+static void a_timer_on_a_busy_machine_never_turns_a_change_round(G_GNUC_UNUSED void **state)
+{
+	// The gaps do not always show the timer.
+	for (int shows = 0; shows < 2; shows++) {
+		struct outcomes seen = replay_usual(
+			(struct habits){ 0.05, .turn_bias = -0.15, .clock_bias = shows ? -0.15 : 0,
+					 .kept_waiting = 0.45, USUAL_NOISE });
+		assert_share(seen.verdicts[VERDICT_FASTER] + seen.verdicts[VERDICT_SAME], 0, 0.01);
+		assert_share(seen.covered, 0.9, 1);
+	}
+}
+
+static struct outcomes replay_shared(struct habits habits)
+{
+	struct decision_goal goal = USUAL_GOAL;
+	goal.has_short_pairs = false;
+	goal.shares = goal.has_short_shared_pairs = true;
+	return replay(habits, goal, NOISE_NORMAL);
+}
+
+static void a_case_is_the_same_on_shared_pairs_and_one_of_its_own(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_shared((struct habits){ USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0.99, 1);
+	assert_true(seen.seconds < 3.5);
+}
+
+static void a_regression_that_other_cases_hide_is_still_found(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen =
+		replay_shared((struct habits){ 0.05, .shared_bias = -0.05, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.98, 1);
+	assert_near(seen.change, 0.05, 0.002);
+}
+
+static void a_regression_that_other_cases_cause_is_not_its_own(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_shared((struct habits){ .shared_bias = 0.5, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0.98, 1);
+	assert_share(seen.covered, 0.92, 1);
+}
+
+static void a_case_that_costs_far_more_after_others_gets_its_own_pairs(G_GNUC_UNUSED void **state)
+{
+	assert_share(replay_shared((struct habits){ .shared_cost = 2, USUAL_NOISE }).misled, 1, 1);
+	assert_share(replay_shared((struct habits){ USUAL_NOISE }).misled, 0, 0.01);
 }
 
 static void turns_that_distort_a_change_widen_its_interval(G_GNUC_UNUSED void **state)
@@ -359,6 +408,11 @@ int main(void)
 		cmocka_unit_test(a_cost_in_one_process_of_four_counts_in_full),
 		cmocka_unit_test(the_horizon_is_believed_when_the_start_disagrees),
 		cmocka_unit_test(turns_that_hide_a_change_give_way_to_running_alone),
+		cmocka_unit_test(a_timer_on_a_busy_machine_never_turns_a_change_round),
+		cmocka_unit_test(a_case_is_the_same_on_shared_pairs_and_one_of_its_own),
+		cmocka_unit_test(a_regression_that_other_cases_hide_is_still_found),
+		cmocka_unit_test(a_regression_that_other_cases_cause_is_not_its_own),
+		cmocka_unit_test(a_case_that_costs_far_more_after_others_gets_its_own_pairs),
 		cmocka_unit_test(turns_that_distort_a_change_widen_its_interval),
 		cmocka_unit_test(forced_turns_that_hide_a_change_never_pass_as_the_same),
 		cmocka_unit_test(a_slow_spell_in_a_pair_that_ran_alone_leaves_no_doubt),

@@ -21,6 +21,9 @@ struct habits {
 	bool is_rare_late;	      // that starts near the end of the first block
 	double turn_bias, clock_bias; // what turns add to the change, and the part that gaps show
 	double sleeps_alone;
+	// Of its time, that it waits behind other programs. That acts as turns do.
+	double kept_waiting;
+	double shared_bias, shared_cost; // what the cases before it add to the change, and to both
 	// What the builds' own layout adds to the change, and the deviation of what others add.
 	double own_layout, layout_luck;
 	unsigned layouts, layout_seed;
@@ -56,17 +59,25 @@ static inline double luck_of_layout(unsigned seed)
 }
 
 static inline struct pair_figures simulate_pair(const struct habits *habits, enum pair_kind kind,
-						bool has_gaps, unsigned layout, struct noise *noise)
+						bool has_gaps, unsigned layout, bool is_shared,
+						struct noise *noise)
 {
 	size_t count = kind == PAIR_SHORT ? 1 : BLOCKS_IN_HORIZON;
 	double share = (double)count / BLOCKS_IN_HORIZON;
-	struct pair_figures pair = { kind, .layout = layout,
+	struct pair_figures pair = { kind,
+				     .layout = layout,
+				     .is_shared = is_shared,
+				     .kept_waiting = habits->kept_waiting,
+				     .cpus_ns = HORIZON_NS,
+				     .others_ns = habits->kept_waiting * HORIZON_NS,
 				     .spent_ns = 10e6 + 2 * HORIZON_NS * share,
 				     .had_gaps = has_gaps,
 				     .clock_bias = has_gaps ? habits->clock_bias : 0 };
 	struct block_costs blocks[BLOCKS_IN_HORIZON];
 	double speed = 0;
-	double change = habits->change + (kind == PAIR_ALONE ? 0 : habits->turn_bias);
+	double waits = habits->kept_waiting / (1 - habits->kept_waiting);
+	double change = habits->change + (is_shared ? habits->shared_bias : 0) +
+			habits->turn_bias * (kind == PAIR_ALONE ? waits : 1 + 2 * waits);
 	change += layout ? habits->layout_luck * luck_of_layout(layout + habits->layout_seed)
 			 : habits->own_layout;
 	double rare = g_rand_double(noise->random) < habits->rare ? habits->rare_change : 0;
@@ -77,7 +88,8 @@ static inline struct pair_figures simulate_pair(const struct habits *habits, enu
 		if (kind == PAIR_ALONE && habits->slow_spells &&
 		    g_rand_double(noise->random) < habits->slow_spells)
 			speed *= 1.6;
-		double level = 1000 * speed * luck_of(habits, noise);
+		double level = 1000 * speed * luck_of(habits, noise) *
+			       (1 + is_shared * habits->shared_cost);
 		for (size_t i = 0; i < count; i++) {
 			double late = i >= BLOCKS_IN_HORIZON / 2 ? habits->late_change : 0;
 			// A level that wanders moves both sides of a block alike.
@@ -110,8 +122,9 @@ static inline void give_a_pair(struct decision *decision, const struct habits *h
 	g_assert(kind < PAIR_KINDS);
 	unsigned layout =
 		decision_next_layout(decision, kind, (unsigned[PAIR_KINDS]){ 0 }, habits->layouts);
-	struct pair_figures pair = simulate_pair(
-		habits, kind, kind == PAIR_LONG && decision->gap_share, layout, noise);
+	struct pair_figures pair =
+		simulate_pair(habits, kind, kind == PAIR_LONG && decision->gap_share, layout,
+			      decision_may_share(decision, kind), noise);
 	decision_add(decision, &pair);
 }
 
