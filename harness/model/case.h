@@ -90,6 +90,7 @@ struct program {
 	int cpus;	    // a number of CPUs, CPUS_AUTO or CPUS_ALL
 	const char *root;   // the absolute folder in which `build` and `run` start
 	const char *origin; // "scenarios/json.lua:14"
+	const char *skip; // why its case is skipped, if listing it showed that. It is never started
 	enum driver driver;
 	struct own_runner own;
 };
@@ -107,7 +108,8 @@ static inline bool program_is_framework(const struct program *program)
 struct bench_case {
 	const char *operation; // never an alias
 	const char *scenario;
-	const struct param *params; // in order of name
+	const char *former_scenario; // another name that patterns may use, or NULL
+	const struct param *params;  // in order of name
 	size_t param_count;
 	const struct program *program;
 	bool has_input;
@@ -117,6 +119,7 @@ struct bench_case {
 	enum schedule schedule; // likewise
 	uint64_t layouts;	// of its code that confirm a change; 0 if none is declared
 	const char *baseline;	// the operation that its suite sets it against, or NULL
+	const char *note;	// a sentence from its suite for the reports, or NULL
 	const char *origin;	// where the scenario is declared
 	unsigned declaration;	// which call of `scenario` that is, counting from 1
 };

@@ -43,6 +43,7 @@ struct measurement *measurement_new(const struct bench_case *bench_case)
 
 	measurement->operation = text_intern(bench_case->operation);
 	measurement->scenario = text_intern(bench_case->scenario);
+	measurement->note = text_intern(bench_case->note);
 	measurement->runtime = bench_case->program->runtime;
 	measurement->framework_reason = text_intern(bench_case->program->own.reason);
 	measurement->is_command = bench_case->program->is_command && !measurement->framework_reason;

@@ -106,6 +106,7 @@ struct measurement {
 	const char *framework_reason;
 	double framework_ns_per_op;   // the second opinion
 	const char *framework_remark; // a sentence, if that is missing or was overruled
+	const char *note;	      // a sentence from its suite
 
 	double warm_up_ns;     // the longest, where several processes were measured
 	bool is_unsteady;      // a warm-up reached its limit with the code still changing

@@ -278,6 +278,7 @@ static const struct field case_fields[] = {
 	CASE(framework_reason, field_text),
 	CASE(framework_ns_per_op, field_amount),
 	CASE(framework_remark, field_text),
+	CASE(note, field_text),
 	CASE(warm_up_ns, field_amount),
 	CASE(is_unsteady, field_flag),
 	CASE(compiled_in_loop, field_flag),

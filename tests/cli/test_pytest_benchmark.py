@@ -72,6 +72,33 @@ def test_sum(benchmark, size):
     assert all("warp_drive" in case["reason"] for case in compared["cases"])
 
 
+def test_a_case_that_is_listed_as_skipped_starts_no_process(project):
+    use_python(project, "oldest")
+    project.write("scenarios/suite.lua", DECLARATION)
+    starts = project.root.parent / "starts"
+    project.write("conftest.py", f"print('start', file=open('{starts}', 'a'), flush=True)")
+    project.write("test_file.py", "import pytest; pytest.importorskip('warp_drive')\n" + TEST)
+    project.write("test_mark.py", """import pytest, time
+@pytest.mark.skipif("sys.platform == 'linux'", reason="not here")
+def test_marked(benchmark):
+    benchmark(int)
+@pytest.mark.benchmark(timer=time.process_time)
+def test_own_timer(benchmark):
+    benchmark(sum, range(1000))
+""")
+    commit(project.root)
+    compared = project.json("compare", "HEAD", "test_it", "test_marked", code=2)
+    assert set(verdicts(compared).values()) == {"skipped"}
+    assert "not here" in by_name(compared)["test_marked/default"]["reason"]
+    assert len(starts.read_text().split()) == 2
+
+    # Only its framework can time this one, and that still shows that base did not skip it.
+    source = (project.root / "test_mark.py").read_text()
+    project.write("test_mark.py", source.replace("def test_own", "@pytest.mark.skip\ndef test_own"))
+    (case,) = project.json("compare", "HEAD", "test_own_timer", code=2)["cases"]
+    assert "Base did not skip it" in case["reason"]
+
+
 def test_an_unknown_version_times_its_own_tests(project):
     use_python(project, "newest")
     project.write("scenarios/suite.lua", DECLARATION)

@@ -7,6 +7,7 @@ using System.Linq;
 using System.Reflection;
 using System.Text.Json;
 using BenchmarkDotNet.Attributes;
+using BenchmarkDotNet.Jobs;
 using BenchmarkDotNet.Parameters;
 using BenchmarkDotNet.Running;
 
@@ -16,46 +17,57 @@ internal static class Listing
 {
     private static readonly Assembly Program = Assembly.GetEntryAssembly()!;
     private static readonly Version Framework = typeof(BenchmarkCase).Assembly.GetName().Version!;
+    private static Type[]? types;
 
     // Another version may mean something else by a benchmark than the loop does.
     internal static bool IsKnownVersion => Framework is { Major: 0, Minor: <= 15 };
 
+    // A program with no benchmarks of its own runs those of its libraries.
+    private static Type[] Types => types ??= TypesIn(Program) is { Length: > 0 } own ? own : Libraries().SelectMany(TypesIn).ToArray();
+
     internal static void Write(string path, string hook, string progress)
     {
         CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
-        Type[] types = Types();
+        var names = new Names(Environment.GetEnvironmentVariable("HOT_PATH_ROOT")!);
         var listed = new List<Dictionary<string, object?>>();
-        var taken = new HashSet<string>();
+        HashSet<string> ownNames = new(), formerNames = new();
         string[] ownRun = Command(Array.Empty<string>(), hook, $"HOT_PATH_CASES={Path.Join(Path.GetDirectoryName(path), "cases.json")}");
-        foreach (var (type, typeIndex) in types.Select((type, index) => (type, index)))
+        foreach (var (type, typeIndex) in Types.Select((type, index) => (type, index)))
         {
-            bool isUnique = types.Count(other => NameOf(other) == NameOf(type)) == 1;
-            string prefix = (isUnique ? "" : (type.DeclaringType?.FullName ?? type.Namespace) + ".") + NameOf(type) + ".";
-            BenchmarkCase[][] all = Methods(type).Select(method => CasesOrNone(type, method, progress)).ToArray();
+            bool isUnique = Types.Count(other => Names.Of(other) == Names.Of(type)) == 1;
+            string prefix = (isUnique ? "" : (type.DeclaringType?.FullName ?? type.Namespace) + ".") + Names.Of(type) + ".";
+            BenchmarkCase[]?[] all = Methods(type).Select(method => CasesOrNull(type, method, progress)).ToArray();
             foreach (var (method, methodIndex) in Methods(type).Select((method, index) => (method, index)))
             {
-                BenchmarkCase[] cases = all[methodIndex];
+                BenchmarkCase[] cases = all[methodIndex] ?? Array.Empty<BenchmarkCase>();
+                Job[] jobs = cases.Select(one => one.Job).DistinctBy(job => job.DisplayInfo).ToArray();
+                ILookup<string, Job> folded = jobs.ToLookup(job => Jobs.StandIn(job, jobs).DisplayInfo);
+                string operation = prefix + method.Name;
                 // One that is declared wrongly is listed, and says why when it is run.
                 for (int index = 0; index < Math.Max(cases.Length, 1); index++)
                 {
                     BenchmarkCase? one = cases.ElementAtOrDefault(index);
-                    var parameters = one == null ? new() : ParametersOf(one, cases);
-                    string scenario = string.Join(",", parameters.Select(pair => $"{pair.Key}={pair.Value}"));
-                    string ownName = $"{prefix}{method.Name}({scenario})";
-                    for (int count = 2; !taken.Add(ownName); count++)
-                        ownName = $"{prefix}{method.Name}({scenario})#{count}";
+                    string former = Numbered(formerNames, $"{operation}/{FormerScenario(one, jobs)}")[(operation.Length + 1)..];
+                    if (one != null && !folded.Contains(one.Job.DisplayInfo))
+                        continue;
+                    var (scenario, parameters) = one == null ? ("", new()) : Describe(one, names, jobs, folded.Count > 1);
                     listed.Add(new()
                     {
-                        ["operation"] = prefix + method.Name,
+                        ["operation"] = operation,
                         ["scenario"] = scenario,
+                        ["former_scenario"] = former,
                         ["params"] = parameters,
                         ["run"] = Command(one == null ? Array.Empty<string>() : Jobs.Variables(one.Job), hook,
                             $"HOT_PATH_BENCHMARK={typeIndex},{methodIndex},{index}"),
                         ["own_run"] = ownRun,
-                        ["own_name"] = ownName,
+                        ["own_name"] = Numbered(ownNames, $"{operation}({scenario})"),
                     });
                     if (!IsKnownVersion)
                         listed[^1]["no_loop"] = $"the adapter does not know BenchmarkDotNet {Framework.ToString(2)}";
+                    if (all[methodIndex] != null && Benchmark.ReasonToSkip(one, awaitsAll: !IsKnownVersion) is string reason)
+                        listed[^1]["skip"] = reason;
+                    else if (one != null && Jobs.Note(folded[one.Job.DisplayInfo]) is string note)
+                        listed[^1]["note"] = note;
                     if (one != null && BaselineOf(one, all) is string baseline)
                         listed[^1]["baseline"] = prefix + baseline;
                 }
@@ -64,16 +76,14 @@ internal static class Listing
         File.WriteAllText(path, JsonSerializer.Serialize(listed));
     }
 
-    // Null if a filter of its own leaves the benchmark out.
+    // Null if a filter of its own leaves the benchmark out. Each call reads the method's sources of
+    // values again, since an earlier case may have changed what they gave.
     internal static BenchmarkCase? Find(string key)
     {
         int[] indexes = Array.ConvertAll(key.Split(','), int.Parse);
-        Type type = Types()[indexes[0]];
+        Type type = Types[indexes[0]];
         return Cases(type, Methods(type)[indexes[1]]).ElementAtOrDefault(indexes[2]);
     }
-
-    // A program with no benchmarks of its own runs those of its libraries.
-    private static Type[] Types() => TypesIn(Program) is { Length: > 0 } own ? own : Libraries().SelectMany(TypesIn).ToArray();
 
     private static IEnumerable<Assembly> Libraries() => Program.GetReferencedAssemblies()
         .Where(name => File.Exists(Path.Join(AppContext.BaseDirectory, $"{name.Name}.dll")))
@@ -103,45 +113,55 @@ internal static class Listing
     private static BenchmarkCase[] Cases(Type type, MethodInfo method) =>
         BenchmarkConverter.MethodsToBenchmarks(type, new[] { method }).BenchmarksCases;
 
-    private static BenchmarkCase[] CasesOrNone(Type type, MethodInfo method, string progress)
+    private static BenchmarkCase[]? CasesOrNull(Type type, MethodInfo method, string progress)
     {
-        File.WriteAllText(progress, $"{NameOf(type)}.{method.Name}");
+        File.WriteAllText(progress, $"{Names.Of(type)}.{method.Name}");
         try
         {
             return Cases(type, method);
         }
         catch (Exception)
         {
-            return Array.Empty<BenchmarkCase>();
+            return null;
         }
     }
 
-    private static string NameOf(Type type) => !type.IsGenericType ? type.Name :
-        $"{type.Name.Split('`')[0]}<{string.Join(",", type.GetGenericArguments().Select(NameOf))}>";
-
-    private static Dictionary<string, object> ParametersOf(BenchmarkCase one, BenchmarkCase[] siblings)
+    private static string Numbered(HashSet<string> taken, string name)
     {
-        var parameters = new Dictionary<string, object>();
-        foreach (ParameterInstance parameter in one.Parameters.Items)
-            parameters[parameter.Name] = ValueOf(parameter);
-        // The name that a job is given by default differs from run to run.
-        var jobs = siblings.Select(sibling => sibling.Job.DisplayInfo).Distinct().ToList();
-        if (jobs.Count > 1)
-            parameters["Job"] = Jobs.NameOf(one.Job) ?? (object)(jobs.IndexOf(one.Job.DisplayInfo) + 1);
-        return parameters;
+        string numbered = name;
+        for (int count = 2; !taken.Add(numbered); count++)
+            numbered = $"{name}#{count}";
+        return numbered;
     }
 
-    private static object ValueOf(ParameterInstance parameter) => parameter.Value switch
+    private static (string Scenario, Dictionary<string, object> Parameters) Describe(BenchmarkCase one, Names names, Job[] jobs, bool namesJob)
     {
-        bool or sbyte or byte or short or ushort or int or uint or long => parameter.Value,
-        double number when double.IsFinite(number) && Math.Abs(number) < long.MaxValue => number,
-        null => "null",
-        _ => parameter.ToDisplayText(),
-    };
+        Dictionary<string, object> inName = new(), parameters = new();
+        foreach (ParameterInstance parameter in one.Parameters.Items)
+            (inName[parameter.Name], parameters[parameter.Name]) = names.Of(parameter);
+        if (namesJob)
+            inName["Job"] = Jobs.NameHere(one.Job, jobs);
+        if (jobs.Length > 1)
+            parameters["Job"] = Jobs.NameHere(one.Job, jobs);
+        return (Scenario(inName), parameters);
+    }
 
-    private static string? BaselineOf(BenchmarkCase one, BenchmarkCase[][] all)
+    // The case's name in the first release, which scripts and saved results still have.
+    private static string FormerScenario(BenchmarkCase? one, Job[] jobs)
     {
-        var baselines = all.SelectMany(cases => cases.Take(1)).Select(other => other.Descriptor).Where(other => other.Baseline).ToList();
+        var shown = new Dictionary<string, object>();
+        foreach (ParameterInstance parameter in one?.Parameters.Items ?? Array.Empty<ParameterInstance>())
+            shown[parameter.Name] = Names.Displayed(parameter);
+        if (jobs.Length > 1)
+            shown["Job"] = Jobs.NameOf(one!.Job, jobs);
+        return shown.Count > 0 ? Names.Printable(Scenario(shown)) : "default";
+    }
+
+    private static string Scenario(Dictionary<string, object> values) => string.Join(",", values.Select(pair => $"{pair.Key}={pair.Value}"));
+
+    private static string? BaselineOf(BenchmarkCase one, BenchmarkCase[]?[] all)
+    {
+        var baselines = all.Select(cases => cases?.FirstOrDefault()?.Descriptor).OfType<Descriptor>().Where(other => other.Baseline).ToList();
         if (baselines.Count > 1)
             baselines.RemoveAll(other => !other.Categories.ToHashSet().SetEquals(one.Descriptor.Categories));
         return baselines.Count == 1 ? baselines[0].WorkloadMethod.Name : null;

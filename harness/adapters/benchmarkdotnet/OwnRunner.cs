@@ -16,7 +16,7 @@ internal static class OwnRunner
         foreach (JsonNode? listed in JsonNode.Parse(File.ReadAllText(listing))!.AsArray())
         {
             string name = (string)listed!["own_name"]!;
-            if (names.Count > 0 && !names.Contains(name))
+            if (listed["skip"] != null || (names.Count > 0 && !names.Contains(name)))
                 continue;
             JsonNode entry = RunCase(listed["run"]!.AsArray().Select(word => (string)word!).ToArray(), seconds, listing);
             entry["name"] = name;

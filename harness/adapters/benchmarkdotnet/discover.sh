@@ -23,11 +23,12 @@ runtimes=$(dotnet --list-runtimes | sed -n 's/^Microsoft.NETCore.App \([0-9]*\.[
 target=$({ grep -Fx "$runtimes" <<<"$targets" || echo "$targets"; } | tail -n 1)
 
 # Settings for publishing turn off start-up hooks and generated code, even in a plain build.
-# BenchmarkDotNet leaves them out of the program that it generates too.
+# BenchmarkDotNet leaves them out of the program that it generates too. Analyzers change no code.
 HotPathProject=$(realpath -s "$project") HotPathFolder=$PWD/$folder \
 	CustomAfterMicrosoftCommonTargets=$adapter/describe.targets \
 	quietly dotnet build "$project" -c Release -f "$target" -v quiet -clp:ErrorsOnly \
-	-p:PublishAot=false -p:PublishTrimmed=false -p:StartupHookSupport=true ||
+	-p:PublishAot=false -p:PublishTrimmed=false -p:StartupHookSupport=true \
+	-p:RunAnalyzers=false ||
 	fail "the build failed" "it ran in $PWD: dotnet build $project -c Release -f $target"
 {
 	read -r assembly
@@ -40,18 +41,32 @@ version=${version#*Version=} version=${version%%,*}
 	"name the project that has the benchmarks' Main"
 
 hook=$PWD/$folder/HotPath.Adapter.dll
-sources=("$adapter"/*.cs "$HOT_PATH_BINDINGS/HotPath.cs")
-[[ $version == 0.1[345].* ]] || echo -define:AFTER_0_15 >>"$folder/references.rsp"
-key=$(cat "${sources[@]}" "$folder/references.rsp" | sha256sum)
-if [[ ! -e $hook || $key != "$(cat "$folder/compiled" 2>/dev/null)" ]]; then
-	mkdir -p "$folder/new"
-	dotnet exec "$(property MSBuildToolsPath)/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib \
-		-target:library -optimize -deterministic -nullable:enable -warn:0 \
-		-out:"$folder/new/${hook##*/}" "@$folder/references.rsp" "${sources[@]}" ||
-		fail "the adapter does not compile against BenchmarkDotNet $version" "use 0.13 to 0.16"
-	mv "$folder/new/${hook##*/}" "$hook"
-	echo "$key" >"$folder/compiled"
-fi
 [[ $hook != *:* ]] || fail ".NET cannot load the adapter from a path with a colon" \
 	"move the project out of $PWD"
-list_with env DOTNET_STARTUP_HOOKS="$hook" dotnet "$assembly"
+compiler=$(property MSBuildToolsPath)/Roslyn/bincore/csc.dll
+options=(-nologo -noconfig -nostdlib -target:library -optimize -deterministic -nullable:enable -warn:0)
+[[ $version == 0.1[345].* ]] || options+=(-define:AFTER_0_15)
+sources=("$adapter"/*.cs "$HOT_PATH_BINDINGS/HotPath.cs")
+mapfile -t references <"$folder/references.txt"
+
+# The key has no paths, so one compilation serves both sides, and later commands.
+key=$({
+	echo "$(property NETCoreSdkVersion) ${options[*]}"
+	sha256sum -z "$compiler" "${sources[@]}" "${references[@]}" | cut -z -c -64
+} | sha256sum)
+kept=${HOT_PATH_CACHE:-$folder}/benchmarkdotnet-${key::32}
+mkdir -p "$kept/new"
+{
+	flock 7
+	touch "$kept"
+	if [[ ! -s $kept/${hook##*/} ]]; then
+		printf -- '-reference:"%s"\n' "${references[@]}" >"$folder/references.rsp"
+		dotnet exec "$compiler" "${options[@]}" -out:"$kept/new/${hook##*/}" \
+			"@$folder/references.rsp" "${sources[@]}" ||
+			fail "the adapter does not compile against BenchmarkDotNet $version" "use 0.13 to 0.16"
+		mv "$kept/new/${hook##*/}" "$kept"
+	fi
+} 7>"$kept/lock"
+# Another command's workers may have the old one open.
+cmp -s "$kept/${hook##*/}" "$hook" || { cp "$kept/${hook##*/}" "$hook.new" && mv "$hook.new" "$hook"; }
+list_with env HOT_PATH_ROOT="$(pwd -P)" DOTNET_STARTUP_HOOKS="$hook" dotnet "$assembly"

@@ -41,10 +41,8 @@ static struct error *check_accepted(const struct compare_request *request, const
 {
 	for (const char *const *pattern = request->accepted; *pattern; pattern++) {
 		bool any = false;
-		for (guint i = 0; i < matches->len && !any; i++) {
-			const struct match *match = &g_array_index(matches, struct match, i);
-			any = case_matches(*pattern, match->operation, match->scenario);
-		}
+		for (guint i = 0; i < matches->len && !any; i++)
+			any = match_fits(&g_array_index(matches, struct match, i), *pattern);
 		if (!any)
 			return error_hint(
 				error_new(FAULT_INPUT,
@@ -56,7 +54,7 @@ static struct error *check_accepted(const struct compare_request *request, const
 }
 
 static void accept(const struct compare_request *request, const struct comparison *comparison,
-		   struct case_change *change)
+		   const struct match *match, struct case_change *change)
 {
 	if (case_change_worst_verdict(change) == VERDICT_FAILED ||
 	    (!comparison_case_code(comparison, change) && change->verdict != VERDICT_REMOVED) ||
@@ -64,7 +62,7 @@ static void accept(const struct compare_request *request, const struct compariso
 	    measurement_has_failed(change->sides[HEAD]))
 		return;
 	for (const char *const *pattern = request->accepted; *pattern; pattern++)
-		change->accepted |= case_matches(*pattern, change->operation, change->scenario);
+		change->accepted |= match_fits(match, *pattern);
 }
 
 static GArray *select_cases(const GArray *matches, struct shard *shard)
@@ -277,8 +275,9 @@ static struct error *compare_all(const struct compare_request *request, const GA
 	// A case that is not timed has no chance of a false alarm to allow for.
 	size_t cases = (size_t)comparison->shard.matrix_cases - (matches->len - timed->len);
 	TRY(gate_run(request, comparison, builds, timed, timed_changes, cases, unlisted, journals));
-	for (guint i = 0; i < comparison->cases->len; i++)
-		accept(request, comparison, comparison->cases->pdata[i]);
+	for (guint i = 0, first = comparison->cases->len - matches->len; i < matches->len; i++)
+		accept(request, comparison, &g_array_index(matches, struct match, i),
+		       comparison->cases->pdata[first + i]);
 	return NULL;
 }
 

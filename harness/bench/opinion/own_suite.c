@@ -30,6 +30,15 @@ void own_suite_cleanup(struct own_suite *suite)
 	g_clear_pointer(&suite->cases, g_ptr_array_unref);
 }
 
+struct program own_suite_program(const struct own_suite *suite, const char *reason,
+				 const char *company)
+{
+	const struct bench_case *any = suite->cases->pdata[0];
+	struct program program = program_for_framework(any->program, reason, company);
+	program.skip = NULL;
+	return program;
+}
+
 // NULL if there is no cache.
 static char *kept_path(const struct launch *launch, const char *build)
 {
@@ -49,7 +58,7 @@ struct error *own_suite_run(const struct own_suite *suite, const char *names, do
 {
 	struct bench_case whole = *(const struct bench_case *)suite->cases->pdata[0];
 	g_autofree char *company = g_strchomp(g_strdup(names));
-	struct program program = program_for_framework(whole.program, "", company);
+	struct program program = own_suite_program(suite, "", company);
 	program.own.name = "";
 	whole.program = &program;
 	SCOPED(launch) struct launch *launch = NULL;

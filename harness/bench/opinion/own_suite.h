@@ -20,3 +20,7 @@ void own_suite_cleanup(struct own_suite *suite); // Accepts a zeroed one.
 // earlier report may stand in; or NULL.
 struct error *own_suite_run(const struct own_suite *suite, const char *names, double each_ns,
 			    const char *build, GHashTable **results);
+
+// As program_for_framework, for no listed case in particular.
+struct program own_suite_program(const struct own_suite *suite, const char *reason,
+				 const char *company);

@@ -46,10 +46,12 @@ static const char *name_of(const struct checked_case *one, enum side side)
 }
 
 // Each checked case runs after the earlier ones of its operation, whether they were picked or not.
-// This gives their names as far as `last`, or all if that is NULL. The caller frees it.
+// This gives their names as far as `last`, or all if that is NULL. The caller frees it. It is NULL
+// if all of them have failed, or are listed as skipped.
 static char *names_until(const struct group *group, enum side side, const struct checked_case *last)
 {
 	g_autoptr(GHashTable) operations = g_hash_table_new(g_str_hash, g_str_equal),
+			      running = g_hash_table_new(g_str_hash, g_str_equal),
 			      checked = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < group->cases->len; i++) {
 		const struct checked_case *one = group->cases->pdata[i];
@@ -62,13 +64,22 @@ static char *names_until(const struct group *group, enum side side, const struct
 		const struct bench_case *sibling = listed->pdata[i];
 		const char *name = sibling->program->own.name;
 		const struct checked_case *one = g_hash_table_lookup(checked, name);
-		if (one && (one == last || !last || count))
+		bool is_skipped = sibling->program->skip;
+		if (one && (one == last || !last || count)) {
 			g_hash_table_add(operations, (void *)sibling->operation);
-		if (g_hash_table_contains(operations, sibling->operation) &&
-		    !(one && one->has_failed)) {
-			g_string_prepend(g_string_prepend_c(names, '\n'), name);
-			count++;
+			if (!is_skipped && !one->has_failed)
+				g_hash_table_add(running, (void *)sibling->operation);
 		}
+		if (!g_hash_table_contains(operations, sibling->operation) ||
+		    (one && one->has_failed))
+			continue;
+		count++;
+		if (!is_skipped && g_hash_table_contains(running, sibling->operation))
+			g_string_prepend(g_string_prepend_c(names, '\n'), name);
+	}
+	if (!names->len) {
+		g_string_free(names, TRUE);
+		return NULL;
 	}
 	// With no names, it also runs what we have not listed.
 	if (!last && count == listed->len)
@@ -82,6 +93,10 @@ static struct error *run_in_order(struct group *group, const struct checked_case
 	FOR_SIDES(side, group) {
 		g_autofree char *names = names_until(group, side, last);
 		g_clear_pointer(&group->results[side], g_hash_table_unref);
+		if (!names) {
+			group->results[side] = g_hash_table_new(NULL, NULL);
+			continue;
+		}
 		TRY(own_suite_run(&group->suites[side], names, OWN_BRIEF_NS,
 				  may_reuse ? group->opinion->builds_texts[side] : NULL,
 				  &group->results[side]));
@@ -260,13 +275,13 @@ static void add_unlisted(const struct group *group, const char *name)
 		struct bench_case *one = &found->cases[side];
 		*one = *(const struct bench_case *)group->suites[side].cases->pdata[0];
 		found->programs[side] =
-			program_for_framework(one->program, "only that runner lists it", NULL);
+			own_suite_program(&group->suites[side], "only that runner lists it", NULL);
 		found->programs[side].own.name = name;
 		one->program = &found->programs[side];
 		one->operation = text_intern(parts[0]);
 		one->scenario = text_intern(parts[1] ?: "default");
 		one->param_count = 0;
-		one->baseline = NULL;
+		one->baseline = one->former_scenario = one->note = NULL;
 	}
 	g_ptr_array_add(group->opinion->unlisted, found);
 }
@@ -287,11 +302,6 @@ static void find_unlisted(const struct group *group)
 
 static struct error *check(struct group *group)
 {
-	bool runs_any = false;
-	for (guint i = 0; i < group->cases->len; i++)
-		runs_any |= !((struct checked_case *)group->cases->pdata[i])->has_failed;
-	if (!runs_any)
-		return NULL;
 	TRY(run_in_order(group, NULL, true));
 	find_unlisted(group);
 	for (guint i = 0; i < group->cases->len; i++) {

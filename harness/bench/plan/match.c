@@ -47,6 +47,14 @@ static struct error *add_side(struct matcher *matcher, const struct comparison_s
 		const struct bench_case *one = cases->pdata[i];
 		match_for(matcher, one->operation, one->scenario)->declared[side] = one;
 	}
+	// A saved BASE may have the names that HEAD's cases once had.
+	for (guint i = 0; side == HEAD && i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		const char *former = name_of(one->operation, one->former_scenario ?: one->scenario);
+		if (!g_hash_table_contains(matcher->positions, former))
+			g_hash_table_insert(matcher->positions, (void *)former,
+					    GUINT_TO_POINTER(i + 1));
+	}
 	for (guint i = 0; source->stored && i < source->stored->cases->len; i++) {
 		const struct measurement *one = source->stored->cases->pdata[i];
 		match_for(matcher, one->operation, one->scenario)->stored[side] = one;
@@ -94,6 +102,14 @@ static void add_stand_ins(const struct matcher *matcher, GArray *chosen)
 	}
 }
 
+bool match_fits(const struct match *match, const char *pattern)
+{
+	const struct bench_case *declared = match->declared[HEAD] ?: match->declared[BASE];
+	return case_matches(pattern, match->operation, match->scenario) ||
+	       (declared && declared->former_scenario &&
+		case_matches(pattern, match->operation, declared->former_scenario));
+}
+
 // Adds the names that a pattern picks on either side. HEAD's project knows the aliases.
 static struct error *pick(const struct matcher *matcher, struct project *head, const char *pattern,
 			  GHashTable *picked)
@@ -118,7 +134,7 @@ static struct error *pick(const struct matcher *matcher, struct project *head, c
 	}
 	for (guint i = 0; i < matcher->matches->len; i++) {
 		const struct match *match = &g_array_index(matcher->matches, struct match, i);
-		if (case_matches(pattern, match->operation, match->scenario)) {
+		if (match_fits(match, pattern)) {
 			g_hash_table_add(picked, (void *)match->name);
 			g_clear_pointer(&none, error_free);
 		}

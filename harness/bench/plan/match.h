@@ -18,6 +18,9 @@ struct error *match_cases(const struct comparison_side sides[SIDES], const char 
 			  const char *const *conditions, const char *const *overrides,
 			  GArray **out);
 
+// As case_matches, by its name or its former one.
+bool match_fits(const struct match *match, const char *pattern);
+
 static inline bool match_has(const struct match *match, enum side side)
 {
 	return match->declared[side] || match->stored[side];

@@ -1,5 +1,6 @@
 #include "bench/project/listing.h"
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "store/json.h"
 #include "store/measurement_json.h"
@@ -11,6 +12,7 @@
 
 struct listed {
 	const char *operation, *scenario, *baseline, *own_name, *no_loop;
+	const char *former_scenario, *skip, *note;
 	json_t *params, *run, *own_run;
 	int runs_once;
 };
@@ -72,6 +74,7 @@ static struct error *read_program(struct catalog *catalog, const struct suite *s
 				    .no_loop = text_intern(listed->no_loop) };
 	program->run = own->no_loop ? own->run : read_words(catalog, listed->run);
 	program->runs_once = listed->runs_once;
+	program->skip = listed->skip ? keep(catalog, secret_mask(g_strdup(listed->skip))) : NULL;
 	if (!program->run)
 		return error_new(FAULT_MEASURE, "its adapter listed a case with nothing to run");
 	const char *reason = program->driver == DRIVER_FRAMEWORK
@@ -105,16 +108,19 @@ static struct error *add_case(struct catalog *catalog, const struct suite *suite
 {
 	struct listed listed = { 0 };
 	json_error_t problem;
-	if (json_unpack_ex(object, &problem, 0, "{ss ss so s?o s?s s?b s?o s?s s?s}", "operation",
-			   &listed.operation, "scenario", &listed.scenario, "params",
+	if (json_unpack_ex(object, &problem, 0, "{ss ss so s?o s?s s?b s?o s?s s?s s?s s?s s?s}",
+			   "operation", &listed.operation, "scenario", &listed.scenario, "params",
 			   &listed.params, "run", &listed.run, "baseline", &listed.baseline,
 			   "runs_once", &listed.runs_once, "own_run", &listed.own_run, "own_name",
-			   &listed.own_name, "no_loop", &listed.no_loop))
+			   &listed.own_name, "no_loop", &listed.no_loop, "former_scenario",
+			   &listed.former_scenario, "skip", &listed.skip, "note", &listed.note))
 		return error_new(FAULT_MEASURE, "its adapter listed a bad case: %s", problem.text);
 
 	struct bench_case one = suite->settings;
 	one.operation = operation_name(suite, listed.operation);
 	one.scenario = scenario_name(taken, one.operation, listed.scenario);
+	one.former_scenario = text_intern(listed.former_scenario);
+	one.note = text_intern(listed.note);
 	one.baseline = listed.baseline ? operation_name(suite, listed.baseline) : NULL;
 	g_autoptr(GArray) params = g_array_new(FALSE, FALSE, sizeof(struct param));
 	TRY(params_from_json(listed.params, params));

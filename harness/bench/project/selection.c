@@ -63,6 +63,21 @@ static struct error *unmatched(const struct catalog *catalog, const char *patter
 	return error_hint(err, "see the cases with: profile-hot-path list");
 }
 
+// `named` is the operation that the pattern starts with, if it starts with one.
+static bool is_match(const char *pattern, const struct operation *named, const char *operation,
+		     const char *scenario)
+{
+	if (!scenario)
+		return false;
+	if (!named) {
+		g_autofree char *name = case_name(operation, scenario);
+		return !fnmatch(pattern, name, 0);
+	}
+	const char *slash = strchr(pattern, '/');
+	return operation == named->name &&
+	       (!slash || !strcmp(slash + 1, scenario) || !fnmatch(slash + 1, scenario, 0));
+}
+
 // Sets the flag of each case that matches, and says whether any did.
 static bool mark_matches(const struct catalog *catalog, const char *pattern, bool *chosen)
 {
@@ -75,17 +90,11 @@ static bool mark_matches(const struct catalog *catalog, const char *pattern, boo
 						 : NULL;
 	if (exact)
 		return chosen[exact - catalog_at(catalog, 0)] = true;
-	g_autoptr(GString) name = g_string_new(NULL);
 	bool any = false;
 	for (guint i = 0; i < catalog->cases->len; i++) {
 		const struct bench_case *each = catalog_at(catalog, i);
-		bool matches = named && each->operation == named->name &&
-			       (!*slash || !strcmp(slash + 1, each->scenario) ||
-				!fnmatch(slash + 1, each->scenario, 0));
-		if (!named) {
-			g_string_append_c(g_string_assign(name, each->operation), '/');
-			matches = !fnmatch(pattern, g_string_append(name, each->scenario)->str, 0);
-		}
+		bool matches = is_match(pattern, named, each->operation, each->scenario) ||
+			       is_match(pattern, named, each->operation, each->former_scenario);
 		chosen[i] |= matches;
 		any |= matches;
 	}
@@ -153,6 +162,11 @@ struct error *selection_find(const struct catalog *catalog, const char *operatio
 		return unknown_operation(catalog, operation);
 	const char *wanted = scenario ? scenario : default_scenario;
 	const struct bench_case *found = wanted ? catalog_find(catalog, named->name, wanted) : NULL;
+	for (guint i = 0; wanted && !found && i < catalog->cases->len; i++) {
+		const struct bench_case *each = catalog_at(catalog, i);
+		if (each->operation == named->name && !g_strcmp0(each->former_scenario, wanted))
+			found = each;
+	}
 	if (!found) {
 		g_autoptr(GPtrArray) scenarios = g_ptr_array_new();
 		for (guint i = 0; i < catalog->cases->len; i++)

@@ -19,6 +19,7 @@
 #include <sys/wait.h>
 
 #define BUILD_CFLAGS "-g -falign-functions=64 -ffunction-sections"
+#define ADAPTERS_KEPT_S (30L * 24 * 3600)
 #define LOOK_NS (50 * NS_PER_MS)
 
 struct process {
@@ -107,6 +108,8 @@ static struct error *start(struct process *process, bool remakes_all, char **lis
 			g_build_filename(*listings, is_first ? "first" : "second", NULL);
 		environment =
 			g_environ_setenv(environment, "HOT_PATH_PROGRESS", process->progress, TRUE);
+		g_autofree char *cache = home_cache_folder("adapters", ADAPTERS_KEPT_S);
+		environment = g_environ_setenv(environment, "HOT_PATH_CACHE", cache ?: "", TRUE);
 	}
 	struct child_spec spec = {
 		.argv = (const char *[]){ "sh", "-c", line_of(build), NULL },

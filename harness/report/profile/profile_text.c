@@ -50,6 +50,8 @@ static void write_time(GString *out, const struct measurement *measurement)
 			    "its framework's own runner, because %s. The samples are of that whole "
 			    "process, with its set-up",
 			    measurement->framework_reason);
+	if (measurement->note)
+		write_field(out, "note", "%s", measurement->note);
 	if (measurement->discards_output)
 		write_field(out, "output", GRADE_DISCARDED_OUTPUT);
 	if (measurement->untimed_ns_per_op > 0)

@@ -205,6 +205,9 @@ void change_text_remarks(GString *out, const struct comparison *comparison,
 		g_string_append(out, "No other case was compared, so this stops the gate.\n");
 	if (change->reason)
 		g_string_append_printf(out, "%s\n", change->reason);
+	const struct measurement *head = change->sides[HEAD];
+	if (head && head->note && !head->failure)
+		g_string_append_printf(out, "%s\n", head->note);
 	if (comparison_excuses(comparison, change))
 		g_string_append(out, "accepted with --accept, so it does not stop the gate\n");
 	if (!isnan(change->loosened_from))

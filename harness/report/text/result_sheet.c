@@ -106,6 +106,8 @@ struct sheet *result_sheet(const struct result *result)
 		g_autofree char *why = g_strconcat(TIMED_BY_FRAMEWORK, one->framework_reason, NULL);
 		if (!one->failure && one->framework_reason)
 			sheet_note(sheet, one->operation, one->scenario, why);
+		if (!one->failure && one->note)
+			sheet_note(sheet, one->operation, one->scenario, one->note);
 		if (one->framework_remark)
 			sheet_note(sheet, one->operation, one->scenario, one->framework_remark);
 		if (!one->failure && one->discards_output)

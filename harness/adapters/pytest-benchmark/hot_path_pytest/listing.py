@@ -9,6 +9,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from .finder import LONGEST_ID, Finder, own_name, short_id
 
 KNOWN_VERSIONS = ("3", "4", "5")
@@ -23,11 +25,23 @@ def parameter(value: object) -> object:
     return value if is_plain else None
 
 
+def marked_skip(item: Any) -> str | None:
+    """The reason that its `skip` or `skipif` gives. A wrong mark is left to fail in its worker."""
+    try:
+        from _pytest.skipping import evaluate_skip_marks
+        skip = evaluate_skip_marks(item)
+    except (Exception, pytest.fail.Exception):
+        return None
+    return str(skip.reason) if skip else None
+
+
 def describe(item: Any) -> dict[str, Any]:
     call = getattr(item, "callspec", None)
     params = {key: parameter(value) for key, value in (call.params if call else {}).items()}
+    skip = marked_skip(item)
     return {"own_name": own_name(item), "scenario": short_id(call.id) if call else "",
-            "params": {key: value for key, value in params.items() if value is not None}}
+            "params": {key: value for key, value in params.items() if value is not None},
+            **({} if skip is None else {"skip": skip})}
 
 
 def name_operations(cases: list[dict[str, Any]]) -> None:
@@ -59,15 +73,13 @@ class Listing(Finder):
         env, *words = map(os.fsdecode, command.read_bytes().split(b"\0")[:-1])
         # A worker turns the names of functions on by itself, once it is sampled.
         words.insert(0, "PYTHONPERFSUPPORT=0")
-        cases: list[dict[str, Any]] = [
-            {**describe(item), "run": [env, f"HOT_PATH_BENCHMARK={own_name(item)}", *words]}
-            for item in self.benchmarks(session)]
-        cases += [{"own_name": name, "scenario": "(unlisted)", "params": {},
-                   "run": [env, f"HOT_PATH_SKIP={reason}", *words]}
+        cases = [describe(item) for item in self.benchmarks(session)]
+        cases += [{"own_name": name, "scenario": "(unlisted)", "params": {}, "skip": reason}
                   for name, reason in self.skipped_tests(session).items()]
         name_operations(cases)
         version = self.framework.__version__
         for case in cases:
+            case["run"] = [env, f"HOT_PATH_BENCHMARK={case['own_name']}", *words]
             case["own_run"] = [str(Path(__file__).parents[1] / "own_run.sh"), str(command)]
             if version.split(".")[0] not in KNOWN_VERSIONS:
                 case["no_loop"] = f"the adapter does not know pytest-benchmark {version}"

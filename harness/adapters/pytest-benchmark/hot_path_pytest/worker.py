@@ -38,12 +38,10 @@ def name_functions() -> None:
 
 
 class Worker:
-    def __init__(self, wanted: str, reason_to_skip: str) -> None:
+    def __init__(self, wanted: str) -> None:
         self.wanted = wanted
         self.pipes = hot_path._connect()
         self.context = hot_path.Context(self.pipes, before_sampling=name_functions)
-        if not wanted:
-            self.pipes.quit("skip", reason_to_skip)
         self.loop = self.context.loop()
         self.untimed = self.context.untimed()
         # Kept here, since a test may freeze the clocks of every module.
