@@ -1,11 +1,15 @@
 """suite { framework = "benchmarkdotnet" }, against the real package."""
 
+import json
+import os
+from pathlib import Path
+
 import pytest
 
 from frameworks import (ADAPTER_ONLY, assert_failed, assert_paces, assert_sets_up_once,
                         assert_skipped, by_name, use_dotnet)
 from own_runner import listed, own_report
-from sides import commit, verdicts
+from sides import commit
 
 pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
@@ -45,25 +49,28 @@ def test_jobs_and_arguments_give_the_same_whole_names_on_both_sides(project):
     use_dotnet(project, "newest")
     project.write(".gitignore", "bin\nobj\n")
     commit(project.root)
+    former = "Scripts.Run/text=contr(...)rsive [[]21]*"
+    chosen = project.json("list", former, "--where", "text=*flow-rec*")
+    assert list(by_name(chosen)) == ["Scripts.Run/text=controlflow-recursive"]
+    cases = listed(project)
+    texts = [case["scenario"] for name, case in cases.items() if name.startswith("Scripts.")]
+    assert len(set(texts)) == 8 and all(text.isprintable() and len(text) < 60 for text in texts)
+    assert {name: "skip" in case for name, case in cases.items() if "Collectors" in name} == {
+        f"Collectors.Work(Job={job})": job == "Cold" for job in ("Cold", "New", "Server")}
 
-    def scenarios(*arguments):
-        return [case["scenario"] for case in project.json("list", *arguments)["cases"]]
+    (hook,) = project.root.glob(".artifacts/build/*/HotPath.Adapter.dll")
 
-    assert sorted(scenarios("Collectors.Work")) == ["Job=Cold", "Job=New", "Job=Server"]
-    texts = scenarios("Scripts.Run")
-    assert len(texts) == 8 and not any("#" in text or len(text) > 60 for text in texts)
-    assert scenarios("--where", "text=*flow-rec*") == ["text=controlflow-recursive"]
-    skips = {name for name, case in listed(project).items() if "skip" in case}
-    assert "Collectors.Work(Job=Cold)" in skips and "Collectors.Work(Job=Server)" not in skips
+    def compilations():
+        kept = Path(os.environ["XDG_CACHE_HOME"]).glob(f"profile-hot-path/adapters/*/{hook.name}")
+        return [path.stat().st_mtime_ns for path in kept if path.read_bytes() == hook.read_bytes()]
 
-    # The first two are names of the first release.
-    former = ["Jobs.Work/Job=ShortRun", "Scripts.Run/text=contr(...)rsive [21]#2"]
-    compared = project.json("compare", "HEAD", *former, "Scripts.Run/*input.js", "--accept",
-                            former[0], "--metric", "bytes")
-    (path,) = [text for text in texts if text.startswith("text=./bin/Release/")]
-    assert verdicts(compared) == {"Jobs.Work/default": "same", f"Scripts.Run/{path}": "same",
-                                  "Scripts.Run/text=controlflow-recursive": "same"}
-    assert "its job for .NET Framework 4.8" in by_name(compared)["Jobs.Work/default"]["head"]["note"]
+    before = compilations()
+    former = "Scripts.Run/*(...)ut.js *"
+    compared = project.json("compare", "HEAD", former, "--accept", former, "--metric", "bytes")
+    (case,) = compared["cases"]
+    assert case["scenario"].startswith("text=./bin/Release/") and case["verdict"] == "same"
+    assert "its job for .NET Framework 4.8" in json.dumps(case)
+    assert len(before) == 1 and compilations() == before
 
 
 def test_the_oldest_version_sets_up_once_and_only_the_calls_are_sampled(project):

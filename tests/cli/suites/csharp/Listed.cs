@@ -35,6 +35,7 @@ public class Collectors
     public long Work() => Program.Work(GCSettings.IsServerGC ? 1000 : 100);
 }
 
+[SimpleJob(RuntimeMoniker.Net48)]
 public class Scripts
 {
     private static string Script(int middle) => $"function f() {{\n  {new string(' ', 5000)}return {middle};\n}} f(); f();";
