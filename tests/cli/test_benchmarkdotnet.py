@@ -65,7 +65,7 @@ def test_jobs_and_arguments_give_the_same_whole_names_on_both_sides(project):
         return [path.stat().st_mtime_ns for path in kept if path.read_bytes() == hook.read_bytes()]
 
     before = compilations()
-    former = "Scripts.Run/*(...)ut.js *"
+    former = "Scripts.Run/*(...)*.js *"
     compared = project.json("compare", "HEAD", former, "--accept", former, "--metric", "bytes")
     (case,) = compared["cases"]
     assert case["scenario"].startswith("text=./bin/Release/") and case["verdict"] == "same"
