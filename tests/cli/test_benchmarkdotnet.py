@@ -1,24 +1,30 @@
 """suite { framework = "benchmarkdotnet" }, against the real package."""
 
+import json
+import os
+from pathlib import Path
+
 import pytest
 
 from frameworks import (ADAPTER_ONLY, assert_failed, assert_paces, assert_sets_up_once,
                         assert_skipped, by_name, use_dotnet)
 from own_runner import listed, own_report
+from sides import commit
 
 pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
 BRIEF = ("--budget", "0.03s")
 SPAN = "Given.Span/Pace=pace,text=Byte[40],more=10"
-BOUND = "Bound.Both/First=Syste(...)nt64] [27],times=1,second=Syste(...)nt64] [27]"
+BOUND = "Bound.Both/First=Func<Int64>,times=1,second=Func<Int64>"
 PACES = {
     "Plain.Allocate/Us=200": 200, f"{SPAN}#2": 200, "Kinds.Seven/default": 100,
-    "Kinds.Arguments/us=60,text=forty(...) us.. [40]": 100, "Kinds.UsesUp/default": 100,
-    "Jobs.Work/Job=ShortRun": 100, "Generic<Int32>.Work/default": 100, "Ratio.Twice/default": 200,
+    "Kinds.Arguments/us=60,text=forty letters, to make up a hundred us..": 100,
+    "Kinds.UsesUp/default": 100, "Elsewhere.Work/default": 100,
+    "Jobs.Work/default": 100, "Generic<Int32>.Work/default": 100, "Ratio.Twice/default": 200,
     BOUND: 100, "Kinds.Boxed/default": 100,
 }
 SKIPS = {"Kinds.Deferred/default": "may not have run yet",
-         "Jobs.Work/Job=.NET Framework 4.8": "its job asks for Runtime = .NET Framework 4.8"}
+         "Collectors.Work/Job=Cold": "its job measures a cold start"}
 UNRUN = {f"Kinds.{name}/default": "may not have run yet"
          for name in ("Sorted", "Hidden", "Configured", "Streamed")}
 
@@ -36,6 +42,35 @@ def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project):
     assert allocating["params"] == {"Us": 200} and 1024 <= allocating["bytes_per_op"] < 1500
     assert twice["relative_to"] == "Ratio.Once" and twice["ratio"] > 1.2
     assert cases[BOUND]["framework_ns_per_op"] > 90e3
+    assert "its jobs for .NET 6.0, .NET Framework 4.8" in cases["Elsewhere.Work/default"]["note"]
+
+
+def test_jobs_and_arguments_give_the_same_whole_names_on_both_sides(project):
+    use_dotnet(project, "newest")
+    project.write(".gitignore", "bin\nobj\n")
+    commit(project.root)
+    former = "Scripts.Run/text=contr(...)rsive [[]21]*"
+    chosen = project.json("list", former, "--where", "text=*flow-rec*")
+    assert list(by_name(chosen)) == ["Scripts.Run/text=controlflow-recursive"]
+    cases = listed(project)
+    texts = [case["scenario"] for name, case in cases.items() if name.startswith("Scripts.")]
+    assert len(set(texts)) == 8 and all(text.isprintable() and len(text) < 60 for text in texts)
+    assert {name: "skip" in case for name, case in cases.items() if "Collectors" in name} == {
+        f"Collectors.Work(Job={job})": job == "Cold" for job in ("Cold", "New", "Server")}
+
+    (hook,) = project.root.glob(".artifacts/build/*/HotPath.Adapter.dll")
+
+    def compilations():
+        kept = Path(os.environ["XDG_CACHE_HOME"]).glob(f"profile-hot-path/adapters/*/{hook.name}")
+        return [path.stat().st_mtime_ns for path in kept if path.read_bytes() == hook.read_bytes()]
+
+    before = compilations()
+    former = "Scripts.Run/*(...)*.js *"
+    compared = project.json("compare", "HEAD", former, "--accept", former, "--metric", "bytes")
+    (case,) = compared["cases"]
+    assert case["scenario"].startswith("text=./bin/Release/") and case["verdict"] == "same"
+    assert "its job for .NET Framework 4.8" in json.dumps(case)
+    assert len(before) == 1 and compilations() == before
 
 
 def test_the_oldest_version_sets_up_once_and_only_the_calls_are_sampled(project):

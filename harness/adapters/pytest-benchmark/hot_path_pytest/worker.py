@@ -39,13 +39,11 @@ def name_functions() -> None:
 
 
 class Worker:
-    def __init__(self, wanted: str, reason_to_skip: str) -> None:
+    def __init__(self, wanted: str) -> None:
         self.pipes = hot_path._connect()
         # Kept here, since a test may freeze the clocks of every module.
         self.clock = time.perf_counter
         self.begin(wanted)
-        if not wanted:
-            self.pipes.quit("skip", reason_to_skip)
 
     def begin(self, wanted: str) -> None:
         self.wanted = wanted
