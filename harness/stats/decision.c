@@ -299,8 +299,7 @@ static bool doubts_sharing(struct decision *decision)
 		return false;
 	enum pair_kind kind = decision_main_kind(decision);
 	enum sharing_check check =
-		sharing_check_of(pairs_from(decision, 0), kind, decision->goal.threshold,
-				 decision->stage == GATE_CONFIRM);
+		sharing_check_of(pairs_from(decision, 0), kind, decision->goal.threshold);
 	decision->wants_own_pair = check == SHARING_IS_IN_DOUBT;
 	decision->wanted[kind] = decision->wants_own_pair;
 	if (check != SHARING_MISLEADS)

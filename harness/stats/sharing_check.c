@@ -37,19 +37,19 @@ static struct logs logs_of(struct pair_list pairs, enum pair_kind kind, bool is_
 	return logs;
 }
 
-static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
-				   bool is_suspect)
+static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, double threshold)
 {
 	SCOPED(logs) struct logs own = logs_of(pairs, kind, false);
 	SCOPED(logs) struct logs shared = logs_of(pairs, kind, true);
 	if (!own.count || shared.count < 2)
 		return SHARING_IS_SOUND;
-	double change = location_mean(own.ratios, own.count);
-	double gap = change - location_mean(shared.ratios, shared.count);
+	double of_own = location_mean(own.ratios, own.count);
+	double of_shared = location_mean(shared.ratios, shared.count);
 	double noise = NOISE_ALLOWED * sqrt(location_variance(shared.ratios, shared.count) *
 					    (1 / (double)own.count + 1 / (double)shared.count));
-	bool differs = is_suspect ? fabs(gap) > fmax(noise, threshold)
-				  : gap > noise && change > log1p(threshold);
+	// Shared pairs may hide a regression, or show a change that is not the case's own.
+	bool differs = fabs(of_own - of_shared) > fmax(noise, threshold / 2) &&
+		       fmax(of_own, fabs(of_shared)) > log1p(threshold);
 	differs |= fabs(location_median(own.bases, own.count) -
 			location_median(shared.bases, shared.count)) > log(MOST_COST_RATIO);
 	if (!differs)
@@ -57,10 +57,9 @@ static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, 
 	return own.count < FEWEST_PAIRS ? SHARING_IS_IN_DOUBT : SHARING_MISLEADS;
 }
 
-enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
-				    bool is_suspect)
+enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold)
 {
-	enum sharing_check of_whole = check_of(pairs, kind, threshold, is_suspect),
-			   of_start = check_of(pairs, PAIR_SHORT, threshold, is_suspect);
+	enum sharing_check of_whole = check_of(pairs, kind, threshold),
+			   of_start = check_of(pairs, PAIR_SHORT, threshold);
 	return MAX(of_whole, of_start);
 }

@@ -10,7 +10,5 @@ enum sharing_check {
 	SHARING_MISLEADS,
 };
 
-// `kind` is that of the pairs which cover the horizon. Shared pairs may always hide a regression;
-// with `is_suspect`, they may also have shown a change that is not the case's own.
-enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
-				    bool is_suspect);
+// `kind` is that of the pairs which cover the horizon.
+enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold);
