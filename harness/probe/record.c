@@ -1,5 +1,7 @@
 #include "probe/record.h"
 
+#include "probe/registers.h"
+
 #include "base/cursor.h"
 
 static void take_thread(struct cursor *cursor, struct record *record)
@@ -213,4 +215,13 @@ uint64_t record_id(const struct perf_event_attr *attr, const struct perf_event_h
 	if (at >= count)
 		return 0;
 	return words[is_sample ? at : count - 1 - at];
+}
+
+uint64_t sample_register(const struct sample *sample, int number, uint64_t missing)
+{
+	static const uint8_t perf_numbers[REGISTER_COUNT] = REGISTER_PERF_NUMBERS;
+	uint64_t bit = 1ULL << perf_numbers[number];
+	return sample->register_mask & bit
+		       ? sample->registers[__builtin_popcountll(sample->register_mask & (bit - 1))]
+		       : missing;
 }

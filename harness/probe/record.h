@@ -32,6 +32,9 @@ struct sample {
 	struct counts counts;
 };
 
+// By its DWARF number. `missing` if the sample lacks it.
+uint64_t sample_register(const struct sample *sample, int number, uint64_t missing);
+
 struct mapping_record {
 	uint64_t start, size, file_offset;
 	uint64_t inode; // 0 if it is not known

@@ -18,6 +18,8 @@ enum {
 	}
 #define REGISTER_SAMPLE_MASK 0xff01ffULL
 #define REGISTER_CODE_ADDRESS_MASK UINT64_MAX
+#define REGISTER_PTRACE_SP rsp // in a struct user_regs_struct
+#define REGISTER_PTRACE_PC rip
 #define REGISTER_CALLS_PUSH 1 // their return address on the stack
 
 #elif defined(__aarch64__)
@@ -38,6 +40,8 @@ enum {
 // Pointer authentication signs a return address in its upper bits.
 #define REGISTER_CODE_ADDRESS_MASK ((1ULL << 48) - 1)
 #define REGISTER_CALLS_PUSH 0
+#define REGISTER_PTRACE_SP sp
+#define REGISTER_PTRACE_PC pc
 
 #else
 #error "profile-hot-path unwinds stacks on x86-64 and AArch64 only"

@@ -11,6 +11,8 @@
 
 #define RING_BYTES (16 << 20)
 #define SHARED_RING_BYTES (2 << 20)
+// Deep stacks are cut short until the first of them has been seen.
+#define DEEP_WAKEUP_SAMPLES 8
 
 uint64_t sampler_highest_frequency(void)
 {
@@ -94,6 +96,7 @@ static struct error *open_on(const struct event *event, struct probe_target targ
 				    PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr->sample_regs_user = REGISTER_SAMPLE_MASK;
 		attr->sample_stack_user = spec.stack_size;
+		attr->wakeup_events = spec.reads_deep_stacks ? DEEP_WAKEUP_SAMPLES : 0;
 		attr->exclude_kernel = attr->exclude_callchain_kernel = !sees_kernel;
 		attr->exclude_hv = !sees_kernel;
 		// A CPU has just one of these events, so each must tell of what happens there.

@@ -7,6 +7,7 @@
 #include "probe/ring.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/epoll.h>
 #include <time.h>
 
@@ -25,6 +26,7 @@ struct stream {
 	GArray *lanes;
 	GArray *events;
 	GPtrArray *handles;
+	GArray *tids; // of each handle
 	int epoll;
 	// A thread that a later scan found may have inherited the events too, and then reports
 	// twice. `speakers` is NULL if there was no such thread.
@@ -104,6 +106,7 @@ static struct error *attach(struct stream *stream, guint index, pid_t tid)
 		int cause = handle_open(&event->attr, tid, lane->cpu, &handle);
 		if (!cause) {
 			g_ptr_array_add(stream->handles, handle);
+			g_array_append_val(stream->tids, tid);
 			uint64_t id = handle_id(handle);
 			g_array_append_val(event->ids, id);
 			g_hash_table_insert(stream->slot_of_id, GSIZE_TO_POINTER(id),
@@ -164,6 +167,7 @@ struct error *stream_open(struct probe_target target, const GArray *attrs, size_
 	stream->events = g_array_new(FALSE, FALSE, sizeof(struct stream_event));
 	g_array_set_clear_func(stream->events, stream_event_clear);
 	stream->handles = handle_array_new();
+	stream->tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	stream->slot_of_id = g_hash_table_new(NULL, NULL);
 	stream->epoll = epoll_create1(EPOLL_CLOEXEC);
 	TRY(open_lanes(stream, ring_bytes));
@@ -189,6 +193,7 @@ void stream_close(struct stream *stream)
 	if (!stream)
 		return;
 	g_ptr_array_unref(stream->handles);
+	g_array_unref(stream->tids);
 	g_array_unref(stream->events);
 	g_hash_table_unref(stream->slot_of_id);
 	g_clear_pointer(&stream->speakers, g_hash_table_unref);
@@ -210,6 +215,22 @@ const GArray *stream_events(const struct stream *stream)
 int stream_fd(const struct stream *stream)
 {
 	return stream->epoll;
+}
+
+bool stream_signal_samples(const struct stream *stream, pid_t tid, int signal)
+{
+	bool is_set = false;
+	for (guint i = 0; i < stream->handles->len; i++) {
+		if (g_array_index(stream->tids, pid_t, i) != tid)
+			continue;
+		int fd = handle_fd(stream->handles->pdata[i]);
+		is_set = signal ? !fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){ F_OWNER_TID, tid }) &&
+					  !fcntl(fd, F_SETSIG, signal) && !fcntl(fd, F_SETFL, O_ASYNC)
+				: !fcntl(fd, F_SETFL, 0);
+		if (!is_set)
+			break;
+	}
+	return is_set;
 }
 
 static struct stream_trailer origin_of(const struct perf_event_header *record)

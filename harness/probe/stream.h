@@ -44,6 +44,10 @@ void stream_enable(struct stream *stream, bool enabled);
 const GArray *stream_events(const struct stream *stream); // of struct stream_event
 int stream_fd(const struct stream *stream);		  // Readable when it is time to drain.
 
+// From now on, each sample of a thread sends it this signal, or none for 0. So do those of the
+// threads that it starts. False if it has no events of its own. Any thread may call this.
+bool stream_signal_samples(const struct stream *stream, pid_t tid, int signal);
+
 // Hands over each record that has arrived. A record is valid only during its call.
 typedef struct error *stream_sink(void *context, const struct perf_event_header *record);
 struct error *stream_drain(struct stream *stream, stream_sink *sink, void *context);

@@ -1,5 +1,6 @@
 #include "trace/collector.h"
 
+#include "probe/deep_stacks.h"
 #include "probe/process.h"
 #include "trace/unwind/unwind.h"
 #include "trace/wait_poller.h"
@@ -13,11 +14,25 @@ struct collector {
 	const struct perf_event_attr *attr;
 	struct machine *machine;
 	struct wait_poller *poller; // for a wall profile
+	struct deep_stacks *deep; // or NULL
 	enum unwinding unwinding;
 	record_sink *sink;
 	void *context;
 	struct chain chain;
 };
+
+static void unwind(struct collector *collector, struct record *record)
+{
+	// Only a further event has registers and no chain.
+	if (!record->sample.chain_length)
+		record->sample.registers = NULL;
+	struct deep_stacks *deep = record->sample.registers ? collector->deep : NULL;
+	struct record original = *record;
+	if (deep)
+		deep_stacks_extend(deep, record);
+	if (!unwind_sample(collector->machine, collector->unwinding, record, &collector->chain) && deep)
+		deep_stacks_note_cut(deep, &original);
+}
 
 static struct error *take(void *context, struct record *record)
 {
@@ -31,12 +46,8 @@ static struct error *take(void *context, struct record *record)
 		return NULL;
 	if (collector->poller)
 		TRY(wait_poller_note(collector->poller, record));
-	if (record->type == PERF_RECORD_SAMPLE) {
-		// Only a further event has registers and no chain.
-		if (!record->sample.chain_length)
-			record->sample.registers = NULL;
-		unwind_sample(collector->machine, collector->unwinding, record, &collector->chain);
-	}
+	if (record->type == PERF_RECORD_SAMPLE)
+		unwind(collector, record);
 	return collector->sink(collector->context, record);
 }
 
@@ -71,6 +82,8 @@ struct error *collector_open(struct probe_target target, struct sampler_spec spe
 	collector->stream = stream;
 	collector->attr = &g_array_index(stream_events(stream), struct stream_event, 0).attr;
 	collector->unwinding = spec.unwinding;
+	if (spec.reads_deep_stacks)
+		collector->deep = deep_stacks_new(stream, spec.stack_size);
 	collector->machine = machine_new(modules, true);
 	collector->sink = sink;
 	collector->context = context;
@@ -85,6 +98,7 @@ void collector_close(struct collector *collector)
 	if (!collector)
 		return;
 	wait_poller_close(collector->poller);
+	deep_stacks_free(collector->deep);
 	stream_close(collector->stream);
 	machine_free(collector->machine);
 	g_free(collector);
@@ -114,6 +128,12 @@ struct pump collector_pump(struct collector *collector)
 	int fd = collector->poller ? wait_poller_fd(collector->poller)
 				   : stream_fd(collector->stream);
 	return (struct pump){ fd, drain, collector };
+}
+
+void collector_read_deep_stacks(struct collector *collector, bool enabled)
+{
+	if (collector->deep)
+		deep_stacks_enable(collector->deep, enabled);
 }
 
 struct error *collector_stop(struct collector *collector)

@@ -21,5 +21,7 @@ const GArray *collector_events(const struct collector *collector); // of struct 
 // Switches sampling on, and gives the sink the names and mappings that are there already.
 struct error *collector_start(struct collector *collector);
 struct pump collector_pump(struct collector *collector);
-// Switches it off, and gives the sink the rest.
+// If the spec asks for them. See deep_stacks_enable.
+void collector_read_deep_stacks(struct collector *collector, bool enabled);
+// Switches sampling off, and gives the sink the rest.
 struct error *collector_stop(struct collector *collector);

@@ -127,6 +127,11 @@ struct pump recording_pump(struct recording *recording)
 	return collector_pump(recording->collector);
 }
 
+void recording_read_deep_stacks(struct recording *recording, bool enabled)
+{
+	collector_read_deep_stacks(recording->collector, enabled);
+}
+
 void recording_hold(struct recording *recording, time_filter *filter, void *context)
 {
 	recording->filter = filter;

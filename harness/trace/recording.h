@@ -12,6 +12,8 @@ struct recording;
 struct error *recording_start(struct probe_target target, struct sampler_spec spec,
 			      struct module_set *modules, const char *path, struct recording **out);
 struct pump recording_pump(struct recording *recording);
+// If the spec asks for them. See deep_stacks_enable.
+void recording_read_deep_stacks(struct recording *recording, bool enabled);
 
 // From now on, records are held back until they are released or the recording stops. Then only
 // the time that the filter keeps is written.

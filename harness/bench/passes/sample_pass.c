@@ -79,6 +79,7 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 	pass->worker = worker;
 	enum runtime runtime = runtime_of(worker_launch(worker)->bench_case->program);
 	spec.unwinding = runtime_specs[runtime]->unwinding;
+	spec.reads_deep_stacks = spec.kind == PROFILE_CPU && runtime_specs[runtime]->has_deep_stacks;
 	pass->spec = spec;
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);
@@ -126,9 +127,12 @@ struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, str
 	struct pump pump = recording_pump(pass->recording);
 	bool is_traced = worker_has_untimed(pass->worker);
 	guint known = pass->stretches->len;
+	recording_read_deep_stacks(pass->recording, true);
 	struct stretch whole = { .from_ns = clock_now_ns() };
-	TRY(worker_run(pass->worker, iterations, &pump, batch));
+	struct error *err = worker_run(pass->worker, iterations, &pump, batch);
 	whole.to_ns = clock_now_ns();
+	recording_read_deep_stacks(pass->recording, false);
+	TRY(err);
 	// A worker's first pause shows only afterwards, so none of that batch's samples is kept.
 	if (batch->pauses && !is_traced)
 		g_array_set_size(pass->stretches, known);

@@ -103,6 +103,7 @@ const struct runtime_spec dotnet_runtime = {
 	.quiet_ns = 50 * NS_PER_MS,
 	.last_tier_calls = 100,
 	.unwinding = UNWINDING_ALIGNED_FRAMES,
+	.has_deep_stacks = true,
 	.entry_function = "coreclr_execute_assembly",
 	.parse_name = parse_name,
 	.own_functions = "^(System\\.|Microsoft\\.|FSharp\\.Core "

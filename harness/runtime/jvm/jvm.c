@@ -58,6 +58,7 @@ const struct runtime_spec jvm_runtime = {
 	.quiet_ns = 200 * NS_PER_MS,
 	.last_tier_calls = 20000,
 	.unwinding = UNWINDING_ALIGNED_FRAMES,
+	.has_deep_stacks = true,
 	.entry_function = "JavaMain",
 	.parse_name = parse_name,
 	.own_functions =

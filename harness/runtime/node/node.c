@@ -37,6 +37,7 @@ const struct runtime_spec node_runtime = {
 	.libraries = { "node", "nodejs", "libnode.so*" },
 	.variables = variables,
 	.quiet_ns = 150 * NS_PER_MS,
+	.has_deep_stacks = true,
 	.entry_function = "node::Start(int, char**)",
 	.parse_name = parse_name,
 	.own_functions = "^\\S* (Builtin:|Builtins_|BytecodeHandler:|RegExp:)|^hot_path ",

@@ -14,17 +14,11 @@ static bool push(struct chain *chain, uint64_t address)
 
 static struct frame_state first_frame(const struct sample *sample)
 {
-	static const uint8_t perf_numbers[REGISTER_COUNT] = REGISTER_PERF_NUMBERS;
 	struct frame_state state = { .stack = sample->stack,
 				     .stack_size = sample->stack_size,
 				     .was_interrupted = true };
-	state.registers[REGISTER_FP] = UNKNOWN_FP;
-	for (int i = 0; i < REGISTER_COUNT; i++) {
-		uint64_t bit = 1ULL << perf_numbers[i];
-		if (sample->register_mask & bit)
-			state.registers[i] = sample->registers[__builtin_popcountll(
-				sample->register_mask & (bit - 1))];
-	}
+	for (int i = 0; i < REGISTER_COUNT; i++)
+		state.registers[i] = sample_register(sample, i, i == REGISTER_FP ? UNKNOWN_FP : 0);
 	state.stack_start = state.registers[REGISTER_SP];
 	return state;
 }
@@ -203,12 +197,12 @@ static void cross_stacks(const uint64_t *by_pointer, size_t length, size_t leaf,
 		push(chain, by_pointer[i]);
 }
 
-void unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
+bool unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
 		   struct chain *room)
 {
 	struct sample *sample = &record->sample;
 	if (!sample->registers)
-		return;
+		return true;
 	room->length = 0;
 	size_t user = 0;
 	while (user < sample->chain_length && sample->chain[user] != (uint64_t)PERF_CONTEXT_USER)
@@ -226,4 +220,5 @@ void unwind_sample(struct machine *machine, enum unwinding unwinding, struct rec
 	sample->chain = room->addresses;
 	sample->chain_length = room->length;
 	sample->registers = NULL;
+	return is_whole;
 }

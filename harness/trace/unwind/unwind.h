@@ -13,5 +13,6 @@ struct chain {
 
 // Points the sample at a chain in `room`: the kernel's frames, then the user's by their unwind
 // tables, or as `unwinding` says where code has none. A sample with no copied stack keeps its own.
-void unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
+// False if the copy did not lead to the thread's entry.
+bool unwind_sample(struct machine *machine, enum unwinding unwinding, struct record *record,
 		   struct chain *room);

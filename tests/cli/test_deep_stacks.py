@@ -1,0 +1,48 @@
+"""Managed stacks that are deeper than both a sample's copy and the kernel's own call chain."""
+
+import re
+
+import pytest
+
+from driver import WORKERS
+from runtimes import csharp_program, needs
+
+pytestmark = pytest.mark.timing
+
+DEPTH = 2500
+
+
+def declare(project, runtime):
+    needs(runtime)
+    if runtime == "dotnet":
+        worker = f'run = {{ "dotnet", [[{csharp_program("Deep.cs")}]] }}'
+    elif runtime == "jvm":
+        worker = f"""
+            build = [[javac -d out '{WORKERS}/runtimes/Deep.java' "$HOT_PATH_BINDINGS"/*.java]],
+            run = {{ "java", "-Xbatch", "-XX:CompileCommand=dontinline,Deep::*", "-cp", "out",
+                     "Deep" }}"""
+    else:
+        worker = f'run = {{ "node", "--no-turbo-inlining", [[{WORKERS}/runtimes/deep.js]] }}'
+    project.write("scenarios/cases.lua", f"""
+        worker {{ operations = {{ "deep" }}, runtime = "{runtime}", {worker} }}
+        scenario {{ name = "plain", operations = {{ "deep" }},
+                    fixed = {{ depth = {DEPTH}, steps = 20000 }} }}""")
+
+
+@pytest.mark.parametrize("runtime", ["dotnet", "jvm", "node"])
+def test_a_deep_recursion_has_its_real_callers_and_its_real_depth(project, runtime):
+    declare(project, runtime)
+    made = project.profile("deep", "plain")
+    report, stacks = made.text("perf.report.txt"), made.stacks()
+    is_recursion = re.compile(r"\bdescend\b", re.I).search
+    depths = [(sum(1 for frame in stack if is_recursion(frame)), count)
+              for stack, count in stacks.items()]
+    assert max(depths)[0] == DEPTH + 1
+    often, seldom = made.share(r"(?i).*\boften\b.*"), made.share(r"(?i).*\bseldom\b.*")
+    assert often / (often + seldom) == pytest.approx(0.75, abs=0.07), report
+
+    # What has no caller is counted as cut short, and is little.
+    samples = sum(stacks.values())
+    rootless = sum(count for depth, count in depths if depth) / samples - often - seldom
+    profile = made.case["profile"]
+    assert rootless - 0.01 <= profile["truncated"] / profile["samples"] < 0.1, report
