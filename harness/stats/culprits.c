@@ -11,6 +11,9 @@
 #define NOTABLE_PART 0.1 // of a culprit's gain
 // A changed function comes before an unchanged one that gained up to this many times as much.
 #define CHANGED_LEAD 3
+// What a function costs in two processes of one JIT-compiled program may differ by this much.
+#define JIT_LUCK 0.3
+#define EXPLAINING_SHARE 0.4 // of the change
 
 static struct criteria criteria_of(const struct case_change *change, enum metric metric,
 				   const struct attribution *attribution)
@@ -131,6 +134,40 @@ static struct culprit describe(const struct criteria *criteria, const struct bla
 	return culprit;
 }
 
+static bool has_compiled_code(const struct profile *profile)
+{
+	for (guint i = 0; i < profile->functions->len; i++)
+		if (profile_function(profile, i)->origin == ORIGIN_GENERATED)
+			return true;
+	return false;
+}
+
+static bool may_be_luck(const struct criteria *criteria, const struct blame *blame,
+			const struct cost *cost)
+{
+	double least = fmin(cost->shares[BASE] * criteria->per_op[BASE],
+			    cost->shares[HEAD] * criteria->per_op[HEAD]);
+	return !blame_is_changed(blame, cost->name) &&
+	       fabs(gain_of(criteria, cost)) < JIT_LUCK * least;
+}
+
+// Each side's samples are of one process, so no number of them evens out how a JIT compiler happened
+// to treat a large function. Such a gain is believed only if no surer ones explain the change.
+static void drop_lucky(const struct criteria *criteria, const struct blame *blame, GArray *costs)
+{
+	double sure = 0;
+	for (guint i = 0; i < costs->len; i++) {
+		const struct cost *cost = &g_array_index(costs, struct cost, i);
+		if (gain_counts(criteria, cost) && !may_be_luck(criteria, blame, cost))
+			sure += fabs(gain_of(criteria, cost));
+	}
+	if (sure < EXPLAINING_SHARE * fabs(criteria->ratio - 1) * criteria->per_op[BASE])
+		return;
+	for (guint i = costs->len; i--;)
+		if (may_be_luck(criteria, blame, &g_array_index(costs, struct cost, i)))
+			g_array_remove_index(costs, i);
+}
+
 static int changed_first(const void *left, const void *right, void *blame)
 {
 	const struct culprit *a = left, *b = right;
@@ -171,6 +208,8 @@ void culprits_rank(struct case_change *change, enum metric metric, const struct 
 	transfers_cancel_moves(attribution, &criteria);
 
 	g_autoptr(GArray) costs = gains_by_name(&criteria, attribution->stacks);
+	if (metric == METRIC_TIME && has_compiled_code(change->profiles[HEAD]))
+		drop_lucky(&criteria, blame, costs);
 	g_autoptr(GArray) culprits = g_array_new(FALSE, FALSE, sizeof(struct culprit));
 	for (guint i = 0; i < costs->len; i++) {
 		const struct cost *cost = &g_array_index(costs, struct cost, i);

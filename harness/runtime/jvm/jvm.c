@@ -63,7 +63,9 @@ const struct runtime_spec jvm_runtime = {
 	.parse_name = parse_name,
 	.own_functions =
 		"^\\S* "
-		"((java|javax|jdk|sun|kotlin|scala)\\.|HotPath[.$]|Interpreter$|StubRoutines)",
+		"((java|javax|jdk|sun|kotlin|scala)\\.|HotPath[.$]|Interpreter$|StubRoutines)"
+		// The class that the JVM makes to call a lambda has no source.
+		"|\\$\\$Lambda",
 	.collector =
 		"^libjvm\\.so (VM_\\w*(Collect|GC)\\w*::doit|\\w*CollectedHeap::(do_)?collect)",
 	.allocator = "^libjvm\\.so (MemAllocator::|OptoRuntime::(multi)?new|Runtime1::new_)|^\\S* "
