@@ -1,6 +1,6 @@
-// Reads stacks that are deeper than a sample's copy. Each sample of such a thread sends it a signal,
-// at which it stops under ptrace until its whole stack has been read. That makes it wait, so it is
-// only for a CPU profile of a benchmark.
+// Reads stacks that are deeper than a sample's copy. Each sample of such a thread sends it a
+// signal, at which it stops under ptrace until its whole stack has been read. That makes it wait,
+// so it is only for a CPU profile of a benchmark.
 #pragma once
 
 #include "probe/record.h"
@@ -19,5 +19,6 @@ void deep_stacks_enable(struct deep_stacks *stacks, bool enabled);
 // thread's later stacks are read. They are not if it may not be traced, or began after the stream.
 void deep_stacks_note_cut(struct deep_stacks *stacks, const struct record *record);
 
-// Points a sample at its whole stack, until the next call, if that was read before the thread moved.
+// Points a sample at its whole stack, until the next call, if that was read before the thread
+// moved.
 void deep_stacks_extend(struct deep_stacks *stacks, struct record *record);

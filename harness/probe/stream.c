@@ -224,8 +224,10 @@ bool stream_signal_samples(const struct stream *stream, pid_t tid, int signal)
 		if (g_array_index(stream->tids, pid_t, i) != tid)
 			continue;
 		int fd = handle_fd(stream->handles->pdata[i]);
-		is_set = signal ? !fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){ F_OWNER_TID, tid }) &&
-					  !fcntl(fd, F_SETSIG, signal) && !fcntl(fd, F_SETFL, O_ASYNC)
+		is_set = signal ? !fcntl(fd, F_SETOWN_EX,
+					 &(struct f_owner_ex){ F_OWNER_TID, tid }) &&
+					  !fcntl(fd, F_SETSIG, signal) &&
+					  !fcntl(fd, F_SETFL, O_ASYNC)
 				: !fcntl(fd, F_SETFL, 0);
 		if (!is_set)
 			break;

@@ -83,7 +83,7 @@ struct runtime_spec {
 
 	// Stacks and frame names
 	enum unwinding unwinding;
-	bool has_deep_stacks; // and does not mind the signals of deep_stacks.h
+	bool has_deep_stacks;	    // and does not mind the signals of deep_stacks.h
 	const char *entry_function; // a stack that reaches it is complete
 	bool (*parse_name)(const char *raw, struct method *method); // false if not in its form
 	const char *interpreter_advice; // for a profile that names only the interpreter

@@ -158,6 +158,50 @@ static void pass_to_caller(const struct criteria *criteria, struct attribution *
 	}
 }
 
+enum sighting {
+	CALLED_IN_BASE = 1 << BASE,
+	CALLED_IN_HEAD = 1 << HEAD,
+	INLINED = 1 << SIDES,
+};
+
+// The names of a library's JIT-compiled functions, each with how it was seen.
+static GHashTable *library_sightings(const struct attribution *attribution)
+{
+	GHashTable *sightings = g_hash_table_new(NULL, NULL);
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct profile *profile = attribution->profiles[side];
+		for (uint32_t node = 1; node < profile->nodes->len; node++) {
+			const struct function *function = profile_node_function(profile, node);
+			if (function->origin != ORIGIN_GENERATED || !function->is_foreign)
+				continue;
+			void *name = (void *)attribution_name(attribution, side, node);
+			guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(sightings, name));
+			seen |= profile_node_frame(profile, node)->inlined ? INLINED : 1U << side;
+			g_hash_table_insert(sightings, name, GUINT_TO_POINTER(seen));
+		}
+	}
+	return sightings;
+}
+
+// A library's function that is inlined counts for its caller. If the other process called it, the
+// whole of it would seem to be a gain or a saving. So it counts for its caller there too.
+static void lift_inlinable(struct blame *blame)
+{
+	g_autoptr(GHashTable) sightings = library_sightings(blame->attribution);
+	FOR_EACH_STACK(at, blame->attribution->stacks) {
+		struct attributed_stack climber = *at;
+		for (;;) {
+			guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(sightings, climber.name));
+			if (!seen || seen == (CALLED_IN_BASE | CALLED_IN_HEAD) ||
+			    blame_is_changed(blame, climber.name))
+				break;
+			attribution_climb(blame->attribution, &climber);
+		}
+		if (climber.name)
+			*at = climber;
+	}
+}
+
 struct blame *blame_new(struct attribution *attribution, const struct criteria *criteria,
 			const struct code_facts *facts)
 {
@@ -165,6 +209,7 @@ struct blame *blame_new(struct attribution *attribution, const struct criteria *
 	*blame = (struct blame){ attribution, criteria, facts, g_hash_table_new(NULL, NULL) };
 	apply_facts(blame);
 	lay_to_changed(blame);
+	lift_inlinable(blame);
 	g_autoptr(GArray) costs = gains_by_name(criteria, attribution->stacks);
 	for (guint i = 0; i < costs->len; i++) {
 		const struct cost *cost = &g_array_index(costs, struct cost, i);

@@ -151,8 +151,9 @@ static bool may_be_luck(const struct criteria *criteria, const struct blame *bla
 	       fabs(gain_of(criteria, cost)) < JIT_LUCK * least;
 }
 
-// Each side's samples are of one process, so no number of them evens out how a JIT compiler happened
-// to treat a large function. Such a gain is believed only if no surer ones explain the change.
+// Each side's samples are of one process, so no number of them evens out how a JIT compiler
+// happened to treat a large function. Such a gain is believed only if no surer ones explain the
+// change.
 static void drop_lucky(const struct criteria *criteria, const struct blame *blame, GArray *costs)
 {
 	double sure = 0;

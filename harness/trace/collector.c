@@ -14,7 +14,7 @@ struct collector {
 	const struct perf_event_attr *attr;
 	struct machine *machine;
 	struct wait_poller *poller; // for a wall profile
-	struct deep_stacks *deep; // or NULL
+	struct deep_stacks *deep;   // or NULL
 	enum unwinding unwinding;
 	record_sink *sink;
 	void *context;
@@ -30,7 +30,8 @@ static void unwind(struct collector *collector, struct record *record)
 	struct record original = *record;
 	if (deep)
 		deep_stacks_extend(deep, record);
-	if (!unwind_sample(collector->machine, collector->unwinding, record, &collector->chain) && deep)
+	if (!unwind_sample(collector->machine, collector->unwinding, record, &collector->chain) &&
+	    deep)
 		deep_stacks_note_cut(deep, &original);
 }
 

@@ -9,7 +9,7 @@
 #define TRIALS 100
 
 // Frames are outermost first. One that starts with ~ is inlined, with ! in the kernel, and with
-// "lib+" unnamed.
+// "lib+" unnamed. One with a capital is JIT-compiled, and is a library's if it starts with "Lib".
 struct stack {
 	const char *frames;
 	double ns[SIDES];
@@ -38,6 +38,9 @@ static uint32_t add_stack(struct profile *profile, const char *frames)
 		struct function function = { .name = *name + strspn(*name, "~!"),
 					     .module = **name == '!' ? "[kernel]" : "lib",
 					     .unnamed = g_str_has_prefix(*name, "lib+") };
+		function.origin =
+			g_ascii_isupper(*function.name) ? ORIGIN_GENERATED : ORIGIN_NATIVE;
+		function.is_foreign = g_str_has_prefix(function.name, "Lib");
 		struct frame frame = { .function = profile_add_function(profile, function),
 				       .inlined = **name == '~' };
 		node = profile_add_node(profile, node, profile_add_frame(profile, frame));
@@ -185,6 +188,33 @@ static void unnamed_code_is_named_by_offset_only_where_it_lines_up(G_GNUC_UNUSED
 	assert_culprit(moved, "unnamed code in lib", 10);
 }
 
+static void a_library_function_that_one_process_inlined_is_no_culprit(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS(
+		{ "Run;Count;~LibMatch", { 20, 0 } }, { "Run;Count;LibMatch", { 0, 20 } },
+		{ "Run;Count;LibMerge", { 40, 0 } }, { "Run;Count;~LibMerge", { 0, 40 } },
+		// An inlined function may leave no trace.
+		{ "Run;Count", { 40, 20 } }, { "Run;Count;LibFind", { 0, 20 } },
+		{ "Run;~Sum", { 0, 5 } }) };
+	assert_culprit(costs, "Sum", 5);
+}
+
+static void
+a_library_function_that_both_processes_call_can_be_the_culprit(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "Run;LibMerge", { 40, 50 } },
+					      { "Run", { 60, 60 } }) };
+	assert_culprit(costs, "LibMerge", 10);
+}
+
+static void a_jit_compilers_luck_does_not_hide_a_new_cost(G_GNUC_UNUSED void **state)
+{
+	struct program_costs costs = { STACKS({ "Run;Count", { 45, 53 } },
+					      { "Run;Merge", { 55, 47 } },
+					      { "Run;Sum", { 0, 5 } }) };
+	assert_culprit(costs, "Sum", 5);
+}
+
 static void a_function_that_was_only_renumbered_is_no_culprit(G_GNUC_UNUSED void **state)
 {
 	const char *const names[][SIDES] = {
@@ -248,6 +278,9 @@ int main(void)
 		cmocka_unit_test(a_change_of_inlining_is_no_culprit),
 		cmocka_unit_test(an_inlined_helper_passes_its_gain_to_the_one_caller_that_gained),
 		cmocka_unit_test(an_inlined_helper_that_gained_everywhere_stays_the_culprit),
+		cmocka_unit_test(a_library_function_that_one_process_inlined_is_no_culprit),
+		cmocka_unit_test(a_library_function_that_both_processes_call_can_be_the_culprit),
+		cmocka_unit_test(a_jit_compilers_luck_does_not_hide_a_new_cost),
 		cmocka_unit_test(a_function_that_was_only_renumbered_is_no_culprit),
 		cmocka_unit_test(a_renumbered_function_that_slowed_has_its_new_name),
 		cmocka_unit_test(unnamed_code_that_moved_is_no_culprit),

@@ -79,7 +79,8 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 	pass->worker = worker;
 	enum runtime runtime = runtime_of(worker_launch(worker)->bench_case->program);
 	spec.unwinding = runtime_specs[runtime]->unwinding;
-	spec.reads_deep_stacks = spec.kind == PROFILE_CPU && runtime_specs[runtime]->has_deep_stacks;
+	spec.reads_deep_stacks =
+		spec.kind == PROFILE_CPU && runtime_specs[runtime]->has_deep_stacks;
 	pass->spec = spec;
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);
