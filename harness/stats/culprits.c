@@ -12,8 +12,8 @@
 // A changed function comes before an unchanged one that gained up to this many times as much.
 #define CHANGED_LEAD 3
 // What a function costs in two processes of one JIT-compiled program may differ by this much.
-#define JIT_LUCK 0.3
-#define EXPLAINING_SHARE 0.4 // of the change
+#define JIT_LUCK 0.5
+#define EXPLAINING_SHARE 0.5 // of the change
 
 static struct criteria criteria_of(const struct case_change *change, enum metric metric,
 				   const struct attribution *attribution)

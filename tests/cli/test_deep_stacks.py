@@ -12,7 +12,7 @@ pytestmark = pytest.mark.timing
 DEPTH = 2500
 
 
-def declare(project, runtime):
+def declare(project, runtime, folder=".", edit=lambda source: source):
     needs(runtime)
     if runtime == "dotnet":
         worker = f'run = {{ "dotnet", [[{csharp_program("Deep.cs")}]] }}'
@@ -22,11 +22,12 @@ def declare(project, runtime):
             run = {{ "java", "-Xbatch", "-XX:CompileCommand=dontinline,Deep::*", "-cp", "out",
                      "Deep" }}"""
     else:
-        worker = f'run = {{ "node", "--no-turbo-inlining", [[{WORKERS}/runtimes/deep.js]] }}'
-    project.write("scenarios/cases.lua", f"""
+        project.write(f"{folder}/deep.js", edit((WORKERS / "runtimes/deep.js").read_text()))
+        worker = 'run = { "node", "--no-turbo-inlining", "deep.js" }'
+    project.write(f"{folder}/scenarios/cases.lua", f"""
         worker {{ operations = {{ "deep" }}, runtime = "{runtime}", {worker} }}
         scenario {{ name = "plain", operations = {{ "deep" }},
-                    fixed = {{ depth = {DEPTH}, steps = 20000 }} }}""")
+                    fixed = {{ depth = {DEPTH}, steps = 100000 }} }}""")
 
 
 @pytest.mark.parametrize("runtime", ["dotnet", "jvm", "node"])
@@ -46,3 +47,12 @@ def test_a_deep_recursion_has_its_real_callers_and_its_real_depth(project, runti
     rootless = sum(count for depth, count in depths if depth) / samples - often - seldom
     profile = made.case["profile"]
     assert rootless - 0.01 <= profile["truncated"] / profile["samples"] < 0.1, report
+
+
+def test_an_edit_at_the_root_of_a_deep_recursion_is_the_culprit(project):
+    declare(project, "node", "base")
+    declare(project, "node", "head", lambda source: source.replace(
+        "descend(depth) + 2", " + ".join(["descend(depth)"] * 9)))
+    case, = project.json("compare", "base", "head", "--budget", "60s", "--threshold", "10%",
+                         code=3)["cases"]
+    assert "seldom" in case["culprits"][0]["function"], case
