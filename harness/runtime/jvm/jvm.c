@@ -58,11 +58,14 @@ const struct runtime_spec jvm_runtime = {
 	.quiet_ns = 200 * NS_PER_MS,
 	.last_tier_calls = 20000,
 	.unwinding = UNWINDING_ALIGNED_FRAMES,
+	.has_deep_stacks = true,
 	.entry_function = "JavaMain",
 	.parse_name = parse_name,
 	.own_functions =
 		"^\\S* "
-		"((java|javax|jdk|sun|kotlin|scala)\\.|HotPath[.$]|Interpreter$|StubRoutines)",
+		"((java|javax|jdk|sun|kotlin|scala)\\.|HotPath[.$]|Interpreter$|StubRoutines)"
+		// The class that the JVM makes to call a lambda has no source.
+		"|\\$\\$Lambda",
 	.collector =
 		"^libjvm\\.so (VM_\\w*(Collect|GC)\\w*::doit|\\w*CollectedHeap::(do_)?collect)",
 	.allocator = "^libjvm\\.so (MemAllocator::|OptoRuntime::(multi)?new|Runtime1::new_)|^\\S* "
