@@ -79,6 +79,7 @@ struct runtime_spec {
 	const char *compiler_threads; // a glob on their names
 	uint64_t quiet_ns;	// for which a loop must run with no new code; 0 if it compiles none
 	double last_tier_calls; // that take a method through all its tiers; 0 if that is not known
+	bool only_interprets;	// and so is soon warm, and much the same in every process
 	const char *hash_seed_variable; // that both sides of a pair get, so that its luck cancels
 
 	// Stacks and frame names

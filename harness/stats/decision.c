@@ -10,6 +10,7 @@
 // The chance that the first interval of a confirmation misses; of a screening, INTERVAL_ERROR.
 #define CONFIRMING_ERROR 0.02
 #define MOST_SHARES 10
+#define WORTH_A_CHANCE 0.7 // half an interval, in thresholds
 // A stage's first look needs this many pairs, or half as many if they are slow. Where there are few
 // cases to share the spare ones, each gets up to half as many again.
 #define FIRST_LOOK_PAIRS 10
@@ -151,7 +152,7 @@ static void begin_stage(struct decision *decision, enum gate_stage stage)
 {
 	decision->stage = stage;
 	decision->first = decision->pairs->len;
-	decision->looks = 0;
+	decision->looks = decision->chances = 0;
 	ask_for_first_look(decision);
 	ask_for_gaps(decision);
 }
@@ -189,12 +190,12 @@ void decision_cleanup(struct decision *decision)
 	g_clear_pointer(&decision->pairs, g_array_unref);
 }
 
-// The kth look gets a share of one over k squared, and a verdict can be wrong on only one side of
+// The kth chance gets a share of one over k squared, and a verdict can be wrong on only one side of
 // its interval. Late looks share most of their pairs, and so their errors too.
 static double error_over(const struct decision *decision, size_t cases)
 {
 	double first = cases ? CONFIRMING_ERROR / (double)cases : INTERVAL_ERROR;
-	return first / fmin(pow(decision->looks + 1, 2), MOST_SHARES);
+	return first / fmin(pow(decision->chances + 1, 2), MOST_SHARES);
 }
 
 static double error_of_look(const struct decision *decision)
@@ -254,7 +255,7 @@ static void take_fault(struct decision *decision)
 {
 	if (decision->goal.schedule != SCHEDULE_TURNS) {
 		decision->runs_alone = true;
-		decision->gap_share = decision->looks = 0;
+		decision->gap_share = decision->looks = decision->chances = 0;
 	}
 }
 
@@ -327,8 +328,19 @@ static void look(struct decision *decision, bool is_last)
 	if (decision->stage == GATE_CONFIRM && decision->found.verdict == VERDICT_SAME &&
 	    find(decision, 0, error_over(decision, 0)).verdict != VERDICT_SAME)
 		decision->found.verdict = VERDICT_INCONCLUSIVE;
+	// An interval that is too wide for `same` spends no error. Its width does not depend on
+	// where it lies, so waiting for a narrow one favours no verdict (Stein, Annals of
+	// Mathematical Statistics 16, 1945).
+	double widest =
+		decision->found.threshold * (decision->looks && !is_last ? WORTH_A_CHANCE : 1);
+	if (decision->stage == GATE_CONFIRM ||
+	    !(finding_half_width(decision->found.plain) > widest)) {
+		decision->chances++;
+		decision->seen = decision->pairs->len;
+	} else if (decision->found.verdict == VERDICT_SAME) {
+		decision->found.verdict = VERDICT_INCONCLUSIVE;
+	}
 	decision->looks++;
-	decision->seen = decision->pairs->len;
 	if (decision->stage == GATE_SCREEN)
 		decision->pool->shares_ns +=
 			POOL_PAIRS *

@@ -49,11 +49,12 @@ struct decision {
 	bool runs_alone;
 	bool wants_own_pair, was_misled_by_sharing; // see sharing_check_of
 
-	GArray *pairs;	 // of struct pair_figures
-	guint first;	 // of those that count
-	guint seen;	 // by its last look
-	unsigned looks;	 // at those
-	double spent_ns; // the caller may add time that bought no pair
+	GArray *pairs;	  // of struct pair_figures
+	guint first;	  // of those that count
+	guint seen;	  // at its last chance
+	unsigned looks;	  // at those
+	unsigned chances; // of the looks, those that could have ended it
+	double spent_ns;  // the caller may add time that bought no pair
 };
 
 void decision_begin(struct decision *decision, struct decision_goal goal,

@@ -47,14 +47,18 @@ static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, 
 	double of_shared = location_mean(shared.ratios, shared.count);
 	double noise = NOISE_ALLOWED * sqrt(location_variance(shared.ratios, shared.count) *
 					    (1 / (double)own.count + 1 / (double)shared.count));
+	double gaps = fabs(of_own - of_shared) / fmax(noise, threshold / 2);
 	// Shared pairs may hide a regression, or show a change that is not the case's own.
-	bool differs = fabs(of_own - of_shared) > fmax(noise, threshold / 2) &&
-		       fmax(of_own, fabs(of_shared)) > log1p(threshold);
-	differs |= fabs(location_median(own.bases, own.count) -
-			location_median(shared.bases, shared.count)) > log(MOST_COST_RATIO);
-	if (!differs)
+	if (fmax(of_own, fabs(of_shared)) <= log1p(threshold))
+		gaps = 0;
+	if (fabs(location_median(own.bases, own.count) -
+		 location_median(shared.bases, shared.count)) > log(MOST_COST_RATIO))
+		gaps = INFINITY;
+	if (!(gaps > 1))
 		return SHARING_IS_SOUND;
-	return own.count < FEWEST_PAIRS ? SHARING_IS_IN_DOUBT : SHARING_MISLEADS;
+	// A narrow gap must last for longer.
+	return own.count < (gaps > 2 ? 1 : 2) * (size_t)FEWEST_PAIRS ? SHARING_IS_IN_DOUBT
+								     : SHARING_MISLEADS;
 }
 
 enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold)

@@ -14,9 +14,9 @@ internal sealed class EngineLog(double seconds, Action<JsonObject> finish) : ILo
     internal const int MostIterations = 100_000;
     private const string Enough = "profile-hot-path has enough iterations";
     // The warm-up ends when nothing has been compiled for a while.
-    private const double QuietSeconds = 0.2;
+    private const double QuietSeconds = 0.05;
     // From 0.16 on, the engine has already waited for the compiler.
-    private static readonly double LongestWarmUpSeconds = Listing.IsKnownVersion ? 3 : QuietSeconds;
+    private static readonly double LongestWarmUpSeconds = Listing.IsKnownVersion ? 3 : 0.2;
 
     private readonly Stopwatch clock = new();
     private double compiledAt, warmAt = double.NaN, totalNs;

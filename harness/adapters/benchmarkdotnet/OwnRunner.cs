@@ -35,9 +35,6 @@ internal static class OwnRunner
             {
                 ["HOT_PATH_SECONDS"] = seconds,
                 ["HOT_PATH_REPORT"] = path,
-                // With no delay, all of BenchmarkDotNet's start-up would be optimised first. A long one would pass for warm.
-                ["DOTNET_TC_CallCountingDelayMs"] = "0x20",
-                ["DOTNET_TC_DelaySingleProcMultiplier"] = "1",
             },
         })!;
         child.WaitForExit();

@@ -245,10 +245,13 @@ void gate_case_note_end(struct gate_case *one, const struct job *job)
 		one->running_pairs[job->metric][job->order.kind]--;
 }
 
-static double usual_budget_ns(const struct gate_case *one)
+static double usual_budget_ns(const struct gate_case *one, bool shares)
 {
 	const struct pair_plan *plan = &one->plan;
-	double budget_ns = (pair_plan_warms_slowly(plan) ? MANAGED_BUDGET_NS : NATIVE_BUDGET_NS) +
+	bool has_slow_pairs =
+		pair_plan_warms_slowly(plan) &&
+		!(shares && runtime_specs[runtime_of(&one->programs[HEAD])]->only_interprets);
+	double budget_ns = (has_slow_pairs ? MANAGED_BUDGET_NS : NATIVE_BUDGET_NS) +
 			   HORIZONS_IN_BUDGET * (pair_plan_horizon_ns(plan, BASE) +
 						 pair_plan_horizon_ns(plan, HEAD));
 	double growth = one->goal.threshold > 0 ? USUAL_THRESHOLD / one->goal.threshold : 1;
@@ -262,12 +265,12 @@ static void begin_decision(struct gate_case *one, enum metric metric, bool count
 	struct decision_goal goal = {
 		.threshold = one->goal.threshold,
 		.least_change = metric_least_change(metric),
-		.budget_ns = (double)one->goal.budget_ns ?: usual_budget_ns(one),
 		.is_budget_given = one->goal.budget_ns,
 		.schedule = SCHEDULE_SOLO,
 	};
 	goal.shares = one->family && plan->solo[BASE].can_stay && plan->solo[HEAD].can_stay &&
 		      !one->needs_machine && (metric == METRIC_TIME || counts_as_it_runs);
+	goal.budget_ns = (double)one->goal.budget_ns ?: usual_budget_ns(one, goal.shares);
 	if (metric == METRIC_TIME) {
 		goal.schedule = one->goal.schedule;
 		goal.has_short_pairs = pair_plan_has_short_pairs(plan, false);

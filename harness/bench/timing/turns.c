@@ -12,6 +12,7 @@
 #define CHECK_TURNS 4
 // Of the gap before it: long enough for a woken thread to get its work done.
 #define TURN_AFTER_GAP 0.02
+#define TURN_NOISE 0.1 // by which two turns may differ by chance
 #define SHORTEST_GAP_NS 5e6
 #define LONGEST_GAP_NS 500e6
 
@@ -138,7 +139,9 @@ struct error *turns_find_clock_bias(struct pair *pair, double gap_share,
 	}
 	// What only one of the gaps shows is noise.
 	figures->had_gaps = true;
-	if (biases[BASE] * biases[HEAD] > 0)
-		figures->clock_bias = biases[fabs(biases[BASE]) < fabs(biases[HEAD]) ? BASE : HEAD];
+	double least = biases[fabs(biases[BASE]) < fabs(biases[HEAD]) ? BASE : HEAD];
+	if (biases[BASE] * biases[HEAD] > 0 &&
+	    fabs(least) * gap_ns > TURN_NOISE * turn_ns_of(plan, &turns))
+		figures->clock_bias = least;
 	return NULL;
 }

@@ -11,6 +11,8 @@
 
 #define BATCH_NS 4e6
 #define MOST_GROWTH 4
+#define WAIT_US 4000
+#define MOST_WAITS 4
 // They take the binding's own methods through their tiers early, and show it an empty loop.
 #define EMPTY_BATCHES 100
 // .NET promotes a method after 30 calls.
@@ -38,7 +40,8 @@ struct error *tier_up_begin(struct worker *worker, struct tier_up *progress)
 {
 	*progress = (struct tier_up){ .worker = worker, .size = 1, .began_ns = clock_now_ns() };
 	struct batch batch;
-	for (int i = 0; i < EMPTY_BATCHES; i++)
+	bool only_interprets = runtime_specs[runtime_in(progress)]->only_interprets;
+	for (int i = 0; i < (only_interprets ? 1 : EMPTY_BATCHES); i++)
 		TRY(worker_run(worker, 0, NULL, &batch));
 	return NULL;
 }
@@ -77,6 +80,15 @@ static double quiet_share(const struct tier_up *progress)
 		    spells / LONGEST_QUIET);
 }
 
+void tier_up_await_compilers(const struct tier_up *progress)
+{
+	pid_t pid = worker_target(progress->worker).pid;
+	for (int waits = 0; waits < MOST_WAITS && progress->was_compiling &&
+			    runtime_read_compilers(runtime_in(progress), pid).are_running;
+	     waits++)
+		g_usleep(WAIT_US);
+}
+
 struct error *tier_up_step(struct tier_up *progress)
 {
 	struct batch batch;
@@ -97,6 +109,7 @@ struct error *tier_up_step(struct tier_up *progress)
 		progress->compiler_ns = compilers.cpu_ns;
 		progress->best_ns_per_op = ns_per_op;
 	}
+	progress->was_compiling = compilers.are_running;
 	// The first batches may be mostly noise, so the mark to beat settles over a few.
 	if (quiet_share(progress) < 0.5)
 		progress->best_ns_per_op = fmin(progress->best_ns_per_op, ns_per_op);

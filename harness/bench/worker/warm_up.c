@@ -132,6 +132,8 @@ struct error *warm_up_together(struct worker *const *workers, int count, struct 
 			TRY(tier_up_step(&progress[*at_fault]));
 			are_over &= progress[*at_fault].is_over;
 		}
+		for (int i = 0; i < count; i++)
+			tier_up_await_compilers(&progress[i]);
 	}
 	for (*at_fault = 0; *at_fault < count; ++*at_fault) {
 		const struct tier_up *one = &progress[*at_fault];
