@@ -59,11 +59,14 @@ struct interval bias_allow_for_load(struct interval change, struct pair_list pai
 					    (mean.idle_cost[BASE] / mean.cost[BASE]));
 	// A timer runs on while its program waits for a CPU, just as while it is stopped.
 	double waits = mean.kept_waiting / (1 - mean.kept_waiting);
-	double factor = exp(-check->clock_bias * waits);
+	struct interval by_gaps = bias_widen(change, exp(-check->clock_bias * waits));
+	// Gaps do not always show one.
 	if (kind == PAIR_ALONE &&
 	    (check->fault == TURNS_FEED_A_TIMER || check->fault == TURNS_CHANGE_THE_RATIO))
-		factor = idle_over_alone(change.value, check->change, mean.kept_waiting);
-	change = bias_widen(change, factor);
+		change = bias_widen(
+			change, idle_over_alone(change.value, check->change, mean.kept_waiting));
+	change.low = fmin(change.low, by_gaps.low);
+	change.high = fmax(change.high, by_gaps.high);
 	// And a rate limit refills, so the waiting may have replaced as much sleep.
 	bool is_paced = check->fault == TURNS_HIDE_SLEEPS || check->fault == TURNS_CHANGE_THE_RATIO;
 	for (enum side side = BASE; side < SIDES; side++)

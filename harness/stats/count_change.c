@@ -90,8 +90,11 @@ static bool is_plain(enum metric metric, const struct case_change *change)
 					 counts_of(metric, change, HEAD) };
 	struct range base = range_of(&counts[BASE]), head = range_of(&counts[HEAD]);
 	double gap = fmax(head.least - base.most, base.least - head.most);
+	// One process a side does not show how far a managed heap's peak varies.
+	bool is_unsure = metric == METRIC_MEMORY && counts[HEAD].count < 2;
+	double least = change->threshold * (is_unsure ? SUSPECT_THRESHOLDS : 1);
 	return gap > (base.most - base.least) + (head.most - head.least) &&
-	       gap > fmax(change->threshold * base.most, metric_least_change(metric));
+	       gap > fmax(least * base.most, metric_least_change(metric));
 }
 
 void count_change_note_others(unsigned compared, struct case_change *change)

@@ -9,9 +9,10 @@ struct outcomes {
 	double change, seconds; // means
 };
 
-static struct outcomes replay(struct habits habits, struct decision_goal goal, enum noise_kind kind)
+static struct outcomes replay_from(guint32 seed, struct habits habits, struct decision_goal goal,
+				   enum noise_kind kind)
 {
-	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 	struct outcomes seen = { .covered = 0 };
 	for (int trial = 0; trial < TRIALS; trial++) {
 		struct noise noise = { .random = random, .kind = kind };
@@ -29,6 +30,11 @@ static struct outcomes replay(struct habits habits, struct decision_goal goal, e
 		assert_near(one.found.costs[HEAD] / one.found.costs[BASE] - 1, change.value, 1e-9);
 	}
 	return seen;
+}
+
+static struct outcomes replay(struct habits habits, struct decision_goal goal, enum noise_kind kind)
+{
+	return replay_from(1, habits, goal, kind);
 }
 
 #define assert_share(count, least, most)                                                           \
@@ -62,11 +68,29 @@ static void intervals_hold_the_truth_under_every_kind_of_noise(G_GNUC_UNUSED voi
 static void a_change_at_the_threshold_seldom_gets_a_verdict(G_GNUC_UNUSED void **state)
 {
 	for (enum noise_kind kind = 0; kind < NOISE_KINDS; kind++) {
-		struct outcomes seen =
-			replay((struct habits){ 0.02, USUAL_NOISE }, USUAL_GOAL, kind);
-		assert_share(seen.verdicts[VERDICT_SAME], 0, 0.05);
-		assert_share(seen.verdicts[VERDICT_SLOWER], 0, 0.05);
+		// It takes that many trials to tell 4% from 5%.
+		const int rounds = 4;
+		int same = 0, slower = 0;
+		for (int seed = 1; seed <= rounds; seed++) {
+			struct outcomes seen = replay_from(
+				seed, (struct habits){ 0.02, USUAL_NOISE }, USUAL_GOAL, kind);
+			same += seen.verdicts[VERDICT_SAME];
+			slower += seen.verdicts[VERDICT_SLOWER];
+		}
+		assert_share(same, 0, 0.05 * rounds);
+		assert_share(slower, 0, 0.05 * rounds);
 	}
+}
+
+static void a_noisy_case_keeps_its_chance_until_it_has_pairs_enough(G_GNUC_UNUSED void **state)
+{
+	// About 45 pairs.
+	struct decision_goal goal = USUAL_GOAL;
+	goal.budget_ns = 7e9;
+	struct habits habits = { .luck = 0.03, .block_noise = 0.005, .drift = 0.04 };
+	assert_share(replay(habits, goal, NOISE_NORMAL).verdicts[VERDICT_SAME], 0.7, 1);
+	habits.change = 0.02;
+	assert_share(replay(habits, goal, NOISE_NORMAL).verdicts[VERDICT_SAME], 0, 0.05);
 }
 
 static void small_changes_are_found_and_sized_on_fresh_pairs(G_GNUC_UNUSED void **state)
@@ -404,6 +428,7 @@ int main(void)
 		cmocka_unit_test(the_same_code_is_soon_called_the_same),
 		cmocka_unit_test(intervals_hold_the_truth_under_every_kind_of_noise),
 		cmocka_unit_test(a_change_at_the_threshold_seldom_gets_a_verdict),
+		cmocka_unit_test(a_noisy_case_keeps_its_chance_until_it_has_pairs_enough),
 		cmocka_unit_test(small_changes_are_found_and_sized_on_fresh_pairs),
 		cmocka_unit_test(a_cost_in_one_process_of_four_counts_in_full),
 		cmocka_unit_test(the_horizon_is_believed_when_the_start_disagrees),
