@@ -72,24 +72,17 @@ const char *runtime_getenv(const char *variable)
 	return g_getenv(variable) ?: g_getenv(runtime_older_name(variable));
 }
 
-struct compiler_threads runtime_read_compilers(enum runtime runtime, pid_t pid)
+GArray *runtime_find_compilers(enum runtime runtime, pid_t pid)
 {
-	struct compiler_threads found = { 0 };
 	const char *names = runtime_specs[runtime]->compiler_threads;
-	if (!names)
-		return found;
-	g_autoptr(GArray) tids = process_descendant_threads(pid);
-	for (guint i = 0; i < tids->len; i++) {
-		pid_t tid = g_array_index(tids, pid_t, i);
-		g_autofree char *text = file_peek("/proc/%d/task/%d/stat", tid, tid);
-		struct process_stat stat;
-		if (!text || !process_stat_parse(text, &stat) || fnmatch(names, stat.name, 0))
-			continue;
-		g_autofree char *times = file_peek("/proc/%d/schedstat", tid);
-		found.cpu_ns += times ? g_ascii_strtod(times, NULL) : 0;
-		found.are_running |= stat.state == 'R';
+	GArray *tids =
+		names ? process_descendant_threads(pid) : g_array_new(FALSE, FALSE, sizeof(pid_t));
+	for (guint i = tids->len; i--;) {
+		g_autofree char *name = file_peek("/proc/%d/comm", g_array_index(tids, pid_t, i));
+		if (!name || fnmatch(names, name, 0))
+			g_array_remove_index_fast(tids, i);
 	}
-	return found;
+	return tids;
 }
 
 bool runtime_is_entry_function(const char *function)

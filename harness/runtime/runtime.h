@@ -122,13 +122,8 @@ const char *runtime_older_name(const char *variable);
 // The user's value, under either name; or NULL.
 const char *runtime_getenv(const char *variable);
 
-// Those of a process and its descendants.
-struct compiler_threads {
-	bool are_running;
-	double cpu_ns; // of the ones that are alive
-};
-
-struct compiler_threads runtime_read_compilers(enum runtime runtime, pid_t pid);
+// The compiler threads of a process and its descendants, as pid_t. The caller frees them.
+GArray *runtime_find_compilers(enum runtime runtime, pid_t pid);
 bool runtime_is_entry_function(const char *function);
 
 // Whether a function comes with the system, a runtime or an installed library. Any of the paths may

@@ -1,6 +1,6 @@
 // Times alone show false plateaus: code sits in a slow tier until a counter or a compiler thread
 // gets round to it. So a worker is warm only after a quiet spell, with no new code, no compiler at
-// work and no gain in speed.
+// work, no growth of its heap and no gain in speed.
 #include "bench/worker/tier_up.h"
 
 #include "base/clock.h"
@@ -11,8 +11,6 @@
 
 #define BATCH_NS 4e6
 #define MOST_GROWTH 4
-#define WAIT_US 4000
-#define MOST_WAITS 4
 // They take the binding's own methods through their tiers early, and show it an empty loop.
 #define EMPTY_BATCHES 100
 // .NET promotes a method after 30 calls.
@@ -25,11 +23,10 @@
 #define NOTABLE_COMPILING 0.02
 #define NOTABLE_GAIN 0.85
 #define FEWEST_STEPS 3
-// Until a heap has been round once, each new page of it costs a fault. At these rates that shows.
+// Until a heap has been round once, each new page of it costs a fault, and a collector may enlarge
+// it several times. From this rate on that shows. A leak never ends, though.
 #define NOTABLE_BYTES_PER_NS 0.05
-#define NOTABLE_FAULTS_PER_NS 1e-6
-#define WANTED_COLLECTIONS 2
-#define LONGEST_NEW_HEAP_NS 1e9
+#define LONGEST_HEAP_GROWTH 15 // quiet spells
 
 static enum runtime runtime_in(const struct tier_up *progress)
 {
@@ -62,13 +59,14 @@ static bool has_new_code(const struct tier_up *progress, const struct batch *las
 	return compiler_ns - progress->compiler_ns > NOTABLE_COMPILING * busy_ns;
 }
 
-static bool has_new_heap(const struct tier_up *progress)
+static bool has_new_heap(const struct tier_up *progress, const struct batch *last,
+			 double peak_bytes)
 {
-	const struct batch *quiet = &progress->quiet;
-	return quiet->allocated_bytes > NOTABLE_BYTES_PER_NS * quiet->elapsed_ns &&
-	       !(quiet->faults < NOTABLE_FAULTS_PER_NS * quiet->elapsed_ns) &&
-	       progress->all.collections < WANTED_COLLECTIONS &&
-	       batch_whole_ns(quiet) < LONGEST_NEW_HEAP_NS;
+	double quiet_ns = (double)runtime_specs[runtime_in(progress)]->quiet_ns;
+	return last->allocated_bytes > NOTABLE_BYTES_PER_NS * last->elapsed_ns &&
+	       peak_bytes - progress->peak_bytes >
+		       NOTABLE_BYTES_PER_NS * fmax(progress->quiet.elapsed_ns, quiet_ns) &&
+	       batch_whole_ns(&progress->all) < LONGEST_HEAP_GROWTH * quiet_ns;
 }
 
 // How much of a quiet spell has passed.
@@ -78,15 +76,6 @@ static double quiet_share(const struct tier_up *progress)
 			(double)runtime_specs[runtime_in(progress)]->quiet_ns;
 	return fmax(fmin(spells, calls_in(progress, &progress->quiet) / QUIET_CALLS),
 		    spells / LONGEST_QUIET);
-}
-
-void tier_up_await_compilers(const struct tier_up *progress)
-{
-	pid_t pid = worker_target(progress->worker).pid;
-	for (int waits = 0; waits < MOST_WAITS && progress->was_compiling &&
-			    runtime_read_compilers(runtime_in(progress), pid).are_running;
-	     waits++)
-		g_usleep(WAIT_US);
 }
 
 struct error *tier_up_step(struct tier_up *progress)
@@ -101,20 +90,20 @@ struct error *tier_up_step(struct tier_up *progress)
 	batch_sum(&progress->all, &batch);
 	batch_sum(&progress->quiet, &batch);
 
-	struct compiler_threads compilers =
-		runtime_read_compilers(runtime_in(progress), worker_target(progress->worker).pid);
-	if (has_new_code(progress, &batch, compilers.cpu_ns) ||
+	const struct compilers *compilers = worker_read_compilers(progress->worker);
+	double peak_bytes = worker_read_peak_rss_bytes(progress->worker);
+	if (has_new_code(progress, &batch, compilers->cpu_ns) ||
+	    has_new_heap(progress, &batch, peak_bytes) ||
 	    ns_per_op < NOTABLE_GAIN * progress->best_ns_per_op || !progress->best_ns_per_op) {
 		progress->quiet = (struct batch){ 0 };
-		progress->compiler_ns = compilers.cpu_ns;
+		progress->compiler_ns = compilers->cpu_ns;
+		progress->peak_bytes = peak_bytes;
 		progress->best_ns_per_op = ns_per_op;
 	}
-	progress->was_compiling = compilers.are_running;
 	// The first batches may be mostly noise, so the mark to beat settles over a few.
 	if (quiet_share(progress) < 0.5)
 		progress->best_ns_per_op = fmin(progress->best_ns_per_op, ns_per_op);
-	bool is_quiet =
-		quiet_share(progress) >= 1 && !compilers.are_running && !has_new_heap(progress);
+	bool is_quiet = quiet_share(progress) >= 1 && !compilers->are_running;
 	// A slow operation needs a few calls, however long they take.
 	progress->is_unsteady = !is_quiet && ++progress->steps > FEWEST_STEPS &&
 				clock_now_ns() - progress->began_ns >= TIER_UP_LONGEST_NS;

@@ -15,13 +15,10 @@ struct tier_up {
 	uint64_t size; // of its next batch
 	uint64_t began_ns;
 	unsigned steps;
-	bool was_compiling;	 // after the last
-	struct batch all, quiet; // sums of its batches, and of those since it last changed
-	double best_ns_per_op;	 // since then
-	double compiler_ns;	 // the CPU time of its compilers by then
+	struct batch all, quiet;	// sums of its batches, and of those since it last changed
+	double best_ns_per_op;		// since then
+	double compiler_ns, peak_bytes; // the CPU time of its compilers by then, and its memory
 };
 
 struct error *tier_up_begin(struct worker *worker, struct tier_up *progress);
 struct error *tier_up_step(struct tier_up *progress);
-// Between steps, leaves the CPUs to its compilers for a moment, if they are at work.
-void tier_up_await_compilers(const struct tier_up *progress);

@@ -125,15 +125,14 @@ struct error *warm_up_together(struct worker *const *workers, int count, struct 
 	g_autofree struct tier_up *progress = g_new0(struct tier_up, count);
 	for (*at_fault = 0; *at_fault < count; ++*at_fault)
 		TRY(tier_up_begin(workers[*at_fault], &progress[*at_fault]));
-	// One that is ready goes on with the rest, so that all have had the same past.
+	// One that is ready goes on with the rest, so that all have had the same past. None waits
+	// for its compilers, which would then see another profile and make other code.
 	for (bool are_over = false; !are_over;) {
 		are_over = true;
 		for (*at_fault = 0; *at_fault < count; ++*at_fault) {
 			TRY(tier_up_step(&progress[*at_fault]));
 			are_over &= progress[*at_fault].is_over;
 		}
-		for (int i = 0; i < count; i++)
-			tier_up_await_compilers(&progress[i]);
 	}
 	for (*at_fault = 0; *at_fault < count; ++*at_fault) {
 		const struct tier_up *one = &progress[*at_fault];

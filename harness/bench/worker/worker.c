@@ -34,7 +34,7 @@ struct worker {
 	GArray *stretches; // see worker_trace
 	bool is_stopped, gives_cpu, has_untimed, wants_traces, can_be_quick, is_quick, wants_result,
 		has_result, can_stay, stays;
-	double compiler_ns; // the CPU time of its runtime's compilers, when that was last read
+	struct compilers compilers;
 	GChecksum *result;
 	struct error *failed_stop; // for the next order to give
 };
@@ -193,19 +193,22 @@ static void note_new_code(struct worker *worker, struct batch *batch)
 	worker->maps_size = size;
 }
 
+const struct compilers *worker_read_compilers(struct worker *worker)
+{
+	compilers_read(&worker->compilers, runtime_of(worker->launch->bench_case->program),
+		       worker->connection.pid);
+	return &worker->compilers;
+}
+
 // A method that is seldom called is optimised long after the warm-up, and at any moment.
 static void leave_out_compiling(struct worker *worker, struct batch *batch)
 {
 	if (!(batch->cpu_ns > batch->thread_cpu_ns) ||
 	    !(batch->compiled > 0 || batch_used_other_threads(batch)))
 		return;
-	double before_ns = worker->compiler_ns;
-	worker->compiler_ns =
-		runtime_read_compilers(runtime_of(worker->launch->bench_case->program),
-				       worker->connection.pid)
-			.cpu_ns;
-	batch->cpu_ns = fmax(batch->cpu_ns - fmax(worker->compiler_ns - before_ns, 0),
-			     batch->thread_cpu_ns);
+	double before_ns = worker->compilers.cpu_ns;
+	double compiling_ns = fmax(worker_read_compilers(worker)->cpu_ns - before_ns, 0);
+	batch->cpu_ns = fmax(batch->cpu_ns - compiling_ns, batch->thread_cpu_ns);
 }
 
 static struct error *order_batch(struct worker *worker, const char *word, uint64_t count,
@@ -349,6 +352,7 @@ void worker_close(struct worker *worker)
 	fd_cleanup(&worker->build_lock);
 	g_clear_pointer(&worker->helpers, g_array_unref);
 	g_clear_pointer(&worker->stretches, g_array_unref);
+	compilers_cleanup(&worker->compilers);
 	error_free(worker->failed_stop);
 	g_checksum_free(worker->result);
 	g_free(worker);

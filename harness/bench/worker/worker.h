@@ -1,6 +1,7 @@
 // A running worker. After an error, it can only be closed.
 #pragma once
 
+#include "bench/worker/compilers.h"
 #include "bench/worker/launch.h"
 #include "bench/worker/protocol.h"
 #include "probe/probe_target.h"
@@ -82,6 +83,8 @@ struct processed worker_processed(const struct worker *worker); // Known once it
 // The peak of its memory up to the end of its loop, or NAN. Known once it has finished.
 double worker_peak_rss_bytes(const struct worker *worker);
 double worker_read_peak_rss_bytes(const struct worker *worker); // the peak so far
+
+const struct compilers *worker_read_compilers(struct worker *worker);
 
 // All the CPU time that its threads and children have used or waited for so far.
 double worker_wanted_cpu_ns(const struct worker *worker);
