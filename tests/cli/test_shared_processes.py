@@ -132,7 +132,7 @@ def test_dotnet_counts_bytes_in_shared_processes_and_confirms_them_alone(project
     commit(project.root)
     project.write("Blocks.cs", library.replace("[n]", "[n == 3000 ? 6000 : n]"))
     cases = by_name(project.json("compare", "HEAD", "Sized.*", "--metric", "bytes", code=3))
-    assert {name: (round(case["base"]["bytes_per_op"], -2), round(case["head"]["bytes_per_op"], -2))
+    assert {name: (round(case["base"]["bytes_per_op"], -2), round(case["bytes_per_op"], -2))
             for name, case in cases.items()} == {
         f"Sized.Make/N={size}": (size, 6000 if size == 3000 else size)
         for size in (1000, 2000, 3000, 4000)}

@@ -27,7 +27,7 @@ def chosen_use() -> object:
         return Listing(path, take("HOT_PATH_PROGRESS"), take("HOT_PATH_PROBLEM"))
     if path := take("HOT_PATH_REPORT"):
         return OwnRunner(path)
-    return Worker(take("HOT_PATH_BENCHMARK"))
+    return Worker(take("HOT_PATH_BENCHMARK"), take("HOT_PATH_FILES"))
 
 
 take("PYTEST_PLUGINS")

@@ -73,6 +73,8 @@ class Listing(Finder):
         env, *words = map(os.fsdecode, command.read_bytes().split(b"\0")[:-1])
         # A worker turns the names of functions on by itself, once it is sampled.
         words.insert(0, "PYTHONPERFSUPPORT=0")
+        files = self.path.with_name("files.json")
+        words.insert(0, f"HOT_PATH_FILES={os.path.relpath(files, session.config.rootpath)}")
         cases = [describe(item) for item in self.benchmarks(session)]
         cases += [{"own_name": name, "scenario": "(unlisted)", "params": {}, "skip": reason}
                   for name, reason in self.skipped_tests(session).items()]
@@ -83,5 +85,9 @@ class Listing(Finder):
             case["own_run"] = [str(Path(__file__).parents[1] / "own_run.sh"), str(command)]
             if version.split(".")[0] not in KNOWN_VERSIONS:
                 case["no_loop"] = f"the adapter does not know pytest-benchmark {version}"
+        # Another runner's workers must never see half of it.
+        self.path.write_text(json.dumps(list({case["own_name"].split("::")[0]: None
+                                              for case in cases if "skip" not in case})))
+        self.path.replace(files)
         self.path.write_text(json.dumps(cases))
         return True

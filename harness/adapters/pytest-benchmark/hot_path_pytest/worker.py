@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import itertools
+import json
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -39,7 +40,8 @@ def name_functions() -> None:
 
 
 class Worker:
-    def __init__(self, wanted: str) -> None:
+    def __init__(self, wanted: str, list_of_files: str) -> None:
+        self.list_of_files = list_of_files
         self.pipes = hot_path._connect()
         # Kept here, since a test may freeze the clocks of every module.
         self.clock = time.perf_counter
@@ -165,22 +167,17 @@ class Worker:
         hot_path._flush()
         self.pipes.send("end")
 
-    def arguments(self, config: Any) -> list[str]:
-        """Only the file that is needed is collected."""
-        file = Path(config.rootpath, self.wanted.split("::")[0])
-        return [str(file)] if file.is_file() else config.args
-
     def pytest_sessionstart(self, session: Any) -> None:
-        session.config.args = self.arguments(session.config)
+        """Only the files that it may need are collected. A second collection would lose fixtures."""
+        root = session.config.rootpath
+        names = (json.loads(Path(root, self.list_of_files).read_text()) if self.context._stays
+                 else [self.wanted.split("::")[0]])
+        if all(Path(root, name).is_file() for name in names):
+            session.config.args = [str(Path(root, name)) for name in names]
 
     def pytest_runtestloop(self, session: Any) -> bool:
-        items: dict[str, Any] = {}
-        while True:
-            if items and self.wanted not in items:
-                session.perform_collect(self.arguments(session.config))
-            items = {own_name(item): item for item in reversed(session.items)} | items
-            if self.wanted not in items:
-                break
+        items = {own_name(item): item for item in reversed(session.items)}
+        while self.wanted in items:
             if session._setupstate.stack:
                 # The last test's class and module are still set up.
                 session._setupstate.teardown_exact(items[self.wanted])
