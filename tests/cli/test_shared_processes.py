@@ -7,7 +7,7 @@ import pytest
 from frameworks import ADAPTER_ONLY, AGES, by_name, python_for, use_dotnet
 from sides import commit, verdicts
 
-pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
+pytestmark = pytest.mark.timing
 
 WIDE = ("--threshold", "100%", "--horizon", "20ms")
 LIBRARY = """
@@ -80,6 +80,7 @@ def read_events(project):
     return events
 
 
+@ADAPTER_ONLY
 @pytest.mark.parametrize("age", AGES)
 def test_tests_of_several_files_share_processes_that_clear_up(project, age):
     write_suite(project, age)
@@ -114,6 +115,7 @@ def test_fussy(benchmark):
     assert {case["verdict"] for case in cases.values()} == {"same"}
 
 
+@ADAPTER_ONLY
 def test_dotnet_counts_bytes_in_shared_processes_and_confirms_them_alone(project):
     use_dotnet(project, "newest")
     project.write(".gitignore", "bin\nobj\n")

@@ -7,6 +7,8 @@
 
 // How many short pairs a long one must cost, for there to be any.
 #define LEAST_SAVING 2
+// With fewer in a block, its median round shows where a collection fell, and not the pair's luck.
+#define FEWEST_MANAGED_ROUNDS 5
 
 static const struct program *program_of(const struct pair_plan *plan, enum side side)
 {
@@ -116,11 +118,14 @@ bool pair_plan_has_short_pairs(const struct pair_plan *plan, bool is_shared)
 {
 	const struct solo_run *solo = plan->solo;
 	double start_ns = fmax(solo[BASE].setup_ns, solo[HEAD].setup_ns);
-	if (pair_plan_warms_slowly(plan))
+	uint64_t fewest_rounds = BLOCKS_IN_HORIZON;
+	if (pair_plan_warms_slowly(plan)) {
 		start_ns += solo[BASE].pace.warm_up_ns + solo[HEAD].pace.warm_up_ns;
+		fewest_rounds *= FEWEST_MANAGED_ROUNDS;
+	}
 	double both_ns = pair_plan_horizon_ns(plan, BASE) + pair_plan_horizon_ns(plan, HEAD);
 	return !pair_plan_is_of_commands(plan) &&
-	       pair_plan_turns(plan, SHORTEST_TURN_NS).rounds >= BLOCKS_IN_HORIZON &&
+	       pair_plan_turns(plan, SHORTEST_TURN_NS).rounds >= fewest_rounds &&
 	       (is_shared ||
 		start_ns + both_ns >= LEAST_SAVING * (start_ns + both_ns / BLOCKS_IN_HORIZON));
 }
