@@ -1,11 +1,12 @@
 #include "stats/sharing_check.h"
 
 #include "base/error.h"
+#include "stats/distribution.h"
 #include "stats/location.h"
 #include "stats/paired_change.h"
 
-// A doubt only costs a pair, so little is allowed.
-#define NOISE_ALLOWED 2 // standard deviations
+// That a gap is taken for a doubt by chance. A doubt only costs a pair.
+#define DOUBT_ERROR 0.05
 // A machine's speed moves by less.
 #define MOST_COST_RATIO 2
 
@@ -45,8 +46,9 @@ static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, 
 		return SHARING_IS_SOUND;
 	double of_own = location_mean(own.ratios, own.count);
 	double of_shared = location_mean(shared.ratios, shared.count);
-	double noise = NOISE_ALLOWED * sqrt(location_variance(shared.ratios, shared.count) *
-					    (1 / (double)own.count + 1 / (double)shared.count));
+	double noise = distribution_student(DOUBT_ERROR / 2, shared.count - 1) *
+		       sqrt(location_variance(shared.ratios, shared.count) *
+			    (1 / (double)own.count + 1 / (double)shared.count));
 	double gaps = fabs(of_own - of_shared) / fmax(noise, threshold / 2);
 	// Shared pairs may hide a regression, or show a change that is not the case's own.
 	if (fmax(of_own, fabs(of_shared)) <= log1p(threshold))
@@ -63,7 +65,9 @@ static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, 
 
 enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold)
 {
-	enum sharing_check of_whole = check_of(pairs, kind, threshold),
-			   of_start = check_of(pairs, PAIR_SHORT, threshold);
+	enum sharing_check of_whole = check_of(pairs, kind, threshold);
+	if (!pair_list_count(pairs, PAIR_SHORT))
+		return of_whole;
+	enum sharing_check of_start = check_of(pairs, PAIR_SHORT, threshold);
 	return MAX(of_whole, of_start);
 }
