@@ -25,13 +25,15 @@ framework=("$packages"/benchmarkdotnet/0.15.8/lib/net8.0/*.dll
 # CA1016 asks for the version attribute that a project file would supply.
 analyzers=$DOTNET_ROOT/sdk/$(dotnet --version)/Sdks/Microsoft.NET.Sdk/analyzers
 dirname "$@" | sort -u | grep -vx harness/bindings | while read -r folder; do
-	# A folder of the suite, or an adapter, is one program; any other file is one by itself.
+	# A folder of the suite, an adapter, or a benchmark with its library is one program; any other
+	# file is one by itself.
 	case $folder in
 	scenarios/* | harness/adapters/*) echo "$folder" ;;
+	benchmarks/subjects/whole/*) dirname "$folder" ;;
 	*) printf '%s\n' "$folder"/*.cs ;;
 	esac
-done | while read -r program; do
-	mapfile -t sources < <(find "$program" -maxdepth 1 -name '*.cs')
+done | uniq | while read -r program; do
+	mapfile -t sources < <(find "$program" -maxdepth 2 -name '*.cs')
 	if grep -q '^using BenchmarkDotNet' "${sources[@]}"; then
 		# CA1822 asks for static methods, which a benchmark cannot be. CA1805 objects to
 		# the zero that a benchmark's driver replaces.

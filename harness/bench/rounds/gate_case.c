@@ -61,7 +61,7 @@ struct gate_case *gate_case_new(const struct bench_case *const scenarios[SIDES],
 		one->needs_machine |= programs[side]->is_command;
 	}
 	one->context.only_counts =
-		!(goal.metrics & (METRIC_BIT(METRIC_TIME) | METRIC_BIT(METRIC_MEMORY)));
+		!(goal.metrics & ~(METRIC_BIT(METRIC_ALLOCATIONS) | METRIC_BIT(METRIC_BYTES)));
 	one->needs_machine |= goal.schedule == SCHEDULE_SOLO ||
 			      (programs[HEAD]->cpus != CPUS_AUTO && programs[HEAD]->cpus != 1 &&
 			       !one->context.only_counts);

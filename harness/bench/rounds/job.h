@@ -49,7 +49,7 @@ struct job_context {
 	struct horizon_setting horizon;
 	double longest_ns;	     // as for horizon_plan_of
 	bool glances_at_allocations; // counts them once, if that is cheap
-	bool only_counts;	     // and so needs no quiet machine
+	bool only_counts;	     // allocations or bytes, which need no quiet machine
 };
 
 // For lanes_start, with a struct job_context and a struct job that has its case's plan. If its

@@ -6,7 +6,7 @@ namespace Benchmarks;
 
 public class People
 {
-    private Directory directory;
+    private Directory directory = null!;
 
     [Params(10, 200)]
     public int Size { get; set; }
@@ -14,7 +14,10 @@ public class People
     public static void Main(string[] args) => BenchmarkSwitcher.FromAssembly(typeof(People).Assembly).Run(args);
 
     [GlobalSetup]
-    public void SetUp() => directory = new Directory(Size);
+    public void SetUp() => directory = Directory.Of(Size);
+
+    [GlobalCleanup]
+    public void CleanUp() => directory.Dispose();
 
     [Benchmark]
     public object ToJson() => directory.ToJson();

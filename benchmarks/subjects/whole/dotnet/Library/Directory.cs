@@ -17,7 +17,7 @@ namespace Library;
 
 public record Person(int Id, string Name, string Email, DateTime Born, decimal Balance);
 
-public sealed class Directory
+public sealed class Directory : IDisposable
 {
     private readonly Person[] people;
     private readonly byte[] json;
@@ -25,7 +25,7 @@ public sealed class Directory
     private readonly Regex address = new(@"(\w+)\.(\w+)@([a-z]+\.)+\w+");
     private readonly DataTable table = new();
 
-    public Directory(int size)
+    private Directory(int size)
     {
         var random = new Random(size);
         people = Enumerable.Range(0, size).Select(id => new Person(
@@ -40,9 +40,13 @@ public sealed class Directory
             table.Rows.Add(person.Name, person.Balance);
     }
 
+    public static Directory Of(int size) => new(size);
+
+    public void Dispose() => table.Dispose();
+
     public byte[] ToJson() => JsonSerializer.SerializeToUtf8Bytes(people);
 
-    public Person[] FromJson() => JsonSerializer.Deserialize<Person[]>(json);
+    public Person[] FromJson() => JsonSerializer.Deserialize<Person[]>(json)!;
 
     public string ToXml() => new XElement("people", people.Select(person => new XElement(
         "person", new XAttribute("id", person.Id), new XElement("name", person.Name), new XElement("born", person.Born)))).ToString();
