@@ -28,6 +28,8 @@ static struct error *begin(struct pair *pair, enum side side)
 	cpu_set_t cpus;
 	TRY(cpus_declared(program_of(plan, HEAD), &cpus));
 	SCOPED(worker) struct worker *last = g_steal_pointer(&stayed[side]);
+	if (last)
+		cpus_confine(last, &cpus);
 	struct worker_options options = { &cpus, pair->draw, .stays = pair->stays,
 					  .follows = last };
 	if (pair->is_impatient)

@@ -6,7 +6,6 @@
 #include "bench/worker/batch.h"
 #include "bench/worker/build_lock.h"
 #include "bench/worker/connection.h"
-#include "bench/worker/cpus.h"
 #include "bench/worker/own_report.h"
 #include "bench/worker/pauses.h"
 #include "probe/blocked.h"
@@ -59,9 +58,8 @@ static struct error *expect(struct worker *worker, enum message_kind kind, const
 	}
 }
 
-static struct error *take_over(struct worker *worker, struct worker *last, const cpu_set_t *cpus)
+static struct error *take_over(struct worker *worker, struct worker *last)
 {
-	cpus_confine(last, cpus);
 	last->connection.launch = worker->launch;
 	last->connection.timeout_ns = worker->connection.timeout_ns;
 	worker->connection = last->connection;
@@ -94,7 +92,7 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 	TRY(build_lock_to_start(launch->bench_case->program->root, &worker->build_lock));
 	worker->began_ns = clock_now_ns();
 	TRY(options.follows
-		    ? take_over(worker, options.follows, options.cpus)
+		    ? take_over(worker, options.follows)
 		    : connection_open(launch, options.cpus, options.draw, &worker->connection));
 	struct message message;
 	worker->connection.phase = "before it greeted the runner";

@@ -15,8 +15,8 @@ struct worker_options {
 	struct draw draw;
 	bool wants_result;
 	bool stays; // its process lives on when it has finished; see worker_can_stay
-	// A finished worker that stayed. This one takes over its process, which must be of the same
-	// launch_family, and leaves it to be closed.
+	// A finished worker that stayed. This one takes over its process and its CPUs. It must be
+	// of the same launch_family, and is left to be closed.
 	struct worker *follows;
 	uint64_t timeout_ns; // if it is not 0, and shorter than the launch's
 };

@@ -168,7 +168,7 @@ class Worker:
         self.pipes.send("end")
 
     def pytest_sessionstart(self, session: Any) -> None:
-        """Only the files that it may need are collected. A second collection would lose fixtures."""
+        """Only the files that it may need are collected. A second collection loses fixtures."""
         root = session.config.rootpath
         names = (json.loads(Path(root, self.list_of_files).read_text()) if self.context._stays
                  else [self.wanted.split("::")[0]])
