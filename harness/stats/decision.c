@@ -153,6 +153,7 @@ static void begin_stage(struct decision *decision, enum gate_stage stage)
 	decision->stage = stage;
 	decision->first = decision->pairs->len;
 	decision->looks = decision->chances = 0;
+	decision->wants_own_pair = false;
 	ask_for_first_look(decision);
 	ask_for_gaps(decision);
 }
@@ -203,11 +204,11 @@ static double error_of_look(const struct decision *decision)
 	return error_over(decision, decision->stage == GATE_CONFIRM ? decision->pool->suspects : 0);
 }
 
-static bool is_suspect(const struct decision *decision)
+static bool is_suspect(struct finding found)
 {
-	struct interval change = decision->found.change;
-	return is_change(decision->found.verdict) ||
-	       (fabs(change.value) > decision->found.threshold && change.low * change.high > 0);
+	struct interval change = found.change;
+	return is_change(found.verdict) ||
+	       (fabs(change.value) > found.threshold && change.low * change.high > 0);
 }
 
 static bool is_sized(struct interval change)
@@ -295,12 +296,12 @@ static void forget_shared_pairs(struct decision *decision)
 // Likewise.
 static bool doubts_sharing(struct decision *decision)
 {
-	// Only pairs in turns were shared, and those no longer count.
-	if (decision->runs_alone && decision->goal.stops_sides)
+	// Only pairs in turns were shared, and those do not count for one that runs alone.
+	if (!shares(decision) || (decision->runs_alone && decision->goal.stops_sides))
 		return false;
 	enum pair_kind kind = decision_main_kind(decision);
 	enum sharing_check check =
-		sharing_check_of(pairs_from(decision, 0), kind, decision->goal.threshold);
+		sharing_check_of(pairs_from(decision, 0), kind, decision->goal.threshold, false);
 	decision->wants_own_pair = check == SHARING_IS_IN_DOUBT;
 	decision->wanted[kind] = decision->wants_own_pair;
 	if (check != SHARING_MISLEADS)
@@ -323,6 +324,12 @@ static void ask_for_more(struct decision *decision)
 static void look(struct decision *decision, bool is_last)
 {
 	decision->found = find(decision, decision->first, error_of_look(decision));
+	if (decision->stage == GATE_CONFIRM && decision->found.verdict == VERDICT_SAME &&
+	    sharing_check_of(pairs_from(decision, 0), decision_main_kind(decision),
+			     decision->goal.threshold, true) == SHARING_MISLEADS) {
+		decision->was_misled_by_sharing = true;
+		forget_shared_pairs(decision);
+	}
 	// Fresh pairs may all miss a cost that only some processes pay, so they cannot overrule the
 	// pairs that showed it.
 	if (decision->stage == GATE_CONFIRM && decision->found.verdict == VERDICT_SAME &&
@@ -356,7 +363,7 @@ static void look(struct decision *decision, bool is_last)
 
 	if (is_over || decision->found.is_held_by_layouts) {
 		finish(decision);
-	} else if (!is_confirming && is_suspect(decision)) {
+	} else if (!is_confirming && is_suspect(decision->found)) {
 		decision->pool->suspects++;
 		decision->own_change = decision->found.change.value;
 		begin_stage(decision, GATE_CONFIRM);
@@ -387,8 +394,12 @@ static void advance(struct decision *decision)
 	if (wants_more && !is_out_of_time(decision))
 		return;
 	memset(decision->wanted, 0, sizeof decision->wanted);
-	// A doubt is settled whatever the budget, since it bears on the verdict itself.
-	if (!doubts_sharing(decision) && !doubts_turns(decision))
+	// A doubt is settled whatever the budget, since it bears on the verdict itself. But a few
+	// pairs must not overrule a change that the shared ones show: its confirmation will judge
+	// that.
+	bool is_shared_suspect =
+		shares(decision) && is_suspect(find(decision, 0, error_of_look(decision)));
+	if (is_shared_suspect || (!doubts_sharing(decision) && !doubts_turns(decision)))
 		look(decision, is_out_of_time(decision));
 }
 

@@ -38,7 +38,8 @@ static struct logs logs_of(struct pair_list pairs, enum pair_kind kind, bool is_
 	return logs;
 }
 
-static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, double threshold)
+static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
+				   bool either_way)
 {
 	SCOPED(logs) struct logs own = logs_of(pairs, kind, false);
 	SCOPED(logs) struct logs shared = logs_of(pairs, kind, true);
@@ -50,8 +51,7 @@ static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, 
 		       sqrt(location_variance(shared.ratios, shared.count) *
 			    (1 / (double)own.count + 1 / (double)shared.count));
 	double gaps = fabs(of_own - of_shared) / fmax(noise, threshold / 2);
-	// Shared pairs may hide a regression, or show a change that is not the case's own.
-	if (fmax(of_own, fabs(of_shared)) <= log1p(threshold))
+	if (!either_way && of_own <= fmax(of_shared, log1p(threshold)))
 		gaps = 0;
 	if (fabs(location_median(own.bases, own.count) -
 		 location_median(shared.bases, shared.count)) > log(MOST_COST_RATIO))
@@ -63,11 +63,12 @@ static enum sharing_check check_of(struct pair_list pairs, enum pair_kind kind, 
 								     : SHARING_MISLEADS;
 }
 
-enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold)
+enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
+				    bool either_way)
 {
-	enum sharing_check of_whole = check_of(pairs, kind, threshold);
+	enum sharing_check of_whole = check_of(pairs, kind, threshold, either_way);
 	if (!pair_list_count(pairs, PAIR_SHORT))
 		return of_whole;
-	enum sharing_check of_start = check_of(pairs, PAIR_SHORT, threshold);
+	enum sharing_check of_start = check_of(pairs, PAIR_SHORT, threshold, either_way);
 	return MAX(of_whole, of_start);
 }

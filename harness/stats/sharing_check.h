@@ -10,5 +10,7 @@ enum sharing_check {
 	SHARING_MISLEADS,
 };
 
-// `kind` is that of the pairs which cover the horizon.
-enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold);
+// `kind` is that of the pairs which cover the horizon. It looks for a regression that shared pairs
+// hide, or with `either_way` for any gap between the two changes.
+enum sharing_check sharing_check_of(struct pair_list pairs, enum pair_kind kind, double threshold,
+				    bool either_way);

@@ -102,6 +102,9 @@ def test_a_case_that_others_would_hide_or_break_gets_processes_of_its_own(projec
 def test_hidden(benchmark):
     benchmark(mine.look_up)
 
+def test_warmed(benchmark):
+    benchmark(mine.spin, 100 if len(mine.seen) > 1 else 1000)
+
 def test_fussy(benchmark):
     assert len(mine.seen) == 1, "it came too late"
     benchmark(mine.spin, 100)
@@ -110,7 +113,7 @@ def test_fussy(benchmark):
     cases = by_name(project.json("compare", "HEAD", *WIDE, code=3))
     hidden, fussy = cases.pop("test_hidden/default"), cases["test_fussy/default"]
     assert hidden["verdict"] == "slower" and hidden["change"] > 3
-    assert "It reads differently after other cases" in hidden["reason"]
+    assert "reads differently after other cases" in cases["test_warmed/default"]["reason"]
     assert "it came too late" in fussy["reason"] and "was given its own" in fussy["reason"]
     assert {case["verdict"] for case in cases.values()} == {"same"}
 

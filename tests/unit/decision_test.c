@@ -180,6 +180,14 @@ static void a_regression_that_other_cases_hide_is_still_found(G_GNUC_UNUSED void
 	assert_near(seen.change, 0.05, 0.002);
 }
 
+static void a_few_own_pairs_never_overrule_a_shared_regression(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_shared(
+		(struct habits){ 0.055, .luck = 0.018, .block_noise = 0.005, .drift = 0.04 });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.98, 1);
+	assert_share(seen.misled, 0, 0.005);
+}
+
 static void a_regression_that_other_cases_cause_is_not_its_own(G_GNUC_UNUSED void **state)
 {
 	struct outcomes seen = replay_shared((struct habits){ .shared_bias = 0.5, USUAL_NOISE });
@@ -436,6 +444,7 @@ int main(void)
 		cmocka_unit_test(a_timer_on_a_busy_machine_never_turns_a_change_round),
 		cmocka_unit_test(a_case_is_the_same_on_shared_pairs_and_one_of_its_own),
 		cmocka_unit_test(a_regression_that_other_cases_hide_is_still_found),
+		cmocka_unit_test(a_few_own_pairs_never_overrule_a_shared_regression),
 		cmocka_unit_test(a_regression_that_other_cases_cause_is_not_its_own),
 		cmocka_unit_test(a_case_that_costs_far_more_after_others_gets_its_own_pairs),
 		cmocka_unit_test(turns_that_distort_a_change_widen_its_interval),
