@@ -31,10 +31,12 @@ LAYER_SOURCES := $(sort $(wildcard $(LAYERS:%=harness/%/*.c) $(LAYERS:%=harness/
 LAYER_OBJECTS := $(LAYER_SOURCES:%.c=$(BUILD)/objects/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/cli/*.c harness/cli/*/*.c))
 RUNNER := $(BUILD)/profile-hot-path
+HEADER_PATCHES := $(patsubst harness/adapters/%/header_patch.c,$(BUILD)/hot-path-%-patch.so, \
+	$(wildcard harness/adapters/*/header_patch.c))
 # The runner finds these beside its executable, here and once installed.
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
 	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick \
-	$(BUILD)/hot-path-header-patch.so $(BUILD)/hot-path-jvm-agent.so $(BUILD)/hot-path-cpus.so \
+	$(HEADER_PATCHES) $(BUILD)/hot-path-jvm-agent.so $(BUILD)/hot-path-cpus.so \
 	$(BUILD)/hot-path-addresses.so
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/adapters $(BUILD)/lua \
 	$(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
@@ -70,8 +72,9 @@ $(BUILD)/hot-path-cpus.so: HELPER_FLAGS := $(SHARED) -ldl
 $(BUILD)/hot-path-addresses.so: harness/helpers/addresses.c harness/bench/worker/address_draw.h
 $(BUILD)/hot-path-addresses.so: HELPER_FLAGS := $(SHARED) -nostdlib -fno-stack-protector
 $(BUILD)/hot-path-yardstick: harness/helpers/noise_worker.c harness/include/hot_path.h
-$(BUILD)/hot-path-header-patch.so: harness/adapters/google-benchmark/header_patch.c
-$(BUILD)/hot-path-header-patch.so: HELPER_FLAGS := $(SHARED) -ldl
+$(HEADER_PATCHES): $(BUILD)/hot-path-%-patch.so: harness/adapters/%/header_patch.c \
+	harness/adapters/header_patch.h
+$(HEADER_PATCHES): HELPER_FLAGS := $(SHARED) -ldl
 $(BUILD)/hot-path-jvm-agent.so: $(sort $(wildcard harness/helpers/jvm_agent/*)) \
 	harness/base/clock.h harness/runtime/jit_dump_format.h
 $(BUILD)/hot-path-jvm-agent.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -pthread -lm

@@ -17,6 +17,7 @@ build  command:make                   make             make
 build  header:stdio.h                 libc6-dev        glibc-devel
 build  command:pkg-config             pkg-config       pkgconf-pkg-config
 build  command:xz                     xz-utils         xz
+build  command:jq                     jq               jq
 build  command:bzip2                  bzip2            bzip2
 build  lua:lua5.4,lua-5.4,lua         liblua5.4-dev    lua-devel
 build  library:glib-2.0               libglib2.0-dev   glib2-devel
@@ -47,7 +48,6 @@ test   command:gdb                    gdb              gdb
 test   library:benchmark              libbenchmark-dev google-benchmark-devel
 test   command:git                    git              git
 test   command:curl                   curl             curl
-test   command:jq                     jq               jq
 test   command:zsh                    zsh              zsh
 test   command:man                    man-db           man-db
 test   perf:                          linux-perf       perf
@@ -67,6 +67,9 @@ browser command:firefox-esr           firefox-esr      firefox
 browser command:npm                   npm              nodejs-npm
 frameworks python:pytest_benchmark    python3-pytest-benchmark python3-pytest-benchmark
 frameworks library:benchmark          libbenchmark-dev google-benchmark-devel
+frameworks file:/usr/include/catch2/catch.hpp  catch2  catch2-devel
+frameworks command:cargo              cargo            cargo
+frameworks file:/usr/share/doc/librust-criterion-dev  librust-criterion-dev  rust-criterion-devel
 deb    command:dpkg-shlibdeps         dpkg-dev         dpkg-dev
 install command:lintian               lintian          lintian
 hosts  file:/usr/sbin/debootstrap     debootstrap      debootstrap
@@ -94,6 +97,7 @@ bench  bin/go       go-nocgo=1.26
 frameworks bin/go                go-nocgo=1.19
 frameworks bin/go                go-nocgo=1.26
 frameworks lib/libbenchmark.so   benchmark=1.9
+frameworks lib/libCatch2.so      catch2=3
 frameworks bin/pytest-benchmark  pytest-benchmark=5
 '
 

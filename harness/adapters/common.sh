@@ -56,4 +56,20 @@ list_with() {
 	mv "$folder/cases.new" "$folder/cases.json"
 }
 
-rm -f "$folder/problem"
+need() {
+	command -v "$1" >/dev/null || fail "$1 is not on the PATH" "$2"
+}
+
+# For an adapter that gathers its listing in $folder/entries, as JSON objects one after another.
+list_entries() {
+	# shellcheck disable=SC2016 # The inner shell expands them.
+	list_with sh -c 'jq -s . "$0" >"$HOT_PATH_LISTING"' "$folder/entries"
+}
+
+# Lists a PART that failed, with the CAUSE, the end of $folder/output, and the REMEDY.
+broken() {
+	jq -n --arg part "$1" --arg cause "$2"$'\n'"$(tail -n 20 "$folder/output")" --arg remedy "$3" \
+		'{ broken: $cause, $part, $remedy }' >>"$folder/entries"
+}
+
+rm -f "$folder/problem" "$folder/entries"

@@ -83,6 +83,16 @@ struct error *error_replace(struct error *err, const char *text, const char *wit
 	return err;
 }
 
+struct error *error_copy(const struct error *err)
+{
+	if (!err)
+		return NULL;
+	struct error *copy = g_memdup2(err, sizeof *err);
+	copy->message = g_strdup(err->message);
+	copy->hint = g_strdup(err->hint);
+	return copy;
+}
+
 void error_free(struct error *err)
 {
 	if (!err)

@@ -35,7 +35,8 @@ struct error *error_wrap(struct error *err, const char *format, ...) G_GNUC_PRIN
 // Puts `with` for each `text` in its message and hint, as for a path that the user never typed.
 struct error *error_replace(struct error *err, const char *text, const char *with);
 
-void error_free(struct error *err); // Accepts NULL.
+struct error *error_copy(const struct error *err); // Accepts NULL.
+void error_free(struct error *err);		   // Accepts NULL.
 DEFINE_SCOPED(error, error_free)
 
 // Returns the error of a call that fails.

@@ -15,12 +15,25 @@ static void write_names(GString *out, const GPtrArray *cases)
 	}
 }
 
+static const char *skip_of(const struct bench_case *one)
+{
+	const struct program *program = one->program;
+	return program->skip ?: program_is_framework(program) ? NULL : program->own.no_loop;
+}
+
 static void write_table(GString *out, const GPtrArray *cases)
 {
+	bool is_any_left_out = false;
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		is_any_left_out |= one->is_excluded || skip_of(one);
+	}
 	SCOPED(table) struct table *table = table_new();
 	table_column(table, "case", TABLE_LEFT);
 	table_column(table, "parameters", TABLE_LEFT);
 	table_column(table, "declared at", TABLE_LEFT);
+	if (is_any_left_out)
+		table_column(table, "not measured", TABLE_LEFT);
 	g_autoptr(GString) params = g_string_new(NULL);
 	for (guint i = 0; i < cases->len; i++) {
 		const struct bench_case *one = cases->pdata[i];
@@ -31,6 +44,11 @@ static void write_table(GString *out, const GPtrArray *cases)
 		table_cell(table, "%s/%s", one->operation, one->scenario);
 		table_cell(table, "%s", params->str);
 		table_cell(table, "%s", one->origin);
+		if (one->is_excluded)
+			table_cell(table, "excluded");
+		else if (is_any_left_out)
+			table_cell(table, "%s%s", skip_of(one) ? ERROR_SKIPPED : "",
+				   skip_of(one) ?: "");
 	}
 	table_write(out, table, "");
 }
@@ -41,13 +59,36 @@ static json_t *to_json(const GPtrArray *cases)
 	for (guint i = 0; i < cases->len; i++) {
 		const struct bench_case *one = cases->pdata[i];
 		json_array_append_new(
-			list, json_pack("{so so so ss so}", "operation", json_text(one->operation),
-					"scenario", json_text(one->scenario), "params",
-					params_to_json(one->params, one->param_count), "runtime",
-					runtime_names[one->program->runtime], "declared_at",
-					json_text(one->origin)));
+			list,
+			json_pack("{so so so ss so sb so}", "operation", json_text(one->operation),
+				  "scenario", json_text(one->scenario), "params",
+				  params_to_json(one->params, one->param_count), "runtime",
+				  runtime_names[one->program->runtime], "declared_at",
+				  json_text(one->origin), "is_excluded", one->is_excluded,
+				  "skipped", json_text(skip_of(one))));
 	}
 	return json_pack("{si so}", "format", RESULT_FORMAT, "cases", list);
+}
+
+// Takes out the cases that stand for broken parts, and warns of each. An error if there were any.
+static struct error *take_broken(GPtrArray *cases)
+{
+	unsigned count = 0;
+	for (guint i = 0; i < cases->len; i++) {
+		const struct bench_case *one = cases->pdata[i];
+		const struct error *broken = one->program->broken;
+		if (!broken || one->is_excluded)
+			continue;
+		output_warning("%s%s%s", broken->message, broken->hint ? "\n  hint: " : "",
+			       broken->hint ?: "");
+		g_ptr_array_remove_index(cases, i--);
+		count++;
+	}
+	return count ? error_hint(error_new(FAULT_MEASURE,
+					    "the list lacks the cases of %u part%s that failed",
+					    count, count == 1 ? "" : "s"),
+				  "mend what failed, or leave it out with its suite's exclude")
+		     : NULL;
 }
 
 static struct error *run(const struct arguments *arguments)
@@ -56,18 +97,21 @@ static struct error *run(const struct arguments *arguments)
 	SCOPED(project) struct project *project = NULL;
 	TRY(arguments_open_project(arguments, &root, &project));
 	TRY(discovery_run(project, arguments->operands));
+	bool is_json = arguments_value(arguments, "json");
+	bool is_long = arguments_value(arguments, "long") || (!is_json && isatty(STDOUT_FILENO));
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
-	TRY(project_select(project, arguments->operands, NULL, cases));
+	TRY(is_long ? project_select_listed(project, arguments->operands, cases)
+		    : project_select(project, arguments->operands, NULL, cases));
+	SCOPED(error) struct error *incomplete = take_broken(cases);
 	TRY(filter_cases(arguments_values(arguments, "where"), cases));
 
-	if (arguments_value(arguments, "json")) {
+	if (is_json) {
 		json_auto_t *document = to_json(cases);
-		return output_json(document);
+		return output_json(document) ?: g_steal_pointer(&incomplete);
 	}
 	g_autoptr(GString) text = g_string_new(NULL);
-	bool is_long = arguments_value(arguments, "long") || isatty(STDOUT_FILENO);
 	(is_long ? write_table : write_names)(text, cases);
-	return output_text(text);
+	return output_text(text) ?: g_steal_pointer(&incomplete);
 }
 
 const struct command list_command = {
@@ -86,7 +130,7 @@ const struct command list_command = {
 		(const struct option_spec[]){
 			OPTION_WHERE,
 			{ "long", 'l', NULL,
-			  "Show parameters and where each is declared, even when piped", NULL,
+			  "Show parameters, skips and excluded cases, even when piped", NULL,
 			  false },
 			OPTION_TIMEOUT,
 			{ 0 },

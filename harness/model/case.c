@@ -46,6 +46,18 @@ bool case_matches(const char *pattern, const char *operation, const char *scenar
 	return !strcmp(pattern, operation) || !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
 }
 
+bool case_fits(const char *pattern, const struct bench_case *bench_case)
+{
+	return case_matches(pattern, bench_case->operation, bench_case->scenario) ||
+	       (bench_case->former_scenario &&
+		case_matches(pattern, bench_case->operation, bench_case->former_scenario));
+}
+
+bool case_could_start(const char *pattern, const char *prefix)
+{
+	return !strncmp(pattern, prefix, MIN(strlen(prefix), strcspn(pattern, "*?[\\")));
+}
+
 bool case_is_literal(const char *pattern)
 {
 	return !strpbrk(pattern, "*?[\\");

@@ -1,6 +1,7 @@
 // What scenario files declare, as plain data.
 #pragma once
 
+#include "base/error.h"
 #include "model/horizon.h"
 
 #include <glib.h>
@@ -69,6 +70,7 @@ struct own_runner {
 	const char *const *run; // shared by the cases of one process; NULL outside a suite
 	const char *name;	// of the case
 	const char *no_loop;	// a clause, if the adapter cannot run its loop
+	bool needs_names;	// since the suite has cases that are excluded, or were not listed
 	// Only where it times the case: a clause that says why, and the names of the cases that
 	// must run before it, each with a newline.
 	const char *reason, *company;
@@ -91,6 +93,11 @@ struct program {
 	const char *root;   // the absolute folder in which `build` and `run` start
 	const char *origin; // "scenarios/json.lua:14"
 	const char *skip; // why its case is skipped, if listing it showed that. It is never started
+	// Interned. The suite, then a newline and its package or file. It is the same on both
+	// sides.
+	const char *part;
+	// If that could not be built or listed: why. Its one case stands for all that it has.
+	const struct error *broken;
 	enum driver driver;
 	struct own_runner own;
 };
@@ -113,6 +120,7 @@ struct bench_case {
 	size_t param_count;
 	const struct program *program;
 	bool has_input;
+	bool is_excluded;	// by its suite's declaration
 	uint64_t iterations;	// 0 if none is declared
 	double threshold;	// a share; NAN if none is declared
 	struct horizon horizon; // unset if none is declared
@@ -132,6 +140,12 @@ char *case_name(const char *operation, const char *scenario);
 
 // Whether a shell glob matches a case's name, or is just that name or its operation.
 bool case_matches(const char *pattern, const char *operation, const char *scenario);
+
+// The same, by its name or its former one.
+bool case_fits(const char *pattern, const struct bench_case *bench_case);
+
+// Whether a shell glob could match a name that starts so.
+bool case_could_start(const char *pattern, const char *prefix);
 
 // Whether a shell glob matches only its own text.
 bool case_is_literal(const char *pattern);

@@ -34,6 +34,7 @@ local sorted_keys = require("language.repeatable").sorted_keys
 ---@field framework string
 ---@field name string
 ---@field driver string
+---@field exclude string[]
 ---@field program language.Program
 ---@field iterations? string
 ---@field threshold? string
@@ -65,12 +66,15 @@ local COMMAND_KEYS = set_of "operation build run runtime cpus stdin stdout"
 local SCENARIO_KEYS =
   set_of "name operations vary fixed skip input iterations threshold horizon schedule layouts"
 local EXTEND_KEYS = set_of "scenario operations"
-local SUITE_KEYS = "framework name driver build cpus iterations threshold horizon schedule layouts "
+local SUITE_KEYS =
+  "framework name driver build exclude cpus iterations threshold horizon schedule layouts "
 -- `key` says where its benchmarks are. An adapter gets that after the name of its `tool`.
 ---@type table<string, { runtime: string, tool?: string, key: string, example: string }>
 local FRAMEWORKS = {
   benchmarkdotnet = { runtime = "dotnet", tool = "dotnet", key = "project",
     example = '"benchmarks/Benchmarks.csproj"' },
+  catch2 = { runtime = "native", key = "run", example = '{ "./bench" }' },
+  criterion = { runtime = "native", tool = "cargo", key = "package", example = '"."' },
   go = { runtime = "go", tool = "go", key = "package", example = '"./..."' },
   ["google-benchmark"] = { runtime = "native", key = "run", example = '{ "./bench" }' },
   ["pytest-benchmark"] = { runtime = "python", key = "run",
@@ -263,6 +267,40 @@ function functions.command(spec, home)
   table.insert(declared.programs, read_program(spec, home, operations, true))
 end
 
+---What an item of a list adds to its cases' names: "./codec/json/..." gives "codec.json".
+---@param place string
+---@return string
+local function prefix_of(place)
+  local folders = {}
+  for folder in (place:match("([^/]+)%.[cf]sproj$") or place):gmatch("[^/]+") do
+    folders[#folders + 1] = folder:find("[^.]") and folder or nil
+  end
+  return table.concat(folders, ".")
+end
+
+---@param spec table
+---@param home language.Home
+---@param name string
+---@param run any
+local function add_suite(spec, home, name, run)
+  local runtime = FRAMEWORKS[spec.framework].runtime
+  local program = { run = run, build = spec.build, cpus = spec.cpus, runtime = runtime }
+  local driver = given_or(spec.driver, "auto")
+  if not DRIVERS[driver] then
+    check.fail("unknown driver " .. check.show(driver), check.suggest(driver, DRIVERS))
+  end
+  local exclude = type(spec.exclude) == "string" and { spec.exclude } or spec.exclude
+  local suite = {
+    framework = spec.framework,
+    driver = driver,
+    name = name,
+    exclude = check.list(given_or(exclude, NONE), "exclude", check.name, true),
+    program = read_program(program, home, NONE, false),
+  }
+  read_settings(spec, suite)
+  table.insert(declared.suites, suite)
+end
+
 function functions.suite(spec, home)
   if type(spec) ~= "table" or spec.framework == nil then
     check.keys(spec, "suite", set_of(SUITE_KEYS .. "run project package"))
@@ -277,20 +315,23 @@ function functions.suite(spec, home)
     check.fail(("%s needs %s"):format(what, key), ("write %s = %s"):format(key, framework.example))
   end
   check.keys(spec, what, set_of(SUITE_KEYS .. key))
-  local run = framework.tool and { framework.tool, check.name(spec[key], key) } or spec.run
-  local program = { run = run, build = spec.build, cpus = spec.cpus, runtime = framework.runtime }
-  local driver = given_or(spec.driver, "auto")
-  if not DRIVERS[driver] then
-    check.fail("unknown driver " .. check.show(driver), check.suggest(driver, DRIVERS))
+  local name = spec.name ~= nil and check.operation(spec.name) or ""
+  if not framework.tool then
+    add_suite(spec, home, name, spec.run)
+  elseif type(spec[key]) ~= "table" then
+    add_suite(spec, home, name, { framework.tool, check.name(spec[key], key) })
+  else
+    local seen = {}
+    for _, place in ipairs(check.list(spec[key], key, check.name)) do
+      if seen[place] then
+        check.fail(("%s has %s twice"):format(key, check.show(place)), "remove one of them")
+      end
+      seen[place] = true
+      local prefix = prefix_of(place)
+      add_suite(spec, home, name .. ((name == "" or prefix == "") and "" or ".") .. prefix,
+        { framework.tool, place })
+    end
   end
-  local suite = {
-    framework = spec.framework,
-    driver = driver,
-    name = spec.name ~= nil and check.operation(spec.name) or "",
-    program = read_program(program, home, NONE, false),
-  }
-  read_settings(spec, suite)
-  table.insert(declared.suites, suite)
 end
 
 function functions.scenario(spec, home)

@@ -279,7 +279,10 @@ return function(declared)
   -- Last, since a scenario is known by the number of its declaration.
   for _, suite in ipairs(declared.suites) do
     write_declaration(suite, suite.program.origin, false, 0)
-    write("suite", suite.framework, suite.name, suite.driver)
+    write("suite", suite.framework, suite.name, suite.driver, #suite.exclude)
+    for _, pattern in ipairs(suite.exclude) do
+      write(pattern)
+    end
     write_program(suite.program)
   end
   write("end")

@@ -41,11 +41,21 @@
 ---@field operations string[] Those to run on them too.
 ---@field [string] hot_path.UnknownKey
 
+---@alias hot_path.Framework
+---| "benchmarkdotnet"
+---| "catch2"
+---| "criterion"
+---| "go"
+---| "google-benchmark"
+---| "pytest-benchmark"
+---| "vitest"
+
 ---@class (exact) hot_path.Suite
----@field framework "benchmarkdotnet"|"google-benchmark"|"pytest-benchmark"|"go"
----@field project? string For benchmarkdotnet: the path of a .csproj or .fsproj file.
----@field public package? string For go: a package's path, such as "./codec", or "./..." for all.
----@field run? (string|number)[] For the other two: the arguments that run the benchmarks.
+---@field framework hot_path.Framework
+---@field project? string|string[] For benchmarkdotnet: the path of a .csproj or .fsproj file.
+---@field public package? string|string[] For go and criterion: a path, such as "./codec".
+---@field run? (string|number)[] For the others: the arguments that run the benchmarks.
+---@field exclude? string|string[] Shell globs on the names of cases to leave out.
 ---@field build? string A line for sh, run in the project's root. Pass it $HOT_PATH_CFLAGS.
 ---@field driver? "auto"|"loop"|"framework" With "framework", its own runner times each case.
 ---@field name? string A prefix for its operations, in a project with several suites.

@@ -3,38 +3,17 @@
 # The arguments run the program.
 # shellcheck source=harness/adapters/common.sh
 source "$(dirname "$0")/../common.sh"
-
-describe_program() {
-	for word; do
-		[[ ! -f $word || ! -x $word ]] || stat -c '%n %i %y' -- "$word"
-	done
-}
-
-# ccache may stay on: the runner has it go by the preprocessor's output, which has the patch.
-build_patched() (
-	# Whoever else built it left objects with the usual loops, which make takes to be up to date.
-	found=$(describe_program "$@")
-	[[ -z $found || $found == "$(cat "$folder/built" 2>/dev/null)" ]] || export MAKEFLAGS=B
-	# By descriptor, since LD_PRELOAD cannot take a path with a space.
-	exec 9<"${adapter%/adapters/*}/hot-path-header-patch.so"
-	export LD_PRELOAD=/proc/$BASHPID/fd/9${LD_PRELOAD:+:$LD_PRELOAD} CPATH=$adapter:$CPATH
-	export HOT_PATH_READERS=$PWD/$folder/readers
-	[[ -z $build ]] || sh -c "$build" >"$folder/output" 2>&1
-)
+# shellcheck source=harness/adapters/patched_build.sh
+source "$adapter/../patched_build.sh"
 
 no_loop=
 touch "$folder/readers"
 if [[ ${HOT_PATH_DRIVER-} == framework ]]; then
 	no_loop='its suite has driver = "framework"'
 	run_build
-elif build_patched "$@"; then
-	describe_program "$@" >"$folder/built"
-elif grep -qE 'HP_GB_|hot_path_(benchmark|bounded)\.h.*error' "$folder/output"; then
+elif ! HOT_PATH_READERS=$PWD/$folder/readers build_patched "$@"; then
+	build_unpatched 'HP_GB_|hot_path_(benchmark|bounded)\.h.*error'
 	no_loop="it does not compile with the adapter's loops"
-	MAKEFLAGS=B run_build
-else
-	cat "$folder/output"
-	fail_build
 fi
 
 # A case's own flags are in its environment, which a program's main cannot refuse.

@@ -1,22 +1,8 @@
-// Preloaded into a suite's build. When a compiler opens Google Benchmark's header, it gets a copy
-// in memory whose loops call hot_path_benchmark.h. That works wherever the header is and whatever
-// drives the compiler, and no file changes.
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+// Gives Google Benchmark's header loops that call hot_path_benchmark.h.
+#include "../header_patch.h"
 
 #define MOST_SOURCE_SIZE (4 << 20)
 
-// No replacement is longer than its text. So every line keeps its number, and the file keeps the
-// size that the compiler may have seen already.
 static const struct edit {
 	const char *text, *replacement;
 	bool is_optional;
@@ -35,35 +21,6 @@ static const struct edit {
 	{ "parent_->FinishKeepRunning();", "HP_GB_REFILL_", false },
 	{ 0 },
 };
-
-static char *read_text(const char *path, size_t *size)
-{
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	FILE *copy = file ? open_memstream(&text, size) : NULL;
-	char block[4096];
-	while (copy && !feof(file) && !ferror(file))
-		fwrite(block, 1, fread(block, 1, sizeof block, file), copy);
-	if (copy)
-		fclose(copy);
-	if (file)
-		fclose(file);
-	return text;
-}
-
-static bool ends_with(const char *text, const char *ending)
-{
-	return strlen(text) >= strlen(ending) &&
-	       !strcmp(text + strlen(text) - strlen(ending), ending);
-}
-
-// Tools that copy or install the header must get the real one.
-static bool is_compiler(void)
-{
-	char path[PATH_MAX] = "";
-	return readlink("/proc/self/exe", path, sizeof path - 1) > 0 &&
-	       (!strcmp(basename(path), "cc1plus") || strstr(basename(path), "clang"));
-}
 
 struct source {
 	bool is_library; // Google Benchmark's own, which is compiled as it is
@@ -98,12 +55,6 @@ static struct source inspect_arguments(void)
 			inspect_source(word, &source);
 	free(words);
 	return source;
-}
-
-static void overwrite(char *place, size_t size, const char *replacement)
-{
-	memset(place, ' ', size);
-	memcpy(place, replacement, strnlen(replacement, size));
 }
 
 static bool is_known(const char *text)
@@ -150,13 +101,8 @@ static void note_reader(const char *path, bool uses_framework)
 	}
 }
 
-// A descriptor of the patched copy, or -1 if the file is to be opened as usual.
 static int open_patched(const char *path)
 {
-	// A build may keep LD_PRELOAD and drop the path to the adapter's header.
-	const char *includes = getenv("CPATH");
-	if (!includes || !strstr(includes, "adapters/google-benchmark") || !is_compiler())
-		return -1;
 	size_t size;
 	char *text = ends_with(path, "/benchmark.h") || ends_with(path, "benchmark/state.h")
 			     ? read_text(path, &size)
@@ -167,36 +113,10 @@ static int open_patched(const char *path)
 	} else if (is_known(text)) {
 		struct source source = inspect_arguments();
 		patch(text, source);
-		fd = source.is_library ? -1 : memfd_create("benchmark.h", MFD_CLOEXEC);
+		fd = source.is_library ? -1 : open_copy(text, size);
 	}
-	if (fd >= 0) {
-		if (pwrite(fd, text, size, 0) != (ssize_t)size)
-			abort();
+	if (fd >= 0)
 		note_reader(path, true);
-	}
 	free(text);
 	return fd;
 }
-
-static int open_by(const char *name, const char *path, int flags, va_list rest)
-{
-	mode_t mode =
-		(flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
-	int fd = (flags & O_ACCMODE) == O_RDONLY ? open_patched(path) : -1;
-	int (*real)(const char *, int, ...) = dlsym(RTLD_NEXT, name);
-	return fd >= 0 ? fd : real(path, flags, mode);
-}
-
-#define INTERPOSE(function)                                                                        \
-	int interposed_##function(const char *path, int flags, ...) __asm__(#function);            \
-	int interposed_##function(const char *path, int flags, ...)                                \
-	{                                                                                          \
-		va_list rest;                                                                      \
-		va_start(rest, flags);                                                             \
-		int fd = open_by(#function, path, flags, rest);                                    \
-		va_end(rest);                                                                      \
-		return fd;                                                                         \
-	}
-
-INTERPOSE(open)
-INTERPOSE(open64)

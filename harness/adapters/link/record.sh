@@ -11,9 +11,11 @@ record=$HOT_PATH_LINKS/$(stat -Lc '%d-%i-%.9Y' -- "$output")
 mkdir -- "$record"
 ln -s -- "$(realpath -- "$output")" "$record/output"
 ln -s -- "$PWD" "$record/folder"
+# GCC's, Clang's and rustc's.
+temporary='cc[[:alnum:]]{6}(\.o)?|[^/]+-[[:xdigit:]]{6}\.(o|txt)|[^/]+\.rcgu\.o|rustc[[:alnum:]]{6}/[^/]+'
 for word; do
 	# A compiler removes the objects of a one-step build, and its list of arguments.
-	if [[ ${word#@} =~ ^/.*/(cc[[:alnum:]]{6}(\.o)?|[^/]+-[[:xdigit:]]{6}\.(o|txt))$ && -f ${word#@} ]]; then
+	if [[ ${word#@} =~ ^/.*/($temporary)$ && -f ${word#@} ]]; then
 		cp -- "${word#@}" "$record/${#words[@]}.o"
 		word=${word%%/*}$record/${#words[@]}.o
 	fi

@@ -44,7 +44,7 @@ find_archives() {
 # The functions that have a section each, and then whole objects for the others.
 list_code() {
 	nm -P --defined-only "$original" 2>/dev/null |
-		awk '$2 ~ /^[tTW]$/ && $1 ~ /^[A-Za-z0-9_.]+$/ { print "*(.text." $1 ")" }' | shuffle || true
+		awk '$2 ~ /^[tTW]$/ && $1 ~ /^[A-Za-z0-9_.$]+$/ { print "*(.text." $1 ")" }' | shuffle || true
 	for word in "${inputs[@]}"; do
 		if [[ $word == *.a && -f $word ]]; then
 			ar t "$word" | sed 's/^/*:/'

@@ -194,6 +194,8 @@ static void compare_untimed(const struct compare_request *request, struct build_
 		failure_try_added(&request->sides[HEAD], builds, match, change);
 	if (!change->sides[HEAD]) {
 		change->verdict = VERDICT_REMOVED;
+		if (match->is_excluded)
+			case_change_explain(change, "Head excludes it.");
 	} else if (!change->sides[BASE]) {
 		mark_added(change);
 	} else if (!match->stored[BASE] || !match->stored[HEAD]) {
@@ -249,7 +251,8 @@ static struct error *compare_all(const struct compare_request *request, const GA
 		g_ptr_array_add(comparison->cases, change);
 		struct error *lacks_runtime = check_runtimes(match);
 		bool is_unchanged = g_hash_table_contains(unchanged, match->name);
-		bool is_on_both = match->declared[BASE] && match->declared[HEAD];
+		bool is_broken = match_broken(match, BASE) || match_broken(match, HEAD);
+		bool is_on_both = match->declared[BASE] && match->declared[HEAD] && !is_broken;
 		bool has_only_time = is_on_both && comparison->metric != METRIC_TIME &&
 				     (program_is_framework(match->declared[BASE]->program) ||
 				      program_is_framework(match->declared[HEAD]->program));
@@ -259,7 +262,10 @@ static struct error *compare_all(const struct compare_request *request, const GA
 			continue;
 		}
 		add_sides(match, change);
-		if (lacks_runtime) {
+		if (is_broken) {
+			error_free(lacks_runtime);
+			failure_mark_broken(request->sides, match, change);
+		} else if (lacks_runtime) {
 			for (enum side side = BASE; side < SIDES; side++)
 				change->sides[side]->failure = NULL;
 			failure_mark_unmeasured(change, lacks_runtime);

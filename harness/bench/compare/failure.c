@@ -13,6 +13,23 @@ void failure_mark_unmeasured(struct case_change *change, struct error *why)
 	case_change_explain(change, "Not measured: %s", build_cache_failure_text(why));
 }
 
+void failure_mark_broken(const struct comparison_side sides[SIDES], const struct match *match,
+			 struct case_change *change)
+{
+	enum side side = match_broken(match, HEAD) ? HEAD : BASE;
+	struct error *err = error_wrap(error_copy(match_broken(match, side)), "%s (%s)",
+				       side_names[side], sides[side].label);
+	if (side == HEAD) {
+		change->verdict = VERDICT_FAILED;
+		change->sides[HEAD]->failure = build_cache_failure_text(err);
+		case_change_explain(change, "%s", change->sides[HEAD]->failure);
+		return;
+	}
+	// The change that mends it must be able to pass, with --accept.
+	change->sides[HEAD] = measurement_copy(change->sides[BASE]);
+	failure_mark_unmeasured(change, err);
+}
+
 // Whether BASE declares the case with other parameters or another input.
 static bool was_edited(const struct compared_case *compared, struct build_cache *builds)
 {

@@ -20,3 +20,7 @@ void failure_mark_unmeasured(struct case_change *change, struct error *why);
 // Skips each side that only its framework's own runner can run, since that gives only a time.
 void failure_mark_uncounted(const struct match *match, enum metric metric,
 			    struct case_change *change);
+
+// For a case that stands for a part of a suite that could not be built.
+void failure_mark_broken(const struct comparison_side sides[SIDES], const struct match *match,
+			 struct case_change *change);

@@ -16,7 +16,7 @@ void own_suite_open(struct own_suite *suite, struct project *project, struct bui
 {
 	*suite = (struct own_suite){ project, builds, g_ptr_array_new() };
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
-	error_free(project_select(project, NULL, NULL, all));
+	error_free(project_select_listed(project, NULL, all));
 	for (guint i = 0; i < all->len; i++) {
 		const struct program *program = ((struct bench_case *)all->pdata[i])->program;
 		if (program->own.run && program->origin == member->program->origin &&

@@ -64,7 +64,7 @@ static char *names_until(const struct group *group, enum side side, const struct
 		const struct bench_case *sibling = listed->pdata[i];
 		const char *name = sibling->program->own.name;
 		const struct checked_case *one = g_hash_table_lookup(checked, name);
-		bool is_skipped = sibling->program->skip;
+		bool is_skipped = sibling->program->skip || (sibling->is_excluded && !one);
 		if (one && (one == last || !last || count)) {
 			g_hash_table_add(operations, (void *)sibling->operation);
 			if (!is_skipped && !one->has_failed)
@@ -82,7 +82,8 @@ static char *names_until(const struct group *group, enum side side, const struct
 		return NULL;
 	}
 	// With no names, it also runs what we have not listed.
-	if (!last && count == listed->len)
+	if (!last && count == listed->len &&
+	    !((struct bench_case *)listed->pdata[0])->program->own.needs_names)
 		g_string_truncate(names, 0);
 	return g_string_free(names, FALSE);
 }

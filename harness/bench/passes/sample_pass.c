@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "bench/worker/batch.h"
+#include "bench/worker/own_report.h"
 #include "bench/worker/pauses.h"
 #include "probe/access.h"
 #include "probe/counters.h"
@@ -58,6 +59,9 @@ struct launch *sample_pass_launch(const struct launch *launch, enum profile_kind
 {
 	struct launch *sampled = launch_copy(launch);
 	sampled->own_ns = SAMPLED_OWN_NS;
+	g_autofree char *span = own_report_span_path(launch);
+	if (program_is_framework(launch->bench_case->program))
+		launch_set(sampled, "HOT_PATH_SPAN", span);
 	g_auto(GStrv) settings =
 		environment_for(launch->bench_case->program, environment_sampling_stage(kind));
 	sampled->settings = environment_apply(sampled->settings, settings);
@@ -134,6 +138,8 @@ struct error *sample_pass_run(struct sample_pass *pass, uint64_t iterations, str
 	whole.to_ns = clock_now_ns();
 	recording_read_deep_stacks(pass->recording, false);
 	TRY(err);
+	if (program_is_framework(worker_launch(pass->worker)->bench_case->program))
+		own_report_add_span(worker_launch(pass->worker), pass->stretches);
 	// A worker's first pause shows only afterwards, so none of that batch's samples is kept.
 	if (batch->pauses && !is_traced)
 		g_array_set_size(pass->stretches, known);

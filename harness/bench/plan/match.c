@@ -42,7 +42,7 @@ static struct error *add_side(struct matcher *matcher, const struct comparison_s
 {
 	g_autoptr(GPtrArray) cases = g_ptr_array_new();
 	if (source->project)
-		TRY(project_select(source->project, NULL, NULL, cases));
+		TRY(project_select_listed(source->project, NULL, cases));
 	for (guint i = 0; i < cases->len; i++) {
 		const struct bench_case *one = cases->pdata[i];
 		match_for(matcher, one->operation, one->scenario)->declared[side] = one;
@@ -106,8 +106,62 @@ bool match_fits(const struct match *match, const char *pattern)
 {
 	const struct bench_case *declared = match->declared[HEAD] ?: match->declared[BASE];
 	return case_matches(pattern, match->operation, match->scenario) ||
-	       (declared && declared->former_scenario &&
-		case_matches(pattern, match->operation, declared->former_scenario));
+	       (declared && case_fits(pattern, declared));
+}
+
+const struct error *match_broken(const struct match *match, enum side side)
+{
+	return match->declared[side] ? match->declared[side]->program->broken : NULL;
+}
+
+// The match that stands for the broken part in which the other side would have this case, or NULL.
+static const struct match *hider_of(const GPtrArray *broken, const struct match *match)
+{
+	enum side side = match_has(match, HEAD) ? HEAD : BASE, other = side_other(side);
+	if (match_has(match, other) || !match->declared[side] ||
+	    !match->declared[side]->program->part)
+		return NULL;
+	for (guint i = 0; i < broken->len; i++) {
+		const struct match *hider = broken->pdata[i];
+		if (match_broken(hider, other) &&
+		    g_str_has_prefix(match->declared[side]->program->part,
+				     hider->declared[other]->program->part))
+			return hider;
+	}
+	return NULL;
+}
+
+// A broken part has one row, in place of its cases on the other side. HEAD says what is excluded,
+// and a case that BASE did not exclude keeps its row, so that no change hides one unseen.
+static void leave_out(const struct matcher *matcher, GHashTable *picked)
+{
+	struct match *all = (struct match *)matcher->matches->data;
+	g_autoptr(GPtrArray) broken = g_ptr_array_new();
+	for (guint i = 0; i < matcher->matches->len; i++)
+		if (match_broken(&all[i], BASE) || match_broken(&all[i], HEAD))
+			g_ptr_array_add(broken, &all[i]);
+	for (guint i = 0; i < matcher->matches->len; i++) {
+		const struct match *hider = hider_of(broken, &all[i]);
+		if (hider && hider->declared[HEAD] && hider->declared[HEAD]->is_excluded)
+			all[i].is_excluded = true;
+		else if (hider && g_hash_table_remove(picked, all[i].name) &&
+			 !(all[i].declared[HEAD] && all[i].declared[HEAD]->is_excluded)) {
+			g_hash_table_add(picked, (void *)hider->name);
+			((struct match *)hider)->hides_cases = true;
+		}
+	}
+	for (guint i = 0; i < matcher->matches->len; i++) {
+		struct match *match = &all[i];
+		if (match->declared[HEAD] && match->declared[HEAD]->is_excluded) {
+			match->declared[HEAD] = NULL;
+			match->is_excluded = true;
+		}
+		bool is_in_base = match->stored[BASE] ||
+				  (match->declared[BASE] && !match->declared[BASE]->is_excluded &&
+				   !match_broken(match, BASE));
+		if (!match_has(match, HEAD) && !is_in_base && !match->hides_cases)
+			g_hash_table_remove(picked, match->name);
+	}
 }
 
 // Adds the names that a pattern picks on either side. HEAD's project knows the aliases.
@@ -119,7 +173,8 @@ static struct error *pick(const struct matcher *matcher, struct project *head, c
 		GPOINTER_TO_UINT(g_hash_table_lookup(matcher->positions, text_intern(pattern)));
 	const struct match *exact =
 		position ? &g_array_index(matcher->matches, struct match, position - 1) : NULL;
-	if (exact && case_is_literal(pattern) && (!head || exact->declared[HEAD])) {
+	if (exact && case_is_literal(pattern) &&
+	    (!head || (exact->declared[HEAD] && !exact->declared[HEAD]->is_excluded))) {
 		g_hash_table_add(picked, (void *)exact->name);
 		return NULL;
 	}
@@ -136,7 +191,8 @@ static struct error *pick(const struct matcher *matcher, struct project *head, c
 		const struct match *match = &g_array_index(matcher->matches, struct match, i);
 		if (match_fits(match, pattern)) {
 			g_hash_table_add(picked, (void *)match->name);
-			g_clear_pointer(&none, error_free);
+			if (!match->declared[HEAD] || !match->declared[HEAD]->is_excluded)
+				g_clear_pointer(&none, error_free);
 		}
 	}
 	return g_steal_pointer(&none);
@@ -194,6 +250,10 @@ struct error *match_cases(const struct comparison_side sides[SIDES], const char 
 	g_autoptr(GHashTable) picked = g_hash_table_new(NULL, NULL);
 	for (const char *const *pattern = patterns; *pattern; pattern++)
 		TRY(pick(&matcher, sides[HEAD].project, *pattern, picked));
+	for (guint i = 0; !*patterns && i < matcher.matches->len; i++)
+		g_hash_table_add(picked,
+				 (void *)g_array_index(matcher.matches, struct match, i).name);
+	leave_out(&matcher, picked);
 
 	enum side declarer = sides[HEAD].project ? HEAD : BASE;
 	if (*overrides && !sides[declarer].project)
@@ -202,8 +262,8 @@ struct error *match_cases(const struct comparison_side sides[SIDES], const char 
 	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(struct match));
 	for (guint i = 0; i < matcher.matches->len; i++) {
 		struct match match = g_array_index(matcher.matches, struct match, i);
-		if ((!*patterns || g_hash_table_contains(picked, match.name)) &&
-		    is_in_scope(sides, &match) && !g_hash_table_contains(superseded, match.name))
+		if (g_hash_table_contains(picked, match.name) && is_in_scope(sides, &match) &&
+		    !g_hash_table_contains(superseded, match.name))
 			g_array_append_val(chosen, match);
 	}
 	if (!chosen->len)
@@ -214,7 +274,7 @@ struct error *match_cases(const struct comparison_side sides[SIDES], const char 
 	TRY(keep_meeting(conditions, chosen));
 	for (guint i = 0; *overrides && i < chosen->len; i++) {
 		struct match *match = &g_array_index(chosen, struct match, i);
-		if (match->declared[declarer])
+		if (match->declared[declarer] && !match_broken(match, declarer))
 			TRY(project_find_case(sides[declarer].project, match->operation,
 					      match->scenario, overrides,
 					      &match->declared[declarer]));

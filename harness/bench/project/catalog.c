@@ -45,6 +45,15 @@ static void *new_block(struct reader *reader, size_t count, size_t size)
 	return block;
 }
 
+static const char *const *next_words(struct reader *reader)
+{
+	size_t count = next_count(reader);
+	const char **words = new_block(reader, count + 1, sizeof *words);
+	for (size_t i = 0; i < count; i++)
+		words[i] = next_text(reader);
+	return words;
+}
+
 static void warn_of_redirection(const struct program *program)
 {
 	static const char *const operators[] = { "<", ">", ">>", "2>", "2>&1", "|", NULL };
@@ -75,11 +84,7 @@ static void read_program(struct reader *reader)
 	const char *from = next_text(reader), *to = next_text(reader);
 	program->input_from = *from ? from : NULL;
 	program->output_to = *to ? to : NULL;
-	size_t count = next_count(reader);
-	const char **run = new_block(reader, count + 1, sizeof *run);
-	for (size_t i = 0; i < count; i++)
-		run[i] = next_text(reader);
-	program->run = run;
+	program->run = next_words(reader);
 	warn_of_redirection(program);
 	reader->program = program;
 }
@@ -162,6 +167,7 @@ static void read_suite(struct reader *reader)
 	suite.framework = next_text(reader);
 	suite.name = next_text(reader);
 	enum driver driver = next_choice(reader, driver_names, DRIVER_COUNT);
+	suite.exclude = next_words(reader);
 	read_program(reader);
 	reader->program->is_of_suite = true;
 	reader->program->driver = driver;
@@ -199,6 +205,7 @@ struct error *catalog_read(struct catalog *catalog, GBytes *records, const char 
 		.names = g_ptr_array_new(),
 		.by_name = g_hash_table_new(hash_name, same_name),
 		.blocks = g_ptr_array_new_with_free_func(g_free),
+		.errors = g_ptr_array_new_with_free_func((GDestroyNotify)error_free),
 		.records = g_bytes_ref(records),
 	};
 	size_t size;
@@ -241,6 +248,7 @@ void catalog_clear(struct catalog *catalog)
 	g_clear_pointer(&catalog->names, g_ptr_array_unref);
 	g_clear_pointer(&catalog->by_name, g_hash_table_unref);
 	g_clear_pointer(&catalog->blocks, g_ptr_array_unref);
+	g_clear_pointer(&catalog->errors, g_ptr_array_unref);
 	g_clear_pointer(&catalog->records, g_bytes_unref);
 }
 

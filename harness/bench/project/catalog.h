@@ -13,6 +13,7 @@ struct operation {
 struct suite {
 	const char *framework;	       // the name of its adapter's folder
 	const char *name;	       // a prefix for its operations, or ""
+	const char *const *exclude;    // shell globs; ends with NULL
 	const struct program *program; // `run` has the adapter's arguments
 	struct bench_case settings;    // those that its cases share
 };
@@ -24,6 +25,7 @@ struct catalog {
 	GPtrArray *names;	// the keys of `operations`, in declared order
 	GHashTable *by_name;	// the set of the cases, filled by the first catalog_find
 	GPtrArray *blocks;	// owns what the others point to, for g_free
+	GPtrArray *errors;	// owns those of broken programs
 	GBytes *records;	// holds their strings
 };
 

@@ -7,5 +7,13 @@
 // The caller frees it.
 char *listing_folder(const struct suite *suite);
 
-// Adds the listed cases to the catalog, which moves the ones that it has.
-struct error *listing_read(struct catalog *catalog, const struct suite *suite);
+// The operation of the case that stands for a broken part ends with this, after the part's prefix.
+#define LISTING_BROKEN "(broken)"
+#define LISTING_EMPTY "the suite has no benchmarks"
+
+// Adds the case that stands for a suite that could not be built or listed. Takes over the error.
+void listing_add_broken(struct catalog *catalog, const struct suite *suite, struct error *err);
+
+// Adds the listed cases to the catalog, which moves the ones that it has. `is_partial` says that
+// the adapter was asked for only some.
+struct error *listing_read(struct catalog *catalog, const struct suite *suite, bool is_partial);

@@ -167,9 +167,16 @@ const struct suite *project_suite(const struct project *project, guint index)
 	return index < suites->len ? &g_array_index(suites, struct suite, index) : NULL;
 }
 
-struct error *project_add_listed(struct project *project, const struct suite *suite)
+struct error *project_add_listed(struct project *project, const struct suite *suite,
+				 bool is_partial)
 {
-	return error_wrap(listing_read(&project->catalog, suite), "%s", suite->program->origin);
+	return error_wrap(listing_read(&project->catalog, suite, is_partial), "%s",
+			  suite->program->origin);
+}
+
+void project_add_broken(struct project *project, const struct suite *suite, struct error *err)
+{
+	listing_add_broken(&project->catalog, suite, err);
 }
 
 const struct program *project_program(const struct project *project, const char *operation)
@@ -205,7 +212,7 @@ struct error *project_select(struct project *project, const char *const *pattern
 			     const char *const *overrides, GPtrArray *cases)
 {
 	g_autoptr(GPtrArray) matched = g_ptr_array_new();
-	TRY(selection_match(&project->catalog, patterns, matched));
+	TRY(selection_match(&project->catalog, patterns, false, matched));
 	for (guint i = 0; i < matched->len; i++) {
 		const struct bench_case *each = matched->pdata[i];
 		TRY(override_apply(overrides, project->catalog.blocks, &each));
@@ -213,6 +220,12 @@ struct error *project_select(struct project *project, const char *const *pattern
 	}
 	g_ptr_array_extend(cases, matched, NULL, NULL);
 	return NULL;
+}
+
+struct error *project_select_listed(struct project *project, const char *const *patterns,
+				    GPtrArray *cases)
+{
+	return selection_match(&project->catalog, patterns, true, cases);
 }
 
 struct error *project_find_case(struct project *project, const char *operation,

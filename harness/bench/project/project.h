@@ -32,7 +32,10 @@ struct settings *project_settings(struct project *project);
 // Each `suite` declaration in turn; NULL past the last.
 const struct suite *project_suite(const struct project *project, guint index);
 // Adds the cases that the suite had when it was last built. No case may have been selected yet.
-struct error *project_add_listed(struct project *project, const struct suite *suite);
+struct error *project_add_listed(struct project *project, const struct suite *suite,
+				 bool is_partial);
+// In place of that, as listing_add_broken.
+void project_add_broken(struct project *project, const struct suite *suite, struct error *err);
 
 // The `worker` or `command` that runs an operation (or what an alias stands for), or NULL.
 const struct program *project_program(const struct project *project, const char *operation);
@@ -51,9 +54,14 @@ void project_note_built(struct project *project, const struct program *program);
 
 // Appends to `cases` the `const struct bench_case *` whose names match any of the shell globs, in
 // declared order; all of them if `patterns` is NULL or empty. A pattern that matches nothing is an
-// error, and so is an override that a selected case has no parameter for.
+// error, and so is an override that a selected case has no parameter for. Excluded cases are left
+// out. A broken part's case is chosen if a pattern could match one of the cases that it hides.
 struct error *project_select(struct project *project, const char *const *patterns,
 			     const char *const *overrides, GPtrArray *cases);
+
+// The same, with the excluded ones.
+struct error *project_select_listed(struct project *project, const char *const *patterns,
+				    GPtrArray *cases);
 
 // One case. The operation may be an alias; a NULL scenario means the default one.
 struct error *project_find_case(struct project *project, const char *operation,

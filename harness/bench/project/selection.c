@@ -1,6 +1,7 @@
 #include "bench/project/selection.h"
 
 #include "base/text.h"
+#include "bench/project/listing.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -63,23 +64,41 @@ static struct error *unmatched(const struct catalog *catalog, const char *patter
 	return error_hint(err, "see the cases with: profile-hot-path list");
 }
 
-// `named` is the operation that the pattern starts with, if it starts with one.
-static bool is_match(const char *pattern, const struct operation *named, const char *operation,
-		     const char *scenario)
+static struct error *excluded(const struct bench_case *one)
 {
-	if (!scenario)
-		return false;
-	if (!named) {
-		g_autofree char *name = case_name(operation, scenario);
-		return !fnmatch(pattern, name, 0);
-	}
-	const char *slash = strchr(pattern, '/');
-	return operation == named->name &&
-	       (!slash || !strcmp(slash + 1, scenario) || !fnmatch(slash + 1, scenario, 0));
+	return error_hint(error_new(FAULT_INPUT, "%s/%s is excluded at %s", one->operation,
+				    one->scenario, one->origin),
+			  "to run it, take it out of exclude");
 }
 
-// Sets the flag of each case that matches, and says whether any did.
-static bool mark_matches(const struct catalog *catalog, const char *pattern, bool *chosen)
+// Whether it stands for a broken part, which may have a case that the pattern matches.
+static bool may_hide(const struct bench_case *one, const char *pattern)
+{
+	if (!one->program->broken)
+		return false;
+	g_autofree char *prefix =
+		g_strndup(one->operation, strlen(one->operation) - strlen(LISTING_BROKEN));
+	return case_could_start(pattern, prefix);
+}
+
+// `named` is the operation that the pattern starts with, if it starts with one.
+static bool is_match(const char *pattern, const struct operation *named,
+		     const struct bench_case *one)
+{
+	if (!named)
+		return case_fits(pattern, one) || may_hide(one, pattern);
+	const char *slash = strchr(pattern, '/');
+	if (one->operation != named->name || !slash)
+		return one->operation == named->name;
+	// The operation's own name may have a glob's signs, or be an alias.
+	struct bench_case unnamed = *one;
+	unnamed.operation = "";
+	return case_fits(slash, &unnamed);
+}
+
+// Sets the flag of each case that matches.
+static struct error *mark_matches(const struct catalog *catalog, const char *pattern,
+				  bool takes_excluded, bool *chosen)
 {
 	const char *slash = strchrnul(pattern, '/');
 	g_autofree char *head = g_strndup(pattern, slash - pattern);
@@ -88,35 +107,39 @@ static bool mark_matches(const struct catalog *catalog, const char *pattern, boo
 	const struct bench_case *exact = named && *slash && case_is_literal(pattern)
 						 ? catalog_find(catalog, named->name, slash + 1)
 						 : NULL;
+	const struct bench_case *best = exact;
 	if (exact)
-		return chosen[exact - catalog_at(catalog, 0)] = true;
-	bool any = false;
-	for (guint i = 0; i < catalog->cases->len; i++) {
-		const struct bench_case *each = catalog_at(catalog, i);
-		bool matches = is_match(pattern, named, each->operation, each->scenario) ||
-			       is_match(pattern, named, each->operation, each->former_scenario);
-		chosen[i] |= matches;
-		any |= matches;
+		chosen[exact - catalog_at(catalog, 0)] = true;
+	for (guint i = 0; !exact && i < catalog->cases->len; i++) {
+		if (!is_match(pattern, named, catalog_at(catalog, i)))
+			continue;
+		chosen[i] = true;
+		if (!best || best->is_excluded)
+			best = catalog_at(catalog, i);
 	}
-	return any;
+	if (!best || (best->is_excluded && best->program->broken && !takes_excluded))
+		return unmatched(catalog, pattern);
+	return best->is_excluded && !takes_excluded ? excluded(best) : NULL;
 }
 
 struct error *selection_match(const struct catalog *catalog, const char *const *patterns,
-			      GPtrArray *cases)
+			      bool takes_excluded, GPtrArray *cases)
 {
 	bool all = !patterns || !*patterns;
 	g_autofree bool *chosen = g_new0(bool, catalog->cases->len);
 	for (; !all && *patterns; patterns++)
-		if (!mark_matches(catalog, *patterns, chosen))
-			return unmatched(catalog, *patterns);
+		TRY(mark_matches(catalog, *patterns, takes_excluded, chosen));
 	for (guint i = 0; i < catalog->cases->len; i++)
-		if (all || chosen[i])
+		if ((all || chosen[i]) && (takes_excluded || !catalog_at(catalog, i)->is_excluded))
 			g_ptr_array_add(cases, (void *)catalog_at(catalog, i));
 	return NULL;
 }
 
 static struct error *unknown_operation(const struct catalog *catalog, const char *typed)
 {
+	for (guint i = 0; i < catalog->cases->len; i++)
+		if (may_hide(catalog_at(catalog, i), typed) && !catalog_at(catalog, i)->is_excluded)
+			return error_copy(catalog_at(catalog, i)->program->broken);
 	if (!catalog->names->len)
 		return no_cases(catalog);
 	struct error *err = error_new(FAULT_INPUT, "unknown operation \"%s\"", typed);
@@ -186,5 +209,5 @@ struct error *selection_find(const struct catalog *catalog, const char *operatio
 		found = catalog_find(catalog, named->name, scenarios->pdata[0]);
 	}
 	*out = found;
-	return NULL;
+	return found->is_excluded ? excluded(found) : NULL;
 }

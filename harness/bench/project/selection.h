@@ -5,7 +5,7 @@
 
 // Appends the matching `const struct bench_case *`, as project_select describes.
 struct error *selection_match(const struct catalog *catalog, const char *const *patterns,
-			      GPtrArray *cases);
+			      bool takes_excluded, GPtrArray *cases);
 
 // Either of `scenario` and `default_scenario` may be NULL.
 struct error *selection_find(const struct catalog *catalog, const char *operation,

@@ -110,6 +110,10 @@ static struct error *start(struct process *process, bool remakes_all, char **lis
 			g_environ_setenv(environment, "HOT_PATH_PROGRESS", process->progress, TRUE);
 		g_autofree char *cache = home_cache_folder("adapters", ADAPTERS_KEPT_S);
 		environment = g_environ_setenv(environment, "HOT_PATH_CACHE", cache ?: "", TRUE);
+		environment =
+			g_environ_setenv(environment, "HOT_PATH_WANTED", build->wanted ?: "", TRUE);
+		environment = g_environ_setenv(environment, "HOT_PATH_UNWANTED",
+					       build->unwanted ?: "", TRUE);
 	}
 	struct child_spec spec = {
 		.argv = (const char *[]){ "sh", "-c", line_of(build), NULL },

@@ -8,6 +8,7 @@ struct build {
 	const struct program *program; // NULL if the side has nothing to build
 	const char *adapter_line;      // of a suite: runs in place of the program's own
 	uint64_t listing_timeout_ns;   // of a suite: see run_listing in adapters/common.sh
+	const char *wanted, *unwanted; // likewise, or NULL: see docs/architecture.md
 	struct error *err;	       // the outcome, which the caller owns
 };
 

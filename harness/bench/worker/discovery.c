@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define MOST_PROBLEM_SIZE (1 << 20)
+#define MOST_WANTED_SIZE (32 << 10)
 
 // An adapter that gives up leaves the cause on one line of a file, and the remedy on the next.
 static struct error *explain(const struct suite *suite, struct error *failed)
@@ -42,44 +43,110 @@ static const char *adapter_line(const struct suite *suite)
 	return text_intern(line);
 }
 
+// The pattern without the suite's name; NULL if a wildcard stands for some of that.
+static const char *after_name(const struct suite *suite, const char *pattern)
+{
+	size_t length = strlen(suite->name);
+	if (!length)
+		return pattern;
+	return !strncmp(pattern, suite->name, length) && pattern[length] == '.'
+		       ? pattern + length + 1
+		       : NULL;
+}
+
+// No two suites have one operation.
 static bool could_match(const struct project *project, const struct suite *suite,
 			const char *pattern)
 {
 	g_autofree char *operation = g_strndup(pattern, strcspn(pattern, "/"));
-	const struct program *declared = project_program(project, operation);
-	if (declared && !declared->is_of_suite)
-		return false;
 	g_autofree char *prefix = g_strconcat(suite->name, *suite->name ? "." : "", NULL);
-	return !strncmp(pattern, prefix, MIN(strlen(prefix), strcspn(pattern, "*?[\\")));
+	return !project_program(project, operation) && case_could_start(pattern, prefix);
 }
 
-static bool is_wanted(const struct project *project, const struct suite *suite,
-		      const char *const *patterns)
+// A line for each operation that the patterns may need, or for the start of some and a star. "*" is
+// all of them, and "" none.
+static const char *wanted_of(const struct project *project, const struct suite *suite,
+			     const char *const *patterns)
 {
-	bool is_any = !patterns || !*patterns;
-	for (; !is_any && *patterns; patterns++)
-		is_any = could_match(project, suite, *patterns);
-	return is_any;
+	g_autoptr(GString) lines = g_string_new(patterns && *patterns ? "" : "*");
+	for (; patterns && *patterns; patterns++) {
+		if (!could_match(project, suite, *patterns))
+			continue;
+		const char *rest = after_name(suite, *patterns) ?: "*";
+		int length = (int)strcspn(rest, "/*?[\\");
+		bool is_whole = !rest[length] || rest[length] == '/';
+		if ((!length && !is_whole) || lines->len > MOST_WANTED_SIZE)
+			return "*";
+		g_string_append_printf(lines, "%.*s%s\n", length, rest, is_whole ? "" : "*");
+	}
+	return text_intern(lines->str);
 }
 
-// The next one from *index on, or NULL.
-static const struct suite *next_wanted(const struct project *project, const char *const *patterns,
-				       guint *index)
+// Likewise, the operations whose cases are all excluded.
+static const char *unwanted_of(const struct suite *suite)
+{
+	g_autoptr(GString) lines = g_string_new(NULL);
+	for (const char *const *pattern = suite->exclude; *pattern; pattern++) {
+		const char *rest = after_name(suite, *pattern) ?: *pattern;
+		size_t length = strcspn(rest, "/*?[\\");
+		const char *end = rest + length;
+		if (!length && !strcmp(end, "*"))
+			return "*";
+		if ((!*end || !strcmp(end, "*") || !strcmp(end, "/*")) &&
+		    lines->len < MOST_WANTED_SIZE)
+			g_string_append_printf(lines, "%.*s\n", (int)length + (*end == '*'), rest);
+	}
+	return text_intern(lines->str);
+}
+
+// Sets up the build of the next wanted suite from *index on, and gives that suite or NULL.
+static const struct suite *next_wanted(struct project *project, const char *const *patterns,
+				       guint *index, struct build *build)
 {
 	for (const struct suite *suite; project && (suite = project_suite(project, *index));) {
 		++*index;
-		if (is_wanted(project, suite, patterns))
-			return suite;
+		const char *wanted = wanted_of(project, suite, patterns);
+		const char *unwanted = unwanted_of(suite);
+		if (!*wanted)
+			continue;
+		if (!strcmp(unwanted, "*")) {
+			project_add_broken(project, suite, error_skip("all of it is excluded"));
+			continue;
+		}
+		progress_note("Building the %s suite of %s, to find its cases", suite->framework,
+			      suite->program->origin);
+		*build = (struct build){ project, suite->program, adapter_line(suite),
+					 .wanted = strcmp(wanted, "*") ? wanted : NULL,
+					 .unwanted = unwanted };
+		return suite;
 	}
 	return NULL;
 }
 
-// Takes over the build's error.
+// Takes over the build's error. A mistake in the declarations stops everything.
 static struct error *add_cases(const struct suite *suite, const struct build *build)
 {
 	if (!suite)
 		return NULL;
-	return build->err ? explain(suite, build->err) : project_add_listed(build->project, suite);
+	struct error *err = build->err ? explain(suite, build->err)
+				       : project_add_listed(build->project, suite, build->wanted);
+	if (!err || err->fault == FAULT_INPUT || interrupt_signal())
+		return err;
+	project_add_broken(build->project, suite, err);
+	return NULL;
+}
+
+// The error of the first broken part, if the patterns need such parts alone.
+static struct error *check_any_case(struct project *project, const char *const *patterns)
+{
+	g_autoptr(GPtrArray) cases = g_ptr_array_new();
+	if (project && project_suite(project, 0))
+		error_free(project_select(project, patterns, NULL, cases));
+	for (guint i = 0; i < cases->len; i++)
+		if (!((struct bench_case *)cases->pdata[i])->program->broken)
+			return NULL;
+	return cases->len ? error_copy(((struct bench_case *)cases->pdata[0])->program->broken)
+			  : NULL;
 }
 
 struct error *discovery_run_sides(struct project *const projects[SIDES],
@@ -90,20 +157,12 @@ struct error *discovery_run_sides(struct project *const projects[SIDES],
 		const struct suite *suites[SIDES];
 		struct build builds[SIDES] = { 0 };
 		for (enum side side = BASE; side < SIDES; side++) {
-			const struct suite *suite =
-				next_wanted(projects[side], patterns, &indexes[side]);
-			suites[side] = suite;
-			if (!suite)
-				continue;
-			progress_note("Building the %s suite of %s, to find its cases",
-				      suite->framework, suite->program->origin);
-			builds[side] = (struct build){ .project = projects[side],
-						       .program = suite->program,
-						       .adapter_line = adapter_line(suite),
-						       .listing_timeout_ns = timeout_ns };
+			suites[side] = next_wanted(projects[side], patterns, &indexes[side],
+						   &builds[side]);
+			builds[side].listing_timeout_ns = timeout_ns;
 		}
 		if (!suites[BASE] && !suites[HEAD])
-			return NULL;
+			break;
 		build_run_sides(builds);
 		struct error *of_base = add_cases(suites[BASE], &builds[BASE]);
 		struct error *of_head = add_cases(suites[HEAD], &builds[HEAD]);
@@ -112,6 +171,10 @@ struct error *discovery_run_sides(struct project *const projects[SIDES],
 			error_free(of_head);
 		TRY(of_base ?: of_head);
 	}
+	for (*at_fault = BASE; *at_fault < SIDES; ++*at_fault)
+		TRY(check_any_case(projects[*at_fault], patterns));
+	*at_fault = BASE;
+	return NULL;
 }
 
 struct error *discovery_run(struct project *project, const char *const *patterns)

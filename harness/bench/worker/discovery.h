@@ -5,7 +5,8 @@
 #include "model/comparison.h"
 
 // Call it once, before any case of the project is selected. It leaves alone a suite that none of
-// the patterns could match; NULL, or no patterns, means every case.
+// the patterns could match; NULL, or no patterns, means every case. A suite that cannot be built is
+// an error only if nothing else is wanted; otherwise one case stands for it.
 struct error *discovery_run(struct project *project, const char *const *patterns);
 // The same for two projects at once, of which either may be NULL, and with a timeout for listing in
 // place of their own. After an error, *at_fault says whose it is.

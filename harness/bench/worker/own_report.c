@@ -1,5 +1,6 @@
 #include "bench/worker/own_report.h"
 
+#include "base/file.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "bench/worker/batch.h"
@@ -73,6 +74,22 @@ struct error *own_report_fill_batch(const struct launch *launch, struct batch *b
 	batch->cpu_ns = batch->thread_cpu_ns = busy_share * batch->elapsed_ns;
 	batch->waited_ns = 0;
 	return NULL;
+}
+
+char *own_report_span_path(const struct launch *launch)
+{
+	return g_strconcat(launch->log_path, ".span", NULL);
+}
+
+void own_report_add_span(const struct launch *launch, GArray *stretches)
+{
+	g_autofree char *path = own_report_span_path(launch), *text = file_peek("%s", path);
+	unlink(path);
+	char *rest;
+	struct stretch span = { .from_ns = g_ascii_strtoull(text ?: "", &rest, 10) };
+	span.to_ns = g_ascii_strtoull(rest, NULL, 10);
+	if (span.to_ns > span.from_ns)
+		g_array_append_val(stretches, span);
 }
 
 double own_report_time_each(const struct launch *launch, double in_all_ns)

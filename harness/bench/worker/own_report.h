@@ -17,5 +17,10 @@ struct error *own_report_read(const char *path, GHashTable **results);
 // error.
 struct error *own_report_fill_batch(const struct launch *launch, struct batch *batch);
 
+// The file in which its adapter may say when the benchmark ran. The caller frees it.
+char *own_report_span_path(const struct launch *launch);
+// Appends that stretch of the last run, if there is one.
+void own_report_add_span(const struct launch *launch, GArray *stretches);
+
 // A case and its company share the time.
 double own_report_time_each(const struct launch *launch, double in_all_ns);

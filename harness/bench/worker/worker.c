@@ -74,6 +74,7 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 			   struct worker **out)
 {
 	const struct program *program = launch->bench_case->program;
+	TRY(error_copy(program->broken));
 	TRY(program->skip ? error_skip(program->skip) : NULL);
 	TRY(program->own.no_loop && !program_is_framework(program)
 		    ? error_skip(program->own.no_loop)

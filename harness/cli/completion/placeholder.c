@@ -191,7 +191,7 @@ static struct error *find_cases(const struct arguments *arguments, struct projec
 	// A suite offers the cases that it had when it was last built.
 	const struct suite *suite;
 	for (guint i = 0; (suite = project_suite(*project, i)); i++)
-		error_free(project_add_listed(*project, suite));
+		error_free(project_add_listed(*project, suite, false));
 	if (arguments->command != &profile_command || arguments->operand_count < 2)
 		return project_select(*project, NULL, NULL, cases);
 	return project_select(*project, (const char *[]){ arguments->operands[0], NULL }, NULL,

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Builds a Catch2 program with benchmarks that the runner can drive, and lists them by a brief run.
+# The arguments run the program.
+# shellcheck source=harness/adapters/common.sh
+source "$(dirname "$0")/../common.sh"
+# shellcheck source=harness/adapters/patched_build.sh
+source "$adapter/../patched_build.sh"
+# shellcheck source=harness/adapters/catch2/catch2.sh
+source "$adapter/catch2.sh"
+need jq "install it with: sudo apt-get install jq"
+
+shopt -s extglob
+build_patched "$@" || build_unpatched 'HP_CATCH_|hot_path_catch2\.h.*error'
+
+# Catch2 refuses an option that is given twice, and a case's name takes the place of the user's tags.
+words=() tags=()
+while (($#)); do
+	case $1 in
+	-r | --reporter | -o | --out | --order | --benchmark-@(samples|resamples|warmup-time)) shift ;;
+	--@(reporter|out|order)=* | --benchmark-*) ;;
+	[[~]* | *'*'*) tags+=("$1") ;;
+	*) words+=("$1") ;;
+	esac
+	shift || true
+done
+words+=(--order decl)
+[[ ${words[*]} == *--rng-seed* ]] || words+=(--rng-seed 1)
+
+list_tagged() {
+	status=0
+	: >"$folder/notes"
+	HOT_PATH_NOTES=$PWD/$folder/notes run_listing run_catch "$folder/found.new" 1 0 "${words[@]}" "$@" \
+		2>"$folder/output" || status=$?
+}
+
+list_tagged "${tags[@]}"
+# The usual tag for benchmarks hides them.
+[[ -s $folder/found.new || ${#tags[@]} != 0 ]] || list_tagged '[!benchmark],[benchmark]'
+if ((status > 128)) || [[ ! -s $folder/found.new ]]; then
+	tail -n 20 "$folder/output"
+	! grep -q 'Unrecognised token.*--benchmark' "$folder/output" ||
+		fail "its version of Catch2 is too old" "use 2.11.3 or later"
+	[[ ! -s $folder/output && $status -lt 126 ]] ||
+		fail "its benchmarks could not be listed" "check that run starts them, from $PWD"
+	fail "the suite has no benchmarks" "if they are hidden, add their tag to run; with version 2, define \
+CATCH_CONFIG_ENABLE_BENCHMARKING"
+fi
+mv "$folder/found.new" "$folder/found"
+printf '%s\0' "${words[@]}" >"$folder/command"
+jq -Rn -f "$adapter/cases.jq" --rawfile notes "$folder/notes" --arg wrapper "$adapter/own.sh" \
+	--arg folder "$PWD/$folder" --argjson words "$(jq -Rs 'split("\u0000")[:-1]' "$folder/command")" \
+	<"$folder/found" >"$folder/entries"
+list_entries
