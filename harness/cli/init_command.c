@@ -2,9 +2,12 @@
 #include "bench/init/init_job.h"
 #include "bench/init/source_tree.h"
 #include "bench/init/suite_guess.h"
+#include "bench/init/suite_trial.h"
+#include "bench/project/selection.h"
 #include "cli/common/arguments.h"
 #include "cli/common/output.h"
 #include "config/source.h"
+#include "report/text/progress.h"
 #include "report/text/table.h"
 #include "store/json.h"
 #include "store/result.h"
@@ -16,8 +19,8 @@ static const char *const action_names[] = {
 };
 
 // Says in `text` what it chose, unless the user did. A project with cases gets no starter unasked.
-static struct error *choose(const char *language, const struct starter **starter, char **suites,
-			    GString *text)
+static struct error *choose(const char *language, const struct starter **starter,
+			    struct suite_trial *suites, GString *text)
 {
 	if (language)
 		return error_wrap(starter_find(language, starter), "--language");
@@ -28,13 +31,17 @@ static struct error *choose(const char *language, const struct starter **starter
 		return NULL;
 	}
 	g_autoptr(GPtrArray) paths = source_tree_list();
-	g_autoptr(GString) frameworks = g_string_new(NULL);
-	*suites = suite_guess(paths, frameworks);
-	if (*suites) {
-		g_string_append_printf(text,
-				       "Found benchmarks for %s. To add a worker of your own, give "
-				       "--language.\n\n",
-				       frameworks->str);
+	g_autoptr(GArray) guesses = NULL;
+	progress_show("Looking for benchmarks");
+	TRY(suite_guess_all(paths, &guesses));
+	TRY(suite_trial_run(guesses, suites));
+	if (suites->lua) {
+		g_autofree char *frameworks = selection_list(suites->frameworks);
+		g_string_append_printf(
+			text,
+			"Found benchmarks for %s, and listed %u case%s. To add a worker "
+			"of your own, give --language.\n\n",
+			frameworks, suites->cases, suites->cases == 1 ? "" : "s");
 		return NULL;
 	}
 	unsigned files;
@@ -99,10 +106,12 @@ static struct error *run(const struct arguments *arguments)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	const struct starter *starter = NULL;
-	g_autofree char *suites = NULL;
+	SCOPED(suite_trial) struct suite_trial suites = { 0 };
 	TRY(choose(arguments_value(arguments, "language"), &starter, &suites, text));
 	SCOPED(init_outcome) struct init_outcome outcome = { 0 };
-	TRY(init_job_run(starter, suites, &outcome));
+	TRY(init_job_run(starter, suites.lua, &outcome));
+	if (suites.warnings)
+		g_ptr_array_extend_and_steal(outcome.warnings, g_steal_pointer(&suites.warnings));
 	for (guint i = 0; i < outcome.warnings->len; i++)
 		output_warning("%s", (const char *)outcome.warnings->pdata[i]);
 
@@ -123,9 +132,9 @@ const struct command init_command = {
 		    "init --language python",
 	.notes = "It replaces no file, and only appends to .gitignore. Run it again to add a "
 		 "language.\n"
-		 "By default it declares the benchmarks that you have. If there are none, it "
-		 "writes a "
-		 "worker in the language of most source files here.",
+		 "By default it builds and declares the benchmarks that you have. If there are "
+		 "none, "
+		 "it writes a worker in the language of most source files here.",
 	.options =
 		(const struct option_spec[]){
 			{ "language", 0, "LANGUAGE", "c, c++, dotnet, fsharp, node, jvm or python",

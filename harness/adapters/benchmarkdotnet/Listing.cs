@@ -86,6 +86,8 @@ internal static class Listing
     }
 
     private static IEnumerable<Assembly> Libraries() => Program.GetReferencedAssemblies()
+        .Concat(Program.GetCustomAttributes<AssemblyMetadataAttribute>()
+            .Where(note => note.Key == "HotPathLibrary").Select(note => new AssemblyName { Name = note.Value }))
         .Where(name => File.Exists(Path.Join(AppContext.BaseDirectory, $"{name.Name}.dll")))
         .Where(name => !name.Name!.StartsWith("BenchmarkDotNet", StringComparison.Ordinal)).Select(Assembly.Load);
 

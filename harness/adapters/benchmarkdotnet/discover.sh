@@ -9,24 +9,32 @@ run_build
 [[ -f $project ]] || fail "there is no project file $project" \
 	"give the path of a .csproj or .fsproj file, from $PWD"
 properties=$(dotnet msbuild "$project" -p:Configuration=Release \
-	-getProperty:TargetFramework,TargetFrameworks,NETCoreSdkVersion,MSBuildToolsPath) ||
+	-getProperty:TargetFramework,TargetFrameworks,NETCoreSdkVersion,MSBuildToolsPath,OutputType,AssemblyName) ||
 	fail "the project could not be read: $(head -n 1 <<<"$properties")" \
 		"check that the .NET SDK, version 8 or later, can build it"
 property() {
 	sed -n "s/^ *\"$1\": \"\(.*\)\",\?\$/\1/p" <<<"$properties"
 }
 
-# The newest target that a runtime here can run, or else the newest.
-targets=$(property 'TargetFrameworks\?' | grep -oP '\bnet([89]|\d\d)\.\d(?![\w-])' | sort -V) ||
-	fail "$project does not target .NET 8 or later" "add net8.0, or a later one, to its targets"
+# The newest target that a runtime here can run, or else the newest. A library runs on any later one.
 runtimes=$(dotnet --list-runtimes | sed -n 's/^Microsoft.NETCore.App \([0-9]*\.[0-9]*\).*/net\1/p')
+targets=$(property 'TargetFrameworks\?') program=$project
+[[ $(property OutputType) == *[Ee]xe ]] || targets=$runtimes program=$folder/host/HotPathHost.csproj
+targets=$(grep -oP '\bnet([89]|\d\d)\.\d(?![\w-])' <<<"$targets" | sort -V) ||
+	fail "$project does not target .NET 8 or later" "add net8.0, or a later one, to its targets"
 target=$({ grep -Fx "$runtimes" <<<"$targets" || echo "$targets"; } | tail -n 1)
+if [[ $program != "$project" ]]; then
+	mkdir -p "$folder/host"
+	cp -u "$adapter"/host/* "$folder/host"
+	HotPathLibrary=$(realpath -s "$project") HotPathLibraryName=$(property AssemblyName)
+	export HotPathLibrary HotPathLibraryName HotPathTarget=$target
+fi
 
 # Settings for publishing turn off start-up hooks and generated code, even in a plain build.
 # BenchmarkDotNet leaves them out of the program that it generates too. Analyzers change no code.
-HotPathProject=$(realpath -s "$project") HotPathFolder=$PWD/$folder \
+HotPathProject=$(realpath -s "$program") HotPathFolder=$PWD/$folder \
 	CustomAfterMicrosoftCommonTargets=$adapter/describe.targets \
-	quietly dotnet build "$project" -c Release -f "$target" -v quiet -clp:ErrorsOnly \
+	quietly dotnet build "$program" -c Release -f "$target" -v quiet -clp:ErrorsOnly \
 	-p:PublishAot=false -p:PublishTrimmed=false -p:StartupHookSupport=true \
 	-p:RunAnalyzers=false ||
 	fail "the build failed" "it ran in $PWD: dotnet build $project -c Release -f $target"
@@ -36,9 +44,7 @@ HotPathProject=$(realpath -s "$project") HotPathFolder=$PWD/$folder \
 } <"$folder/project.txt"
 version=${version#*Version=} version=${version%%,*}
 [[ -n $version ]] || fail "$project does not use BenchmarkDotNet" \
-	"name the project that has the benchmarks and their Main"
-[[ -e ${assembly%.*}.runtimeconfig.json ]] || fail "$project is a library" \
-	"name the project that has the benchmarks' Main"
+	"name the project that has the benchmarks"
 
 hook=$PWD/$folder/HotPath.Adapter.dll
 [[ $hook != *:* ]] || fail ".NET cannot load the adapter from a path with a colon" \

@@ -3,7 +3,8 @@
 # Selects a test case. One that starts with a dash would be taken for an option.
 def spec: gsub("(?<sign>[][\\\\,\"~])"; "\\\(.sign)") | sub("^-"; "*-");
 
-[inputs | split("\t")] | map(select(.[0] == "failed")[1]) as $failed
+[$command | match("([^\\x00]*)\\x00"; "g").captures[0].string] as $words
+| [inputs | split("\t")] | map(select(.[0] == "failed")[1]) as $failed
 | ($notes | split("\n")) as $patched | .[] | .[1] as $test | .[3] as $name
 | if .[0] == "failed" then
     { broken: "its test case \"\($test)\" fails: \(.[2])", part: $test, prefix: $test,

@@ -48,6 +48,5 @@ fi
 mv "$folder/found.new" "$folder/found"
 printf '%s\0' "${words[@]}" >"$folder/command"
 jq -Rn -f "$adapter/cases.jq" --rawfile notes "$folder/notes" --arg wrapper "$adapter/own.sh" \
-	--arg folder "$PWD/$folder" --argjson words "$(jq -Rs 'split("\u0000")[:-1]' "$folder/command")" \
-	<"$folder/found" >"$folder/entries"
+	--arg folder "$PWD/$folder" --rawfile command "$folder/command" <"$folder/found" >"$folder/entries"
 list_entries

@@ -4,6 +4,7 @@
 #include "base/home.h"
 #include "base/text.h"
 #include "bench/init/additions.h"
+#include "bench/init/suite_trial.h"
 #include "bench/project/git.h"
 #include "bench/project/project.h"
 #include "config/source.h"
@@ -227,8 +228,7 @@ static struct error *add_all(struct init *init, const struct starter *starter, c
 	if (starter)
 		TRY(add_worker(init, starter));
 	if (suites)
-		TRY(offer(init, "scenarios/suites.lua", suites,
-			  "how to build and run your benchmarks"));
+		TRY(offer(init, SUITES_FILE, suites, "how to build and run your benchmarks"));
 	TRY(add_settings(init, is_new && !suites));
 	TRY(add_ignore_rule(init));
 	TRY(add_editor_settings(init));

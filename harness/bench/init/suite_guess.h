@@ -1,8 +1,16 @@
-// Recognises benchmarks that were written for other frameworks.
+// Asks each adapter how the benchmarks in the current folder might be declared.
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
 
-// The text of a scenario file that declares those among the paths, or NULL if there are none. The
-// caller frees it. `frameworks` gets their names, for a sentence.
-char *suite_guess(const GPtrArray *paths, GString *frameworks);
+// One suite, with the ways to declare it in their order of preference.
+struct suite_guess {
+	const char *framework, *name; // interned
+	GPtrArray *ways;	      // of lines of Lua, for all its other keys
+};
+
+// Gives an array of struct suite_guess, which the caller unrefs.
+struct error *suite_guess_all(const GPtrArray *paths, GArray **out);
+
+// Appends `  key = "text",` and a newline, or for a list `  key = { "text", ... },`.
+void suite_guess_write_key(GString *lua, const char *key, const GPtrArray *texts, bool is_list);

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,11 @@ type listedCase struct {
 	OwnRun    []string       `json:"own_run"`
 	OwnName   string         `json:"own_name"`
 	NoLoop    string         `json:"no_loop,omitempty"`
+	Skip      string         `json:"skip,omitempty"`
+	Part      string         `json:"part"`
+	Broken    string         `json:"broken,omitempty"`
+	Remedy    string         `json:"remedy,omitempty"`
+	Prefix    string         `json:"prefix,omitempty"`
 }
 
 // By Go's convention, a part of a name such as size=64 is a parameter.
@@ -53,27 +59,39 @@ func (p *testProgram) add(one benchmark) listedCase {
 		OwnRun:    []string{must(os.Executable()), "own", p.Plain},
 		OwnName:   p.Prefix + one.Name,
 		NoLoop:    p.NoLoop,
+		Skip:      one.Refusal,
+		Part:      p.Package.ImportPath,
 	}
 }
 
-func (p *testProgram) failToList() {
-	fail("the benchmarks of "+p.Package.ImportPath+" ended their program before all were listed",
+func (p *testProgram) failToList(printed []byte) {
+	p.markBroken("the benchmarks of "+p.Package.ImportPath+" ended their program before all were listed", printed,
 		"check that this works in "+p.Package.Dir+": go test -run '^$' -bench . -benchtime 1x")
 }
 
+func (p *testProgram) runQuietly(argv ...string) ([]byte, error) {
+	command := exec.Command(argv[0], argv[1:]...)
+	command.Dir = p.Package.Dir
+	return command.CombinedOutput()
+}
+
 func (p *testProgram) listPlain() (cases []listedCase) {
-	functions, err := run(p.Package.Dir, p.Plain, "-test.list=^Benchmark")
+	functions, err := p.runQuietly(p.Plain, "-test.list="+p.pattern())
 	if err != nil {
-		p.failToList()
+		p.failToList(functions)
+		return nil
 	}
 	runner := ownRunner{dir: p.Package.Dir, program: p.Plain, starting: func(name string) time.Duration {
 		showProgress(name)
 		return 0
 	}}
-	for _, name := range strings.Fields(string(functions)) {
-		runner.known = append(runner.known, benchmark{Name: name})
+	var names []string
+	for _, name := range strings.Split(string(functions), "\n") {
+		if startLine.MatchString(name) {
+			runner.known, names = append(runner.known, benchmark{Name: name}), append(names, name)
+		}
 	}
-	for _, one := range runner.run(nil, "1x") {
+	for _, one := range runner.run(names, "1x") {
 		cases = append(cases, p.add(benchmark{Name: one.Name, Once: one.took, First: time.Duration(one.NsPerOp)}))
 	}
 	return cases
@@ -84,12 +102,12 @@ func (p *testProgram) listPatched() (cases []listedCase) {
 	found := p.Patched + ".found"
 	check(os.WriteFile(found, nil, 0o666))
 	// A benchmark that fails is still listed, and fails again when it is run.
-	printed, _ := run(p.Package.Dir, "env", "HOT_PATH_FOUND="+found, p.Patched,
-		"-test.run=^$", "-test.bench=.", "-test.benchtime=1x")
+	printed, _ := p.runQuietly("env", "HOT_PATH_FOUND="+found, p.Patched,
+		"-test.run=^$", "-test.bench="+p.pattern(), "-test.benchtime=1x")
 	lines := strings.Split(string(must(os.ReadFile(found))), "\n")
 	if len(lines) < 2 || lines[len(lines)-2] != "end" {
-		os.Stderr.Write(printed)
-		p.failToList()
+		p.failToList(printed)
+		return nil
 	}
 	sources := sequels{}
 	for _, line := range lines {
@@ -115,10 +133,18 @@ func (p *testProgram) listPatched() (cases []listedCase) {
 	return cases
 }
 
-func (p *testProgram) list() []listedCase {
+func (p *testProgram) list() (cases []listedCase) {
 	showProgress(p.Package.ImportPath)
-	if p.NoLoop != "" {
-		return p.listPlain()
+	if p.Functions != nil && p.Cause == "" && p.NoLoop != "" {
+		cases = p.listPlain()
+	} else if p.Functions != nil && p.Cause == "" {
+		cases = p.listPatched()
 	}
-	return p.listPatched()
+	if p.Cause != "" {
+		return []listedCase{{Broken: p.Cause, Remedy: p.Remedy, Part: p.Package.ImportPath, Prefix: p.Prefix}}
+	}
+	for _, name := range p.Excluded {
+		cases = append(cases, p.add(benchmark{Name: name + "/(unlisted)", Refusal: "it is excluded"}))
+	}
+	return cases
 }

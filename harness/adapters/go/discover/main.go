@@ -20,11 +20,14 @@ import (
 	"time"
 )
 
+const quotedLines = 20
+
 // What `go list` says of a package.
 type goPackage struct {
 	Dir, ImportPath, Name                        string
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
 	Standard                                     bool
+	Error                                        *struct{ Err string }
 	Module                                       *struct {
 		Version string
 		Replace *struct{ Version string }
@@ -36,7 +39,15 @@ type testProgram struct {
 	Package                goPackage
 	Plain, Patched, Prefix string
 	NoLoop                 string // why there is no patched one
+	Functions, Excluded    []string
+	IsWhole                bool // Functions has all of the package's
 	Benchmarks             []benchmark
+	Cause, Remedy          string // if it could not be built or listed
+}
+
+type builtSuite struct {
+	Programs  []testProgram
+	IsPartial bool
 }
 
 // Files that the compiler gets in place of others.
@@ -81,6 +92,12 @@ func load(path string, value any) {
 	check(json.Unmarshal(must(os.ReadFile(path)), value))
 }
 
+func loadIfThere(path string, value any) {
+	if text, err := os.ReadFile(path); err == nil {
+		_ = json.Unmarshal(text, value)
+	}
+}
+
 // Saves it, and gives the flags with which Go reads it.
 func (o *overlay) flags() []string {
 	if len(o.Replace) == 0 {
@@ -114,17 +131,6 @@ func (o *overlay) rewritePackage(one goPackage) {
 	}
 }
 
-var benchmarkFunction = regexp.MustCompile(`\bfunc\s+Benchmark`)
-
-func (p goPackage) hasBenchmarks() bool {
-	for _, name := range append(p.TestGoFiles, p.XTestGoFiles...) {
-		if benchmarkFunction.Match(must(os.ReadFile(filepath.Join(p.Dir, name)))) {
-			return true
-		}
-	}
-	return false
-}
-
 func findPackages(place string, arguments ...string) []goPackage {
 	listed, err := run(place, append([]string{"go", "list", "-json"}, arguments...)...)
 	if err != nil {
@@ -139,11 +145,18 @@ func findPackages(place string, arguments ...string) []goPackage {
 	return packages
 }
 
-// Gives what the compiler printed, if it fails.
+func (p *testProgram) markBroken(cause string, printed []byte, remedy string) {
+	lines := strings.Split(strings.TrimSpace(string(printed)), "\n")
+	if len(lines) > quotedLines {
+		lines = lines[:quotedLines]
+	}
+	p.Cause, p.Remedy = cause+"\n"+strings.Join(lines, "\n"), remedy
+}
+
 func (p *testProgram) build(plainFlags, patchedFlags []string, recorder string) {
 	if printed, err := build(p.Package, plainFlags, p.Plain); err != nil {
-		os.Stderr.Write(printed)
-		fail("the build failed", "it ran in "+p.Package.Dir+": go test -c")
+		p.markBroken("the build failed", printed, "it ran in "+p.Package.Dir+": go test -c")
+		return
 	}
 	if p.NoLoop != "" {
 		return
@@ -155,14 +168,34 @@ func (p *testProgram) build(plainFlags, patchedFlags []string, recorder string) 
 	}
 }
 
-func buildAll(folder, added, goroot, place, pattern, noLoop string) []testProgram {
+// A package that is faulty matters only if it has benchmarks, or they import it.
+func findPrograms(folder, place, pattern, noLoop string, patched *overlay) (programs []testProgram) {
+	for _, one := range findPackages(place, "-e", pattern) {
+		if one.Dir == "" && one.Error != nil {
+			fail("Go cannot find the packages: "+strings.ReplaceAll(one.Error.Err, "\n", " "),
+				"it ran in "+place+": go list "+pattern)
+		}
+		patched.rewritePackage(one)
+		prefix, name := "", filepath.Base(one.ImportPath)+".test"
+		if strings.HasSuffix(pattern, "...") && one.Dir != place {
+			prefix = strings.ReplaceAll(must(filepath.Rel(place, one.Dir)), "/", ".") + "."
+			name = prefix + "test"
+		}
+		programs = append(programs, testProgram{Package: one, Prefix: prefix, NoLoop: noLoop, Functions: one.functions(),
+			Plain: filepath.Join(folder, "plain", name), Patched: filepath.Join(folder, name)})
+	}
+	return programs
+}
+
+func buildAll(folder, added, goroot, place, pattern, noLoop string) builtSuite {
 	plain := overlay{filepath.Join(folder, "plain-overlay"), map[string]string{}}
 	patched := overlay{filepath.Join(folder, "overlay"), map[string]string{}}
+	programs := findPrograms(folder, place, pattern, noLoop, &patched)
+	isPartial := choose(programs)
 	var packages []goPackage
-	for _, one := range findPackages(place, pattern) {
-		patched.rewritePackage(one)
-		if one.hasBenchmarks() {
-			packages = append(packages, one)
+	for _, one := range programs {
+		if one.Functions != nil {
+			packages = append(packages, one.Package)
 		}
 	}
 	dependencies := findDependencies(place, packages)
@@ -179,26 +212,27 @@ func buildAll(folder, added, goroot, place, pattern, noLoop string) []testProgra
 	}
 
 	check(os.MkdirAll(filepath.Join(folder, "plain"), 0o777))
-	var programs []testProgram
-	for _, one := range packages {
-		prefix, name := "", filepath.Base(one.ImportPath)+".test"
-		if strings.HasSuffix(pattern, "...") && one.Dir != place {
-			prefix = strings.ReplaceAll(must(filepath.Rel(place, one.Dir)), "/", ".") + "."
-			name = prefix + "test"
+	for i := range programs {
+		if programs[i].Functions != nil {
+			programs[i].build(plainFlags, patchedFlags, filepath.Join(added, "../../link/record.sh"))
 		}
-		program := testProgram{Package: one, Prefix: prefix, NoLoop: noLoop,
-			Plain: filepath.Join(folder, "plain", name), Patched: filepath.Join(folder, name)}
-		program.build(plainFlags, patchedFlags, filepath.Join(added, "../../link/record.sh"))
-		programs = append(programs, program)
 	}
-	return programs
+	return builtSuite{programs, isPartial}
 }
 
-func listAll(programs []testProgram) []listedCase {
+func listAll(folder string, suite builtSuite) []listedCase {
 	cases := []listedCase{}
-	for _, one := range programs {
+	for _, one := range suite.Programs {
 		cases = append(cases, one.list()...)
-		save(one.Plain+".json", one)
+		if suite.IsPartial {
+			one.keepUnwanted()
+		}
+		if one.Functions != nil {
+			save(one.Plain+".json", one)
+		}
+	}
+	if suite.IsPartial {
+		cases = append(cases, unwantedCases(filepath.Join(folder, "cases.json"))...)
 	}
 	return cases
 }
@@ -222,9 +256,9 @@ func main() {
 	case "build":
 		save(built, buildAll(path, os.Args[3], os.Args[4], must(filepath.Abs(os.Args[5])), os.Args[6], os.Args[7]))
 	case "list":
-		var programs []testProgram
-		load(built, &programs)
-		save(os.Getenv("HOT_PATH_LISTING"), listAll(programs))
+		var suite builtSuite
+		load(built, &suite)
+		save(os.Getenv("HOT_PATH_LISTING"), listAll(path, suite))
 	case "own":
 		var program testProgram
 		load(path+".json", &program)

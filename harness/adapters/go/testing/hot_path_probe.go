@@ -34,6 +34,9 @@ func (b *B) hotPathProbe() {
 	var took, timed time.Duration
 	defer func() {
 		_ = recover()
+		if b.Skipped() && !b.Failed() {
+			mode = "skip " + strings.Join(strings.Fields(b.hotPathOutput("it calls Skip")), " ")
+		}
 		if b.parent != nil && b.parent.parent != nil {
 			_ = os.WriteFile(h.progress, []byte(b.parent.name), 0o666)
 		}

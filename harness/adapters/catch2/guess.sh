@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Finds the programs that have Catch2's benchmarks.
+# shellcheck source=harness/adapters/guessing.sh
+source "$(dirname "$0")/../guessing.sh"
+# shellcheck source=harness/adapters/guessing_cxx.sh
+source "$(dirname "$0")/../guessing_cxx.sh"
+
+declare -a sources
+holding sources '\.(cc|cpp|cxx)$' '(?m)^[^/#\n]*\b(CATCH_)?BENCHMARK(_ADVANCED\s*\(|\s*\([^;{]*\)\s*\{)'
+((${#sources[@]})) && grep -qiE 'catch|TEST_CASE' -- "${sources[@]}" || exit 0
+
+# Their tags select them, even if they are hidden. Without one, every test has to run.
+tag='\[(?![^]]*nobench)[^]["\n]*(?i:bench|perf)[^]["\n]*\]'
+spec=$(groups "\"[^\"\\n]*?\\K$tag" "${sources[@]}" | paste -sd ,)
+[[ -z $spec || -z $(grep -LaP "$tag" -- "${sources[@]}") ]] || spec+=',~[.]'
+framework=catch2 arguments=(${spec:+"$spec"})
+libraries=('-lCatch2Main -lCatch2' '-DCATCH_CONFIG_ENABLE_BENCHMARKING')
+guess_build 'Catch2|catch'
