@@ -12,6 +12,7 @@ from driver import RUNNER
 from runtimes import CACHE, forge_program, give_up, needs, skip_if_left_out
 
 SUITES = Path(__file__).parent / "suites"
+CRATES = Path("/usr/share/cargo/registry")
 AGES = ["oldest", "newest"]
 BENCHMARKDOTNET = {"oldest": "0.13.1", "newest": "0.15.8", "unknown": "0.16.0-preview.2"}
 GO = {"oldest": "1.19", "newest": "1.26"}
@@ -77,6 +78,34 @@ def use_dotnet(project, age, language="csharp"):
     project.env.update(BENCHMARKDOTNET=BENCHMARKDOTNET[age])
     declare(project, language, f"""suite {{ framework = "benchmarkdotnet",
         project = "Benchmarks.{language[0]}sproj" }}""")
+
+
+def use_criterion(project, more=""):
+    skip_if_left_out("criterion")
+    if not (shutil.which("cargo") and list(CRATES.glob("criterion-0*"))):
+        give_up(f"criterion is missing; {INSTALL}")
+    project.write(".cargo/config.toml", '[source.crates-io]\nreplace-with = "system"\n'
+                  f'[source.system]\ndirectory = "{CRATES}"\n')
+    project.env.update(RUSTUP_HOME=os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup"))
+    declare(project, "criterion", f'suite {{ framework = "criterion", package = ".", {more} }}')
+
+
+def catch2_build(age):
+    skip_if_left_out("Catch2")
+    compile_both = "c++ -O2 -Wall -Wextra -Werror $HOT_PATH_CFLAGS bench.cpp work.cpp -o bench"
+    if age == "newest":
+        prefix = forge("lib/libCatch2.so", "catch2=3").parents[1]
+        return (f"{compile_both} -isystem {prefix}/include -L{prefix}/lib -Wl,-rpath,{prefix}/lib "
+                "-lCatch2Main -lCatch2")
+    if not Path("/usr/include/catch2/catch.hpp").exists():
+        give_up(f"Catch2 is missing; {INSTALL}")
+    return ("{ test -e main.o || c++ -c -DCATCH_CONFIG_MAIN -DCATCH_CONFIG_ENABLE_BENCHMARKING "
+            f"-x c++ /usr/include/catch2/catch.hpp -o main.o; }} && {compile_both} main.o")
+
+
+def use_catch2(project, age, more="", arguments=""):
+    declare(project, "catch2", f"""suite {{ framework = "catch2", {more}
+        build = [[{catch2_build(age)}]], run = {{ "./bench", {arguments} }} }}""")
 
 
 def by_name(document):

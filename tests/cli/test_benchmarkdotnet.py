@@ -101,6 +101,22 @@ def test_init_declares_a_project_in_fsharp(project):
                  {"Spins.Plain spin/Us=100": 100, "Spins.InTask/Us=100": 100})
 
 
+def test_init_declares_benchmarks_in_a_library_and_no_project_without_any(project):
+    use_dotnet(project, "newest")
+    template = (project.root / "Benchmarks.csproj").read_text()
+    for path in [*project.root.glob("*.cs*"), project.root / "scenarios/suite.lua"]:
+        path.unlink()
+    project.write("Idle/Idle.csproj", template)
+    project.write("Idle/Main.cs", "class Broken {")
+    project.write("Speed/Speed.csproj", template.replace(">Exe<", ">Library<"))
+    project.write("Speed/Sums.cs", """using BenchmarkDotNet.Attributes;
+        public class Sums { [Benchmark] public void Sleep() => System.Threading.Thread.Sleep(1); }""")
+    assert "benchmarkdotnet, and listed 1 case." in project.run("init").stdout
+    assert "Idle" not in (project.root / "scenarios/suites.lua").read_text()
+    case, = project.json("bench", *BRIEF)["cases"]
+    assert min(case["ns_per_op"], case["framework_ns_per_op"]) > 900_000
+
+
 def test_a_project_that_does_not_build_or_exist_gets_one_error(project):
     use_dotnet(project, "newest")
     project.write("Broken.cs", "class Broken {")

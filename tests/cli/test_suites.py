@@ -25,7 +25,7 @@ def completions(project, line):
 
 
 @pytest.mark.parametrize("declaration, message", [
-    ("suite {}", "a suite needs a framework\n  hint: choose from: benchmarkdotnet, go, google-"),
+    ("suite {}", "a suite needs a framework\n  hint: choose from: benchmarkdotnet, catch2, crit"),
     ('suite { framwork = "go" }', 'did you mean "framework"?'),
     ('suite { framework = "BenchmarkDotNet" }', 'did you mean "benchmarkdotnet"?'),
     ('suite { framework = "go" }', 'a go suite needs package\n  hint: write package = "./..."'),

@@ -29,20 +29,24 @@ targets=$(jq -r --arg name "$name" --arg here "$here/" --arg given "$package" '
 [[ -n $targets ]] || fail "the suite has no benchmarks" \
 	"give a package that has a [[bench]] target, and criterion among its dependencies"
 
-# Checkouts have the same paths each time, so their dependencies are compiled once.
-key=$({ pwd -P && cat "$adapter"/* "$adapter/../routine.h" "$adapter/../../include/hot_path.h"; } | sha256sum)
-target=${HOT_PATH_CACHE:-$PWD/$folder}/criterion-${key::32}
-mkdir -p "$target" && touch "$target" "$target/own"
+# Checkouts have the same paths each time, and a new one starts from another's dependencies.
+project=$({ cut -f 1 <<<"$targets" | uniq && cat "$adapter"/* "$adapter/../routine.h" \
+	"$adapter/../../include/hot_path.h"; } | sha256sum)
 HOT_PATH_ROOT=$(pwd -P)
-export HOT_PATH_RUSTC_WRAPPER=${RUSTC_WRAPPER-} RUSTC_WRAPPER=$adapter/rustc.sh \
-	HOT_PATH_TARGET=$target HOT_PATH_ROOT CARGO_TARGET_DIR=$target \
-	CARGO_PROFILE_BENCH_DEBUG=true CARGO_PROFILE_BENCH_STRIP=false
-# Cargo goes by the times of files, which say nothing in a new checkout.
-if [[ ! -e $folder/../${target##*/} ]]; then
-	sort -u "$target/own" | (cd "$place" && xargs -r -n 1 cargo clean -q --release -p 2>/dev/null) || true
-	: >"$target/own"
-	: >"$folder/../${target##*/}"
-fi
+checkout=$(sha256sum <<<"$HOT_PATH_ROOT")
+target=${HOT_PATH_CACHE:-$PWD/$folder}/criterion-${project::16}-${checkout::16}
+mkdir -p "$target" && touch "$target"
+exec 7>"$target/lock"
+flock 7
+for other in "${target%-*}"-*; do
+	[[ ! -e $target/built && -e $other/built ]] || continue
+	flock -sn "$other/lock" cp -a --reflink=auto "$other/." "$target" || true
+done
+# Cargo goes by the times of files, which say nothing of another checkout. See rustc.sh.
+[[ -s $folder/checkout ]] || cat /proc/sys/kernel/random/uuid >"$folder/checkout"
+HOT_PATH_CHECKOUT=$(<"$folder/checkout")
+export HOT_PATH_RUSTC_WRAPPER=${RUSTC_WRAPPER-} RUSTC_WRAPPER=$adapter/rustc.sh HOT_PATH_ROOT \
+	HOT_PATH_CHECKOUT CARGO_TARGET_DIR=$target CARGO_PROFILE_BENCH_DEBUG=true CARGO_PROFILE_BENCH_STRIP=false
 
 build_target() {
 	local member=$1 home=$2 bench=$3 features=$4 program=$PWD/$folder/$1-$3 made no_loop=
@@ -56,7 +60,7 @@ build_target() {
 	# It may be another harness's.
 	grep -qa 'CRITERION_\|criterion::' "$made" || return 0
 	grep -qa HOT_PATH_BENCHMARK "$made" || no_loop="the adapter does not know its version of criterion"
-	# The same file, for which there is a record of how to link it.
+	# If it can be, the same file, for which there is a record of how to link it.
 	ln -f "$made" "$program" 2>/dev/null || cp -p --remove-destination "$made" "$program"
 	printf '%s\0' "$member/$bench" "$home" "$program" "$no_loop" >>"$folder/programs"
 }
@@ -65,8 +69,10 @@ build_target() {
 : >"$folder/entries"
 while IFS=$'\t' read -r member home bench source features; do
 	# Rust's own harness needs a nightly compiler.
-	grep -q 'feature(test)' "$source" || build_target "$member" "$home" "$bench" "$features" </dev/null
+	grep -q 'feature(test)' "$source" || build_target "$member" "$home" "$bench" "$features" </dev/null 7>&-
 done <<<"$targets"
+: >"$target/built"
+exec 7>&-
 
 while IFS= read -rd '' part && IFS= read -rd '' home && IFS= read -rd '' program &&
 	IFS= read -rd '' no_loop; do

@@ -7,7 +7,6 @@ rustc=(${HOT_PATH_RUSTC_WRAPPER:+"$HOT_PATH_RUSTC_WRAPPER"} "$1")
 shift
 [[ -n ${CARGO_CRATE_NAME-} ]] || exec "${rustc[@]}" "$@"
 
-[[ $CARGO_MANIFEST_DIR/ != "$HOT_PATH_ROOT"/* ]] || echo "$CARGO_PKG_NAME" >>"$HOT_PATH_TARGET/own"
 # As $HOT_PATH_CFLAGS does.
 set -- "$@" -C llvm-args=-align-all-functions=6
 # The system's linker can link a benchmark again in another order, and Rust's own cannot.
@@ -15,12 +14,11 @@ if [[ $* == *'--cfg test'* && $* != *link-self-contained* && $* != *linker* ]] &
 	"${rustc[-1]}" -C linker-features=-lld --print sysroot &>/dev/null; then
 	set -- "$@" -C linker-features=-lld
 fi
-[[ $CARGO_PKG_NAME == criterion && $CARGO_CRATE_NAME == criterion ]] || exec "${rustc[@]}" "$@"
 
-# It stays, since cargo looks for it when it next asks what has changed.
-copy=$(mktemp -d "$HOT_PATH_TARGET/criterion.XXXXXX")
 compile_patched() {
-	local file
+	local file copy
+	# It stays, since cargo looks for it when it next asks what has changed.
+	copy=$(mktemp -d "$CARGO_TARGET_DIR/criterion.XXXXXX")
 	cp -r "$CARGO_MANIFEST_DIR/src" "$copy" && chmod -R u+w "$copy" || return
 	for file in "$CARGO_MANIFEST_DIR"/src/*.rs; do
 		awk -f "$adapter/patch.awk" "$file" >"$copy/src/${file##*/}" || return
@@ -40,4 +38,17 @@ compile_patched() {
 	cat "$copy/messages" >&2
 }
 
-compile_patched "$@" || "${rustc[@]}" "$@"
+if [[ $CARGO_PKG_NAME/$CARGO_CRATE_NAME != criterion/criterion ]] || ! compile_patched "$@"; then
+	"${rustc[@]}" "$@"
+fi
+
+# As if the project's own crates had read that variable, so that a new checkout compiles them again.
+folder='' suffix='' previous=''
+for word; do
+	[[ $previous != --out-dir ]] || folder=$word
+	[[ $word != extra-filename=* ]] || suffix=${word#*=}
+	previous=$word
+done
+if [[ $folder == "$CARGO_TARGET_DIR"/* && $CARGO_MANIFEST_DIR/ == "$HOT_PATH_ROOT"/* ]]; then
+	printf '\n# env-dep:HOT_PATH_CHECKOUT=%s\n' "$HOT_PATH_CHECKOUT" >>"$folder/$CARGO_CRATE_NAME$suffix.d"
+fi

@@ -114,15 +114,21 @@ const struct error *match_broken(const struct match *match, enum side side)
 	return match->declared[side] ? match->declared[side]->program->broken : NULL;
 }
 
+// Accepts NULL.
+static bool excludes(const struct match *match, enum side side)
+{
+	return match && match->declared[side] && match->declared[side]->is_excluded;
+}
+
 // The match that stands for the broken part in which the other side would have this case, or NULL.
-static const struct match *hider_of(const GPtrArray *broken, const struct match *match)
+static struct match *hider_of(const GPtrArray *broken, const struct match *match)
 {
 	enum side side = match_has(match, HEAD) ? HEAD : BASE, other = side_other(side);
 	if (match_has(match, other) || !match->declared[side] ||
 	    !match->declared[side]->program->part)
 		return NULL;
 	for (guint i = 0; i < broken->len; i++) {
-		const struct match *hider = broken->pdata[i];
+		struct match *hider = broken->pdata[i];
 		if (match_broken(hider, other) &&
 		    g_str_has_prefix(match->declared[side]->program->part,
 				     hider->declared[other]->program->part))
@@ -141,24 +147,22 @@ static void leave_out(const struct matcher *matcher, GHashTable *picked)
 		if (match_broken(&all[i], BASE) || match_broken(&all[i], HEAD))
 			g_ptr_array_add(broken, &all[i]);
 	for (guint i = 0; i < matcher->matches->len; i++) {
-		const struct match *hider = hider_of(broken, &all[i]);
-		if (hider && hider->declared[HEAD] && hider->declared[HEAD]->is_excluded)
-			all[i].is_excluded = true;
-		else if (hider && g_hash_table_remove(picked, all[i].name) &&
-			 !(all[i].declared[HEAD] && all[i].declared[HEAD]->is_excluded)) {
+		struct match *match = &all[i], *hider = hider_of(broken, match);
+		match->is_excluded = excludes(match, HEAD) || excludes(hider, HEAD) ||
+				     (!match->declared[HEAD] &&
+				      excludes(unlisted_of(matcher, match->operation), HEAD));
+		if (hider && !match->is_excluded && !excludes(hider, BASE) &&
+		    g_hash_table_remove(picked, match->name)) {
 			g_hash_table_add(picked, (void *)hider->name);
-			((struct match *)hider)->hides_cases = true;
+			hider->hides_cases = true;
 		}
 	}
 	for (guint i = 0; i < matcher->matches->len; i++) {
 		struct match *match = &all[i];
-		if (match->declared[HEAD] && match->declared[HEAD]->is_excluded) {
+		if (match->is_excluded)
 			match->declared[HEAD] = NULL;
-			match->is_excluded = true;
-		}
-		bool is_in_base = match->stored[BASE] ||
-				  (match->declared[BASE] && !match->declared[BASE]->is_excluded &&
-				   !match_broken(match, BASE));
+		bool is_in_base = match_has(match, BASE) && !excludes(match, BASE) &&
+				  !match_broken(match, BASE);
 		if (!match_has(match, HEAD) && !is_in_base && !match->hides_cases)
 			g_hash_table_remove(picked, match->name);
 	}
@@ -174,7 +178,7 @@ static struct error *pick(const struct matcher *matcher, struct project *head, c
 	const struct match *exact =
 		position ? &g_array_index(matcher->matches, struct match, position - 1) : NULL;
 	if (exact && case_is_literal(pattern) &&
-	    (!head || (exact->declared[HEAD] && !exact->declared[HEAD]->is_excluded))) {
+	    (!head || (exact->declared[HEAD] && !excludes(exact, HEAD)))) {
 		g_hash_table_add(picked, (void *)exact->name);
 		return NULL;
 	}
@@ -191,7 +195,7 @@ static struct error *pick(const struct matcher *matcher, struct project *head, c
 		const struct match *match = &g_array_index(matcher->matches, struct match, i);
 		if (match_fits(match, pattern)) {
 			g_hash_table_add(picked, (void *)match->name);
-			if (!match->declared[HEAD] || !match->declared[HEAD]->is_excluded)
+			if (!excludes(match, HEAD))
 				g_clear_pointer(&none, error_free);
 		}
 	}
