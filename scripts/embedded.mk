@@ -12,8 +12,8 @@ $(BUILD)/generated/lua_modules.h: $(LUA_MODULES) scripts/embedded.mk
 		<lua/$$module.lua $(C_STRING) && echo "}," || exit; \
 	done >$@
 
-# The pages' style and script, as C strings. The modules are joined into one, main.js last, so an
-# import takes one line and no two files have the same name at their top level.
+# The pages' style and script, as C strings. The modules are joined into one, main.js last, so no
+# two files have the same name at their top level.
 PAGE := harness/report/html/page
 $(BUILD)/objects/harness/report/html/html_page.o: $(BUILD)/generated/page_style.h \
 	$(BUILD)/generated/page_script.h
@@ -21,7 +21,8 @@ $(BUILD)/generated/page_style.h: $(sort $(wildcard $(PAGE)/*.css))
 	@mkdir -p $(@D) && cat $^ | $(C_STRING) >$@
 $(BUILD)/generated/page_script.h: $(filter-out %/main.js,$(sort $(wildcard $(PAGE)/*.js))) \
 		$(PAGE)/main.js
-	@mkdir -p $(@D) && sed '/^import /d; /^export {}/d; s/^export //' $^ | $(C_STRING) >$@
+	@mkdir -p $(@D) && sed '/^import {$$/,/^} from /d; /^import /d; /^export {}/d; s/^export //' $^ | \
+		$(C_STRING) >$@
 
 # This architecture's system calls, as rows of an array.
 $(BUILD)/objects/harness/probe/blocked.o: $(BUILD)/generated/system_calls.h

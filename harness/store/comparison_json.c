@@ -80,6 +80,11 @@ static json_t *write_culprits(const void *member)
 	return list;
 }
 
+json_t *comparison_culprits_to_json(const struct case_change *change)
+{
+	return write_culprits(&change->culprits);
+}
+
 static struct error *read_culprits(const json_t *list, void *member)
 {
 	if (!json_is_array(list))
@@ -231,6 +236,7 @@ static const struct field change_fields[] = {
 	CHANGE("method", field_text, method),
 	CHANGE("pairs", field_int, pairs),
 	CHANGE("layouts", field_positive, layouts),
+	CHANGE("layout_only", field_flag, is_layout_only),
 	CHANGE("other_metrics", others_type, others),
 	CHANGE("became_unsteady", field_flag, became_unsteady),
 	CHANGE("benchmark_changed", field_flag, benchmark_changed),

@@ -17,4 +17,5 @@ bool comparison_is_json(const json_t *document);
 // The error names no file. The caller owns *out.
 struct error *comparison_from_json(const json_t *document, struct comparison **out);
 
+json_t *comparison_culprits_to_json(const struct case_change *change);
 json_t *comparison_listing_to_json(const struct case_change *change);

@@ -101,6 +101,7 @@ json_t *profile_calls_to_json(const struct profile *profile, const char *const *
 		if (names)
 			function.name = names[frame->function];
 		struct frame call = { .function = profile_add_function(calls, function),
+				      .file = frame->file,
 				      .inlined = frame->inlined };
 		nodes[i] = profile_add_node(calls, nodes[profile_node(profile, i)->parent],
 					    profile_add_frame(calls, call));

@@ -15,7 +15,7 @@
 
 json_t *profile_to_json(const struct profile *profile);
 
-// The same with calls alone: no lines, and one thread. `names`, unless NULL, has another name for
+// The same with calls alone: no line numbers, and one thread. `names`, unless NULL, has another name for
 // each function.
 json_t *profile_calls_to_json(const struct profile *profile, const char *const *names);
 

@@ -38,13 +38,14 @@ def compare(project, build, code, flags="", scenario="", is_reordered=True):
 @pytest.mark.parametrize("build", BUILDS)
 def test_the_same_code_in_another_order_passes_and_the_report_says_why(project, build):
     case = compare(project, BUILDS[build], code=0)
-    assert case["verdict"] == "same" and case["layouts"] >= 3
+    assert case["verdict"] == "same" and case["layouts"] >= 3 and case["layout_only"]
     assert "What depends on the order is the linker's doing" in case["reason"]
 
 
 def test_a_regression_holds_in_every_layout_and_gets_its_own_size(project):
     case = compare(project, ONE_STEP, code=3, flags="-DSTEPS=3000", scenario="layouts = 4")
     assert case["layouts"] == 4 and 1 < case["change"] < 3.5, "as built, it is six times as slow"
+    assert not case["layout_only"]
 
 
 def test_one_layout_keeps_the_builds_own(project):

@@ -10,10 +10,11 @@ import pytest
 import builds
 import causes
 import runtimes
+import saved_gate
 from driver import ROOT, Artifacts, Project, tool
 from firefox import Firefox
-from saved import HOST, changed, edit, measured, shards
-from sides import WIDE, write_side
+from saved import HOST, changed, edit, measured, shards, unmeasured
+from sides import WIDE
 
 pytestmark = pytest.mark.timing
 
@@ -75,10 +76,9 @@ def test_long_names_keep_their_method_and_are_searched_before_signatures(browser
     run = "Company.Product.Benchmarks.Program::<Main>g__Run|0_0(System.Text.Json.Utf8JsonWriter)"
     write = ("System.Text.Json.Serialization.Converter[System.Collections.List[System.Byte]]"
              "::OnTryWrite(System.Text.Json.Utf8JsonWriter, !0)")
-    project.write("in.folded", f"{run};{write} 70\n{run} 5\n"
-                  f"{run};{write};System.Text.Json.Utf8JsonWriter::WriteString(System.String) 25\n")
-    project.run("report", "in.folded", "--output", "out")
-    browser("longNames", project.root / "out/report.html")
+    leaf = "System.Text.Json.Utf8JsonWriter::WriteString(System.String)"
+    browser("longNames",
+            folded_page(project, {f"{run};{write}": 70, run: 5, f"{run};{write};{leaf}": 25}))
 
 
 def test_python_opens_on_its_own_functions(browser, project):
@@ -86,8 +86,58 @@ def test_python_opens_on_its_own_functions(browser, project):
     browser("python", project.profile("python-json-loads", 2000).path / "report.html")
 
 
-def test_a_function_has_the_lines_of_what_was_inlined_into_it(browser, project):
-    browser("inlined", project.profile("serialize", 2000).path / "report.html")
+def test_inlined_code_has_its_lines_and_instructions_and_is_marked_in_its_host(browser, project):
+    page = project.profile("serialize", 20000).path / "report.html"
+    browser("inlined", page)
+    browser("inlinedLeaf", page)
+
+
+def folded_page(project, stacks):
+    project.write("in.folded", "".join(f"{stack} {count}\n" for stack, count in stacks.items()))
+    project.run("report", "in.folded", "--output", "out")
+    return project.root / "out/report.html"
+
+
+def merged_page(project, cases, code=0, **keys):
+    project.run("merge", *shards(project, cases, **keys), "--html", "page.html", code=code)
+    return project.root / "page.html"
+
+
+@pytest.mark.parametrize("check", ["address", "backspace"])
+def test_both_graphs_follow_the_address_and_the_keyboard(browser, project, check):
+    browser(check, folded_page(project, saved_gate.stacks(737, 210)))
+    browser(check, merged_page(project, [saved_gate.explained("parse/large")], 3))
+
+
+def test_the_theme_is_in_the_address(browser, project):
+    browser("theme", folded_page(project, {"main": 1}))
+
+
+def test_a_list_that_is_sorted_starts_at_its_top(browser, project):
+    browser("sortedList", folded_page(project, {f"main;f{n}": n for n in range(1, 100)}))
+
+
+def test_every_tab_of_a_stored_profile_fits_every_screen(browser, project):
+    shutil.copytree(ROOT / "tests/fixtures/format-1/artifacts", project.root / "old")
+    project.run("report", "old")
+    browser("everyTab", project.root / "old/report.html")
+
+
+@pytest.mark.parametrize("check", ["everyState", "narrowing"])
+def test_a_large_comparison_opens_on_what_failed_and_shows_every_state(browser, project, check):
+    page = merged_page(project, saved_gate.large_suite(), 3, is_complete=False)
+    assert page.stat().st_size < 1_000_000
+    browser(check, page)
+
+
+def test_a_run_that_was_cut_short_says_why_cases_are_missing_and_claims_no_pass(browser, project):
+    late = [unmeasured(f"late/size-{size}") for size in range(400)]
+    browser("unmeasured", merged_page(project, [changed("a/x"), *late], 2, is_complete=False))
+    browser("unfinished", merged_page(project, [changed("a/x")], is_complete=False))
+
+
+def test_a_cause_is_clear_on_every_screen_and_its_graph_stays_still(browser, project):
+    browser("cause", merged_page(project, [saved_gate.explained("parse/large")], 3))
 
 
 @pytest.mark.parametrize("operation, kind, expected", [
@@ -113,23 +163,22 @@ def test_only_the_source_near_sampled_lines_is_kept(made):
 
 
 def test_merge_draws_code_that_appeared_and_vanished(browser, project):
-    base = write_side(project.root / "base", "-Dparse_string=old_stage -DPARSE=3000")
-    head = write_side(project.root / "head", "-Dparse_string=new_stage -DPARSE=12000")
-    printed = project.json("compare", base, head, *WIDE, "--shard", "1/1", "--save", "saved.json")
-    assert "stacks" not in printed["cases"][0]
-    project.run("merge", "saved.json", "--html", "page.html", code=3)
-    browser("difference", project.root / "page.html")
+    case = changed("op/a", "slower", 1.5, sampled_ns_per_op=2500, base_sampled_ns_per_op=1000,
+                   culprits=[{"function": "new_stage", "ns_per_op": 2100}],
+                   stacks={"base": saved_gate.packed({"main;old_stage": 600, "main;rest": 400}),
+                           "head": saved_gate.packed({"main;new_stage": 2100, "main;rest": 400})})
+    browser("difference", merged_page(project, [case], 3))
 
-    edit(project, "saved.json", lambda saved: saved["cases"][0]["stacks"]["head"].update(
+    edit(project, "shard-1.json", lambda saved: saved["cases"][0]["stacks"]["head"].update(
         nodes="7 0"))
-    assert 'stacks of head: row 1 of "nodes"' in project.error("merge", "saved.json", code=1)
+    assert 'stacks of head: row 1 of "nodes"' in project.error("merge", "shard-1.json", code=1)
 
 
 def test_a_culprit_leads_to_its_callers_and_both_sides_source(browser, project):
     edited = causes.declare_sides(project, "c", "301", "6001")
     printed = project.json("compare", "base", "head", "lines/*", *WIDE, "--shard", "1/1",
                            "--save", "saved.json")
-    assert "listing" not in printed["cases"][0]
+    assert not {"listing", "stacks"} & set(printed["cases"][0])
     project.run("merge", "saved.json", "--html", "page.html", code=3)
     browser("culprit", project.root / "page.html", causes.line_of(edited, "6001"))
 
@@ -139,37 +188,32 @@ def test_a_comparison_opens_on_what_failed_the_gate(browser, project):
              changed("op/quicker", "faster", -0.1, culprits=[{"function": "f", "ns_per_op": -150}]),
              changed("op/drifts", ns_per_op=990),
              changed("op/answer", "changed-result", reason="The digests differ.")]
-    project.run("merge", *shards(project, cases), "--html", "page.html", code=3)
-    browser("failure", project.root / "page.html")
+    browser("failure", merged_page(project, cases, 3))
 
 
 def test_every_case_is_plotted_against_its_threshold(browser, project):
     cases = [changed("op/a"), changed("op/b", "slower", 0.1), changed(f"op/{NASTY}")]
-    project.run("merge", *shards(project, cases), "--html", "page.html", code=3)
-    browser("verdicts", project.root / "page.html", NASTY)
+    browser("verdicts", merged_page(project, cases, 3), NASTY)
 
 
 def test_time_is_plotted_against_a_varied_parameter(browser, project):
     cases = [measured(f"{operation}/batch-{records}", 50.0 * records,
                       params={"records": records, "shape": NASTY})
              for operation in (NAME, "plain") for records in (1, 25, 250)]
-    project.run("merge", *shards(project, cases), "--html", "page.html")
-    browser("sweeps", project.root / "page.html", NAME)
+    browser("sweeps", merged_page(project, [*cases, measured("lone/default")]), NAME)
 
 
 def test_a_chart_is_honest_about_zero_and_gaps_and_gives_each_value(browser, project):
     cases = [measured(f"op{10 + index}/n-{n}", 10.0 * (index + 1) * (n + 1), params={"n": n})
              for index in range(13) for n in (0, 10, 500, 1000) if (index, n) != (11, 500)]
     cases[-2].update(ns_per_op=None, failure="it crashed")
-    project.run("merge", *shards(project, cases), "--html", "page.html", code=2)
-    browser("honest", project.root / "page.html")
+    browser("honest", merged_page(project, cases, 2))
 
 
 def test_long_labels_still_differ(browser, project):
     cases = [measured(f"op/{size}", params={"file": f"corpus/documents/of/size/{size}/input.json"})
              for size in ("small", "medium", "large")]
-    project.run("merge", *shards(project, cases), "--html", "page.html")
-    browser("labels", project.root / "page.html")
+    browser("labels", merged_page(project, cases))
 
 
 def write_history(project, figures, commit_of=lambda day: day):

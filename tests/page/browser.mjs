@@ -82,11 +82,68 @@ export async function assertInView(page, selector) {
   assert.ok(share > 0.98, `${share} of ${selector} is in view`);
 }
 
+// Nothing needs scrolling sideways, and no cell is off the edge of its card.
+export async function assertFits(page) {
+  await settled(page);
+  const overflowing = await page
+    .locator("html, .card, .list")
+    .evaluateAll((all) =>
+      all
+        .filter((one) => one.scrollWidth > one.clientWidth)
+        .map((one) => one.innerText.slice(0, 99)),
+    );
+  assert.deepEqual(overflowing, [], `at ${page.viewportSize().width} px`);
+}
+
 export async function narrow(page) {
   await page.setViewportSize({ width: 390, height: 844 });
-  await settled(page);
-  const widest = await page
-    .locator("html, .list")
-    .evaluateAll((all) => Math.max(...all.map((one) => one.scrollWidth - one.clientWidth)));
-  assert.equal(widest, 0);
+  await assertFits(page);
+}
+
+// Opens the page afresh as a phone, a tablet and a laptop would.
+export async function atEachWidth(page, check) {
+  const [address] = page.url().split("#");
+  for (const [width, height] of [
+    [390, 720],
+    [768, 1024],
+    [1280, 800],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await page.goto("about:blank");
+    await page.goto(address);
+    await assertFits(page);
+    await check(width);
+  }
+}
+
+// What the graph shows now is what its address shows in a page that has no past.
+export async function assertAddressGivesView(page) {
+  const view = async () => {
+    await page.mouse.move(0, 0);
+    await drawn(page);
+    await settled(page);
+    const { x, y, width } = await page.locator("canvas").evaluate((canvas) => {
+      canvas.scrollIntoView();
+      return canvas.getBoundingClientRect().toJSON();
+    });
+    const frames = [];
+    for (const share of [0.01, 0.5, 0.99]) {
+      for (const row of [4, 5]) {
+        await page.mouse.move(x + share * width, y + (row + 0.5) * ROW_PX);
+        frames.push(await words(page, ".tip"));
+      }
+    }
+    return [await status(page), await page.getByText("Reset zoom").isEnabled(), frames];
+  };
+  const shown = await view();
+  // The address is written at most ten times a second, and timers fire in order.
+  await page.evaluate(
+    () =>
+      new Promise((done) => {
+        setTimeout(done, 150);
+      }),
+  );
+  await page.reload();
+  assert.deepEqual(await view(), shown, page.url());
+  return shown;
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { allWords, button, narrow, settled, words } from "./browser.mjs";
+import { allWords, atEachWidth, button, narrow, settled, words } from "./browser.mjs";
 
 const paths = (page) =>
   page.locator(".series .span").evaluateAll((all) => all.map((one) => one.getAttribute("d")));
@@ -9,6 +9,9 @@ export const chartChecks = {
     assert.deepEqual(await allWords(page, ".charts h2"), ["Time against records"]);
     assert.deepEqual(await allWords(page, ".legend span"), [text, "plain"]);
     assert.equal(await page.locator(".series .mark").count(), 6);
+    await atEachWidth(page, async () =>
+      assert.match(await words(page, "main"), /The plots leave out 1 case: lone\/default\./),
+    );
   },
 
   async honest(page) {
@@ -56,7 +59,11 @@ export const chartChecks = {
   async steps(page, text) {
     assert.equal(await words(page, ".charts h2"), `op/${text}`);
     assert.equal(await page.locator(".series .mark").count(), 20);
-    assert.match(await words(page, ".chart text.worse"), /\+50.0% at 10101010/);
+    await atEachWidth(page, async () =>
+      assert.match(await words(page, ".chart text.worse"), /\+50.0% at 10101010/),
+    );
+    await page.getByRole("searchbox").fill("no such");
+    assert.ok(await page.getByText("No case matches the search.").isVisible());
   },
 
   async newest(page) {

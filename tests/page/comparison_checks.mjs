@@ -43,7 +43,8 @@ export const comparisonChecks = {
     assert.match(await words(page, ".sides [aria-current] .meter"), /^\+[\d.]+ [nu]s$/);
     assert.match(await page.getByLabel("Callers").textContent(), /hp_operation_lines/);
     await assertInView(page, ".sides [aria-current]");
-    await assertInView(page, ".neighbours");
+    await page.getByRole("searchbox").fill("causes.c");
+    assert.match(await words(page, "output"), / in [2-9] functions$/);
     await narrow(page);
   },
 

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import {
   ROW_PX,
   allWords,
+  assertFits,
   assertInView,
+  atEachWidth,
   button,
   column,
   descend,
@@ -189,6 +191,9 @@ export const profileChecks = {
     await page.keyboard.press("Enter");
     assert.match(await chosen(page), /Utf8JsonWriter::WriteString\(System.String\)$/);
     assert.equal(await found("System.String"), "25.0% in 1 function");
+    assert.equal(await found("Utf8JsonWriter::WriteString(…)"), "25.0% in 1 function");
+    await found("no such");
+    assert.equal(await words(page, ".tall"), "Nothing here matches the search.");
   },
 
   async python(page) {
@@ -213,11 +218,81 @@ export const profileChecks = {
     assert.equal(await descend(page, await chosen(page)), 1);
   },
 
+  async inlinedLeaf(page) {
+    const [share] = /[\d.]+%/.exec(await words(page, ".answer p:nth-child(2)"));
+    await page.locator(".answer .link").last().click();
+    const isShared = (await words(page, ".pane")).includes(`and ${share} with its copies`);
+    assert.ok(isShared || (await words(page, ".source [aria-current] .self")) === share);
+
+    await tab(page, "Instructions");
+    const leaf = page.locator(".tall .link:has(small)").first();
+    const name = await leaf.getAttribute("title");
+    await leaf.click();
+    await assertInView(page, ".source [aria-current]");
+    const place = await page
+      .locator(".source [aria-current]")
+      .first()
+      .evaluate((row) => {
+        let at = row;
+        while (!at.querySelector(".place")) {
+          at = at.previousElementSibling;
+        }
+        return at.textContent;
+      });
+    assert.ok(place.includes(`(${name}, inlined)`), `${place} against ${name}`);
+
+    await tab(page, "Bottom-up");
+    await drawn(page);
+    assert.ok(
+      (await status(page)).includes(`in the inlined ${name}`) ||
+        (await status(page)).startsWith(`${name} `),
+    );
+    await page.getByRole("searchbox").fill(name);
+    const isMarked = await page.locator("canvas").evaluate((canvas, y) => {
+      const { data } = canvas.getContext("2d").getImageData(0, y, canvas.width, 1);
+      return data.join().includes("217,166,255,255");
+    }, ROW_PX + 4);
+    assert.ok(isMarked, "the first row has the colour of a match");
+  },
+
+  async sortedList(page) {
+    await tab(page, "Functions");
+    await button(page, "Self");
+    await button(page, "Self");
+    await assertInView(page, ".tall tbody .link");
+    await page.reload();
+    await assertInView(page, ".tall tbody .link");
+    await page.locator(".answer .link").click();
+    await tab(page, "Functions");
+    await assertInView(page, ".tall [aria-current] .link");
+    await button(page, "Self");
+    await button(page, "Self");
+    await assertInView(page, ".tall tbody .link");
+  },
+
+  async everyTab(page) {
+    await atEachWidth(page, async () => {
+      for (const one of await page.getByRole("tab").all()) {
+        await one.click();
+        await assertFits(page);
+      }
+      const { x, width } = await page.locator("tr", { hasText: "page-faults" }).boundingBox();
+      assert.ok(x + width < page.viewportSize().width);
+    });
+  },
+
   async sites(page, text) {
     const [name, label, code, cost] = JSON.parse(text);
     assert.ok((await words(page, ".answer")).includes(label));
     assert.equal(await chosen(page), name);
     assert.ok((await words(page, ".source [aria-current]")).includes(code));
+    await assertFits(page);
+    assert.ok(
+      (await page.locator(".short [aria-current]").first().boundingBox()).height < 4 * ROW_PX,
+    );
+    await tab(page, "Source");
+    assert.ok((await column(page, 2)).length > 0);
+    assert.doesNotMatch(await words(page, "main"), /No line is known/);
     await tab(page, "Flame graph");
     assert.match(await status(page), new RegExp(cost));
   },

@@ -104,8 +104,10 @@ static void explain_layouts(const struct gate_case *one, struct case_change *cha
 	bool is_own_apart = fabs(own - found->change.value) >
 				    fmax(found->threshold, fabs(found->change.value)) &&
 			    (own < found->change.low || own > found->change.high);
-	if (found->layouts.count >= FEWEST_PAIRS &&
-	    (is_own_apart || (found->is_held_by_layouts && !has_changed)))
+	bool depends_on_order = found->layouts.count >= FEWEST_PAIRS &&
+				(is_own_apart || (found->is_held_by_layouts && !has_changed));
+	change->is_layout_only = depends_on_order && found->verdict == VERDICT_SAME;
+	if (depends_on_order)
 		case_change_explain(change,
 				    "As built, it shows %+.1f%%. Linked in %zu other orders, it "
 				    "shows from %+.1f%% to "

@@ -6,11 +6,12 @@ import { keptLine } from "./source.js";
 import { meter } from "./table.js";
 
 /**
- * @param {import("./types.js").Assembly["functions"][0]} code
+ * @param {{code: import("./types.js").Code, own: Set<import("./types.js").Instruction>, whole: number}} part
  * @param {import("./types.js").Sources} sources
  */
-function instructionListing({ instructions, weight: whole }, sources) {
-  const most = instructions.reduce((high, one) => Math.max(high, one.weight ?? 0), 1);
+function instructionListing({ code: { instructions }, own, whole }, sources) {
+  const most = [...own].reduce((high, one) => Math.max(high, one.weight ?? 0), 0);
+  const hottest = [...own].find((one) => (one.weight ?? 0) === most);
   const targets = new Set(instructions.map((one) => one.target));
   /** @type {Map<string, HTMLElement>} */
   const rows = new Map();
@@ -19,17 +20,9 @@ function instructionListing({ instructions, weight: whole }, sources) {
   const body = html("tbody"),
     element = html("div", { class: "table source", tabindex: 0 }, html("table", {}, body));
   let lastPlace = "";
-  for (const {
-    address,
-    text,
-    weight,
-    file,
-    line,
-    inlined,
-    target,
-    callee,
-    after_gap,
-  } of instructions) {
+  for (const one of instructions) {
+    const { address, text, file, line, inlined, target, callee, after_gap } = one;
+    const weight = own.has(one) && one.weight;
     const place =
       file && line
         ? `${baseName(file)}:${line}${inlined ? ` (${inlined}, inlined)` : ""}  ${keptLine(sources, file, line).trim()}`
@@ -39,7 +32,7 @@ function instructionListing({ instructions, weight: whole }, sources) {
     lastPlace = place;
     const row = html(
       "tr",
-      { class: `${after_gap ? "gap" : ""} hot`, tabindex: -1 },
+      { class: `${after_gap ? "gap" : ""} ${own.has(one) ? "hot" : ""}`, tabindex: -1 },
       html("td", { class: "figure" }, !!weight && meter(percent(weight / whole), weight / most)),
       html("td", { class: "line" }, `${targets.has(address) ? "▸ " : ""}${address}`),
       html(
@@ -51,7 +44,9 @@ function instructionListing({ instructions, weight: whole }, sources) {
       ),
     );
     rows.set(address, body.appendChild(row));
-    if (weight === most) scrollWithin(element, row);
+    if (one !== hottest) continue;
+    row.setAttribute("aria-current", "true");
+    scrollWithin(element, row);
   }
   return element;
 }
@@ -62,20 +57,28 @@ function instructionListing({ instructions, weight: whole }, sources) {
  * @param {import("./types.js").Sources} sources
  */
 export function assemblyOf(assembly, routine, sources) {
-  const versions = assembly.functions.filter((code) =>
-    routine.inlined
-      ? code.instructions.some((one) => one.inlined === routine.name)
-      : code.name === routine.name,
-  );
-  if (!versions.length) return [hint("Machine code is kept only for the hottest functions.")];
+  // An inlined function has some of the instructions of each function that it is in.
+  const parts = assembly.functions
+    .filter((code) => routine.inlined || code.name === routine.name)
+    .map((code) => {
+      const own = code.instructions.filter(
+        (one) => !routine.inlined || one.inlined === routine.name,
+      );
+      const sum = own.reduce((weight, one) => weight + (one.weight ?? 0), 0);
+      return { code, own: new Set(own), whole: routine.inlined ? sum : code.weight };
+    })
+    .filter((part) => part.own.size)
+    .sort((a, b) => b.whole - a.whole);
+  if (!parts.length) return [hint("Machine code is kept only for the hottest functions.")];
   return [
-    ...versions.flatMap((code) => [
+    ...parts.flatMap((part) => [
       html(
         "h3",
         { class: "path" },
-        `${code.compiled_as ?? code.name}: ${percent(code.weight / assembly.weight)} of all threads' samples`,
+        `${routine.inlined ? "Inlined into " : ""}${part.code.compiled_as ?? part.code.name}: `,
+        `${percent(part.whole / assembly.weight)} of all threads' samples`,
       ),
-      instructionListing(code, sources),
+      instructionListing(part, sources),
     ]),
     hint(
       "Shares are of the function, and ▸ marks the target of a jump. A sample often lands on " +

@@ -1,5 +1,6 @@
 // Controls and regions that are bound to the page's state.
 import { html } from "./dom.js";
+import { count } from "./format.js";
 import { follow, go, state } from "./state.js";
 
 /**
@@ -11,9 +12,11 @@ import { follow, go, state } from "./state.js";
 export function region(keys, render, attributes = {}) {
   const element = html("div", { tabindex: -1, ...attributes });
   return follow(element, keys, () => {
-    const hadFocus = element.contains(document.activeElement);
+    const hadFocus = element.contains(document.activeElement),
+      wasInGraph = document.activeElement instanceof HTMLCanvasElement;
     element.replaceChildren(...render().flatMap((child) => child || []));
-    if (hadFocus) element.focus({ preventScroll: true });
+    const graph = wasInGraph && element.querySelector("canvas");
+    if (hadFocus) (graph || element).focus({ preventScroll: true });
   });
 }
 
@@ -81,17 +84,48 @@ export function checkbox(label, key, isUsual) {
   return html("label", {}, box, ` ${label}`);
 }
 
-/** @param {string} label */
-export function searchBox(label) {
+/** @param {string} label @param {string} key The key "/" goes to the box of "search". */
+export function searchBox(label, key = "search") {
   const box = html("input", {
     type: "search",
-    placeholder: `${label}  /`,
+    name: key,
+    placeholder: key === "search" ? `${label}  /` : label,
     "aria-label": label,
     spellcheck: false,
     autocomplete: "off",
-    input: () => go({ search: box.value }, !state("search")),
+    input: () => go({ [key]: box.value }, !state(key)),
   });
-  return follow(box, ["search"], () => {
-    if (box.value !== state("search")) box.value = state("search");
+  return follow(box, [key], () => {
+    if (box.value !== state(key)) box.value = state(key);
+  });
+}
+
+/** How many items of a long list are shown. @param {string} key @param {number} fewest */
+export function shownCount(key, fewest) {
+  return Math.max(Math.floor(Number(state(key))) || 0, fewest);
+}
+
+/** Doubles that count. @param {string} key @param {number} fewest @param {number} all */
+export function moreButton(key, fewest, all) {
+  const button = html("button", {
+    class: "more",
+    click: () => go({ [key]: `${2 * shownCount(key, fewest)}` }, false),
+  });
+  return follow(button, [key], () => {
+    const left = all - shownCount(key, fewest);
+    button.hidden = left <= 0;
+    button.textContent = `Show more (${count(left)} left)`;
+  });
+}
+
+/** @param {string} label @param {string} key @param {import("./dom.js").Child} content */
+export function disclosure(label, key, content) {
+  const click = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    go({ [key]: state(key) ? "" : "1" });
+  };
+  const element = html("details", {}, html("summary", { click }, label), content);
+  return follow(element, [key], () => {
+    element.open = !!state(key);
   });
 }

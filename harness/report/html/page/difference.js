@@ -4,7 +4,6 @@ import { card, grouped, hint, html } from "./dom.js";
 import { CHOICE_KEYS, Finder, functionButton, functionSearch } from "./finder.js";
 import { Flame, legend } from "./flame.js";
 import { percent, plural, sampledFormat, signed } from "./format.js";
-import { sourcePair } from "./source_pair.js";
 import { costsOf, matchingWeight, totalsBy, unpack } from "./stacks.js";
 import { state } from "./state.js";
 import { meter, table } from "./table.js";
@@ -56,16 +55,26 @@ function overlaid(strands) {
   });
 }
 
-/** @param {Call} call @param {number[]} perSample What one sample of each side stands for. */
-function compareSides(call, perSample) {
-  const [base, head] = [0, 1].map((side) => call.sum("weight", side));
-  const samples = call.sum("samples", 0) + call.sum("samples", 1);
+/**
+ * @param {{base: number, head: number}} costs
+ * @param {number[]} perSample What one sample of each side stands for.
+ */
+function compareCosts({ base, head }, perSample) {
   const wouldShow = base + head >= SURELY_SEEN * Math.max(...perSample);
   const fate = !wouldShow || (base && head) ? "" : head ? "appeared" : "vanished";
-  // Counts of samples are about Poisson. The whole was timed, and not sampled.
+  // Counts of samples are about Poisson.
   const error = Math.sqrt(((base + head) / 2) * (perSample[0] + perSample[1]));
-  const isSure = !call.parent || !!fate || Math.abs(head - base) > SURE_ERRORS * error;
-  return { base, head, gain: head - base, fate, isSure, samples };
+  const isSure = !!fate || Math.abs(head - base) > SURE_ERRORS * error;
+  return { base, head, gain: head - base, fate, isSure };
+}
+
+/** @param {Call} call @param {number[]} perSample */
+function compareSides(call, perSample) {
+  const [base, head] = [0, 1].map((side) => call.sum("weight", side));
+  const found = compareCosts({ base, head }, perSample);
+  const samples = call.sum("samples", 0) + call.sum("samples", 1);
+  // The whole was timed, and not sampled.
+  return { ...found, isSure: found.isSure || !call.parent, samples };
 }
 
 /** @param {number[]} perSample @param {Format} format @returns {import("./flame.js").Presenter} */
@@ -149,23 +158,27 @@ function paired(sides) {
 
 /**
  * @param {Pair[]} rows
- * @param {Format} format
+ * @param {Difference} difference
  * @param {Parameters<typeof table<Pair>>[2]} options
  */
-function pairTable(rows, format, options) {
-  const most = rows.length && Math.abs(rows[0].head - rows[0].base);
+function pairTable(rows, { format, perSample, own }, options) {
+  // One scale for every table, so that a small change never fills a bar.
+  const most = Math.max(
+    ...[...own.slice(0, 1), ...rows.slice(0, 1)].map((one) => Math.abs(one.head - one.base)),
+  );
   return table(
     [
       {
         heading: "Change",
         kind: "figure",
         key: (row) => row.head - row.base,
-        cell: ({ base, head }) =>
-          meter(
-            signed(head - base, format),
-            most && Math.abs(head - base) / most,
-            head > base ? "more" : "less",
-          ),
+        cell: (row) => {
+          const { gain, isSure } = compareCosts(row, perSample),
+            text = signed(gain, format);
+          return isSure || !gain
+            ? meter(text, most && Math.abs(gain) / most, gain > 0 ? "more" : "less")
+            : html("span", { class: "muted" }, text, html("small", {}, "noise"));
+        },
       },
       {
         heading: "Base",
@@ -197,7 +210,6 @@ export class Difference {
    * @param {import("./types.js").PackedStacks[]} packed
    */
   constructor(change, packed) {
-    this.change = change;
     this.profiles = unpackSides(packed);
     const wholes = change.sampled.map(Number);
     this.isScaled = wholes.every(Boolean);
@@ -205,6 +217,11 @@ export class Difference {
     this.scales = this.profiles.map(
       ({ weight }, side) => (this.isScaled ? wholes[side] : 1) / weight,
     );
+    // A file that counts no samples tells nothing of its noise.
+    this.perSample = this.profiles.map(({ weight, tallies }, side) => {
+      const samples = tallies.reduce((sum, tally) => sum + tally.samples, 0);
+      return samples && (weight * this.scales[side]) / samples;
+    });
     this.strands = this.profiles.flatMap((profile, side) =>
       strandsOf(profile, this.scales[side], side),
     );
@@ -216,22 +233,22 @@ export class Difference {
         })),
       ),
     );
+    // A search finds a culprit by the file that is shown for it.
+    const files = new Map(change.culprits.map((one) => [one.function, one.file]));
+    for (const { routine } of this.own) routine.file = files.get(routine.name) ?? routine.file;
     this.finder = new Finder(
       this.own.map((pair) => pair.routine),
       { name: change.culprits[0]?.function },
     );
   }
 
-  /** The chosen function's source on both sides, and its callers. */
+  /** The chosen function and its callers. */
   pane() {
-    const { change, format } = this;
     return region(
       CHOICE_KEYS,
       () => {
         const routine = this.finder.chosen(),
           name = routine?.name ?? state("function");
-        const culprit = change.culprits.find((one) => one.function === name);
-        const lines = change.listing.filter((one) => one.function === name);
         const callers = paired(
           this.profiles.map((profile, side) =>
             totalsBy(profile, (at) => at.routine === routine && at.caller?.routine).map(
@@ -241,17 +258,12 @@ export class Difference {
         );
         return [
           html("h2", {}, html("code", {}, name)),
-          culprit && lines.length > 0
-            ? sourcePair(lines, culprit, sampledFormat(culprit.unit))
-            : hint(
-                "Source is kept for culprits with a line, when both sides were built from their sources.",
-              ),
           html(
             "div",
             { class: "neighbours", role: "group", "aria-label": "Callers" },
             html("h3", {}, "Callers, with what it costs under each"),
             callers.length
-              ? pairTable(callers, format, { sort: "sort-callers" })
+              ? pairTable(callers, this, { id: "callers" })
               : hint("None was sampled."),
           ),
         ];
@@ -262,11 +274,6 @@ export class Difference {
 
   /** @param {import("./tree.js").Walk} walk */
   flameView(walk) {
-    // A file that counts no samples tells nothing of its noise.
-    const perSample = this.profiles.map(({ weight, tallies }, side) => {
-      const samples = tallies.reduce((sum, tally) => sum + tally.samples, 0);
-      return samples && (weight * this.scales[side]) / samples;
-    });
     const root = treeOf(
       "all",
       overlaid(this.strands),
@@ -278,7 +285,7 @@ export class Difference {
         root,
         walk === topDown ? "zoom" : "zoom-up",
         this.finder,
-        differencePresenter(perSample, this.format),
+        differencePresenter(this.perSample, this.format),
       ).element,
       legend([
         ["more", "costs more in head"],
@@ -310,9 +317,10 @@ export class Difference {
           const rows = this.own.filter((pair) =>
             found ? found.has(pair.routine) : pair.base || pair.head,
           );
+          if (!rows.length) return [hint("Nothing here matches the search.")];
           return [
-            pairTable(rows, this.format, {
-              sort: "sort-functions",
+            pairTable(rows, this, {
+              id: "functions",
               chosen: {
                 keys: CHOICE_KEYS,
                 row: () =>
@@ -325,9 +333,7 @@ export class Difference {
         },
         { class: "short" },
       ),
-      hint(
-        "Each function's own code, as sampled: a small change may be noise. A dash means no sample.",
-      ),
+      hint("Each function's own code, as sampled. A dash means no sample."),
     ];
   }
 

@@ -1,5 +1,4 @@
 // Elements. A string always becomes a text node, so users' text is never parsed.
-import { count } from "./format.js";
 
 /** @typedef {Node | string | null | false | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes */
@@ -44,13 +43,6 @@ export function hint(text) {
   return html("p", { class: "hint" }, text);
 }
 
-/** A text file whose first line is its heading. @param {string} text */
-export function textCard(text, prefix = "") {
-  const [heading, ...lines] = text.split("\n");
-  const body = lines.join("\n").replace(/^\n/, "");
-  return card(prefix + heading, html("pre", { tabindex: 0 }, body));
-}
-
 /**
  * Once it is laid out, scrolls a box, but not the page, to show a row.
  * @param {Element} box
@@ -72,27 +64,6 @@ export function scrollWithin(box, row) {
 export function bringNear(element) {
   const top = element?.getBoundingClientRect().top ?? 0;
   if (top < 0 || top > innerHeight * 0.6) scrollBy(0, top - innerHeight * 0.2);
-}
-
-/**
- * Fills `parent` with the first items, and gives a button that adds more while there are any.
- * @template T
- * @param {Element} parent
- * @param {T[]} items
- * @param {number} size
- * @param {(item: T) => Node} render
- */
-export function paged(parent, items, size, render) {
-  let shown = 0;
-  const more = () => {
-    parent.append(...items.slice(shown, (shown += size)).map(render));
-    button.hidden = shown >= items.length;
-    button.textContent = `Show more (${count(items.length - shown)} left)`;
-  };
-  const button = html("button", { class: "more", click: more });
-  parent.replaceChildren();
-  more();
-  return button;
 }
 
 /**

@@ -5,7 +5,7 @@ import { card, hint, html } from "./dom.js";
 import { CHOICE_KEYS, Finder, choiceButton, choiceOf, functionButton } from "./finder.js";
 import { Flame, legend } from "./flame.js";
 import { percent, plural, sampledFormat } from "./format.js";
-import { baseName } from "./names.js";
+import { baseName, shortName } from "./names.js";
 import { gridTable } from "./sheet.js";
 import { lineKey, rankedLines, sourceOf } from "./source.js";
 import { costsOf, totalsBy } from "./stacks.js";
@@ -43,7 +43,7 @@ export class Explorer {
       this.ranked.map((cost) => cost.routine),
       data.sites[0]?.rows[0],
     );
-    this.lines = rankedLines(profile);
+    this.lines = rankedLines(profile, data.sites.length > 0);
     this.strands = strandsOf(profile);
   }
 
@@ -81,6 +81,7 @@ export class Explorer {
                 { heading: "Function", kind: "name", cell: (row) => functionButton(row.key) },
               ],
               rows.sort((a, b) => b.weight - a.weight),
+              { id: heading.toLowerCase() },
             ),
       );
     return html(
@@ -99,7 +100,10 @@ export class Explorer {
 
   /** @param {(routine: Routine) => Child[]} [render] In place of its source and its neighbours. */
   pane(
-    render = (routine) => [sourceOf(this.profile, routine, this.data), this.neighbours(routine)],
+    render = (routine) => [
+      ...sourceOf(this.profile, routine, this.data, this.lines),
+      this.neighbours(routine),
+    ],
   ) {
     return region(
       CHOICE_KEYS,
@@ -123,14 +127,18 @@ export class Explorer {
 
   /**
    * A list that the search narrows, beside the pane.
-   * @param {(shows: (routine: Routine) => boolean) => Child} list @param {Child} key
+   * @param {(shows: (routine: Routine) => boolean) => Child} list Nothing if it has no rows.
+   * @param {Child} key
    */
   listView(list, key, pane = this.pane()) {
     const narrowed = region(
       ["search"],
       () => {
         const found = this.finder.matches();
-        return [list((routine) => found?.has(routine) ?? true)];
+        return [
+          list((routine) => found?.has(routine) ?? true) ||
+            (found && hint("Nothing here matches the search.")),
+        ];
       },
       { class: "tall" },
     );
@@ -153,8 +161,15 @@ export class Explorer {
       }),
       facts: (call) => {
         const own = call.children.reduce((rest, child) => rest - child.width, call.width);
+        const chosen = this.finder.chosen(),
+          part =
+            chosen?.inlined &&
+            call.routine !== chosen &&
+            isUp &&
+            call.widthOf((one) => one === chosen);
         return [
           `total ${this.cost(call.width)}${this.perWeight && !call.parent ? " per iteration" : ""}`,
+          part ? `${this.cost(part)} in the inlined ${shortName(chosen.name)}` : "",
           call.routine.id >= 0 && !isUp ? `own code ${this.cost(Math.max(own, 0))}` : "",
           call.sum("samples") ? plural(call.sum("samples"), "sample") : "",
           call.routine.module,
@@ -217,15 +232,18 @@ export class Explorer {
     return this.listView(
       (shows) => {
         const rows = this.ranked.filter((row) => shows(row.routine) && has(row));
-        return table(columns, rows, {
-          chosen: {
-            keys: [...CHOICE_KEYS, "sort"],
-            row: () => {
-              const chosen = this.finder.chosen();
-              return rows.find((row) => row.routine === chosen);
+        return (
+          rows.length > 0 &&
+          table(columns, rows, {
+            chosen: {
+              keys: CHOICE_KEYS,
+              row: () => {
+                const chosen = this.finder.chosen();
+                return rows.find((row) => row.routine === chosen);
+              },
             },
-          },
-        });
+          })
+        );
       },
       hint(
         "Self includes the code inlined into a function, so rows marked “inlined” are parts of " +
@@ -239,16 +257,18 @@ export class Explorer {
   lineButton(line, more = {}) {
     return choiceButton(
       `${baseName(line.file)}:${line.line}`,
-      { ...choiceOf(line.host, lineKey(line)), ...more },
+      { ...choiceOf(line.routine, lineKey(line)), ...more },
       "",
       line.file,
     );
   }
 
   sourceView() {
-    const none =
-      this.data.missing_lines ??
-      (this.lines.length ? null : "No line is known: the sampled code has no line table (-g).");
+    const hasLines = this.profile.stacks.some((stack) => stack.line);
+    const why = hasLines
+      ? "The samples are in code with no line table (-g). Only its callers have lines."
+      : "No line is known: the sampled code has no line table (-g).";
+    const none = this.data.missing_lines ?? (this.lines.length ? null : why);
     return this.listView(
       (shows) => {
         const rows = this.lines.filter((line) => shows(line.routine) || shows(line.host));
@@ -286,8 +306,11 @@ export class Explorer {
         ),
       ];
     const kept = new Set(assembly.functions.map((one) => one.name));
+    const inlined = new Set(
+      assembly.functions.flatMap((code) => code.instructions.map((one) => one.inlined)),
+    );
     return this.functionsView(
-      ({ routine }) => !routine.inlined && kept.has(routine.name),
+      ({ routine }) => (routine.inlined ? inlined : kept).has(routine.name),
       this.pane((routine) => assemblyOf(assembly, routine, this.data.sources)),
     );
   }
@@ -296,11 +319,16 @@ export class Explorer {
     const cards = this.data.sites.map((grid, index) =>
       card(
         grid.heading,
-        gridTable(
-          grid,
-          `sort-${index}`,
-          (row) => row.name && siteButton(row, { thread: index ? "all" : "" }),
-        ),
+        gridTable(grid, (row) => row.name && siteButton(row, { thread: index ? "all" : "" }), {
+          id: `${index}`,
+          chosen: {
+            keys: CHOICE_KEYS,
+            row: () => {
+              const own = grid.rows.filter((row) => row.name === this.finder.chosen()?.name);
+              return own.find((row) => lineKey(row) === state("line")) ?? own.at(0);
+            },
+          },
+        }),
       ),
     );
     return [html("div", { class: "pair" }, html("div", { class: "short" }, ...cards), this.pane())];

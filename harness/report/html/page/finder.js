@@ -11,11 +11,12 @@ import { nameButton } from "./table.js";
 export const CHOICE_KEYS = ["function", "module", "inlined", "line"];
 
 /**
- * The state in which it is chosen.
+ * The state in which it is chosen. With no zoom of its own, a graph shows the chosen function.
  * @param {{name: string, module?: string, inlined?: boolean}} routine
  */
 export function choiceOf({ name, module = "", inlined }, line = "") {
-  return { function: name, module, inlined: inlined ? "1" : "", line };
+  const zooms = { zoom: "", "zoom-up": "", "zoom-sides": "" };
+  return { function: name, module, inlined: inlined ? "1" : "", line, ...zooms };
 }
 
 /** @param {string} text @param {Record<string, string>} changes */
@@ -43,7 +44,7 @@ export function functionButton(routine, more = {}) {
 
 /** @param {string} text */
 function searchable(text) {
-  return text.toLowerCase().replaceAll("::", ".");
+  return text.toLowerCase().replaceAll("::", ".").replaceAll("(...)", "(…)");
 }
 
 export class Finder {
@@ -72,16 +73,19 @@ export class Finder {
 
   /** In order; null with no search. Parameter types count only when nothing else matches. */
   matches() {
-    const wanted = searchable(state("search").trim());
+    const wanted = searchable(state("search").trim().replace(/…$/, ""));
     if (wanted === this.searched) return this.found;
     this.searched = wanted;
     const has = (/** @type {string} */ text) => searchable(text).includes(wanted);
+    // A folder counts only if the search has one, since most files share their first few.
+    const path = wanted.replace(/:\d+$/, "");
+    const isIn = (/** @type {string} */ file) =>
+      !!path && searchable(path.includes("/") ? file : baseName(file)).includes(path);
     const named = this.ranked.filter(
-      ({ name, module, file }) => has(bareName(name)) || has(module) || has(baseName(file ?? "")),
+      ({ name, module, file }) => has(bareName(name)) || has(module) || isIn(file ?? ""),
     );
-    this.found = wanted
-      ? new Set(named.length ? named : this.ranked.filter((one) => has(one.name)))
-      : null;
+    const asShown = () => this.ranked.filter(({ name }) => has(name) || has(shortName(name)));
+    this.found = wanted ? new Set(named.length ? named : asShown()) : null;
     return this.found;
   }
 

@@ -16,12 +16,14 @@ import { follow, go, state } from "./state.js";
 const KEYS =
   "Click or Enter zooms · Esc resets · arrows move · Ctrl+wheel or +/− scales · drag pans";
 const DRAG_PX = 4;
-const LEAST_SHOWN_PX = 24; // of the chosen function, or the graph zooms to it
+const LEAST_SHOWN = 0.02; // of the whole, or the graph zooms to the chosen function
+const ROOT_PATH = "all";
 
 export class Flame {
   /**
    * @param {Call} root
-   * @param {string} key Of its zoom in the state: the path of a call, then "@" and any other range.
+   * @param {string} key Of its zoom in the state: the path of the cursor, then "@" and the range
+   * unless that is the cursor's own. Nothing but the state moves either.
    * @param {import("./finder.js").Finder} finder
    * @param {Presenter} presenter
    */
@@ -33,7 +35,6 @@ export class Flame {
     this.from = 0;
     this.to = root.width;
     this.dragged = 0;
-    this.seeksChosen = false;
     /** @type {?{clientX: number, clientY: number}} */
     this.pointer = null;
     /** @type {?Call} */
@@ -51,7 +52,7 @@ export class Flame {
       },
       pointermove: (event) => this.drag(event),
       pointerleave: () => this.point(null),
-      click: (event) => this.dragged < DRAG_PX && this.zoom(this.callAt(event)),
+      click: (event) => this.dragged < DRAG_PX && this.open(this.callAt(event)),
       wheel: (event) => this.wheel(event),
       keydown: (event) => this.press(event),
       // The page sends these.
@@ -75,32 +76,38 @@ export class Flame {
     );
     new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.element);
     follow(this.element, [key, "search", ...CHOICE_KEYS], (hasChanged) => {
-      if (hasChanged(key)) this.showZoom();
-      this.seeksChosen = CHOICE_KEYS.some(hasChanged) && !!state("function");
-      this.draw();
+      if ([key, ...CHOICE_KEYS].some(hasChanged)) this.showZoom();
+      else this.paint();
     });
   }
 
-  showZoom() {
-    const [path, range] = state(this.key).split("@");
-    const call = this.root.descend(path ? path.split(".").map(Number) : []);
-    const [from, span] = (range ?? "").split(",").map((share) => Number(share) * this.root.width);
-    this.view(call.start, call.width);
-    this.move(call);
-    if (from >= 0 && span > 0) this.view(from, span);
+  /** The cursor, and the start and the width of what is in view. @returns {[Call, number, number]} */
+  wanted() {
+    const { root } = this,
+      [path, range = ""] = state(this.key).split("@");
+    if (state(this.key)) {
+      const call = root.descend(path.split(".").map(Number));
+      const [from, span] = range.split(",").map((share) => Number(share) * root.width);
+      return from >= 0 && span > 0 ? [call, from, span] : [call, call.start, call.width];
+    }
+    const routine = state("function") && this.finder.chosen();
+    const call = (routine && root.find(routine)) || root;
+    return call.width < LEAST_SHOWN * root.width
+      ? [call, call.start - 2 * call.width, 5 * call.width]
+      : [call, 0, root.width];
   }
 
-  showChosen() {
-    this.seeksChosen = false;
-    const routine = this.finder.chosen();
-    if (!routine) return;
-    const [box] = this.rows
-      .flat()
-      .filter((one) => one.call.shows(routine) && one.width >= LEAST_SHOWN_PX)
-      .sort((a, b) => b.width - a.width);
-    const call = this.cursor.shows(routine) ? this.cursor : (box?.call ?? this.root.find(routine));
-    if (call && !box) this.view(call.start - 2 * call.width, 5 * call.width);
-    this.move(call);
+  showZoom() {
+    const [call, from, span] = this.wanted();
+    const [start, width] = this.clamped(from, span);
+    [this.cursor, this.from, this.to] = [call, start, start + width];
+    this.status.replaceChildren(
+      html("code", {}, shortName(call.routine.name)),
+      ` ${this.presenter.facts(call).join(" · ")}`,
+    );
+    this.reset.disabled = width >= this.root.width;
+    this.draw();
+    this.scrollTo(call);
   }
 
   draw() {
@@ -112,9 +119,7 @@ export class Flame {
     const height = Math.max(this.rows.length * ROW_PX, this.scroller.clientHeight);
     this.sheet.style.height = `${height}px`;
     this.canvas.style.height = `${this.scroller.clientHeight}px`;
-    this.reset.disabled = this.to - this.from >= this.root.width;
     if (isFirst) this.scrollTo(this.cursor);
-    if (this.seeksChosen) this.showChosen();
     this.paint();
   }
 
@@ -131,22 +136,17 @@ export class Flame {
   }
 
   /** @param {number} from @param {number} span */
-  view(from, span) {
-    span = Math.min(span, this.root.width);
-    this.from = Math.max(0, Math.min(from, this.root.width - span));
-    this.to = this.from + span;
-    this.draw();
+  clamped(from, span) {
+    const { width } = this.root;
+    return [Math.max(0, Math.min(from, width - span)), Math.min(span, width)];
   }
 
   /** @param {number} from @param {number} span */
-  pan(from, span) {
-    const { width } = this.root,
-      [path] = state(this.key).split("@");
-    const range = [Math.max(0, Math.min(from, width - span)), Math.min(span, width)];
-    go(
-      { [this.key]: `${path}@${range.map((end) => Number((end / width).toPrecision(10)))}` },
-      false,
+  pan(from, span, cursor = this.cursor) {
+    const range = this.clamped(from, span).map((end) =>
+      Number((end / this.root.width).toPrecision(10)),
     );
+    go({ [this.key]: `${cursor.path().join(".")}@${range}` }, false);
   }
 
   /** @param {number} factor @param {number} pivot From 0, at the left, to 1. */
@@ -156,14 +156,17 @@ export class Flame {
     this.pan(this.from + (old - span) * pivot, span);
   }
 
-  /** @param {?Call} call */
-  zoom(call) {
+  /** @param {?Call} call @param {Record<string, string>} more */
+  zoom(call, more = {}) {
     if (!call) return;
     this.point(null);
-    if (call.folded.length) return go({ fold: "0" });
-    go({ [this.key]: call.path().join("."), ...(call.routine.id >= 0 && choiceOf(call.routine)) });
-    // The state may be the same, with the view elsewhere.
-    this.showZoom();
+    const path = call.path().join(".") || (state("function") && ROOT_PATH);
+    go({ ...(call.routine.id >= 0 && choiceOf(call.routine)), [this.key]: path, ...more });
+  }
+
+  /** Zooms, and unfolds the frames that a call stands for. @param {?Call} call */
+  open(call) {
+    this.zoom(call, call?.folded.length ? { fold: "0" } : {});
   }
 
   /** @param {Call} call */
@@ -176,14 +179,9 @@ export class Flame {
   /** Puts the cursor on a call, and brings it into view. @param {?Call} [call] */
   move(call) {
     if (!call) return;
-    this.cursor = call;
-    this.status.replaceChildren(
-      html("code", {}, shortName(call.routine.name)),
-      ` ${this.presenter.facts(call).join(" · ")}`,
-    );
-    if (!this.rows[call.depth]?.some((box) => box.call === call)) this.view(call.start, call.width);
-    this.scrollTo(call);
-    this.paint();
+    if (this.rows[call.depth]?.some((box) => box.call === call))
+      this.pan(this.from, this.to - this.from, call);
+    else this.pan(call.start, call.width, call);
   }
 
   /** @param {{clientX: number, clientY: number}} pointer @returns {?Call} */
@@ -249,7 +247,7 @@ export class Flame {
       ArrowDown: () => this.move(cursor.children[0]),
       ArrowLeft: () => this.move(siblings[siblings.indexOf(cursor) - 1]),
       ArrowRight: () => this.move(siblings[siblings.indexOf(cursor) + 1]),
-      Enter: () => this.zoom(cursor),
+      Enter: () => this.open(cursor),
       Backspace: () => this.zoom(cursor.parent),
       "+": () => this.scale(0.5, pivot),
       "=": () => this.scale(0.5, pivot),

@@ -92,14 +92,16 @@ export function paint(canvas, rows, top, lookOf, matches, chosen, outlined) {
     const { call, x, width } = box;
     const y = call.depth * ROW_PX - top;
     const look = lookOf(call);
-    const found = matches && [call, ...call.folded].some((one) => matches.has(one.routine));
+    const found = matches ? call.widthOf((one) => matches.has(one)) / call.width : 0;
     const inside = width > 2 ? width - 1 : width;
     pen.fillStyle = plain;
     pen.fillRect(x, y, inside, ROW_PX - 1);
-    pen.globalAlpha = found ? 1 : look.strength * (matches ? 0.15 : 1);
-    pen.fillStyle = variable(found ? "found" : look.colour);
+    pen.globalAlpha = look.strength * (matches ? 0.15 : 1);
+    pen.fillStyle = variable(look.colour);
     pen.fillRect(x, y, inside, ROW_PX - 1);
     pen.globalAlpha = 1;
+    pen.fillStyle = variable("found");
+    pen.fillRect(x, y, inside * found, ROW_PX - 1);
     if (look.hatched && width > 3) {
       pen.strokeStyle = paper;
       hatch(pen, box, y);
@@ -109,11 +111,14 @@ export function paint(canvas, rows, top, lookOf, matches, chosen, outlined) {
       pen.fillStyle = matches && !found ? muted : ink;
       label(pen, box, y, look.figure);
     }
-    const isChosen = chosen && call.shows(chosen);
-    if (isChosen || outlined.includes(call)) {
-      pen.strokeStyle = isChosen ? variable("accent") : ink;
-      pen.lineWidth = isChosen ? 2.5 : 1.5;
-      pen.strokeRect(x + 0.75, y + 0.75, Math.max(inside - 1.5, 1), ROW_PX - 2.5);
-    }
+    /** @param {number} share @param {string} colour @param {number} thickness */
+    const outline = (share, colour, thickness) => {
+      pen.strokeStyle = colour;
+      pen.lineWidth = thickness;
+      pen.strokeRect(x + 0.75, y + 0.75, Math.max(inside * share - 1.5, 1), ROW_PX - 2.5);
+    };
+    const ofChosen = call.widthOf((one) => one === chosen) / call.width;
+    if (ofChosen < 1 && outlined.includes(call)) outline(1, ink, 1.5);
+    if (ofChosen) outline(ofChosen, variable("accent"), 2.5);
   }
 }

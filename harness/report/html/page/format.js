@@ -58,6 +58,11 @@ export function plural(number, noun) {
   return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** A clause as a sentence. @param {string} clause */
+export function sentenceCase(clause) {
+  return `${clause[0].toUpperCase()}${clause.slice(1)}.`;
+}
+
 /** @param {string} metric @returns {(value: number) => string} */
 export function metricFormat(metric) {
   if (metric === "memory") return (value) => `${amount(value / 2 ** 20, 4)} MiB`;

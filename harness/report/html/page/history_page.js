@@ -1,7 +1,7 @@
 // The page of `history`: each case over the commits, with its steps marked.
 import { lineChart } from "./chart.js";
-import { region, searchBox } from "./controls.js";
-import { bringNear, card, grouped, hint, html, paged } from "./dom.js";
+import { moreButton, region, searchBox, shownCount } from "./controls.js";
+import { bringNear, card, grouped, hint, html } from "./dom.js";
 import { amount, caseName, metricFormat, percent, plural, signed } from "./format.js";
 import { go, state } from "./state.js";
 import { nameButton, table } from "./table.js";
@@ -12,6 +12,7 @@ import { nameButton, table } from "./table.js";
 
 // How far above its highest lasting level a lone figure may stretch the axis.
 const MOST_STRETCH = 3;
+const FEWEST_SERIES = 24;
 
 /**
  * Each result by its commit, or by its file if the commit does not tell it apart.
@@ -194,7 +195,7 @@ export function historyPage(data) {
   const names = resultNames(data),
     steps = stepsOf(data, names),
     bySeries = grouped(steps, (step) => step.series);
-  const charts = region(["search", "case"], () => {
+  const charts = region(["search", "case", "charts"], () => {
     const ordered = [
       ...new Set([
         ...data.cases.filter((series) => caseName(series) === state("case")),
@@ -202,16 +203,15 @@ export function historyPage(data) {
         ...data.cases,
       ]),
     ];
-    const wanted = state("search").trim().toLowerCase(),
-      cards = html("div", { class: "charts" });
+    const wanted = state("search").trim().toLowerCase();
+    const found = ordered.filter((series) => caseName(series).toLowerCase().includes(wanted));
+    const cards = found
+      .slice(0, shownCount("charts", FEWEST_SERIES))
+      .map((series) => seriesCard(series, bySeries.get(series) ?? [], data, names));
     return [
-      cards,
-      paged(
-        cards,
-        ordered.filter((series) => caseName(series).toLowerCase().includes(wanted)),
-        24,
-        (series) => seriesCard(series, bySeries.get(series) ?? [], data, names),
-      ),
+      html("div", { class: "charts" }, ...cards),
+      !!wanted && !found.length && card("", hint("No case matches the search.")),
+      moreButton("charts", FEWEST_SERIES, found.length),
     ];
   });
   return [

@@ -4,6 +4,7 @@ import { html } from "./dom.js";
 import { historyPage } from "./history_page.js";
 import { profilePage } from "./profile_page.js";
 import { resultPage } from "./result_page.js";
+import { follow, go, state } from "./state.js";
 
 /** @param {import("./types.js").PageData} data */
 function contentOf(data) {
@@ -25,19 +26,18 @@ function tellFlames(name) {
     canvas.dispatchEvent(new Event(name));
 }
 
-/** The theme follows the system's until this is pressed. */
+/** The theme follows the system's unless the address has one. */
 function themeButton() {
-  const { dataset } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const set = (/** @type {boolean} */ isDark) => {
-    dataset.theme = isDark ? "dark" : "light";
-    button.textContent = isDark ? "Light theme" : "Dark theme";
+  const isDark = () => (state("theme") ? state("theme") === "dark" : system.matches);
+  const button = html("button", { click: () => go({ theme: isDark() ? "light" : "dark" }) });
+  const show = () => {
+    document.documentElement.dataset.theme = isDark() ? "dark" : "light";
+    button.textContent = isDark() ? "Light theme" : "Dark theme";
     tellFlames("themechange");
   };
-  const button = html("button", { click: () => set(dataset.theme !== "dark") });
-  system.addEventListener("change", () => set(system.matches));
-  set(system.matches);
-  return button;
+  system.addEventListener("change", show);
+  return follow(button, ["theme"], show);
 }
 
 /** @param {KeyboardEvent} event */
@@ -47,7 +47,7 @@ function shortcut(event) {
   if (event.key === "Escape") tellFlames("escape");
   const selector =
     event.key === "/"
-      ? "input[type=search]"
+      ? "input[name=search]"
       : /^[1-9]$/.test(event.key) && `[role=tab]:nth-child(${event.key})`;
   const target = selector && document.querySelector(selector);
   if (!(target instanceof HTMLElement)) return;

@@ -1,10 +1,11 @@
 // The page of one profile.
 import { checkbox, isOn, region, tabs } from "./controls.js";
-import { card, hint, html, textCard } from "./dom.js";
+import { card, hint, html } from "./dom.js";
 import { Explorer, siteButton } from "./explorer.js";
 import { functionButton, functionSearch } from "./finder.js";
 import { percent, plural } from "./format.js";
 import { shortName } from "./names.js";
+import { textCard } from "./sheet.js";
 import { matchingWeight, unpack, weightOf } from "./stacks.js";
 import { follow, go, state } from "./state.js";
 import { timelineCard } from "./timeline.js";

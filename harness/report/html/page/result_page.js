@@ -1,12 +1,16 @@
 // The page of `bench`: time against each varied parameter.
 import { distinctLabels } from "./axis.js";
 import { lineChart } from "./chart.js";
-import { card, grouped, hint, html, paged, textCard } from "./dom.js";
-import { caseName, duration } from "./format.js";
-import { gridCard, lede, notesCard } from "./sheet.js";
+import { disclosure, moreButton, region, shownCount } from "./controls.js";
+import { card, grouped, hint, html } from "./dom.js";
+import { caseName, count, duration, plural } from "./format.js";
+import { gridCard, lede, notesCard, textCard } from "./sheet.js";
 
 /** @typedef {import("./types.js").Measurement} Measurement */
 /** @typedef {{name: string, cases: Measurement[]}} Sweep Cases that differ in one parameter. */
+
+const FEWEST_SWEEPS = 12;
+const MOST_NAMED = 5;
 
 /** @param {Measurement} one @param {string} name */
 function otherParams(one, name) {
@@ -92,17 +96,44 @@ function sweepCard({ name, cases }, operations) {
   );
 }
 
+/** @param {Measurement[]} all @param {Sweep[]} sweeps */
+function leftOut(all, sweeps) {
+  if (!sweeps.length) return hint("No parameter varies among these cases, so there is no plot.");
+  // A line has one point for each value.
+  const plotted = new Set(
+    sweeps.flatMap(({ name, cases }) =>
+      [...grouped(cases, (one) => `${one.operation}/${one.params[name]}`).values()].map(
+        ([first]) => first,
+      ),
+    ),
+  );
+  const names = all.filter((one) => !plotted.has(one)).map(caseName),
+    more = names.length - MOST_NAMED;
+  return (
+    names.length > 0 &&
+    html(
+      "p",
+      { class: "lede" },
+      `The plots leave out ${plural(names.length, "case")}: ${names.slice(0, MOST_NAMED).join(", ")}`,
+      more > 0 && ` and ${count(more)} more`,
+      ". A plot needs measured cases that differ in just one parameter. The table has every case.",
+    )
+  );
+}
+
 /** @param {import("./types.js").ResultData} data */
 export function resultPage({ cases, host, sheet }) {
   const operations = [...new Set(cases.map((one) => one.operation))];
-  const sweeps = sweepsOf(cases),
-    charts = html("div", { class: "charts" });
+  const sweeps = sweepsOf(cases);
+  const charts = () =>
+    sweeps.slice(0, shownCount("charts", FEWEST_SWEEPS)).map((one) => sweepCard(one, operations));
   return [
     lede(sheet),
-    sweeps.length ? charts : hint("No parameter varies among these cases, so there is no plot."),
-    paged(charts, sweeps, 12, (sweep) => sweepCard(sweep, operations)),
+    region(["charts"], charts, { class: "charts" }),
+    moreButton("charts", FEWEST_SWEEPS, sweeps.length),
+    leftOut(cases, sweeps),
     ...sheet.grids.map((grid, index) => gridCard(grid, "Every case", index)),
     notesCard(sheet),
-    host && html("details", {}, html("summary", {}, "Host"), textCard(host)),
+    host && disclosure("Host", "host", textCard(host)),
   ];
 }

@@ -1,4 +1,4 @@
-// The tables and notes that the terminal shows.
+// The tables, notes and text files that the terminal shows.
 import { card, html } from "./dom.js";
 import { figureIn } from "./format.js";
 import { table } from "./table.js";
@@ -6,10 +6,10 @@ import { table } from "./table.js";
 /**
  * @template {{name: ?string, cells: string[]}} Row
  * @param {{columns: import("./types.js").Grid["columns"], rows: Row[]}} grid
- * @param {string} sort The key of the state that has its order.
  * @param {(row: Row) => import("./dom.js").Child} name
+ * @param {Parameters<typeof table<Row>>[2]} options
  */
-export function gridTable({ columns, rows }, sort, name, heading = "function") {
+export function gridTable({ columns, rows }, name, options, heading = "function") {
   /** @type {import("./table.js").Column<Row>[]} */
   const others = columns.map((column, index) => ({
     heading: column.heading,
@@ -17,10 +17,11 @@ export function gridTable({ columns, rows }, sort, name, heading = "function") {
     key: (row) => (column.is_figure ? figureIn(row.cells[index]) : row.cells[index]),
     cell: (row) => row.cells[index],
   }));
+  const filled = others.filter((_, index) => rows.some((row) => row.cells[index]));
   return table(
-    [{ heading, kind: "wrapped", key: (row) => row.name ?? "", cell: name }, ...others],
+    [{ heading, kind: "wrapped", key: (row) => row.name ?? "", cell: name }, ...filled],
     rows,
-    { sort },
+    options,
   );
 }
 
@@ -28,11 +29,40 @@ export function gridTable({ columns, rows }, sort, name, heading = "function") {
  * @param {import("./types.js").Grid} grid
  * @param {string} heading
  * @param {number} index Among the page's.
+ * @param {number} [fewest] The rows that it shows at first.
  */
-export function gridCard(grid, heading, index) {
+export function gridCard(grid, heading, index, fewest) {
   return card(
     heading,
-    gridTable(grid, `sort-${index}`, (row) => row.name, grid.heading),
+    gridTable(grid, (row) => row.name, { id: `${index}`, fewest }, grid.heading),
+  );
+}
+
+/**
+ * A text file whose first line is its heading. Indented lines have columns, which become a table
+ * so that they fit any width.
+ * @param {string} text
+ */
+export function textCard(text, prefix = "") {
+  const [heading, ...lines] = text.split("\n");
+  const rowOf = (/** @type {string} */ line) => {
+    const cells = line.trim().split(/ {2,}/);
+    return html(
+      "tr",
+      {},
+      ...cells.map((cell) =>
+        html("td", { class: /^[\d,.]+( \w+)?$/.test(cell) ? "whole" : "" }, cell),
+      ),
+    );
+  };
+  const blocks = lines.join("\n").match(/(^ .*\n?)+|(^\S.*\n?)+/gm) ?? [];
+  return card(
+    prefix + heading,
+    ...blocks.map((block) =>
+      block.startsWith(" ")
+        ? html("table", { class: "facts" }, ...block.trimEnd().split("\n").map(rowOf))
+        : html("p", {}, block),
+    ),
   );
 }
 

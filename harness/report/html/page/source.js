@@ -27,20 +27,25 @@ export function keptLine({ files }, file, line) {
   return String((Object.hasOwn(files, file) ? files[file]?.[line] : null) ?? "");
 }
 
-/** Inlined code with no line belongs to the line that calls it. @param {Stack} stack */
-function lineFrame(stack) {
+/**
+ * Inlined code with no line belongs to the line that calls it. So does a wait or an allocation.
+ * @param {Stack} stack
+ * @param {boolean} hasSites
+ */
+function lineFrame(stack, hasSites) {
   let at = stack;
-  while (!at.line && at.routine.inlined && at.caller) at = at.caller;
+  while (!at.line && (hasSites || at.routine.inlined) && at.caller) at = at.caller;
   return at;
 }
 
 /**
  * The hottest first, each with the real function that has most of it.
  * @param {import("./stacks.js").Profile} profile
+ * @param {boolean} hasSites
  */
-export function rankedLines({ tallies }) {
+export function rankedLines({ tallies }, hasSites) {
   const placed = tallies
-    .map(({ stack, weight }) => ({ at: lineFrame(stack), weight }))
+    .map(({ stack, weight }) => ({ at: lineFrame(stack, hasSites), weight }))
     .filter(({ at }) => at.file && at.line)
     .sort((a, b) => b.weight - a.weight);
   return [...grouped(placed, ({ at }) => `${at.routine.name} ${lineKey(at)}`).values()]
@@ -62,8 +67,9 @@ export function rankedLines({ tallies }) {
  * Its own lines, and those of the code inlined into it.
  * @param {import("./stacks.js").Profile} profile
  * @param {Routine} routine
+ * @param {boolean} hasSites
  */
-function placesIn(profile, routine) {
+function placesIn(profile, routine, hasSites) {
   /** @type {Map<string, Place>} */
   const places = new Map();
   const isInside = new Uint8Array(profile.stacks.length);
@@ -76,7 +82,7 @@ function placesIn(profile, routine) {
     return places.get(lineKey(stack));
   };
   for (const { stack, weight } of profile.tallies) {
-    const place = placeOf(lineFrame(stack));
+    const place = placeOf(lineFrame(stack, hasSites));
     if (place) place.self += weight;
   }
   return totalsBy(profile, placeOf).map(({ key, weight }) => ({ ...key, total: weight }));
@@ -102,14 +108,15 @@ function linesAround(places, kept) {
  * @param {import("./stacks.js").Profile} profile
  * @param {Routine} routine
  * @param {import("./types.js").ProfileData} data
+ * @param {RankedLine[]} ranked
  */
-export function sourceOf(profile, routine, { sources, sites, missing_lines }) {
+export function sourceOf(profile, routine, { sources, sites, missing_lines }, ranked) {
   // A wait or an allocation is always in something that the line calls.
-  const places = placesIn(profile, routine).sort(
+  const places = placesIn(profile, routine, sites.length > 0).sort(
     (a, b) => (sites.length ? 0 : b.self - a.self) || b.total - a.total,
   );
   if (!places.length)
-    return hint(`No line of it is known. ${missing_lines ?? "That needs a line table (-g)."}`);
+    return [hint(`No line of it is known. ${missing_lines ?? "That needs a line table (-g)."}`)];
   const marked = places.find((place) => lineKey(place) === state("line")) ?? places[0];
   /** @param {"self" | "total"} what */
   const shareCell = (what) => {
@@ -149,5 +156,13 @@ export function sourceOf(profile, routine, { sources, sites, missing_lines }) {
   const headings = ["Self", "Total", "Line", ""].map((text) =>
     html("th", { class: "figure" }, text),
   );
-  return listing(headings, listed);
+  const everywhere = ranked
+    .filter((one) => lineKey(one) === lineKey(marked))
+    .reduce((sum, one) => sum + one.self, 0);
+  const [here, all] = [marked.self, everywhere].map((weight) => percent(weight / profile.weight));
+  return [
+    listing(headings, listed),
+    here !== all &&
+      hint(`Line ${marked.line} has ${here} here, and ${all} with its copies in other functions.`),
+  ];
 }

@@ -17,15 +17,11 @@ export function sourcePair(lines, culprit, format) {
   /** @param {"base" | "head"} side @param {import("./types.js").PairedLine} one */
   const cells = (side, one) => {
     const cost = one[`${side}_cost`],
-      kind = one.base_text === one.head_text ? "same" : "edited";
+      kind = !one[`${side}_line`] ? "absent" : one.base_text === one.head_text ? "same" : "edited";
     return [
       html("td", { class: `figure cost ${side} ${kind}` }, cost > 0 && format(cost)),
       html("td", { class: `line ${side} ${kind}` }, `${one[`${side}_line`] ?? ""}`),
-      html(
-        "td",
-        { class: `code ${side} ${one[`${side}_line`] ? kind : "absent"}` },
-        one[`${side}_text`],
-      ),
+      html("td", { class: `code ${side} ${kind}` }, one[`${side}_text`]),
     ];
   };
   const files = [...grouped(lines, (one) => one.file)].map(([file, inFile]) => {
@@ -38,7 +34,7 @@ export function sourcePair(lines, culprit, format) {
         !!gain && meter(signed(gain, format), Math.abs(gain) / most, gain > 0 ? "more" : "less");
       return {
         cells: [
-          html("td", { class: "figure" }, change),
+          html("td", { class: "figure gain" }, change),
           ...cells("base", one),
           ...cells("head", one),
         ],
@@ -49,6 +45,8 @@ export function sourcePair(lines, culprit, format) {
     };
     return { title: [file], lines: inFile.map(lineOf) };
   });
-  const sides = ["Base", "Head"].map((side) => html("th", { colspan: 3 }, side));
+  const sides = ["Base", "Head"].map((side) =>
+    html("th", { colspan: 3, class: `${side.toLowerCase()} edited` }, side),
+  );
   return listing([html("th", { class: "figure" }, "Change"), ...sides], files, "sides");
 }

@@ -1,5 +1,6 @@
 // Tables that sort by any column that has a key, and show long lists a part at a time.
-import { html, paged, scrollWithin } from "./dom.js";
+import { moreButton, shownCount } from "./controls.js";
+import { html, scrollWithin } from "./dom.js";
 import { follow, go, state } from "./state.js";
 
 /**
@@ -24,16 +25,70 @@ function stepThroughRows(event) {
 }
 
 /**
+ * Makes each row a block while the columns do not fit, so that no figure is ever off the edge.
+ * @param {HTMLElement} list
+ * @param {() => void} refitted
+ */
+function fitted(list, refitted) {
+  // Unlike the list, this keeps its size when the rows change.
+  const ruler = html("div");
+  new ResizeObserver(() => {
+    const wasStacked = list.classList.contains("stacked");
+    list.classList.remove("stacked");
+    const isStacked = list.classList.toggle("stacked", list.scrollWidth > list.clientWidth);
+    if (isStacked !== wasStacked) refitted();
+  }).observe(ruler);
+  return html("div", {}, ruler, list);
+}
+
+/**
+ * @template T
+ * @param {Column<T>[]} columns
+ * @param {T[]} rows
+ * @param {string} order A heading, after "-" for descending.
+ */
+function sortedRows(columns, rows, order) {
+  const sign = order.startsWith("-") ? -1 : 1;
+  const key = columns.find((one) => one.heading === order.replace(/^-/, ""))?.key;
+  if (!key) return rows;
+  return rows
+    .map((row) => ({ row, key: key(row) }))
+    .sort((a, b) => sign * (Number(a.key > b.key) - Number(a.key < b.key)))
+    .map(({ row }) => row);
+}
+
+/** @template T @param {Column<T>} column @param {string} sort */
+function headingOf({ heading, key, kind = "" }, sort) {
+  const cell = html("th", { class: kind, scope: "col" });
+  if (!key) {
+    cell.append(heading);
+    return cell;
+  }
+  const orders = { [heading]: "ascending", [`-${heading}`]: "descending" };
+  const [first, second] = kind.includes("figure")
+    ? [`-${heading}`, heading]
+    : [heading, `-${heading}`];
+  const click = () => go({ [sort]: state(sort) === first ? second : first });
+  cell.append(html("button", { click }, heading));
+  return follow(cell, [sort], () => {
+    if (Object.hasOwn(orders, state(sort))) cell.setAttribute("aria-sort", orders[state(sort)]);
+    else cell.removeAttribute("aria-sort");
+  });
+}
+
+/**
  * @template T
  * @param {Column<T>[]} columns
  * @param {T[]} rows
  * @param {object} options
- * @param {string} [options.sort] The key of the state that has its order: a heading, after "-" for descending.
+ * @param {string} [options.id] Tells its keys in the state from those of the page's other tables.
+ * @param {number} [options.fewest] The rows that it shows at first.
  * @param {{keys: string[], row: () => T | undefined}} [options.chosen] The row to mark.
  */
-export function table(columns, rows, { sort = "sort", chosen } = {}) {
-  const body = html("tbody"),
-    footer = html("div");
+export function table(columns, rows, { id, fewest = PAGE_ROWS, chosen } = {}) {
+  const [sort, length] = ["sort", "rows"].map((key) => (id ? `${key}-${id}` : key)),
+    choiceKeys = chosen?.keys ?? [];
+  const body = html("tbody");
   /** @type {Map<T, HTMLElement>} */
   const rendered = new Map();
   const render = (/** @type {T} */ row) => {
@@ -49,56 +104,40 @@ export function table(columns, rows, { sort = "sort", chosen } = {}) {
     rendered.set(row, line);
     return line;
   };
-  const headings = columns.map(({ heading, key, kind = "" }) => {
-    const [first, second] = kind.includes("figure")
-      ? [`-${heading}`, heading]
-      : [heading, `-${heading}`];
-    return html(
-      "th",
-      { class: kind, scope: "col" },
-      key
-        ? html(
-            "button",
-            { click: () => go({ [sort]: state(sort) === first ? second : first }) },
-            heading,
-          )
-        : heading,
-    );
-  });
-  const element = html(
+  const headings = html("tr", {}, ...columns.map((column) => headingOf(column, sort)));
+  const list = html(
     "div",
     { class: "table list", keydown: stepThroughRows },
-    html("table", {}, html("thead", {}, html("tr", {}, ...headings)), body),
-    footer,
+    html("table", {}, html("thead", {}, headings), body),
+    moreButton(length, fewest, rows.length),
   );
 
-  const mark = () => {
-    body.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const row = chosen?.row();
-    if (row === undefined) return;
-    const line = render(row);
-    if (!line.parentElement) body.append(line);
-    line.setAttribute("aria-current", "true");
-    scrollWithin(element, line);
+  // A sorted list starts at its top, unless a row was asked for.
+  const reveal = () => {
+    const marked = body.querySelector("[aria-current]");
+    if (marked && (!state(sort) || choiceKeys.some(state))) scrollWithin(list, marked);
   };
-  follow(element, [sort], () => {
-    const sign = state(sort).startsWith("-") ? -1 : 1;
-    const index = columns.findIndex(
-      (one) => one.key && one.heading === state(sort).replace(/^-/, ""),
-    );
-    headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-    headings[index]?.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const key = columns[index]?.key;
-    const sorted = !key
-      ? rows
-      : rows
-          .map((row) => ({ row, key: key(row) }))
-          .sort((a, b) => sign * (Number(a.key > b.key) - Number(a.key < b.key)))
-          .map(({ row }) => row);
-    rendered.clear();
-    footer.replaceChildren(paged(body, sorted, PAGE_ROWS, render));
+  let sorted = rows;
+  follow(list, [sort, length, ...choiceKeys], (hasChanged) => {
+    if (hasChanged(sort)) {
+      sorted = sortedRows(columns, rows, state(sort));
+      body.replaceChildren();
+      list.scrollTop = 0;
+    }
+    const row = chosen?.row(),
+      marked = row && render(row);
+    const lines = new Set(sorted.slice(0, shownCount(length, fewest)).map(render));
+    if (marked) lines.add(marked);
+    // Rows that stay are not touched, so they keep the focus.
+    [...lines].forEach((line, index) => {
+      if (body.children[index] !== line) body.insertBefore(line, body.children[index]);
+      line.removeAttribute("aria-current");
+    });
+    while (body.children.length > lines.size) body.lastChild?.remove();
+    marked?.setAttribute("aria-current", "true");
+    if (choiceKeys.some(hasChanged)) reveal();
   });
-  return chosen ? follow(element, chosen.keys, mark) : element;
+  return fitted(list, reveal);
 }
 
 /** A figure over a bar. @param {string} text @param {number} share */
@@ -109,6 +148,6 @@ export function meter(text, share, colour = "bar") {
 
 /** @param {string} name @param {() => void} click */
 export function nameButton(name, click, tag = "", title = name) {
-  const parts = name.split(/(?<=::|\/)/).flatMap((part) => [part, html("wbr")]);
+  const parts = name.split(/(?<=::|[/.,])/).flatMap((part) => [part, html("wbr")]);
   return html("button", { class: "link", title, click }, ...parts, tag && html("small", {}, tag));
 }

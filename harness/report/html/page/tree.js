@@ -118,9 +118,20 @@ export class Call {
     });
   }
 
-  /** @param {import("./stacks.js").Routine} routine */
-  shows(routine) {
-    return this.routine === routine || this.folded.some((call) => call.routine === routine);
+  /**
+   * How much of its width is of such functions. The first row of a bottom-up graph has only real
+   * functions, so inlined code is a part of those.
+   * @param {(routine: import("./stacks.js").Routine) => boolean} isWanted
+   */
+  widthOf(isWanted) {
+    if (isWanted(this.routine) || this.folded.some((call) => isWanted(call.routine)))
+      return this.width;
+    if (this.depth !== 1 || this.rules.walk !== bottomUp) return 0;
+    return this.strands.reduce((sum, { stack, width }) => {
+      let at = stack;
+      while (at.routine.inlined && at.caller && !isWanted(at.routine)) at = at.caller;
+      return sum + (isWanted(at.routine) ? width : 0);
+    }, 0);
   }
 
   /** The ids of the functions down to here. @returns {number[]} */
@@ -140,12 +151,23 @@ export class Call {
   descend(ids) {
     /** @param {Call} call @param {number} id @returns {Call | undefined} */
     const below = (call, id) =>
-      call.children.find((child) => child.routine.id === id) ??
+      call.children.find((child) =>
+        [child, ...child.folded].some((one) => one.routine.id === id),
+      ) ??
       call.children
         .filter((child) => child.routine.inlined || child.folded.length)
         .map((child) => below(child, id))
         .find(Boolean);
-    return ids.reduce((at, id) => below(at, id) ?? at, /** @type {Call} */ (this));
+    let at = /** @type {Call} */ (this);
+    /** The folded frames that the path has yet to pass. @type {Call[]} */
+    let ahead = [];
+    for (const id of ids) {
+      const isNext = (/** @type {Call} */ call) => call.routine.id === id;
+      const next = !ahead.some(isNext) && below(at, id);
+      if (next) [at, ahead] = [next, next.folded];
+      ahead = ahead.slice(ahead.findIndex(isNext) + 1);
+    }
+    return at;
   }
 
   /**
@@ -159,7 +181,7 @@ export class Call {
     const part = (/** @type {Call} */ call) =>
       call.strands.reduce((sum, one) => sum + (having.has(one) ? one.width : 0), 0);
     let at = /** @type {Call | undefined} */ (this);
-    while (at && !at.shows(routine)) {
+    while (at && !at.widthOf((one) => one === routine)) {
       const parts = at.children
         .map((call) => ({ call, part: part(call) }))
         .sort((a, b) => b.part - a.part);

@@ -86,26 +86,35 @@
  * @property {number} base_cost
  * @property {number} head_cost
  *
- * @typedef {object} Change
- * @property {string} operation
- * @property {string} scenario
- * @property {string} verdict Of the first metric.
- * @property {string} worst_verdict Of all the metrics.
- * @property {string} verdict_text
- * @property {boolean} accepted
- * @property {boolean} from_zero
+ * @typedef {object} Outcome Of one metric.
+ * @property {string} metric
+ * @property {string} title
+ * @property {string} verdict
+ * @property {string} word The verdict, for people.
+ * @property {?number} base
+ * @property {?number} head
  * @property {?number} change
  * @property {?number} low
  * @property {?number} high
+ * @property {boolean} from_zero
  * @property {?number} threshold
- * @property {?number} base_figure
- * @property {?number} head_figure
  * @property {string} change_text
  * @property {string} bounds_text
- * @property {string} horizon_text
+ *
+ * @typedef {object} Change
+ * @property {string} operation
+ * @property {string} scenario
+ * @property {Outcome[]} outcomes The worst for the gate first.
+ * @property {string} verdict_text
+ * @property {string} summary
  * @property {string} note
  * @property {?string} method
+ * @property {?string} method_text
+ * @property {string} horizon_text
  * @property {number} exit_code
+ * @property {boolean} accepted
+ * @property {boolean} benchmark_changed
+ * @property {boolean} layout_only
  * @property {Culprit[]} culprits
  * @property {PairedLine[]} listing
  * @property {string} unit Of the stacks.
@@ -118,7 +127,9 @@
  * @property {string} metric
  * @property {boolean} is_gate
  * @property {?string} stopped Why the gate does not pass.
- * @property {Change[]} cases
+ * @property {boolean} is_complete
+ * @property {string[]} warnings Sentences of the sheet's closing that must not be missed.
+ * @property {Change[]} cases The worst first.
  * @property {Sheet} sheet
  * @property {(?string)[]} hosts
  *
