@@ -117,10 +117,19 @@ def test_a_list_that_is_sorted_starts_at_its_top(browser, project):
     browser("sortedList", folded_page(project, {f"main;f{n}": n for n in range(1, 100)}))
 
 
-def test_every_tab_of_a_stored_profile_fits_every_screen(browser, project):
-    shutil.copytree(ROOT / "tests/fixtures/format-1/artifacts", project.root / "old")
-    project.run("report", "old")
-    browser("everyTab", project.root / "old/report.html")
+def test_pages_of_what_an_earlier_release_stored_fit_every_screen(browser, project):
+    shutil.copytree(ROOT / "tests/fixtures/format-1", project.root / "old")
+    project.run("report", "old/artifacts")
+    browser("everyTab", project.root / "old/artifacts/report.html")
+    project.run("merge", "old/shard-1.json", "old/shard-2.json", "--html", "page.html", code=3)
+    browser("opens", project.root / "page.html", "scan_text")
+
+
+def test_two_profiles_of_no_case_are_compared_as_shares(browser, project):
+    project.write("base.folded", "main;a 50\nmain;b 50\n")
+    project.write("head.folded", "main;a 90\nmain;b 10\n")
+    project.run("compare", "base.folded", "head.folded", "--html", "page.html")
+    browser("opens", project.root / "page.html", "a")
 
 
 @pytest.mark.parametrize("check", ["everyState", "narrowing"])

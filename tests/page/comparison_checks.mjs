@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import {
   allWords,
   assertInView,
+  atEachWidth,
   button,
   descend,
   narrow,
@@ -30,6 +31,13 @@ export const comparisonChecks = {
     await descend(page, "old_stage");
     assert.match(await status(page), /in base$/);
     assert.match(await words(page, ".legend"), /^basehead/);
+  },
+
+  async opens(page, name) {
+    await atEachWidth(page, async () => {
+      await tab(page, "Functions");
+      assert.ok((await allWords(page, ".short .link")).includes(name));
+    });
   },
 
   async culprit(page, line) {

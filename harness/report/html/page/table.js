@@ -27,18 +27,12 @@ function stepThroughRows(event) {
 /**
  * Makes each row a block while the columns do not fit, so that no figure is ever off the edge.
  * @param {HTMLElement} list
- * @param {() => void} refitted
+ * @returns Whether that changed the list.
  */
-function fitted(list, refitted) {
-  // Unlike the list, this keeps its size when the rows change.
-  const ruler = html("div");
-  new ResizeObserver(() => {
-    const wasStacked = list.classList.contains("stacked");
-    list.classList.remove("stacked");
-    const isStacked = list.classList.toggle("stacked", list.scrollWidth > list.clientWidth);
-    if (isStacked !== wasStacked) refitted();
-  }).observe(ruler);
-  return html("div", {}, ruler, list);
+function fit(list) {
+  const wasStacked = list.classList.contains("stacked");
+  list.classList.remove("stacked");
+  return list.classList.toggle("stacked", list.scrollWidth > list.clientWidth) !== wasStacked;
 }
 
 /**
@@ -135,9 +129,14 @@ export function table(columns, rows, { id, fewest = PAGE_ROWS, chosen } = {}) {
     });
     while (body.children.length > lines.size) body.lastChild?.remove();
     marked?.setAttribute("aria-current", "true");
+    // Trying the columns would lose the place in a list of blocks.
+    if (list.isConnected && !list.classList.contains("stacked")) fit(list);
     if (choiceKeys.some(hasChanged)) reveal();
   });
-  return fitted(list, reveal);
+  // Unlike the list, this keeps its size when the rows change.
+  const ruler = html("div");
+  new ResizeObserver(() => fit(list) && reveal()).observe(ruler);
+  return html("div", {}, ruler, list);
 }
 
 /** A figure over a bar. @param {string} text @param {number} share */
