@@ -96,7 +96,7 @@ struct case_change {
 	// "callgrind".
 	const char *method;
 	int pairs;
-	int layouts; // of its code, that its figures are from; 0 where code has none
+	int layouts;	     // of its code, that its figures are from; 0 where code has none
 	bool is_layout_only; // the builds showed a change that other layouts do not
 	struct other_metric others[METRIC_COUNT];
 	bool became_unsteady; // HEAD's answer varies from run to run, and BASE's does not

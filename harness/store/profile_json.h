@@ -15,8 +15,8 @@
 
 json_t *profile_to_json(const struct profile *profile);
 
-// The same with calls alone: no line numbers, and one thread. `names`, unless NULL, has another name for
-// each function.
+// The same with calls alone: no line numbers, and one thread. `names`, unless NULL, has another
+// name for each function.
 json_t *profile_calls_to_json(const struct profile *profile, const char *const *names);
 
 // The caller owns *out.

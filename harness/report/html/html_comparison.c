@@ -92,17 +92,17 @@ static json_t *case_to_json(const struct comparison *comparison, const struct ca
 	g_autoptr(GString) note = g_string_new(NULL);
 	change_text_note(note, comparison, change);
 	g_autofree char *verdict = change_text_verdict(comparison, change);
-	json_t *object = json_pack(
-		"{so so so ss so so so so si sb sb sb ss}", "operation",
-		json_text(change->operation), "scenario", json_text(change->scenario), "outcomes",
-		outcomes_to_json(comparison, change), "verdict_text", verdict, "summary",
-		summary_to_json(comparison, change), "note", json_text(note->str), "method",
-		json_text(change->method), "method_text",
-		json_text(change_text_method(change->method)), "exit_code",
-		comparison_case_code(comparison, change), "accepted",
-		comparison_excuses(comparison, change), "benchmark_changed",
-		change->benchmark_changed, "layout_only", change->is_layout_only, "horizon_text",
-		change_text_horizon(comparison->metric, change).text);
+	json_t *object =
+		json_pack("{so so so ss so so so so si sb sb sb ss}", "operation",
+			  json_text(change->operation), "scenario", json_text(change->scenario),
+			  "outcomes", outcomes_to_json(comparison, change), "verdict_text", verdict,
+			  "summary", summary_to_json(comparison, change), "note",
+			  json_text(note->str), "method", json_text(change->method), "method_text",
+			  json_text(change_text_method(change->method)), "exit_code",
+			  comparison_case_code(comparison, change), "accepted",
+			  comparison_excuses(comparison, change), "benchmark_changed",
+			  change->benchmark_changed, "layout_only", change->is_layout_only,
+			  "horizon_text", change_text_horizon(comparison->metric, change).text);
 	json_object_update_new(object, causes_to_json(change, comparison->metric));
 	return object;
 }
