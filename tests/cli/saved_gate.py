@@ -71,7 +71,7 @@ def every_state():
         changed("write/noisy", "inconclusive", 0.01, 0.03),
         changed("write/quicker", "faster", -0.25),
         changed("write/moved", layouts=16, layout_only=True,
-                reason="As built, it shows +5.2%. What depends on the order is the linker's doing."),
+                reason="As built, it shows +5.2%. That is the linker's doing."),
         changed("write/edited", benchmark_changed=True,
                 benchmark_note="The benchmark changed (write_test.go)."),
         {**changed("write/untouched", method="unchanged", ns_per_op=None,

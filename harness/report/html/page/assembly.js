@@ -6,7 +6,10 @@ import { keptLine } from "./source.js";
 import { meter } from "./table.js";
 
 /**
- * @param {{code: import("./types.js").Code, own: Set<import("./types.js").Instruction>, whole: number}} part
+ * @param {object} part
+ * @param {import("./types.js").Code} part.code
+ * @param {Set<import("./types.js").Instruction>} part.own Those of the chosen function.
+ * @param {number} part.whole Their weight.
  * @param {import("./types.js").Sources} sources
  */
 function instructionListing({ code: { instructions }, own, whole }, sources) {

@@ -94,7 +94,11 @@ function outcomeLine(outcome, horizon) {
   );
 }
 
-/** Why figures that seem to disagree do not. @param {Change} one @param {import("./types.js").Outcome} first */
+/**
+ * Why figures that seem to disagree do not.
+ * @param {Change} one
+ * @param {import("./types.js").Outcome} first
+ */
 function reconciled({ culprits, unit, method }, { base, head, change, low, high }) {
   if (!base || head === null || change === null) return [];
   const ratio = head / base - 1,
@@ -131,6 +135,7 @@ function whyNoStacks({ outcomes: [{ verdict }], method }) {
 /** @param {Change} one @param {string} metric The comparison's first. */
 export function caseCards(one, metric) {
   const difference = one.stacks && new Difference(one, one.stacks);
+  const note = one.note || (one.method_text && sentenceCase(one.method_text));
   const first = one.outcomes.find((outcome) => outcome.metric === metric) ?? one.outcomes[0];
   return [
     card(
@@ -139,8 +144,7 @@ export function caseCards(one, metric) {
       ...(one.method === "shares" ? [] : one.outcomes).map((outcome) =>
         outcomeLine(outcome, outcome === first ? one.horizon_text : "-"),
       ),
-      one.note && html("p", { class: "note" }, one.note),
-      one.method_text && html("p", { class: "note" }, sentenceCase(one.method_text)),
+      note && html("p", { class: "note" }, note),
       ...(one.culprits.length ? culpritsOf(one) : []),
       ...reconciled(one, first),
       !difference && hint(whyNoStacks(one)),

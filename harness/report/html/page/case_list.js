@@ -70,7 +70,7 @@ export function caseButton(one) {
 /** A row has the figures of its worst metric. @param {Change[]} cases @param {() => Change} chosen */
 function casesTable(cases, chosen) {
   const axis = changeAxis(cases.map((one) => one.outcomes[0]));
-  /** @param {string} heading @param {"base" | "head"} side @returns {import("./table.js").Column<Change>} */
+  /** @type {(heading: string, side: "base" | "head") => import("./table.js").Column<Change>} */
   const sideColumn = (heading, side) => ({
     heading,
     kind: "figure side",
