@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import {
   allWords,
   assertInView,
+  atEachWidth,
   button,
   descend,
   narrow,
@@ -32,6 +33,13 @@ export const comparisonChecks = {
     assert.match(await words(page, ".legend"), /^basehead/);
   },
 
+  async opens(page, name) {
+    await atEachWidth(page, async () => {
+      await tab(page, "Functions");
+      assert.ok((await allWords(page, ".short .link")).includes(name));
+    });
+  },
+
   async culprit(page, line) {
     assert.ok((await words(page, ".answer")).includes(`in mix (causes.c:${line}, changed here)`));
     await button(page, "mix");
@@ -43,7 +51,8 @@ export const comparisonChecks = {
     assert.match(await words(page, ".sides [aria-current] .meter"), /^\+[\d.]+ [nu]s$/);
     assert.match(await page.getByLabel("Callers").textContent(), /hp_operation_lines/);
     await assertInView(page, ".sides [aria-current]");
-    await assertInView(page, ".neighbours");
+    await page.getByRole("searchbox").fill("causes.c");
+    assert.match(await words(page, "output"), / in [2-9] functions$/);
     await narrow(page);
   },
 
