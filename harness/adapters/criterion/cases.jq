@@ -16,4 +16,4 @@ def params:
 | if ($all | index([$name])) < $place then
     . + { own_name: "\($name)#\($place)", skip: "an earlier benchmark has the same name" }
   elif $no_loop != "" then . + { no_loop: $no_loop }
-  else . end;
+  else . end

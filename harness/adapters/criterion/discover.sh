@@ -46,7 +46,7 @@ done
 [[ -s $folder/checkout ]] || cat /proc/sys/kernel/random/uuid >"$folder/checkout"
 HOT_PATH_CHECKOUT=$(<"$folder/checkout")
 export HOT_PATH_RUSTC_WRAPPER=${RUSTC_WRAPPER-} RUSTC_WRAPPER=$adapter/rustc.sh HOT_PATH_ROOT \
-	HOT_PATH_CHECKOUT CARGO_TARGET_DIR=$target CARGO_PROFILE_BENCH_DEBUG=true CARGO_PROFILE_BENCH_STRIP=false
+	HOT_PATH_CHECKOUT CARGO_TARGET_DIR=$target CARGO_PROFILE_BENCH_DEBUG=1 CARGO_PROFILE_BENCH_STRIP=false
 
 build_target() {
 	local member=$1 home=$2 bench=$3 features=$4 program=$PWD/$folder/$1-$3 made no_loop=
