@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "bench/project/filter.h"
 #include "bench/worker/discovery.h"
 #include "cli/common/arguments.h"
@@ -23,20 +24,22 @@ static const char *skip_of(const struct bench_case *one)
 
 static void write_table(GString *out, const GPtrArray *cases)
 {
-	bool is_any_left_out = false;
-	for (guint i = 0; i < cases->len; i++) {
-		const struct bench_case *one = cases->pdata[i];
-		is_any_left_out |= one->is_excluded || skip_of(one);
-	}
+	g_autoptr(GString) left_out = g_string_new(NULL);
 	SCOPED(table) struct table *table = table_new();
 	table_column(table, "case", TABLE_LEFT);
 	table_column(table, "parameters", TABLE_LEFT);
 	table_column(table, "declared at", TABLE_LEFT);
-	if (is_any_left_out)
-		table_column(table, "not measured", TABLE_LEFT);
 	g_autoptr(GString) params = g_string_new(NULL);
 	for (guint i = 0; i < cases->len; i++) {
 		const struct bench_case *one = cases->pdata[i];
+		if (one->is_excluded || skip_of(one)) {
+			g_autofree char *reason =
+				text_printable(one->is_excluded ? one->origin : skip_of(one));
+			g_string_append_printf(
+				left_out, "  %s/%s: %s%s\n", one->operation, one->scenario,
+				one->is_excluded ? "excluded at " : ERROR_SKIPPED, reason);
+			continue;
+		}
 		g_string_truncate(params, 0);
 		for (size_t j = 0; j < one->param_count; j++)
 			g_string_append_printf(params, "%s%s=%s", j ? " " : "", one->params[j].name,
@@ -44,13 +47,10 @@ static void write_table(GString *out, const GPtrArray *cases)
 		table_cell(table, "%s/%s", one->operation, one->scenario);
 		table_cell(table, "%s", params->str);
 		table_cell(table, "%s", one->origin);
-		if (one->is_excluded)
-			table_cell(table, "excluded");
-		else if (is_any_left_out)
-			table_cell(table, "%s%s", skip_of(one) ? ERROR_SKIPPED : "",
-				   skip_of(one) ?: "");
 	}
 	table_write(out, table, "");
+	if (left_out->len)
+		g_string_append_printf(out, "\nNot measured:\n%s", left_out->str);
 }
 
 static json_t *to_json(const GPtrArray *cases)

@@ -98,8 +98,8 @@ def test_an_excluded_case_is_never_started_and_only_the_long_list_has_it(two):
     assert list(by_name(two.json("bench", *BRIEF))) == ["go.a.BenchmarkSum/default",
                                                         "go.a.BenchmarkSkips/default"]
     assert not (two.root / "a/other").exists()
-    rows = {line.split("/")[0]: line for line in two.run("list", "-l").stdout.splitlines()}
-    assert rows["go.a.BenchmarkOther"].endswith("excluded")
+    rows = {line.split("/")[0].strip(): line for line in two.run("list", "-l").stdout.splitlines()}
+    assert rows["go.a.BenchmarkOther"].endswith(": excluded at scenarios/suite.lua:1")
     assert "skipped: y_test.go:3: no warp drive" in rows["go.a.BenchmarkSkips"]
     assert "is excluded at scenarios/suite.lua:1" in two.error("go.a.BenchmarkOther", code=1)
 

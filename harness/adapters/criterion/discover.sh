@@ -30,8 +30,8 @@ targets=$(jq -r --arg name "$name" --arg here "$here/" --arg given "$package" '
 	"give a package that has a [[bench]] target, and criterion among its dependencies"
 
 # Checkouts have the same paths each time, and a new one starts from another's dependencies.
-project=$({ cut -f 1 <<<"$targets" | uniq && cat "$adapter"/* "$adapter/../routine.h" \
-	"$adapter/../../include/hot_path.h"; } | sha256sum)
+project=$({ cut -f 1 <<<"$targets" | uniq && cd "$adapter" &&
+	cat rustc.sh patch.awk hot_path.rs routine.c ../routine.h ../../include/hot_path.h; } | sha256sum)
 HOT_PATH_ROOT=$(pwd -P)
 checkout=$(sha256sum <<<"$HOT_PATH_ROOT")
 target=${HOT_PATH_CACHE:-$PWD/$folder}/criterion-${project::16}-${checkout::16}
