@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/home.h"
+#include "base/interrupt.h"
 #include "bench/project/git.h"
 
 #include <fcntl.h>
@@ -61,41 +62,85 @@ static struct error *take_slot(struct checkout *checkout)
 	return error_errno(FAULT_MEASURE, "cannot lock a folder in %s", cache);
 }
 
-static struct error *export_commit(const char *top, const char *commit, const char *slot,
-				   const char *target);
+// A repository, and where the work tree has its files. That of a former submodule has none there.
+struct repository {
+	const char *git_dir, *top;
+};
 
-// Those that the user has not fetched stay empty, as they are in the work tree.
-static struct error *export_submodules(const char *top, const char *commit, const char *slot,
-				       const char *target)
+static struct error *export_commit(struct repository repository, const char *commit,
+				   const char *slot, const char *target);
+
+// Git keeps a submodule's repository under its name, even once it is moved or removed.
+static char *find_by_name(const char *git_dir, const char *target, const char *path)
 {
-	g_autofree char *listing = NULL;
-	TRY(git_run(top, NULL, &listing, "-c", "core.quotePath=false", "ls-tree", "-r", "-d",
-		    commit, NULL));
+	g_autofree char *key = NULL;
+	error_free(git_run(target, NULL, &key, "config", "--file", ".gitmodules", "--name-only",
+			   "--fixed-value", "--get-regexp", "^submodule\\..*\\.path$", path, NULL));
+	if (!key || !*key || strstr(key, "../"))
+		return NULL;
+	*strrchr(key, '.') = '\0';
+	return g_build_filename(git_dir, "modules", key + strlen("submodule."), NULL);
+}
+
+// NULL for one that the user has not fetched. It stays empty, as it is in the work tree.
+static char *find_submodule(struct repository outer, const char *target, const char *path)
+{
+	g_autofree char *top = g_build_filename(outer.top, path, NULL), *git_dir = NULL;
+	g_autofree char *marker = g_build_filename(top, ".git", NULL);
+	g_autoptr(GPtrArray) names = folder_list(top);
+	if (g_file_test(marker, G_FILE_TEST_EXISTS))
+		error_free(git_run(top, NULL, &git_dir, "--git-dir=.git", "rev-parse",
+				   "--absolute-git-dir", NULL));
+	else if (names->len || !g_file_test(top, G_FILE_TEST_IS_DIR))
+		git_dir = find_by_name(outer.git_dir, target, path);
+	return git_dir && folder_holds(git_dir, "HEAD") ? g_steal_pointer(&git_dir) : NULL;
+}
+
+static struct error *export_submodule(struct repository outer, const char *path, const char *commit,
+				      const char *slot, const char *target)
+{
+	g_autofree char *git_dir = find_submodule(outer, target, path);
+	if (!git_dir)
+		return NULL;
+	g_autofree char *top = g_build_filename(outer.top, path, NULL);
+	g_autofree char *inner_target = g_build_filename(target, path, NULL);
+	SCOPED(error)
+	struct error *absent = git_run(target, NULL, NULL, "--git-dir", git_dir, "--work-tree=.",
+				       "cat-file", "-e", commit, NULL);
+	TRY(interrupt_check());
+	if (absent)
+		return error_hint(
+			error_new(FAULT_INPUT, "its clone lacks the commit %.13s", commit),
+			"get it with: git --git-dir='%s' --work-tree=. fetch origin %s", git_dir,
+			commit);
+	return export_commit((struct repository){ git_dir, top }, commit, slot, inner_target);
+}
+
+// Through an index of our own: `git archive` would leave out what is marked export-ignore.
+static struct error *export_commit(struct repository repository, const char *commit,
+				   const char *slot, const char *target)
+{
+	g_autofree char *index = g_build_filename(slot, "index", NULL), *listing = NULL;
+	g_autofree char *git_dir = g_strconcat("--git-dir=", repository.git_dir, NULL);
+	g_autofree char *prefix = g_strconcat("--prefix=", target, "/", NULL);
+	// A filter's command may be a path in the work tree.
+	const char *from =
+		g_file_test(repository.top, G_FILE_TEST_IS_DIR) ? repository.top : target;
+	unlink(index);
+	TRY(git_run(from, index, NULL, git_dir, "--work-tree=.", "-c", "core.splitIndex=false",
+		    "-c", "core.sparseCheckout=false", "read-tree", commit, NULL));
+	TRY(git_run(from, index, NULL, git_dir, "--work-tree=.", "checkout-index", "--all",
+		    "--force", prefix, NULL));
+	TRY(git_run(from, NULL, &listing, git_dir, "--work-tree=.", "-c", "core.quotePath=false",
+		    "ls-tree", "-r", "-d", commit, NULL));
 	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
 		g_auto(GStrv) fields = g_strsplit_set(line, " \t", 4);
 		if (g_strv_length(fields) != 4 || strcmp(fields[1], "commit") != 0)
 			continue;
-		g_autofree char *inner_top = g_build_filename(top, fields[3], NULL);
-		g_autofree char *marker = g_build_filename(inner_top, ".git", NULL);
-		g_autofree char *inner_target = g_build_filename(target, fields[3], NULL);
-		if (g_file_test(marker, G_FILE_TEST_EXISTS))
-			TRY(error_wrap(export_commit(inner_top, fields[2], slot, inner_target),
-				       "submodule %s", fields[3]));
+		TRY(error_wrap(export_submodule(repository, fields[3], fields[2], slot, target),
+			       "submodule %s", fields[3]));
 	}
 	return NULL;
-}
-
-// Through an index of our own: `git archive` would leave out what is marked export-ignore.
-static struct error *export_commit(const char *top, const char *commit, const char *slot,
-				   const char *target)
-{
-	g_autofree char *index = g_build_filename(slot, "index", NULL);
-	g_autofree char *prefix = g_strconcat("--prefix=", target, "/", NULL);
-	unlink(index);
-	TRY(git_run(top, index, NULL, "-c", "core.splitIndex=false", "-c",
-		    "core.sparseCheckout=false", "read-tree", commit, NULL));
-	TRY(git_run(top, index, NULL, "checkout-index", "--all", "--force", prefix, NULL));
-	return export_submodules(top, commit, slot, target);
 }
 
 // Tracked files are made newer than the rest, so that make rebuilds any product that git does not
@@ -182,7 +227,10 @@ static struct error *fill(const struct checkout *checkout, const char *commit)
 	folder_remove(checkout->tree);
 	unlink(stale_lock);
 	TRY(folder_make(checkout->tree));
-	TRY(commit ? export_commit(checkout->origin, commit, checkout->slot, checkout->tree)
+	g_autofree char *git_dir = NULL;
+	TRY(git_run(checkout->origin, NULL, &git_dir, "rev-parse", "--absolute-git-dir", NULL));
+	struct repository repository = { git_dir, checkout->origin };
+	TRY(commit ? export_commit(repository, commit, checkout->slot, checkout->tree)
 		   : run_script(checkout, copy_work_tree, NULL));
 	return run_script(checkout, add_repository, commit ? commit : "HEAD");
 }
