@@ -41,6 +41,12 @@ inputs:
   token:
     description: The token to comment with.
     default: ${{ github.token }}
+  checkout-token:
+    description: The token to fetch the base and its submodules with. Give the one that the checkout had.
+    default: ${{ github.token }}
+  build-only:
+    description: If true, the suites are built and nothing is compared. That fills a branch's caches.
+    default: "false"
   cache:
     description: If true, the runner is built only once, and kept in the repository's cache.
     default: "false"
@@ -91,11 +97,24 @@ runs:
       with:
         path: ${{ steps.name.outputs.cached }}
         key: ${{ steps.name.outputs.key }}
-    - name: Compare
+    # The steps that have a token are apart from the one that runs the benchmarks.
+    - name: Fetch the base
+      id: base
+      if: inputs.merge == '' && inputs.build-only != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_CHECKOUT_TOKEN: ${{ inputs.checkout-token }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+      run: |
+        "$GITHUB_ACTION_PATH/scripts/action-base.sh"
+    - name: Compare
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        INPUT_BASE: ${{ steps.base.outputs.base }}
+        INPUT_BUILD_ONLY: ${{ inputs.build-only }}
         INPUT_PATTERNS: ${{ inputs.patterns }}
         INPUT_THRESHOLD: ${{ inputs.threshold }}
         INPUT_BUDGET: ${{ inputs.budget }}
@@ -115,11 +134,9 @@ runs:
         INPUT_MARKDOWN: ${{ inputs.markdown }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_SAVE: ${{ inputs.save }}
-        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
         PROFILE_HOT_PATH: ${{ steps.get.outputs.runner }}
       run: |
         "$GITHUB_ACTION_PATH/scripts/action.sh" "$PROFILE_HOT_PATH"
-    # Apart, so that the benchmarks never have the token.
     - name: Comment
       if: ${{ !cancelled() && inputs.comment == 'true' && inputs.shard == '' }}
       shell: bash

@@ -32,7 +32,12 @@ if [[ $archive == https://* ]]; then
 	archive=
 elif [[ -z $archive && ! -e $cached ]]; then
 	"$source/scripts/setup.sh" --yes
-	make -C "$source" -j"$(nproc)" portable
+	make -C "$source" -j"$(nproc)"
+	if ! make -C "$source" portable; then
+		echo "::notice::No archive of the runner can be made on this system, so it is not cached."
+		echo "runner=$source/build/profile-hot-path" >>"$GITHUB_OUTPUT"
+		exit
+	fi
 	cp "$source"/build/profile-hot-path-*-linux-*.tar.gz "$cached"
 	echo "built=true" >>"$GITHUB_OUTPUT"
 fi

@@ -1,21 +1,10 @@
 #!/usr/bin/env bash
-# The gate of action.yml, which gives its inputs as INPUT_* variables.
+# The step of action.yml that measures. Its base is the one that action-base.sh gave.
 #
 #   scripts/action.sh RUNNER
-set -euo pipefail
+# shellcheck source=scripts/action-common.sh
+source "$(dirname "$0")/action-common.sh"
 runner=$1
-
-stop() {
-	printf 'profile-hot-path: %s\n  hint: %s\n' "$1" "$2" >&2
-	exit 1
-}
-
-# The lines of an input, less blank ones and the space round them.
-lines_of() {
-	local variable=INPUT_${1^^}
-	variable=${variable//-/_}
-	sed -E 's/^\s+|\s+$//g; /^$/d' <<<"${!variable:-}"
-}
 
 options=()
 add_options() {
@@ -27,32 +16,15 @@ add_options() {
 	done
 }
 
-commit_of() {
-	git rev-parse --quiet --verify --end-of-options "$1^{commit}"
-}
-
-# A checkout has one commit and no other branch, unless the workflow asked for more.
-find_base() {
-	if [[ $(git rev-parse --is-shallow-repository) == true ]]; then
-		git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)" || return
-	fi
-	commit_of "$1" || commit_of "origin/$1" ||
-		{ git fetch --quiet --no-tags --end-of-options origin "$1" && commit_of FETCH_HEAD; }
-}
-
-is_true() {
-	local value
-	value=$(lines_of "$1")
-	[[ ${value,,} =~ ^(true|false|)$ ]] || stop "$1 is \"$value\"" "give true or false"
-	[[ ${value,,} == true ]]
-}
-
 add_switches() {
 	local name
 	for name; do
 		! is_true "$name" || options+=("--$name")
 	done
 }
+
+# Listing a suite builds it, which fills the caches of its tools.
+! is_true build-only || exec "$runner" list
 
 add_options markdown junit save
 add_switches strict all
@@ -73,21 +45,6 @@ add_switches changed-only current-benchmarks
 if [[ $(lines_of metric) == *instructions* ]] && ! command -v valgrind >/dev/null; then
 	"$(dirname "$0")/setup.sh" --yes instructions
 fi
-base=$(lines_of base)
-# The first push of a branch has a commit of zeros before it: use the default branch.
-[[ $base =~ ^0{40,}$ ]] && base=$(git ls-remote origin HEAD | cut -f1)
-[[ -n $base ]] || stop "there is no base to compare with" "give the input \"base\""
-if [[ ! -e $base ]]; then
-	commit=$(find_base "$base") ||
-		stop "cannot fetch the base \"$base\"" "check its name, or check out with fetch-depth: 0"
-	# The event may name an older commit than the one that GitHub merged the pull request into.
-	if [[ $base == "${PULL_REQUEST_BASE:-}" && $(commit_of HEAD) == "${GITHUB_SHA:-}" ]] &&
-		commit_of HEAD^2 >/dev/null; then
-		commit=$(commit_of HEAD^1)
-	fi
-	base=$(git merge-base "$commit" HEAD) ||
-		stop "the base $commit shares no history with HEAD" "give another as the input \"base\""
-fi
 mapfile -t patterns < <(lines_of patterns)
-# Patterns can only follow a HEAD.
-exec "$runner" compare "${options[@]}" -- "$base" ${patterns[0]:+.} "${patterns[@]}"
+# A pattern may also be the name of a folder, which would be taken for HEAD.
+exec "$runner" compare "${options[@]}" -- "$INPUT_BASE" ${patterns[0]:+-} "${patterns[@]}"

@@ -6,6 +6,7 @@
 #include "cli/common/publish.h"
 
 #include <signal.h>
+#include <string.h>
 
 // HEAD's own; or, for a HEAD that has none, those of the project around the current folder.
 static struct error *find_settings(const struct comparison_side *head, struct settings *settings)
@@ -56,7 +57,8 @@ static struct error *run(const struct arguments *arguments)
 
 	SCOPED(sides) struct comparison_side sides[SIDES] = { 0 };
 	const char *head = arguments->operands[1];
-	if (head && sides_is_pattern(head))
+	bool has_head = head && (!strcmp(head, "-") || !sides_is_pattern(head));
+	if (!has_head || !strcmp(head, "-"))
 		head = NULL;
 	g_auto(GStrv) overlay = NULL;
 	TRY(compare_options_overlay(arguments, &overlay));
@@ -74,7 +76,7 @@ static struct error *run(const struct arguments *arguments)
 	struct compare_request request = compare_options_request(arguments, &settings, overrides);
 	request.sides = sides;
 	request.metrics = metrics;
-	request.patterns = arguments->operands + (head ? SIDES : 1);
+	request.patterns = arguments->operands + (has_head ? SIDES : 1);
 	g_auto(GStrv) outputs = publish_paths(arguments);
 	request.outputs = (const char *const *)outputs;
 	g_autofree char *fingerprint = fingerprint_of(sides, request.outputs);
@@ -100,7 +102,8 @@ const struct command compare_command = {
 		"A side is a project's folder, a git revision, a saved result, an artifact "
 		"folder or a bundle.\n"
 		"Two files that `report` opens can be the sides too, for their shares and --html.\n"
-		"With no HEAD, the work tree is compared with its merge base with BASE.\n"
+		"With no HEAD, or with -, the work tree is compared with its merge base with "
+		"BASE.\n"
 		"Exits 3 for a regression or a changed answer, and 2 if a case could not be "
 		"measured.",
 	.options =

@@ -1,27 +1,12 @@
 """The GitHub action's gate, run as GitHub runs it, in a shallow clone."""
 
 import json
-import os
-import re
-import subprocess
 
 import pytest
-import yaml
 
-from driver import PATIENCE_S, ROOT, RUNNER, tool
+from actions import ACTION, git, run_action
+from driver import tool
 from saved import changed, shards
-
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-AUTHOR = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-
-
-def run_action(folder, variables=(), **inputs):
-    env = {**os.environ, **dict(variables), "RUNNER_TEMP": str(folder.parent)}
-    step, = (step for step in ACTION["runs"]["steps"] if step.get("name") == "Compare")
-    for variable, name in re.findall(r"(\w+): \$\{\{ inputs\.(\S+) }}", yaml.dump(step["env"])):
-        env[variable] = inputs.get(name, ACTION["inputs"][name].get("default", ""))
-    return subprocess.run([ROOT / "scripts/action.sh", RUNNER], cwd=folder, env=env, text=True,
-                          capture_output=True, timeout=PATIENCE_S)
 
 
 @pytest.fixture
@@ -31,8 +16,8 @@ def clone(project):
         project.write("origin/scenarios/cases.lua", "\n".join(
             ['command { operation = "a", run = { "true" } }'] +
             [f'scenario {{ name = "{name}", operations = {{ "a" }} }}' for name in scenarios]))
-        tool("git", "add", ".", cwd=origin)
-        tool("git", *AUTHOR, "commit", "-m", "Declare cases", cwd=origin)
+        git(origin, "add", ".")
+        git(origin, "commit", "-m", "Declare cases")
 
     origin = project.root / "origin"
     tool("git", "init", "-b", "main", origin)
@@ -60,18 +45,36 @@ def test_a_shallow_clone_is_deepened_and_inputs_stay_text(clone, base):
 
 
 def test_a_pull_request_is_set_against_the_commit_that_it_was_merged_into(clone):
-    def git(*words):
-        return tool("git", *AUTHOR, *words, cwd=clone.parent / "origin").strip()
-
-    stale = git("rev-parse", "main")
-    git("commit", "--allow-empty", "-m", "Meanwhile")
-    newest = git("rev-parse", "main")
-    git("merge", "--no-ff", "change", "-m", "Merge")
-    variables = {"PULL_REQUEST_BASE": stale, "GITHUB_SHA": git("rev-parse", "HEAD")}
-    done = run_action(clone.parent / "origin", variables, base=stale, patterns="a/new")
+    origin = clone.parent / "origin"
+    stale = git(origin, "rev-parse", "main")
+    git(origin, "commit", "--allow-empty", "-m", "Meanwhile")
+    newest = git(origin, "rev-parse", "main")
+    git(origin, "merge", "--no-ff", "change", "-m", "Merge")
+    variables = {"PULL_REQUEST_BASE": stale, "GITHUB_SHA": git(origin, "rev-parse", "HEAD")}
+    done = run_action(origin, variables, base=stale, patterns="a/new")
     assert done.returncode == 0, done.stderr
     saved = json.loads((clone.parent / "origin/.artifacts/compare.json").read_text())
     assert saved["base"]["commit"] == newest
+
+
+def test_with_patterns_head_is_built_afresh_too_even_if_one_names_a_folder(clone):
+    (clone / "b").mkdir()
+    (clone / "scenarios/more.lua").write_text(
+        'command { operation = "b", run = { "true" }, build = "touch built; pwd >>$SEEN" }\n'
+        'scenario { name = "s", operations = { "b" } }')
+    done = run_action(clone, {"SEEN": str(clone.parent / "seen")}, base="main", patterns="b")
+    assert done.returncode == 0, done.stderr
+    assert "/checkouts/" in (clone.parent / "seen").read_text() and not (clone / "built").exists()
+
+
+def test_build_only_builds_the_suites_and_compares_nothing(clone):
+    (clone / "scenarios/more.lua").write_text(
+        'suite { framework = "google-benchmark", run = { "./a" }, build = "touch built; false" }')
+    assert "the build failed" in run_action(clone, **{"build-only": "true"}).stderr
+    assert (clone / "built").exists()
+    (clone / "scenarios/more.lua").unlink()
+    done = run_action(clone, **{"build-only": "true"})
+    assert done.returncode == 0 and not (clone / ".artifacts/compare.json").exists()
 
 
 def test_a_base_that_does_not_exist_is_named(clone):
