@@ -18,6 +18,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           submodules: true
+          persist-credentials: false
       # Culprits need sampling, which Ubuntu allows no ordinary user.
       - run: sudo sysctl kernel.perf_event_paranoid=1
       - uses: ./tools/profile-hot-path
@@ -39,6 +40,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           submodules: true
+          persist-credentials: false
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*

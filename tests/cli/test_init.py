@@ -239,7 +239,7 @@ def use_runner_cloned_from(project, url):
 
 
 @pytest.mark.parametrize("url, expected", [
-    ("https://user:secret@github.com/owner/runner.git", "uses: owner/runner@"),
+    ("https://user:hidden@github.com/owner/runner.git", "uses: owner/runner@"),
     ("git@github.com:owner/runner", "uses: owner/runner@"),
     ("ssh://git@example.org:22/group/runner.git",
      "--depth 1 https://example.org/group/runner.git "),
@@ -249,7 +249,7 @@ def test_the_workflow_fetches_the_runner_from_where_it_was_cloned(project, url, 
     git(project.root, "init", "-q")
     assert "submodule" not in project.run("init").stdout
     text = (project.root / ".github/workflows/hot-path.yml").read_text()
-    assert expected + built_from in text and "secret" not in text and "tools/" not in text
+    assert expected + built_from in text and "hidden" not in text and "tools/" not in text
     assert yaml.safe_load(text)["jobs"]["compare"]["steps"][-1]["with"]["changed-only"]
     project.write(".artifacts/profile-hot-path/action.yml", (ROOT / "action.yml").read_text())
     tool(forge_program("actionlint"), cwd=project.root)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "bench/init/additions.h"
 #include "bench/init/suite_trial.h"
+#include "bench/project/catalog.h"
 #include "bench/project/git.h"
 #include "bench/project/project.h"
 #include "config/source.h"
@@ -174,6 +175,16 @@ static char *ask_repository(const char *question)
 	return g_strdup("");
 }
 
+static char **declared_frameworks(void)
+{
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+	SCOPED(project) struct project *project = NULL;
+	error_free(project_open(".", &project));
+	for (guint i = 0; project && project_suite(project, i); i++)
+		g_strv_builder_add(names, project_suite(project, i)->framework);
+	return g_strv_builder_end(names);
+}
+
 // GitHub reads workflows only at the repository's top, where each project needs a name of its own.
 static struct error *add_workflow(struct init *init)
 {
@@ -183,8 +194,10 @@ static struct error *add_workflow(struct init *init)
 		*strrchr(inside, '/') = '\0';
 	g_autofree char *action = g_strconcat(up, INIT_SUBMODULE "/action.yml", NULL);
 	bool lacks_runner;
+	g_auto(GStrv) frameworks = declared_frameworks();
 	g_autofree char *text =
-		workflow_text(*inside ? inside : ".", is_taken(action), &lacks_runner);
+		workflow_text(*inside ? inside : ".", (const char *const *)frameworks,
+			      is_taken(action), &lacks_runner);
 	g_autofree char *path = g_strconcat(up, ".github/workflows/hot-path", *inside ? "-" : "",
 					    g_strdelimit(inside, "/ \n", '-'), ".yml", NULL);
 	init->outcome->lacks_runner = lacks_runner && !is_taken(path);

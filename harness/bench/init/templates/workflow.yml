@@ -6,7 +6,11 @@
 # where URL is that of a git repository of profile-hot-path which this workflow can read.
 name: Performance
 
-on: pull_request
+on:
+  pull_request:
+  # A push only builds. That fills the branch's caches, which its pull requests can then use.
+  push:
+    branches: [main, master]
 
 permissions:
   contents: read
@@ -18,7 +22,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          submodules: true
+          submodules: recursive
+          # For private submodules, add a secret of this name that can read them and this repository.
+          token: ${{ secrets.CHECKOUT_TOKEN || github.token }}
+          persist-credentials: false # or a benchmark could read the token
       - name: Look for the runner's source
         run: |
           test -f tools/profile-hot-path/action.yml && exit
@@ -31,6 +38,8 @@ jobs:
       - uses: ./tools/profile-hot-path
         with:
           working-directory: "@FOLDER@"
+          checkout-token: ${{ secrets.CHECKOUT_TOKEN || github.token }}
+          build-only: ${{ github.event_name == 'push' }}
           changed-only: true  # do not time a case that runs and reads the same files
           cache: true         # keep the built runner for later jobs
           comment: true       # keep the report in one comment on the pull request
