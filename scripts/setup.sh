@@ -26,7 +26,7 @@ build  library:jansson                libjansson-dev   jansson-devel
 build  library:libdw                  libdw-dev        elfutils-devel
 build  library:capstone               libcapstone-dev  capstone-devel
 build  library:libzstd                libzstd-dev      libzstd-devel
-build  library:libzip                 libzip-dev       libzip-devel
+build  library:minizip                libminizip-dev   minizip-ng-compat-devel
 build  library:zlib                   zlib1g-dev       zlib-devel
 build  library:yajl                   libyajl-dev      yajl-devel
 build  header:libiberty/demangle.h,demangle.h  libiberty-dev  binutils-devel

@@ -7,10 +7,13 @@
 #include "store/destination.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
+#include <minizip/unzip.h>
+#include <minizip/zip.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zip.h>
+#include <time.h>
 
 #define MOST_ENTRIES 20000
 #define MOST_BYTES (8ULL << 30)
@@ -18,45 +21,22 @@
 #define MOST_GROWTH 500
 #define ALWAYS_ALLOWED_BYTES (256ULL << 20)
 #define COMPRESSION_LEVEL 6
+#define CHUNK_BYTES (1 << 16)
+#define IS_ENCRYPTED 1 // of an entry's flags
+// With room for data that grows as it is deflated.
+#define LEAST_FOR_ZIP64 (3ULL << 30)
 
-DEFINE_SCOPED(zip, zip_discard)
-DEFINE_SCOPED(zip_file, zip_fclose)
+struct entry {
+	unz_file_info64 info;
+	char path[UINT16_MAX + 1];
+	const char *name; // under which it is unpacked, or NULL
+};
 
-static struct error *open_zip(const char *path, int flags, struct zip **archive)
+static struct error *check_size(uint64_t entries, double bytes, double packed_bytes)
 {
-	int code;
-	*archive = zip_open(path, flags, &code);
-	if (*archive)
-		return NULL;
-	zip_error_t cause;
-	zip_error_init_with_code(&cause, code);
-	struct error *err = error_new(FAULT_INPUT, "cannot open the bundle %s: %s", path,
-				      zip_error_strerror(&cause));
-	zip_error_fini(&cause);
-	return flags & ZIP_CREATE ? err : error_hint(err, "copy the whole file, or pack it again");
-}
-
-// The name under which an entry is unpacked, or NULL.
-static const char *artifact_name_of(const zip_stat_t *entry)
-{
-	const char *name = entry->name + strlen(entry->name);
-	while (name > entry->name && name[-1] != '/' && name[-1] != '\\')
-		name--;
-	return destination_is_artifact(name) ? name : NULL;
-}
-
-// By the sizes that the entries declare, to which extract() then holds them.
-static struct error *check_size(struct zip *archive, double packed_bytes)
-{
-	zip_int64_t entries = zip_get_num_entries(archive, 0);
 	if (entries > MOST_ENTRIES)
-		return error_new(FAULT_INPUT, "it has %ld entries, and the limit is %d", entries,
-				 MOST_ENTRIES);
-	double bytes = 0;
-	zip_stat_t entry;
-	for (zip_int64_t i = 0; i < entries; i++)
-		if (!zip_stat_index(archive, i, 0, &entry) && artifact_name_of(&entry))
-			bytes += (double)entry.size;
+		return error_new(FAULT_INPUT, "it has %" PRIu64 " entries, and the limit is %d",
+				 entries, MOST_ENTRIES);
 	double limit = CLAMP(packed_bytes * MOST_GROWTH, ALWAYS_ALLOWED_BYTES, MOST_BYTES);
 	if (bytes > limit)
 		return error_new(FAULT_INPUT,
@@ -65,34 +45,65 @@ static struct error *check_size(struct zip *archive, double packed_bytes)
 	return NULL;
 }
 
+static struct error *add_file(zipFile archive, const char *path, const char *file_path)
+{
+	SCOPED(file) FILE *file = fopen(file_path, "re");
+	struct stat status;
+	if (!file || fstat(fileno(file), &status))
+		return error_errno(FAULT_INPUT, "cannot pack %s", file_path);
+	struct tm at = { 0 };
+	localtime_r(&status.st_mtime, &at);
+	zip_fileinfo info = { .tmz_date = { .tm_sec = at.tm_sec,
+					    .tm_min = at.tm_min,
+					    .tm_hour = at.tm_hour,
+					    .tm_mday = at.tm_mday,
+					    .tm_mon = at.tm_mon,
+					    .tm_year = MAX(at.tm_year + 1900, 1981) } };
+	int code = zipOpenNewFileInZip64(archive, basename(file_path), &info, NULL, 0, NULL, 0,
+					 NULL, Z_DEFLATED, COMPRESSION_LEVEL,
+					 (uint64_t)status.st_size >= LEAST_FOR_ZIP64);
+	char chunk[CHUNK_BYTES];
+	while (code == ZIP_OK && !feof(file)) {
+		TRY(interrupt_check());
+		size_t got = fread(chunk, 1, sizeof chunk, file);
+		if (ferror(file))
+			return error_errno(FAULT_INPUT, "cannot pack %s", file_path);
+		code = zipWriteInFileInZip(archive, chunk, got);
+	}
+	if (code != ZIP_OK || zipCloseFileInZip(archive) != ZIP_OK)
+		return error_errno(FAULT_MEASURE, "cannot write %s", path);
+	return NULL;
+}
+
 struct error *bundle_pack(const char *folder, const char *path)
 {
-	SCOPED(atomic_file) struct atomic_file *atomic = NULL;
-	TRY(atomic_file_open(path, &atomic));
-	SCOPED(zip) struct zip *archive = NULL;
-	TRY(open_zip(atomic_file_path(atomic), ZIP_CREATE | ZIP_TRUNCATE, &archive));
 	g_autoptr(GPtrArray) names = folder_list(folder);
+	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+	double bytes = 0;
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *file = g_build_filename(folder, names->pdata[i], NULL);
-		if (!destination_is_artifact(names->pdata[i]) ||
-		    !g_file_test(file, G_FILE_TEST_IS_REGULAR))
+		struct stat status;
+		if (!destination_is_artifact(names->pdata[i]) || stat(file, &status) ||
+		    !S_ISREG(status.st_mode))
 			continue;
-		zip_source_t *source = zip_source_file(archive, file, 0, -1);
-		zip_int64_t index = source ? zip_file_add(archive, names->pdata[i], source, 0) : -1;
-		if (index < 0) {
-			zip_source_free(source);
-			return error_new(FAULT_INPUT, "cannot pack %s: %s", file,
-					 zip_strerror(archive));
-		}
-		zip_set_file_compression(archive, index, ZIP_CM_DEFLATE, COMPRESSION_LEVEL);
+		bytes += (double)status.st_size;
+		g_ptr_array_add(files, g_steal_pointer(&file));
 	}
 	// Better now than on the other machine, when the folder may be gone.
-	TRY(error_hint(error_wrap(check_size(archive, INFINITY), "cannot pack %s", folder),
-		       "copy the folder instead"));
-	if (zip_close(archive))
-		return error_new(FAULT_MEASURE, "cannot write %s: %s", path, zip_strerror(archive));
-	archive = NULL;
-	return atomic_file_publish(atomic);
+	TRY(error_hint(
+		error_wrap(check_size(files->len, bytes, INFINITY), "cannot pack %s", folder),
+		"copy the folder instead"));
+	SCOPED(atomic_file) struct atomic_file *atomic = NULL;
+	TRY(atomic_file_open(path, &atomic));
+	zipFile archive = zipOpen64(atomic_file_path(atomic), APPEND_STATUS_CREATE);
+	if (!archive)
+		return error_errno(FAULT_MEASURE, "cannot write %s", path);
+	struct error *err = NULL;
+	for (guint i = 0; i < files->len && !err; i++)
+		err = add_file(archive, path, files->pdata[i]);
+	if (zipClose(archive, NULL) != ZIP_OK && !err)
+		err = error_errno(FAULT_MEASURE, "cannot write %s", path);
+	return err ?: atomic_file_publish(atomic);
 }
 
 bool bundle_is_one(const char *path)
@@ -104,57 +115,93 @@ bool bundle_is_one(const char *path)
 	       !memcmp(magic, "PK\3\4", sizeof magic);
 }
 
-static struct error *extract(struct zip *archive, const zip_stat_t *entry, const char *name,
-			     const char *folder)
+static struct error *damaged(const char *what)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
+	return error_hint(error_new(FAULT_INPUT, "its %s is damaged", what),
+			  "copy the whole file, or pack it again");
+}
+
+// They must be read in order, from 0.
+static struct error *read_entry(unzFile archive, uint64_t index, struct entry *entry)
+{
+	if ((index ? unzGoToNextFile(archive) : unzGoToFirstFile(archive)) != UNZ_OK ||
+	    unzGetCurrentFileInfo64(archive, &entry->info, entry->path, UINT16_MAX, NULL, 0, NULL,
+				    0) != UNZ_OK)
+		return damaged("list of entries");
+	entry->path[entry->info.size_filename] = '\0';
+	const char *name = entry->path + strlen(entry->path);
+	while (name > entry->path && name[-1] != '/' && name[-1] != '\\')
+		name--;
+	entry->name = destination_is_artifact(name) ? name : NULL;
+	return NULL;
+}
+
+static struct error *extract(unzFile archive, const struct entry *entry, const char *folder)
+{
+	if (entry->info.flag & IS_ENCRYPTED ||
+	    (entry->info.compression_method && entry->info.compression_method != Z_DEFLATED))
+		return error_hint(error_new(FAULT_INPUT,
+					    "its %s is encrypted, or not compressed with deflate",
+					    entry->name),
+				  "unzip it, and name the folder");
+	g_autofree char *path = g_build_filename(folder, entry->name, NULL);
 	SCOPED(file) FILE *file = fopen(path, "wxe");
 	if (!file && errno == EEXIST)
 		return error_hint(
-			error_new(FAULT_INPUT, "it holds more than one %s", name),
+			error_new(FAULT_INPUT, "it holds more than one %s", entry->name),
 			"a bundle is of one run: make it with profile-hot-path pack FOLDER");
 	if (!file)
 		return error_errno(FAULT_MEASURE, "cannot write %s", path);
-	SCOPED(zip_file) struct zip_file *source = zip_fopen_index(archive, entry->index, 0);
-	if (!source)
-		return error_new(FAULT_INPUT, "cannot read its %s: %s", name,
-				 zip_strerror(archive));
+	if (unzOpenCurrentFile(archive) != UNZ_OK)
+		return damaged(entry->name);
 
-	char chunk[1 << 16];
-	zip_uint64_t left = entry->size;
-	for (zip_int64_t got; (got = zip_fread(source, chunk, sizeof chunk)); left -= got) {
+	char chunk[CHUNK_BYTES];
+	uint64_t left = entry->info.uncompressed_size;
+	for (int got; (got = unzReadCurrentFile(archive, chunk, sizeof chunk)); left -= got) {
 		TRY(interrupt_check());
-		if (got < 0 || (zip_uint64_t)got > left)
-			return error_new(FAULT_INPUT, "its %s is damaged: %s", name,
-					 got < 0 ? zip_file_strerror(source)
-						 : "longer than it says");
+		if (got < 0 || (uint64_t)got > left)
+			return damaged(entry->name);
 		if (fwrite(chunk, got, 1, file) != 1 || fflush(file))
 			return error_errno(FAULT_MEASURE, "cannot write %s", path);
+	}
+	// Closing it compares the checksum.
+	return left || unzCloseCurrentFile(archive) != UNZ_OK ? damaged(entry->name) : NULL;
+}
+
+static struct error *extract_all(unzFile archive, double packed_bytes, const char *folder)
+{
+	unz_global_info64 whole = { 0 };
+	unzGetGlobalInfo64(archive, &whole);
+	g_autofree struct entry *entry = g_new0(struct entry, 1);
+	// By the sizes that the entries declare, to which extract() then holds them.
+	double bytes = 0;
+	for (uint64_t i = 0; i < MIN(whole.number_entry, MOST_ENTRIES); i++) {
+		TRY(read_entry(archive, i, entry));
+		bytes += entry->name ? (double)entry->info.uncompressed_size : 0;
+	}
+	TRY(error_hint(check_size(whole.number_entry, bytes, packed_bytes),
+		       "if you trust it, unzip it and name the folder"));
+	for (uint64_t i = 0; i < whole.number_entry; i++) {
+		TRY(read_entry(archive, i, entry));
+		if (entry->name)
+			TRY(extract(archive, entry, folder));
 	}
 	return NULL;
 }
 
 struct error *bundle_unpack(const char *path, const char *folder)
 {
-	SCOPED(zip) struct zip *archive = NULL;
-	TRY(open_zip(path, ZIP_RDONLY, &archive));
 	// Not the packed sizes that the entries declare: many can share the same bytes.
 	struct stat status;
 	if (stat(path, &status))
 		return error_errno(FAULT_INPUT, "cannot open the bundle %s", path);
-	TRY(error_hint(error_wrap(check_size(archive, (double)status.st_size), "%s", path),
-		       "if you trust it, unzip it and name the folder"));
-	zip_int64_t entries = zip_get_num_entries(archive, 0);
-	bool has_trace = false;
-	for (zip_int64_t i = 0; i < entries; i++) {
-		zip_stat_t entry;
-		const char *name =
-			zip_stat_index(archive, i, 0, &entry) ? NULL : artifact_name_of(&entry);
-		if (name)
-			TRY(error_wrap(extract(archive, &entry, name, folder), "%s", path));
-		has_trace |= !g_strcmp0(name, "perf.data") || !g_strcmp0(name, "stacks.folded");
-	}
-	if (has_trace)
+	unzFile archive = unzOpen64(path);
+	if (!archive)
+		return error_wrap(damaged("list of entries"), "cannot open the bundle %s", path);
+	struct error *err = extract_all(archive, (double)status.st_size, folder);
+	unzClose(archive);
+	TRY(error_wrap(err, "%s", path));
+	if (folder_holds(folder, "perf.data") || folder_holds(folder, "stacks.folded"))
 		return NULL;
 	return error_hint(error_new(FAULT_INPUT, "%s is a zip file with no trace in it", path),
 			  "make a bundle with: profile-hot-path pack FOLDER");

@@ -268,7 +268,7 @@ def test_a_bundle_may_have_20_000_entries_and_no_more(project):
     [
         (None, 256 * MIB, "limit for its size is 256.0 MiB"),
         (1 << 30, 1 << 30, "would unpack to 1.0 GiB, and the limit for its size is 256.0 MiB"),
-        (None, 10, "longer than it says"),
+        (None, 10, "its perf-1.map is damaged"),
     ],
     ids=["large", "false-packed-size", "false-unpacked-size"],
 )

@@ -53,6 +53,11 @@ def test_a_damaged_bundle_is_refused_and_a_user_s_file_is_not_overwritten(projec
     whole = (project.root / "run.zip").read_bytes()
     (project.root / "cut.zip").write_bytes(whole[: len(whole) // 2])
     assert "copy the whole file" in project.error("report", "cut.zip", code=1)
+    with zipfile.ZipFile(project.root / "flipped.zip", "w") as archive:
+        archive.writestr("stacks.folded", "main;parse 1234\n")
+    flipped = project.root / "flipped.zip"
+    flipped.write_bytes(flipped.read_bytes().replace(b"parse 1234", b"parse 9234"))
+    assert "its stacks.folded is damaged" in project.error("report", flipped, code=1)
     project.run("report", "run.zip", "--output", "there")
     project.write("notes.txt", "mine")
     assert "is not a bundle" in project.error("pack", "there", "-o", "notes.txt", code=1)
