@@ -21,13 +21,12 @@ strip --strip-debug "$home"/{profile-hot-path,hot-path-*}
 rm -r "$root/share/pkgconfig"
 mkdir "$home/libraries" "$licences"
 
+libraries=$("$(dirname "$0")/libraries.sh" "$2")
 packages=(libiberty-dev)
-while read -r name _ path _; do
-	package=$(dpkg-query --search "*/$(basename "$(realpath "$path")")" | sed 's/:.*//; q')
-	[[ $package != libc6 ]] || continue
+while read -r name package path; do
 	install -m 644 "$path" "$home/libraries/$name"
 	packages+=("$package")
-done < <(ldd "$2" | grep ' => /')
+done <<<"$libraries"
 
 for package in "${packages[@]}"; do
 	cp "/usr/share/doc/$package/copyright" "$licences/$package"
