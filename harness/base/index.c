@@ -60,3 +60,49 @@ bool index_add(struct index *index, struct index_key key, uint32_t *number)
 	*number = entry.number;
 	return !found;
 }
+
+struct first_child {
+	uint32_t number, label; // the number is 0 if there is none
+};
+
+struct tree_index {
+	GArray *firsts;	      // for each node
+	struct index *others; // of the later children
+	GArray *numbers;      // of those, as nodes
+};
+
+struct tree_index *tree_index_new(void)
+{
+	struct tree_index *tree = g_new(struct tree_index, 1);
+	*tree = (struct tree_index){ g_array_new(FALSE, TRUE, sizeof(struct first_child)),
+				     index_new(), g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
+	g_array_set_size(tree->firsts, 1);
+	return tree;
+}
+
+void tree_index_free(struct tree_index *tree)
+{
+	if (!tree)
+		return;
+	g_array_unref(tree->firsts);
+	index_free(tree->others);
+	g_array_unref(tree->numbers);
+	g_free(tree);
+}
+
+bool tree_index_add(struct tree_index *tree, uint32_t parent, uint32_t label, uint32_t *child)
+{
+	struct first_child *first = &g_array_index(tree->firsts, struct first_child, parent);
+	uint32_t count = tree->firsts->len, other;
+	if (!first->number)
+		*first = (struct first_child){ count, label };
+	*child = first->number;
+	if (first->label != label) {
+		if (index_add(tree->others, (struct index_key){ parent, label, 0 }, &other))
+			g_array_append_val(tree->numbers, count);
+		*child = g_array_index(tree->numbers, uint32_t, other);
+	}
+	if (*child == count)
+		g_array_set_size(tree->firsts, count + 1);
+	return *child == count;
+}

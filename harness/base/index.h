@@ -21,3 +21,14 @@ guint index_hash_word(const void *word);
 
 // Sets the key's number, counting from 0, and says whether the key is new.
 bool index_add(struct index *index, struct index_key key, uint32_t *number);
+
+// Numbers the nodes of a tree in the order first seen. Node 0 is the root. Most calls have one
+// callee, which this finds without hashing.
+struct tree_index;
+
+struct tree_index *tree_index_new(void);
+void tree_index_free(struct tree_index *tree);
+DEFINE_SCOPED(tree_index, tree_index_free)
+
+// Sets the number of the child of `parent` that has the label, and says whether it is new.
+bool tree_index_add(struct tree_index *tree, uint32_t parent, uint32_t label, uint32_t *child);

@@ -24,7 +24,7 @@ static uint32_t repeated_call(const struct call *calls, uint32_t parent, const s
 
 static void merge_nodes(struct call_tree *tree, const struct profile *profile, bool brief)
 {
-	SCOPED(index) struct index *index = index_new();
+	SCOPED(tree_index) struct tree_index *index = tree_index_new();
 	g_autofree bool *left_out = g_new0(bool, profile->nodes->len);
 	for (uint32_t node = 1; node < profile->nodes->len; node++) {
 		const struct frame *frame = profile_node_frame(profile, node);
@@ -35,19 +35,15 @@ static void merge_nodes(struct call_tree *tree, const struct profile *profile, b
 				 starts_programs(profile_function(profile, frame->function));
 
 		uint32_t call = brief ? repeated_call(tree->calls, parent, frame) : PROFILE_ROOT;
-		struct index_key key = { parent, frame->function, frame->inlined };
-		if (call != PROFILE_ROOT) {
+		if (call != PROFILE_ROOT)
 			tree->calls[call].recursive = true;
-		} else {
-			if (index_add(index, key, &call))
-				tree->calls[tree->count++] = (struct call){
-					.parent = parent,
-					.function = frame->function,
-					.depth = tree->calls[parent].depth + 1,
-					.inlined = frame->inlined,
-				};
-			call++; // the root is not in the index
-		}
+		else if (tree_index_add(index, parent, frame->function * 2 + frame->inlined, &call))
+			tree->calls[tree->count++] = (struct call){
+				.parent = parent,
+				.function = frame->function,
+				.depth = tree->calls[parent].depth + 1,
+				.inlined = frame->inlined,
+			};
 		tree->call_of_node[node] = call;
 	}
 }
@@ -76,17 +72,28 @@ static int heavier_first(const void *left, const void *right, void *data)
 	return (a < b) - (a > b);
 }
 
+static void add_first_child(struct call_tree *tree, uint32_t call)
+{
+	struct call *parent = &tree->calls[tree->calls[call].parent];
+	tree->calls[call].next_sibling = parent->first_child;
+	parent->first_child = call;
+}
+
 static void link_children(struct call_tree *tree)
 {
+	for (uint32_t call = tree->count; --call;)
+		add_first_child(tree, call);
 	g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-	for (uint32_t i = 1; i < tree->count; i++)
-		g_array_append_val(order, i);
-	g_array_sort_with_data(order, heavier_first, tree->calls);
-	for (guint i = order->len; i-- > 0;) {
-		uint32_t call = g_array_index(order, uint32_t, i);
-		struct call *parent = &tree->calls[tree->calls[call].parent];
-		tree->calls[call].next_sibling = parent->first_child;
-		parent->first_child = call;
+	for (struct call *parent = tree->calls; parent < tree->calls + tree->count; parent++) {
+		if (!parent->first_child || !tree->calls[parent->first_child].next_sibling)
+			continue;
+		g_array_set_size(order, 0);
+		for (uint32_t at = parent->first_child; at; at = tree->calls[at].next_sibling)
+			g_array_append_val(order, at);
+		g_array_sort_with_data(order, heavier_first, tree->calls);
+		parent->first_child = PROFILE_ROOT;
+		for (guint i = order->len; i--;)
+			add_first_child(tree, g_array_index(order, uint32_t, i));
 	}
 }
 

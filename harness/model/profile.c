@@ -8,7 +8,8 @@ const char *const sample_clock_names[SAMPLE_CLOCKS] = { "auto", "cycles", "cpu-c
 const char *const profile_kind_units[PROFILE_KINDS] = { "samples", "microseconds", "bytes" };
 
 struct profile_index {
-	struct index *functions, *frames, *nodes, *threads, *tallies;
+	struct index *functions, *frames, *threads, *tallies;
+	struct tree_index *nodes;
 };
 
 static const char *interned(const char *text)
@@ -38,8 +39,8 @@ struct profile *profile_new(void)
 	profile->tallies = g_array_new(FALSE, FALSE, sizeof(struct tally));
 	profile->index = g_new(struct profile_index, 1);
 	*profile->index = (struct profile_index){ index_new(), index_new(), index_new(),
-						  index_new(), index_new() };
-	profile_add_node(profile, PROFILE_ROOT, UINT32_MAX);
+						  index_new(), tree_index_new() };
+	g_array_append_vals(profile->nodes, &(struct node){ PROFILE_ROOT, UINT32_MAX }, 1);
 	return profile;
 }
 
@@ -54,7 +55,7 @@ void profile_free(struct profile *profile)
 	g_array_unref(profile->tallies);
 	index_free(profile->index->functions);
 	index_free(profile->index->frames);
-	index_free(profile->index->nodes);
+	tree_index_free(profile->index->nodes);
 	index_free(profile->index->threads);
 	index_free(profile->index->tallies);
 	g_free(profile->index);
@@ -79,9 +80,10 @@ uint32_t profile_add_frame(struct profile *profile, struct frame frame)
 
 uint32_t profile_add_node(struct profile *profile, uint32_t parent, uint32_t frame)
 {
-	struct node node = { parent, frame };
-	struct index_key key = { parent, frame, 0 };
-	return add(profile->nodes, profile->index->nodes, key, &node);
+	uint32_t number;
+	if (tree_index_add(profile->index->nodes, parent, frame, &number))
+		g_array_append_vals(profile->nodes, &(struct node){ parent, frame }, 1);
+	return number;
 }
 
 uint32_t profile_add_thread(struct profile *profile, struct thread thread)

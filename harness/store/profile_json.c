@@ -4,7 +4,6 @@
 #include "store/json.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 enum table_kind {
 	FUNCTIONS,
@@ -42,9 +41,13 @@ static void write_row(struct writer *writer, enum table_kind kind, const uint64_
 {
 	GString *text = writer->tables[kind];
 	for (unsigned i = 0; i < tables[kind].columns; i++) {
-		char number[24];
-		g_snprintf(number, sizeof number, "%s%" PRIu64, text->len ? " " : "", row[i]);
-		g_string_append(text, number);
+		// By hand, since printf took most of the time for millions of nodes.
+		char number[24], *end = number + sizeof number, *start = end;
+		for (uint64_t left = row[i]; left || start == end; left /= 10)
+			*--start = (char)('0' + left % 10);
+		if (text->len)
+			*--start = ' ';
+		g_string_append_len(text, start, end - start);
 	}
 }
 
