@@ -89,6 +89,7 @@ static void each_runtimes_names_lose_their_tier(G_GNUC_UNUSED void **state)
 		{ "JS:~ node:fs:1:1", "(anonymous)" },
 		{ "int p.T.m(java.lang.String, int)", "p.T.m(String, int)" },
 		{ "py::Parser.feed:/a:b/parser.py", "Parser.feed" },
+		{ "RegExp.> src: '^a'+ /b.js:1$' flags: 'gi'", "RegExp:^a'+ /b.js:1$" },
 		{ "StubRoutines (2)", "StubRoutines (2)" },
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)

@@ -19,6 +19,12 @@ static const struct variable variables[] = {
 // JS:*get size /src/my list.js:12:3
 static bool parse_name(const char *raw, struct method *method)
 {
+	// Before Node 24, a regular expression's code was called RegExp:SOURCE.
+	if (method_name_match("^RegExp\\.[<>] src: '(?<name>.*?)(?:' flags: '\\w*')?$", raw,
+			      method)) {
+		method_name_replace(method, "^", "RegExp:");
+		return true;
+	}
 	return method_name_match(KIND "(?<name>.*?) (?:file://(?=/)|(?=/|node:))(?<file>.*?)" PLACE,
 				 raw, method) ||
 	       method_name_match(KIND "(?<name>.*) (?<file>\\S*?)" PLACE, raw, method);
