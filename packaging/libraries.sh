@@ -17,13 +17,14 @@ is_of_glibc() {
 
 is_compatible() {
 	case $1 in
-	liblua5.4 | libjansson) ;;                              # MIT
-	libinih | libcapstone | libpcre2-8 | libzstd) ;;        # BSD-3-Clause
-	libz | libminizip) ;;                                   # Zlib
-	libbz2) ;;                                              # bzip2-1.0.6
-	liblzma) ;;                                             # public domain, or 0BSD
-	libglib-2.0) ;;                                         # LGPL-2.1-or-later
-	libdw | libelf) ;;                                      # GPL-2.0-or-later, as one of two
+	liblua5.4 | libjansson) ;; # MIT
+	libinih | libcapstone | libpcre2-8 | libzstd) ;; # BSD-3-Clause
+	libz | libminizip) ;; # Zlib
+	libyajl) ;; # ISC
+	libbz2) ;; # bzip2-1.0.6
+	liblzma) ;; # public domain, or 0BSD
+	libglib-2.0) ;; # LGPL-2.1-or-later
+	libdw | libelf) ;; # GPL-2.0-or-later, as one of two
 	libperf) ;;
 	*) false ;;
 	esac

@@ -2,7 +2,7 @@
 
 LUA := $(firstword $(shell for name in lua5.4 lua-5.4 lua; do \
 	pkg-config --exists "$$name >= 5.4" "$$name < 5.5" 2>/dev/null && echo $$name; done) lua5.4)
-PACKAGES := $(LUA) glib-2.0 inih jansson libdw libelf capstone libzstd minizip zlib
+PACKAGES := $(LUA) glib-2.0 inih jansson yajl libdw libelf capstone libzstd minizip zlib
 
 ifeq ($(shell pkg-config --exists libperf 2>/dev/null && echo yes),yes)
 PACKAGES += libperf

@@ -59,6 +59,8 @@ struct sampling {
 
 // The event of folded stacks, which tell neither what was lost nor what was cut short.
 #define SAMPLING_FOLDED "folded stacks"
+// That of a .nettrace, whose runtime samples a thread only where it can stop it.
+#define SAMPLING_NETTRACE ".NET's profiler"
 
 // An estimate, and the bounds that hold the truth with 95% confidence.
 struct interval {

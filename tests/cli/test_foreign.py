@@ -9,7 +9,7 @@ import pytest
 
 import builds
 import runtimes
-from driver import PERF, Artifacts, Project, contents, tool
+from driver import PERF, ROOT, Artifacts, Project, contents, tool
 from test_report import CLOCK, DWARF, record
 
 pytestmark = pytest.mark.timing
@@ -70,6 +70,30 @@ def test_perf_scripts_periods_events_and_odd_names_are_kept(project):
     assert report(project, "in.txt", "--event", "sched:sched_switch").stacks() == {
         ("swapper", "schedule"): 1}
     assert "one of: cycles:u, sched" in project.error("report", "in.txt", "-e", "x", code=1)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("name", ["tmux: server", "gunicorn: worke", "sshd:", "a: b: c", "#2 pool"])
+@pytest.mark.parametrize("fields", ["9 [000] 5.000001: 250 cycles:u:", "9 5.000001:", "9 cycles:u:"])
+def test_a_threads_name_is_not_taken_for_an_event(project, name, fields):
+    if name[0] == "#" and "5.0" not in fields:
+        name = "pool #2"  # With no time, the other is a comment.
+    project.write("in", "".join(f"{thread}     {fields} \n\t          401136 hot (/app)\n\n"
+                                for thread in (name, "app", "app")))
+    made = report(project, "in")
+    assert made.stacks() == {(name, "hot"): 1, ("app", "hot"): 2}
+    assert not made.case["profile"]["other_events"]
+
+
+@pytest.mark.quick
+def test_the_cores_of_a_hybrid_cpu_add_up_in_perf_scripts_text(project):
+    project.write("in", "".join(f"app 9 5.000001: 250 cpu_{core}/cycles/P: \n\t  401136 on_{core} (/app)\n\n"
+                                for core in ("atom", "core", "core")))
+    for options in [], ["--event", "cycles"]:
+        made = report(project, "in", *options)
+        assert made.stacks() == {("app", "on_atom"): 1, ("app", "on_core"): 2}
+        assert made.case["profile"]["event"] == "cycles:P"
+    assert report(project, "in", "-e", "cpu_core/cycles/P").stacks() == {("app", "on_core"): 2}
 
 
 SCRIPT = """dd 7 5.000001:        300 cycles:
@@ -192,6 +216,64 @@ def test_an_older_cpuprofile_has_nested_nodes(project):
 
     project.write("in", json.dumps({"head": node("(root)", 0, node("", 1, node("parse", 3)))}))
     assert report(project, "in").stacks() == {("(anonymous):4",): 1, ("(anonymous):4", "parse"): 3}
+
+
+def cpuprofile(ids, samples, **more):
+    nodes = [{"id": one, "callFrame": {"functionName": name}} for one, name in zip(ids, "rab")]
+    nodes[0]["children"] = ids[1:]
+    nodes[1].update(more)
+    return json.dumps({"nodes": nodes, "samples": samples})
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("ids", [["1", "2", "3"], ["x", "y", "z"], [-1, -2, -3], [0, 0.25, 0.5]])
+def test_a_cpuprofiles_ids_may_be_any_strings_or_numbers(project, ids):
+    project.write("in", cpuprofile(ids, [ids[1], ids[1], ids[2]]))
+    assert report(project, "in").stacks() == {("a",): 2, ("b",): 1}
+
+
+def speedscope(**profile):
+    return json.dumps({"shared": {"frames": [{"name": "a"}, {"name": "b"}]}, "profiles": [profile]})
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("text, said", [
+    (cpuprofile([1, 2, 2], [2]), "two nodes with one id"),
+    (cpuprofile([1, 2, None], [2]), "neither a number nor a string"),
+    (cpuprofile([1, 2, 3], ["2"]), "an id that no node has"),
+    (cpuprofile([1, 2, 3], "2,3"), "not a list"),
+    (cpuprofile([1, 2, 3], [], hitCount="5"), "not a count"),
+    (speedscope(samples=["0;1"], weights=[1]), "not a list of frames"),
+    (speedscope(samples=[[0.5]], weights=[1]), "a frame that is not in its list"),
+    (speedscope(events=[{"type": "O", "frame": 0, "at": "1"}]), "an event with no time"),
+    ('{"nodes": [],\n"samples": [1e999]}', "a number is too large"),
+    ('{"nodes": [],\n"samples": [1 2]}', "line 2 is not valid JSON")])
+def test_a_value_of_the_wrong_type_is_refused(project, text, said):
+    project.write("in", text)
+    assert said in project.error("report", "in", code=1)
+
+
+@pytest.mark.quick
+def test_a_plain_pprof_file_that_is_cut_anywhere_says_so(project):
+    project.write("in.folded", "main;parse 3\nmain;emit 1\n")
+    data = gzip.decompress((report(project, "in.folded").path / "profile.pb.gz").read_bytes())
+    (project.root / "cut").write_bytes(data[:-3])
+    assert "pprof file is cut short" in project.error("report", "cut", code=1)
+    # As Go writes it: a type, a sample, its location and its function, and the strings last.
+    start = bytes.fromhex("0a0408011002" "120408011005" "2206080122020801" "2a0408011003")
+    data = start + b"".join(b"\x32%c%s" % (len(text), text) for text in (b"", b"cpu", b"count", b"f"))
+    for size in range(6, len(data)):
+        (project.root / "cut").write_bytes(data[:size])
+        assert "pprof file is cut short" in project.error("report", "cut", code=1), size
+    (project.root / "whole").write_bytes(data)
+    assert report(project, "whole").stacks() == {("f",): 5}
+
+
+@pytest.mark.quick
+def test_a_nettraces_grade_says_that_its_self_times_are_biased(project):
+    made = report(project, ROOT / "tests/fuzz/seeds/nettrace_samples/samples")
+    assert "self times are biased" in made.text("perf.report.txt")
+    assert "self times are biased" in project.run("report", "out").stdout
 
 
 def test_nodes_heapprofile_has_its_own_bytes(project):

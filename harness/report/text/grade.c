@@ -220,6 +220,9 @@ static void check_sampling(struct grade *grade, const struct measurement *measur
 	if (sampling->lacks_stacks)
 		add(grade, GRADE_FAIR, "record with perf record --call-graph dwarf",
 		    "it was recorded without stacks, so no function has callers");
+	if (!strcmp(sampling->event, SAMPLING_NETTRACE))
+		add(grade, GRADE_FAIR, "trust total more than self, or record without --nettrace",
+		    "self times are biased, since .NET samples a thread only at a safe point");
 	if (sampling->throttled)
 		add(grade, GRADE_FAIR, "sample at a lower frequency",
 		    "the kernel throttled the sampling %s times, so some time has no samples",

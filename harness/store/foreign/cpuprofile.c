@@ -1,10 +1,14 @@
 // V8's profiles, from Node, Deno or Chrome. A .cpuprofile lists its nodes. In a .heapprofile and in
 // older .cpuprofile files, they are nested.
 #include "base/index.h"
+#include "base/interrupt.h"
 #include "store/foreign/reading.h"
 
+#include <math.h>
+#include <string.h>
+
 struct cpu_node {
-	const json_t *object;
+	const struct tape_value *object;
 	uint32_t parent; // its position plus 1, or 0
 	uint32_t stack, depth;
 	bool is_placed;
@@ -13,9 +17,8 @@ struct cpu_node {
 
 struct cpu_tree {
 	struct reading *reading;
-	GHashTable *positions; // id -> position plus 1
-	struct cpu_node *nodes;
-	size_t count;
+	struct index *ids; // numbered as the nodes are
+	GArray *nodes;
 };
 
 static struct error *damaged(const char *what)
@@ -24,51 +27,110 @@ static struct error *damaged(const char *what)
 			  "record it again");
 }
 
-static void *key_of(const json_t *id)
+static struct cpu_node *node_at(const struct cpu_tree *tree, uint32_t position)
 {
-	return GSIZE_TO_POINTER((size_t)CLAMP(json_number_value(id), 0, 0x1p53));
+	return &g_array_index(tree->nodes, struct cpu_node, position);
 }
 
-static struct error *find(const struct cpu_tree *tree, const json_t *id, uint32_t *position)
+// Some converters write ids as strings.
+static struct error *number_id(struct cpu_tree *tree, const struct tape_value *id,
+			       uint32_t *position)
 {
-	*position = GPOINTER_TO_UINT(g_hash_table_lookup(tree->positions, key_of(id)));
-	return *position ? NULL : damaged("an id that no node has");
+	struct index_key key = { .a = (uintptr_t)tape_text(id) };
+	double number = tape_number(id);
+	if (!key.a && isnan(number))
+		return damaged("an id that is neither a number nor a string");
+	memcpy(&key.b, &number, sizeof number);
+	index_add(tree->ids, key, position);
+	return interrupt_check();
 }
 
-static struct error *link_nodes(struct cpu_tree *tree)
+static struct error *find(struct cpu_tree *tree, const struct tape_value *id, uint32_t *position)
 {
-	for (uint32_t i = 0, child; i < tree->count; i++) {
-		const json_t *parent = json_object_get(tree->nodes[i].object, "parent");
-		const json_t *children = json_object_get(tree->nodes[i].object, "children");
-		if (parent)
-			TRY(find(tree, parent, &tree->nodes[i].parent));
-		for (size_t j = 0; j < json_array_size(children); j++) {
-			TRY(find(tree, json_array_get(children, j), &child));
-			tree->nodes[child - 1].parent = i + 1;
+	TRY(number_id(tree, id, position));
+	return *position < tree->nodes->len ? NULL : damaged("an id that no node has");
+}
+
+// It may be absent.
+static struct error *get_list(const struct tape_value *object, const char *key,
+			      const struct tape_value **list)
+{
+	*list = tape_get(object, key);
+	bool is_wrong = *list && (*list)->type != TAPE_LIST && (*list)->type != TAPE_OTHER;
+	return is_wrong ? damaged("nodes, children or samples that are not a list") : NULL;
+}
+
+// 0 if it is absent.
+static struct error *get_count(const struct tape_value *node, const char *key, uint64_t *count)
+{
+	const struct tape_value *value = tape_get(node, key);
+	double number = value && value->type != TAPE_OTHER ? tape_number(value) : 0;
+	if (!(number >= 0 && number < 0x1p63))
+		return damaged("a hitCount or a selfSize that is not a count");
+	*count = (uint64_t)round(number);
+	return NULL;
+}
+
+static struct error *list_nodes(struct cpu_tree *tree, const struct tape_value *document)
+{
+	const struct tape_value *listed, *children;
+	uint32_t position = 0;
+	TRY(get_list(document, "nodes", &listed));
+	TAPE_EACH(object, listed) {
+		TRY(number_id(tree, tape_get(object, "id"), &position));
+		if (position < tree->nodes->len)
+			return damaged("two nodes with one id");
+		g_array_append_vals(tree->nodes, &(struct cpu_node){ .object = object }, 1);
+	}
+	for (uint32_t i = 0; i < tree->nodes->len; i++) {
+		const struct tape_value *parent = tape_get(node_at(tree, i)->object, "parent");
+		if (parent) {
+			TRY(find(tree, parent, &position));
+			node_at(tree, i)->parent = position + 1;
+		}
+		TRY(get_list(node_at(tree, i)->object, "children", &children));
+		TAPE_EACH(child, children) {
+			TRY(find(tree, child, &position));
+			node_at(tree, position)->parent = i + 1;
 		}
 	}
 	return NULL;
 }
 
-static uint32_t frame_of(struct reading *reading, const json_t *node)
+static struct error *list_nested_nodes(struct cpu_tree *tree, const struct tape_value *head)
 {
-	const json_t *call = json_object_get(node, "callFrame") ?: node;
-	const char *name = json_string_value(json_object_get(call, "functionName"));
+	g_array_append_vals(tree->nodes, &(struct cpu_node){ .object = head }, 1);
+	for (uint32_t i = 0; i < tree->nodes->len; i++) {
+		const struct tape_value *children;
+		TRY(get_list(node_at(tree, i)->object, "children", &children));
+		TAPE_EACH(child, children) {
+			struct cpu_node node = { .object = child, .parent = i + 1 };
+			g_array_append_val(tree->nodes, node);
+		}
+	}
+	return NULL;
+}
+
+static uint32_t frame_of(struct reading *reading, const struct tape_value *node)
+{
+	const struct tape_value *call = tape_get(node, "callFrame") ?: node;
+	const char *name = tape_text(tape_get(call, "functionName"));
+	g_autofree char *nameless = NULL;
 	// Its line is the function's first, so it is no sample's. It tells nameless ones apart. A
 	// callFrame counts from 0.
-	g_autofree char *nameless = g_strdup_printf(
-		"(anonymous):%.0f",
-		json_number_value(json_object_get(call, "lineNumber")) + (call != node));
-	return reading_frame(reading, name && *name ? name : nameless,
-			     json_string_value(json_object_get(call, "url")), (struct frame){ 0 });
+	double line = tape_number(tape_get(call, "lineNumber"));
+	if (!name || !*name)
+		name = nameless = g_strdup_printf("(anonymous):%.0f",
+						  (isnan(line) ? 0 : line) + (call != node));
+	return reading_frame(reading, name, tape_text(tape_get(call, "url")), (struct frame){ 0 });
 }
 
 // Gives a node its stack, after those above it. The root is no function.
 static struct error *place(struct cpu_tree *tree, struct cpu_node *node)
 {
 	g_autoptr(GPtrArray) unplaced = g_ptr_array_new();
-	for (; node->parent && !node->is_placed; node = &tree->nodes[node->parent - 1]) {
-		if (unplaced->len > tree->count)
+	for (; node->parent && !node->is_placed; node = node_at(tree, node->parent - 1)) {
+		if (unplaced->len > tree->nodes->len)
 			return damaged("a node that is its own caller");
 		g_ptr_array_add(unplaced, node);
 	}
@@ -83,58 +145,37 @@ static struct error *place(struct cpu_tree *tree, struct cpu_node *node)
 	return NULL;
 }
 
-// The JSON parser limits the depth.
-static struct error *read_nested(struct reading *reading, const json_t *node, uint32_t stack)
+struct error *cpuprofile_read(struct reading *reading, const struct tape_value *document)
 {
-	const json_t *bytes = json_object_get(node, "selfSize"),
-		     *hits = json_object_get(node, "hitCount"),
-		     *children = json_object_get(node, "children");
-	struct tally tally = { .node = stack, .samples = GPOINTER_TO_SIZE(key_of(hits)) };
-	TRY(reading_add_value(reading, tally, json_number_value(bytes ?: hits)));
-	for (size_t i = 0; i < json_array_size(children); i++) {
-		const json_t *child = json_array_get(children, i);
-		TRY(read_nested(
-			reading, child,
-			profile_add_node(reading->profile, stack, frame_of(reading, child))));
-	}
-	return NULL;
-}
-
-struct error *cpuprofile_read(struct reading *reading, const json_t *document)
-{
-	const json_t *head = json_object_get(document, "head");
-	bool is_heap = json_object_get(head, "selfSize");
+	const struct tape_value *head = tape_get(document, "head"), *samples = NULL;
+	bool is_heap = tape_get(head, "selfSize");
 	if (!reading_takes_event(reading, is_heap ? "V8's heap sampler" : "V8's profiler"))
 		return NULL;
 	if (is_heap)
 		reading_set_unit(reading, "bytes");
-	if (head)
-		return read_nested(reading, head, PROFILE_ROOT);
 
-	const json_t *listed = json_object_get(document, "nodes"),
-		     *samples = json_object_get(document, "samples");
-	g_autoptr(GHashTable) positions = g_hash_table_new(index_hash_word, NULL);
-	g_autofree struct cpu_node *nodes = g_new0(struct cpu_node, json_array_size(listed) + 1);
-	struct cpu_tree tree = { reading, positions, nodes, json_array_size(listed) };
-	for (guint i = 0; i < tree.count; i++) {
-		nodes[i].object = json_array_get(listed, i);
-		g_hash_table_insert(positions, key_of(json_object_get(nodes[i].object, "id")),
-				    GUINT_TO_POINTER(i + 1));
-		if (!json_array_size(samples))
-			nodes[i].samples = GPOINTER_TO_SIZE(
-				key_of(json_object_get(nodes[i].object, "hitCount")));
+	SCOPED(index) struct index *ids = index_new();
+	g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(struct cpu_node));
+	struct cpu_tree tree = { reading, ids, nodes };
+	TRY(head ? list_nested_nodes(&tree, head) : list_nodes(&tree, document));
+	if (!head)
+		TRY(get_list(document, "samples", &samples));
+	TAPE_EACH(id, samples) {
+		uint32_t position = 0;
+		TRY(find(&tree, id, &position));
+		node_at(&tree, position)->samples++;
 	}
-	TRY(link_nodes(&tree));
-	for (size_t i = 0; i < json_array_size(samples); i++) {
-		uint32_t position;
-		TRY(find(&tree, json_array_get(samples, i), &position));
-		nodes[position - 1].samples++;
-	}
-	for (struct cpu_node *node = nodes; node < nodes + tree.count; node++) {
+	for (uint32_t i = 0; i < nodes->len; i++) {
+		struct cpu_node *node = node_at(&tree, i);
 		TRY(place(&tree, node));
-		TRY(reading_add(reading, (struct tally){ .node = node->stack,
-							 .samples = node->samples,
-							 .weight = node->samples }));
+		if (!tape_count(samples))
+			TRY(get_count(node->object, "hitCount", &node->samples));
+		struct tally tally = { .node = node->stack,
+				       .samples = node->samples,
+				       .weight = node->samples };
+		if (is_heap)
+			TRY(get_count(node->object, "selfSize", &tally.weight));
+		TRY(reading_add(reading, tally));
 	}
 	return NULL;
 }

@@ -7,8 +7,10 @@
 
 #include <string.h>
 
-// A tree of JSON values takes about 20 times the room of its text.
+// Its values take up to 8 times the room of its text.
 #define LARGEST_JSON (256 << 20)
+// An object and a list for each frame, and a few levels round them.
+#define MOST_LEVELS (2 * READING_MOST_FRAMES + 16)
 #define START_BYTES 4096
 #define KNOWN                                                                                      \
 	"give a perf.data, perf script's text, folded stacks, or a pprof, speedscope, "            \
@@ -76,20 +78,16 @@ static struct error *read_json(struct reading *reading, const char *text)
 {
 	if (strlen(text) > LARGEST_JSON)
 		return error_new(FAULT_INPUT, "it is larger than the limit of 256 MiB for JSON");
-	json_error_t cause;
-	json_auto_t *document = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &cause);
-	g_autofree char *said = document ? NULL : text_printable(cause.text);
-	if (!document)
-		return error_hint(
-			error_new(FAULT_INPUT, "line %d is not valid JSON: %s", cause.line, said),
-			"copy the whole file");
-	if (json_object_get(document, "profiles") && json_object_get(document, "shared"))
+	SCOPED(json_tape) struct json_tape *tape = NULL;
+	TRY(json_tape_parse(text, MOST_LEVELS, &tape));
+	const struct tape_value *document = json_tape_root(tape);
+	if (tape_get(document, "profiles") && tape_get(document, "shared"))
 		return speedscope_file_read(reading, document);
-	if (json_object_get(document, "nodes") || json_object_get(document, "head"))
+	if (tape_get(document, "nodes") || tape_get(document, "head"))
 		return cpuprofile_read(reading, document);
 	return error_hint(
 		error_new(FAULT_INPUT, "this JSON is neither speedscope's nor a .cpuprofile"),
-		json_object_get(document, "cases")
+		tape_get(document, "cases")
 			? "a saved result has no stacks; give its artifact folder"
 			: "if it is another profiler's, " THROUGH_SPEEDSCOPE);
 }

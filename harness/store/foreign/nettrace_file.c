@@ -1,6 +1,7 @@
 // The samples of a .nettrace, from `record --nettrace` or dotnet-trace. The events' layouts are
 // those of ClrEtwAll.man in dotnet/runtime.
 #include "base/index.h"
+#include "base/interrupt.h"
 #include "base/span.h"
 #include "base/text.h"
 #include "runtime/dotnet/nettrace.h"
@@ -109,8 +110,10 @@ static struct error *feed_all(struct net_trace *trace, nettrace_sink *sink, cons
 			      size_t size)
 {
 	SCOPED(nettrace) struct nettrace *reader = nettrace_new(sink, trace);
-	for (size_t at = 0; at < size; at += CHUNK_BYTES)
+	for (size_t at = 0; at < size; at += CHUNK_BYTES) {
+		TRY(interrupt_check());
 		TRY(nettrace_feed(reader, bytes + at, MIN(size - at, CHUNK_BYTES)));
+	}
 	return nettrace_has_ended(reader)
 		       ? NULL
 		       : error_new(FAULT_INPUT,
@@ -119,7 +122,7 @@ static struct error *feed_all(struct net_trace *trace, nettrace_sink *sink, cons
 
 struct error *nettrace_file_read(struct reading *reading, const void *bytes, size_t size)
 {
-	if (!reading_takes_event(reading, ".NET's profiler"))
+	if (!reading_takes_event(reading, SAMPLING_NETTRACE))
 		return NULL;
 	g_autoptr(GArray) methods = g_array_new(FALSE, FALSE, sizeof(struct net_method));
 	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -128,7 +131,7 @@ struct error *nettrace_file_read(struct reading *reading, const void *bytes, siz
 	error_free(feed_all(&trace, take_names, bytes, size));
 	span_sort(methods);
 	SCOPED(error) struct error *unread = feed_all(&trace, take_sample, bytes, size);
-	TRY(trace.err);
+	TRY(trace.err ?: interrupt_check());
 	if (unread && !reading->profile->samples) {
 		unread->fault = FAULT_INPUT;
 		return g_steal_pointer(&unread);

@@ -1,14 +1,17 @@
 // The text of `perf script`, with any choice of -F. A sample is a line of fields, which ends in its
 // function or is followed by a line for each frame. Fields are told apart by their form, and
 // numbers by the widths that perf pads them to (builtin-script.c).
+#include "base/interrupt.h"
 #include "base/pattern.h"
 #include "runtime/method_name.h"
 #include "store/foreign/reading.h"
+#include "trace/formats/perf_header.h"
 
 #include <string.h>
 
 #define ADDRESS_COLUMNS 16
 #define PERIOD_COLUMNS 10
+#define LONGEST_THREAD_NAME 15
 #define LINES_TO_TELL_BY 50
 #define HEX "0123456789abcdef"
 #define DIGITS "0123456789"
@@ -89,7 +92,7 @@ static bool starts_with_any(const char *text, bool (*fits)(const char *line))
 	for (int seen = 0; *text && seen < LINES_TO_TELL_BY; text += strspn(text, "\r\n")) {
 		g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
 		text += strlen(line);
-		if (*line == '#')
+		if (*line == '#' && !has_time(line))
 			continue;
 		seen++;
 		if (fits(g_strchomp(line)))
@@ -203,22 +206,41 @@ static char *last_word(char *text, const char *letters, size_t *width)
 	return start;
 }
 
+// The kinds of core of a hybrid CPU add up, unless one of them is asked for.
+static bool takes_event(struct reading *reading, const char *event)
+{
+	bool names_pmu = reading->wanted && strchr(reading->wanted, '/');
+	g_autofree char *common = perf_header_without_core_pmu(event);
+	return reading_takes_event(reading, names_pmu ? event : common);
+}
+
+// A thread's name may have a word that ends in a colon, as an event does: "gunicorn: worker". With
+// no time between them, it is told by what follows it. Only a tracepoint, "sched:sched_switch:",
+// says more.
+static bool is_in_thread_name(const char *fields, const char *word, const char *end)
+{
+	return end - (fields + strspn(fields, " ")) < LONGEST_THREAD_NAME &&
+	       strchr(word, ':') == end - 1 && end[strspn(end, " ")];
+}
+
 // "name 12/13 [001] 5.000001: 250000 cpu-clock: what a tracepoint says", read from its event back.
 static void begin_sample(struct script *script, char *fields)
 {
 	char *time = NULL, *event = NULL;
+	bool is_timed = has_time(fields);
 	for (char *at = fields, *end; !event && *(at += strspn(at, " ")); at = end) {
 		end = at + strcspn(at, " ");
 		if (is_time(at) && !time)
 			time = at;
-		else if (end[-1] == ':')
+		else if (end[-1] == ':' &&
+			 (time || (!is_timed && !is_in_thread_name(fields, at, end))))
 			event = at;
 	}
 	uint64_t period = 1;
 	if (event)
 		event[strcspn(event, " ") - 1] = '\0';
 	script->is_wanted = !strstr(fields, "PERF_RECORD_") &&
-			    reading_takes_event(script->reading, event ?: "an unnamed event");
+			    takes_event(script->reading, event ?: "an unnamed event");
 	if (event)
 		*event = '\0';
 	size_t width;
@@ -271,7 +293,8 @@ static bool is_frame(const struct script *script, const char *line)
 
 static struct error *take_line(struct script *script, char *line)
 {
-	if (*g_strchomp(line) == '#')
+	TRY(interrupt_check());
+	if (*g_strchomp(line) == '#' && !has_time(line))
 		return NULL;
 	if (!*line)
 		return script->is_timed ? NULL : end_sample(script);

@@ -1,6 +1,7 @@
 // pprof's protocol buffer, from Go and many continuous profilers.
 #include "base/cursor.h"
 #include "base/index.h"
+#include "base/interrupt.h"
 #include "store/foreign/reading.h"
 #include "trace/formats/pprof_format.h"
 
@@ -21,6 +22,7 @@ struct pprof {
 	guint types, value_at, count_at;  // the last is `types` if there is no count of samples
 	double scale;
 	uint64_t frames_left;
+	bool is_cut_short; // it refers to a string or a function that it lacks
 };
 
 // The format has no fields of other wire types.
@@ -60,9 +62,10 @@ static GArray *numbers_in(struct cursor message, uint64_t number)
 	return all;
 }
 
-static const char *text_in(const struct pprof *file, struct cursor message, uint64_t number)
+static const char *text_in(struct pprof *file, struct cursor message, uint64_t number)
 {
 	uint64_t index = number_in(message, number);
+	file->is_cut_short |= index >= file->strings->len;
 	return index < file->strings->len ? file->strings->pdata[index] : "";
 }
 
@@ -72,15 +75,34 @@ static struct cursor message_of(GHashTable *table, uint64_t id)
 	return found ? *found : cursor_over("", 0);
 }
 
+// Two numbers, whose keys are bytes that no text has.
+static bool is_sample_type(struct cursor message)
+{
+	struct field name, unit;
+	return next_field(&message, &name) && name.number == PPROF_TYPE_NAME && !name.bytes.at &&
+	       next_field(&message, &unit) && unit.number == PPROF_TYPE_UNIT && !unit.bytes.at;
+}
+
+// Go writes the strings last, so a file that was cut short is told by its types alone.
 bool pprof_file_is_one(const void *bytes, size_t size)
 {
 	struct cursor message = cursor_over(bytes, size);
 	bool has_type = false, has_empty_string = false;
 	for (struct field field; next_field(&message, &field);) {
+		if (field.number == PPROF_SAMPLE_TYPE && is_sample_type(field.bytes))
+			return true;
 		has_type |= field.number == PPROF_SAMPLE_TYPE && field.bytes.at;
 		has_empty_string |= field.number == PPROF_STRING && field.bytes.at && !field.value;
 	}
 	return has_type && has_empty_string && !message.overrun;
+}
+
+static struct error *check_whole(const struct pprof *file)
+{
+	if (file->is_cut_short)
+		return error_hint(error_new(FAULT_INPUT, "this pprof file is cut short or damaged"),
+				  "copy the whole file");
+	return interrupt_check();
 }
 
 static void read_tables(struct pprof *file)
@@ -96,6 +118,7 @@ static void read_tables(struct pprof *file)
 					    GSIZE_TO_POINTER(number_in(field.bytes, PPROF_ID)),
 					    g_memdup2(&field.bytes, sizeof field.bytes));
 	}
+	file->is_cut_short = message.overrun;
 }
 
 // Unless one is wanted, it is the file's default or else its last, as in pprof.
@@ -145,8 +168,9 @@ static void read_location(struct pprof *file, struct cursor location)
 		g_array_append_vals(lines, &(struct cursor){ 0 }, 1);
 	for (guint i = lines->len; i--;) {
 		struct cursor line = g_array_index(lines, struct cursor, i);
-		struct cursor function =
-			message_of(file->functions, number_in(line, PPROF_LINE_FUNCTION));
+		uint64_t id = number_in(line, PPROF_LINE_FUNCTION);
+		struct cursor function = message_of(file->functions, id);
+		file->is_cut_short |= id && !cursor_left(&function);
 		uint32_t frame = reading_frame(
 			file->reading, text_in(file, function, PPROF_FUNCTION_NAME), module,
 			(struct frame){ .file = text_in(file, function, PPROF_FUNCTION_FILE),
@@ -169,9 +193,8 @@ static struct error *read_sample(struct pprof *file, struct cursor sample)
 		const GArray *frames = g_hash_table_lookup(
 			file->locations, GSIZE_TO_POINTER(g_array_index(ids, uint64_t, i)));
 		if (!frames)
-			return error_new(
-				FAULT_INPUT,
-				"a sample of this pprof file has a location that is not listed");
+			return error_new(FAULT_INPUT, "this pprof file is cut short or damaged: a "
+						      "sample's location is not listed");
 		if (frames->len > file->frames_left)
 			return error_new(
 				FAULT_INPUT,
@@ -206,9 +229,11 @@ struct error *pprof_file_read(struct reading *reading, const void *bytes, size_t
 	read_tables(&file);
 	choose_type(&file);
 	struct field field;
-	for (struct cursor message = file.whole; next_field(&message, &field);)
+	for (struct cursor message = file.whole; next_field(&message, &field);) {
 		if (field.number == PPROF_LOCATION)
 			read_location(&file, field.bytes);
+		TRY(check_whole(&file));
+	}
 	for (struct cursor message = file.whole;
 	     file.value_at < file.types && next_field(&message, &field);)
 		if (field.number == PPROF_SAMPLE)

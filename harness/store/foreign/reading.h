@@ -4,8 +4,7 @@
 #include "base/error.h"
 #include "model/measurement.h"
 #include "model/profile.h"
-
-#include <jansson.h>
+#include "store/foreign/json_tape.h"
 
 #define READING_MOST_FRAMES 100000
 #define READING_PARTS_OF_ONE 1e6 // in a weight, where the file has fractions
@@ -39,8 +38,8 @@ double reading_set_unit(struct reading *reading, const char *unit);
 struct error *folded_file_read(struct reading *reading, const char *path, char *text);
 bool perf_script_is_one(const char *text);
 struct error *perf_script_read(struct reading *reading, const char *path, char *text);
-struct error *speedscope_file_read(struct reading *reading, const json_t *document);
-struct error *cpuprofile_read(struct reading *reading, const json_t *document);
+struct error *speedscope_file_read(struct reading *reading, const struct tape_value *document);
+struct error *cpuprofile_read(struct reading *reading, const struct tape_value *document);
 bool pprof_file_is_one(const void *bytes, size_t size);
 struct error *pprof_file_read(struct reading *reading, const void *bytes, size_t size);
 struct error *nettrace_file_read(struct reading *reading, const void *bytes, size_t size);

@@ -57,8 +57,7 @@ static const char *take_sized_text(struct cursor *bytes)
 	return text_intern(printable);
 }
 
-// "cpu_core/cycles/P" and "cpu_atom/cycles/P" are both "cycles:P".
-static char *without_core_pmu(const char *name)
+char *perf_header_without_core_pmu(const char *name)
 {
 	g_auto(GStrv) parts = g_strsplit(name, "/", 3);
 	if (!g_str_has_prefix(name, "cpu_") || g_strv_length(parts) != 3)
@@ -79,7 +78,7 @@ static void take_event_names(struct perf_header *header, struct cursor *bytes)
 			continue;
 		struct recorded_event *event =
 			&g_array_index(header->events, struct recorded_event, i);
-		g_autofree char *name = without_core_pmu(given);
+		g_autofree char *name = perf_header_without_core_pmu(given);
 		// An event that was asked for twice must not count double.
 		bool is_new = g_hash_table_add(seen, g_strdup_printf("%u %llu %s", event->attr.type,
 								     event->attr.config, given));

@@ -47,3 +47,5 @@ static inline const struct recorded_event *perf_header_event(const struct perf_h
 {
 	return &g_array_index(header->events, struct recorded_event, event);
 }
+// "cpu_core/cycles/P" and "cpu_atom/cycles/P" are both "cycles:P". The caller frees it.
+char *perf_header_without_core_pmu(const char *name);
