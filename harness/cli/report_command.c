@@ -1,5 +1,6 @@
 #include "cli/common/arguments.h"
 #include "cli/common/output.h"
+#include "model/shortened.h"
 #include "report/profile/profile_text.h"
 #include "report/report_job.h"
 
@@ -27,6 +28,12 @@ static struct error *run(const struct arguments *arguments)
 	SCOPED(loaded_profile) struct loaded_profile *loaded = NULL;
 	g_autofree char *folder = NULL;
 	TRY(report_job_run(&request, &loaded, &folder));
+	if (loaded->shortened_share > 0)
+		output_warning("stacks.folded, speedscope.json and profile.pb.gz would be too "
+			       "large, so %s of "
+			       "their weight is in stacks with " FRAME_LEFT_OUT
+			       "; the other reports are whole",
+			       quantity_percent(loaded->shortened_share).text);
 	if (arguments_value(arguments, "json")) {
 		const char *partial = loaded->measurement->sampling.partial;
 		if (partial)

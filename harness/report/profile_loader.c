@@ -14,6 +14,8 @@
 #include "trace/profile_builder.h"
 #include "trace/symbols/symbols_file.h"
 
+#include <sys/stat.h>
+
 #define STACKS_NAME "stacks.json"
 #define LARGEST_UNPACKED ((size_t)2 << 30)
 #define ROOT_LINE "\nfolder:      "
@@ -67,7 +69,10 @@ static struct error *open_foreign(struct loaded_profile *loaded, const char *pat
 	TRY(foreign_read(path, options.event, &loaded->profile, &loaded->measurement->sampling));
 	if (!options.import_folder)
 		return NULL;
-	json_auto_t *document = json_pack("{si}", "format", RESULT_FORMAT);
+	struct stat status;
+	loaded->source_bytes = stat(path, &status) ? 0 : status.st_size;
+	json_auto_t *document =
+		json_pack("{si sI}", "format", RESULT_FORMAT, "source_bytes", loaded->source_bytes);
 	json_object_update_new(document, profile_to_json(loaded->profile));
 	g_autoptr(GString) text = json_document(document);
 	return file_write_in(options.import_folder, STACKS_NAME, text);
@@ -86,6 +91,7 @@ static struct error *read_kept_stacks(struct loaded_profile *loaded, const char 
 	TRY(error_wrap(result_refuse_newer(document), "%s", path));
 	TRY(error_wrap(profile_from_json(document, &loaded->profile), "%s", path));
 	loaded->profile->kind = sampling->kind;
+	loaded->source_bytes = json_integer_value(json_object_get(document, "source_bytes"));
 	return NULL;
 }
 

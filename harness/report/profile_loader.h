@@ -19,6 +19,9 @@ struct loaded_profile {
 	char *source_root; // or NULL
 	char *origin;	   // the artifact folder, or else the file
 	char *folder;	   // the artifact folder that it came from; NULL for another tool's file
+	// The size of another tool's file, unpacked. 0 if it is not known, as in older folders.
+	json_int_t source_bytes;
+	double shortened_share; // of its weight, in the reports that were written; see shortened.h
 };
 
 // Changes nothing at `path`. The perf.data of an artifact folder stands for that folder.

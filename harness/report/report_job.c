@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/guardian.h"
+#include "base/interrupt.h"
+#include "model/shortened.h"
 #include "report/export/speedscope.h"
 #include "report/profile/assembly_text.h"
 #include "report/reports.h"
@@ -14,10 +16,27 @@
 
 #include <string.h>
 
-static struct error *write_reports(const char *folder, const struct loaded_profile *loaded)
+#define MOST_GROWTH 32
+#define ALWAYS_WHOLE_BYTES (4 << 20)
+#define MOST_GROWN_BYTES (32 << 20)
+
+// A file that spelled out its stacks itself is never shortened, however large.
+static struct profile *shorten(struct loaded_profile *loaded)
+{
+	double given = (double)loaded->source_bytes;
+	double grown = CLAMP(MOST_GROWTH * given, ALWAYS_WHOLE_BYTES, MOST_GROWN_BYTES);
+	return given > 0 ? shortened_profile(loaded->profile, MAX(grown, 2 * given),
+					     &loaded->shortened_share)
+			 : NULL;
+}
+
+static struct error *write_reports(const char *folder, struct loaded_profile *loaded)
 {
 	progress_show("Writing the reports");
+	TRY(interrupt_check());
+	SCOPED(profile) struct profile *shortened = shorten(loaded);
 	struct subject subject = loaded_profile_subject(loaded);
+	subject.shortened = shortened;
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (loaded->measurement->operation) {
 		stat_text_write(text, loaded->measurement);
@@ -30,7 +49,9 @@ static struct error *write_reports(const char *folder, const struct loaded_profi
 	}
 	if (subject.host)
 		TRY(reports_write_host(folder, subject.host));
-	speedscope_write(g_string_truncate(text, 0), &subject);
+	TRY(interrupt_check());
+	struct subject spelled = subject_spelled_out(&subject);
+	speedscope_write(g_string_truncate(text, 0), &spelled);
 	TRY(file_write_in(folder, "speedscope.json", text));
 	return reports_write_apart(folder, loaded->folder ? loaded->folder : folder, &subject);
 }

@@ -1,6 +1,7 @@
 #include "report/reports.h"
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/secret.h"
 #include "report/export/flamegraph.h"
 #include "report/export/folded.h"
@@ -16,6 +17,15 @@
 
 #define LARGEST_ASSEMBLY (256 << 20)
 
+// A profile that was just taken cannot be had again, so no signal stops its reports.
+static struct error *write_report(const char *folder, const struct subject *subject,
+				  const char *name, const GString *text)
+{
+	if (subject->origin)
+		TRY(interrupt_check());
+	return file_write_in(folder, name, text);
+}
+
 static struct error *write_page(const char *folder, const struct subject *subject)
 {
 	json_auto_t *sources = NULL;
@@ -23,7 +33,7 @@ static struct error *write_page(const char *folder, const struct subject *subjec
 	g_autoptr(GString) text = json_document(sources);
 	TRY(file_write_in(folder, SOURCES_NAME, text));
 	html_write_profile(g_string_truncate(text, 0), subject, sources);
-	return file_write_in(folder, "report.html", text);
+	return write_report(folder, subject, "report.html", text);
 }
 
 struct error *reports_read_assembly(const char *folder, json_t **out)
@@ -54,12 +64,13 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 				  const struct subject *subject)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	folded_write(text, subject->profile);
-	TRY(file_write_in(folder, "stacks.folded", text));
-	pprof_write(g_string_truncate(text, 0), subject);
-	TRY(file_write_in(folder, "profile.pb.gz", text));
+	struct subject spelled = subject_spelled_out(subject);
+	folded_write(text, spelled.profile);
+	TRY(write_report(folder, subject, "stacks.folded", text));
+	pprof_write(g_string_truncate(text, 0), &spelled);
+	TRY(write_report(folder, subject, "profile.pb.gz", text));
 	flamegraph_write(g_string_truncate(text, 0), subject);
-	TRY(file_write_in(folder, "flamegraph.svg", text));
+	TRY(write_report(folder, subject, "flamegraph.svg", text));
 	json_auto_t *timeline = NULL, *assembly = NULL;
 	TRY(timeline_file_read(recorded, &timeline));
 	struct subject with_maps = *subject;
@@ -72,7 +83,7 @@ struct error *reports_write_apart(const char *folder, const char *recorded,
 	with_maps.has_perf_map = holds_match(recorded, "perf-*.map");
 	with_maps.has_jit_dump = holds_match(recorded, "jit-*.dump");
 	profile_text_write(g_string_truncate(text, 0), &with_maps);
-	return file_write_in(folder, "perf.report.txt", text);
+	return write_report(folder, subject, "perf.report.txt", text);
 }
 
 struct error *reports_write_command(const char *folder, const char *const *command_line)

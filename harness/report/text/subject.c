@@ -45,3 +45,10 @@ struct quantity_text subject_total(const struct subject *subject)
 	return fmod(sampling->total, 1) ? quantity_number(sampling->total)
 					: quantity_count(sampling->total);
 }
+
+struct subject subject_spelled_out(const struct subject *subject)
+{
+	struct subject copy = *subject;
+	copy.profile = subject->shortened ?: subject->profile;
+	return copy;
+}

@@ -9,6 +9,7 @@
 struct subject {
 	const char *title; // "serialize/person-batch-25"
 	const struct profile *profile;
+	const struct profile *shortened; // for the formats that spell out every stack; or NULL
 	// For a recording that is not of a case, `operation` is NULL, and only `sampling` is known.
 	const struct measurement *measurement;
 	const struct host *host; // NULL if it is not known
@@ -19,6 +20,9 @@ struct subject {
 	struct json_t *timeline; // of a capture, as store/timeline_file.h has it; or NULL
 	struct json_t *assembly; // as trace/assembly.h has it; or NULL
 };
+
+// The same, with the shortened profile if it has one.
+struct subject subject_spelled_out(const struct subject *subject);
 
 // What a weight stands for in one iteration, in subject_unit; or NAN.
 double subject_per_op(const struct subject *subject, uint64_t weight);
