@@ -74,7 +74,8 @@ def test_perf_scripts_periods_events_and_odd_names_are_kept(project):
 
 @pytest.mark.quick
 @pytest.mark.parametrize("name", ["tmux: server", "gunicorn: worke", "sshd:", "a: b: c", "#2 pool"])
-@pytest.mark.parametrize("fields", ["9 [000] 5.000001: 250 cycles:u:", "9 5.000001:", "9 cycles:u:"])
+@pytest.mark.parametrize("fields",
+                         ["9 [000] 5.000001: 250 cycles:u:", "9 5.000001:", "9 cycles:u:"])
 def test_a_threads_name_is_not_taken_for_an_event(project, name, fields):
     if name[0] == "#" and "5.0" not in fields:
         name = "pool #2"  # With no time, the other is a comment.
@@ -87,7 +88,8 @@ def test_a_threads_name_is_not_taken_for_an_event(project, name, fields):
 
 @pytest.mark.quick
 def test_the_cores_of_a_hybrid_cpu_add_up_in_perf_scripts_text(project):
-    project.write("in", "".join(f"app 9 5.000001: 250 cpu_{core}/cycles/P: \n\t  401136 on_{core} (/app)\n\n"
+    project.write("in", "".join(f"app 9 5.000001: 250 cpu_{core}/cycles/P: \n"
+                                f"\t  401136 on_{core} (/app)\n\n"
                                 for core in ("atom", "core", "core")))
     for options in [], ["--event", "cycles"]:
         made = report(project, "in", *options)
@@ -261,7 +263,8 @@ def test_a_plain_pprof_file_that_is_cut_anywhere_says_so(project):
     assert "pprof file is cut short" in project.error("report", "cut", code=1)
     # As Go writes it: a type, a sample, its location and its function, and the strings last.
     start = bytes.fromhex("0a0408011002" "120408011005" "2206080122020801" "2a0408011003")
-    data = start + b"".join(b"\x32%c%s" % (len(text), text) for text in (b"", b"cpu", b"count", b"f"))
+    strings = b"", b"cpu", b"count", b"f"
+    data = start + b"".join(b"\x32%c%s" % (len(text), text) for text in strings)
     for size in range(6, len(data)):
         (project.root / "cut").write_bytes(data[:size])
         assert "pprof file is cut short" in project.error("report", "cut", code=1), size

@@ -14,7 +14,8 @@ KEYS = {"go": 'package = "./..."', "benchmarkdotnet": 'project = "a.csproj"',
 def workflow_for(project, frameworks, files, inside="."):
     git(project.root, "init", "-q")
     project.write(f"{inside}/scenarios/suites.lua", "".join(
-        f'suite {{ name = "s{number}", framework = "{name}", {KEYS.get(name, "run = { [[a]] }")} }}\n'
+        f'suite {{ name = "s{number}", framework = "{name}", '
+        f'{KEYS.get(name, "run = { [[a]] }")} }}\n'
         for number, name in enumerate(frameworks)))
     for name, text in {**files, "tools/profile-hot-path/action.yml":
                        (ROOT / "action.yml").read_text()}.items():
@@ -50,9 +51,9 @@ def words_of(value):
     ("criterion", {"rust-toolchain.toml": ""}, "working-directory=. run=rustup", "stable"),
     ("google-benchmark", {"go.mod": "go 1.22\n"}, "sysctl", "actions/setup"),
 ])
-def test_a_frameworks_tools_are_set_up_as_the_project_asks(project, framework, files, wanted,
-                                                          unwanted):
-    steps = words_of(workflow_for(project, [framework] * 2, files, "a b")["jobs"]["compare"]["steps"])
+def test_a_frameworks_tools_are_set_up_as_the_project_asks(
+        project, framework, files, wanted, unwanted):
+    steps = words_of(workflow_for(project, [framework] * 2, files, "a b")["jobs"])
     assert steps.count(wanted) == 1 and unwanted not in steps
 
 

@@ -11,7 +11,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("dpkg-query"), reason="the arch
 
 
 def libraries_of(program):
-    return subprocess.run([ROOT / "packaging/libraries.sh", program], capture_output=True, text=True)
+    return subprocess.run([ROOT / "packaging/libraries.sh", program],
+                          capture_output=True, text=True)
 
 
 def build(project, *flags):
