@@ -99,6 +99,7 @@ frameworks bin/go                go-nocgo=1.26
 frameworks lib/libbenchmark.so   benchmark=1.9
 frameworks lib/libCatch2.so      catch2=3
 frameworks bin/pytest-benchmark  pytest-benchmark=5
+frameworks bin/pytest            pytest-codspeed=4
 '
 
 # A row: the runtime, the package for apt, its oldest useful version, those for dnf and conda-forge.

@@ -141,6 +141,16 @@ const char *case_change_word(const struct case_change *view, enum metric metric)
 	return (is_other ? other_words[view->verdict] : NULL) ?: verdict_names[view->verdict];
 }
 
+GArray *case_change_reported(const struct case_change *change)
+{
+	static const struct reported unknown;
+	const struct measurement *base = change->sides[BASE], *head = change->sides[HEAD];
+	if (!base || !head || base->operation != head->operation)
+		return reported_changes(&unknown, &unknown, false);
+	return reported_changes(&base->reported, &head->reported,
+				g_strcmp0(change->method, "stored") != 0);
+}
+
 void case_change_explain(struct case_change *change, const char *format, ...)
 {
 	va_list args;

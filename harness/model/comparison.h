@@ -155,6 +155,8 @@ bool case_change_is_unmeasured(const struct case_change *change);
 bool case_change_is_suspect(const struct case_change *view, enum metric metric);
 // A view's verdict for people: only a time is "slower", and a count is "higher".
 const char *case_change_word(const struct case_change *view, enum metric metric);
+// As reported_changes. It is empty unless both sides have the case.
+GArray *case_change_reported(const struct case_change *change);
 // Adds a sentence to the reason.
 void case_change_explain(struct case_change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Gives the verdict and its reason if a side was skipped, and says whether it did. BASE may be

@@ -6,6 +6,7 @@
 #include "model/case.h"
 #include "model/metric.h"
 #include "model/profile.h"
+#include "model/reported.h"
 
 #include <math.h>
 
@@ -107,6 +108,7 @@ struct measurement {
 	double framework_ns_per_op;   // the second opinion
 	const char *framework_remark; // a sentence, if that is missing or was overruled
 	const char *note;	      // a sentence from its suite
+	struct reported reported;
 
 	double warm_up_ns;     // the longest, where several processes were measured
 	bool is_unsteady;      // a warm-up reached its limit with the code still changing

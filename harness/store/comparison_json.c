@@ -265,6 +265,17 @@ static json_t *identity_to_json(const struct case_change *change)
 	return measurement_to_json(identity);
 }
 
+// It follows from the sides, so it is never read back.
+static json_t *reported_changed_to_json(const struct case_change *change)
+{
+	g_autoptr(GArray) changes = case_change_reported(change);
+	json_t *names = json_array();
+	for (guint i = 0; i < changes->len; i++)
+		json_array_append_new(
+			names, json_text(g_array_index(changes, struct reported_change, i).name));
+	return names;
+}
+
 static json_t *write_cases(const void *member)
 {
 	const GPtrArray *cases = *(GPtrArray *const *)member;
@@ -275,6 +286,7 @@ static json_t *write_cases(const void *member)
 		json_t *object = head ? measurement_to_json(head) : identity_to_json(change);
 		json_object_set_new(object, "in_head", json_boolean(head));
 		json_object_update_new(object, fields_write(change_fields, change));
+		json_object_set_new(object, "reported_changed", reported_changed_to_json(change));
 		json_array_append_new(list, object);
 	}
 	return list;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "store/field.h"
 #include "store/json.h"
+#include "store/reported_json.h"
 
 #include <math.h>
 #include <string.h>
@@ -299,6 +300,8 @@ static const struct field case_fields[] = {
 	CASE(gauge_ns, field_figure),
 	{ "processed_bytes_per_op", &field_amount, offsetof(struct measurement, processed.bytes) },
 	{ "processed_items_per_op", &field_amount, offsetof(struct measurement, processed.items) },
+	CASE(reported, field_reported),
+	{ "reported_runs", &field_reported_runs, offsetof(struct measurement, reported) },
 	CASE(allocations_per_op, field_amount),
 	CASE(bytes_per_op, field_amount),
 	CASE(collections_per_op, field_amount),

@@ -33,6 +33,28 @@ function add_row(    id, is_mean, ns) {
 	ns = row["real_time"] * ns_in[row["time_unit"]] / (is_per_thread ? row["threads"] : 1)
 	iterations[id] += row["iterations"]
 	elapsed_ns[id] += ns * row["iterations"]
+	# Of the last repetition.
+	counters[id] = row_counters == "" ? "" : \
+		sprintf(", \"reported_iterations\": %.0f", row["iterations"]) ", \"reported\": {" row_counters "}"
+}
+
+# A counter is always written with an exponent, unlike the figures of a memory manager.
+function add_counter(line,    value, name) {
+	if (!match(line, /": -?([0-9.]+e[-+][0-9]+|NaN|Infinity),?$/))
+		return
+	name = unquoted(substr(line, 7, RSTART - 6))
+	value = substr(line, RSTART + 3)
+	sub(/,$/, "", value)
+	if (name !~ /^((bytes|items)_per_second|allocs_per_iter)$/ && is_utf8(name) && !(("counter " name) in row)) {
+		row["counter " name]
+		row_counters = row_counters (row_counters == "" ? "" : ", ") quoted(name) ": " (value ~ /[NI]/ ? "null" : value)
+	}
+}
+
+# One name in another encoding would make the whole report unreadable.
+function is_utf8(text) {
+	gsub(/[\302-\337][\200-\277]|[\340-\357][\200-\277][\200-\277]|[\360-\364][\200-\277][\200-\277][\200-\277]/, "", text)
+	return text !~ /[\200-\377]/
 }
 
 function figures(id,    ns) {
@@ -43,7 +65,7 @@ function figures(id,    ns) {
 	ns = elapsed_ns[id] / iterations[id]
 	if (!(ns >= 0.02 && ns < 1e18))
 		return "\"skip\": \"Google Benchmark gives it no time for an iteration\""
-	return sprintf("\"ns_per_op\": %.9g, \"iterations\": %.0f", ns, iterations[id])
+	return sprintf("\"ns_per_op\": %.9g, \"iterations\": %.0f", ns, iterations[id]) counters[id]
 }
 
 function write(name, rest) {
@@ -64,9 +86,14 @@ BEGIN {
 # Since 1.9, the time is for one iteration of every thread. The key is there since 1.8.4.
 /^    "library_version": / { is_per_thread = $2 !~ /^"v?1\.8\./ }
 
-/^    \{/ { split("", row) }
+/^    \{/ {
+	split("", row)
+	row_counters = ""
+}
 
 # Counters come last, and may have any name.
+/^      "/ && "time_unit" in row { add_counter($0) }
+
 match($0, /^      "[a-z_]+": /) && !((key = substr($0, 8, RLENGTH - 10)) in row) {
 	row[key] = substr($0, RLENGTH + 1)
 	sub(/,$/, "", row[key])

@@ -33,6 +33,7 @@ static void start_again(struct scheduler *scheduler, unsigned index, struct comp
 		blank->sides[side] = measurement_new(&compared->gate->cases[side]);
 		blank->sides[side]->framework_reason = reason;
 		blank->sides[side]->framework_ns_per_op = change->sides[side]->framework_ns_per_op;
+		blank->sides[side]->reported = change->sides[side]->reported;
 	}
 	// The comparison points at the old one's place.
 	struct case_change old = *change;
@@ -72,8 +73,10 @@ void cross_check_run(const struct compare_request *request, struct scheduler *sc
 		if (one->reason)
 			start_again(scheduler, (unsigned)(compared - cases), compared, one->reason,
 				    one->company);
-		for (enum side side = BASE; side < SIDES; side++)
+		for (enum side side = BASE; side < SIDES; side++) {
 			compared->change->sides[side]->framework_ns_per_op = one->theirs[side];
+			compared->change->sides[side]->reported = one->reported[side];
+		}
 		if (one->remark && !isnan(one->ours[HEAD]))
 			case_change_explain(compared->change, "%s", one->remark);
 	}

@@ -304,6 +304,7 @@ static struct error *take_opinion(struct bench_job *job, const struct checked_ca
 	struct measurement *measurement = result->cases->pdata[place];
 	measurement->framework_ns_per_op = checked->theirs[HEAD];
 	measurement->framework_remark = checked->remark;
+	measurement->reported = checked->reported[HEAD];
 	return NULL;
 }
 

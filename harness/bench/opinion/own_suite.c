@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/home.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "bench/passes/digest.h"
 
@@ -74,7 +75,7 @@ struct error *own_suite_run(const struct own_suite *suite, const char *names, do
 	TRY(own_report_read(path, results));
 	g_autofree char *report = NULL;
 	if (kept && g_file_get_contents(path, &report, NULL, NULL))
-		g_file_set_contents_full(kept, report, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
-					 NULL);
+		g_file_set_contents_full(kept, secret_mask(report), -1,
+					 G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 	return NULL;
 }

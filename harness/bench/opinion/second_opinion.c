@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "bench/opinion/own_counters.h"
 #include "bench/opinion/own_suite.h"
 #include "probe/other_load.h"
 #include "report/text/progress.h"
@@ -305,6 +306,8 @@ static struct error *check(struct group *group)
 {
 	TRY(run_in_order(group, NULL, true));
 	find_unlisted(group);
+	FOR_SIDES(side, group)
+		own_counters_add(group->cases, side, group->results[side]);
 	for (guint i = 0; i < group->cases->len; i++) {
 		struct checked_case *one = group->cases->pdata[i];
 		one->doubts = ~0U;
@@ -314,7 +317,10 @@ static struct error *check(struct group *group)
 	}
 	TRY(try_each(group, try_alone));
 	TRY(repeat_in_order(group));
-	return try_each(group, find_company);
+	TRY(try_each(group, find_company));
+	// The opinion stands without these runs, and fewer of them claim no change.
+	error_free(own_counters_repeat(group->cases, group->suites));
+	return NULL;
 }
 
 static void note_trouble(const struct group *group, const struct error *err)

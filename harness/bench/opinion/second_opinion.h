@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bench/worker/build_cache.h"
+#include "model/reported.h"
 
 struct checked_case {
 	const struct bench_case *cases[SIDES]; // with only one side, BASE is NULL
@@ -12,6 +13,7 @@ struct checked_case {
 	void *owner;			       // the caller's own
 
 	double theirs[SIDES]; // or NAN
+	struct reported reported[SIDES];
 	// If the framework must time it: the reason and the company, as in struct own_runner.
 	const char *reason, *company;
 	const char *remark; // a sentence, if it could not be checked or may not be handed over

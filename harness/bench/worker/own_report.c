@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "bench/worker/batch.h"
 #include "store/json.h"
+#include "store/reported_json.h"
 
 #include <math.h>
 
@@ -19,17 +20,24 @@ static const char *masked(const char *text)
 static struct error *add_result(GHashTable *results, json_t *object)
 {
 	struct own_result one = { .ns_per_op = NAN, .iterations = NAN };
+	json_t *reported = NULL;
 	json_error_t problem;
-	if (json_unpack_ex(object, &problem, 0, "{ss s?s s?s s?F s?F}", "name", &one.name, "skip",
-			   &one.skip, "failure", &one.failure, "ns_per_op", &one.ns_per_op,
-			   "iterations", &one.iterations))
+	if (json_unpack_ex(object, &problem, 0, "{ss s?s s?s s?F s?F s?o s?F}", "name", &one.name,
+			   "skip", &one.skip, "failure", &one.failure, "ns_per_op", &one.ns_per_op,
+			   "iterations", &one.iterations, "reported", &reported,
+			   "reported_iterations", &one.reported.iterations))
 		return error_new(FAULT_MEASURE, "%s", problem.text);
 	if (!one.skip && !one.failure &&
 	    !(one.ns_per_op >= DELETED_NS_PER_OP && one.iterations >= 1))
 		one.skip = "it takes no time, as when the compiler has deleted its loop";
 	if (one.skip || one.failure)
 		one = (struct own_result){ one.name, masked(one.skip), masked(one.failure), NAN,
-					   NAN };
+					   .iterations = NAN };
+	else
+		one.reported = (struct reported_run){ one.reported.iterations >= 1
+							      ? one.reported.iterations
+							      : one.iterations,
+						      reported_values_from_json(reported) };
 	one.name = text_intern(one.name);
 	g_hash_table_insert(results, (void *)one.name, g_memdup2(&one, sizeof one));
 	return NULL;

@@ -3,11 +3,13 @@
 
 #include "bench/worker/launch.h"
 #include "bench/worker/protocol.h"
+#include "model/reported.h"
 
 struct own_result {
 	const char *name;	      // interned, as are the next two
 	const char *skip, *failure;   // at most one, and then there are no figures
 	double ns_per_op, iterations; // or NAN
+	struct reported_run reported; // `values` is NULL if there are no figures
 };
 
 // Gives a table from each interned name to its struct own_result, which the caller unrefs.

@@ -1,6 +1,7 @@
 #include "report/text/change_text.h"
 
 #include "base/text.h"
+#include "report/text/reported_text.h"
 #include "report/text/width.h"
 
 #include <string.h>
@@ -208,6 +209,7 @@ void change_text_remarks(GString *out, const struct comparison *comparison,
 	const struct measurement *head = change->sides[HEAD];
 	if (head && head->note && !head->failure)
 		g_string_append_printf(out, "%s\n", head->note);
+	reported_text_changes(out, change);
 	if (comparison_excuses(comparison, change))
 		g_string_append(out, "accepted with --accept, so it does not stop the gate\n");
 	if (!isnan(change->loosened_from))

@@ -4,6 +4,7 @@
 #include "report/text/grade.h"
 #include "report/text/host_text.h"
 #include "report/text/interval_text.h"
+#include "report/text/reported_text.h"
 
 #include <string.h>
 
@@ -108,6 +109,10 @@ struct sheet *result_sheet(const struct result *result)
 			sheet_note(sheet, one->operation, one->scenario, why);
 		if (!one->failure && one->note)
 			sheet_note(sheet, one->operation, one->scenario, one->note);
+		g_autoptr(GString) reported = g_string_new(NULL);
+		reported_text_values(reported, &one->reported);
+		if (!one->failure && reported->len)
+			sheet_note(sheet, one->operation, one->scenario, reported->str);
 		if (one->framework_remark)
 			sheet_note(sheet, one->operation, one->scenario, one->framework_remark);
 		if (!one->failure && one->discards_output)

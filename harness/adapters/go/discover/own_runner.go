@@ -30,11 +30,12 @@ type benchmark struct {
 
 // One entry of the report.
 type outcome struct {
-	Name       string  `json:"name"`
-	NsPerOp    float64 `json:"ns_per_op,omitempty"`
-	Iterations int64   `json:"iterations,omitempty"`
-	Skip       string  `json:"skip,omitempty"`
-	Failure    string  `json:"failure,omitempty"`
+	Name       string              `json:"name"`
+	NsPerOp    float64             `json:"ns_per_op,omitempty"`
+	Iterations int64               `json:"iterations,omitempty"`
+	Skip       string              `json:"skip,omitempty"`
+	Failure    string              `json:"failure,omitempty"`
+	Reported   map[string]*float64 `json:"reported,omitempty"`
 	took       time.Duration
 	isOverdue  bool
 }
@@ -91,6 +92,7 @@ func (o *outcome) read(line string, logged []string) bool {
 	}
 	o.Iterations, _ = strconv.ParseInt(found[1], 10, 64)
 	o.NsPerOp, _ = strconv.ParseFloat(found[2], 64)
+	o.Reported = reportedIn(rest)
 	if !(o.NsPerOp >= deletedNsPerOp) || math.IsInf(o.NsPerOp, 0) {
 		*o = outcome{Name: o.Name, Skip: "go test gives it no time for an iteration"}
 	}

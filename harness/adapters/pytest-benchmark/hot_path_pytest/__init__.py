@@ -1,6 +1,6 @@
 """A pytest plug-in with three uses, of which the environment picks one.
 
-It lists a suite's benchmarks, runs one of them as a worker, or has pytest-benchmark time them.
+It lists a suite's benchmarks, runs one of them as a worker, or has its framework time them.
 The hooks here are those that all three need.
 """
 
@@ -12,6 +12,8 @@ from typing import Any
 
 import pytest
 
+from . import codspeed
+from .finder import uses_fixture
 from .listing import Listing
 from .own_runner import OwnRunner
 from .worker import Worker
@@ -51,6 +53,7 @@ def pytest_cmdline_main(config: Any) -> Iterator[None]:
         benchmark_save=None, benchmark_autosave=None, benchmark_json=None, benchmark_cprofile=None,
         benchmark_compare=[], benchmark_compare_fail=None, benchmark_histogram=[],
         numprocesses=0, dist="no", cov_source=[], xmlpath=None, lf=False)
+    codspeed.set_options(config)
     yield
 
 
@@ -67,6 +70,8 @@ pytest.hookimpl(tryfirst=True)(pytest_runtestloop)
 def pytest_sessionstart(session: Any) -> None:
     if session.config.pluginmanager.has_plugin("timeout"):
         session.config.pluginmanager.unregister(name="timeout")
+    if codspeed.plugin_of(session.config):
+        session.config.pluginmanager.register(codspeed.Switch(uses_fixture))
 
 
 def pytest_sessionfinish(session: Any) -> None:

@@ -8,7 +8,7 @@ import functools
 import hashlib
 import inspect
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from types import CodeType
@@ -16,11 +16,13 @@ from typing import Any
 
 import pytest
 
+from . import codspeed
 from .outcome import skip_reason
 
 LONGEST_ID = 200
 BY_NAME = "getfixturevalue"
 INSTALLED = "-packages/"
+FIXTURES = frozenset({"benchmark", "codspeed_benchmark"})
 
 
 def short_id(text: str) -> str:
@@ -36,8 +38,8 @@ def own_name(item: Any) -> str:
 
 
 def fixture_names(session: Any) -> set[str]:
-    """Of `benchmark`, and of the fixtures that are built on it."""
-    names, known = {"benchmark"}, session._fixturemanager._arg2fixturedefs
+    """Of those that time a function, and of the fixtures that are built on them."""
+    names, known = set(FIXTURES), session._fixturemanager._arg2fixturedefs
     while more := {name for name, ways in known.items() if name not in names
                    and any(names.intersection(way.argnames) for way in ways)}:
         names |= more
@@ -80,20 +82,39 @@ def asked_for(item: Any) -> set[str]:
     return words if BY_NAME in words else set()
 
 
-def tests_in(body: list[ast.stmt], names: set[str], prefixes: list[str]) -> Iterator[str]:
+def uses_fixture(item: Any) -> bool:
+    asked = asked_for(item)
+    return bool(FIXTURES.intersection(getattr(item, "fixturenames", ()))
+                or asked and asked & fixture_names(item.session))
+
+
+def has_mark(nodes: Iterable[ast.AST], marks: tuple[str, ...]) -> bool:
+    return any(isinstance(part, ast.Attribute) and part.attr in marks
+               and ast.unparse(part.value).endswith("mark")
+               for node in nodes for part in ast.walk(node))
+
+
+def tests_in(body: list[ast.stmt], names: set[str], prefixes: list[str], marks: tuple[str, ...],
+             are_marked: bool = False) -> Iterator[str]:
     """The benchmarks in the source of a file that cannot be imported."""
+    are_marked |= has_mark((node for node in body if isinstance(node, ast.Assign)
+                            and ast.unparse(node.targets[0]) == "pytestmark"), marks)
     for node in body:
+        is_marked = are_marked or has_mark(getattr(node, "decorator_list", ()), marks)
         if isinstance(node, ast.ClassDef):
-            yield from (f"{node.name}::{test}" for test in tests_in(node.body, names, prefixes))
+            yield from (f"{node.name}::{test}"
+                        for test in tests_in(node.body, names, prefixes, marks, is_marked))
         elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             asked = [call.args[0] for call in ast.walk(node) if isinstance(call, ast.Call)
                      and call.args and getattr(call.func, "attr", "") == BY_NAME]
-            if names & {*(argument.arg for argument in node.args.args + node.args.kwonlyargs),
-                        *(getattr(argument, "value", None) for argument in asked)}:
-                if any(fnmatchcase(node.name, f"{prefix}*") for prefix in prefixes):
+            has_fixture = names & {
+                *(argument.arg for argument in node.args.args + node.args.kwonlyargs),
+                *(getattr(argument, "value", None) for argument in asked)}
+            if any(fnmatchcase(node.name, f"{prefix}*") for prefix in prefixes):
+                if has_fixture or is_marked:
                     yield node.name
-                else:
-                    names.add(node.name)
+            elif has_fixture:
+                names.add(node.name)
 
 
 class Finder:
@@ -111,19 +132,18 @@ class Finder:
     pytest.hookimpl(hookwrapper=True)(pytest_make_collect_report)
 
     def benchmarks(self, session: Any) -> list[Any]:
-        names = fixture_names(session)
-        return [item for item in session.items
-                if "benchmark" in getattr(item, "fixturenames", ()) or names & asked_for(item)]
+        return [item for item in session.items if uses_fixture(item) or codspeed.is_marked(item)]
 
     def skipped_tests(self, session: Any) -> dict[str, str]:
         """The reason for each benchmark in a file or folder that skipped itself on import."""
         skipped, config = {}, session.config
+        marks = codspeed.MARKS if codspeed.plugin_of(config) else ()
         for path, reason in self.skipped_paths.items():
             files = {file for glob in config.getini("python_files") for file in path.rglob(glob)
                      if INSTALLED not in str(file.relative_to(path))}
             for file in sorted(files) if path.is_dir() else [path]:
                 with contextlib.suppress(OSError, SyntaxError, ValueError):
                     for test in tests_in(ast.parse(file.read_bytes()).body, fixture_names(session),
-                                         config.getini("python_functions")):
+                                         config.getini("python_functions"), marks):
                         skipped[f"{os.path.relpath(file, config.rootpath)}::{test}"] = reason
         return skipped

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import math
 import os
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from . import codspeed
 from .finder import LONGEST_ID, Finder, own_name, short_id
 
-KNOWN_VERSIONS = ("3", "4", "5")
+KNOWN_VERSIONS = {"pytest_benchmark": ("3", "4", "5"), "pytest_codspeed": ("3", "4")}
 
 
 def parameter(value: object) -> object:
@@ -35,13 +38,23 @@ def marked_skip(item: Any) -> str | None:
     return str(skip.reason) if skip else None
 
 
+def unknown_version(item: Any) -> dict[str, str]:
+    module = "pytest_codspeed" if codspeed.owns(item) else "pytest_benchmark"
+    version = getattr(sys.modules.get(module), "__version__", None)
+    if not version or version.split(".")[0] in KNOWN_VERSIONS[module]:
+        return {}
+    if module == "pytest_codspeed" and version.split(".")[0] in ("1", "2"):
+        return {"skip": f"pytest-codspeed {version} cannot time it; install version 3 or later"}
+    return {"no_loop": f"the adapter does not know {module.replace('_', '-')} {version}"}
+
+
 def describe(item: Any) -> dict[str, Any]:
     call = getattr(item, "callspec", None)
     params = {key: parameter(value) for key, value in (call.params if call else {}).items()}
     skip = marked_skip(item)
     return {"own_name": own_name(item), "scenario": short_id(call.id) if call else "",
             "params": {key: value for key, value in params.items() if value is not None},
-            **({} if skip is None else {"skip": skip})}
+            **unknown_version(item), **({} if skip is None else {"skip": skip})}
 
 
 def name_operations(cases: list[dict[str, Any]]) -> None:
@@ -57,13 +70,11 @@ class Listing(Finder):
     def __init__(self, path: str, progress: str, problem: str) -> None:
         super().__init__()
         self.path, self.progress = Path(path), Path(progress)
-        try:
-            import pytest_benchmark
-        except ImportError:
-            Path(problem).write_text("pytest-benchmark is not installed for this Python\n"
-                                     "install it, or put the path of another Python in run\n")
+        if not any(map(importlib.util.find_spec, KNOWN_VERSIONS)):
+            Path(problem).write_text(
+                "pytest-benchmark is not installed for this Python, nor is pytest-codspeed\n"
+                "install it, or put the path of another Python in run\n")
             os._exit(1)
-        self.framework = pytest_benchmark
 
     def pytest_collectstart(self, collector: Any) -> None:
         self.progress.write_bytes(os.fsencode(collector.nodeid))
@@ -79,12 +90,9 @@ class Listing(Finder):
         cases += [{"own_name": name, "scenario": "(unlisted)", "params": {}, "skip": reason}
                   for name, reason in self.skipped_tests(session).items()]
         name_operations(cases)
-        version = self.framework.__version__
         for case in cases:
             case["run"] = [env, f"HOT_PATH_BENCHMARK={case['own_name']}", *words]
             case["own_run"] = [str(Path(__file__).parents[1] / "own_run.sh"), str(command)]
-            if version.split(".")[0] not in KNOWN_VERSIONS:
-                case["no_loop"] = f"the adapter does not know pytest-benchmark {version}"
         # Another runner's workers must never see half of it.
         self.path.write_text(json.dumps(list({case["own_name"].split("::")[0]: None
                                               for case in cases if "skip" not in case})))

@@ -1,4 +1,4 @@
-"""Picks the tests that pytest-benchmark times, and reports its figures."""
+"""Picks the tests that pytest-benchmark or pytest-codspeed times, and reports the figures."""
 
 from __future__ import annotations
 
@@ -13,13 +13,15 @@ from typing import Any
 
 import pytest
 
+from . import codspeed
 from .finder import Finder, asked_for, own_name
 from .outcome import NEVER_CALLED, failure_text, reason_to_refuse, skip_reason
+from .reported import reported_by
 
 # A `pedantic` may time less than this in all. That is mostly noise, so the test is repeated.
 SHORTEST_S = 200e-6
 # A mark's settings that say for how long to measure.
-DURATIONS = ("max_time", "min_time", "min_rounds", "cprofile")
+DURATIONS = ("max_time", "min_time", "min_rounds", "max_rounds", "cprofile")
 
 
 class OwnRunner(Finder):
@@ -33,8 +35,19 @@ class OwnRunner(Finder):
         self.clock = time.perf_counter
         self.figures: list[tuple[float, int]] = []  # The mean and the calls, of each run of a test.
         self.problem: dict[str, str] = {}
+        self.fixture: Any = None
+
+    def pytest_cmdline_main(self, config: Any) -> None:
+        vars(config.option).update(codspeed_max_time=self.seconds, codspeed_max_rounds=None,
+                                   codspeed_warmup_time=self.seconds / 4)
+
+    pytest.hookimpl(tryfirst=True)(pytest_cmdline_main)
 
     def pytest_configure(self, config: Any) -> None:
+        if codspeed.plugin_of(config):
+            codspeed.watch_fixture(self.note)
+        if not hasattr(config.option, "benchmark_max_time"):
+            return
         from pytest_benchmark.fixture import BenchmarkFixture
         vars(config.option).update(benchmark_max_time=str(self.seconds), benchmark_min_rounds=1)
         # Most versions would spend a second on finding this out.
@@ -47,12 +60,18 @@ class OwnRunner(Finder):
         @functools.wraps(method)
         def call(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
             result = method(fixture, *args, **kwargs)
-            if reason := reason_to_refuse(result):
-                self.problem = {"skip": reason}
-            elif timed := fixture.stats:
-                self.figures.append((timed.stats.mean, timed.stats.rounds * timed.iterations))
+            timed = fixture.stats
+            self.note(fixture, result,
+                      (timed.stats.mean, timed.stats.rounds * timed.iterations) if timed else None)
             return result
         return call
+
+    def note(self, fixture: Any, result: Any, figures: tuple[float, int] | None) -> None:
+        self.fixture = fixture
+        if reason := reason_to_refuse(result):
+            self.problem = {"skip": reason}
+        elif figures:
+            self.figures.append(figures)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.skipped and not self.problem:
@@ -61,9 +80,9 @@ class OwnRunner(Finder):
             self.problem = {"failure": failure_text(report)}
 
     def measure(self, item: Any, following: Any) -> dict[str, Any]:
-        if mark := item.get_closest_marker("benchmark"):
+        for mark in filter(None, map(item.get_closest_marker, codspeed.MARKS)):
             kept = {key: value for key, value in mark.kwargs.items() if key not in DURATIONS}
-            item.add_marker(pytest.mark.benchmark(**kept), append=False)
+            item.add_marker(getattr(pytest.mark, mark.name)(**kept), append=False)
         self.figures, self.problem = [], {}
         run = functools.partial(item.config.hook.pytest_runtest_protocol, item=item)
         run(nextitem=following)
@@ -77,7 +96,8 @@ class OwnRunner(Finder):
         if self.problem or not self.figures:
             return self.problem or {"skip": NEVER_CALLED}
         return {"ns_per_op": statistics.median(mean for mean, _ in self.figures) * 1e9,
-                "iterations": sum(calls for _, calls in self.figures)}
+                "iterations": sum(calls for _, calls in self.figures),
+                "reported": reported_by(self.fixture)}
 
     def pytest_runtestloop(self, session: Any) -> bool:
         listed, names = set(self.benchmarks(session)), set(self.names)

@@ -1,7 +1,7 @@
 """Runs a test in the runner's batches, and then any others that the runner asks for.
 
 pytest-benchmark stays loaded, so its options and its fixture work as ever. Only the fixture's two
-methods that time a function are replaced.
+methods that time a function are replaced. So are pytest-codspeed's, and `fixture` is then None.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from _pytest.runner import runtestprotocol
 
 import hot_path
 
+from . import codspeed
 from .finder import own_name
 from .outcome import NEVER_CALLED, failure_text, reason_to_refuse, skip_reason
 
@@ -57,11 +58,11 @@ class Worker:
 
     @contextlib.contextmanager
     def timing(self, fixture: Any) -> Iterator[None]:
-        if fixture._timer not in WALL_CLOCKS:
+        if fixture and fixture._timer not in WALL_CLOCKS:
             self.pipes.quit("skip", "it has a timer of its own")
         self.was_called = True
         collects = gc.isenabled()
-        if fixture._disable_gc:
+        if fixture and fixture._disable_gc:
             gc.disable()
         yield
         if collects:
@@ -83,7 +84,8 @@ class Worker:
 
     def finish(self, fixture: Any, result: Any, seconds: float) -> Any:
         """Gives the test its result, and the one time that `benchmark.stats` then holds."""
-        fixture._make_stats(1).update(seconds)
+        if fixture:
+            fixture._make_stats(1).update(seconds)
         return result
 
     def run(self, fixture: Any, function: Function, args: Any, kwargs: Any) -> Any:
@@ -151,11 +153,17 @@ class Worker:
             is_check = report.when == "call" and self.context._stopped
             self.pipes.quit("wrong" if is_check else "fail", failure_text(report))
 
-    def run_test(self, item: Any) -> None:
+    def pytest_collection_finish(self, session: Any) -> None:
+        if codspeed.plugin_of(session.config):
+            codspeed.lend_fixture(self)
+        if not hasattr(session.config, "_benchmarksession"):
+            return
         from pytest_benchmark.fixture import BenchmarkFixture
         BenchmarkFixture._raw = lambda fixture, function, /, *args, **kwargs: self.run(
             fixture, function, args, kwargs)
         BenchmarkFixture._raw_pedantic = lambda *args, **kwargs: self.run_pedantic(*args, **kwargs)
+
+    def run_test(self, item: Any) -> None:
         while not self.context._stopped:
             self.was_called = False
             # With its parent as the next item, wider fixtures last until the session ends.
@@ -163,7 +171,8 @@ class Worker:
                 self.check(report)
             if not self.was_called:
                 self.pipes.quit("skip", NEVER_CALLED)
-            item.config._benchmarksession.benchmarks.clear()
+            if hasattr(item.config, "_benchmarksession"):
+                item.config._benchmarksession.benchmarks.clear()
         hot_path._flush()
         self.pipes.send("end")
 
