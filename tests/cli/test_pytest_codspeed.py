@@ -12,18 +12,23 @@ PACES = {"test_fixture/default": 200, "test_own_fixture/default": 200, "test_set
          "test_marked/default": 500}
 
 
-def use_codspeed(project, *arguments):
-    python = forge("bin/pytest", "pytest-codspeed=4").with_name("python3")
+def codspeed_python():
+    return forge("bin/pytest", "pytest-codspeed=4").with_name("python3")
+
+
+def use_codspeed(project, *arguments, python=None):
+    python = python or codspeed_python()
     words = ", ".join(f'"{word}"' for word in (python, "-m", "pytest", *arguments))
     declare(project, "pytest-benchmark",
             f'suite {{ framework = "pytest-benchmark", run = {{ {words} }} }}')
 
 
-def add_pytest_benchmark(project):
+def use_both(project, *arguments):
     """`python -m` looks for plug-ins in the current folder too."""
-    for pattern in ("pytest_benchmark*", "cpuinfo"):
-        for path in python_for("newest").parents[1].glob(f"lib/*.??/site-packages/{pattern}"):
-            (project.root / path.name).symlink_to(path)
+    use_codspeed(project, *arguments, python=python_for("newest"))
+    packages = next(codspeed_python().parents[1].glob("lib/python3*/site-packages"))
+    for path in (*packages.glob("pytest_codspeed*"), packages / "rich"):
+        (project.root / path.name).symlink_to(path)
 
 
 def test_each_form_is_timed_as_codspeed_means_it(project):
@@ -41,8 +46,7 @@ def test_each_form_is_timed_as_codspeed_means_it(project):
 
 @pytest.mark.parametrize("options", ["", "--codspeed --codspeed-mode=instrumentation"])
 def test_both_plug_ins_may_be_installed(project, options):
-    use_codspeed(project, "bench_codspeed.py")
-    add_pytest_benchmark(project)
+    use_both(project, "bench_codspeed.py")
     project.write("pytest.ini", f"[pytest]\naddopts = --benchmark-skip {options}\n")
     cases = by_name(project.json("bench", "test_fixture", "test_marked", "--budget", "0.02s"))
     assert_paces(cases, {name: PACES[name] for name in cases})
