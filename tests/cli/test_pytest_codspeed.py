@@ -55,12 +55,13 @@ def test_both_plug_ins_may_be_installed(project, options):
 
 
 def test_marked_tests_of_a_file_that_skips_itself_have_its_reason(project):
-    use_codspeed(project)
+    project.env["PATH"] = f"{codspeed_python().parent}:/usr/bin:/bin"
     start = "import pytest; pytest.importorskip('warp_drive')\n"
     project.write("test_one.py", start + "@pytest.mark.benchmark\ndef test_a(): pass\n"
                   "def test_plain(): pass\ndef test_b(codspeed_benchmark): pass\n")
     project.write("test_all.py", start + "pytestmark = [pytest.mark.benchmark]\n"
                   "def helper(): pass\nclass TestIt:\n    def test_c(self): pass\n")
+    project.run("init")
     project.run("list")
     assert {case["operation"]: "warp_drive" in case["skip"] for case in listed(project).values()
             } == {"test_a": True, "test_b": True, "TestIt.test_c": True}

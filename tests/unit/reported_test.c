@@ -13,9 +13,9 @@ static struct reported runs_of(const double *iterations, const double *numbers, 
 	struct reported reported = { 0 };
 	for (size_t i = 0; i < count; i++) {
 		struct reported_value value = { text_intern("n"), NULL, numbers[i] };
-		reported_add(&reported,
-			     (struct reported_run){ iterations[i],
-						    reported_intern(&value, numbers[i] != ABSENT) });
+		reported_add(&reported, (struct reported_run){
+						iterations[i],
+						reported_intern(&value, numbers[i] != ABSENT) });
 	}
 	return reported;
 }

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../guessing.sh"
 MOST_FILES=8
 
 declare -a sources
-holding sources '\.py$' 'def test\w*\((?:[^)]*[\s,])?(codspeed_)?benchmark\s*[,:)]|pytest\.mark\.benchmark\b'
+holding sources '\.py$' 'def test\w*\((?:[^)]*[\s,])?(codspeed_)?benchmark\s*[,:)]|pytest\.mark\.(codspeed_)?benchmark\b'
 ((${#sources[@]})) || exit 0
 
 folder=$(common_folder "${sources[@]}")

@@ -54,6 +54,13 @@ static char *kept_path(const struct launch *launch, const char *build)
 	return g_build_filename(folder, digest, NULL);
 }
 
+// A benchmark may report any text, and CI keeps the cache.
+static bool has_secret(const char *report)
+{
+	g_autofree char *masked = secret_mask(g_strdup(report));
+	return strcmp(masked, report) != 0;
+}
+
 struct error *own_suite_run(const struct own_suite *suite, const char *names, double each_ns,
 			    const char *build, GHashTable **results)
 {
@@ -74,8 +81,8 @@ struct error *own_suite_run(const struct own_suite *suite, const char *names, do
 	TRY(digest_try(launch));
 	TRY(own_report_read(path, results));
 	g_autofree char *report = NULL;
-	if (kept && g_file_get_contents(path, &report, NULL, NULL))
-		g_file_set_contents_full(kept, secret_mask(report), -1,
-					 G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+	if (kept && g_file_get_contents(path, &report, NULL, NULL) && !has_secret(report))
+		g_file_set_contents_full(kept, report, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+					 NULL);
 	return NULL;
 }

@@ -106,26 +106,26 @@ def lend_fixture(worker: Any) -> None:
         BenchmarkFixture.pedantic = pedantic
 
 
-def watch_fixture(note: Callable[[Any, Any, tuple[float, int]], None]) -> None:
+def watch_fixture(plugin: Any, note: Callable[[Any, Any, tuple[float, int]], None]) -> None:
     """Has `note` told of each use: the fixture, the result, and the mean time with the calls."""
     from pytest_codspeed.plugin import BenchmarkFixture
     its_call, its_pedantic = BenchmarkFixture.__call__, getattr(BenchmarkFixture, "pedantic", None)
     clock = time.perf_counter
 
-    def last_figures(fixture: Any) -> tuple[float, int]:
-        stats = fixture._plugin.instrument.benchmarks.pop().stats
+    def last_figures() -> tuple[float, int]:
+        stats = plugin.instrument.benchmarks.pop().stats
         return stats.mean_ns / 1e9, stats.rounds * stats.iter_per_round
 
     def call(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
         result = its_call(fixture, *args, **kwargs)
-        note(fixture, result, last_figures(fixture))
+        note(fixture, result, last_figures())
         return result
 
     def pedantic(fixture: Any, target: Function, args: Any = (), kwargs: Any = None,
                  setup: Function | None = None, *more: Any, **named: Any) -> Any:
         times: list[float] = []
 
-        # Its wall time includes `setup`, though its count of instructions does not.
+        # In 4.0 its wall time includes `setup`, though its count of instructions does not.
         def timed(*args: Any, **kwargs: Any) -> Any:
             began = clock()
             result = target(*args, **kwargs)
@@ -135,7 +135,7 @@ def watch_fixture(note: Callable[[Any, Any, tuple[float, int]], None]) -> None:
         assert its_pedantic
         result = its_pedantic(fixture, timed if setup else target, args, kwargs or {}, setup,
                               *more, **named)
-        mean, calls = last_figures(fixture)
+        mean, calls = last_figures()
         note(fixture, result, (sum(times[-calls:]) / calls if setup else mean, calls))
         return result
 

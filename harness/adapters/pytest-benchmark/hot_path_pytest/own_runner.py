@@ -44,8 +44,8 @@ class OwnRunner(Finder):
     pytest.hookimpl(tryfirst=True)(pytest_cmdline_main)
 
     def pytest_configure(self, config: Any) -> None:
-        if codspeed.plugin_of(config):
-            codspeed.watch_fixture(self.note)
+        if plugin := codspeed.plugin_of(config):
+            codspeed.watch_fixture(plugin, self.note)
         if not hasattr(config.option, "benchmark_max_time"):
             return
         from pytest_benchmark.fixture import BenchmarkFixture
