@@ -1,6 +1,7 @@
 """A benchmark's own counters, from each framework that has them."""
 
 import json
+import re
 
 import pytest
 
@@ -51,10 +52,10 @@ def write_google(project, age, side=1):
 def test_bench_shows_each_kind_of_counter_as_far_as_it_was_measured(project, age):
     write_google(project, age)
     printed = project.run("bench", *BRIEF, "--save", "saved.json").stdout
-    for line in ("nodes: 41\n", "total: 3 an iteration\n", "mean: 0.25\n",
-                 'not "one" µ: not a number\n'):
-        assert printed.count(f"reports {line}") == 2, printed
-    assert printed.count("(depends on the run)") == 2
+    shown = set(re.findall("reports (.*)", printed))
+    rates = {line for line in shown if re.fullmatch(r"rate: .* to .* \(depends on the run\)", line)}
+    assert rates and shown - rates == {"nodes: 41", "total: 3 an iteration", "mean: 0.25", "old: 1",
+                                       "probes: 1 an iteration", 'not "one" µ: not a number'}
     cases = {case["operation"]: case
              for case in json.loads((project.root / "saved.json").read_text())["cases"]}
     assert set(cases["Counted"]["reported"]) == {"nodes", "total", "probes", "mean", "rate", "old",
