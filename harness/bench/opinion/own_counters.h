@@ -1,8 +1,8 @@
 // Takes the benchmarks' own counters from the reports of their framework's runner.
 #pragma once
 
+#include "bench/opinion/checked_case.h"
 #include "bench/opinion/own_suite.h"
-#include "bench/opinion/second_opinion.h"
 
 // `cases` are of struct checked_case, and `results` is a table of own_report_read, or NULL.
 void own_counters_add(const GPtrArray *cases, enum side side, GHashTable *results);

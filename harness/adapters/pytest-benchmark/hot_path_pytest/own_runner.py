@@ -80,7 +80,7 @@ class OwnRunner(Finder):
             self.problem = {"failure": failure_text(report)}
 
     def measure(self, item: Any, following: Any) -> dict[str, Any]:
-        for mark in filter(None, map(item.get_closest_marker, codspeed.MARKS)):
+        for mark in [found for name in codspeed.MARKS if (found := item.get_closest_marker(name))]:
             kept = {key: value for key, value in mark.kwargs.items() if key not in DURATIONS}
             item.add_marker(getattr(pytest.mark, mark.name)(**kept), append=False)
         self.figures, self.problem = [], {}
