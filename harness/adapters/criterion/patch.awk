@@ -8,8 +8,8 @@ match($0, /fn iter[a-z_]*</) {
 # The body of each method becomes a loop over batches.
 match($0, /(self|b)\.iterated = true;/) {
 	bencher = substr($0, RSTART, RLENGTH - length(".iterated = true;"))
-	$0 = $0 " for size in crate::hot_path::batches(" bencher ".iters, crate::hot_path::Timing::" \
-		timing ") { " bencher ".iters = size;"
+	$0 = $0 " for hot_path_size in crate::hot_path::batches(" bencher ".iters, crate::hot_path::Timing::" \
+		timing ") { " bencher ".iters = hot_path_size;"
 }
 /(self|b)\.elapsed_time = time_start\.elapsed\(\);/ { $0 = $0 " }" }
 
