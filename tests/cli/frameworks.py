@@ -86,7 +86,8 @@ def use_criterion(project, more=""):
         give_up(f"criterion is missing; {INSTALL}")
     project.write(".cargo/config.toml", '[source.crates-io]\nreplace-with = "system"\n'
                   f'[source.system]\ndirectory = "{CRATES}"\n')
-    project.env.update(RUSTUP_HOME=os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup"))
+    project.env.update(RUSTUP_HOME=os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup"),
+                       RUST_BACKTRACE="0")
     declare(project, "criterion", f'suite {{ framework = "criterion", package = ".", {more} }}')
 
 

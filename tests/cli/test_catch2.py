@@ -46,7 +46,8 @@ def test_init_asks_cmake_for_the_program_and_the_gate_names_a_culprit(project):
     shutil.copytree(SUITES / "catch2", project.root / "source")
     prefix = forge("lib/libCatch2.so", "catch2=3").parents[1]
     # That library needs the newer libstdc++ beside it.
-    project.env.update(CMAKE_PREFIX_PATH=str(prefix), LDFLAGS=f"-L{prefix}/lib")
+    project.env.update(CMAKE_PREFIX_PATH=str(prefix),
+                       LDFLAGS=f"-L{prefix}/lib -Wl,-rpath,{prefix}/lib")
     project.write("CMakeLists.txt", """
         cmake_minimum_required(VERSION 3.16)
         project(spins CXX)

@@ -127,6 +127,18 @@ def test_init_declares_a_project_whose_own_settings_would_stop_its_benchmarks(pr
     assert not list(project.root.glob(".benchmarks/*"))
 
 
+@pytest.mark.parametrize("age", AGES)
+def test_a_file_that_cannot_be_imported_stops_no_other(project, age):
+    use_python(project, age)
+    project.write("test_good.py", "def test_sum(benchmark): benchmark(sum, range(1000))")
+    project.write("test_bad.py", "import missing\ndef test_it(benchmark): pass")
+    project.write("test_plain.py", "import absent")
+    project.write("scenarios/suite.lua", DECLARATION)
+    good, broken = project.json("bench", *BRIEF, code=2)["cases"]
+    assert good["ns_per_op"] > 0 and good["framework_ns_per_op"] > 0
+    assert broken["scenario"] == "test_bad.py" and "No module named 'missing'" in broken["failure"]
+
+
 @pytest.mark.parametrize("files, message", [
     ({"test_it.py": TEST}, "No module named 'mine'"),
     ({"test_it.py": "def test_plain(): pass"}, "the suite has no benchmarks"),

@@ -47,8 +47,8 @@ static void write_time(GString *out, const struct measurement *measurement)
 		    measurement->is_command ? "; the command's start-up is included" : "");
 	if (measurement->framework_reason)
 		write_field(out, "driver",
-			    "its framework's own runner, because %s. The samples are of that whole "
-			    "process, with its set-up",
+			    "its framework's own runner, because %s. The samples include the "
+			    "benchmark's set-up",
 			    measurement->framework_reason);
 	if (measurement->note)
 		write_field(out, "note", "%s", measurement->note);

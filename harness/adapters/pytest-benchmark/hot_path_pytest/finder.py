@@ -122,12 +122,17 @@ class Finder:
 
     def __init__(self) -> None:
         self.skipped_paths: dict[Path, str] = {}
+        self.failed_paths: dict[Path, str] = {}
 
     def pytest_make_collect_report(self, collector: Any) -> Any:
         report = (yield).get_result()
+        path = Path(getattr(collector, "path", None) or collector.fspath)
         if report.skipped:
-            path = getattr(collector, "path", None) or collector.fspath
-            self.skipped_paths[Path(path)] = skip_reason(report)
+            self.skipped_paths[path] = skip_reason(report)
+        elif report.failed:
+            self.failed_paths[path] = report.longreprtext
+            # So that the other files are still collected and run.
+            report.outcome, report.longrepr = "passed", None
 
     pytest.hookimpl(hookwrapper=True)(pytest_make_collect_report)
 

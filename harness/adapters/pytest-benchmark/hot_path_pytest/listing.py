@@ -17,6 +17,7 @@ from . import codspeed
 from .finder import LONGEST_ID, Finder, own_name, short_id
 
 KNOWN_VERSIONS = {"pytest_benchmark": ("3", "4", "5"), "pytest_codspeed": ("3", "4")}
+QUOTED_LINES = 20
 
 
 def parameter(value: object) -> object:
@@ -57,6 +58,16 @@ def describe(item: Any) -> dict[str, Any]:
             **unknown_version(item), **({} if skip is None else {"skip": skip})}
 
 
+def broken_part(path: Path, root: Path, cause: str) -> dict[str, str] | None:
+    """None for a file of ordinary tests, which no benchmark needs."""
+    part = os.path.relpath(path, root)
+    if path.is_file() and b"bench" not in os.fsencode(part).lower() + path.read_bytes().lower():
+        return None
+    quoted = "\n".join(cause.splitlines()[-QUOTED_LINES:])
+    return {"part": part, "broken": f"{part} could not be collected\n{quoted}",
+            "remedy": "check that pytest itself can run it"}
+
+
 def name_operations(cases: list[dict[str, Any]]) -> None:
     """A test is named with its class, and with its file too if another file has that name."""
     places = [case["own_name"].split("::", 1) for case in cases]
@@ -91,11 +102,14 @@ class Listing(Finder):
                   for name, reason in self.skipped_tests(session).items()]
         name_operations(cases)
         for case in cases:
+            case["part"] = case["own_name"].split("::")[0]
             case["run"] = [env, f"HOT_PATH_BENCHMARK={case['own_name']}", *words]
             case["own_run"] = [str(Path(__file__).parents[1] / "own_run.sh"), str(command)]
         # Another runner's workers must never see half of it.
-        self.path.write_text(json.dumps(list({case["own_name"].split("::")[0]: None
+        self.path.write_text(json.dumps(list({case["part"]: None
                                               for case in cases if "skip" not in case})))
         self.path.replace(files)
-        self.path.write_text(json.dumps(cases))
+        broken = [broken_part(path, session.config.rootpath, cause)
+                  for path, cause in self.failed_paths.items()]
+        self.path.write_text(json.dumps([*cases, *filter(None, broken)]))
         return True
