@@ -16,15 +16,20 @@ cmake_programs() {
 		| [.name, .artifacts[0].path] | join("\t")' "$1"/.cmake/api/v1/reply/target-*.json
 }
 
+cmake_line() {
+	local folder=$OUTPUT/$framework
+	echo "CFLAGS=\$HOT_PATH_CFLAGS CXXFLAGS=\$HOT_PATH_CFLAGS cmake -B $folder \\
+  -DCMAKE_BUILD_TYPE=Release$1 &&
+cmake --build $folder --target $(quoted "$2") -j \"\$(nproc)\""
+}
+
 offer_targets() {
-	local folder=$OUTPUT/$framework target program standard
+	local target program standard
 	while IFS=$'\t' read -r target program; do
-		[[ $program == /* ]] && program=.${program#"$PWD"} || program=$folder/$program
+		[[ $program == /* ]] && program=.${program#"$PWD"} || program=$OUTPUT/$framework/$program
 		# An installed framework may need a later standard than the project asks for.
 		for standard in '' ' -DCMAKE_CXX_STANDARD=17'; do
-			offer_program "$target" "CFLAGS=\$HOT_PATH_CFLAGS CXXFLAGS=\$HOT_PATH_CFLAGS cmake -B $folder \\
-  -DCMAKE_BUILD_TYPE=Release$1$standard &&
-cmake --build $folder --target $(quoted "$target") -j \"\$(nproc)\"" "$program"
+			offer_program "$target" "$(cmake_line "$1$standard" "$target")" "$program"
 		done
 	done
 }
@@ -37,6 +42,7 @@ guess_cmake() {
 		groups "(?i)option\\s*\\(\\s*\\K$1(?=\\s)" "${lists[@]}" | sed "s/.*/ -D&=$2/" | tr -d '\n'
 	}
 	local main='\w*BENCH(MARK|MARKS|MARKING|ES)?' tests='\w*TEST(S|ING)?' flags fetch tried=() programs
+	local is_configured=false
 	probe=$(mktemp -d)
 	trap 'rm -rf "$probe"' EXIT
 	for flags in "$(set_options "$main" ON)" "$(set_options "($main|$tests)" ON) -DBUILD_TESTING=ON" \
@@ -49,12 +55,17 @@ guess_cmake() {
 			: >"$probe/.cmake/api/v1/query/codemodel-v2"
 			# shellcheck disable=SC2086 # They are words.
 			cmake -B "$probe" -DCMAKE_BUILD_TYPE=Release $flags $fetch &>/dev/null </dev/null || continue
+			is_configured=true
 			programs=$(cmake_programs "$probe")
 			[[ $programs ]] || break
 			offer_targets "$flags$fetch" <<<"$programs"
 			return
 		done
 	done
+	# This fails too, and so tells the user what CMake lacks. The names are a guess.
+	local name=${sources[0]##*/}
+	$is_configured ||
+		offer_program bench "$(cmake_line "$(set_options "$main" ON)" "${name%.*}")" "$OUTPUT/$framework/${name%.*}"
 	return 1
 }
 

@@ -7,7 +7,8 @@ source "$(dirname "$0")/../guessing_cxx.sh"
 
 declare -a sources
 holding sources '\.(cc|cpp|cxx)$' '(?m)^[^/#\n]*\b(CATCH_)?BENCHMARK(_ADVANCED\s*\(|\s*\([^;{]*\)\s*\{)'
-((${#sources[@]})) && grep -qiE 'catch|TEST_CASE' -- "${sources[@]}" || exit 0
+((${#sources[@]})) || exit 0
+grep -qiE 'catch|TEST_CASE' -- "${sources[@]}" || exit 0
 
 # Their tags select them, even if they are hidden. Without one, every test has to run.
 tag='\[(?![^]]*nobench)[^]["\n]*(?i:bench|perf)[^]["\n]*\]'

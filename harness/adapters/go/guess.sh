@@ -7,11 +7,10 @@ declare -a sources
 holding sources '_test\.go$' '\nfunc Benchmark\w*\('
 declare -A modules=()
 for source in "${sources[@]}"; do
-	# Go passes over these folders.
-	[[ /$source != */@(testdata|_*)/* ]] || continue
 	module=./$source
 	until module=${module%/*} && [[ $module == . || -f $module/go.mod ]]; do :; done
-	modules[$module]+=$source$'\n'
+	# Go passes over these folders.
+	[[ /$source == */testdata/* || ./$source == "$module"*/_*/* ]] || modules[$module]+=$source$'\n'
 done
 ((${#modules[@]})) || exit 0
 
