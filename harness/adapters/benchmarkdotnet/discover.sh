@@ -18,10 +18,16 @@ property() {
 
 # The newest target that a runtime here can run, or else the newest. A library runs on any later one.
 runtimes=$(dotnet --list-runtimes | sed -n 's/^Microsoft.NETCore.App \([0-9]*\.[0-9]*\).*/net\1/p')
-targets=$(property 'TargetFrameworks\?') program=$project
-[[ $(property OutputType) == *[Ee]xe ]] || targets=$runtimes program=$folder/host/HotPathHost.csproj
-targets=$(grep -oP '\bnet([89]|\d\d)\.\d(?![\w-])' <<<"$targets" | sort -V) ||
-	fail "$project does not target .NET 8 or later" "add net8.0, or a later one, to its targets"
+recent() {
+	grep -oP '\bnet([89]|\d\d)\.\d(?![\w-])' <<<"$1" | sort -V
+}
+targets=$(recent "$(property 'TargetFrameworks\?')") || true
+program=$project
+if [[ $(property OutputType) != *[Ee]xe || (-z $targets && -n ${DOTNET_ROLL_FORWARD-}) ]]; then
+	targets=$(recent "$runtimes") program=$folder/host/HotPathHost.csproj
+fi
+[[ -n $targets ]] || fail "$project does not target .NET 8 or later" \
+	"add net8.0, or a later one, to its targets; or set DOTNET_ROLL_FORWARD=Major"
 target=$({ grep -Fx "$runtimes" <<<"$targets" || echo "$targets"; } | tail -n 1)
 if [[ $program != "$project" ]]; then
 	mkdir -p "$folder/host"
