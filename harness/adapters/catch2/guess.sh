@@ -6,9 +6,9 @@ source "$(dirname "$0")/../guessing.sh"
 source "$(dirname "$0")/../guessing_cxx.sh"
 
 declare -a sources
-holding sources '\.(cc|cpp|cxx)$' '(?m)^[^/#\n]*\b(CATCH_)?BENCHMARK(_ADVANCED\s*\(|\s*\([^;{]*\)\s*\{)'
+# A project may have a macro of its own round BENCHMARK.
+holding sources '\.(cc|cpp|cxx)$' '(?m)(TEST_CASE|SCENARIO)\w*\s*\([\s\S]*^[^/#\n]*\b\w*BENCHMARK\w*\s*\('
 ((${#sources[@]})) || exit 0
-grep -qiE 'catch|TEST_CASE' -- "${sources[@]}" || exit 0
 
 # Their tags select them, even if they are hidden. Without one, every test has to run.
 tag='\[(?![^]]*nobench)[^]["\n]*(?i:bench|perf)[^]["\n]*\]'
