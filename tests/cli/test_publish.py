@@ -117,6 +117,14 @@ def test_long_names_fit_100_columns_uncut(project, count):
         assert all(part in printed for name in names for part in name.split("/"))
 
 
+def test_a_verdict_stays_beside_its_figures(project):
+    cases = [changed(f"{name}/{'scenario' * 5}", "slower", 0.5, threshold=threshold)
+             for name, threshold in (("short", 0.02), ("Benchmark" * 5, 0.03))]
+    lines = report(project, cases, code=3).splitlines()
+    assert max(map(len, lines)) <= 100 and sum(line.startswith("case") for line in lines) == 1
+    assert sum("+50.0%" in line and line.endswith("slower") for line in lines) == 2
+
+
 def test_names_stay_text_in_markdown(project):
     cases = [changed(f"{name}/x", "faster", reason="```\n<b>x</b>") for name in NAMES]
     page = ElementTree.fromstring("<page>" + cmarkgfm.github_flavored_markdown_to_html(

@@ -30,8 +30,14 @@ static void a_name_loses_its_least_telling_parts_first(G_GNUC_UNUSED void **stat
 		{ "a::b<int>::c(long, long)", 20, "a::b<int>::c(...)" },
 		{ "a::b<c<int>, long>::operator<<(int)", 28, "a::b<...>::operator<<(...)" },
 		{ "outer::inner::function", 13, "...::function" },
-		{ "outer::a_long_function", 9, "a_long..." },
-		{ "日本語日本語", 8, "日本..." },
+		{ "outer::a_long_function", 11, "a_lo...tion" },
+		{ "日本語日本語", 8, "日...語" },
+		{ "github.com/cockroachdb/apd.(*Decimal).Add", 28, "apd.(*Decimal).Add" },
+		{ "github.com/cockroachdb/apd/v3.(*Context).Quo", 28, "apd/v3.(*Context).Quo" },
+		{ "example.com/a/queue.(*Queue).TakeOldest", 20, "...Queue).TakeOldest" },
+		{ "slices.Sort[go.shape.[]int,go.shape.int]", 20, "slices.Sort[...]" },
+		{ "ExecutionContext.complete_value", 20, "...xt.complete_value" },
+		{ "pkg.Type.method(java.lang.String)", 16, "...e.method(...)" },
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		g_autofree char *fitted = width_fit_name(cases[i].name, cases[i].columns);

@@ -89,8 +89,9 @@ static void add_verdicts(struct sheet *sheet, const struct comparison *compariso
 				       interval_text_threshold(threshold).text);
 	if (is_first)
 		name_cpus(sheet, comparison->cases);
-	sheet_grid(sheet, is_first ? "case" : metric_titles[metric], columns,
-		   G_N_ELEMENTS(columns));
+	struct sheet_grid *grid = sheet_grid(sheet, is_first ? "case" : metric_titles[metric],
+					     columns, G_N_ELEMENTS(columns));
+	grid->is_whole = true;
 	for (guint i = 0; i < comparison->cases->len; i++) {
 		const struct case_change *whole = comparison->cases->pdata[i];
 		struct case_change view, *change = &view;

@@ -63,8 +63,8 @@ void sheet_free(struct sheet *sheet)
 	g_free(sheet);
 }
 
-void sheet_grid(struct sheet *sheet, const char *heading, const struct sheet_column *columns,
-		size_t count)
+struct sheet_grid *sheet_grid(struct sheet *sheet, const char *heading,
+			      const struct sheet_column *columns, size_t count)
 {
 	struct sheet_grid *grid = g_new(struct sheet_grid, 1);
 	*grid = (struct sheet_grid){
@@ -74,6 +74,7 @@ void sheet_grid(struct sheet *sheet, const char *heading, const struct sheet_col
 	};
 	g_array_append_vals(grid->columns, columns, count);
 	g_ptr_array_add(sheet->grids, grid);
+	return grid;
 }
 
 struct sheet_row *sheet_row(struct sheet *sheet, const char *name, const char *scenario)

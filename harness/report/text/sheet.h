@@ -22,6 +22,7 @@ struct sheet_grid {
 	const char *heading; // of the names
 	GArray *columns;     // of struct sheet_column
 	GPtrArray *rows;
+	bool is_whole; // never continued in a second table: a long name gets a line of its own
 };
 
 struct sheet_note {
@@ -46,8 +47,8 @@ void sheet_free(struct sheet *sheet);
 DEFINE_SCOPED(sheet, sheet_free)
 
 // Each row, and each cell, goes to the last one begun.
-void sheet_grid(struct sheet *sheet, const char *heading, const struct sheet_column *columns,
-		size_t count);
+struct sheet_grid *sheet_grid(struct sheet *sheet, const char *heading,
+			      const struct sheet_column *columns, size_t count);
 struct sheet_row *sheet_row(struct sheet *sheet, const char *name, const char *scenario);
 void sheet_cell(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Drops each column of the last grid that holds only "-" and "".

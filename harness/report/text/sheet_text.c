@@ -32,6 +32,25 @@ static char *label_of(const struct sheet_row *row, bool grouped)
 	return grouped ? g_strconcat(GROUP_INDENT, row->name, NULL) : sheet_row_name(row);
 }
 
+static size_t column_width(const struct sheet_grid *grid, guint column)
+{
+	size_t width = width_of(column_at(grid, column)->heading);
+	for (guint i = 0; i < grid->rows->len; i++) {
+		const struct sheet_row *row = grid->rows->pdata[i];
+		width = MAX(width, width_of(row->cells->pdata[column]));
+	}
+	return GAP + width;
+}
+
+// The widest name that may stand beside its figures.
+static size_t room_for_names(const struct sheet_grid *grid)
+{
+	size_t used = 0;
+	for (guint column = 0; column < grid->columns->len; column++)
+		used += column_width(grid, column);
+	return grid->is_whole ? WIDTH_SCREEN - MIN(used, WIDTH_SCREEN) : G_MAXSIZE;
+}
+
 // The end of the columns, from `first` on, that fit beside the names: one at least.
 static guint fitting_end(const struct sheet_grid *grid, guint first, bool grouped)
 {
@@ -41,15 +60,10 @@ static guint fitting_end(const struct sheet_grid *grid, guint first, bool groupe
 		used = MAX(used, width_of(label));
 	}
 	// Beside names so long, more tables would not help.
-	if (grouped && used > WIDTH_SCREEN / 2)
+	if (grouped && (grid->is_whole || used > WIDTH_SCREEN / 2))
 		return grid->columns->len;
 	for (guint column = first; column < grid->columns->len; column++) {
-		size_t width = width_of(column_at(grid, column)->heading);
-		for (guint i = 0; i < grid->rows->len; i++) {
-			const struct sheet_row *row = grid->rows->pdata[i];
-			width = MAX(width, width_of(row->cells->pdata[column]));
-		}
-		used += GAP + width;
+		used += column_width(grid, column);
 		if (used > WIDTH_SCREEN && column > first)
 			return column;
 	}
@@ -59,6 +73,7 @@ static guint fitting_end(const struct sheet_grid *grid, guint first, bool groupe
 static void write_columns(GString *out, const struct sheet_grid *grid, const GPtrArray *rows,
 			  guint first, guint end, bool grouped)
 {
+	size_t room = room_for_names(grid);
 	SCOPED(table) struct table *table = table_new();
 	table_column(table, grid->heading, TABLE_LEFT);
 	for (guint column = first; column < end; column++)
@@ -67,7 +82,7 @@ static void write_columns(GString *out, const struct sheet_grid *grid, const GPt
 	for (guint i = 0; i < rows->len; i++) {
 		const struct sheet_row *row = rows->pdata[i];
 		g_autofree char *label = label_of(row, grouped);
-		table_cell(table, "%s", label);
+		table_cell(table, "%s", width_of(label) > room ? "" : label);
 		for (guint column = first; column < end; column++)
 			table_cell(table, "%s", (char *)row->cells->pdata[column]);
 	}
@@ -83,6 +98,9 @@ static void write_columns(GString *out, const struct sheet_grid *grid, const GPt
 		if (grouped && g_strcmp0(scenario, row->scenario) != 0)
 			g_string_append_printf(out, "%s\n", row->scenario);
 		scenario = row->scenario;
+		g_autofree char *label = label_of(row, grouped);
+		if (width_of(label) > room)
+			g_string_append_printf(out, "%s\n", label);
 		g_string_append_printf(out, "%s\n", lines[i + 1]);
 	}
 }

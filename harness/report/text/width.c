@@ -1,5 +1,7 @@
 #include "report/text/width.h"
 
+#include "base/pattern.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -43,7 +45,8 @@ char *width_keep_end(const char *text, size_t columns)
 }
 
 // Empties each outermost pair of brackets. Those that spell an operator are not brackets, and a
-// pair that opens the name is Rust's `<Type as Trait>`, which is worth keeping.
+// pair that opens the name is Rust's `<Type as Trait>`, which is worth keeping. So is one after a
+// dot: Go's `(*Type)`, or Python's `<locals>`.
 static char *hollowed(const char *name, char open, char close)
 {
 	GString *out = g_string_new(NULL);
@@ -57,7 +60,7 @@ static char *hollowed(const char *name, char open, char close)
 		if (plain) {
 			g_string_append_len(out, at, depth ? 0 : (gssize)plain);
 			at += plain - 1;
-		} else if (*at == open && at > name) {
+		} else if (*at == open && at > name && at[-1] != '.') {
 			if (!depth++)
 				g_string_append_printf(out, "%c" CUT_MARK "%c", open, close);
 		} else if (depth) {
@@ -69,19 +72,43 @@ static char *hollowed(const char *name, char open, char close)
 	return g_string_free(out, FALSE);
 }
 
+// Only the end tells two members of one package apart, and two tests of one function.
+static char *keep_last_part(const char *name, size_t columns)
+{
+	const char *scope_end = g_strrstr(name, "::"), *last = name;
+	if (scope_end)
+		last = scope_end + strlen("::");
+	else
+		for (const char *at = name; *at && *at != ' '; at++)
+			last = *at == '.' && at[1] != '.' && at > name && at[-1] != '.' ? at + 1
+											: last;
+	if (width_of(last) + CUT_MARK_WIDTH <= columns)
+		return width_keep_end(name, columns);
+	if (width_of(last) <= columns || columns < 2 * CUT_MARK_WIDTH)
+		return width_keep_start(last, columns);
+	g_autofree char *end = width_keep_end(last, (columns + CUT_MARK_WIDTH + 1) / 2);
+	g_autofree char *start = width_keep_start(last, columns - width_of(end) + CUT_MARK_WIDTH);
+	return g_strconcat(start, end + CUT_MARK_WIDTH, NULL);
+}
+
 char *width_fit_name(const char *name, size_t columns)
 {
+	if (width_of(name) <= columns)
+		return g_strdup(name);
+	// A Go package keeps its own name, with any version after it.
+	g_autofree char *without_path = g_regex_replace_literal(
+		pattern_compiled("^(?:[\\w.~%-]+/)+(?!v\\d+\\.)(?=[\\w~%/-]+\\.)"), name, -1, 0, "",
+		0, NULL);
+	name = without_path ?: name;
 	if (width_of(name) <= columns)
 		return g_strdup(name);
 	g_autofree char *without_parameters = hollowed(name, '(', ')');
 	if (width_of(without_parameters) <= columns)
 		return g_steal_pointer(&without_parameters);
 	g_autofree char *bare = hollowed(without_parameters, '<', '>');
-	const char *scope_end = g_strrstr(bare, "::");
-	const char *last = scope_end ? scope_end + strlen("::") : bare;
-	if (scope_end && width_of(last) + CUT_MARK_WIDTH <= columns)
-		return width_keep_end(bare, columns);
-	return width_keep_start(last, columns);
+	g_autofree char *plain =
+		strstr(bare, "[go.shape.") ? hollowed(bare, '[', ']') : g_strdup(bare);
+	return keep_last_part(plain, columns);
 }
 
 void width_wrap(GString *out, const char *lead, const char *text)

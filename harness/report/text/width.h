@@ -12,8 +12,8 @@ size_t width_of(const char *text);
 char *width_keep_start(const char *text, size_t columns);
 char *width_keep_end(const char *text, size_t columns);
 
-// A function's name. If it is too long it loses its parameters, then its template arguments,
-// then its scopes, outermost first, and last of all its end.
+// A function's name. If it is too long it loses its package's path, its parameters, its template
+// arguments, then its scopes, outermost first, and last of all its middle.
 char *width_fit_name(const char *name, size_t columns);
 
 // Appends `lead` and then `text`, broken at spaces into lines of WIDTH_SCREEN that align.
