@@ -11,7 +11,7 @@ differences=$(gofmt -d "$@")
 [[ -z $differences ]] || { echo "$differences" && exit 1; }
 
 go vet harness/adapters/go/discover/*.go
-for module in tests/cli/suites/go benchmarks/subjects/{causes,suites,whole}/go; do
+for module in tests/cli/suites/go benchmarks/subjects/{causes,kinds,suites,whole}/go; do
 	(cd "$module" && go vet ./...)
 done
 

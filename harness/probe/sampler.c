@@ -102,7 +102,7 @@ static struct error *open_on(const struct event *event, struct probe_target targ
 		// A CPU has just one of these events, so each must tell of what happens there.
 		attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
 		attr->context_switch =
-			spec.kind == PROFILE_CPU ? spec.with_switches : spec.kind == PROFILE_WALL;
+			spec.kind == PROFILE_CPU ? spec.with_switches : !sampler_comes_late(spec);
 	}
 	TRY(add_all_further(attrs, spec, sees_kernel));
 	return stream_open(target, attrs, spec.shares_memory ? shared_ring_bytes() : RING_BYTES,
@@ -128,8 +128,8 @@ struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 				  "use --frequency %lu or less", highest);
 
 	if (spec.kind != PROFILE_CPU)
-		return open_on(spec.kind == PROFILE_WALL ? &clock : &none, target, spec,
-			       sees_kernel, out);
+		return open_on(sampler_comes_late(spec) ? &none : &clock, target, spec, sees_kernel,
+			       out);
 	if (spec.clock == CLOCK_CYCLES && !pmu_samples_cycles())
 		return error_hint(error_new(FAULT_MEASURE, "this machine cannot sample cycles"),
 				  "use --clock cpu-clock");

@@ -7,6 +7,7 @@
 
 struct sampler_spec {
 	enum profile_kind kind;
+	bool is_noted; // the target takes the samples itself, and leaves them in its notes
 	enum sample_clock clock;
 	uint64_t frequency_hz;
 	uint64_t stack_size; // a multiple of 8
@@ -22,9 +23,14 @@ struct sampler_spec {
 // The highest rate that the kernel allows now. It lowers this when sampling is slow.
 uint64_t sampler_highest_frequency(void);
 
+// Whether the samples are added when the recording has stopped. The stream then has none.
+static inline bool sampler_comes_late(struct sampler_spec spec)
+{
+	return spec.kind == PROFILE_ALLOCATIONS || spec.is_noted;
+}
+
 // Samples on cycles if they work and the kernel may be sampled, or else on the CPU clock. The
 // stream also tells of mappings, new tasks and their names. The events that are sampled with stacks
-// come first. A wall profile is always on the clock, and has switches. An allocation profile has no
-// samples from here.
+// come first. A wall profile is always on the clock, and has switches.
 struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 			   struct stream **out);

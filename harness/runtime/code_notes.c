@@ -19,7 +19,7 @@ struct code_notes {
 	GHashTable *texts; // number -> a name or a path
 	GHashTable *codes; // "START TIME" -> its places
 	GArray *collections;
-	GPtrArray *allocations;
+	GPtrArray *samples, *tallies;
 };
 
 char *code_notes_path(const char *folder, pid_t pid)
@@ -39,8 +39,8 @@ static uint64_t take_number(const char **at)
 
 static void take_row(struct code_notes *notes, const char *word, const char *at)
 {
-	if (!strcmp(word, "allocation")) {
-		g_ptr_array_add(notes->allocations, (void *)at);
+	if (!strcmp(word, "allocation") || !strcmp(word, "tally")) {
+		g_ptr_array_add(*word == 't' ? notes->tallies : notes->samples, (void *)at);
 		return;
 	}
 	uint64_t first = take_number(&at);
@@ -70,7 +70,8 @@ struct error *code_notes_load(const char *folder, pid_t pid, struct code_notes *
 		.texts = g_hash_table_new(index_hash_word, NULL),
 		.codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
-		.allocations = g_ptr_array_new(),
+		.samples = g_ptr_array_new(),
+		.tallies = g_ptr_array_new(),
 	};
 	for (char *row; (row = strsep(&text, "\r\n"));) {
 		const char *word = strsep(&row, " ");
@@ -88,7 +89,8 @@ void code_notes_free(struct code_notes *notes)
 	g_hash_table_unref(notes->texts);
 	g_hash_table_unref(notes->codes);
 	g_array_unref(notes->collections);
-	g_ptr_array_unref(notes->allocations);
+	g_ptr_array_unref(notes->samples);
+	g_ptr_array_unref(notes->tallies);
 	g_free(notes->text);
 	g_free(notes);
 }
@@ -139,30 +141,38 @@ pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns)
 	return collection ? collection->tid : 0;
 }
 
-size_t code_notes_allocations(const struct code_notes *notes)
+size_t code_notes_samples(const struct code_notes *notes)
 {
-	return notes->allocations->len;
+	return notes->samples->len + notes->tallies->len;
 }
 
-void code_notes_allocation(const struct code_notes *notes, size_t index,
-			   struct noted_allocation *allocation)
+bool code_notes_has_tallies(const struct code_notes *notes)
 {
-	const char *at = notes->allocations->pdata[index];
-	allocation->time_ns = take_number(&at);
-	allocation->tid = (pid_t)take_number(&at);
-	allocation->bytes = take_number(&at);
-	allocation->type = take_text(notes, &at);
-	allocation->depth = take_frames(notes, at, allocation->frames);
+	return notes->tallies->len > 0;
 }
 
-struct error *code_notes_drop_allocations(const char *folder, pid_t pid)
+void code_notes_sample(const struct code_notes *notes, size_t index, struct noted_sample *sample)
+{
+	bool is_tally = index >= notes->samples->len;
+	const char *at = is_tally ? notes->tallies->pdata[index - notes->samples->len]
+				  : notes->samples->pdata[index];
+	sample->time_ns = take_number(&at);
+	sample->tid = (pid_t)take_number(&at);
+	sample->weight = take_number(&at);
+	sample->calls = is_tally ? take_number(&at) : 0;
+	sample->samples = is_tally ? take_number(&at) : 1;
+	sample->label = take_text(notes, &at);
+	sample->depth = take_frames(notes, at, sample->frames);
+}
+
+struct error *code_notes_drop_samples(const char *folder, pid_t pid)
 {
 	g_autofree char *path = code_notes_path(folder, pid);
 	g_autofree char *text = NULL;
 	TRY(file_read(path, LARGEST_FILE, &text, NULL));
 	g_autoptr(GString) kept = g_string_new(NULL);
 	for (char *rest = text, *row; (row = strsep(&rest, "\n")) && rest;)
-		if (!g_str_has_prefix(row, "allocation "))
+		if (!g_str_has_prefix(row, "allocation ") && !g_str_has_prefix(row, "tally "))
 			g_string_append_c(g_string_append(kept, row), '\n');
 	unlink(path);
 	return file_write(path, kept->str, kept->len);

@@ -1,5 +1,5 @@
 // What a runtime knows of its generated code beyond names: lines, inlined methods, collections and
-// allocations. It is kept as jit-PID.notes beside the process's JIT dump; docs/formats.md has the
+// samples. It is kept as jit-PID.notes beside the process's JIT dump; docs/formats.md has the
 // format.
 #pragma once
 
@@ -16,13 +16,14 @@ struct noted_frame {
 	const char *name; // as the runtime spells it
 	const char *file;
 	uint32_t line;
-	uint64_t address; // of a return, in place of all those; only in an allocation
+	uint64_t address; // of a return, in place of all those; only in a sample
 };
 
-struct noted_allocation {
-	uint64_t time_ns, bytes; // that the sample stands for
+struct noted_sample {
+	uint64_t time_ns;
+	uint64_t samples, weight, calls; // one or many, and what they stand for; calls may be 0
 	pid_t tid;
-	const char *type;				   // or NULL
+	const char *label;				   // the type or the wait; or NULL
 	struct noted_frame frames[CODE_NOTES_MOST_FRAMES]; // the innermost first
 	size_t depth;
 };
@@ -42,9 +43,9 @@ size_t code_notes_frames(const struct code_notes *notes, uint64_t start, uint64_
 			 uint64_t offset, struct noted_frame frames[CODE_NOTES_MOST_FRAMES]);
 // The thread that began the collection which was going on at that time, or 0.
 pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns);
-size_t code_notes_allocations(const struct code_notes *notes); // How many it has.
-void code_notes_allocation(const struct code_notes *notes, size_t index,
-			   struct noted_allocation *allocation);
+size_t code_notes_samples(const struct code_notes *notes);   // How many it has.
+bool code_notes_has_tallies(const struct code_notes *notes); // Rows that sum up many samples.
+void code_notes_sample(const struct code_notes *notes, size_t index, struct noted_sample *sample);
 
 // For when a recording has taken them over.
-struct error *code_notes_drop_allocations(const char *folder, pid_t pid);
+struct error *code_notes_drop_samples(const char *folder, pid_t pid);

@@ -104,6 +104,11 @@ char **environment_sample_bytes(char **settings, double expected_bytes)
 	double bytes = isnan(expected_bytes)
 			       ? USUAL_SAMPLING_BYTES
 			       : fmax(expected_bytes / HEAP_SAMPLES, LEAST_SAMPLING_BYTES);
+	return environment_sample_every(settings, bytes);
+}
+
+char **environment_sample_every(char **settings, double bytes)
+{
 	g_autofree char *text = g_strdup_printf("%.0f", fmin(bytes, G_MAXINT32));
 	return g_environ_setenv(settings, "HOT_PATH_SAMPLE_BYTES", text, TRUE);
 }

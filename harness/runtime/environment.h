@@ -16,6 +16,7 @@ char **environment_for_command(enum runtime runtime, enum stage stage, const cha
 enum stage environment_sampling_stage(enum profile_kind kind);
 // Adds to some settings how often a runtime samples its heap, given the bytes to come or NAN.
 char **environment_sample_bytes(char **settings, double expected_bytes);
+char **environment_sample_every(char **settings, double bytes); // The same, given how often.
 
 // These three take over `environment`, and return it changed.
 char **environment_apply(char **environment, char **settings);

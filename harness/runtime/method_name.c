@@ -25,6 +25,7 @@ bool method_name_match(const char *pattern, const char *raw, struct method *meth
 				   .result = part(match, "result"),
 				   .module = part(match, "module") ?: text_intern(file_name),
 				   .file = file,
+				   .origin = ORIGIN_GENERATED,
 				   .line = line ? (uint32_t)strtoul(line, NULL, 10) : 0 };
 	return true;
 }
@@ -46,5 +47,5 @@ struct method method_name_parse(const char *raw)
 		    spec->parse_name(raw, &method))
 			return method;
 	}
-	return (struct method){ .name = text_intern(raw) };
+	return (struct method){ .name = text_intern(raw), .origin = ORIGIN_GENERATED };
 }

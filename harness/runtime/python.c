@@ -13,8 +13,10 @@ static const struct variable variables[] = {
 // py::Parser.feed:/src/parser.py
 static bool parse_name(const char *raw, struct method *method)
 {
-	method->is_interpreted = method_name_match("^py::(?<name>[^:]+):(?<file>.*)$", raw, method);
-	return method->is_interpreted;
+	if (!method_name_match("^py::(?<name>[^:]+):(?<file>.*)$", raw, method))
+		return false;
+	method->origin = ORIGIN_INTERPRETED;
+	return true;
 }
 
 const struct runtime_spec python_runtime = {

@@ -111,7 +111,7 @@ bool runtime_is_foreign(const struct function *function, const char *module_path
 {
 	static const char installed[] =
 		"^/(usr/(local/)?)?(lib|lib64|include|share)/|^/rustc/|^node:|/hot_path\\.\\w+$|"
-		"/(node_modules|site-packages|\\.cargo/registry|include/c\\+\\+|lib/"
+		"/(node_modules|site-packages|pkg/mod|\\.cargo/registry|include/c\\+\\+|lib/"
 		"python3[.0-9]+)/";
 	g_autofree char *text = g_strjoin(" ", function->module, function->name, NULL);
 	return (module_path && (pattern_fits(installed, module_path) ||
@@ -142,6 +142,20 @@ struct error *runtime_check_kind(enum runtime runtime, enum profile_kind kind)
 					      runtime_specs[runtime]->title, refusal),
 				    "leave out --sample, for a profile of its time on the CPU")
 		       : NULL;
+}
+
+bool runtime_adapter_samples(const struct program *program, enum profile_kind kind)
+{
+	const struct runtime_spec *spec = runtime_specs[runtime_of(program)];
+	return spec->refusals[kind] && spec->adapter_samples && program->is_of_suite &&
+	       !program_is_framework(program);
+}
+
+struct error *runtime_check_program_kind(const struct program *program, enum profile_kind kind)
+{
+	return runtime_adapter_samples(program, kind)
+		       ? NULL
+		       : runtime_check_kind(runtime_of(program), kind);
 }
 
 static bool is_on_path(const char *program)

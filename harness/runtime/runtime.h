@@ -100,6 +100,7 @@ struct runtime_spec {
 	bool names_slow_calls;	  // STAGE_NAMES adds to every call, even once the code is steady
 	const char *lines_advice; // for a profile that has few lines
 	const char *refusals[PROFILE_KINDS]; // why it cannot give a kind
+	bool adapter_samples;		     // those kinds all the same, and writes them as notes
 
 	// Attaching
 	const struct map_requests *map_requests;
@@ -145,6 +146,10 @@ bool runtime_is_collector_thread(const char *name); // Accepts NULL.
 
 // An error if the runtime cannot give that kind of profile.
 struct error *runtime_check_kind(enum runtime runtime, enum profile_kind kind);
+// The same for a program, whose adapter may.
+struct error *runtime_check_program_kind(const struct program *program, enum profile_kind kind);
+// Whether the program's adapter takes the samples of that kind, in place of the runner.
+bool runtime_adapter_samples(const struct program *program, enum profile_kind kind);
 
 // The interned folder of the cached copy, if that is the one to use; otherwise NULL.
 const char *runtime_cached_folder(enum runtime runtime);
@@ -162,7 +167,7 @@ static inline enum runtime runtime_of(const struct program *program)
 static inline bool runtime_names_cost_time(enum runtime runtime, bool is_command)
 {
 	const struct runtime_spec *spec = runtime_specs[runtime];
-	return spec->names_slow_calls || (is_command && spec->parse_name);
+	return spec->names_slow_calls || (is_command && spec->quiet_ns);
 }
 
 // Whether one process serves many batches, and compiles as it goes.

@@ -89,9 +89,10 @@ struct error *collector_open(struct probe_target target, struct sampler_spec spe
 	collector->sink = sink;
 	collector->context = context;
 	struct poll_sink polls = { take, collector, collector->machine, modules };
-	return spec.kind == PROFILE_WALL ? wait_poller_open(target, spec, stream_fd(stream), polls,
-							    &collector->poller)
-					 : NULL;
+	return spec.kind == PROFILE_WALL && !spec.is_noted
+		       ? wait_poller_open(target, spec, stream_fd(stream), polls,
+					  &collector->poller)
+		       : NULL;
 }
 
 void collector_close(struct collector *collector)

@@ -3,12 +3,13 @@
 #include "base/clock.h"
 #include "probe/access.h"
 #include "runtime/map_files.h"
-#include "trace/allocation_samples.h"
 #include "trace/collector.h"
 #include "trace/formats/perf_writer.h"
+#include "trace/late_samples.h"
 
 struct recording {
 	enum profile_kind kind;
+	bool comes_late;
 	struct module_set *modules;
 	char *folder;
 	struct collector *collector;
@@ -68,14 +69,14 @@ static void hold(struct recording *recording, struct record record)
 	g_array_append_val(recording->held, record);
 }
 
-// Allocations arrive only at the end, and must be sorted in among the rest.
+// Samples that come late must be sorted in among the rest.
 static struct error *take(void *context, struct record *record)
 {
 	struct recording *recording = context;
 	g_autofree char *dump = map_files_localize(record);
-	if (recording->kind == PROFILE_ALLOCATIONS && record->type == PERF_RECORD_MMAP2)
+	if (recording->comes_late && record->type == PERF_RECORD_MMAP2)
 		note_process(recording, record->pid);
-	if (!recording->filter && recording->kind != PROFILE_ALLOCATIONS)
+	if (!recording->filter && !recording->comes_late)
 		return pass_on(recording, record);
 	hold(recording, *record);
 	return NULL;
@@ -89,7 +90,7 @@ static struct error *open_writer(struct recording *recording, const char *path)
 		return perf_writer_open(path, events, &recording->writer);
 	struct stream_event event = g_array_index(events, struct stream_event, 0);
 	event.name = profile_kind_names[recording->kind];
-	if (recording->kind == PROFILE_ALLOCATIONS) {
+	if (recording->comes_late) {
 		// Perf takes a dummy event to have no samples.
 		event.attr.config = PERF_COUNT_SW_BPF_OUTPUT;
 		event.attr.freq = 0;
@@ -104,6 +105,7 @@ struct error *recording_start(struct probe_target target, struct sampler_spec sp
 {
 	SCOPED(recording) struct recording *recording = g_new0(struct recording, 1);
 	recording->kind = spec.kind;
+	recording->comes_late = sampler_comes_late(spec);
 	recording->modules = modules;
 	recording->folder = g_path_get_dirname(path);
 	recording->sampled_pids = g_hash_table_new(NULL, NULL);
@@ -113,7 +115,7 @@ struct error *recording_start(struct probe_target target, struct sampler_spec sp
 	recording->chains = g_ptr_array_new_with_free_func(g_free);
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
-	if (spec.kind == PROFILE_WALL)
+	if (spec.kind == PROFILE_WALL && !recording->comes_late)
 		recording->wall = wall_clock_new(modules, sees_kernel, write_record, recording);
 	TRY(collector_open(target, spec, modules, take, recording, &recording->collector));
 	TRY(open_writer(recording, path));
@@ -152,7 +154,7 @@ static struct error *pass_on_held(struct recording *recording)
 
 struct error *recording_release(struct recording *recording)
 {
-	return recording->kind == PROFILE_ALLOCATIONS ? NULL : pass_on_held(recording);
+	return recording->comes_late ? NULL : pass_on_held(recording);
 }
 
 uint64_t recording_samples(const struct recording *recording)
@@ -172,8 +174,7 @@ struct error *recording_stop(struct recording *recording)
 	TRY(recording_release(recording));
 	if (recording->wall)
 		TRY(wall_clock_finish(recording->wall, end_ns));
-	return recording->kind == PROFILE_ALLOCATIONS ? NULL
-						      : perf_writer_finish(recording->writer);
+	return recording->comes_late ? NULL : perf_writer_finish(recording->writer);
 }
 
 static int earliest_first(const void *left, const void *right)
@@ -182,22 +183,23 @@ static int earliest_first(const void *left, const void *right)
 	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
-struct error *recording_add_allocations(struct recording *recording,
-					const struct allocation_counter *counter,
-					struct sampling *sampling)
+struct error *recording_complete(struct recording *recording,
+				 const struct allocation_counter *counter,
+				 struct sampling *sampling)
 {
-	const struct allocation_log *log = counter->log;
+	if (!recording->comes_late)
+		return NULL;
+	const struct allocation_log *log = counter ? counter->log : NULL;
 	if (log) {
 		sampling->allocated_bytes = (double)log->bytes;
 		sampling->allocation_calls = (double)log->calls;
 		sampling->unfreed_bytes =
 			log->lost_track ? NAN : (double)(log->bytes - log->freed_bytes);
-		TRY(allocation_samples_counted(counter, take, recording));
+		TRY(late_samples_counted(counter, take, recording));
 	}
 	for (guint i = 0; !log && i < recording->pids->len; i++)
-		TRY(allocation_samples_noted(recording->folder,
-					     g_array_index(recording->pids, pid_t, i),
-					     recording->modules, take, recording));
+		TRY(late_samples_noted(recording->folder, g_array_index(recording->pids, pid_t, i),
+				       recording->kind, recording->modules, take, recording));
 	g_array_sort(recording->held, earliest_first);
 	TRY(pass_on_held(recording));
 	return perf_writer_finish(recording->writer);

@@ -23,13 +23,13 @@ struct error *recording_release(struct recording *recording);
 uint64_t recording_samples(const struct recording *recording); // As far as it has been written.
 uint64_t recording_switches(const struct recording *recording);
 
-// Stops sampling, and completes the file unless it is of allocations.
+// Stops sampling, and completes the file unless its samples come late.
 struct error *recording_stop(struct recording *recording);
-// Completes that one: from the counter if it is open, with the totals in `sampling`, or else from
-// the notes that have been put beside the file.
-struct error *recording_add_allocations(struct recording *recording,
-					const struct allocation_counter *counter,
-					struct sampling *sampling);
+// Completes such a one: from the counter if there is one and it is open, with the totals in
+// `sampling`, or else from the notes that have been put beside the file.
+struct error *recording_complete(struct recording *recording,
+				 const struct allocation_counter *counter,
+				 struct sampling *sampling);
 
 // The pid_t of each process that was sampled, in that order. The caller unrefs it.
 GArray *recording_processes(const struct recording *recording);

@@ -35,7 +35,7 @@ static void add_method(struct profile *profile, struct step *step, const struct 
 	struct function function = {
 		.name = method->name,
 		.module = method->module ? method->module : "[generated]",
-		.origin = method->is_interpreted ? ORIGIN_INTERPRETED : ORIGIN_GENERATED,
+		.origin = method->origin,
 	};
 	add_frame(profile, step, function, NULL, frame);
 }

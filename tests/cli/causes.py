@@ -39,6 +39,12 @@ def line_of(text, words):
     return number
 
 
+def site_rows(made):
+    """The cells of the last table of sites, by their last."""
+    table = made.text("perf.report.txt").split("What allocates\n")[-1].split("\n\n")[0]
+    return {cells[-1]: cells for cells in map(str.split, table.splitlines()[1:])}
+
+
 def declare(project, language, folder=".", text=None):
     runtime, source, build, run = LANGUAGES[language]
     needs(runtime)

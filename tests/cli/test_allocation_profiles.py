@@ -14,12 +14,6 @@ pytestmark = pytest.mark.timing
 ALLOCATIONS = ("--sample", "allocations")
 
 
-def rows(made):
-    """The cells of the first table of sites, by their last."""
-    table = made.text("perf.report.txt").split("What allocates\n")[1].split("\n\n")[0]
-    return {cells[-1]: cells for cells in map(str.split, table.splitlines()[1:])}
-
-
 def pprof_total(made, *options):
     needs("go")
     # Go compiles that tool when it is first run, so every run shares the user's cache.
@@ -46,7 +40,7 @@ def test_native_bytes_calls_and_leaks_are_split_by_site(project, iterations):
     assert made.share("main") == 1 and not made.share("malloc")
     assert sum(made.stacks().values()) == pytest.approx(400 * iterations, rel=0.05)
 
-    large, small = rows(made)["make_large"], rows(made)["make_small"]
+    large, small = causes.site_rows(made)["make_large"], causes.site_rows(made)["make_small"]
     assert float(large[2]) == pytest.approx(1, rel=0.1) and float(large[3]) == 30
     # strdup calls malloc, but is not the user's to change; and nothing of it is left.
     assert small[3:] == [f"causes.c:{causes.line_of(causes.text_of('c'), 'strdup')}", "make_small"]
@@ -160,10 +154,8 @@ def test_a_program_that_passes_the_counter_by_is_refused(project, flags, cause):
 @pytest.mark.quick
 def test_a_runtime_or_a_target_that_cannot_give_a_kind_is_refused(project):
     project.write("scenarios/cases.lua", """
-        worker { operations = { "snake" }, runtime = "python", run = { "true" } }
         worker { operations = { "gopher" }, runtime = "go", run = { "true" } }
-        scenario { name = "plain", operations = { "snake", "gopher" } }""")
-    assert "allocations in Python" in project.error("snake", *ALLOCATIONS, code=2)
+        scenario { name = "plain", operations = { "gopher" } }""")
     assert "allocations in Go" in project.error("gopher", *ALLOCATIONS, code=2)
     assert "waits in Go" in project.error("gopher", "--sample", "wall", code=2)
     assert "running already" in project.error("record", "-a", *ALLOCATIONS, code=2)
@@ -195,6 +187,6 @@ def test_a_dotnet_allocation_is_not_put_in_the_method_inlined_before_it(project)
     static void MakeLarge() => Fill();""")
     causes.declare(project, "csharp", text=text)
     made = project.profile("allocate", 200_000, *ALLOCATIONS)
-    assert rows(made)["Causes::Fill()"][2:4] == [
+    assert causes.site_rows(made)["Causes::Fill()"][2:4] == [
         "Byte[]", f"Causes.cs:{causes.line_of(text, 'new byte')}"]
     assert made.share(r"Causes::MakeLarge\(\)") > 0.5, "a tail call hides it"

@@ -10,13 +10,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	SCOPED(code_notes) struct code_notes *notes = NULL;
 	if (!fuzz_passes(code_notes_load(fuzz_folder(), 1, &notes)) || !notes)
 		return 0;
-	g_autofree struct noted_allocation *allocation = g_new(struct noted_allocation, 1);
+	g_autofree struct noted_sample *allocation = g_new(struct noted_sample, 1);
 	for (uint64_t offset = 0; offset < 64; offset += 7) {
 		code_notes_frames(notes, 4096, 5, offset, allocation->frames);
 		code_notes_collecting(notes, offset);
 	}
-	for (size_t i = 0; i < code_notes_allocations(notes); i++) {
-		code_notes_allocation(notes, i, allocation);
+	for (size_t i = 0; i < code_notes_samples(notes); i++) {
+		code_notes_sample(notes, i, allocation);
 		fuzz_require(allocation->depth <= CODE_NOTES_MOST_FRAMES);
 	}
 	return 0;

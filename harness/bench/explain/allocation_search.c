@@ -40,8 +40,8 @@ struct error *allocation_search_run(const struct pair_plan *plan, enum metric me
 				    uint64_t iterations, const char *artifact_base,
 				    struct case_change *change)
 {
-	enum runtime runtime = runtime_of(plan->launches[HEAD]->bench_case->program);
-	TRY(error_hint(runtime_check_kind(runtime, PROFILE_ALLOCATIONS),
+	const struct program *program = plan->launches[HEAD]->bench_case->program;
+	TRY(error_hint(runtime_check_program_kind(program, PROFILE_ALLOCATIONS),
 		       "to see where it allocates, use the runtime's own memory profiler"));
 	TRY(stacks_folder_make(artifact_base, PROFILE_ALLOCATIONS, change));
 	// A few iterations, all of whose allocations are taken; but a change may come only later.

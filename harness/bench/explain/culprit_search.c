@@ -282,7 +282,8 @@ struct error *culprit_search_run(struct pair_plan *plan, struct timed_change tim
 	if (waited_gain_ns(timing, change)) {
 		// Where the host or the runtime hides waits, the time on the CPU may still tell
 		// something.
-		struct error *err = runtime_check_kind(change->sides[HEAD]->runtime, PROFILE_WALL)
+		const struct program *program = plan->launches[HEAD]->bench_case->program;
+		struct error *err = runtime_check_program_kind(program, PROFILE_WALL)
 					    ?: search_in(search, timing);
 		if (!err || interrupt_signal())
 			return err;

@@ -11,6 +11,8 @@
 // .NET samples one byte in 100 KiB, and has no setting for it.
 #define MANAGED_BYTES_WANTED (SAMPLES_WANTED * 102400.0)
 #define LONGEST_MANAGED_NS (5.0 * NS_PER_S)
+// Go samples by bytes alone, so it takes this many to count small objects beside large ones.
+#define ADAPTER_SAMPLES 50000
 #define TRIAL_NS (0.2 * NS_PER_S)
 #define MOST_ADDED_BYTES 0.03 // about what the samples can tell
 
@@ -40,6 +42,14 @@ static uint64_t managed_iterations(const struct launch *launch, const struct mea
 	double wanted = fmin(MANAGED_BYTES_WANTED / known->bytes_per_op,
 			     LONGEST_MANAGED_NS / fmax(measurement_whole_ns_per_op(known), 1));
 	return MAX(least, (uint64_t)wanted);
+}
+
+// With few enough allocations, it takes them all.
+static double adapter_sampling_bytes(const struct measurement *known, uint64_t iterations)
+{
+	return known->allocations_per_op * (double)iterations > ADAPTER_SAMPLES
+		       ? known->bytes_per_op * (double)iterations / ADAPTER_SAMPLES
+		       : 1;
 }
 
 // The counter is for native code.
@@ -87,14 +97,18 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 				      struct profile **profile)
 {
 	const struct program *program = launch->bench_case->program;
-	TRY(runtime_check_kind(runtime_of(program), PROFILE_ALLOCATIONS));
+	TRY(runtime_check_program_kind(program, PROFILE_ALLOCATIONS));
 	bool is_native = runtime_of(program) == RUNTIME_NATIVE;
+	bool is_adapted = runtime_adapter_samples(program, PROFILE_ALLOCATIONS);
 	uint64_t least = goal.iterations;
 	SCOPED(allocation_counter) struct allocation_counter counter = { 0 };
 	SCOPED(launch) struct launch *sampled = sample_pass_launch(launch, PROFILE_ALLOCATIONS);
 	if (is_native) {
 		TRY(allocation_counter_open(&counter, program->is_command, true));
 		sampled->settings = allocation_counter_settings(&counter, sampled->settings);
+	} else if (is_adapted) {
+		sampled->settings = environment_sample_every(
+			sampled->settings, adapter_sampling_bytes(measurement, goal.iterations));
 	} else {
 		goal.iterations = managed_iterations(launch, measurement, goal.iterations);
 		sampled->settings = environment_sample_bytes(
@@ -124,5 +138,9 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 	TRY(sample_pass_run(pass, goal.iterations, &batch));
 	allocation_counter_switch(&counter, false);
 	TRY(allocation_counter_check(&counter));
+	if (is_adapted) {
+		measurement->sampling.allocated_bytes = batch.allocated_bytes;
+		measurement->sampling.allocation_calls = batch.allocations;
+	}
 	return sample_pass_finish(pass, &counter, profile, &measurement->sampling);
 }

@@ -64,7 +64,8 @@ struct launch *sample_pass_launch(const struct launch *launch, enum profile_kind
 		launch_set(sampled, "HOT_PATH_SPAN", span);
 	g_auto(GStrv) settings =
 		environment_for(launch->bench_case->program, environment_sampling_stage(kind));
-	sampled->settings = environment_apply(sampled->settings, settings);
+	sampled->settings = g_environ_setenv(environment_apply(sampled->settings, settings),
+					     "HOT_PATH_SAMPLE", profile_kind_names[kind], TRUE);
 	return sampled;
 }
 
@@ -81,7 +82,9 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 {
 	SCOPED(sample_pass) struct sample_pass *pass = g_new0(struct sample_pass, 1);
 	pass->worker = worker;
-	enum runtime runtime = runtime_of(worker_launch(worker)->bench_case->program);
+	const struct program *program = worker_launch(worker)->bench_case->program;
+	enum runtime runtime = runtime_of(program);
+	spec.is_noted = runtime_adapter_samples(program, spec.kind);
 	spec.unwinding = runtime_specs[runtime]->unwinding;
 	spec.reads_deep_stacks =
 		spec.kind == PROFILE_CPU && runtime_specs[runtime]->has_deep_stacks;
@@ -99,7 +102,7 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
 	if (spec.kind == PROFILE_WALL && !target.is_launcher)
-		pass->loop_thread = worker_loop_thread(worker);
+		pass->loop_thread = spec.is_noted ? target.pid : worker_loop_thread(worker);
 	if (!sees_kernel && spec.kind == PROFILE_CPU) {
 		g_autoptr(GArray) events = NULL;
 		TRY(event_parse_list("task-clock", &events));
@@ -240,8 +243,7 @@ struct error *sample_pass_finish(struct sample_pass *pass, const struct allocati
 	g_autoptr(GArray) pids = recording_processes(pass->recording);
 	for (guint i = 0; i < pids->len; i++)
 		TRY(worker_keep_maps(pass->worker, g_array_index(pids, pid_t, i), pass->folder));
-	if (counter)
-		TRY(recording_add_allocations(pass->recording, counter, sampling));
+	TRY(recording_complete(pass->recording, counter, sampling));
 	sampling->loop_thread = pass->loop_thread;
 	struct build_request request = { pass->path, pass->modules, .keeps_assembly = true };
 	TRY(profile_build(&request, profile, sampling));

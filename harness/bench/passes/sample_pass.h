@@ -35,6 +35,6 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 
 // Stops recording and finishes the worker, since some runtimes write their perf map at exit. Then
 // moves the maps into the folder, writes symbols.json there, and builds the profile.
-// The counter is for a profile of allocations alone: see recording_add_allocations.
+// The counter is for a profile of allocations alone: see recording_complete.
 struct error *sample_pass_finish(struct sample_pass *pass, const struct allocation_counter *counter,
 				 struct profile **profile, struct sampling *sampling);

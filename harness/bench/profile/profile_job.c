@@ -306,7 +306,7 @@ static struct error *run(const struct profile_request *request, struct result **
 {
 	SCOPED(job)
 	struct job job = { .request = request, .settings = project_settings(request->project) };
-	TRY(runtime_check_kind(request->bench_case->program->runtime, request->kind));
+	TRY(runtime_check_program_kind(request->bench_case->program, request->kind));
 	TRY(event_parse_list(job.settings->profile.events, &job.events));
 	SCOPED(artifact) struct artifact *artifact = NULL;
 	TRY(artifact_begin(request->folder, &artifact));

@@ -172,7 +172,7 @@ static struct error *record(struct job *job, bool sees_kernel, json_t **document
 	TRY(keep_maps(job));
 	if (kind == PROFILE_ALLOCATIONS) {
 		TRY(allocation_counter_check(&job->counter));
-		TRY(recording_add_allocations(job->recording, &job->counter, &sampling));
+		TRY(recording_complete(job->recording, &job->counter, &sampling));
 	}
 	struct trace_folder trace = { job->record.folder, session->request,
 				      job->modules,	  &host,

@@ -26,6 +26,11 @@ static double scaled(const struct sampling *sampling, uint64_t part, double samp
 	       (isnan(sampling->iterations) ? 1 : sampling->iterations);
 }
 
+static bool has_unfreed(const struct sampling *sampling, struct totals totals)
+{
+	return totals.calls && (totals.unfreed || !isnan(sampling->unfreed_bytes));
+}
+
 static void add_figures(struct table *table, const struct subject *subject, const struct site *site,
 			struct totals totals)
 {
@@ -43,9 +48,11 @@ static void add_figures(struct table *table, const struct subject *subject, cons
 	if (!totals.calls)
 		return;
 	double calls = scaled(sampling, site->calls, totals.calls, sampling->allocation_calls);
-	double unfreed = scaled(sampling, site->unfreed, totals.unfreed, sampling->unfreed_bytes);
 	table_cell(table, "%s",
 		   (isnan(per_op) ? quantity_count(calls) : quantity_number(calls)).text);
+	if (!has_unfreed(sampling, totals))
+		return;
+	double unfreed = scaled(sampling, site->unfreed, totals.unfreed, sampling->unfreed_bytes);
 	table_cell(
 		table, "%s",
 		!site->unfreed
@@ -86,7 +93,8 @@ static struct table *new_table(const struct subject *subject, struct totals tota
 	const char *const figures[] = { is_wall ? "time" : "bytes", "calls", "unfreed" };
 	struct table *table = table_new();
 	table_column(table, "share", TABLE_RIGHT);
-	for (size_t i = 0; i < (totals.calls ? G_N_ELEMENTS(figures) : 1); i++) {
+	int count = 1 + (totals.calls > 0) + has_unfreed(&subject->measurement->sampling, totals);
+	for (int i = 0; i < count; i++) {
 		g_autofree char *heading = g_strconcat(figures[i], each, NULL);
 		table_column(table, heading, TABLE_RIGHT);
 	}

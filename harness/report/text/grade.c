@@ -72,7 +72,10 @@ double grade_off_cpu_share(const struct measurement *measurement)
 
 bool grade_can_sample_waits(const struct measurement *measurement)
 {
-	return !runtime_specs[measurement->runtime]->refusals[PROFILE_WALL];
+	const struct runtime_spec *spec = runtime_specs[measurement->runtime];
+	return !spec->refusals[PROFILE_WALL] ||
+	       (spec->adapter_samples && !measurement->is_command &&
+		!measurement->framework_reason);
 }
 
 static void check_loop(struct grade *grade, const struct measurement *measurement)

@@ -116,7 +116,10 @@ func (o *overlay) put(path string, text []byte) {
 func (o *overlay) extendTesting(added, goroot string) {
 	path := filepath.Join(goroot, "src/testing/benchmark.go")
 	methods := regexp.MustCompile(`(?m)^func \(b \*B\) (runN|RunParallel|StartTimer|StopTimer|ResetTimer|Loop)\(`)
-	o.put(path, methods.ReplaceAll(must(os.ReadFile(path)), []byte("func (b *B) usual$1(")))
+	text := methods.ReplaceAll(must(os.ReadFile(path)), []byte("func (b *B) usual$1("))
+	// RunParallel must not count the processor that is added to poll for waits.
+	o.put(path, bytes.Replace(text, []byte("b.parallelism * runtime.GOMAXPROCS(0)"),
+		[]byte("b.parallelism * (runtime.GOMAXPROCS(0) - hotPathSpareProcs)"), 1))
 	for _, file := range must(os.ReadDir(added)) {
 		o.Replace[filepath.Join(goroot, "src/testing", file.Name())] = filepath.Join(added, file.Name())
 	}

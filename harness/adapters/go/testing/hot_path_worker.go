@@ -56,6 +56,9 @@ type hotPathWorker struct {
 	endCPU         int64
 	epochNs        int64
 	threads        hotPathThreads
+	sampler        hotPathSampler // or nil
+	notes          *hotPathNotes
+	isSampling     bool
 
 	isRunning, isPaused, isTracing, isQuick, isStopped, changedThread bool
 	start, total                                                      [hotPathFigures]int64
@@ -72,6 +75,9 @@ func hotPathConnect() *hotPathWorker {
 	syscall.CloseOnExec(w.to)
 	w.unsent = make([]byte, 0, 1<<16)
 	w.epochNs, w.epoch = hotPathClock(hotPathClockMonotonic), time.Now()
+	if w.sampler = hotPathChooseSampler(); w.sampler != nil {
+		w.notes = hotPathNewNotes()
+	}
 	w.send("hot-path 1")
 	for order := byte(0); order != 'S'; {
 		order, _ = w.receive()
@@ -134,7 +140,11 @@ func (w *hotPathWorker) quit(word, message string) {
 }
 
 func (w *hotPathWorker) begin() {
-	w.send("ready quick=1")
+	if w.sampler != nil {
+		w.send("ready quick=1 traces=1")
+	} else {
+		w.send("ready quick=1")
+	}
 }
 
 func (w *hotPathWorker) end(bytesEach int64) {
@@ -195,10 +205,25 @@ func (w *hotPathWorker) discard() {
 	w.total = [hotPathFigures]int64{}
 	w.changedThread = false
 	w.pauses, w.untimed = 0, 0
+	if w.isSampled() {
+		w.setSampling(false)
+		w.sampler.discard()
+	}
 	if w.isPaused {
 		w.pausedAt = w.now()
 	} else {
 		w.startStretch()
+	}
+}
+
+func (w *hotPathWorker) isSampled() bool {
+	return w.isTracing && w.sampler != nil
+}
+
+func (w *hotPathWorker) setSampling(isOn bool) {
+	if w.isSampled() && isOn != w.isSampling {
+		w.isSampling = isOn
+		w.sampler.setOn(isOn)
 	}
 }
 
@@ -220,6 +245,13 @@ func (w *hotPathWorker) endBatch() {
 	if count := w.total[hotPathAllocations]; count <= hotPathStrayAllocations &&
 		count*hotPathIterationsPerStray < w.iterations && w.total[hotPathAllocated] <= hotPathStrayBytes {
 		w.total[hotPathAllocations], w.total[hotPathAllocated] = 0, 0
+	}
+	if w.isSampled() {
+		w.notes.timeNs = w.start[hotPathTime]
+		w.sampler.report(w.notes, &w.total)
+		if err := w.notes.save(); err != nil {
+			w.quit("fail", "cannot keep its samples: "+err.Error())
+		}
 	}
 	known := hotPathFigures
 	if w.threads.isConfined {
@@ -281,6 +313,7 @@ func hotPathReadCPU(into *[hotPathFigures]int64) {
 
 // The CPU clocks are read outside the wait, so that no wait is reported that the time does not hold.
 func (w *hotPathWorker) startStretch() {
+	w.setSampling(true)
 	w.readHeap(&w.start)
 	w.threads.follow()
 	hotPathReadUsage(&w.start)
@@ -299,6 +332,7 @@ func (w *hotPathWorker) endStretch() int64 {
 	w.endCPU = end[hotPathCPU]
 	w.changedThread = w.changedThread || syscall.Gettid() != w.threads.own
 	w.readHeap(&end)
+	w.setSampling(false)
 	for i := range end {
 		// Otherwise it moved while it was taking the readings.
 		if end[i] >= w.start[i] {
