@@ -37,7 +37,7 @@ HEADER_PATCHES := $(patsubst harness/adapters/%/header_patch.c,$(BUILD)/hot-path
 HELPERS := $(BUILD)/hot-path-launcher $(BUILD)/hot-path-allocations.so \
 	$(BUILD)/hot-path-redirect.so $(BUILD)/hot-path-crash.so $(BUILD)/hot-path-yardstick \
 	$(HEADER_PATCHES) $(BUILD)/hot-path-jvm-agent.so $(BUILD)/hot-path-cpus.so \
-	$(BUILD)/hot-path-addresses.so
+	$(BUILD)/hot-path-addresses.so $(BUILD)/hot-path-python.so
 LINKS := $(BUILD)/include $(BUILD)/bindings $(BUILD)/adapters $(BUILD)/lua \
 	$(BUILD)/suite/scenarios $(BUILD)/suite/hot-path.ini
 
@@ -60,7 +60,7 @@ $(RUNNER): $(CLI_OBJECTS) $(BUILD)/layers.a
 SHARED := -shared -fPIC
 $(BUILD)/hot-path-launcher: harness/helpers/launcher.c harness/base/clock.h
 $(BUILD)/hot-path-allocations.so: $(sort $(wildcard harness/helpers/allocations/*)) \
-	harness/base/clock.h
+	harness/base/clock.h harness/helpers/python/stacks.h
 $(BUILD)/hot-path-allocations.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -ldl -pthread \
 	-static-libgcc -O2
 $(BUILD)/hot-path-redirect.so: harness/helpers/redirect.c harness/base/command_prefix.h
@@ -78,6 +78,8 @@ $(HEADER_PATCHES): HELPER_FLAGS := $(SHARED) -ldl
 $(BUILD)/hot-path-jvm-agent.so: $(sort $(wildcard harness/helpers/jvm_agent/*)) \
 	harness/base/clock.h harness/runtime/jit_dump_format.h
 $(BUILD)/hot-path-jvm-agent.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -pthread -lm
+$(BUILD)/hot-path-python.so: $(sort $(wildcard harness/helpers/python/*)) harness/base/clock.h
+$(BUILD)/hot-path-python.so: HELPER_FLAGS := $(SHARED) -fvisibility=hidden -pthread -Wl,-z,now
 $(BUILD)/demo-server: scenarios/demo_server.c
 $(BUILD)/demo-server: HELPER_FLAGS := -pthread
 $(HELPERS) $(BUILD)/demo-server: Makefile

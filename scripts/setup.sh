@@ -93,6 +93,8 @@ lint   actionlint   actionlint
 lint   lua-language-server  lua-language-server
 lint   bin/go       go-nocgo=1.26
 bench  samply       samply
+bench  py-spy       py-spy
+bench  memray       memray
 bench  bin/go       go-nocgo=1.26
 frameworks bin/go                go-nocgo=1.19
 frameworks bin/go                go-nocgo=1.26

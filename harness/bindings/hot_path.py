@@ -20,6 +20,7 @@ import contextlib
 import functools
 import gc
 import itertools
+import mmap
 import os
 import re
 import resource
@@ -43,6 +44,8 @@ _operations: dict[str, Callable[[Context], object]] = {}
 # Both keep a line under the protocol's 64 KiB.
 _MESSAGE_END_CHARS = 4000
 _RESULT_LINE_BYTES = 16384
+
+_TIMED, _UNTIMED = b"01"
 
 _LAZY_TYPES = frozenset({types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType,
                          map, filter})
@@ -126,8 +129,16 @@ def _read_usage() -> dict[str, int]:
     }
 
 
+def _map_mark() -> mmap.mmap | bytearray:
+    """The byte that tells the runner's allocation counter, if there is one, what to leave out."""
+    if not (path := os.environ.get("HOT_PATH_COUNTS")):
+        return bytearray(1)
+    with open(path, "r+b") as file:
+        return mmap.mmap(file.fileno(), 1)
+
+
 class _Meter:
-    """Adds up the timed stretches of a batch. As a context manager, it pauses."""
+    """Adds up the timed stretches of a batch."""
 
     def __init__(self, pipes: _Pipes) -> None:
         self._pipes = pipes
@@ -136,8 +147,13 @@ class _Meter:
         self._batch_start_ns = self._start_ns = self._elapsed_ns = self._pauses = self._depth = 0
         self._start: Counter[str] = Counter()
         self._total: Counter[str] = Counter()
+        self._mark = _map_mark()
+        # Static methods, since `with` would allocate a bound one in the timed code.
+        self.untimed: contextlib.AbstractContextManager[None] = type("Untimed", (), {
+            "__enter__": staticmethod(self._pause), "__exit__": staticmethod(self._resume)})()
 
     def open(self) -> None:
+        self._mark[0] = _UNTIMED
         with contextlib.suppress(OSError):
             self._schedstat = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
 
@@ -153,6 +169,7 @@ class _Meter:
         self._batch_start_ns = self._start_ns
 
     def end_batch(self) -> None:
+        self._mark[0] = _UNTIMED
         end_ns = _now_ns()
         self._end_stretch(end_ns)
         self._is_running = False
@@ -161,14 +178,15 @@ class _Meter:
         self._pipes.send(
             f"done {self._elapsed_ns} {figures} pauses={self._pauses} untimed={untimed_ns}")
 
-    def __enter__(self) -> None:
+    def _pause(self) -> None:
+        self._mark[0] = _UNTIMED
         now_ns = _now_ns()
         self._depth += 1
         if self._is_running and self._depth == 1:
             self._pauses += 1
             self._end_stretch(now_ns)
 
-    def __exit__(self, kind: object, error: object, stack: object) -> None:
+    def _resume(self, kind: object, error: object, stack: object) -> None:
         self._depth -= 1
         if self._is_running and not self._depth:
             self._start_stretch()
@@ -185,6 +203,7 @@ class _Meter:
         self._start = Counter(_read_usage())
         self._start.update(self._read_waits())
         self._start_ns = _now_ns()
+        self._mark[0] = _TIMED
 
     def _end_stretch(self, end_ns: int) -> None:
         spent = Counter(self._read_waits())
@@ -205,12 +224,12 @@ class _Meter:
 class Context:
     """The running case. A parameter that is missing, or of another type, fails the run."""
 
-    def __init__(self, pipes: _Pipes, before_sampling: Callable[[], None] | None = None,
-                 ready: str = "ready") -> None:
+    def __init__(self, pipes: _Pipes, root: types.CodeType, ready: str = "ready") -> None:
+        """The stacks of a profile start below the function whose code is `root`."""
         pipes.send("hot-path 1")
         self._pipes = pipes
         self._ready = ready
-        self._before_sampling = before_sampling
+        self._root = root
         self._meter = _Meter(pipes)
         self._operation = ""
         self._params: dict[str, tuple[str, str]] = {}
@@ -275,7 +294,7 @@ class Context:
 
     def untimed(self) -> contextlib.AbstractContextManager[None]:
         """Work inside the loop that is not measured: `with c.untimed():`."""
-        return self._meter
+        return self._meter.untimed
 
     def check(self, holds: object, message: str) -> None:
         """Fails the run with the message, unless the condition holds."""
@@ -308,12 +327,16 @@ class Context:
         self._meter.open()
         # What set-up printed must reach the log even if the loop crashes.
         _flush()
-        self._pipes.send(self._ready)
+        names = None
+        if "HOT_PATH_SAMPLE" in os.environ:
+            from hot_path_sampled import Names
+            names = Names(self._root)
+        self._pipes.send(self._ready + (" traces=1" if names else ""))
         self._running = True
         while (order := self._pipes.receive())[0] in ("run", "trace", "pause"):
-            if self._before_sampling and order[0] == "trace":
-                self._before_sampling()
-                self._before_sampling = None
+            if names and order[0] == "trace":
+                names.start()
+                names = None
             batch = itertools.repeat(None, int(order[1]))
             self._meter.start_batch(order[0] == "trace")
             if order[0] == "pause":
@@ -377,5 +400,5 @@ def _connect() -> _Pipes:
 
 def main() -> NoReturn:
     """Runs the operation that the runner asks for, and exits."""
-    Context(_connect())._run()
+    Context(_connect(), Context._run.__code__)._run()
     sys.exit(0)

@@ -10,6 +10,17 @@ bool interpreted_is_present(const struct profile *profile)
 	return false;
 }
 
+bool interpreted_has_lines(const struct profile *profile)
+{
+	for (guint i = 0; i < profile->frames->len; i++) {
+		const struct frame *frame = &g_array_index(profile->frames, struct frame, i);
+		if (frame->line &&
+		    profile_function(profile, frame->function)->origin == ORIGIN_INTERPRETED)
+			return true;
+	}
+	return false;
+}
+
 struct profile *interpreted_profile(const struct profile *profile)
 {
 	if (!interpreted_is_present(profile))

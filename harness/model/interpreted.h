@@ -4,6 +4,7 @@
 #include "model/profile.h"
 
 bool interpreted_is_present(const struct profile *profile);
+bool interpreted_has_lines(const struct profile *profile);
 
 // The same samples with the interpreted functions alone, each charged with the native code that
 // ran for it. A stack with none of them stays as it is. NULL if the profile has none at all.

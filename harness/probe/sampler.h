@@ -14,7 +14,9 @@ struct sampler_spec {
 	bool shares_memory;  // with a second sampler, which must be left some to lock
 	enum unwinding unwinding;
 	bool reads_deep_stacks; // see deep_stacks.h
-	bool with_switches;	// a record each time that a task gets or leaves a CPU
+	int sample_signal;  // that each sample sends to its thread, if that was there at the start;
+			    // or 0
+	bool with_switches; // a record each time that a task gets or leaves a CPU
 	bool with_instructions; // as a further event, where cycles are sampled
 	// Further events (struct event), or NULL. Their samples have periods to sum, and no stacks.
 	const GArray *further;

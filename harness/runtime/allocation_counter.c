@@ -18,6 +18,8 @@ static const char *const bypass_reasons[BYPASS_COUNT] = {
 	[BYPASS_GO] = "a Go program allocates without malloc",
 	[BYPASS_DEEP_BINDING] =
 		"it loads a library with RTLD_DEEPBIND, which goes past the counter",
+	[BYPASS_PYTHON_POOLS] =
+		"Python took its objects from pools of its own; run it without -E or -I",
 };
 
 static size_t file_bytes(bool samples)
@@ -57,8 +59,12 @@ void allocation_counter_cleanup(struct allocation_counter *counter)
 	g_free(counter->folder);
 }
 
-char **allocation_counter_settings(const struct allocation_counter *counter, char **settings)
+char **allocation_counter_settings(const struct allocation_counter *counter, enum runtime runtime,
+				   char **settings)
 {
+	if (runtime_specs[runtime]->malloc_variable)
+		settings = g_environ_setenv(settings, runtime_specs[runtime]->malloc_variable,
+					    "malloc", TRUE);
 	g_autofree char *path = g_strconcat(counter->folder, FILE_NAME, NULL);
 	settings = g_environ_setenv(settings, SHARED_COUNTS_VARIABLE, path, TRUE);
 	settings = environment_prepend(settings, "LD_PRELOAD", environment_preload_name(LIBRARY));

@@ -1,8 +1,9 @@
-// The runner's side of the library that counts and samples a native program's allocations.
+// The runner's side of the library that counts and samples a program's calls of malloc.
 #pragma once
 
 #include "base/error.h"
 #include "helpers/allocations/shared_counts.h"
+#include "model/case.h"
 
 // With this many for bytes, a share of them is within a point or so.
 #define ALLOCATION_SAMPLES 5000
@@ -20,7 +21,8 @@ struct error *allocation_counter_open(struct allocation_counter *counter, bool h
 void allocation_counter_cleanup(struct allocation_counter *counter);
 
 // Adds what loads the library to some "NAME=value" lines.
-char **allocation_counter_settings(const struct allocation_counter *counter, char **settings);
+char **allocation_counter_settings(const struct allocation_counter *counter, enum runtime runtime,
+				   char **settings);
 
 // Why the program's allocations pass the counter by, or NULL.
 const char *allocation_counter_doubt(const struct allocation_counter *counter);

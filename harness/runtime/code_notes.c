@@ -1,5 +1,6 @@
 #include "runtime/code_notes.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/index.h"
 #include "base/span.h"
@@ -8,17 +9,25 @@
 #include <string.h>
 
 #define LARGEST_FILE (1 << 30)
+#define LATEST_STACK_NS NS_PER_S
 
 struct collection {
 	struct span span;
 	pid_t tid;
 };
 
+struct stack {
+	uint64_t time_ns;
+	pid_t tid;
+	uint32_t number;
+};
+
 struct code_notes {
 	char *text;	   // the rest point into it
 	GHashTable *texts; // number -> a name or a path
 	GHashTable *codes; // "START TIME" -> its places
-	GArray *collections;
+	GHashTable *calls; // a stack's number -> its caller and frame
+	GArray *collections, *stacks;
 	GPtrArray *samples, *tallies;
 };
 
@@ -49,11 +58,24 @@ static void take_row(struct code_notes *notes, const char *word, const char *at)
 	} else if (!strcmp(word, "code")) {
 		char *key = g_strdup_printf("%lu %lu", first, take_number(&at));
 		g_hash_table_insert(notes->codes, key, (void *)at);
+	} else if (!strcmp(word, "call")) {
+		g_hash_table_insert(notes->calls, GUINT_TO_POINTER(first), (void *)at);
+	} else if (!strcmp(word, "stack")) {
+		struct stack stack = { first, (pid_t)take_number(&at), 0 };
+		stack.number = (uint32_t)take_number(&at);
+		g_array_append_val(notes->stacks, stack);
 	} else if (!strcmp(word, "collection")) {
 		struct collection collection = { .span = { first, take_number(&at), 0 } };
 		collection.tid = (pid_t)take_number(&at);
 		g_array_append_val(notes->collections, collection);
 	}
+}
+
+static int by_thread_and_time(const void *left, const void *right)
+{
+	const struct stack *a = left, *b = right;
+	return (a->tid > b->tid) - (a->tid < b->tid)
+		       ?: (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
 struct error *code_notes_load(const char *folder, pid_t pid, struct code_notes **out)
@@ -70,6 +92,8 @@ struct error *code_notes_load(const char *folder, pid_t pid, struct code_notes *
 		.texts = g_hash_table_new(index_hash_word, NULL),
 		.codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
+		.calls = g_hash_table_new(index_hash_word, NULL),
+		.stacks = g_array_new(FALSE, FALSE, sizeof(struct stack)),
 		.samples = g_ptr_array_new(),
 		.tallies = g_ptr_array_new(),
 	};
@@ -79,6 +103,7 @@ struct error *code_notes_load(const char *folder, pid_t pid, struct code_notes *
 			take_row(notes, word, row);
 	}
 	span_sort(notes->collections);
+	g_array_sort(notes->stacks, by_thread_and_time);
 	return NULL;
 }
 
@@ -88,7 +113,9 @@ void code_notes_free(struct code_notes *notes)
 		return;
 	g_hash_table_unref(notes->texts);
 	g_hash_table_unref(notes->codes);
+	g_hash_table_unref(notes->calls);
 	g_array_unref(notes->collections);
+	g_array_unref(notes->stacks);
 	g_ptr_array_unref(notes->samples);
 	g_ptr_array_unref(notes->tallies);
 	g_free(notes->text);
@@ -133,6 +160,40 @@ size_t code_notes_frames(const struct code_notes *notes, uint64_t start, uint64_
 		at += *at != '\0';
 	}
 	return take_frames(notes, found, frames);
+}
+
+// A thread notes its stack before it runs any more code of its own, but may first have to finish a
+// system call, or wait for a CPU.
+uint32_t code_notes_stack(const struct code_notes *notes, pid_t tid, uint64_t time_ns)
+{
+	const struct stack *stacks = (const void *)notes->stacks->data,
+			   wanted = { time_ns, tid, 0 };
+	guint low = 0;
+	for (guint high = notes->stacks->len; low < high;) {
+		guint middle = low + (high - low) / 2;
+		if (by_thread_and_time(&stacks[middle], &wanted) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	bool is_found = low < notes->stacks->len && stacks[low].tid == tid &&
+			stacks[low].time_ns - time_ns < LATEST_STACK_NS;
+	return is_found ? stacks[low].number : 0;
+}
+
+uint32_t code_notes_caller(const struct code_notes *notes, uint32_t stack)
+{
+	const char *at = g_hash_table_lookup(notes->calls, GUINT_TO_POINTER(stack)) ?: "";
+	uint64_t caller = take_number(&at);
+	return caller < stack ? (uint32_t)caller : 0;
+}
+
+struct noted_frame code_notes_innermost(const struct code_notes *notes, uint32_t stack)
+{
+	const char *at = g_hash_table_lookup(notes->calls, GUINT_TO_POINTER(stack)) ?: "";
+	struct noted_frame frames[CODE_NOTES_MOST_FRAMES];
+	take_number(&at);
+	return take_frames(notes, at, frames) ? frames[0] : (struct noted_frame){ 0 };
 }
 
 pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns)

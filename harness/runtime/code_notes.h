@@ -41,6 +41,11 @@ DEFINE_SCOPED(code_notes, code_notes_free)
 // those inlined into it. Gives how many there are, which may be none.
 size_t code_notes_frames(const struct code_notes *notes, uint64_t start, uint64_t loaded_ns,
 			 uint64_t offset, struct noted_frame frames[CODE_NOTES_MOST_FRAMES]);
+// The number of the interpreted stack that a thread had at a sample of that time, or 0.
+uint32_t code_notes_stack(const struct code_notes *notes, pid_t tid, uint64_t time_ns);
+// That of the stack which called its innermost frame, which is always lower; or 0.
+uint32_t code_notes_caller(const struct code_notes *notes, uint32_t stack);
+struct noted_frame code_notes_innermost(const struct code_notes *notes, uint32_t stack);
 // The thread that began the collection which was going on at that time, or 0.
 pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns);
 size_t code_notes_samples(const struct code_notes *notes);   // How many it has.

@@ -5,6 +5,7 @@
 
 static const struct variable variables[] = {
 	{ "PYTHONPERFSUPPORT", "1", BLEND_DEFAULT, STAGE_NAMES },
+	{ "LD_PRELOAD", "<hot-path-python.so>", BLEND_LAST, STAGE_SAMPLE },
 	{ "PYTHONDONTWRITEBYTECODE", "1", BLEND_DEFAULT, STAGE_RUN },
 	{ "PYTHONPATH", NULL, BLEND_LAST, STAGE_BOTH },
 	{ 0 },
@@ -38,7 +39,9 @@ const struct runtime_spec python_runtime = {
 	.parse_name = parse_name,
 	.interpreter_advice = "use CPython 3.12 or later, without -E, -I or PYTHONPERFSUPPORT=0",
 	.names_slow_calls = true,
-	.refusals[PROFILE_ALLOCATIONS] =
-		"its objects come from pools of its own, with no hook outside it",
+	.interpreter_loop = "_PyEval_EvalFrameDefault",
+	.malloc_variable = "PYTHONMALLOC",
+	.lines_advice = "Python's own are read in the loop of a worker or a suite, if that starts "
+			"no threads or processes",
 	.restart_advice = "PYTHONPERFSUPPORT=1 (Python 3.12 or later)",
 };

@@ -93,6 +93,15 @@ bool runtime_is_entry_function(const char *function)
 	return false;
 }
 
+bool runtime_is_interpreter_loop(const char *function)
+{
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		if (runtime_specs[runtime]->interpreter_loop &&
+		    g_str_has_prefix(function, runtime_specs[runtime]->interpreter_loop))
+			return true;
+	return false;
+}
+
 // Whether any runtime's pattern of that member fits.
 #define ANY_FITS(member, text) any_fits(offsetof(struct runtime_spec, member), text)
 
@@ -110,7 +119,8 @@ static bool any_fits(size_t member, const char *text)
 bool runtime_is_foreign(const struct function *function, const char *module_path, const char *file)
 {
 	static const char installed[] =
-		"^/(usr/(local/)?)?(lib|lib64|include|share)/|^/rustc/|^node:|/hot_path\\.\\w+$|"
+		"^/(usr/(local/)?)?(lib|lib64|include|share)/|^/rustc/|^node:|^<frozen |"
+		"/hot_path(\\.\\w+$|_pytest/)|"
 		"/(node_modules|site-packages|pkg/mod|\\.cargo/registry|include/c\\+\\+|lib/"
 		"python3[.0-9]+)/";
 	g_autofree char *text = g_strjoin(" ", function->module, function->name, NULL);

@@ -5,6 +5,7 @@
 #include "model/case.h"
 #include "model/profile.h"
 
+#include <signal.h>
 #include <sys/types.h>
 
 struct method;
@@ -31,6 +32,7 @@ enum stage {
 	STAGE_NAMES = 16, // perf maps, and frames that can be walked
 };
 
+#define STACK_SIGNAL SIGURG // which a process ignores unless it has asked for it
 #define MAPS_FOLDER "$HOT_PATH_MAPS"
 
 struct variable {
@@ -88,6 +90,9 @@ struct runtime_spec {
 	const char *entry_function; // a stack that reaches it is complete
 	bool (*parse_name)(const char *raw, struct method *method); // false if not in its form
 	const char *interpreter_advice; // for a profile that names only the interpreter
+	// How the name of its interpreter's loop starts, if its threads note their own stacks when
+	// they get STACK_SIGNAL.
+	const char *interpreter_loop;
 	// Regular expressions, for "MODULE NAME" of the functions that come with it or collect its
 	// garbage or allocate, and for the names of its collector's threads.
 	const char *own_functions, *collector, *allocator, *collector_threads;
@@ -97,8 +102,9 @@ struct runtime_spec {
 	double sampling_ns_a_byte; // that is allocated: what STAGE_SAMPLE_TIME adds, at most
 	// Set to 1, it gives sampled allocations their true lines.
 	const char *no_inlining_variable;
-	bool names_slow_calls;	  // STAGE_NAMES adds to every call, even once the code is steady
-	const char *lines_advice; // for a profile that has few lines
+	const char *malloc_variable; // set to "malloc", it takes every object from that
+	bool names_slow_calls;	     // STAGE_NAMES adds to every call, even once the code is steady
+	const char *lines_advice;    // for a profile that has few lines
 	const char *refusals[PROFILE_KINDS]; // why it cannot give a kind
 	bool adapter_samples;		     // those kinds all the same, and writes them as notes
 
@@ -126,6 +132,7 @@ const char *runtime_getenv(const char *variable);
 // The compiler threads of a process and its descendants, as pid_t. The caller frees them.
 GArray *runtime_find_compilers(enum runtime runtime, pid_t pid);
 bool runtime_is_entry_function(const char *function);
+bool runtime_is_interpreter_loop(const char *function);
 
 // Whether a function comes with the system, a runtime or an installed library. Any of the paths may
 // be NULL.
@@ -161,6 +168,12 @@ struct error *runtime_check(const struct program *program);
 static inline enum runtime runtime_of(const struct program *program)
 {
 	return program->runtime != RUNTIME_NATIVE ? program->runtime : program->other_side_runtime;
+}
+
+// Whether the allocation counter sees its objects.
+static inline bool runtime_uses_malloc(enum runtime runtime)
+{
+	return runtime == RUNTIME_NATIVE || runtime_specs[runtime]->malloc_variable;
 }
 
 // Whether STAGE_NAMES shows in its time. A command writes its perf map anew in every run.

@@ -85,6 +85,9 @@ struct error *collector_open(struct probe_target target, struct sampler_spec spe
 	collector->unwinding = spec.unwinding;
 	if (spec.reads_deep_stacks)
 		collector->deep = deep_stacks_new(stream, spec.stack_size);
+	g_autoptr(GArray) tids = spec.sample_signal ? process_descendant_threads(target.pid) : NULL;
+	for (guint i = 0; tids && i < tids->len; i++)
+		stream_signal_samples(stream, g_array_index(tids, pid_t, i), spec.sample_signal);
 	collector->machine = machine_new(modules, true);
 	collector->sink = sink;
 	collector->context = context;

@@ -187,6 +187,37 @@ static void explain_runtime(struct builder *builder, const struct record *record
 		at->work = at->kind == PLACE_RUNTIME ? work : HEAP_WORK_NONE;
 }
 
+static bool is_interpreter_loop(struct builder *builder, const struct place *place)
+{
+	if (place->kind != PLACE_MODULE || !place->module->is_runtime)
+		return false;
+	const struct symbol *symbol =
+		module_set_symbol(builder->modules, place->module, place->offset);
+	return runtime_is_interpreter_loop(
+		g_array_index(symbol->frames, struct symbol_frame, 0).function);
+}
+
+// If the thread noted its interpreted frames, they replace all that called the interpreter's loop.
+static struct error *add_noted_stack(struct builder *builder, const struct record *record,
+				     size_t *count)
+{
+	struct generated *generated;
+	TRY(generated_of(builder, record->pid, &generated));
+	const struct code_notes *notes = generated_notes(generated);
+	uint32_t stack = notes ? code_notes_stack(notes, record->tid, record->time_ns) : 0;
+	if (!stack)
+		return NULL;
+	size_t kept = 0;
+	while (kept < *count && !is_interpreter_loop(builder, &builder->places[kept++]))
+		;
+	for (; stack && kept < UNWIND_MOST_FRAMES; stack = code_notes_caller(notes, stack))
+		builder->places[kept++] = (struct place){ .kind = PLACE_NOTED,
+							  .generated = generated,
+							  .offset = stack };
+	*count = kept;
+	return NULL;
+}
+
 static struct error *pay_for_names(struct builder *builder, struct step step)
 {
 	builder->name_bytes_left += NAME_BYTES_AN_ADDRESS - (int64_t)step.name_bytes;
@@ -201,6 +232,8 @@ static struct error *pay_for_names(struct builder *builder, struct step step)
 
 static uintptr_t identity_of(const struct place *place)
 {
+	if (place->kind == PLACE_NOTED)
+		return (uintptr_t)place->generated;
 	return place->module ? (uintptr_t)place->module : (uintptr_t)place->code;
 }
 
@@ -242,6 +275,7 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 	TRY(locate_chain(builder, record, &count));
 	if (!count)
 		builder->places[count++] = (struct place){ 0 };
+	TRY(add_noted_stack(builder, record, &count));
 	explain_runtime(builder, record, count);
 
 	struct step step = { .node = PROFILE_ROOT };

@@ -115,6 +115,15 @@ struct step stack_frames_add(struct profile *profile, struct module_set *modules
 		add_generated(profile, &step, place);
 		return step;
 	}
+	if (place->kind == PLACE_NOTED) {
+		struct noted_frame frame = code_notes_innermost(generated_notes(place->generated),
+								(uint32_t)place->offset);
+		struct method method = method_name_parse(frame.name ?: "[unknown]");
+		add_method(profile, &step, &method,
+			   (struct frame){ .file = frame.file, .line = frame.line });
+		step.whole = true;
+		return step;
+	}
 	if (!place->module) {
 		const char *name = place->kind == PLACE_UNNAMED ? "[generated]" : "[unknown]";
 		step.unnamed = true;

@@ -13,6 +13,8 @@ enum place_kind {
 	PLACE_GENERATED,
 	PLACE_LABEL,
 	PLACE_RUNTIME, // nameless code of a runtime whose notes say what it was doing
+	PLACE_NOTED,   // an interpreted frame: the innermost of the noted stack whose number is the
+		       // offset
 };
 
 // Where an entry of a chain lies.

@@ -1,6 +1,7 @@
 """The optional runtimes: a test that needs one is skipped without it."""
 
 import functools
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -78,6 +79,13 @@ def link_tools(cache):
     (cache / "profile-hot-path").mkdir(parents=True, exist_ok=True)
     if TOOLS.exists():
         (cache / "profile-hot-path/tools").symlink_to(TOOLS)
+
+
+def graded_as_if_sampling_were_slow(project, made):
+    result = json.loads(made.text("result.json"))
+    result["cases"][0]["counters"]["task-clock"] /= 100
+    (made.path / "result.json").write_text(json.dumps(result))
+    return project.run("report", made.path).stdout
 
 
 def assert_named(made, most):

@@ -98,7 +98,7 @@ def test_a_shell_adds_the_allocations_of_what_it_runs(project):
     ({"flags": "-static"}, "linked statically"),
     ({"flags": "-fsanitize=address"}, "sanitizer"),
     ({"flags": "-fno-builtin arena.c"}, "malloc of its own"),
-    ({"declared": 'runtime = "python",'}, "python runtime")])
+    ({"declared": 'runtime = "node",'}, "node runtime")])
 def test_a_worker_that_bypasses_the_counter_has_no_figure(project, options, reason):
     project.write("arena.c", ALLOCATOR)
     declare(project, "allocating.c", "none", **options)

@@ -1,13 +1,12 @@
 """Node, the JVM and Python, through the runner."""
 
-import json
 import re
 from pathlib import Path
 
 import pytest
 
 from driver import WORKERS
-from runtimes import assert_named, needs
+from runtimes import assert_named, graded_as_if_sampling_were_slow, needs
 
 pytestmark = pytest.mark.timing
 
@@ -72,19 +71,14 @@ def test_a_split_loop_is_reported_under_its_methods_names_and_nothing_is_left(pr
 
     kept = [path.name for path in made.path.glob("perf-*.map")]
     kept += [path.name for path in made.path.glob("jit-*.dump")]
-    assert kept
+    assert kept or runtime == "python"
     for pid in {re.search(r"\d+", name)[0] for name in kept}:
         for pattern in (f"perf-{pid}.map", f"jit-{pid}.dump", f"hsperfdata_*/{pid}"):
             assert not list(Path("/tmp").glob(pattern))
     assert {path.name for path in project.root.iterdir()} - {"out"} == {
         ".artifacts", "scenarios", DECLARED[runtime][0]}
 
-    # As if the process that was timed had been far faster than the one that was sampled.
-    result = json.loads(made.text("result.json"))
-    result["cases"][0]["counters"]["task-clock"] /= 100
-    (made.path / "result.json").write_text(json.dumps(result))
-    graded = project.run("report", made.path).stdout
-    assert ("with the perf map on" in graded) == (runtime == "python"), graded
+    assert "with the perf map on" not in graded_as_if_sampling_were_slow(project, made)
 
 
 def test_an_exception_is_a_failed_run_that_shows_it(project, runtime):

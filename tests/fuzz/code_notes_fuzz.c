@@ -14,6 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (uint64_t offset = 0; offset < 64; offset += 7) {
 		code_notes_frames(notes, 4096, 5, offset, allocation->frames);
 		code_notes_collecting(notes, offset);
+		for (uint32_t stack = code_notes_stack(notes, 1, offset); stack;
+		     stack = code_notes_caller(notes, stack))
+			code_notes_innermost(notes, stack);
 	}
 	for (size_t i = 0; i < code_notes_samples(notes); i++) {
 		code_notes_sample(notes, i, allocation);

@@ -36,7 +36,7 @@ static struct error *count_loop(const struct launch *launch, const struct shared
 	if (!program->is_command)
 		TRY(count_batch(worker, counts, MIN(iterations, ALLOCATION_WARM_UP), allocated));
 	TRY(count_batch(worker, counts, iterations, allocated));
-	if (worker_has_untimed(worker) && counts->is_untimed != '0')
+	if (worker_has_untimed(worker) && !counts->is_untimed)
 		return error_hint(
 			error_new(FAULT_MEASURE, "the worker did not mark its untimed work"),
 			"its binding must write to $" SHARED_COUNTS_VARIABLE " at each pause");
@@ -49,7 +49,8 @@ static struct error *count_preloaded(const struct launch *launch, uint64_t itera
 	SCOPED(allocation_counter) struct allocation_counter counter = { 0 };
 	TRY(allocation_counter_open(&counter, launch->bench_case->program->is_command, false));
 	SCOPED(launch) struct launch *counted = launch_copy(launch);
-	counted->settings = allocation_counter_settings(&counter, counted->settings);
+	counted->settings = allocation_counter_settings(
+		&counter, runtime_of(launch->bench_case->program), counted->settings);
 	struct error *err = count_loop(counted, counter.counts, iterations, allocated);
 	// A program with another allocator may well fail because of the counter.
 	if (counter.counts->bypass && !interrupt_signal())
@@ -83,11 +84,11 @@ struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 	measurement->allocations_per_op = measurement->bytes_per_op = NAN;
 	*why_not = NULL;
 	const struct program *program = launch->bench_case->program;
-	if (runtime_of(program) != RUNTIME_NATIVE && !program->is_command)
+	if (!runtime_uses_malloc(runtime_of(program)) && !program->is_command)
 		TRY(ask_runtime(launch, iterations, measurement));
 	if (!isnan(measurement->allocations_per_op))
 		return NULL;
-	if (program->runtime != RUNTIME_NATIVE || !isnan(measurement->bytes_per_op)) {
+	if (!runtime_uses_malloc(program->runtime) || !isnan(measurement->bytes_per_op)) {
 		g_autofree char *reason = g_strdup_printf(
 			"the %s runtime has a heap of its own, and gives %s",
 			runtime_names[runtime_of(program)],
@@ -100,6 +101,11 @@ struct error *allocation_pass(const struct launch *launch, uint64_t iterations,
 	struct allocated allocated = { 0 };
 	struct error *err = error_wrap(count_preloaded(launch, iterations, &allocated, why_not),
 				       "counting allocations");
+	// Such as a Python with no GIL, which cannot use malloc. Its time can still be had.
+	if (err && program->runtime != RUNTIME_NATIVE && !err->is_skip && !interrupt_signal()) {
+		*why_not = text_intern(err->message);
+		g_clear_pointer(&err, error_free);
+	}
 	if (!err && !*why_not) {
 		measurement->allocations_per_op =
 			(double)allocated.calls / (double)allocated.iterations;

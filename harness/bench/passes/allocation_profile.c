@@ -52,7 +52,7 @@ static double adapter_sampling_bytes(const struct measurement *known, uint64_t i
 		       : 1;
 }
 
-// The counter is for native code.
+// The counter is for code that uses malloc.
 static struct error *start(const struct launch *launch, struct worker_options options,
 			   struct allocation_counter *counter, struct allocation_goal goal,
 			   struct worker **worker)
@@ -98,14 +98,15 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 {
 	const struct program *program = launch->bench_case->program;
 	TRY(runtime_check_program_kind(program, PROFILE_ALLOCATIONS));
-	bool is_native = runtime_of(program) == RUNTIME_NATIVE;
+	bool uses_malloc = runtime_uses_malloc(runtime_of(program));
 	bool is_adapted = runtime_adapter_samples(program, PROFILE_ALLOCATIONS);
 	uint64_t least = goal.iterations;
 	SCOPED(allocation_counter) struct allocation_counter counter = { 0 };
 	SCOPED(launch) struct launch *sampled = sample_pass_launch(launch, PROFILE_ALLOCATIONS);
-	if (is_native) {
+	if (uses_malloc) {
 		TRY(allocation_counter_open(&counter, program->is_command, true));
-		sampled->settings = allocation_counter_settings(&counter, sampled->settings);
+		sampled->settings = allocation_counter_settings(&counter, runtime_of(program),
+								sampled->settings);
 	} else if (is_adapted) {
 		sampled->settings = environment_sample_every(
 			sampled->settings, adapter_sampling_bytes(measurement, goal.iterations));
@@ -127,7 +128,7 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 					   &worker));
 	}
 	if (!worker)
-		TRY(start(sampled, options, is_native ? &counter : NULL, goal, &worker));
+		TRY(start(sampled, options, uses_malloc ? &counter : NULL, goal, &worker));
 
 	SCOPED(sample_pass) struct sample_pass *pass = NULL;
 	TRY(sample_pass_start(
@@ -142,5 +143,10 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 		measurement->sampling.allocated_bytes = batch.allocated_bytes;
 		measurement->sampling.allocation_calls = batch.allocations;
 	}
-	return sample_pass_finish(pass, &counter, profile, &measurement->sampling);
+	SCOPED(profile) struct profile *taken = NULL;
+	TRY(sample_pass_finish(pass, &counter, &taken, &measurement->sampling));
+	// Some doubts come only as the program ends.
+	TRY(allocation_counter_check(&counter));
+	*profile = g_steal_pointer(&taken);
+	return NULL;
 }

@@ -88,6 +88,9 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 	spec.unwinding = runtime_specs[runtime]->unwinding;
 	spec.reads_deep_stacks =
 		spec.kind == PROFILE_CPU && runtime_specs[runtime]->has_deep_stacks;
+	if (spec.kind == PROFILE_CPU && runtime_specs[runtime]->interpreter_loop &&
+	    worker_wants_traces(worker))
+		spec.sample_signal = STACK_SIGNAL;
 	pass->spec = spec;
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);

@@ -144,9 +144,9 @@ static struct error *count(struct job *job, struct worker *worker, uint64_t iter
 	const struct program *program = job->request->bench_case->program;
 	double ns_a_byte = runtime_specs[program->runtime]->sampling_ns_a_byte;
 	struct batch trial = { .allocated_bytes = NAN };
-	// An adapter turns the names on only when the sampling starts.
+	// Python's binding turns the names on only when the sampling starts.
 	bool pays_for_names = runtime_names_cost_time(program->runtime, program->is_command) &&
-			      (program->is_command || !program->is_of_suite);
+			      !worker_wants_traces(worker);
 	if (!(ns_a_byte || pays_for_names) || job->request->kind == PROFILE_ALLOCATIONS)
 		return count_pass(worker, iterations, job->events, job->measurement);
 	if (!pays_for_names)

@@ -320,6 +320,11 @@ struct error *worker_finish(struct worker *worker)
 	return worker->stays ? NULL : connection_await_exit(&worker->connection);
 }
 
+bool worker_wants_traces(const struct worker *worker)
+{
+	return worker->wants_traces;
+}
+
 bool worker_can_stay(const struct worker *worker)
 {
 	return worker->can_stay;

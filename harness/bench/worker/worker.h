@@ -48,6 +48,7 @@ void worker_skip_heap(struct worker *worker);
 
 // Whether its loop has had untimed work. Only such a worker knows the next two orders.
 bool worker_has_untimed(const struct worker *worker);
+bool worker_wants_traces(const struct worker *worker); // To know which batches are sampled.
 // A batch of that many pauses, and nothing else.
 struct error *worker_run_pauses(struct worker *worker, uint64_t pauses, const struct pump *pump,
 				struct batch *batch);

@@ -223,3 +223,12 @@ __attribute__((constructor)) static void join_counts(void)
 	}
 	errno = saved_errno;
 }
+
+extern __attribute__((weak, visibility("default"))) int Py_IgnoreEnvironmentFlag;
+
+// Python reads its options after this library has started.
+__attribute__((destructor)) static void check_python(void)
+{
+	if (&Py_IgnoreEnvironmentFlag && Py_IgnoreEnvironmentFlag && getenv("PYTHONMALLOC"))
+		own_counts->bypass = BYPASS_PYTHON_POOLS;
+}

@@ -2,12 +2,15 @@
 #include "helpers/allocations/samples.h"
 
 #include "base/clock.h"
+#include "helpers/python/stacks.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unwind.h>
+
+#pragma weak hot_path_python_note
 
 // A note for each 8 bytes of addresses, in tables that take memory only where they are touched.
 // That needs no lock, so a fork or a signal cannot find one held.
@@ -103,6 +106,8 @@ take_sample(struct allocation_log *log, const struct allocation_sample *sample, 
 		kept->frames[i] = frames[i];
 	atomic_thread_fence(memory_order_release);
 	kept->depth = walk.depth;
+	if (hot_path_python_note)
+		hot_path_python_note();
 	return position + 1;
 }
 

@@ -199,7 +199,7 @@ static struct error *prepare_allocations(struct job *job, char ***settings)
 						 "that is running already"),
 			"start it with: profile-hot-path record --sample allocations -- COMMAND");
 	TRY(runtime_check_kind(target->runtime, PROFILE_ALLOCATIONS));
-	if (target->runtime != RUNTIME_NATIVE) {
+	if (!runtime_uses_malloc(target->runtime)) {
 		*settings = environment_sample_bytes(NULL, NAN);
 		return NULL;
 	}
@@ -207,7 +207,10 @@ static struct error *prepare_allocations(struct job *job, char ***settings)
 	// How much is to come is not known, so the samples thin out as it grows.
 	allocation_counter_expect(&job->counter, ALLOCATION_SAMPLES / 2, 0, 0);
 	allocation_counter_switch(&job->counter, true);
-	*settings = allocation_counter_settings(&job->counter, NULL);
+	*settings = allocation_counter_settings(
+		&job->counter, target->runtime,
+		environment_for(&(struct program){ .runtime = target->runtime },
+				environment_sampling_stage(PROFILE_ALLOCATIONS)));
 	return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "report/profile/breakdown.h"
 
 #include "base/quantity.h"
+#include "model/interpreted.h"
 #include "model/ranking.h"
 #include "model/sites.h"
 #include "runtime/runtime.h"
@@ -88,10 +89,9 @@ char *breakdown_of_missing_lines(const struct subject *subject)
 		missing += tally->weight;
 	}
 	const struct runtime_spec *spec = runtime_specs[subject->measurement->runtime];
-	if (spec->interpreter_advice)
-		return g_strdup_printf(
-			"%s tells no lines; any that are listed are its interpreter's.",
-			spec->title);
+	if (spec->interpreter_advice && !interpreted_has_lines(profile))
+		return g_strdup_printf("Any lines that are listed are the interpreter's: %s.",
+				       spec->lines_advice);
 	if (!worst || (double)missing < NOTABLE_WITHOUT_LINES * (double)profile->weight)
 		return NULL;
 	return g_strdup_printf("%s of the profile is in generated code with no lines%s%s%s%s.",

@@ -220,16 +220,21 @@ static void write_all_sites(GString *out, const struct subject *subject, struct 
 }
 
 static void write_first_screen(GString *out, const struct subject *subject, const GArray *functions,
-			       const struct call_tree *tree, const GArray *lines)
+			       const struct call_tree *tree)
 {
 	g_string_append(out, "\nHottest functions\n");
 	profile_tables_functions(out, subject, functions,
 				 (struct extent){ SCREEN_FUNCTIONS, true });
 	g_string_append(out, "\nHottest call paths\n");
 	profile_tables_paths(out, subject, tree, SCREEN_PATHS);
+}
+
+static void write_hottest_lines(GString *out, const struct subject *subject)
+{
 	// The lines of waits and allocations are those of their sites.
 	if (subject->profile->kind != PROFILE_CPU)
 		return;
+	g_autoptr(GArray) lines = ranking_lines(subject->profile);
 	g_string_append(out, "\nHottest source lines\n");
 	g_autofree char *missing = breakdown_of_missing_lines(subject);
 	if (missing)
@@ -266,7 +271,7 @@ static void write_key(GString *out, const struct subject *subject)
 }
 
 static void write_full_tables(GString *out, const struct subject *subject, const GArray *functions,
-			      const struct call_tree *tree, const GArray *lines)
+			      const struct call_tree *tree)
 {
 	g_autoptr(GArray) threads = ranking_threads(subject->profile);
 	if (threads->len > 1) {
@@ -277,6 +282,11 @@ static void write_full_tables(GString *out, const struct subject *subject, const
 	profile_tables_tree(out, subject, tree);
 	g_string_append(out, "\nFunctions\n");
 	profile_tables_functions(out, subject, functions, (struct extent){ FULL_FUNCTIONS, false });
+}
+
+static void write_all_lines(GString *out, const struct subject *subject)
+{
+	g_autoptr(GArray) lines = ranking_lines(subject->profile);
 	if (lines->len) {
 		g_string_append(out, "\nSource lines\n");
 		profile_tables_lines(out, subject, lines, (struct extent){ FULL_LINES, false });
@@ -324,18 +334,24 @@ void profile_text_write(GString *out, const struct subject *subject)
 	}
 
 	g_autoptr(GArray) functions = ranking_functions(subject->profile);
-	g_autoptr(GArray) lines = ranking_lines(subject->profile);
+	SCOPED(profile)
+	struct profile *view = interpreted_has_lines(subject->profile)
+				       ? interpreted_profile(subject->profile)
+				       : NULL;
+	struct subject of_lines = seen_through(subject, view);
 	SCOPED(call_tree) struct call_tree *tree = call_tree_new(subject->profile, CALL_TREE_BRIEF);
 	write_all_sites(out, subject, (struct extent){ SCREEN_FUNCTIONS, true });
 	write_interpreted(out, subject, "Hottest Python functions",
 			  (struct extent){ SCREEN_FUNCTIONS, true });
-	write_first_screen(out, subject, functions, tree, lines);
+	write_first_screen(out, subject, functions, tree);
+	write_hottest_lines(out, &of_lines);
 	if (grade->findings->len)
 		write_grade(out, grade, G_MAXUINT);
 	write_key(out, subject);
 	write_stock_perf(out, subject);
 	write_all_sites(out, subject, (struct extent){ FULL_LINES, false });
-	write_full_tables(out, subject, functions, tree, lines);
+	write_full_tables(out, subject, functions, tree);
+	write_all_lines(out, &of_lines);
 	write_interpreted(out, subject, "Python functions",
 			  (struct extent){ FULL_FUNCTIONS, false });
 }

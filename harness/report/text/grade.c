@@ -274,9 +274,11 @@ static void check_slowing(struct grade *grade, const struct subject *subject)
 }
 
 // The time comes from a process without the runtime's names, and the samples from one with them.
-static void check_cost_of_names(struct grade *grade, const struct measurement *measurement)
+static void check_cost_of_names(struct grade *grade, const struct subject *subject)
 {
-	if (!runtime_names_cost_time(measurement->runtime, measurement->is_command))
+	const struct measurement *measurement = subject->measurement;
+	if (!runtime_names_cost_time(measurement->runtime, measurement->is_command) ||
+	    interpreted_has_lines(subject->profile))
 		return;
 	double sampled_ns = sampled_pace_ns(&measurement->sampling);
 	double slowing = sampled_ns / measurement_per_op(measurement, "task-clock") - 1;
@@ -330,7 +332,7 @@ struct grade *grade_new(const struct subject *subject)
 		check_sample_count(grade, subject->measurement);
 		check_waits(grade, subject->profile);
 		check_slowing(grade, subject);
-		check_cost_of_names(grade, subject->measurement);
+		check_cost_of_names(grade, subject);
 		check_names(grade, subject);
 		check_interpreter(grade, subject);
 	}

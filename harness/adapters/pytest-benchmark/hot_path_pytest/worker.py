@@ -10,13 +10,13 @@ import contextlib
 import gc
 import itertools
 import json
-import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from _pytest.python import pytest_pyfunc_call
 from _pytest.runner import runtestprotocol
 
 import hot_path
@@ -34,12 +34,6 @@ INSPECTED_CALLS = 8
 Function = Callable[..., Any]
 
 
-def name_functions() -> None:
-    """CPython 3.12 does that by a detour in every call, so it is left off while they are timed."""
-    with contextlib.suppress(AttributeError, ValueError):
-        getattr(sys, "activate_stack_trampoline")("perf")
-
-
 class Worker:
     def __init__(self, wanted: str, list_of_files: str) -> None:
         self.list_of_files = list_of_files
@@ -50,7 +44,7 @@ class Worker:
 
     def begin(self, wanted: str) -> None:
         self.wanted = wanted
-        self.context = hot_path.Context(self.pipes, name_functions, "ready traces=1 stays=1")
+        self.context = hot_path.Context(self.pipes, pytest_pyfunc_call.__code__, "ready stays=1")
         self.loop = self.context.loop()
         self.untimed = self.context.untimed()
         self.calls = 0
