@@ -1,9 +1,10 @@
-"""What profiles of allocations and of waits cost, beside heaptrack."""
+"""How true profiles of allocations, waits and lines are, and what they cost beside their peers."""
 
 import shutil
 from pathlib import Path
 from statistics import median
 
+import kinds_managed
 from measuring import ROOT, RUNNER, SUBJECTS, outcome, run, table
 
 CALLS = 10  # in an iteration
@@ -67,7 +68,9 @@ def measure(scratch: Path, full: bool) -> str:
         slower = median(slowing(project, each_us, sleeps) for _ in range(trials))
         rows.append([name, f"{slower:+.1%}", f"under 5%: {outcome(slower < 0.05)}"])
     return f"""
-# The cost of profiling allocations and waits
+# Profiles of allocations, waits and lines
+
+## C
 
 The loops are in `benchmarks/subjects/kinds.c`. Medians of {trials}.
 
@@ -76,4 +79,6 @@ The loops are in `benchmarks/subjects/kinds.c`. Medians of {trials}.
 The time of an iteration under `--sample wall`, against the same process's just before.
 
 {table(["Loop", "Slower by", "Target"], rows)}
+
+{kinds_managed.measure(scratch, 5 if full else 1)}
 """

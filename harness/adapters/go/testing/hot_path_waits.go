@@ -21,6 +21,8 @@ const (
 	hotPathPollGap = time.Millisecond
 	// A poll stops the world, so with many goroutines they thin out.
 	hotPathGapsInAPoll = 20
+	// Time after that, as on a busy machine, is not laid to what the last poll saw.
+	hotPathMostGapsLate = 1
 	// Above any real thread's number.
 	hotPathFirstGroup = 1 << 22
 )
@@ -105,6 +107,7 @@ func hotPathMakePrompt() {
 func (w *hotPathWaits) poll(loopHeading string) {
 	random := rand.New(rand.NewSource(1))
 	text := make([]byte, 1<<16)
+	unseen := []hotPathSighting{{hotPathGoroutine{state: "not seen"}, os.Getpid(), 1}}
 	for usualCost, thread := time.Duration(0), 0; ; {
 		if syscall.Gettid() != thread {
 			thread = syscall.Gettid()
@@ -131,7 +134,12 @@ func (w *hotPathWaits) poll(loopHeading string) {
 		// At random, so as not to keep step with the loop.
 		nap := gap/2 + time.Duration(random.Int63n(int64(gap)))
 		hotPathNap(nap)
-		w.count(stretch, found, 0, time.Since(began)-nap)
+		late := time.Since(began) - nap
+		if longest := hotPathMostGapsLate * gap; late > longest {
+			w.count(stretch, unseen, 0, late-longest)
+			late = longest
+		}
+		w.count(stretch, found, 0, late)
 	}
 }
 
