@@ -40,6 +40,8 @@ static uint32_t add_stack(struct profile *profile, const char *frames)
 					     .unnamed = g_str_has_prefix(*name, "lib+") };
 		function.origin =
 			g_ascii_isupper(*function.name) ? ORIGIN_GENERATED : ORIGIN_NATIVE;
+		if (g_str_has_prefix(function.name, "Py"))
+			function.origin = ORIGIN_INTERPRETED;
 		function.is_foreign = g_str_has_prefix(function.name, "Lib");
 		struct frame frame = { .function = profile_add_function(profile, function),
 				       .inlined = **name == '~' };
@@ -215,6 +217,19 @@ static void a_jit_compilers_luck_does_not_hide_a_new_cost(G_GNUC_UNUSED void **s
 	assert_culprit(costs, "Sum", 5);
 }
 
+static void an_interpreter_has_no_such_luck(G_GNUC_UNUSED void **state)
+{
+	const struct stack stacks[] = { { "PyCount", { 80, 90 } }, { "PySum", { 20, 40 } }, { 0 } };
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct case_change *change = case_change_new("operation", "scenario");
+	for (enum side side = BASE; side < SIDES; side++)
+		sample_side(change, side, stacks, random);
+	change->change.value = 0.3;
+	rank(change);
+	assert_int_equal(change->culprits->len, 2);
+	case_change_free(change);
+}
+
 static void a_function_that_was_only_renumbered_is_no_culprit(G_GNUC_UNUSED void **state)
 {
 	const char *const names[][SIDES] = {
@@ -281,6 +296,7 @@ int main(void)
 		cmocka_unit_test(a_library_function_that_one_process_inlined_is_no_culprit),
 		cmocka_unit_test(a_library_function_that_both_processes_call_can_be_the_culprit),
 		cmocka_unit_test(a_jit_compilers_luck_does_not_hide_a_new_cost),
+		cmocka_unit_test(an_interpreter_has_no_such_luck),
 		cmocka_unit_test(a_function_that_was_only_renumbered_is_no_culprit),
 		cmocka_unit_test(a_renumbered_function_that_slowed_has_its_new_name),
 		cmocka_unit_test(unnamed_code_that_moved_is_no_culprit),

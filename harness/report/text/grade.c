@@ -130,6 +130,10 @@ static void check_sample_count(struct grade *grade, const struct measurement *me
 				   "--sample wall"
 				 : "the loop mostly waits, and only time on a CPU is sampled: run "
 				   "it for longer";
+	if (measurement->sampling.kind == PROFILE_WALL &&
+	    runtime_specs[measurement->runtime]->adapter_samples)
+		remedy = "polls thin out with many goroutines; --frequency 99 makes them go on for "
+			 "longer";
 	if (measurement->sampling.kind == PROFILE_ALLOCATIONS)
 		remedy = "run it for longer; a program that allocates little gives few samples";
 	if (measurement->sampling.is_foreign && !samples)

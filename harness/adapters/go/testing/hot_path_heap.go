@@ -14,7 +14,7 @@ import (
 
 // Go packs objects of under 16 bytes with no pointers into blocks, and its profile sees only the
 // one that opens a block.
-const hotPathPackedName = "[tiny objects that share a block]"
+const hotPathPackedName = "[packed tiny objects]"
 
 // The samples of one stack and size.
 type hotPathBucket struct {
@@ -78,17 +78,22 @@ func (h *hotPathHeap) discard() {
 	h.before, h.packed = hotPathSnapshot(), 0
 }
 
-// Gives nil for an allocation of the adapter's own.
+// Gives nil for an allocation of the adapter's own, or of the runtime's own goroutines.
 func hotPathFramesOf(stack []uintptr) (frames []hotPathFrame) {
+	isOfRuntime := true
 	for each, more := runtime.CallersFrames(stack), len(stack) > 0; more; {
 		var frame runtime.Frame
 		frame, more = each.Next()
 		if strings.HasPrefix(frame.Function, "testing.(*hotPath") || frame.Function == "testing.hotPathSetRate" {
 			return nil
 		}
+		isOfRuntime = isOfRuntime && strings.HasPrefix(frame.Function, "runtime.")
 		if !strings.HasPrefix(frame.Function, "runtime.mallocgc") {
 			frames = append(frames, hotPathFrame{frame.Function, frame.File, frame.Line})
 		}
+	}
+	if isOfRuntime {
+		return nil
 	}
 	return frames
 }

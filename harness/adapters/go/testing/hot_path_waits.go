@@ -119,6 +119,7 @@ func (w *hotPathWaits) poll(loopHeading string) {
 		}
 		stretch, began, used := w.stretch.Load(), time.Now(), hotPathClock(hotPathClockThread)
 		var found []hotPathSighting
+		var sorting time.Duration
 		if stretch%2 == 1 {
 			size := runtime.Stack(text, true)
 			if syscall.Gettid() == thread {
@@ -127,14 +128,16 @@ func (w *hotPathWaits) poll(loopHeading string) {
 			if size == len(text) {
 				text = make([]byte, 2*size)
 			} else {
+				read := time.Now()
 				found = w.sort(string(text[:size]), loopHeading)
+				sorting = time.Since(read)
 			}
 		}
 		w.count(stretch, found, 1, gap)
 		// At random, so as not to keep step with the loop.
 		nap := gap/2 + time.Duration(random.Int63n(int64(gap)))
 		hotPathNap(nap)
-		late := time.Since(began) - nap
+		late := time.Since(began) - sorting - nap
 		if longest := hotPathMostGapsLate * gap; late > longest {
 			w.count(stretch, unseen, 0, late-longest)
 			late = longest
