@@ -40,8 +40,8 @@ def line_of(text, words):
 
 
 def site_rows(made):
-    """The cells of the last table of sites, by their last."""
-    table = made.text("perf.report.txt").split("What allocates\n")[-1].split("\n\n")[0]
+    """The cells of the first table of sites, by their last."""
+    table = made.text("perf.report.txt").split("What allocates\n")[1].split("\n\n")[0]
     return {cells[-1]: cells for cells in map(str.split, table.splitlines()[1:])}
 
 

@@ -22,7 +22,7 @@ def declare(project, age):
 
 
 def place(words):
-    return f"kinds/kinds_test.go:{line_of(TEXT, words)}"
+    return f"kinds_test.go:{line_of(TEXT, words)}"
 
 
 @pytest.mark.parametrize("age", AGES)
@@ -35,7 +35,7 @@ def test_allocations_are_those_of_the_timed_loop(project, age):
         assert made.share(".*makeLarge") == pytest.approx(0.75, abs=error)
         assert made.share(".*makeSmall") == pytest.approx(0.25, abs=error)
         assert made.share(".*(setUp|prepare)") < 0.01
-        small = site_rows(made)[PACKAGE + "makeSmall"]
+        small = site_rows(made)["kinds.makeSmall"]
         assert float(small[2]) == pytest.approx(4, rel=0.05) and small[3] == place("byte, 64)")
 
 
@@ -53,9 +53,9 @@ def test_waits_are_named_by_state_and_line(project, age):
 
 def test_the_goroutines_of_run_parallel_are_the_loop(project):
     declare(project, "newest")
-    first = project.run("BenchmarkContend", 10, "--sample", "wall").stdout.split("function\n")[1]
-    assert "[wait: sync.Mutex.Lock]" in first.splitlines()[0]
-    assert place("// contended").removeprefix("kinds/") in first.splitlines()[0]
+    printed = project.run("BenchmarkContend", 10, "--sample", "wall").stdout
+    first = next(line for line in printed.splitlines() if "kinds_test.go" in line)
+    assert "[wait: sync.Mutex.Lock]" in first and place("// contended") in first
 
 
 def test_a_comparison_names_the_site_that_gained(project):

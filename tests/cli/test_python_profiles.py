@@ -85,6 +85,14 @@ def test_a_loop_that_starts_threads_has_its_functions_named_by_trampolines(proje
     assert "with the perf map on" in graded_as_if_sampling_were_slow(project, made)
 
 
+def test_waits_are_named_by_trampolines(project):
+    needs("python")
+    declare(project, program("python"), text=TEXT.replace('text.count(b",", 0, 10_000)',
+                                                          "time.sleep(0.002)"))
+    stacks = project.profile("lines", 20, "--sample", "wall").stacks()
+    assert any("lines" in stack and stack[-1] == "[wait: clock_nanosleep]" for stack in stacks)
+
+
 def test_a_comparison_names_the_line_that_gained(project):
     edited = TEXT.replace("0, 10_000)", "0, 60_000)").replace("bytes(SMALL)", "bytes(2 * SMALL)")
     declare(project, python_for("oldest"), "base")

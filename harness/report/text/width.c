@@ -60,7 +60,7 @@ static char *hollowed(const char *name, char open, char close)
 		if (plain) {
 			g_string_append_len(out, at, depth ? 0 : (gssize)plain);
 			at += plain - 1;
-		} else if (*at == open && at > name && at[-1] != '.') {
+		} else if (*at == open && at > name && (depth || at[-1] != '.')) {
 			if (!depth++)
 				g_string_append_printf(out, "%c" CUT_MARK "%c", open, close);
 		} else if (depth) {
