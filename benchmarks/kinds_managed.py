@@ -45,13 +45,6 @@ class Project:
         set_up = sum(weights[name] for name in ("setUp", "prepare", "set_up"))
         return known, {name: weights[name] / weights[""] for name in known}, set_up / weights[""]
 
-    def allocation_slowing(self, case: str, iterations: int) -> float:
-        """What more iterations add to the command, less the fifth of them that it times."""
-        few, many = (run(RUNNER, case, count, *ALLOCATIONS, "-o", self.out, "--json", cwd=self.root)
-                     for count in (iterations // 10, iterations + iterations // 10))
-        loop_seconds = iterations * many.json["cases"][0]["ns_per_op"] / 1e9
-        return float((many.seconds - few.seconds) / loop_seconds - 1.2)
-
 
 def as_shares(amounts: Mapping[str, float]) -> dict[str, float]:
     return {name: amount / sum(amounts.values()) for name, amount in amounts.items()}
@@ -99,8 +92,8 @@ def python_calls(project: Project, python: Word) -> Shares:
 
 def share_row(name: str, take: Callable[[], Shares], trials: int) -> list[str]:
     taken = [take() for _ in range(trials)]
-    known, measured = ({key: median(one[part].get(key, 0) for one in taken) for key in taken[0][0]}
-                       for part in (0, 1))
+    known = {key: median(one[0][key] for one in taken) for key in taken[0][0]}
+    measured = {key: median(one[1].get(key, 0) for one in taken) for key in known}
     error = max(abs(measured[key] - known[key]) for key in known)
     set_up = max(one[2] for one in taken)
     return [name, *(", ".join(f"{share * 100:.1f}" for share in shares.values())
@@ -116,6 +109,18 @@ def go_own_slowing(project: Project, case: str, iterations: int, *flags: str) ->
     return ns_per_op(*flags) / ns_per_op() - 1
 
 
+def go_allocation_slowing(project: Project) -> float:
+    case = project.profile("BenchmarkPace", 2_500_000, *ALLOCATIONS)
+    return float(float(Path(os.environ["KINDS_TIMES"]).read_text()) / case["ns_per_op"] - 1)
+
+
+def python_allocation_slowing(project: Project) -> float:
+    case = project.profile("allocate", 2_000_000, *ALLOCATIONS)
+    notes, = project.out.glob("jit-*.notes")
+    times = [int(ns) for ns in re.findall(r"^stack (\d+)", notes.read_text(), re.MULTILINE)]
+    return float((max(times) - min(times)) / case["profile"]["iterations"] / case["ns_per_op"] - 1)
+
+
 def go_wait_slowing(project: Project, case: str, iterations: int) -> float:
     measured = project.profile(case, iterations, "--sample", "wall")
     sampled_ns = project.weights()[""] * 1000 / measured["profile"]["iterations"]
@@ -126,7 +131,7 @@ def python_line_slowing(project: Project) -> float:
     case = project.profile("calls", 10_000)
     profile = case["profile"]
     sampled_ns = profile["samples"] * 1e9 / profile["frequency_hz"] / profile["iterations"]
-    return float(sampled_ns * case["iterations"] / case["counters"]["task-clock"] - 1)
+    return float(sampled_ns / case["counters"]["task-clock"] - 1)
 
 
 def python_peer_slowing(project: Project, command: list[Word], python: Word, function: str,
@@ -147,8 +152,10 @@ def python_project(folder: Path, python: Word) -> Project:
 def share_rows(go: Project, pythons: Mapping[str, Project], trials: int) -> list[list[str]]:
     rows = [
         share_row("Go: bytes", lambda: go_bytes(go, "BenchmarkAllocate", 2_000_000), trials),
-        share_row("Go: bytes, with pauses", lambda: go_bytes(go, "BenchmarkPaused", 20_000), trials),
-        share_row("Go: a sleep, a channel, a lock, the network, work", lambda: go_waits(go), trials)]
+        share_row("Go: bytes, with pauses", lambda: go_bytes(go, "BenchmarkPaused", 20_000),
+                  trials),
+        share_row("Go: a sleep, a channel, a lock, the network, work", lambda: go_waits(go),
+                  trials)]
     for python, project in pythons.items():
         name = run(python, "--version").stdout.rsplit(".", 1)[0]
         rows += [share_row(f"{name}: three lines", lambda: python_lines(project), trials),
@@ -160,13 +167,14 @@ def share_rows(go: Project, pythons: Mapping[str, Project], trials: int) -> list
 
 
 def cost_rows(go: Project, project: Project, python: str, trials: int) -> list[list[str]]:
-    spy: list[Word] = [forge("py-spy", "py-spy"), "record", "-o", "spy.svg", "-r", 1000, "--", python]
+    spy: list[Word] = [forge("py-spy", "py-spy"), "record", "-o", "spy.svg", "-r", 1000, "--",
+                       python]
     memray = forge("memray", "memray")
     traced: list[Word] = [memray, "run", "-f", "-o", "memray.bin", "--trace-python-allocators"]
     rows: list[tuple[str, Callable[[], float], str, Callable[[], float]]] = [
-        ("Go: allocations", lambda: go.allocation_slowing("BenchmarkAllocate", 5_000_000),
+        ("Go: allocations", lambda: go_allocation_slowing(go),
          "`go test -memprofile`, which includes set-up",
-         lambda: go_own_slowing(go, "Allocate", 5_000_000, "-memprofile=own.out")),
+         lambda: go_own_slowing(go, "Pace", 2_500_000, "-memprofile=own.out")),
         ("Go: waits, in a loop that waits", lambda: go_wait_slowing(go, "BenchmarkWait", 40),
          "`go test -blockprofile`, which misses sleeps and the network",
          lambda: go_own_slowing(go, "Wait", 40, "-blockprofile=own.out")),
@@ -176,12 +184,13 @@ def cost_rows(go: Project, project: Project, python: str, trials: int) -> list[l
         ("Python: lines, at about 4,000 Hz", lambda: python_line_slowing(project),
          "`py-spy record`, at 1,000 Hz",
          lambda: python_peer_slowing(project, spy, python, "calls", 10_000)),
-        ("Python: allocations", lambda: project.allocation_slowing("allocate", 2_000_000),
+        ("Python: allocations", lambda: python_allocation_slowing(project),
          "`memray run --trace-python-allocators`",
          lambda: python_peer_slowing(project, traced, memray.with_name("python3"), "allocate",
                                      200_000))]
     return [[name, f"{median(ours() for _ in range(trials)):+.0%}", peer,
-             f"{median(theirs() for _ in range(trials)):+.0%}"] for name, ours, peer, theirs in rows]
+             f"{median(theirs() for _ in range(trials)):+.0%}"]
+            for name, ours, peer, theirs in rows]
 
 
 def measure(scratch: Path, trials: int) -> str:
@@ -195,8 +204,9 @@ def measure(scratch: Path, trials: int) -> str:
         costs = cost_rows(go, pythons[newer], newer, trials)
     return f"""## Go and Python
 
-The loops are in `benchmarks/subjects/kinds/`, and each has a large set-up. The waits, and the loop with calls, are
-timed step by step for their known shares. Medians of {trials}. The target is each share within 3 points, and set-up under 1%.
+The loops are in `benchmarks/subjects/kinds/`, and each has a large set-up. The waits, and the
+loop with calls, are timed step by step for their known shares. Medians of {trials}. The target is
+each share within 3 points, and set-up under 1%.
 
 {table(["Shares", "Known, %", "Measured, %", "Worst error", "Set-up", "Target"], shares)}
 

@@ -22,6 +22,8 @@
 // Collections come in bursts, of which a profile needs many.
 #define SHARE_OF_MANAGED_LOOP 0.5
 #define BATCH_NS (20.0 * NS_PER_MS)
+// A worker that polls itself is late for the start of each batch.
+#define NOTED_BATCH_NS (200.0 * NS_PER_MS)
 // Long enough that the samples of a framework's own runner are mostly of the benchmark.
 #define SAMPLED_OWN_NS 1e9
 #define LONGEST_NS (5.0 * NS_PER_S)
@@ -187,10 +189,11 @@ const struct module_set *sample_pass_modules(const struct sample_pass *pass)
 
 struct error *sample_pass_fill(struct sample_pass *pass, const struct measurement *counted)
 {
+	double batch_ns = pass->spec.is_noted ? NOTED_BATCH_NS : BATCH_NS;
 	// A run of another length would give a command's start-up another share.
 	uint64_t size = worker_launch(pass->worker)->runs_once
 				? (uint64_t)counted->iterations
-				: batch_iterations(measurement_whole_ns_per_op(counted), BATCH_NS);
+				: batch_iterations(measurement_whole_ns_per_op(counted), batch_ns);
 	double busy_ns = (double)SAMPLES_WANTED * NS_PER_S / (double)pass->spec.frequency_hz;
 	uint64_t deadline_ns = clock_now_ns() + (uint64_t)fmax(LONGEST_NS, 2 * busy_ns);
 	while (sample_pass_samples(pass) < SAMPLES_WANTED) {
@@ -198,7 +201,7 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 		TRY(sample_pass_run(pass, size, &batch));
 		// A counted loop that was very short says little of the pace.
 		if (!worker_launch(pass->worker)->runs_once)
-			size = batch_iterations(batch_pace_ns(&batch), BATCH_NS);
+			size = batch_iterations(batch_pace_ns(&batch), batch_ns);
 		// Time that a busy machine kept it waiting is not the loop's fault.
 		if (clock_now_ns() > deadline_ns &&
 		    clock_now_ns() - process_total_usage(worker_target(pass->worker).pid)

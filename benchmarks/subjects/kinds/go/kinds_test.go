@@ -39,6 +39,18 @@ func BenchmarkAllocate(b *testing.B) {
 	}
 }
 
+// The same, but it writes the nanoseconds of an iteration in its last batch to the file in $KINDS_TIMES.
+func BenchmarkPace(b *testing.B) {
+	count, began := int64(b.N), time.Now()
+	for i := 0; i < b.N; i++ {
+		makeLarge()
+		makeSmall()
+	}
+	pace := float64(time.Since(began)) / float64(count)
+	b.StopTimer()
+	_ = os.WriteFile(os.Getenv("KINDS_TIMES"), []byte(strconv.FormatFloat(pace, 'f', 1, 64)), 0o666)
+}
+
 // The same, but entered again for each batch, and with more set-up in pauses.
 func BenchmarkPaused(b *testing.B) {
 	inputs := make([]int, b.N)

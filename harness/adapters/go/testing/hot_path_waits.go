@@ -119,25 +119,25 @@ func (w *hotPathWaits) poll(loopHeading string) {
 		}
 		stretch, began, used := w.stretch.Load(), time.Now(), hotPathClock(hotPathClockThread)
 		var found []hotPathSighting
-		var sorting time.Duration
+		// What it saw lasted all through that, since it had to wait for each goroutine to stop.
+		var reading time.Duration
 		if stretch%2 == 1 {
 			size := runtime.Stack(text, true)
+			reading = time.Since(began)
 			if syscall.Gettid() == thread {
 				usualCost += (time.Duration(hotPathClock(hotPathClockThread)-used) - usualCost) / 16
 			}
 			if size == len(text) {
 				text = make([]byte, 2*size)
 			} else {
-				read := time.Now()
 				found = w.sort(string(text[:size]), loopHeading)
-				sorting = time.Since(read)
 			}
 		}
-		w.count(stretch, found, 1, gap)
+		w.count(stretch, found, 1, gap+reading)
 		// At random, so as not to keep step with the loop.
-		nap := gap/2 + time.Duration(random.Int63n(int64(gap)))
+		nap, asleep := gap/2+time.Duration(random.Int63n(int64(gap))), time.Now()
 		hotPathNap(nap)
-		late := time.Since(began) - sorting - nap
+		late := time.Since(asleep) - nap
 		if longest := hotPathMostGapsLate * gap; late > longest {
 			w.count(stretch, unseen, 0, late-longest)
 			late = longest
