@@ -28,6 +28,8 @@ def place(words):
 @pytest.mark.parametrize("age", AGES)
 def test_allocations_are_those_of_the_timed_loop(project, age):
     declare(project, age)
+    # With more, Go could sample a pause's first allocation on another processor.
+    project.env.update(GOMAXPROCS="1")
     for name, iterations, error in (("BenchmarkAllocate", 500_000, 0.03),
                                     ("BenchmarkPaused", 2000, 0.005)):
         made = project.profile(name, iterations, "--sample", "allocations")

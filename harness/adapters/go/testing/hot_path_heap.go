@@ -38,7 +38,7 @@ func hotPathNewHeap() *hotPathHeap {
 	return h
 }
 
-// Newer versions of Go always sample the first allocation after a change of rate.
+// Newer versions of Go always sample the first allocation on a processor after a change of rate.
 //
 //go:noinline
 func hotPathSetRate(rate int) {
@@ -47,10 +47,7 @@ func hotPathSetRate(rate int) {
 }
 
 func (h *hotPathHeap) setOn(isOn bool) {
-	if !isOn {
-		hotPathSetRate(0)
-	}
-	// This gathers the counts of all processors.
+	// This gathers the counts of all processors, and may move the goroutine to another.
 	runtime.ReadMemStats(&hotPath.worker.memory)
 	metrics.Read(h.metric[:])
 	if count := int64(h.metric[0].Value.Uint64()); isOn {
@@ -58,6 +55,7 @@ func (h *hotPathHeap) setOn(isOn bool) {
 		hotPathSetRate(h.rate)
 	} else {
 		h.packed += count
+		hotPathSetRate(0)
 	}
 }
 
