@@ -36,6 +36,7 @@ offer_targets() {
 
 # CMake itself says which targets they are, once the right options are on.
 guess_cmake() {
+	command -v jq >/dev/null || { echo "jq is not on the PATH; install it with: sudo apt-get install jq" >&2 && exit 1; }
 	local -a lists
 	named lists '(^|/)CMakeLists\.txt$|\.cmake$'
 	set_options() {

@@ -1,5 +1,5 @@
 // What a runtime knows of its generated code beyond names: lines, inlined methods, collections and
-// allocations. It is kept as jit-PID.notes beside the process's JIT dump; docs/formats.md has the
+// samples. It is kept as jit-PID.notes beside the process's JIT dump; docs/formats.md has the
 // format.
 #pragma once
 
@@ -16,13 +16,14 @@ struct noted_frame {
 	const char *name; // as the runtime spells it
 	const char *file;
 	uint32_t line;
-	uint64_t address; // of a return, in place of all those; only in an allocation
+	uint64_t address; // of a return, in place of all those; only in a sample
 };
 
-struct noted_allocation {
-	uint64_t time_ns, bytes; // that the sample stands for
+struct noted_sample {
+	uint64_t time_ns;
+	uint64_t samples, weight, calls; // one or many, and what they stand for; calls may be 0
 	pid_t tid;
-	const char *type;				   // or NULL
+	const char *label;				   // the type or the wait; or NULL
 	struct noted_frame frames[CODE_NOTES_MOST_FRAMES]; // the innermost first
 	size_t depth;
 };
@@ -40,11 +41,16 @@ DEFINE_SCOPED(code_notes, code_notes_free)
 // those inlined into it. Gives how many there are, which may be none.
 size_t code_notes_frames(const struct code_notes *notes, uint64_t start, uint64_t loaded_ns,
 			 uint64_t offset, struct noted_frame frames[CODE_NOTES_MOST_FRAMES]);
+// The number of the interpreted stack that a thread had at a sample of that time, or 0.
+uint32_t code_notes_stack(const struct code_notes *notes, pid_t tid, uint64_t time_ns);
+// That of the stack which called its innermost frame, which is always lower; or 0.
+uint32_t code_notes_caller(const struct code_notes *notes, uint32_t stack);
+struct noted_frame code_notes_innermost(const struct code_notes *notes, uint32_t stack);
 // The thread that began the collection which was going on at that time, or 0.
 pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns);
-size_t code_notes_allocations(const struct code_notes *notes); // How many it has.
-void code_notes_allocation(const struct code_notes *notes, size_t index,
-			   struct noted_allocation *allocation);
+size_t code_notes_samples(const struct code_notes *notes);   // How many it has.
+bool code_notes_has_tallies(const struct code_notes *notes); // Rows that sum up many samples.
+void code_notes_sample(const struct code_notes *notes, size_t index, struct noted_sample *sample);
 
 // For when a recording has taken them over.
-struct error *code_notes_drop_allocations(const char *folder, pid_t pid);
+struct error *code_notes_drop_samples(const char *folder, pid_t pid);

@@ -5,6 +5,7 @@
 
 static const struct variable variables[] = {
 	{ "PYTHONPERFSUPPORT", "1", BLEND_DEFAULT, STAGE_NAMES },
+	{ "LD_PRELOAD", "<hot-path-python.so>", BLEND_LAST, STAGE_SAMPLE },
 	{ "PYTHONDONTWRITEBYTECODE", "1", BLEND_DEFAULT, STAGE_RUN },
 	{ "PYTHONPATH", NULL, BLEND_LAST, STAGE_BOTH },
 	{ 0 },
@@ -13,8 +14,10 @@ static const struct variable variables[] = {
 // py::Parser.feed:/src/parser.py
 static bool parse_name(const char *raw, struct method *method)
 {
-	method->is_interpreted = method_name_match("^py::(?<name>[^:]+):(?<file>.*)$", raw, method);
-	return method->is_interpreted;
+	if (!method_name_match("^py::(?<name>[^:]+):(?<file>.*)$", raw, method))
+		return false;
+	method->origin = ORIGIN_INTERPRETED;
+	return true;
 }
 
 const struct runtime_spec python_runtime = {
@@ -36,7 +39,9 @@ const struct runtime_spec python_runtime = {
 	.parse_name = parse_name,
 	.interpreter_advice = "use CPython 3.12 or later, without -E, -I or PYTHONPERFSUPPORT=0",
 	.names_slow_calls = true,
-	.refusals[PROFILE_ALLOCATIONS] =
-		"its objects come from pools of its own, with no hook outside it",
+	.interpreter_loop = "_PyEval_EvalFrameDefault",
+	.malloc_variable = "PYTHONMALLOC",
+	.lines_advice = "Python's own are read in the loop of a worker or a suite, if that starts "
+			"no threads or processes",
 	.restart_advice = "PYTHONPERFSUPPORT=1 (Python 3.12 or later)",
 };

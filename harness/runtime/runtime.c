@@ -93,6 +93,15 @@ bool runtime_is_entry_function(const char *function)
 	return false;
 }
 
+bool runtime_is_interpreter_loop(const char *function)
+{
+	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		if (runtime_specs[runtime]->interpreter_loop &&
+		    g_str_has_prefix(function, runtime_specs[runtime]->interpreter_loop))
+			return true;
+	return false;
+}
+
 // Whether any runtime's pattern of that member fits.
 #define ANY_FITS(member, text) any_fits(offsetof(struct runtime_spec, member), text)
 
@@ -110,8 +119,9 @@ static bool any_fits(size_t member, const char *text)
 bool runtime_is_foreign(const struct function *function, const char *module_path, const char *file)
 {
 	static const char installed[] =
-		"^/(usr/(local/)?)?(lib|lib64|include|share)/|^/rustc/|^node:|/hot_path\\.\\w+$|"
-		"/(node_modules|site-packages|\\.cargo/registry|include/c\\+\\+|lib/"
+		"^/(usr/(local/)?)?(lib|lib64|include|share)/|^/rustc/|^node:|^<frozen |"
+		"/hot_path(\\.\\w+$|_pytest/)|"
+		"/(node_modules|site-packages|pkg/mod|\\.cargo/registry|include/c\\+\\+|lib/"
 		"python3[.0-9]+)/";
 	g_autofree char *text = g_strjoin(" ", function->module, function->name, NULL);
 	return (module_path && (pattern_fits(installed, module_path) ||
@@ -142,6 +152,20 @@ struct error *runtime_check_kind(enum runtime runtime, enum profile_kind kind)
 					      runtime_specs[runtime]->title, refusal),
 				    "leave out --sample, for a profile of its time on the CPU")
 		       : NULL;
+}
+
+bool runtime_adapter_samples(const struct program *program, enum profile_kind kind)
+{
+	const struct runtime_spec *spec = runtime_specs[runtime_of(program)];
+	return spec->refusals[kind] && spec->adapter_samples && program->is_of_suite &&
+	       !program_is_framework(program);
+}
+
+struct error *runtime_check_program_kind(const struct program *program, enum profile_kind kind)
+{
+	return runtime_adapter_samples(program, kind)
+		       ? NULL
+		       : runtime_check_kind(runtime_of(program), kind);
 }
 
 static bool is_on_path(const char *program)

@@ -85,13 +85,17 @@ struct error *collector_open(struct probe_target target, struct sampler_spec spe
 	collector->unwinding = spec.unwinding;
 	if (spec.reads_deep_stacks)
 		collector->deep = deep_stacks_new(stream, spec.stack_size);
+	g_autoptr(GArray) tids = spec.sample_signal ? process_descendant_threads(target.pid) : NULL;
+	for (guint i = 0; tids && i < tids->len; i++)
+		stream_signal_samples(stream, g_array_index(tids, pid_t, i), spec.sample_signal);
 	collector->machine = machine_new(modules, true);
 	collector->sink = sink;
 	collector->context = context;
 	struct poll_sink polls = { take, collector, collector->machine, modules };
-	return spec.kind == PROFILE_WALL ? wait_poller_open(target, spec, stream_fd(stream), polls,
-							    &collector->poller)
-					 : NULL;
+	return spec.kind == PROFILE_WALL && !spec.is_noted
+		       ? wait_poller_open(target, spec, stream_fd(stream), polls,
+					  &collector->poller)
+		       : NULL;
 }
 
 void collector_close(struct collector *collector)

@@ -35,7 +35,7 @@ static void add_method(struct profile *profile, struct step *step, const struct 
 	struct function function = {
 		.name = method->name,
 		.module = method->module ? method->module : "[generated]",
-		.origin = method->is_interpreted ? ORIGIN_INTERPRETED : ORIGIN_GENERATED,
+		.origin = method->origin,
 	};
 	add_frame(profile, step, function, NULL, frame);
 }
@@ -113,6 +113,15 @@ struct step stack_frames_add(struct profile *profile, struct module_set *modules
 	struct step step = { .node = above.node, .whole = above.whole };
 	if (place->kind == PLACE_GENERATED) {
 		add_generated(profile, &step, place);
+		return step;
+	}
+	if (place->kind == PLACE_NOTED) {
+		struct noted_frame frame = code_notes_innermost(generated_notes(place->generated),
+								(uint32_t)place->offset);
+		struct method method = method_name_parse(frame.name ?: "[unknown]");
+		add_method(profile, &step, &method,
+			   (struct frame){ .file = frame.file, .line = frame.line });
+		step.whole = true;
 		return step;
 	}
 	if (!place->module) {

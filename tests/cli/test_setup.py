@@ -14,7 +14,7 @@ def machine(project):
     """It has every package but yajl."""
     for name in ("bash", "env", "grep", "dirname"):
         project.write(f"bin/{name}", f'#!/bin/sh\nexec {shutil.which(name)} "$@"\n').chmod(0o755)
-    for name in ("cc", "make", "xz", "bzip2"):
+    for name in ("cc", "make", "xz", "bzip2", "jq"):
         fake(project, name, "")
     fake(project, "pkg-config", '[ "$2" != yajl ]')
     fake(project, "apt-get", 'echo "$*" >>apt.log')

@@ -11,6 +11,8 @@
 // .NET samples one byte in 100 KiB, and has no setting for it.
 #define MANAGED_BYTES_WANTED (SAMPLES_WANTED * 102400.0)
 #define LONGEST_MANAGED_NS (5.0 * NS_PER_S)
+// Go samples by bytes alone, so it takes this many to count small objects beside large ones.
+#define ADAPTER_SAMPLES 50000
 #define TRIAL_NS (0.2 * NS_PER_S)
 #define MOST_ADDED_BYTES 0.03 // about what the samples can tell
 
@@ -42,7 +44,15 @@ static uint64_t managed_iterations(const struct launch *launch, const struct mea
 	return MAX(least, (uint64_t)wanted);
 }
 
-// The counter is for native code.
+// With few enough allocations, it takes them all.
+static double adapter_sampling_bytes(const struct measurement *known, uint64_t iterations)
+{
+	return known->allocations_per_op * (double)iterations > ADAPTER_SAMPLES
+		       ? known->bytes_per_op * (double)iterations / ADAPTER_SAMPLES
+		       : 1;
+}
+
+// The counter is for code that uses malloc.
 static struct error *start(const struct launch *launch, struct worker_options options,
 			   struct allocation_counter *counter, struct allocation_goal goal,
 			   struct worker **worker)
@@ -87,14 +97,19 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 				      struct profile **profile)
 {
 	const struct program *program = launch->bench_case->program;
-	TRY(runtime_check_kind(runtime_of(program), PROFILE_ALLOCATIONS));
-	bool is_native = runtime_of(program) == RUNTIME_NATIVE;
+	TRY(runtime_check_program_kind(program, PROFILE_ALLOCATIONS));
+	bool uses_malloc = runtime_uses_malloc(runtime_of(program));
+	bool is_adapted = runtime_adapter_samples(program, PROFILE_ALLOCATIONS);
 	uint64_t least = goal.iterations;
 	SCOPED(allocation_counter) struct allocation_counter counter = { 0 };
 	SCOPED(launch) struct launch *sampled = sample_pass_launch(launch, PROFILE_ALLOCATIONS);
-	if (is_native) {
+	if (uses_malloc) {
 		TRY(allocation_counter_open(&counter, program->is_command, true));
-		sampled->settings = allocation_counter_settings(&counter, sampled->settings);
+		sampled->settings = allocation_counter_settings(&counter, runtime_of(program),
+								sampled->settings);
+	} else if (is_adapted) {
+		sampled->settings = environment_sample_every(
+			sampled->settings, adapter_sampling_bytes(measurement, goal.iterations));
 	} else {
 		goal.iterations = managed_iterations(launch, measurement, goal.iterations);
 		sampled->settings = environment_sample_bytes(
@@ -113,7 +128,7 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 					   &worker));
 	}
 	if (!worker)
-		TRY(start(sampled, options, is_native ? &counter : NULL, goal, &worker));
+		TRY(start(sampled, options, uses_malloc ? &counter : NULL, goal, &worker));
 
 	SCOPED(sample_pass) struct sample_pass *pass = NULL;
 	TRY(sample_pass_start(
@@ -124,5 +139,14 @@ struct error *allocation_profile_take(const struct launch *launch, struct alloca
 	TRY(sample_pass_run(pass, goal.iterations, &batch));
 	allocation_counter_switch(&counter, false);
 	TRY(allocation_counter_check(&counter));
-	return sample_pass_finish(pass, &counter, profile, &measurement->sampling);
+	if (is_adapted) {
+		measurement->sampling.allocated_bytes = batch.allocated_bytes;
+		measurement->sampling.allocation_calls = batch.allocations;
+	}
+	SCOPED(profile) struct profile *taken = NULL;
+	TRY(sample_pass_finish(pass, &counter, &taken, &measurement->sampling));
+	// Some doubts come only as the program ends.
+	TRY(allocation_counter_check(&counter));
+	*profile = g_steal_pointer(&taken);
+	return NULL;
 }

@@ -22,6 +22,8 @@
 // Collections come in bursts, of which a profile needs many.
 #define SHARE_OF_MANAGED_LOOP 0.5
 #define BATCH_NS (20.0 * NS_PER_MS)
+// A worker that polls itself is late for the start of each batch.
+#define NOTED_BATCH_NS (200.0 * NS_PER_MS)
 // Long enough that the samples of a framework's own runner are mostly of the benchmark.
 #define SAMPLED_OWN_NS 1e9
 #define LONGEST_NS (5.0 * NS_PER_S)
@@ -64,7 +66,8 @@ struct launch *sample_pass_launch(const struct launch *launch, enum profile_kind
 		launch_set(sampled, "HOT_PATH_SPAN", span);
 	g_auto(GStrv) settings =
 		environment_for(launch->bench_case->program, environment_sampling_stage(kind));
-	sampled->settings = environment_apply(sampled->settings, settings);
+	sampled->settings = g_environ_setenv(environment_apply(sampled->settings, settings),
+					     "HOT_PATH_SAMPLE", profile_kind_names[kind], TRUE);
 	return sampled;
 }
 
@@ -81,10 +84,15 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 {
 	SCOPED(sample_pass) struct sample_pass *pass = g_new0(struct sample_pass, 1);
 	pass->worker = worker;
-	enum runtime runtime = runtime_of(worker_launch(worker)->bench_case->program);
+	const struct program *program = worker_launch(worker)->bench_case->program;
+	enum runtime runtime = runtime_of(program);
+	spec.is_noted = runtime_adapter_samples(program, spec.kind);
 	spec.unwinding = runtime_specs[runtime]->unwinding;
 	spec.reads_deep_stacks =
 		spec.kind == PROFILE_CPU && runtime_specs[runtime]->has_deep_stacks;
+	if (spec.kind == PROFILE_CPU && runtime_specs[runtime]->interpreter_loop &&
+	    worker_wants_traces(worker))
+		spec.sample_signal = STACK_SIGNAL;
 	pass->spec = spec;
 	pass->folder = g_strdup(folder);
 	pass->path = g_build_filename(folder, "perf.data", NULL);
@@ -99,7 +107,7 @@ struct error *sample_pass_start(struct worker *worker, struct sampler_spec spec,
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
 	if (spec.kind == PROFILE_WALL && !target.is_launcher)
-		pass->loop_thread = worker_loop_thread(worker);
+		pass->loop_thread = spec.is_noted ? target.pid : worker_loop_thread(worker);
 	if (!sees_kernel && spec.kind == PROFILE_CPU) {
 		g_autoptr(GArray) events = NULL;
 		TRY(event_parse_list("task-clock", &events));
@@ -181,10 +189,11 @@ const struct module_set *sample_pass_modules(const struct sample_pass *pass)
 
 struct error *sample_pass_fill(struct sample_pass *pass, const struct measurement *counted)
 {
+	double batch_ns = pass->spec.is_noted ? NOTED_BATCH_NS : BATCH_NS;
 	// A run of another length would give a command's start-up another share.
 	uint64_t size = worker_launch(pass->worker)->runs_once
 				? (uint64_t)counted->iterations
-				: batch_iterations(measurement_whole_ns_per_op(counted), BATCH_NS);
+				: batch_iterations(measurement_whole_ns_per_op(counted), batch_ns);
 	double busy_ns = (double)SAMPLES_WANTED * NS_PER_S / (double)pass->spec.frequency_hz;
 	uint64_t deadline_ns = clock_now_ns() + (uint64_t)fmax(LONGEST_NS, 2 * busy_ns);
 	while (sample_pass_samples(pass) < SAMPLES_WANTED) {
@@ -192,7 +201,7 @@ struct error *sample_pass_fill(struct sample_pass *pass, const struct measuremen
 		TRY(sample_pass_run(pass, size, &batch));
 		// A counted loop that was very short says little of the pace.
 		if (!worker_launch(pass->worker)->runs_once)
-			size = batch_iterations(batch_pace_ns(&batch), BATCH_NS);
+			size = batch_iterations(batch_pace_ns(&batch), batch_ns);
 		// Time that a busy machine kept it waiting is not the loop's fault.
 		if (clock_now_ns() > deadline_ns &&
 		    clock_now_ns() - process_total_usage(worker_target(pass->worker).pid)
@@ -240,8 +249,7 @@ struct error *sample_pass_finish(struct sample_pass *pass, const struct allocati
 	g_autoptr(GArray) pids = recording_processes(pass->recording);
 	for (guint i = 0; i < pids->len; i++)
 		TRY(worker_keep_maps(pass->worker, g_array_index(pids, pid_t, i), pass->folder));
-	if (counter)
-		TRY(recording_add_allocations(pass->recording, counter, sampling));
+	TRY(recording_complete(pass->recording, counter, sampling));
 	sampling->loop_thread = pass->loop_thread;
 	struct build_request request = { pass->path, pass->modules, .keeps_assembly = true };
 	TRY(profile_build(&request, profile, sampling));

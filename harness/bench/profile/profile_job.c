@@ -144,9 +144,9 @@ static struct error *count(struct job *job, struct worker *worker, uint64_t iter
 	const struct program *program = job->request->bench_case->program;
 	double ns_a_byte = runtime_specs[program->runtime]->sampling_ns_a_byte;
 	struct batch trial = { .allocated_bytes = NAN };
-	// An adapter turns the names on only when the sampling starts.
+	// Python's binding turns the names on only when the sampling starts.
 	bool pays_for_names = runtime_names_cost_time(program->runtime, program->is_command) &&
-			      (program->is_command || !program->is_of_suite);
+			      !worker_wants_traces(worker);
 	if (!(ns_a_byte || pays_for_names) || job->request->kind == PROFILE_ALLOCATIONS)
 		return count_pass(worker, iterations, job->events, job->measurement);
 	if (!pays_for_names)
@@ -306,7 +306,7 @@ static struct error *run(const struct profile_request *request, struct result **
 {
 	SCOPED(job)
 	struct job job = { .request = request, .settings = project_settings(request->project) };
-	TRY(runtime_check_kind(request->bench_case->program->runtime, request->kind));
+	TRY(runtime_check_program_kind(request->bench_case->program, request->kind));
 	TRY(event_parse_list(job.settings->profile.events, &job.events));
 	SCOPED(artifact) struct artifact *artifact = NULL;
 	TRY(artifact_begin(request->folder, &artifact));

@@ -72,7 +72,10 @@ double grade_off_cpu_share(const struct measurement *measurement)
 
 bool grade_can_sample_waits(const struct measurement *measurement)
 {
-	return !runtime_specs[measurement->runtime]->refusals[PROFILE_WALL];
+	const struct runtime_spec *spec = runtime_specs[measurement->runtime];
+	return !spec->refusals[PROFILE_WALL] ||
+	       (spec->adapter_samples && !measurement->is_command &&
+		!measurement->framework_reason);
 }
 
 static void check_loop(struct grade *grade, const struct measurement *measurement)
@@ -127,6 +130,10 @@ static void check_sample_count(struct grade *grade, const struct measurement *me
 				   "--sample wall"
 				 : "the loop mostly waits, and only time on a CPU is sampled: run "
 				   "it for longer";
+	if (measurement->sampling.kind == PROFILE_WALL &&
+	    runtime_specs[measurement->runtime]->adapter_samples)
+		remedy = "polls thin out with many goroutines; --frequency 99 makes them go on for "
+			 "longer";
 	if (measurement->sampling.kind == PROFILE_ALLOCATIONS)
 		remedy = "run it for longer; a program that allocates little gives few samples";
 	if (measurement->sampling.is_foreign && !samples)
@@ -271,9 +278,11 @@ static void check_slowing(struct grade *grade, const struct subject *subject)
 }
 
 // The time comes from a process without the runtime's names, and the samples from one with them.
-static void check_cost_of_names(struct grade *grade, const struct measurement *measurement)
+static void check_cost_of_names(struct grade *grade, const struct subject *subject)
 {
-	if (!runtime_names_cost_time(measurement->runtime, measurement->is_command))
+	const struct measurement *measurement = subject->measurement;
+	if (!runtime_names_cost_time(measurement->runtime, measurement->is_command) ||
+	    interpreted_has_lines(subject->profile))
 		return;
 	double sampled_ns = sampled_pace_ns(&measurement->sampling);
 	double slowing = sampled_ns / measurement_per_op(measurement, "task-clock") - 1;
@@ -327,7 +336,7 @@ struct grade *grade_new(const struct subject *subject)
 		check_sample_count(grade, subject->measurement);
 		check_waits(grade, subject->profile);
 		check_slowing(grade, subject);
-		check_cost_of_names(grade, subject->measurement);
+		check_cost_of_names(grade, subject);
 		check_names(grade, subject);
 		check_interpreter(grade, subject);
 	}
