@@ -46,7 +46,8 @@ guess_cmake() {
 	local is_configured=false
 	probe=$(mktemp -d)
 	trap 'rm -rf "$probe"' EXIT
-	for flags in "$(set_options "$main" ON)" "$(set_options "($main|$tests)" ON) -DBUILD_TESTING=ON" \
+	for flags in "$(set_options '\w*BENCHMARK(S|ING)?' ON)" "$(set_options "$main" ON)" \
+		"$(set_options "($main|$tests)" ON) -DBUILD_TESTING=ON" \
 		"$(set_options "(\w*BENCH\w*|$tests)" ON)" "$(set_options "$main" ON)$(set_options "$tests" OFF)"; do
 		# What it would download may be installed.
 		for fetch in '' ' -DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=ALWAYS'; do
