@@ -146,7 +146,7 @@ class Pipes {
   }
 
   /**
-   * @param {"fail" | "wrong"} word
+   * @param {"fail" | "wrong" | "skip"} word
    * @param {string} message
    * @returns {never}
    */
@@ -299,10 +299,14 @@ class Context {
   #wantsResult = false;
   /** @type {"before" | "inside" | "after"} */
   #place = "before";
+  #canStay;
+  /** Whether the runner may have another case for this process. Only for an adapter. */
+  stays = false;
 
   /** @param {Pipes} pipes */
-  constructor(pipes) {
+  constructor(pipes, canStay = false) {
     this.#pipes = pipes;
+    this.#canStay = canStay;
     this.#meter = new Meter(pipes);
     for (let line; (line = pipes.receive())[0] !== "start";) {
       const words = line.slice(1).map(unescapeWord);
@@ -314,6 +318,8 @@ class Context {
         this.#inputPath = words[0];
       } else if (line[0] === "want-result") {
         this.#wantsResult = true;
+      } else if (line[0] === "stay") {
+        this.stays = canStay;
       }
     }
   }
@@ -508,7 +514,7 @@ class Context {
       this.#fail(`the body of the loop must be a function that does the work: ${inspect(body)}`);
     }
     this.#place = "inside";
-    this.#pipes.send(heapSampler ? "ready traces=1" : "ready");
+    this.#pipes.send(`ready${heapSampler ? " traces=1" : ""}${this.#canStay ? " stays=1" : ""}`);
   }
 
   /** Starts the next batch and gives its size, or null for no more. */
@@ -579,4 +585,5 @@ function main(operations) {
   Context.serve(pipes, operations);
 }
 
-module.exports = { main, hide, keep };
+// The adapter for vitest, whose process is not its own, needs the parts.
+module.exports = { main, hide, keep, internal: { Context, Pipes, isLazy, isPromise } };

@@ -79,6 +79,7 @@ local FRAMEWORKS = {
   ["google-benchmark"] = { runtime = "native", key = "run", example = '{ "./bench" }' },
   ["pytest-benchmark"] = { runtime = "python", key = "run",
     example = '{ "python3", "-m", "pytest", "tests/bench" }' },
+  vitest = { runtime = "node", key = "run", example = '{ "npx", "vitest", "bench" }' },
 }
 local RUNTIMES = set_of(require("host").runtimes)
 local DRIVERS = set_of "auto loop framework"

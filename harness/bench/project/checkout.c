@@ -159,13 +159,15 @@ static const char copy_work_tree[] =
 	"copy \"$1\" --touch\n";
 
 // A repository that borrows the user's objects, for a build that asks git for its version. It is
-// written by hand, since `git init` would obey a hook's GIT_DIR.
+// written by hand, since `git init` would obey a hook's GIT_DIR. `hot-path-origin` tells an
+// adapter where to find what git ignores, such as installed packages.
 static const char add_repository[] =
 	"set -e\n"
 	"commit=$(git rev-parse --quiet --verify \"$2\") || exit 0\n"
 	"common=$(cd \"$(git rev-parse --git-common-dir)\" && pwd)\n"
 	"mkdir -p \"$1/.git/objects/info\" \"$1/.git/refs\"\n"
 	"echo \"$commit\" >\"$1/.git/HEAD\"\n"
+	"pwd -P >\"$1/.git/hot-path-origin\"\n"
 	"printf '%s/objects\\n' \"$common\" >\"$1/.git/objects/info/alternates\"\n"
 	"[ ${#commit} = 40 ] || printf '[core]\\nrepositoryformatversion = 1\\n"
 	"[extensions]\\nobjectformat = sha256\\n' >\"$1/.git/config\"\n"
