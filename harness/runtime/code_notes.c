@@ -29,6 +29,7 @@ struct code_notes {
 	GHashTable *calls; // a stack's number -> its caller and frame
 	GArray *collections, *stacks;
 	GPtrArray *samples, *tallies;
+	GHashTable *starts; // a name -> the text of its line
 };
 
 char *code_notes_path(const char *folder, pid_t pid)
@@ -64,6 +65,10 @@ static void take_row(struct code_notes *notes, const char *word, const char *at)
 		struct stack stack = { first, (pid_t)take_number(&at), 0 };
 		stack.number = (uint32_t)take_number(&at);
 		g_array_append_val(notes->stacks, stack);
+	} else if (!strcmp(word, "start")) {
+		char *name = g_hash_table_lookup(notes->texts, GSIZE_TO_POINTER(first));
+		if (name)
+			g_hash_table_insert(notes->starts, name, (void *)at);
 	} else if (!strcmp(word, "collection")) {
 		struct collection collection = { .span = { first, take_number(&at), 0 } };
 		collection.tid = (pid_t)take_number(&at);
@@ -91,6 +96,7 @@ struct error *code_notes_load(const char *folder, pid_t pid, struct code_notes *
 		.text = text,
 		.texts = g_hash_table_new(index_hash_word, NULL),
 		.codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.starts = g_hash_table_new(g_str_hash, g_str_equal),
 		.collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
 		.calls = g_hash_table_new(index_hash_word, NULL),
 		.stacks = g_array_new(FALSE, FALSE, sizeof(struct stack)),
@@ -114,6 +120,7 @@ void code_notes_free(struct code_notes *notes)
 	g_hash_table_unref(notes->texts);
 	g_hash_table_unref(notes->codes);
 	g_hash_table_unref(notes->calls);
+	g_hash_table_unref(notes->starts);
 	g_array_unref(notes->collections);
 	g_array_unref(notes->stacks);
 	g_ptr_array_unref(notes->samples);
@@ -194,6 +201,12 @@ struct noted_frame code_notes_innermost(const struct code_notes *notes, uint32_t
 	struct noted_frame frames[CODE_NOTES_MOST_FRAMES];
 	take_number(&at);
 	return take_frames(notes, at, frames) ? frames[0] : (struct noted_frame){ 0 };
+}
+
+uint32_t code_notes_start(const struct code_notes *notes, const char *name, uint32_t line)
+{
+	const char *at = g_hash_table_lookup(notes->starts, name);
+	return at ? (uint32_t)take_number(&at) : line;
 }
 
 pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns)

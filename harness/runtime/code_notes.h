@@ -46,6 +46,8 @@ uint32_t code_notes_stack(const struct code_notes *notes, pid_t tid, uint64_t ti
 // That of the stack which called its innermost frame, which is always lower; or 0.
 uint32_t code_notes_caller(const struct code_notes *notes, uint32_t stack);
 struct noted_frame code_notes_innermost(const struct code_notes *notes, uint32_t stack);
+// The line of the source at which a function starts, given the one that is in its name.
+uint32_t code_notes_start(const struct code_notes *notes, const char *name, uint32_t line);
 // The thread that began the collection which was going on at that time, or 0.
 pid_t code_notes_collecting(const struct code_notes *notes, uint64_t time_ns);
 size_t code_notes_samples(const struct code_notes *notes);   // How many it has.

@@ -18,13 +18,13 @@ function testsOf(task) {
 
 /**
  * Has `after` called once a method has ended.
- * @param {any} prototype
+ * @param {any} owner
  * @param {string} name
  * @param {(this: any, ...values: any[]) => unknown} after
  */
-function follow(prototype, name, after) {
-  const method = prototype[name];
-  prototype[name] = async function (/** @type {unknown[]} */ ...values) {
+function follow(owner, name, after) {
+  const method = owner[name];
+  owner[name] = async function (/** @type {unknown[]} */ ...values) {
     await method?.apply(this, values);
     await after.apply(this, values);
   };
@@ -94,24 +94,14 @@ async function patch(host) {
     return this.tasks;
   };
 
-  follow(TestRunner.prototype, "onBeforeRunFiles", function (files) {
-    runner = this;
-    this.config.benchmark.provider = undefined;
-    for (const file of files) {
-      const prefixes = placeOf(file) ? mode.wanted() : [];
-      for (const test of testsOf(file)) {
-        const prefix = namePrefix(pathOf(test));
-        const isWanted = prefixes?.some((name) => name.startsWith(prefix)) ?? true;
-        Object.assign(test, { retry: 0, repeats: 0, concurrent: false },
-          isWanted ? {} : { mode: "skip" });
-      }
-    }
-  });
-  follow(TestRunner.prototype, "onBeforeRunSuite", (suite) => {
+  /** @param {any} suite */
+  function beginSuite(suite) {
     const place = "filepath" in suite && placeOf(suite);
     labels = place ? new Labels(place) : labels;
-  });
-  follow(TestRunner.prototype, "onAfterRunTask", (test) => {
+  }
+
+  /** @param {any} test */
+  function endTest(test) {
     const error = test.result?.errors?.[0];
     if (!error || !ran.has(test)) {
       return;
@@ -120,19 +110,40 @@ async function patch(host) {
       ran.get(test)?.forEach((name) => mode.fail(name, `${error.name}: ${error.message}`));
     }
     Object.assign(test.result, { state: "pass", errors: undefined });
-  });
-  follow(TestRunner.prototype, "onAfterRunSuite", async function (file) {
-    if (!("filepath" in file && placeOf(file))) {
+  }
+
+  /** @param {any} suite */
+  async function endSuite(suite) {
+    if (!("filepath" in suite && placeOf(suite))) {
       return;
     }
-    const listsSkipped = !mode.wanted() && !this.config.testNamePattern;
-    for (const test of testsOf(file).filter((one) => listsSkipped && !ran.has(one))) {
+    // What -t leaves out is marked as skipped too.
+    const listsSkipped = !mode.wanted() && !runner.config.testNamePattern;
+    for (const test of testsOf(suite).filter((one) => listsSkipped && !ran.has(one))) {
       const skip = test.result?.note ?? skipOf(test);
       if (skip) {
         await mode.run(new Benchmark(labels.next(pathOf(test), "(unlisted)"), skip));
       }
     }
     await mode.finish();
+  }
+
+  follow(TestRunner.prototype, "onBeforeRunFiles", function (files) {
+    // vitest has wrapped some of its methods by now, so the class's no longer count.
+    if (runner !== this) {
+      runner = this;
+      runner.config.benchmark.provider = undefined;
+      follow(runner, "onBeforeRunSuite", beginSuite);
+      follow(runner, "onAfterRunTask", endTest);
+      follow(runner, "onAfterRunSuite", endSuite);
+    }
+    for (const file of files) {
+      const names = placeOf(file) ? mode.wanted() : [];
+      for (const test of testsOf(file)) {
+        const isWanted = names?.some((name) => name.startsWith(namePrefix(pathOf(test)))) ?? true;
+        Object.assign(test, { retry: 0, repeats: 0 }, isWanted ? {} : { mode: "skip" });
+      }
+    }
   });
 }
 

@@ -7,6 +7,7 @@
 #include "base/index.h"
 #include "base/text.h"
 #include "runtime/method_name.h"
+#include "runtime/node/source_maps.h"
 
 // V8 adds this to each address, for the ELF header that an old `perf inject` put before the code.
 #define ADDRESS_BIAS 64
@@ -111,7 +112,8 @@ static const struct owner *owner_of(const GPtrArray *known, const struct method 
 	return is_tied ? NULL : best;
 }
 
-static void write_code(struct notes_writer *writer, GHashTable *owners, const struct jit_code *code)
+static void write_code(struct notes_writer *writer, GHashTable *owners,
+		       const struct source_maps *maps, const struct jit_code *code)
 {
 	struct method own = method_name_parse(code->name);
 	g_autoptr(GArray) positions = positions_of(code);
@@ -133,10 +135,27 @@ static void write_code(struct notes_writer *writer, GHashTable *owners, const st
 			frames[is_inlined] =
 				(struct noted_frame){ is_inlined ? owner->raw_name : NULL,
 						      owner->method.file, line, 0 };
+		struct noted_frame *last = &frames[is_inlined];
+		last->line = source_maps_line(maps, last->file, last->line, (uint32_t)at->place);
 		notes_writer_add_place(writer, at->offset, frames, 1 + is_inlined);
 	}
 	notes_writer_end_row(writer);
 	count_matches(owners, positions, -1);
+}
+
+// A function's name has a line too, which tells it from others of that name.
+static void write_start(struct notes_writer *writer, const struct source_maps *maps,
+			const char *name)
+{
+	struct method own = method_name_parse(name);
+	if (!own.line)
+		return;
+	uint32_t column = (uint32_t)strtoul(strrchr(name, ':') + 1, NULL, 10);
+	uint32_t line = source_maps_line(maps, own.file, own.line, column);
+	if (line == own.line)
+		return;
+	notes_writer_add(writer, "start %u %u", notes_writer_name(writer, text_intern(name)), line);
+	notes_writer_end_row(writer);
 }
 
 struct error *v8_lines_write(struct notes_writer *writer)
@@ -153,8 +172,12 @@ struct error *v8_lines_write(struct notes_writer *writer)
 					       method_name_parse(codes[i].name), 0, 0 };
 		add_owner(owners, &functions[i], positions);
 	}
-	for (guint i = 0; i < writer->codes->len; i++)
+	SCOPED(source_maps)
+	struct source_maps *maps = source_maps_load(writer->left_in, writer->pid);
+	for (guint i = 0; i < writer->codes->len; i++) {
+		write_start(writer, maps, codes[i].name);
 		if (codes[i].lines)
-			write_code(writer, owners, &codes[i]);
+			write_code(writer, owners, maps, &codes[i]);
+	}
 	return NULL;
 }

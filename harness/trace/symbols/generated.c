@@ -208,6 +208,8 @@ static const struct method *method_of(struct generated *generated, const char *r
 		return method;
 	method = g_new(struct method, 1);
 	*method = method_name_parse(raw);
+	if (generated->notes)
+		method->line = code_notes_start(generated->notes, raw, method->line);
 	if (method->file)
 		tell_apart(generated, method);
 	g_hash_table_insert(generated->methods, (void *)raw, method);
