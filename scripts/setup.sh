@@ -100,6 +100,7 @@ frameworks bin/go                go-nocgo=1.19
 frameworks bin/go                go-nocgo=1.26
 frameworks lib/libbenchmark.so   benchmark=1.9
 frameworks lib/libCatch2.so      catch2=3
+frameworks bin/node              nodejs=24
 frameworks bin/pytest-benchmark  pytest-benchmark=5
 frameworks bin/pytest            pytest-codspeed=4
 '
@@ -230,6 +231,20 @@ install_from_nuget() (
 	done
 )
 
+# Each has a folder of its own in the user's cache. The newest needs a later Node than apt has.
+install_vitest() {
+	local version folder node
+	node=$("$(dirname "$0")/forge.sh" bin/node nodejs=24)
+	for version in 2.1.9 5.1.2; do
+		folder=${XDG_CACHE_HOME:-$HOME/.cache}/profile-hot-path/tools/vitest-$version
+		[[ -e $folder/package-lock.json ]] && continue
+		local command=(npm install --ignore-scripts --no-audit --no-fund --save-exact
+			--prefix "$folder" "vitest@$version")
+		PATH=${node%/*}:$PATH "${command[@]}" >&2 </dev/null ||
+			stop_with_command "npm failed." "${command[*]}"
+	done
+}
+
 ask=true
 runtimes=()
 groups=' build '
@@ -292,3 +307,4 @@ done
 install_from_forge
 [[ $groups != *' lint '* && $groups != *' frameworks '* ]] || install_from_nuget
 [[ $groups != *' lint '* && $groups != *' browser '* ]] || install_from_npm
+[[ $groups != *' frameworks '* ]] || install_vitest

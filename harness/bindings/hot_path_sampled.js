@@ -101,6 +101,10 @@ function stop(timeNs) {
   });
 }
 
+if (isMainThread && parseInt(process.versions.node) >= 22) {
+  // The middle tier's code comes with no lines, so what it inlined would have no name.
+  setFlagsFromString("--no-maglev-inlining");
+}
 if (isMainThread && !process.env.HOT_PATH_SAMPLE_BYTES) {
   // Only its baseline code tells which lines are a function's, and a batch may never fill.
   setFlagsFromString("--no-baseline-batch-compilation");

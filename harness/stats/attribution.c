@@ -38,7 +38,7 @@ static const char *const numberings[][2] = {
 	{ "\\$(_?)[0-9]+\\b", "$\\1*" },			       // Java, Clang
 	{ "#[0-9]+}", "#*}" },					       // GCC, Rust
 	{ "\\.func[0-9]+(\\.[0-9]+)*", ".func*" },		       // Go
-	{ "(\\.[cm]?[jt]s):[0-9]+(:[0-9]+)?", "\\1:*" },	       // Node
+	{ "(\\.[cm]?[jt]sx?):[0-9]+(:[0-9]+)?", "\\1:*" },	       // Node
 };
 
 // What a function is called when its number, or its offset, cannot be relied on. Interned.

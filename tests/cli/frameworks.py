@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 
 from driver import RUNNER
-from runtimes import CACHE, forge_program, give_up, needs, skip_if_left_out
+from runtimes import CACHE, TOOLS, forge_program, give_up, needs, skip_if_left_out
 
 SUITES = Path(__file__).parent / "suites"
 CRATES = Path("/usr/share/cargo/registry")
 AGES = ["oldest", "newest"]
 BENCHMARKDOTNET = {"oldest": "0.13.1", "newest": "0.15.8", "unknown": "0.16.0-preview.2"}
 GO = {"oldest": "1.19", "newest": "1.26"}
+VITEST = {"oldest": "2.1.9", "newest": "5.1.2"}
 BRIEF = ("--budget", "0.1s")
 INSTALL = "install it with: scripts/setup.sh frameworks"
 ADAPTER_ONLY = pytest.mark.skipif(
@@ -107,6 +108,17 @@ def catch2_build(age):
 def use_catch2(project, age, more="", arguments=""):
     declare(project, "catch2", f"""suite {{ framework = "catch2", {more}
         build = [[{catch2_build(age)}]], run = {{ "./bench", {arguments} }} }}""")
+
+
+def use_vitest(project, age, run='"npx", "vitest", "bench"', more=""):
+    node, installed = forge("bin/node", "nodejs=24"), TOOLS / f"vitest-{VITEST[age]}"
+    if not (installed / "package-lock.json").exists():
+        give_up(f"vitest is missing; {INSTALL}")
+    project.env.update(PATH=f"{node.parent}:{os.environ['PATH']}")
+    shutil.copytree(installed, project.root, symlinks=True, dirs_exist_ok=True)
+    project.copy(SUITES / "vitest/work.ts", SUITES / f"vitest/{age}.bench.ts")
+    project.write("scenarios/suite.lua",
+                  f'suite {{ framework = "vitest", run = {{ {run} }}, {more} }}')
 
 
 def by_name(document):

@@ -48,10 +48,12 @@ async function stepIn(state) {
  * V8 sees the code as Vite has transformed it. With its source map, the runner finds the real lines.
  * @param {string} code
  * @param {string} file
+ * @param {any} state
  */
-function noteSourceMap(code, file) {
+function noteSourceMap(code, file, state) {
   const encoded = /^\/\/# sourceMappingURL=data:.*base64,(.*)\s*}}$/m.exec(code)?.[1];
-  const map = encoded ? JSON.parse(Buffer.from(encoded, "base64").toString()) : {};
+  const map = JSON.parse(encoded ? Buffer.from(encoded, "base64").toString()
+    : state.evaluatedModules?.getModuleById(file)?.meta?.sourceMap ?? "{}");
   // A bundle's map leads to other files.
   const isOwn = map.sources?.length === 1 && path.basename(map.sources[0]) === path.basename(file);
   fs.appendFileSync(`${HOT_PATH_MAPS}/jit-${process.pid}.lines`,
@@ -68,7 +70,7 @@ vm.runInThisContext = (code, options) => {
     return evaluate;
   }
   if (HOT_PATH_MAPS && NODE_OPTIONS.includes("--perf-basic-prof")) {
-    noteSourceMap(code, Object(options).filename);
+    noteSourceMap(code, Object(options).filename, state);
   }
   if (HOT_PATH_MODE === "list" && state.filepath) {
     fs.writeFileSync(String(HOT_PATH_PROGRESS), path.relative(HOT_PATH_ROOT, state.filepath));

@@ -12,7 +12,7 @@
 #define MOST_FILES 20000
 #define MOST_CHANGED_FILES 200
 #define LARGEST_FILE (1 << 20)
-#define SOURCE_ENDINGS "\\.([ch](c|h|pp|xx)?|inc|go|py|cs|fs|java|kt|rs|[cm]?[jt]s)$"
+#define SOURCE_ENDINGS "\\.([ch](c|h|pp|xx)?|inc|go|py|cs|fs|java|kt|rs|[cm]?[jt]sx?)$"
 
 struct source_edits {
 	const char *const *roots;

@@ -103,6 +103,9 @@ bool benchmark_files_is_source(const struct benchmark_files *files, const struct
 		       (is_declared ||
 			pattern_fits("BenchmarkDotNet|\\[<?Benchmark\\b", source->text) ||
 			is_in_benchmark_project(suite, path));
+	if (runtime == RUNTIME_NODE)
+		return source->language == LANGUAGE_OTHER &&
+		       (is_declared || pattern_fits(BENCHMARK_FOLDER "|\\.bench(mark)?\\.", path));
 	if (runtime == RUNTIME_NATIVE)
 		return source->language == LANGUAGE_C &&
 		       (is_declared || pattern_fits(BENCHMARK_FOLDER, path) ||

@@ -111,16 +111,17 @@ static void take_own(struct search *search, const struct bench_case *bench_case)
 static void take_any(struct search *search, const struct program *program)
 {
 	g_autofree char *run = text_command_line(program->run);
+	bool names_its_files = !program->is_of_suite || program->runtime == RUNTIME_NODE;
 	for (guint i = 0; i < search->sources->len; i++) {
 		struct source *source = search->sources->pdata[i];
 		bool is_named = has_word(run, basename(source->path)) ||
 				has_word(program->build ?: "", basename(source->path));
-		if (!program->is_of_suite && !is_named)
+		if (names_its_files && !is_named)
 			continue;
 		const GPtrArray *definitions = benchmark_files_definitions(source);
 		for (guint j = 0; j < definitions->len; j++) {
 			struct definition *one = definitions->pdata[j];
-			if (one->is_harness || !program->is_of_suite) {
+			if (one->is_harness || names_its_files) {
 				take(search, one, source);
 				g_hash_table_add(search->homes, source);
 			}

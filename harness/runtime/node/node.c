@@ -6,7 +6,7 @@
 
 #define MAP_FLAGS "--perf-basic-prof --interpreted-frames-native-stack"
 #define KIND "^(?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):[~^+*]?'?"
-#define PLACE ":(?<line>\\d{1,9})(?::\\d+)?$"
+#define PLACE ":(?<line>\\d{1,9})(?::-?\\d+)?$"
 
 static const struct variable variables[] = {
 	{ "NODE_OPTIONS", MAP_FLAGS, BLEND_FLAGS, STAGE_NAMES },

@@ -150,7 +150,7 @@ static void write_start(struct notes_writer *writer, const struct source_maps *m
 	struct method own = method_name_parse(name);
 	if (!own.line)
 		return;
-	uint32_t column = (uint32_t)strtoul(strrchr(name, ':') + 1, NULL, 10);
+	uint32_t column = (uint32_t)MAX(strtol(strrchr(name, ':') + 1, NULL, 10), 0);
 	uint32_t line = source_maps_line(maps, own.file, own.line, column);
 	if (line == own.line)
 		return;

@@ -1,0 +1,131 @@
+"""suite { framework = "vitest" }, against the real one."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from driver import ROOT, tool
+from frameworks import (ADAPTER_ONLY, AGES, assert_failed, assert_paces, assert_skipped, by_name,
+                        use_vitest)
+from own_runner import listed, own_report
+from runtimes import needs
+from sides import WIDE, commit
+
+pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
+
+LIBRARY = """export interface Sum {
+  total: number;
+}
+
+export function add(sum: Sum): void {
+  for (let i = 0; i < 20_000; i++) sum.total = (sum.total * 31 + i) % 1009;
+}
+"""
+BENCHMARK = """import { bench } from "vitest";
+import { add } from "library";
+
+globalThis.gc();
+const sum = { total: Number(process.env.SEED.length) };
+bench("add", () => add(sum));
+"""
+
+
+@pytest.mark.parametrize("age", AGES)
+def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age):
+    use_vitest(project, age)
+    cases = by_name(project.json("bench", "sizes/one#2", "features/[ahl]*", "features/throws",
+                                 "checked*" if age == "newest" else "later", "--budget", "0.02s",
+                                 code=2))
+    paces = {"sizes/one#2": 500, "features/async": 100, "features/hooks": 100}
+    assert_paces(cases, paces)
+    assert all(cases[name]["framework_ns_per_op"] > 900 * us for name, us in paces.items())
+    assert_skipped(cases, {"features/lazy": "the generator or iterator that it returns has not"})
+    assert_failed(cases, "features/throws", "no warp drive")
+    if age == "newest":
+        assert_failed(cases, "checked.sum/wrong", "expected 2 to be 3")
+    assert "a fixed number of calls" in listed(project)["features/fixed"]["no_loop"]
+    assert not (project.root / "saved.json").exists()
+
+    report = own_report(project)
+    assert report["features/fixed"]["iterations"] == 20
+    # It is timed in runs of calls, since the clock takes longer than one.
+    assert report["features/tiny"]["iterations"] % 200 == 0
+    assert "no warp drive" in report["features/throws"]["failure"]
+    assert "has not run" in report["features/lazy"]["skip"]
+    assert [one["skip"] for name, one in report.items() if "later" in name] == ["it is marked todo"]
+
+
+@pytest.mark.parametrize("age, driver", zip(AGES, ["framework", "loop"]))
+def test_a_profile_has_only_the_benchmark_with_the_lines_of_its_source(project, age, driver):
+    use_vitest(project, age, more=f'driver = "{driver}"')
+    artifacts = project.profile("sizes/one", *["3000"] * (driver == "loop"))
+    assert artifacts.share("work") > 0.7
+    (work,) = [one for one in artifacts.case["profile"]["functions"] if one["name"] == "work"]
+    assert work["file"].endswith("work.ts") and work["line"] == 14
+
+
+def test_a_process_stays_for_another_case_of_its_file(project):
+    use_vitest(project, "oldest", run='"npx", "vitest", "bench", "--pool", "threads"')
+    project.run("list")
+    orders = "stay\nstart\nrun 10\nstop\nnext sizes/one%232\nstart\nrun 10\nstop\n"
+    done = subprocess.run(["sh", "-c", 'exec "$@" 3<&0 4>&1 >&2 </dev/null', "sh",
+                           *listed(project)["sizes/one"]["run"]], input=orders, text=True,
+                          capture_output=True, cwd=project.root, env={**os.environ, **project.env})
+    lines = [line.split() for line in done.stdout.splitlines()]
+    assert [line[0] for line in lines] == ["hot-path", "ready", "done", "end"] * 2, done.stderr
+    assert int(lines[2][1]) >= 1e6 and int(lines[6][1]) >= 5e6 and done.returncode == 0
+
+
+def test_a_broken_file_leaves_the_rest_and_a_filter_is_kept(project):
+    use_vitest(project, "oldest", run='"npx", "vitest", "bench", "--reporter", "verbose", "kept"')
+    for name in ("a", "b"):
+        project.write(f"kept/{name}.bench.ts",
+                      'import { bench } from "vitest"; bench("sort", () => {});')
+    project.write("kept/c.bench.ts", "const = ;")
+    done = project.run("list", code=2)
+    assert done.stdout.split()[:2] == ["kept.a.sort/default", "kept.b.sort/default"]
+    assert "sizes" not in done.stdout and "c.bench.ts" in done.stderr
+
+    shutil.rmtree(project.root / "node_modules")
+    project.write("scenarios/suite.lua", 'suite { framework = "vitest", run = { "./missing" } }')
+    assert "install the project's dependencies" in project.error("list", code=2)
+
+
+def test_each_side_of_a_workspace_runs_its_own_package(project):
+    use_vitest(project, "oldest", run='"npm", "run", "bench"')
+    manifest = json.loads((project.root / "package.json").read_text())
+    script = "cd app && SEED=x NODE_OPTIONS=--expose-gc vitest bench"
+    project.write("package.json", json.dumps({**manifest, "scripts": {"bench": script}}))
+    project.write(".gitignore", "node_modules\n")
+    project.write("library/package.json", '{ "name": "library", "main": "index.ts" }')
+    project.write("library/index.ts", LIBRARY)
+    project.write("app/add.bench.ts", BENCHMARK)
+    (project.root / "node_modules/library").symlink_to("../library")
+    commit(project.root)
+    project.write("library/index.ts", LIBRARY.replace("20_000", "60_000"))
+    project.write("app/add.bench.ts", BENCHMARK.replace('"add", ()', '"add", (_)'))
+    (case,) = project.json("compare", "HEAD", *WIDE, code=3)["cases"]
+    culprit = case["culprits"][0]
+    assert (culprit["function"], culprit["file"], culprit["line"]) == ("add", "library/index.ts", 6)
+    assert case["benchmark_changed"]
+
+
+def test_a_checkout_with_another_lock_file_gets_its_own_packages(project, tmp_path):
+    needs("node")
+    for version in ("1.0.0", "2.0.0"):
+        project.write("source/package.json", json.dumps({"name": "part", "version": version}))
+        tool("npm", "pack", "--pack-destination", "..", cwd=project.root / "source")
+    project.write(".gitignore", "node_modules\n")
+    project.write("package.json", "{}")
+    checkout = tmp_path / "checkout"
+    tool("npm", "install", "--offline", "./part-1.0.0.tgz", cwd=project.root)
+    commit(project.root)
+    tool("git", "clone", project.root, checkout)
+    (checkout / ".git/hot-path-origin").write_text(f"{project.root}\n")
+    tool("npm", "install", "--offline", "./part-2.0.0.tgz", cwd=project.root)
+    tool("node", ROOT / "harness/adapters/vitest/dependencies.js", "", cwd=checkout)
+    installed = json.loads((checkout / "node_modules/part/package.json").read_text())
+    assert installed["version"] == "1.0.0"
