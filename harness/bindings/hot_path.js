@@ -299,14 +299,17 @@ class Context {
   #wantsResult = false;
   /** @type {"before" | "inside" | "after"} */
   #place = "before";
-  #canStay;
+  #readyKeys;
   /** Whether the runner may have another case for this process. Only for an adapter. */
   stays = false;
 
-  /** @param {Pipes} pipes */
-  constructor(pipes, canStay = false) {
+  /**
+   * @param {Pipes} pipes
+   * @param {string[]} readyKeys
+   */
+  constructor(pipes, readyKeys = []) {
     this.#pipes = pipes;
-    this.#canStay = canStay;
+    this.#readyKeys = heapSampler ? [...readyKeys, "traces=1"] : readyKeys;
     this.#meter = new Meter(pipes);
     for (let line; (line = pipes.receive())[0] !== "start";) {
       const words = line.slice(1).map(unescapeWord);
@@ -319,7 +322,7 @@ class Context {
       } else if (line[0] === "want-result") {
         this.#wantsResult = true;
       } else if (line[0] === "stay") {
-        this.stays = canStay;
+        this.stays = readyKeys.includes("stays=1");
       }
     }
   }
@@ -514,7 +517,7 @@ class Context {
       this.#fail(`the body of the loop must be a function that does the work: ${inspect(body)}`);
     }
     this.#place = "inside";
-    this.#pipes.send(`ready${heapSampler ? " traces=1" : ""}${this.#canStay ? " stays=1" : ""}`);
+    this.#pipes.send(["ready", ...this.#readyKeys].join(" "));
   }
 
   /** Starts the next batch and gives its size, or null for no more. */

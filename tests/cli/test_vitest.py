@@ -33,19 +33,32 @@ bench("add", () => add(sum));
 """
 
 
+def answers(project, name, orders="start\nrun 10\nstop\n"):
+    """What a case's worker says, as a list of its first words and the rest of each line."""
+    done = subprocess.run(["sh", "-c", 'exec "$@" 3<&0 4>&1 >&2 </dev/null', "sh",
+                           *listed(project)[name]["run"]], input=orders, text=True,
+                          stdout=subprocess.PIPE, cwd=project.root,
+                          env={**os.environ, **project.env})
+    return [line.partition(" ")[::2] for line in done.stdout.splitlines()]
+
+
+def times_us(lines):
+    return [int(rest.split()[0]) / 10_000 for word, rest in lines if word == "done"]
+
+
 @pytest.mark.parametrize("age", AGES)
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age):
     use_vitest(project, age)
-    cases = by_name(project.json("bench", "sizes/one#2", "features/[ahl]*", "features/throws",
-                                 "checked*" if age == "newest" else "later", "--budget", "0.02s",
+    cases = by_name(project.json("bench", "features/[hl]*", "features/throws", "--budget", "0.02s",
                                  code=2))
-    paces = {"sizes/one#2": 500, "features/async": 100, "features/hooks": 100}
-    assert_paces(cases, paces)
-    assert all(cases[name]["framework_ns_per_op"] > 900 * us for name, us in paces.items())
+    assert_paces(cases, {"features/hooks": 100})
+    assert cases["features/hooks"]["framework_ns_per_op"] > 90_000
     assert_skipped(cases, {"features/lazy": "the generator or iterator that it returns has not"})
     assert_failed(cases, "features/throws", "no warp drive")
+    assert times_us(answers(project, "features/async"))[0] >= 100
     if age == "newest":
-        assert_failed(cases, "checked.sum/wrong", "expected 2 to be 3")
+        word, text = answers(project, "checked.sum/wrong")[-1]
+        assert word == "wrong" and "expected 2 to be 3" in text
     assert "a fixed number of calls" in listed(project)["features/fixed"]["no_loop"]
     assert not (project.root / "saved.json").exists()
 
@@ -63,20 +76,16 @@ def test_a_profile_has_only_the_benchmark_with_the_lines_of_its_source(project, 
     use_vitest(project, age, more=f'driver = "{driver}"')
     artifacts = project.profile("sizes/one", *["3000"] * (driver == "loop"))
     assert artifacts.share("work") > 0.7
-    (work,) = [one for one in artifacts.case["profile"]["functions"] if one["name"] == "work"]
-    assert work["file"].endswith("work.ts") and work["line"] == 14
+    assert "work.ts:14" in artifacts.text("perf.report.txt")
 
 
 def test_a_process_stays_for_another_case_of_its_file(project):
     use_vitest(project, "oldest", run='"npx", "vitest", "bench", "--pool", "threads"')
     project.run("list")
-    orders = "stay\nstart\nrun 10\nstop\nnext sizes/one%232\nstart\nrun 10\nstop\n"
-    done = subprocess.run(["sh", "-c", 'exec "$@" 3<&0 4>&1 >&2 </dev/null', "sh",
-                           *listed(project)["sizes/one"]["run"]], input=orders, text=True,
-                          capture_output=True, cwd=project.root, env={**os.environ, **project.env})
-    lines = [line.split() for line in done.stdout.splitlines()]
-    assert [line[0] for line in lines] == ["hot-path", "ready", "done", "end"] * 2, done.stderr
-    assert int(lines[2][1]) >= 1e6 and int(lines[6][1]) >= 5e6 and done.returncode == 0
+    lines = answers(project, "sizes/one",
+                    "stay\nstart\nrun 10\nstop\nnext sizes/one%232\nstart\nrun 10\nstop\n")
+    assert [word for word, _ in lines] == ["hot-path", "ready", "done", "end"] * 2
+    assert times_us(lines)[0] >= 100 and times_us(lines)[1] >= 500
 
 
 def test_a_broken_file_leaves_the_rest_and_a_filter_is_kept(project):

@@ -61,7 +61,7 @@ function open(exit, canRepeat) {
         process.prependListener("uncaughtException", fail);
         process.prependListener("unhandledRejection", fail);
       }
-      const context = c = new Context(pipes, canRepeat);
+      const context = c = new Context(pipes, [`pid=${process.pid}`, `stays=${Number(canRepeat)}`]);
       try {
         const kind = benchmark.skip ? pipes.quit("skip", benchmark.skip) : await benchmark.probe();
         if (kind.refusal || kind.timesItself) {

@@ -68,7 +68,7 @@ enum language definitions_language(const char *path)
 	       : g_str_has_suffix(path, ".cs")				? LANGUAGE_CSHARP
 	       : g_str_has_suffix(path, ".go")				? LANGUAGE_GO
 	       : g_str_has_suffix(path, ".py")				? LANGUAGE_PYTHON
-	       : pattern_fits("\\.(fs|java|[cm]?[jt]sx?)$", path)		? LANGUAGE_OTHER
+	       : pattern_fits("\\.(fs|java|[cm]?[jt]sx?)$", path)	? LANGUAGE_OTHER
 									: LANGUAGE_NONE;
 }
 

@@ -131,6 +131,7 @@ static bool parse_rest(char *rest, struct message *message)
 							      { "traces", &message->traces },
 							      { "quick", &message->quick },
 							      { "stays", &message->stays },
+							      { "pid", &message->pid },
 							      { 0 } });
 	case MESSAGE_END:
 		return parse_processed(rest, &message->processed);

@@ -54,6 +54,7 @@ struct message {
 	double traces; // MESSAGE_READY: above 0 if it wants to know which batches are sampled
 	double quick;  // likewise, for those whose heap figures are not needed
 	double stays;  // likewise, if it can stay for another case
+	double pid;    // MESSAGE_READY: the process that runs the loop
 	struct processed processed; // MESSAGE_END
 	const char *data;	    // the text of a failure, or a part of the result; in the line
 	size_t size;

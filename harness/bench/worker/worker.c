@@ -22,6 +22,7 @@
 struct worker {
 	const struct launch *launch;
 	struct connection connection;
+	pid_t pid;	 // of the loop's process, which may be below the one that was started
 	int build_lock;	 // held until it is ready
 	GArray *helpers; // of pid_t; NULL unless they were looked for
 	uint64_t maps_size;
@@ -95,6 +96,7 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 	TRY(options.follows
 		    ? take_over(worker, options.follows)
 		    : connection_open(launch, options.cpus, options.draw, &worker->connection));
+	worker->pid = worker->connection.pid;
 	struct message message;
 	worker->connection.phase = "before it greeted the runner";
 	struct error *err = expect(worker, MESSAGE_HELLO, NULL, 0, &message);
@@ -112,6 +114,14 @@ struct error *worker_begin(const struct launch *launch, struct worker_options op
 	return NULL;
 }
 
+static void follow_loop(struct worker *worker, double pid)
+{
+	g_autoptr(GArray) tree = process_with_descendants(worker->connection.pid);
+	for (guint i = 0; i < tree->len; i++)
+		if (g_array_index(tree, pid_t, i) == pid)
+			worker->pid = (pid_t)pid;
+}
+
 struct error *worker_await_ready(struct worker *worker)
 {
 	struct message message;
@@ -121,6 +131,8 @@ struct error *worker_await_ready(struct worker *worker)
 	worker->wants_traces = message.traces > 0;
 	worker->can_be_quick = message.quick > 0;
 	worker->can_stay = message.stays > 0;
+	if (message.pid > 0)
+		follow_loop(worker, message.pid);
 	worker->setup_ns = clock_now_ns() - worker->began_ns;
 	worker->connection.phase = "in the measured loop";
 	return NULL;
@@ -140,7 +152,7 @@ void worker_find_helpers(struct worker *worker)
 {
 	if (worker->helpers || worker_target(worker).is_launcher)
 		return;
-	worker->helpers = process_with_descendants(worker->connection.pid);
+	worker->helpers = process_with_descendants(worker->pid);
 	if (worker->helpers->len)
 		g_array_remove_index(worker->helpers, 0);
 }
@@ -185,8 +197,8 @@ static void note_new_code(struct worker *worker, struct batch *batch)
 	// The runtime's own word is better: a map also grows when precompiled code is first called.
 	if (!isnan(batch->compiled))
 		return;
-	uint64_t size = map_files_size(
-		maps_in(worker, worker->connection.maps_folder, worker->connection.pid));
+	uint64_t size =
+		map_files_size(maps_in(worker, worker->connection.maps_folder, worker->pid));
 	if (size)
 		batch->compiled = size > worker->maps_size;
 	worker->maps_size = size;
@@ -195,7 +207,7 @@ static void note_new_code(struct worker *worker, struct batch *batch)
 const struct compilers *worker_read_compilers(struct worker *worker)
 {
 	compilers_read(&worker->compilers, runtime_of(worker->launch->bench_case->program),
-		       worker->connection.pid);
+		       worker->pid);
 	return &worker->compilers;
 }
 
@@ -276,7 +288,7 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 	if (program->is_command)
 		TRY(build_lock_to_start(program->root, &lock));
 	double helpers_before_ns = helpers_cpu_ns(worker);
-	double own_before_ns = worker->gives_cpu ? NAN : process_cpu_ns(worker->connection.pid);
+	double own_before_ns = worker->gives_cpu ? NAN : process_cpu_ns(worker->pid);
 	bool traces = worker->stretches && (worker->has_untimed || worker->wants_traces);
 	TRY(order_batch(worker,
 			traces		   ? "trace"
@@ -285,7 +297,7 @@ struct error *worker_run(struct worker *worker, uint64_t iterations, const struc
 			iterations, pump, batch));
 	worker->gives_cpu = !isnan(batch->cpu_ns) || program->is_command;
 	if (!worker->gives_cpu)
-		batch->cpu_ns = process_cpu_ns(worker->connection.pid) - own_before_ns;
+		batch->cpu_ns = process_cpu_ns(worker->pid) - own_before_ns;
 	batch->cpu_ns += fmax(helpers_cpu_ns(worker) - helpers_before_ns, 0);
 	if (runtime_warms_slowly(program)) {
 		note_new_code(worker, batch);
@@ -303,7 +315,7 @@ double worker_read_peak_rss_bytes(const struct worker *worker)
 {
 	if (worker_target(worker).is_launcher)
 		return worker->peak_rss_bytes;
-	double bytes = process_peak_rss_bytes(worker->connection.pid);
+	double bytes = process_peak_rss_bytes(worker->pid);
 	for (guint i = 0; worker->helpers && i < worker->helpers->len; i++)
 		bytes += fmax(process_peak_rss_bytes(g_array_index(worker->helpers, pid_t, i)), 0);
 	return bytes;
@@ -364,7 +376,7 @@ void worker_close(struct worker *worker)
 
 struct probe_target worker_target(const struct worker *worker)
 {
-	return (struct probe_target){ .pid = worker->connection.pid,
+	return (struct probe_target){ .pid = worker->pid,
 				      .is_launcher =
 					      worker->launch->bench_case->program->is_command };
 }
@@ -373,13 +385,12 @@ pid_t worker_loop_thread(const struct worker *worker)
 {
 	// It goes back to wait for an order just after it has answered the last.
 	for (int tries = 0; tries < LOOP_THREAD_TRIES; tries++) {
-		pid_t tid =
-			blocked_find_reader(worker->connection.pid, worker->connection.to_worker);
+		pid_t tid = blocked_find_reader(worker->pid, worker->connection.to_worker);
 		if (tid)
 			return tid;
 		g_usleep(G_TIME_SPAN_MILLISECOND);
 	}
-	return worker->connection.pid;
+	return worker->pid;
 }
 
 const struct launch *worker_launch(const struct worker *worker)
@@ -409,7 +420,7 @@ double worker_peak_rss_bytes(const struct worker *worker)
 
 double worker_wanted_cpu_ns(const struct worker *worker)
 {
-	struct process_usage usage = process_total_usage(worker->connection.pid);
+	struct process_usage usage = process_total_usage(worker->pid);
 	return (double)(usage.cpu_ns + usage.waiting_ns);
 }
 

@@ -10,7 +10,12 @@
 #define DIGIT_BITS 5
 #define GOES_ON (1 << DIGIT_BITS)
 
-enum field { FIELD_COLUMN, FIELD_SOURCE, FIELD_SOURCE_LINE, FIELDS };
+enum field {
+	FIELD_COLUMN,
+	FIELD_SOURCE,
+	FIELD_SOURCE_LINE,
+	FIELDS
+};
 
 struct segment {
 	uint32_t line, column, source_line;
