@@ -57,6 +57,7 @@ lint-includes:
 
 lint-scripts:
 	shellcheck --external-sources .ci/run harness/adapters/link/bin/ld \
+		harness/adapters/vitest/bin/node \
 		$(call sources,*.sh) $(call sources,*.bash) docs/examples/*.sh
 	scripts/lint-action.sh
 	luacheck --quiet .

@@ -22,6 +22,10 @@ module.exports = [
     languageOptions: { sourceType: "module", globals: globals.browser },
   },
   {
+    files: ["harness/adapters/**/*.mjs"],
+    languageOptions: { sourceType: "module" },
+  },
+  {
     // These run in Node, and hand functions to the browser.
     files: ["tests/page/*.mjs"],
     languageOptions: { sourceType: "module", globals: globals.browser },

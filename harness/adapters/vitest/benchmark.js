@@ -96,7 +96,7 @@ class Benchmark {
   /**
    * @param {Label} label
    * @param {string | undefined} skip
-   * @param {{bench: any, task: any, fn: Function, hooks?: any}} [parts] tinybench's. None if skipped.
+   * @param {{bench: any, task: any, fn: Function, hooks?: any}} [parts] None if it is skipped.
    */
   constructor(label, skip, parts) {
     this.label = label;

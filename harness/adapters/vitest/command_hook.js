@@ -4,8 +4,8 @@
 
 const fs = require("node:fs");
 
-const script = process.argv[1] && fs.existsSync(process.argv[1]) && fs.realpathSync(process.argv[1]);
-const home = /^(.*\/vitest)\/(vitest\.mjs|dist\/cli\.js)$/.exec(script || "")?.[1];
+const script = fs.existsSync(process.argv[1]) ? fs.realpathSync(process.argv[1]) : "";
+const home = /^(.*\/vitest)\/(vitest\.mjs|dist\/cli\.js)$/.exec(script)?.[1];
 if (home && process.env.HOT_PATH_RECORDS) {
   const { execPath, execArgv, argv, env } = process;
   const command = { home, execPath, execArgv, words: argv.slice(2), env, folder: process.cwd() };

@@ -8,7 +8,8 @@ const { pathToFileURL } = require("node:url");
 const { collectRecords } = require("./records.js");
 
 // Those that differ from run to run, that may hold a registry's token, or that are ours.
-const UNWANTED_VARIABLES = /^(_$|SHLVL$|(OLD)?PWD$|p?npm_config_|HOT_PATH_|NODE_OPTIONS$|PATH$)|\W/i;
+const UNWANTED_VARIABLES =
+  /^(_$|SHLVL$|(OLD)?PWD$|p?npm_config_|HOT_PATH_|NODE_OPTIONS$|PATH$)|\W/i;
 // They would overwrite the user's own results, or be given twice.
 const UNWANTED_OPTIONS = /^--(reporter|output-?json|output-?file|compare|test-?timeout)\b/i;
 const UNWANTED_FLAGS = /^(-w|--(no-)?(run|watch|cache|file-?parallelism)(=.*)?)$/i;

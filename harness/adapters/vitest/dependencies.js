@@ -8,6 +8,8 @@ const { execFileSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 
+// In a checkout, it has the path of the work tree.
+const ORIGIN = ".git/hot-path-origin";
 const INSTALLS = {
   "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
   "yarn.lock": "yarn install --frozen-lockfile",
@@ -93,11 +95,11 @@ function copyModules(origin, modules) {
 }
 
 function main() {
-  const top = upFrom(process.cwd()).find((folder) => fs.existsSync(`${folder}/.git/hot-path-origin`));
+  const top = upFrom(process.cwd()).find((folder) => fs.existsSync(`${folder}/${ORIGIN}`));
   if (!top || BUILD_INSTALLS.test(build)) {
     return;
   }
-  const origin = fs.readFileSync(`${top}/.git/hot-path-origin`, "utf8").slice(0, -1);
+  const origin = fs.readFileSync(`${top}/${ORIGIN}`, "utf8").slice(0, -1);
   const project = path.relative(top, process.cwd()) || ".";
   process.chdir(top);
   /** @param {string} folder */
@@ -113,7 +115,9 @@ function main() {
     const isSame = lock ? read(`${owner}/${lock}`) === read(path.join(origin, owner, lock))
       : members.every((folder) => wantsOf(folder) === wantsOf(path.join(origin, folder)));
     if (isSame && members.some(wasInstalled)) {
-      members.filter(wasInstalled).forEach((folder) => copyModules(origin, `${folder}/node_modules`));
+      for (const folder of members.filter(wasInstalled)) {
+        copyModules(origin, `${folder}/node_modules`);
+      }
     } else if (spawnSync(install, { cwd: owner, shell: true, stdio: "inherit" }).status !== 0) {
       console.error(`This failed in ${path.resolve(owner)}: ${install}`);
       process.exit(1);

@@ -26,7 +26,9 @@ const [seconds, ...names] = fs.readFileSync(HOT_PATH_REQUEST, "utf8").split("\0"
 function inRuns({ fn, task, label }, isAsync) {
   return new Function("call", "kept", `// ${encodeURIComponent(label.name)}
     return ${isAsync ? "async " : ""}function run_of_calls() {
-      for (let left = ${CALLS_IN_A_RUN}; left > 0; left--) kept[0] = ${isAsync ? "await " : ""}call();
+      for (let left = ${CALLS_IN_A_RUN}; left > 0; left--) {
+        kept[0] = ${isAsync ? "await " : ""}call();
+      }
     }`)(fn.bind(task), [null]);
 }
 

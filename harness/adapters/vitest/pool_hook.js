@@ -45,7 +45,7 @@ async function stepIn(state) {
 }
 
 /**
- * V8 sees the code as Vite has transformed it. With its source map, the runner finds the real lines.
+ * V8 sees the code that Vite made. The runner finds the real lines by its source map.
  * @param {string} code
  * @param {string} file
  * @param {any} state
