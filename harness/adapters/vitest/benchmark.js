@@ -16,7 +16,6 @@ const { isLazy, isPromise } = require("../../bindings/hot_path.js").internal;
  * @typedef {object} Host
  * @property {(name: string) => Promise<any>} load Imports a module of vitest's.
  * @property {Mode} mode
- * @property {any} state Of the pool's worker.
  * @property {(file: any) => Place | null} placeOf Null for a file that is not wanted.
  *
  * @typedef {{file: string, project: string}} Place

@@ -47,8 +47,12 @@ function lockIn(folder) {
 
 /** @param {string} folder */
 function wantsOf(folder) {
-  const manifest = JSON.parse(read(path.join(folder, "package.json")) ?? "{}");
-  return JSON.stringify(Object.entries(manifest).filter(([key]) => WANTS.test(key)));
+  const text = read(path.join(folder, "package.json")) ?? "{}";
+  try {
+    return JSON.stringify(Object.entries(JSON.parse(text)).filter(([key]) => WANTS.test(key)));
+  } catch {
+    return text;
+  }
 }
 
 /**
@@ -73,6 +77,10 @@ function findPackages() {
  * @param {string} modules
  */
 function copyModules(origin, modules) {
+  // git may track one, as a test's data.
+  if (fs.existsSync(modules)) {
+    return;
+  }
   const from = path.join(origin, modules);
   const names = fs.readdirSync(from).filter((name) => !CACHES.test(name));
   const operands = ["-t", path.resolve(modules), "--", ...names];
@@ -108,7 +116,7 @@ function main() {
   for (const [owner, members] of findPackages()) {
     const isNeeded = members.some(wasInstalled) || upFrom(project).includes(owner);
     // Another suite may have come first.
-    if (!isNeeded || members.some((folder) => fs.existsSync(`${folder}/node_modules`))) {
+    if (!isNeeded || fs.existsSync(`${owner}/node_modules`)) {
       continue;
     }
     const [lock, install] = lockIn(owner) ?? [undefined, INSTALL_UNLOCKED];

@@ -33,10 +33,10 @@ function follow(owner, name, after) {
 /**
  * A test gets no real results, since most of its benchmarks are not timed. So they must be neither
  * judged nor saved.
- * @param {import("./benchmark.js").Host} host
+ * @param {any} expect
  */
-async function disarmResults({ load, state }) {
-  const { expect } = await load("index");
+function disarmResults(expect) {
+  const state = Reflect.get(globalThis, "__vitest_worker__");
   const pass = /** @this {any} */ function () {
     return { pass: !this.isNot, message: () => "" };
   };
@@ -46,14 +46,12 @@ async function disarmResults({ load, state }) {
 }
 
 /** @param {import("./benchmark.js").Host} host */
-async function patch(host) {
-  const { load, mode, placeOf } = host;
-  const { TestRunner } = await load("index");
+async function patch({ load, mode, placeOf }) {
+  const { TestRunner, expect } = await load("index");
   const tinybench = createRequire(`${process.env.HOT_PATH_VITEST}/`).resolve("tinybench");
   const { Bench } = await import(pathToFileURL(tinybench).href);
   const [{ result: standIn }] = await new Bench({ time: 0, warmup: false })
     .add("", () => Array(100).fill(0)).run();
-  await disarmResults(host);
 
   /** @type {Labels} */
   let labels;
@@ -94,6 +92,11 @@ async function patch(host) {
     return this.tasks;
   };
 
+  /** @param {any} test */
+  function wantedOf(test) {
+    return mode.wanted()?.filter((name) => name.startsWith(namePrefix(pathOf(test))));
+  }
+
   /** @param {any} suite */
   function beginSuite(suite) {
     const place = "filepath" in suite && placeOf(suite);
@@ -103,11 +106,12 @@ async function patch(host) {
   /** @param {any} test */
   function endTest(test) {
     const error = test.result?.errors?.[0];
-    if (!error || !ran.has(test)) {
+    const names = ran.get(test) ?? wantedOf(test);
+    if (!error || !names) {
       return;
     }
-    if (!READS_TIMES.test(fs.readFileSync(test.file.filepath, "utf8"))) {
-      ran.get(test)?.forEach((name) => mode.fail(name, `${error.name}: ${error.message}`));
+    if (!ran.has(test) || !READS_TIMES.test(fs.readFileSync(test.file.filepath, "utf8"))) {
+      names.forEach((name) => mode.fail(name, `${error.name}: ${error.message}`));
     }
     Object.assign(test.result, { state: "pass", errors: undefined });
   }
@@ -137,12 +141,10 @@ async function patch(host) {
       follow(runner, "onAfterRunTask", endTest);
       follow(runner, "onAfterRunSuite", endSuite);
     }
-    for (const file of files) {
-      const names = placeOf(file) ? mode.wanted() : [];
-      for (const test of testsOf(file)) {
-        const isWanted = names?.some((name) => name.startsWith(namePrefix(pathOf(test)))) ?? true;
-        Object.assign(test, { retry: 0, repeats: 0 }, isWanted ? {} : { mode: "skip" });
-      }
+    disarmResults(expect);
+    for (const test of files.flatMap(testsOf)) {
+      const isWanted = placeOf(test.file) && wantedOf(test)?.length !== 0;
+      Object.assign(test, { retry: 0, repeats: 0 }, isWanted ? {} : { mode: "skip" });
     }
   });
 }

@@ -36,9 +36,9 @@ async function listCommand(command, script) {
   // Another runner's workers must never see half of it.
   fs.writeFileSync(`${script}.${process.pid}`, scriptFor(command, options), { mode: 0o600 });
   fs.renameSync(`${script}.${process.pid}`, script);
-  const { records } = collectRecords(["sh", script, ...filters],
+  const { records, status } = collectRecords(["sh", script, ...filters],
     { ...process.env, HOT_PATH_MODE: "list" }, path.resolve(folder));
-  if (!records.some((record) => record.isOver)) {
+  if (status !== 0 && !records.some((record) => record.isOver)) {
     fail(`vitest ${version} could not list its benchmarks`,
       `check that this works: ${run.join(" ")}`);
   }
@@ -85,10 +85,11 @@ async function main() {
   const found = records.filter((record) => !record.broken);
   tellApart(found, ({ file }) => file.replace(/(\.bench(mark)?)?\.\w+$/, ""));
   tellApart(found, ({ project }) => project.replace(/ ?\(bench\)$|^bench$/, ""));
-  const broken = records.filter((record) => record.broken)
-    .map((record) => ({ broken: record.broken, part: record.file, prefix: "" }));
+  // One entry for each file, whatever the number of its projects and errors.
+  const broken = new Map(records.filter((record) => record.broken).reverse()
+    .map((record) => [record.file, { broken: record.broken, part: record.file }]));
   fs.writeFileSync(String(process.env.HOT_PATH_LISTING),
-    JSON.stringify([...found.map(describeCase), ...broken]));
+    JSON.stringify([...found.map(describeCase), ...broken.values()]));
 }
 
 main();

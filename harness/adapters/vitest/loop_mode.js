@@ -45,6 +45,7 @@ async function loop(c, { fn, task, hooks }, { isAsync, hasAsyncHooks }) {
  * @returns {import("./benchmark.js").Mode}
  */
 function open(exit, canRepeat) {
+  process.exit = exit;
   const folder = process.env.HOT_PATH_PIPE_FOLDER;
   const pipes = new Pipes(`${fs.openSync(`${folder}/3`, "r")},${fs.openSync(`${folder}/4`, "w")}`);
   let name = String(process.env.HOT_PATH_BENCHMARK);
@@ -56,7 +57,6 @@ function open(exit, canRepeat) {
   return {
     wanted: () => [name],
     async run(benchmark) {
-      process.exit = exit;
       if (!process.listeners("uncaughtException").includes(fail)) {
         process.prependListener("uncaughtException", fail);
         process.prependListener("unhandledRejection", fail);
@@ -72,10 +72,9 @@ function open(exit, canRepeat) {
         fail(error);
       }
     },
-    fail: (_, text) => pipes.quit("wrong", text),
+    fail: (_, text) => pipes.quit(c ? "wrong" : "fail", text),
     async finish() {
       if (!c) {
-        process.exit = exit;
         return pipes.quit("fail", `its file did not reach "${name}" this time`);
       }
       // Node reports a promise that was rejected unseen only once its event loop turns.

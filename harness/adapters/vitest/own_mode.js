@@ -65,7 +65,9 @@ async function time({ bench, task: declared, hooks }, fn, calls) {
   if (HOT_PATH_SPAN) {
     fs.writeFileSync(HOT_PATH_SPAN, `${span.from} ${span.to}\n`);
   }
-  return { ns_per_op: (result.latency ?? result).mean * 1e6 / calls, iterations: runs * calls };
+  const { mean, p75 } = result.latency ?? result;
+  // A busy machine moves the mean, but few of the calls.
+  return { ns_per_op: mean * 1e6 / calls, iterations: runs * calls, isShort: p75 * 1e6 < SHORT_NS };
 }
 
 /** @param {Benchmark} benchmark */
@@ -90,8 +92,7 @@ async function measure(benchmark) {
   try {
     const single = await time(benchmark, fn, 1);
     const { beforeEach, afterEach } = benchmark.hooks;
-    return single.ns_per_op >= SHORT_NS || beforeEach || afterEach || timesItself
-      || benchmark.noLoop() ? single
+    return !single.isShort || beforeEach || afterEach || timesItself || benchmark.noLoop() ? single
       : await time(benchmark, inRuns(benchmark, isAsync), CALLS_IN_A_RUN);
   } finally {
     // From version 5, the benchmarks of a comparison share it.

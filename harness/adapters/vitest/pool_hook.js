@@ -23,15 +23,13 @@ const MODES = {
   loop: () => require("./loop_mode.js").open(exit, !hasTests),
 };
 
-/** @param {any} state */
-async function stepIn(state) {
+async function stepIn() {
   // The benchmark's own child processes have no use for this file.
   process.env.NODE_OPTIONS = NODE_OPTIONS.replace(/--require="[^"]*\/pool_hook\.js"/, "");
   const host = {
     /** @param {string} name */
     load: (name) => import(pathToFileURL(`${HOT_PATH_VITEST}/dist/${name}.js`).href),
     mode: MODES[String(HOT_PATH_MODE)](),
-    state,
     /** @param {any} file A file's task. */
     placeOf(file) {
       const place = { file: path.relative(HOT_PATH_ROOT, file.filepath),
@@ -77,7 +75,7 @@ vm.runInThisContext = (code, options) => {
   }
   // vitest's own modules, and a test environment, come before there is a file.
   return steppedIn || !state.filepath ? evaluate : async (/** @type {unknown[]} */ ...values) => {
-    await (steppedIn ??= stepIn(state));
+    await (steppedIn ??= stepIn());
     return evaluate(...values);
   };
 };

@@ -12,7 +12,6 @@ const OUT_OF_REACH = "it runs in a browser or a vm pool, where the adapter canno
 const textOf = (error) => `${error?.name ?? "Error"}: ${error?.message ?? error}`;
 
 /**
- * A test that fails in a benchmark is a case, and fails when that is run.
  * @param {any} task
  * @returns {string[]}
  */
@@ -20,6 +19,19 @@ function problemsOf(task) {
   const own = (task.result?.errors ?? []).map(textOf);
   return task.tasks ? [...own, ...task.tasks.flatMap(problemsOf)]
     : own.map((/** @type {string} */ text) => `${task.name}: ${text}`);
+}
+
+/**
+ * @param {string} path
+ * @param {string | undefined} problem
+ */
+function tell(path, problem) {
+  const file = relative(HOT_PATH_ROOT, path) || ".";
+  if (problem && HOT_PATH_MODE === "list") {
+    records.addRecord({ file, broken: `${file} failed: ${problem}` });
+  } else if (problem) {
+    process.stderr.write(`${file}: ${problem}\n`);
+  }
 }
 
 export default class Reporter {
@@ -42,20 +54,14 @@ export default class Reporter {
       return;
     }
     this.#isOver = true;
-    const isListing = HOT_PATH_MODE === "list";
     for (const task of this.#vitest.state.getFiles()) {
-      const file = relative(HOT_PATH_ROOT, task.filepath);
-      const [broken] = /^(vm|browser)/.test(task.pool) ? [OUT_OF_REACH] : problemsOf(task);
-      if (broken && isListing) {
-        records.addRecord({ file, project: task.projectName ?? "", broken });
-      } else if (broken) {
-        process.stderr.write(`${file}: ${broken}\n`);
-      }
+      tell(task.filepath, /^(vm|browser)/.test(task.pool) ? OUT_OF_REACH : problemsOf(task)[0]);
     }
-    const stray = this.#vitest.state.getUnhandledErrors();
-    process.stderr.write(stray.map((/** @type {any} */ error) => `${textOf(error)}\n`).join(""));
-    // One of those may be the end of a process, whose benchmarks would be missing.
-    if (isListing && !stray.length) {
+    // One of these may be the end of a process, whose benchmarks are then missing.
+    for (const error of this.#vitest.state.getUnhandledErrors()) {
+      tell(error?.VITEST_TEST_PATH ?? process.cwd(), textOf(error));
+    }
+    if (HOT_PATH_MODE === "list") {
       records.addRecord({ isOver: true });
     }
   }

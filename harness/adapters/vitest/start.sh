@@ -5,7 +5,7 @@
 #   start.sh SCRIPT FILE PROJECT [SECONDS [NAME...]]
 set -euo pipefail
 export HOT_PATH_FILE=$2 HOT_PATH_PROJECT=$3
-vitest=(sh "$1" "$PWD/$2" --no-file-parallelism)
+vitest=(sh "$1" "$(pwd -P)/$2" --no-file-parallelism)
 if (($# == 3)); then
 	# At once, so that the runner can start the other side meanwhile.
 	echo 'hot-path 1' >&4
