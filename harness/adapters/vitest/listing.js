@@ -8,7 +8,7 @@ const path = require("node:path");
 const { findCommands, scriptFor, splitWords, versionOf } = require("./commands.js");
 const { collectRecords } = require("./records.js");
 
-const KNOWN_VERSIONS = /^[2-5]\./;
+const KNOWN_VERSIONS = /^[1-5]\./;
 
 const [folder, ...run] = process.argv.slice(2);
 

@@ -3,6 +3,7 @@
 
 const fs = require("node:fs");
 const { setImmediate: nextTurn } = require("node:timers/promises");
+const { isMainThread } = require("node:worker_threads");
 const { Context, Pipes } = require("../../bindings/hot_path.js").internal;
 const { textOf } = require("./benchmark.js");
 
@@ -62,6 +63,9 @@ function open(exit, canRepeat) {
         process.prependListener("unhandledRejection", fail);
       }
       const context = c = new Context(pipes, [`pid=${process.pid}`, `stays=${Number(canRepeat)}`]);
+      if (process.env.HOT_PATH_SAMPLE_BYTES && !isMainThread) {
+        pipes.quit("fail", "allocations cannot be sampled in a thread; add --pool=forks to `run`");
+      }
       try {
         const kind = benchmark.skip ? pipes.quit("skip", benchmark.skip) : await benchmark.probe();
         if (kind.refusal || kind.timesItself) {
