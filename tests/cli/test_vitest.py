@@ -138,3 +138,14 @@ def test_a_checkout_with_another_lock_file_gets_its_own_packages(project, tmp_pa
     tool("node", ROOT / "harness/adapters/vitest/dependencies.js", "", cwd=checkout)
     installed = json.loads((checkout / "node_modules/part/package.json").read_text())
     assert installed["version"] == "1.0.0"
+
+
+def test_init_declares_the_script_that_runs_the_benchmarks(project):
+    use_vitest(project, "oldest")
+    shutil.rmtree(project.root / "scenarios")
+    package = json.loads((project.root / "package.json").read_text())
+    package["scripts"] = {"test": "vitest run", "speed": "vitest --no-color bench oldest"}
+    project.write("package.json", json.dumps(package))
+    assert "Found benchmarks for vitest" in project.run("init").stdout
+    lua = (project.root / "scenarios/suites.lua").read_text()
+    assert 'run = { "npm", "run", "speed" }' in lua and "not work" not in lua
