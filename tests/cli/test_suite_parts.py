@@ -63,6 +63,15 @@ def test_a_broken_part_fails_only_the_commands_that_need_it(two, package):
     assert good["ns_per_op"] > 0 and "undefined: missing" in broken["failure"]
 
 
+def test_a_condition_does_not_hide_a_broken_part(two):
+    two.write("a/y_test.go", """package a
+        import "testing"
+        func BenchmarkSized(b *testing.B) { b.Run("size=1", BenchmarkSum) }""")
+    break_b(two)
+    cases = two.json("compare", ".", ".", "--where", "size=1", *QUICK, code=2)["cases"]
+    assert [case["operation"] for case in cases] == ["a.BenchmarkSized", "b.(broken)"]
+
+
 @pytest.mark.timing
 def test_a_part_that_is_broken_on_either_side_has_one_row_and_fails_the_gate(two):
     base = copy_of(two)

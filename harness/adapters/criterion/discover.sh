@@ -30,7 +30,7 @@ targets=$(jq -r --arg name "$name" --arg here "$here/" --arg given "$package" '
 	"give a package that has a [[bench]] target, and criterion among its dependencies"
 
 # Checkouts have the same paths each time, and a new one starts from another's dependencies.
-project=$({ cut -f 1 <<<"$targets" | uniq && cd "$adapter" &&
+project=$({ jq '.packages[].name' <<<"$metadata" && cd "$adapter" &&
 	cat rustc.sh patch.awk hot_path.rs routine.c ../routine.h ../../include/hot_path.h; } | sha256sum)
 HOT_PATH_ROOT=$(pwd -P)
 checkout=$(sha256sum <<<"$HOT_PATH_ROOT")
@@ -43,8 +43,8 @@ for other in "${target%-*}"-*; do
 	flock -sn "$other/lock" cp -a --reflink=auto "$other/." "$target" || true
 done
 # Cargo goes by the times of files, which say nothing of another checkout. See rustc.sh.
-[[ -s $folder/checkout ]] || cat /proc/sys/kernel/random/uuid >"$folder/checkout"
-HOT_PATH_CHECKOUT=$(<"$folder/checkout")
+[[ -s $folder/../checkout-id ]] || cat /proc/sys/kernel/random/uuid >"$folder/../checkout-id"
+HOT_PATH_CHECKOUT=$(<"$folder/../checkout-id")
 export HOT_PATH_RUSTC_WRAPPER=${RUSTC_WRAPPER-} RUSTC_WRAPPER=$adapter/rustc.sh HOT_PATH_ROOT \
 	HOT_PATH_CHECKOUT CARGO_TARGET_DIR=$target CARGO_PROFILE_BENCH_DEBUG=1 CARGO_PROFILE_BENCH_STRIP=false
 

@@ -133,7 +133,9 @@ static struct error *apply(const char *text, GPtrArray *cases, const char *which
 	for (guint i = 0; i < cases->len; i++) {
 		const struct param *param = case_param(cases->pdata[i], condition.name);
 		is_comparable = is_comparable || (param && standing(&condition, param));
-		if (param && meets(&condition, param))
+		// A broken part may have a case that meets it.
+		const struct program *program = ((struct bench_case *)cases->pdata[i])->program;
+		if ((param && meets(&condition, param)) || (program && program->broken))
 			g_ptr_array_add(kept, cases->pdata[i]);
 	}
 	if (is_comparable && kept->len) {
