@@ -3,6 +3,8 @@
 #include "stats/estimate.h"
 #include "stats/finding.h"
 
+#define SMALLEST_OBJECT_BYTES 8
+
 struct range {
 	double least, most;
 };
@@ -93,6 +95,10 @@ static bool is_plain(enum metric metric, const struct case_change *change)
 	// One process a side does not show how far a managed heap's peak varies.
 	bool is_unsure = metric == METRIC_MEMORY && counts[HEAD].count < 2;
 	double least = change->threshold * (is_unsure ? SUSPECT_THRESHOLDS : 1);
+	// A runtime's own allocations add a fraction that varies, which a few counts do not show.
+	if (change->sides[HEAD]->runtime != RUNTIME_NATIVE && counts[HEAD].count < MOST_REPEATS &&
+	    gap < (metric == METRIC_BYTES ? SMALLEST_OBJECT_BYTES : 1) / 2.0)
+		return false;
 	return gap > (base.most - base.least) + (head.most - head.least) &&
 	       gap > fmax(least * base.most, metric_least_change(metric));
 }

@@ -63,12 +63,26 @@ static void only_a_plain_change_is_told_of_unasked(G_GNUC_UNUSED void **state)
 	assert_contains(far->reason, "from 100.0 MiB to 200.0 MiB");
 }
 
+static void a_runtimes_own_fraction_of_an_allocation_is_not_told_of(G_GNUC_UNUSED void **state)
+{
+	struct repeats heads[] = { COUNTS(0.024, 0.024), COUNTS(1.02, 1.02) };
+	for (size_t i = 0; i < G_N_ELEMENTS(heads); i++) {
+		SCOPED(case_change)
+		struct case_change *change =
+			counted(METRIC_ALLOCATIONS, COUNTS(0.02, 0.02), heads[i]);
+		change->sides[HEAD]->runtime = RUNTIME_GO;
+		count_change_note_others(METRIC_BIT(METRIC_TIME), change);
+		assert_int_equal(change->reason != NULL, i);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(counts_of_zero_get_a_verdict),
 		cmocka_unit_test(memory_must_change_by_a_mebibyte),
 		cmocka_unit_test(only_a_plain_change_is_told_of_unasked),
+		cmocka_unit_test(a_runtimes_own_fraction_of_an_allocation_is_not_told_of),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
