@@ -33,6 +33,18 @@ def test_a_profile_has_neither_the_set_up_nor_the_framework(project, driver, ben
     assert made.share(r"prepare\(long\)|.*(measure_environment|analyse).*") == 0
 
 
+def test_its_own_runner_keeps_the_usual_reporter(project):
+    """Others make an assertion several times slower."""
+    use_catch2(project, "newest", 'driver = "framework",', '"[checks]"')
+    project.write("spy", '#!/bin/sh\necho "$*" >>calls\nexec ./bench "$@"\n').chmod(0o755)
+    declared = project.root / "scenarios/suite.lua"
+    declared.write_text(declared.read_text().replace('"./bench"', '"./spy"'))
+    case, = project.json("bench", *BRIEF)["cases"]
+    assert case["scenario"].endswith("2 lines or 3") and case["ns_per_op"] > 1000
+    _, *timing = (project.root / "calls").read_text().splitlines()
+    assert timing and not any("--reporter" in call for call in timing)
+
+
 def test_a_test_case_that_fails_is_named_and_the_rest_are_listed(project):
     use_catch2(project, "newest", arguments='"[!benchmark],[wrong]", "-r", "console"')
     listed = project.run("list", code=2)

@@ -5,8 +5,6 @@
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=harness/adapters/patched_build.sh
 source "$adapter/../patched_build.sh"
-# shellcheck source=harness/adapters/catch2/catch2.sh
-source "$adapter/catch2.sh"
 need jq "install it with: sudo apt-get install jq"
 
 shopt -s extglob
@@ -28,9 +26,12 @@ words+=(--order decl)
 
 list_tagged() {
 	status=0
-	: >"$folder/notes"
-	HOT_PATH_NOTES=$PWD/$folder/notes run_listing run_catch "$folder/found.new" 1 0 "${words[@]}" "$@" \
-		2>"$folder/output" || status=$?
+	: >"$folder/notes.new"
+	: >"$folder/found.xml"
+	HOT_PATH_NOTES=$PWD/$folder/notes.new run_listing "${words[@]}" "$@" --reporter xml --out "$folder/found.xml" \
+		--benchmark-no-analysis --benchmark-samples 1 --benchmark-warmup-time 0 </dev/null \
+		&>"$folder/output" || status=$?
+	LC_ALL=C awk -f "$adapter/report.awk" "$folder/found.xml" >"$folder/found.new"
 }
 
 list_tagged "${tags[@]}"
@@ -40,12 +41,13 @@ if ((status > 128)) || [[ ! -s $folder/found.new ]]; then
 	tail -n 20 "$folder/output"
 	! grep -q 'Unrecognised token.*--benchmark' "$folder/output" ||
 		fail "its version of Catch2 is too old" "use 2.11.3 or later"
-	[[ ! -s $folder/output && $status -lt 126 ]] ||
+	[[ -s $folder/found.xml && $status -lt 126 ]] ||
 		fail "its benchmarks could not be listed" "check that run starts them, from $PWD"
 	fail "the suite has no benchmarks" "if they are hidden, add their tag to run; with version 2, define \
 CATCH_CONFIG_ENABLE_BENCHMARKING"
 fi
 mv "$folder/found.new" "$folder/found"
+mv "$folder/notes.new" "$folder/notes"
 printf '%s\0' "${words[@]}" >"$folder/command"
 jq -Rn -f "$adapter/cases.jq" --rawfile notes "$folder/notes" --arg wrapper "$adapter/own.sh" \
 	--arg folder "$PWD/$folder" --rawfile command "$folder/command" <"$folder/found" >"$folder/entries"

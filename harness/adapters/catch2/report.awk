@@ -1,7 +1,7 @@
 # Reads Catch2's XML, which has a tag on each line. It prints a line for each benchmark and each
-# test case that failed, with tabs between the fields:
+# test case that failed in the listing, with tabs between the fields:
 #
-#   timed TEST PATH NAME NS ITERATIONS SAMPLE_NS    PATH is its sections and its own name
+#   timed TEST PATH NAME SAMPLE_NS    PATH is its sections and its own name
 #   failed TEST MESSAGE
 
 function text(raw) {
@@ -28,7 +28,6 @@ BEGIN { OFS = "\t" }
 /^ *<BenchmarkResults / {
 	name = attribute("name")
 	size = attribute("iterations")
-	samples = attribute("samples")
 	count = ++counts[test, name]
 }
 
@@ -36,8 +35,7 @@ BEGIN { OFS = "\t" }
 	path = ""
 	for (i = 1; i <= depth; i++)
 		path = path sections[i] "/"
-	print "timed", test, path name, test "/" name (count > 1 ? "#" count : ""), attribute("value"),
-		size * samples, size * attribute("value")
+	print "timed", test, path name, test "/" name (count > 1 ? "#" count : ""), size * attribute("value")
 }
 
 /^ *<failed / && message == "" { message = attribute("message") }

@@ -44,6 +44,15 @@ TEST_CASE("Sizes", "[!benchmark]")
 	}
 }
 
+TEST_CASE("Checks", "[checks][.]")
+{
+	BENCHMARK("a name that is so long that the table has to wrap it over 2 lines or 3")
+	{
+		for (int i = 0; i < 1000; i++)
+			REQUIRE(i >= 0);
+	};
+}
+
 TEST_CASE("Wrong", "[wrong][.]")
 {
 	BENCHMARK("spin")
