@@ -63,6 +63,8 @@ static void a_remedy_is_possible_in_the_runtime(void **state)
 	SCOPED(grade) struct grade *grade = grade_new(&sketch->subject);
 	assert_string_equal(g_array_index(grade->findings, struct finding, 0).remedy,
 			    "use --stack-size 64K");
+	assert_true(grade_can_sample_waits(sketch->measurement));
+	sketch->measurement->is_command = true;
 	assert_false(grade_can_sample_waits(sketch->measurement));
 }
 
