@@ -8,8 +8,9 @@ TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profile-hot-path/tools
 TYPED_PYTHON = $(filter-out tests/%,$(call sources,*.py))
 
 .PHONY: lint lint-format lint-includes lint-tidy lint-scripts lint-dotnet lint-node lint-jvm lint-go \
-	format format-node
-lint: lint-format lint-includes lint-scripts lint-dotnet lint-node lint-jvm lint-go lint-tidy
+	lint-rust format format-node
+lint: lint-format lint-includes lint-scripts lint-dotnet lint-node lint-jvm lint-go lint-rust \
+	lint-tidy
 
 format:
 	@clang-format -i $(FORMATTED)
@@ -51,6 +52,9 @@ lint-jvm:
 
 lint-go:
 	scripts/lint-go.sh $(call sources,*.go)
+
+lint-rust:
+	scripts/lint-rust.sh $(call sources,*.rs)
 
 lint-includes:
 	@$(PYTHON) -B scripts/lint_includes.py

@@ -56,6 +56,8 @@ lint   command:clang-tidy             clang-tidy       clang-tools-extra
 lint   command:shellcheck             shellcheck       ShellCheck
 lint   command:luacheck               lua-check        luacheck
 lint   command:checkstyle             checkstyle       checkstyle
+lint   command:rustfmt                rustfmt          rustfmt
+lint   command:clippy-driver          rust-clippy      clippy
 lint   command:npm                    npm              nodejs-npm
 lint   python:flake8                  flake8           python3-flake8
 lint   python:mypy                    mypy             python3-mypy

@@ -22,7 +22,7 @@ module.exports = [
     languageOptions: { sourceType: "module", globals: globals.browser },
   },
   {
-    files: ["harness/adapters/**/*.mjs"],
+    files: ["harness/adapters/**/*.mjs", "benchmarks/**/*.mjs"],
     languageOptions: { sourceType: "module" },
   },
   {

@@ -36,6 +36,13 @@ common_folder() {
 	echo "$folder"
 }
 
+# holder NAME PATH sets `folder` to the nearest folder above the path that has a file of that name,
+# or else to ".".
+holder() {
+	folder=./${2#/}
+	until folder=${folder%/*} && [[ $folder == . || -f $folder/$1 ]]; do :; done
+}
+
 # For sh.
 quoted() {
 	local word words=()

@@ -110,7 +110,7 @@ def test_init_declares_benchmarks_in_a_library_and_no_project_without_any(projec
     project.write("Idle/Main.cs", "class Broken {")
     project.write("Speed/Speed.csproj", template.replace(">Exe<", ">Library<"))
     project.write("Speed/Sums.cs", """using BenchmarkDotNet.Attributes;
-        public class Sums { [Benchmark] public void Sleep() => System.Threading.Thread.Sleep(1); }""")
+        public class Sums { [Benchmark] public void Nap() => System.Threading.Thread.Sleep(1); }""")
     assert "benchmarkdotnet, and listed 1 case." in project.run("init").stdout
     assert "Idle" not in (project.root / "scenarios/suites.lua").read_text()
     case, = project.json("bench", *BRIEF)["cases"]

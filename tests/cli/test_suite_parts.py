@@ -12,12 +12,12 @@ PACKAGE = """package %s
 import ("os"; "testing")
 var sink int
 func BenchmarkSum(b *testing.B) {
-	os.WriteFile("started", nil, 0o666)
-	for i := 0; i < b.N; i++ { sink += i }
+    os.WriteFile("started", nil, 0o666)
+    for i := 0; i < b.N; i++ { sink += i }
 }
 func BenchmarkOther(b *testing.B) {
-	os.WriteFile("other", nil, 0o666)
-	for i := 0; i < b.N; i++ { sink += i }
+    os.WriteFile("other", nil, 0o666)
+    for i := 0; i < b.N; i++ { sink += i }
 }
 """
 ALL = "a.BenchmarkSum/default\na.BenchmarkOther/default\n"

@@ -13,7 +13,8 @@ holding sources '\.(cc|cpp|cxx)$' '(?m)(TEST_CASE|SCENARIO)\w*\s*\([\s\S]*^[^/#\
 # Their tags select them, even if they are hidden. Without one, every test has to run.
 tag='\[(?![^]]*nobench)[^]["\n]*(?i:bench|perf)[^]["\n]*\]'
 spec=$(groups "\"[^\"\\n]*?\\K$tag" "${sources[@]}" | paste -sd ,)
-[[ -z $spec || -z $(grep -LaP "$tag" -- "${sources[@]}") ]] || spec+=',~[.]'
+untagged=$(grep -LaP "$tag" -- "${sources[@]}") || true
+[[ -z $spec || -z $untagged ]] || spec+=',~[.]'
 framework=catch2 arguments=(${spec:+"$spec"})
 libraries=('-lCatch2Main -lCatch2' '-DCATCH_CONFIG_ENABLE_BENCHMARKING')
 guess_build 'Catch2|catch'

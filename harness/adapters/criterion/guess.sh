@@ -7,8 +7,7 @@ declare -a sources
 holding sources '\.rs$' '\bcriterion_(main|group)!|\bCriterion::default\b'
 declare -A packages=()
 for source in "${sources[@]}"; do
-	folder=./$source
-	until folder=${folder%/*} && [[ $folder == . || -f $folder/Cargo.toml ]]; do :; done
+	holder Cargo.toml "$source"
 	[[ ! -f $folder/Cargo.toml ]] || packages[$folder]=1
 done
 mapfile -t folders < <(printf '%s\n' "${!packages[@]}" | sort)

@@ -7,10 +7,9 @@ declare -a sources
 holding sources '_test\.go$' '\nfunc Benchmark\w*\('
 declare -A modules=()
 for source in "${sources[@]}"; do
-	module=./$source
-	until module=${module%/*} && [[ $module == . || -f $module/go.mod ]]; do :; done
+	holder go.mod "$source"
 	# Go passes over these folders.
-	[[ /$source == */testdata/* || ./$source == "$module"*/_*/* ]] || modules[$module]+=$source$'\n'
+	[[ /$source == */testdata/* || ./$source == "$folder"*/_*/* ]] || modules[$folder]+=$source$'\n'
 done
 ((${#modules[@]})) || exit 0
 

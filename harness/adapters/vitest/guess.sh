@@ -9,7 +9,7 @@ holding sources '(?i)bench[^/]*\.[cm]?[jt]sx?$|(^|/)bench(marks?)?/.*\.[cm]?[jt]
 grep -qsw vitest -- package.json "${sources[@]}" || exit 0
 
 folder=$(common_folder "${sources[@]}")
-until [[ $folder == . || -f $folder/package.json ]]; do folder=${folder%/*}; done
+holder package.json "${folder#.}/"
 npm=(npm)
 [[ $folder == . ]] || npm+=(--prefix "$folder")
 script=$(groups '"\K[^"\n]+(?="\s*:\s*"[^"\n]*\bvitest\b[^"\n]* bench\b)' "$folder/package.json" | head -n 1)
