@@ -69,7 +69,8 @@ def test_options_in_the_manual_and_in_the_help_are_the_same():
     assert real - set(re.findall(r"--[\w-]+", manual)) == set()
     named = {option for page in PAGES for option in re.findall(r"`(--[\w-]+)", prose(page))}
     of_other_programs = {"--cap-add", "--threads", "--kcore", "--call-graph", "--perf-basic-prof",
-                         "--token", "--benchmark-disable", "--benchmark-skip", "--benchmark_filter"}
+                         "--token", "--benchmark-disable", "--benchmark-skip", "--benchmark_filter",
+                         "--codspeed", "--rng-seed"}
     assert named - real <= of_other_programs
 
 

@@ -112,7 +112,7 @@ struct error *suite_guess_all(const GPtrArray *paths, GArray **out)
 		if (access(script, F_OK))
 			continue;
 		g_autofree char *offers = NULL;
-		size_t size;
+		size_t size = 0;
 		TRY(error_wrap(ask(script, scratch, &offers, &size), "looking for %s benchmarks",
 			       framework));
 		read_offers(framework, offers, offers + size, guesses);

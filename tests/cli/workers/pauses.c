@@ -51,12 +51,19 @@ static void note(const char *call, const char *path)
 	reach(call);
 }
 
-__attribute__((constructor)) static void start(int count, char **words)
+static int has_word(char **words, const char *wanted)
+{
+	while (*words && strcmp(*words, wanted) != 0)
+		words++;
+	return *words != NULL;
+}
+
+__attribute__((constructor)) static void start(__attribute__((unused)) int count, char **words)
 {
 	const char *name = program_invocation_short_name;
 	if (is_runner())
 		reach("start");
-	else if (!strcmp(name, "git") && count > 1 && !strcmp(words[1], "checkout-index"))
+	else if (!strcmp(name, "git") && has_word(words, "checkout-index"))
 		reach("checkout");
 	else if (!strcmp(name, "tail"))
 		reach("build");

@@ -74,7 +74,7 @@ func hotPathConnect() *hotPathWorker {
 	syscall.CloseOnExec(w.from)
 	syscall.CloseOnExec(w.to)
 	w.unsent = make([]byte, 0, 1<<16)
-	w.epochNs, w.epoch = hotPathClock(hotPathClockMonotonic), time.Now()
+	w.setEpoch()
 	if w.sampler = hotPathChooseSampler(); w.sampler != nil {
 		w.notes = hotPathNewNotes()
 	}
@@ -274,6 +274,16 @@ func (w *hotPathWorker) endBatch() {
 	w.append(" pauses=", w.pauses)
 	w.append(" untimed=", w.untimed)
 	w.send("")
+}
+
+// Samples are picked by these times, so a delay between reading the two clocks would pick others.
+func (w *hotPathWorker) setEpoch() {
+	for tries, leastNs := 0, int64(0); tries < 10; tries++ {
+		before, now, after := hotPathClock(hotPathClockMonotonic), time.Now(), hotPathClock(hotPathClockMonotonic)
+		if tries == 0 || after-before < leastNs {
+			w.epochNs, w.epoch, leastNs = (before+after)/2, now, after-before
+		}
+	}
 }
 
 func (w *hotPathWorker) now() int64 {
