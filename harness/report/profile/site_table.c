@@ -93,8 +93,9 @@ static struct table *new_table(const struct subject *subject, struct totals tota
 	const char *const figures[] = { is_wall ? "time" : "bytes", "calls", "unfreed" };
 	struct table *table = table_new();
 	table_column(table, "share", TABLE_RIGHT);
-	int count = 1 + (totals.calls > 0) + has_unfreed(&subject->measurement->sampling, totals);
-	for (int i = 0; i < count; i++) {
+	size_t count =
+		1 + (totals.calls > 0) + has_unfreed(&subject->measurement->sampling, totals);
+	for (size_t i = 0; i < MIN(count, G_N_ELEMENTS(figures)); i++) {
 		g_autofree char *heading = g_strconcat(figures[i], each, NULL);
 		table_column(table, heading, TABLE_RIGHT);
 	}
