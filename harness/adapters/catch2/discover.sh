@@ -7,15 +7,15 @@ source "$(dirname "$0")/../common.sh"
 source "$adapter/../patched_build.sh"
 need jq "install it with: sudo apt-get install jq"
 
-shopt -s extglob
 build_patched "$@" || build_unpatched 'HP_CATCH_|hot_path_catch2\.h.*error'
 
 # Catch2 refuses an option that is given twice, and a case's name takes the place of the user's tags.
 words=() tags=()
 while (($#)); do
 	case $1 in
-	-r | --reporter | -o | --out | --order | --benchmark-@(samples|resamples|warmup-time)) shift ;;
-	--@(reporter|out|order)=* | --benchmark-*) ;;
+	-r | --reporter | -o | --out | --order) shift ;;
+	--benchmark-samples | --benchmark-resamples | --benchmark-warmup-time | --benchmark-confidence-interval) shift ;;
+	--reporter=* | --out=* | --order=* | --benchmark-*) ;;
 	[[~]* | *'*'*) tags+=("$1") ;;
 	*) words+=("$1") ;;
 	esac
