@@ -69,8 +69,8 @@ def catch2_times(side: Path) -> list[float]:
 
 
 def criterion_times(side: Path) -> list[float]:
-    run("cargo", "bench", "--", "Work", "--noplot", "--warm-up-time=1", "--measurement-time=1",
-        "--nresamples=1001", cwd=side)
+    run("env", "RUSTFLAGS=-C llvm-args=-align-all-functions=6", "cargo", "bench", "--", "Work",
+        "--noplot", "--warm-up-time=1", "--measurement-time=1", "--nresamples=1001", cwd=side)
     estimates = json.loads((side / "target/criterion/Work/new/estimates.json").read_text())
     return [estimates["slope"]["point_estimate"]]
 
@@ -228,7 +228,7 @@ def measure(scratch: Path, full: bool) -> str:
 The benchmarks are in `benchmarks/subjects/suites/`, and call each language's standard library. The
 machine is idle. Catch2, criterion and vitest each give one time, over 0.5 to 1 s. The other runners
 take {peers.TIMINGS} timings of about 0.1 s, and BenchmarkDotNet with `--inProcess`,
-after 2 s of warm-up.
+after 2 s of warm-up. Their C++ and Rust builds align functions as the gate does.
 
 ## Time per iteration
 

@@ -10,10 +10,10 @@
 #include <set>
 #include <string>
 
-static volatile long steps = 0;
-
-__attribute__((noinline)) static unsigned long checksum(long count)
+__attribute__((noinline)) static unsigned long checksum()
 {
+	volatile long steps = 0;
+	long count = steps;
 	unsigned long state = count;
 	for (long step = 0; step < count; step++)
 		state = state * state + 5;
@@ -27,7 +27,7 @@ TEST_CASE("Work")
 		std::set<std::string> people;
 		for (int id = 0; id < 25; id++)
 			people.insert("a person of number " + std::to_string(id * 7 % 25));
-		return people.size() + checksum(steps);
+		return people.size() + checksum();
 	};
 }
 
@@ -35,6 +35,6 @@ TEST_CASE("Steps")
 {
 	BENCHMARK("default")
 	{
-		return checksum(steps);
+		return checksum();
 	};
 }

@@ -4,12 +4,13 @@ use criterion::{black_box, criterion_group, criterion_main, Criterion};
 use std::collections::BTreeMap;
 
 #[inline(never)]
-fn checksum(count: u64) -> u64 {
+fn checksum() -> u64 {
+    let steps = 0;
+    let count: u64 = black_box(steps);
     (0..count).fold(count, |state, _| state.wrapping_mul(state).wrapping_add(5))
 }
 
 fn all(c: &mut Criterion) {
-    let steps = 0;
     let text: String = (0..25)
         .map(|id| format!("person{} {}\n", id * 7 % 25, id))
         .collect();
@@ -20,10 +21,10 @@ fn all(c: &mut Criterion) {
                 .filter_map(|line| line.split_once(' '))
                 .map(|(name, id)| (name.to_uppercase(), id.parse().unwrap()))
                 .collect();
-            (people, checksum(black_box(steps)))
+            (people, checksum())
         })
     });
-    c.bench_function("Steps", |b| b.iter(|| checksum(black_box(steps))));
+    c.bench_function("Steps", |b| b.iter(checksum));
 }
 
 criterion_group!(benches, all);
