@@ -34,8 +34,8 @@ def google_times(side: Path) -> list[float]:
 
 
 def go_times(side: Path) -> list[float]:
-    printed = run("go", "test", "-bench=Work", f"-count={peers.TIMINGS}", "-benchtime=100ms",
-                  cwd=side).stdout
+    printed = run(forge("bin/go", "go-nocgo=1.26"), "test", "-bench=Work",
+                  f"-count={peers.TIMINGS}", "-benchtime=100ms", cwd=side).stdout
     return [float(figure) for figure in re.findall(r"([\d.]+) ns/op", printed)]
 
 
