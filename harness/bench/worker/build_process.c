@@ -162,7 +162,7 @@ static void look_at(struct process *process, bool has_exited, const struct error
 	struct build *build = process->build;
 	if (stop) {
 		process->was_cut = !group_interrupt(child->pid);
-		build->err = error_new(stop->fault, "%s", stop->message);
+		build->err = error_copy(stop);
 	} else if (has_exited) {
 		child_cleanup(child);
 		// A shell exits with 128 and the signal that killed its program.
