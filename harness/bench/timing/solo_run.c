@@ -255,7 +255,7 @@ static struct error *run_framework(struct solo_run *run, struct process_times *t
 	struct solo_run own = *run;
 	own.launch = launch;
 	SCOPED(worker) struct worker *worker = NULL;
-	TRY(start(&own, &worker, &times->pace));
+	struct error *err = start(&own, &worker, &times->pace);
 	*run = (struct solo_run){ run->launch,
 				  run->plan,
 				  own.cpus,
@@ -263,6 +263,7 @@ static struct error *run_framework(struct solo_run *run, struct process_times *t
 				  .has_stuck_pages = own.has_stuck_pages,
 				  .processed = PROCESSED_UNKNOWN,
 				  .pace = times->pace };
+	TRY(err);
 	TRY(run_batch(run, worker, 1, NULL, times));
 	run->iterations = times->total.iterations;
 	run->life_ns = (double)(clock_now_ns() - began_ns);
