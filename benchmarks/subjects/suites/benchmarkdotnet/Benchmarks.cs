@@ -11,7 +11,6 @@ public record Person(int Id, string Name);
 
 public class Json
 {
-    private readonly int steps = 0;
     private readonly byte[] text = JsonSerializer.SerializeToUtf8Bytes(
         Enumerable.Range(1, 25).Select(id => new Person(id, $"Person {id}")).ToArray());
 
@@ -19,16 +18,16 @@ public class Json
 
     [Benchmark]
     public long Work() =>
-        JsonSerializer.SerializeToUtf8Bytes(JsonSerializer.Deserialize<Person[]>(text)).Length + Checksum(steps);
+        JsonSerializer.SerializeToUtf8Bytes(JsonSerializer.Deserialize<Person[]>(text)).Length + Checksum(text.Length);
 
     [Benchmark]
-    public long Steps() => Checksum(steps);
+    public long Steps() => Checksum(text.Length);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static long Checksum(int count)
+    private static long Checksum(long state)
     {
-        long state = count;
-        for (int step = 0; step < count; step++)
+        int steps = 0;
+        for (int step = 0; step < steps; step++)
             state = (state * state) + 5;
         return state;
     }

@@ -7,8 +7,6 @@ import (
 	"testing"
 )
 
-var steps = 0
-
 var sink int
 
 type person struct {
@@ -17,9 +15,9 @@ type person struct {
 }
 
 //go:noinline
-func checksum(count int) int {
-	state := count
-	for step := 0; step < count; step++ {
+func checksum(state int) int {
+	const steps = 0
+	for step := 0; step < steps; step++ {
 		state = state*state + 5
 	}
 	return state
@@ -36,12 +34,12 @@ func BenchmarkWork(b *testing.B) {
 		if err := json.Unmarshal(text, &people); err != nil {
 			b.Fatal(err)
 		}
-		sink = checksum(steps)
+		sink = checksum(i)
 	}
 }
 
 func BenchmarkSteps(b *testing.B) {
 	for i := 0; i < b.N; i++ {
-		sink = checksum(steps)
+		sink = checksum(i)
 	}
 }

@@ -5,10 +5,10 @@
 #include <sstream>
 #include <string>
 
-static volatile long steps = 0;
-
-__attribute__((noinline)) static unsigned long checksum(long count)
+__attribute__((noinline)) static unsigned long checksum()
 {
+	volatile long steps = 0;
+	long count = steps;
 	unsigned long state = count;
 	for (long step = 0; step < count; step++)
 		state = state * state + 5;
@@ -26,7 +26,7 @@ static void Work(benchmark::State &state)
 		for (std::string name; lines >> name;)
 			lines >> people[name];
 		benchmark::DoNotOptimize(people);
-		benchmark::DoNotOptimize(checksum(steps));
+		benchmark::DoNotOptimize(checksum());
 	}
 }
 BENCHMARK(Work);
@@ -34,7 +34,7 @@ BENCHMARK(Work);
 static void Steps(benchmark::State &state)
 {
 	for ([[maybe_unused]] auto _ : state)
-		benchmark::DoNotOptimize(checksum(steps));
+		benchmark::DoNotOptimize(checksum());
 }
 BENCHMARK(Steps);
 

@@ -4,20 +4,20 @@ import json
 from typing import Any
 from urllib.parse import urlencode
 
-steps = 0
 PEOPLE = [{"id": number, "name": f"Person {number}"} for number in range(25)]
 
 
-def checksum(count: int) -> int:
+def checksum() -> int:
+    steps = 0
     state = 0
-    for step in range(count):
+    for step in range(steps):
         state = (state + step) & 127
     return state
 
 
 def work() -> None:
     [urlencode(one) for one in json.loads(json.dumps(PEOPLE))]
-    checksum(steps)
+    checksum()
 
 
 def test_work(benchmark: Any) -> None:
@@ -25,4 +25,4 @@ def test_work(benchmark: Any) -> None:
 
 
 def test_steps(benchmark: Any) -> None:
-    benchmark(checksum, steps)
+    benchmark(checksum)
