@@ -5,7 +5,7 @@
 # make bench     measures the runner beside its peers
 # make install   into PREFIX; `make dist`, `make deb` and `make portable` make packages
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 
 BUILD ?= build
 CFLAGS ?= -O2 -g

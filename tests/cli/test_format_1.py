@@ -1,4 +1,4 @@
-"""What version 0.1.0 stored, and what was written for it, works in every later version."""
+"""What 0.1.0 and 0.2.0 stored, and what was written for them, works in every later version."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from driver import ROOT, Artifacts, contents
 from saved import edit
 
 FIXTURES = ROOT / "tests/fixtures/format-1"
-SHA256 = "a652c4f6bfd4e38438d0924f80e0862309ffc6d37757b2e917afe07567faf9cc"
+LATER = ROOT / "tests/fixtures/format-1-of-0.2.0"
 SHARDS = ("shard-2.json", "shard-1.json")
 
 
@@ -21,8 +21,8 @@ def old(project):
     return project
 
 
-def stored(name):
-    return json.loads((FIXTURES / name).read_text())
+def stored(name, folder=FIXTURES):
+    return json.loads((folder / name).read_text())
 
 
 def assert_holds(whole, part):
@@ -38,13 +38,17 @@ def assert_holds(whole, part):
         assert whole == part
 
 
-def test_the_fixtures_are_never_made_again():
+@pytest.mark.parametrize("folder, sha256", [
+    (FIXTURES, "a652c4f6bfd4e38438d0924f80e0862309ffc6d37757b2e917afe07567faf9cc"),
+    (LATER, "29aeffa5e6873a0202d2a0e6d9c63a6e0ffc80d142804a4dcb82ba2dea0518dd"),
+], ids=["0.1.0", "0.2.0"])
+def test_the_fixtures_are_never_made_again(folder, sha256):
     digest = hashlib.sha256()
-    for path in sorted(FIXTURES.rglob("*")):
+    for path in sorted(folder.rglob("*")):
         if path.is_file():
-            label = f"{path.relative_to(FIXTURES)} {path.stat().st_size} "
+            label = f"{path.relative_to(folder)} {path.stat().st_size} "
             digest.update(label.encode() + path.read_bytes())
-    assert digest.hexdigest() == SHA256, "restore them; a new format gets a folder of its own"
+    assert digest.hexdigest() == sha256, "restore them; a new format gets a folder of its own"
 
 
 @pytest.mark.parametrize("name", ["artifacts", "bundle.zip"])
@@ -94,6 +98,32 @@ def test_merge_gives_the_stored_verdicts_culprits_and_stacks(old):
     merged = json.loads((old.root / "all.json").read_text())["cases"]
     assert_holds(merged, [stored(name)["cases"][0] for name in sorted(SHARDS)])
     assert "stir_sum" in (old.root / "all.html").read_text()
+
+
+@pytest.mark.parametrize("kind", ["cpu", "wall", "allocations", "recorded", "imported"])
+def test_each_kind_of_profile_of_0_2_0_has_its_figures_and_stacks(project, kind):
+    shutil.unpack_archive(LATER / f"{kind}.zip", project.root / "folder")
+    kept = Artifacts(project.root / "folder")
+    for source in (LATER / f"{kind}.zip", "folder"):
+        assert_holds(project.json("report", source, "--output", "out"),
+                     stored("result.json", kept.path))
+        made = Artifacts(project.root / "out")
+        assert made.stacks() == kept.stacks() and kept.stacks()
+
+
+def test_merge_gives_every_verdict_metric_and_culprit_of_0_2_0(project):
+    shards = [LATER / name for name in SHARDS]
+    project.run("merge", *shards, "--save", "all.json", "--html", "all.html", code=3)
+    merged = {(case["operation"], case["scenario"]): case
+              for case in stored("all.json", project.root)["cases"]}
+    kept = [case for name in SHARDS for case in stored(name, LATER)["cases"]]
+    assert_holds([merged.pop((case["operation"], case["scenario"])) for case in kept], kept)
+    assert not merged and "copy_row" in (project.root / "all.html").read_text()
+
+
+def test_compare_takes_a_saved_result_of_0_2_0(project):
+    cases = project.json("compare", LATER / "bench.json", LATER / "bench.json")["cases"]
+    assert_holds([case["base"] for case in cases], stored("bench.json", LATER)["cases"])
 
 
 @pytest.mark.timing
