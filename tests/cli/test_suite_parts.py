@@ -86,6 +86,17 @@ def test_a_part_that_is_broken_on_either_side_has_one_row_and_fails_the_gate(two
     two.run("compare", ".", base, "*Sum*", *QUICK, "--accept", "b.*")
 
 
+def test_a_change_that_mends_the_only_part_can_be_accepted(two):
+    declare(two, 'package = "./b"')
+    mended = copy_of(two)
+    break_b(two)
+    row, = two.json("compare", ".", mended, code=2)["cases"]
+    assert row["verdict"] == "skipped" and "undefined: missing" in row["reason"]
+    assert "--accept" in row["reason"]
+    two.run("compare", ".", mended, "--accept", "*")
+    assert "undefined: missing" in two.error("compare", mended, ".", "--accept", "*", code=2)
+
+
 def test_naming_a_case_builds_and_starts_nothing_else(two):
     break_b(two)
     assert two.run("list", "a.BenchmarkSum").stdout == "a.BenchmarkSum/default\n"

@@ -25,9 +25,10 @@ void failure_mark_broken(const struct comparison_side sides[SIDES], const struct
 		case_change_explain(change, "%s", change->sides[HEAD]->failure);
 		return;
 	}
-	// The change that mends it must be able to pass, with --accept.
 	change->sides[HEAD] = measurement_copy(change->sides[BASE]);
 	failure_mark_unmeasured(change, err);
+	case_change_explain(change, "Only base is broken. To let the change that mends it pass, "
+				    "give compare --accept PATTERN.");
 }
 
 // Whether BASE declares the case with other parameters or another input.

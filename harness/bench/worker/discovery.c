@@ -171,10 +171,9 @@ struct error *discovery_run_sides(struct project *const projects[SIDES],
 			error_free(of_head);
 		TRY(of_base ?: of_head);
 	}
-	for (*at_fault = BASE; *at_fault < SIDES; ++*at_fault)
-		TRY(check_any_case(projects[*at_fault], patterns));
-	*at_fault = BASE;
-	return NULL;
+	// A change that mends all of BASE is still compared, so that it can be accepted.
+	*at_fault = projects[HEAD] ? HEAD : BASE;
+	return check_any_case(projects[*at_fault], patterns);
 }
 
 struct error *discovery_run(struct project *project, const char *const *patterns)
