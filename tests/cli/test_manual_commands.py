@@ -70,8 +70,8 @@ def test_suites(project):
     shutil.copytree(ROOT / "benchmarks/subjects/suites/go", project.root)
     start_repository(project)
     printed = shell(project, script("suites.md"))
-    assert blocks("suites.md", "text")[0].split("\n", 1)[1] in printed
-    assert re.search(r"%.* encoding/json", printed) and "1 case: 1 same" in printed
+    assert "BenchmarkSteps/default\nBenchmarkWork/default\n" in printed
+    assert "2 cases: 2 same" in printed
 
 
 def test_profiling(project):
