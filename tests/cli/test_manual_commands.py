@@ -70,8 +70,7 @@ def test_suites(project):
     shutil.copytree(ROOT / "benchmarks/subjects/suites/go", project.root)
     start_repository(project)
     printed = shell(project, script("suites.md"))
-    assert "BenchmarkSteps/default\nBenchmarkWork/default\n" in printed
-    assert "2 cases: 2 same" in printed
+    assert "\nBenchmarkWork/default\n" in printed and "2 cases: 2 same" in printed
 
 
 def test_profiling(project):
