@@ -82,6 +82,25 @@ static const struct sample csharp = {
 	  "public class Two {\n  [GlobalSetup] public void Setup() { Lib.Run(40); }\n"
 	  "  [Benchmark] public int Go() => Lib.Run(50);\n}\n" },
 };
+
+static const struct sample rust = {
+	"suite { framework = 'criterion', package = '.' }",
+	{ "src/lib.rs",
+	  "pub struct Codec;\nimpl Codec {\n    pub fn encode<'a>(&self, s: &'a str) -> usize { 1 "
+	  "}\n}\n"
+	  "pub fn parse(s: &str) -> [u8; 2] { [2, 2] }\n",
+	  "benches/common/mod.rs", "pub const SIZE: usize = 10;\npub const OTHER: usize = 15;\n",
+	  "benches/other.rs", "fn input() -> u8 { 70 }\ncriterion_main!(none);\n", "benches/all.rs",
+	  "use criterion::{criterion_group, Criterion};\nuse lib::{parse, Codec};\n"
+	  "fn input<'a>(mark: &'a str) -> String { format!(r#\"{\"{}\"#, '}').repeat(20) }\n"
+	  "#[inline(never)]\nfn own() -> u8 { parse(\"30\")[0] }\n"
+	  "fn parse_all(c: &mut Criterion) {\n    let s = input(\"\");\n"
+	  "    c.bench_function(\"parse\", |b| b.iter(|| parse(&s)));\n}\n"
+	  "fn encode(c: &mut Criterion) {\n    let mut group = c.benchmark_group(\"encode\");\n"
+	  "    group.bench_function(\"40\", |b| b.iter(|| Codec.encode(SIZE)));\n}\n"
+	  "fn local(c: &mut Criterion) { c.bench_function(\"local\", |b| b.iter(own)); }\n"
+	  "// The end.\ncriterion_group!(all, parse_all, encode, local);\n" },
+};
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
 // HEAD has `new` for each `old`. Lists the cases that are marked, with "?" for those in doubt.
@@ -200,9 +219,27 @@ static void a_csharp_edit_marks_only_its_own_class(G_GNUC_UNUSED void **state)
 	      });
 }
 
+static void a_rust_edit_marks_the_function_that_declares_the_case(G_GNUC_UNUSED void **state)
+{
+	check(&rust, "parse encode/40 local",
+	      (const char *const[][3]){
+		      { "[2, 2]", "[2, 3]", "" },
+		      { "// The end.", "fn new(c: &mut Criterion) {}", "" },
+		      { "Codec};", "Codec, more};", "" },
+		      { "15", "16", "" },
+		      { "70", "71", "" },
+		      { "10", "11", "encode/40" },
+		      { "20", "21", "parse" },
+		      { "(&s)", "(&s[1..])", "parse" },
+		      { "30", "31", "local?" },
+		      { "never", "always", "local?" },
+		      { 0 },
+	      });
+}
+
 static void a_source_may_be_cut_off_anywhere(G_GNUC_UNUSED void **state)
 {
-	const struct sample *samples[] = { &go, &python, &cpp, &csharp };
+	const struct sample *samples[] = { &go, &python, &cpp, &csharp, &rust };
 	for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
 		const char *const *last = samples[i]->files;
 		while (last[2])
@@ -212,7 +249,8 @@ static void a_source_may_be_cut_off_anywhere(G_GNUC_UNUSED void **state)
 			g_autofree char *text = g_strconcat(start, "\nx", NULL);
 			g_autoptr(GPtrArray) found =
 				definitions_read(definitions_language(*last), text);
-			assert_true(found->len || strstr(start, "import ("));
+			assert_true(found->len || strstr(start, "import (") ||
+				    (samples[i] == &rust && !strstr(start, "fn ")));
 		}
 	}
 }
@@ -224,6 +262,7 @@ int main(void)
 		cmocka_unit_test(a_python_edit_marks_the_tests_that_use_it),
 		cmocka_unit_test(a_cpp_file_with_edited_code_of_its_own_is_in_doubt),
 		cmocka_unit_test(a_csharp_edit_marks_only_its_own_class),
+		cmocka_unit_test(a_rust_edit_marks_the_function_that_declares_the_case),
 		cmocka_unit_test(a_source_may_be_cut_off_anywhere),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

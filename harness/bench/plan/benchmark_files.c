@@ -106,6 +106,9 @@ bool benchmark_files_is_source(const struct benchmark_files *files, const struct
 	if (runtime == RUNTIME_NODE)
 		return source->language == LANGUAGE_OTHER &&
 		       (is_declared || pattern_fits(BENCHMARK_FOLDER "|\\.bench(mark)?\\.", path));
+	if (runtime == RUNTIME_NATIVE && source->language == LANGUAGE_RUST)
+		return is_declared || pattern_fits(BENCHMARK_FOLDER, path) ||
+		       pattern_fits("\\bcriterion_(group|main)!", source->text);
 	if (runtime == RUNTIME_NATIVE)
 		return source->language == LANGUAGE_C &&
 		       (is_declared || pattern_fits(BENCHMARK_FOLDER, path) ||

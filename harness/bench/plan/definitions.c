@@ -10,6 +10,7 @@
 #define SLASHES "//[^\n]*+|/\\*.*?\\*/"
 // What the first group matches is left out.
 #define TOKENS(comment, string) "(?s)(" comment "|\\\\\n)|" string "|\\d[\\w.']*+|\\w++|\\S"
+#define BODY "\\) [^;=(]*\\{ |= > |^# define \\w+ \\("
 #define WORKER "\\b(?:HP_[A-Z]+|hot_path|HotPath)\\b"
 
 // All but `tokens` are matched with a definition's text.
@@ -18,6 +19,8 @@ static const struct syntax {
 	const char *harness, *implied;
 	const char *timed_from; // what follows it may run in the timed loop
 	const char *container;	// its group is the class's name
+	const char *code;
+	const char *ignored; // it only lists other definitions; may be NULL
 } syntaxes[] = {
 	[LANGUAGE_C] = { TOKENS(SLASHES, "R\"(\\w*)\\(.*?\\)\\2\"|" QUOTED),
 			 "\\bState & (\\w+) .*(?:: \\1 \\)|KeepRunning)|"
@@ -25,22 +28,31 @@ static const struct syntax {
 			 "(?!DoNot|Clobber)|" WORKER,
 			 "^int main \\(|^# pragma (?!once)",
 			 "for \\( [^;]* : \\w+ \\)|KeepRunning|\\] [({]|HP_MEASURE",
-			 "^(?:inline )?namespace |^extern \"C\" " },
+			 "^(?:inline )?namespace |^extern \"C\" ", BODY },
 	[LANGUAGE_CSHARP] = { TOKENS(SLASHES "|#[^\n]*+",
 				     "\"\"\".*?\"\"\"|@\"(?:[^\"]++|\"\")*+\"|" QUOTED),
 			      "[[,] (?:Benchmark|\\w+Setup|\\w+Cleanup|Params\\w*) [](,]|" WORKER,
 			      "[[,] (?:\\w+Setup|\\w+Cleanup|Params\\w*) [](,]|\\( this \\w",
 			      "[[,] Benchmark [](,]|= > |" WORKER,
-			      "^namespace |\\b(?:class|struct|record) (\\w+) " },
+			      "^namespace |\\b(?:class|struct|record) (\\w+) ", BODY },
 	[LANGUAGE_GO] = { TOKENS("//(?!go:embed)[^\n]*+|/\\*.*?\\*/", "`[^`]*+`|" QUOTED),
 			  "\\btesting \\. (?:P?B|M) |" WORKER, "^func (?:init|TestMain) \\(",
-			  "\\. (?:N|Loop|Next) |.func \\( (?!\\w+ \\* testing )|" WORKER, "^$" },
+			  "\\. (?:N|Loop|Next) |.func \\( (?!\\w+ \\* testing )|" WORKER, "^$",
+			  "\\bfunc .*\\{", "^(import|package) " },
 	[LANGUAGE_PYTHON] = { TOKENS("#[^\n]*+", "\"\"\".*?\"\"\"|'''.*?'''|" QUOTED),
 			      "\\b(?:benchmark|fixture)\\b|def (?:test|setup|teardown)|" WORKER,
 			      "autouse|^pytestmark |(?:^|\n0 )def (?:setup|teardown|pytest_|__)",
 			      "benchmark [(.]|\\blambda |\n[1-9]\\d* (?:async )?def |" WORKER,
-			      "(?:^|\n0 )class (\\w+) " },
-	[LANGUAGE_OTHER] = { TOKENS(SLASHES, QUOTED), "^$", "^", "^", "^$" },
+			      "(?:^|\n0 )class (\\w+) ", "\\b(def|lambda) " },
+	// A lone quote starts a lifetime.
+	[LANGUAGE_RUST] = { TOKENS(SLASHES, "b?r(#*)\".*?\"\\2|\"(?:[^\"\\\\]++|\\\\.)*+\"|"
+					    "'(?:[^'\\\\]|\\\\.[^']*+)'"),
+			    "\\b(?:Criterion|Bencher|BenchmarkGroup)\\b|" WORKER,
+			    "global_allocator", "\\. iter\\w* \\( (?!\\))|" WORKER,
+			    "^[^{]*\\bmod \\w+ \\{", "\\bfn .*\\{|\\bmacro_rules ",
+			    "^(# \\[ [^{]* \\] )?(pub )?(use |(\\w+ : : )?criterion_(group|main) ! "
+			    ")" },
+	[LANGUAGE_OTHER] = { TOKENS(SLASHES, QUOTED), "^$", "^", "^", "^$", "^" },
 };
 
 struct token {
@@ -68,6 +80,7 @@ enum language definitions_language(const char *path)
 	       : g_str_has_suffix(path, ".cs")				? LANGUAGE_CSHARP
 	       : g_str_has_suffix(path, ".go")				? LANGUAGE_GO
 	       : g_str_has_suffix(path, ".py")				? LANGUAGE_PYTHON
+	       : g_str_has_suffix(path, ".rs")				? LANGUAGE_RUST
 	       : pattern_fits("\\.(fs|java|[cm]?[jt]sx?)$", path)	? LANGUAGE_OTHER
 									: LANGUAGE_NONE;
 }
@@ -141,10 +154,10 @@ static bool starts_next(enum language language, const struct token *first, const
 		       !is(token, "finally");
 	if (language == LANGUAGE_GO)
 		return token->indent == 0 && !is(line, "/");
-	if (token->indent >= 0 && (is(first, "#") || is(token, "#")))
-		return true;
-	return !is(first, "#") &&
-	       (is(token - 1, ";") || (is(token - 1, "}") && !is_one_of(token, ";=,.-{")));
+	// In Rust, that sign starts an attribute of the item after it.
+	if (language != LANGUAGE_RUST && (is(first, "#") || (is(token, "#") && token->indent >= 0)))
+		return token->indent >= 0;
+	return is(token - 1, ";") || (is(token - 1, "}") && !is_one_of(token, ";=,.-{"));
 }
 
 static char *text_of(const struct reader *reader, struct range range)
@@ -206,6 +219,11 @@ static const char *name_of(const struct reader *reader, struct range range, cons
 		return group_of("^func \\( (?:\\w+ (?=[*\\w]))?(?:\\* )?(\\w+) [[)]|"
 				"(?:^func|^const|^type|\\bvar) (\\w+)",
 				text);
+	if (reader->language == LANGUAGE_RUST)
+		return group_of("^[^{]*?\\b(?:impl (?:< [^{]*? > )?(?:[^{]* for )?|"
+				"(?:fn|struct|enum|trait|type|static(?: mut)?|macro_rules !|"
+				"const(?! fn | unsafe )) )(\\w+)",
+				text);
 	// Such a set-up belongs to the benchmarks that it names.
 	if (reader->language == LANGUAGE_OTHER ||
 	    pattern_fits("^# (?!define)|^using (?!\\w+ =)|(Setup|Cleanup) \\( Target", text))
@@ -253,12 +271,7 @@ static struct definition *add(struct reader *reader, struct range range, const c
 		name_of(reader, range, text),
 		owner,
 		text,
-		.has_code =
-			reader->language == LANGUAGE_OTHER ||
-			(reader->language == LANGUAGE_GO ? pattern_fits("\\bfunc .*\\{", text)
-			 : reader->language == LANGUAGE_PYTHON
-				 ? pattern_fits("\\b(def|lambda) ", text)
-				 : pattern_fits("\\) [^;=(]*\\{ |= > |^# define \\w+ \\(", text)),
+		.has_code = pattern_fits(syntax->code, text),
 		.is_harness = pattern_fits(syntax->harness, text),
 		.is_implied = pattern_fits(syntax->implied, text) && !strstr(text, "( Target"),
 		.words = g_hash_table_new(NULL, NULL),
@@ -323,7 +336,7 @@ static void add_whole_or_parts(struct reader *reader, struct range range, const 
 	const struct token *tokens = reader->tokens;
 	bool is_python = reader->language == LANGUAGE_PYTHON;
 	g_autofree char *text = text_of(reader, range);
-	if (pattern_fits("^(import|package) ", text) && reader->language == LANGUAGE_GO)
+	if (syntax->ignored && pattern_fits(syntax->ignored, text))
 		return;
 	if (is_python ? pattern_fits("^(from|import) ", text)
 		      : reader->language == LANGUAGE_GO &&
@@ -383,9 +396,9 @@ void definitions_add_names(const struct definition *one, GHashTable *names)
 	if (one->name)
 		g_hash_table_add(names, (void *)one->name);
 	g_autoptr(GMatchInfo) match = NULL;
-	g_regex_match(
-		pattern_compiled("(?:^func \\( [^)]*\\) |^[^(={]*\\w : : |\\bdef )(\\w+) \\("),
-		one->text, 0, &match);
+	g_regex_match(pattern_compiled(
+			      "(?:^func \\( [^)]*\\) |^[^(={]*\\w : : |\\b(?:def|fn) )(\\w+) [(<]"),
+		      one->text, 0, &match);
 	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
 		g_autofree char *method = g_match_info_fetch(match, 1);
 		g_hash_table_add(names, (void *)text_intern(method));

@@ -11,6 +11,7 @@ enum language {
 	LANGUAGE_CSHARP,
 	LANGUAGE_GO,
 	LANGUAGE_PYTHON,
+	LANGUAGE_RUST,
 	LANGUAGE_OTHER, // its whole file is one definition
 };
 
