@@ -113,14 +113,24 @@ static const struct suite *next_wanted(struct project *project, const char *cons
 			project_add_broken(project, suite, error_skip("all of it is excluded"));
 			continue;
 		}
-		progress_note("Building the %s suite of %s, to find its cases", suite->framework,
-			      suite->program->origin);
 		*build = (struct build){ project, suite->program, adapter_line(suite),
 					 .wanted = strcmp(wanted, "*") ? wanted : NULL,
 					 .unwanted = unwanted };
 		return suite;
 	}
 	return NULL;
+}
+
+static void note_builds(const struct suite *const suites[SIDES])
+{
+	const char *noted = NULL;
+	for (enum side side = BASE; side < SIDES; side++) {
+		if (!suites[side] || !g_strcmp0(suites[side]->program->origin, noted))
+			continue;
+		noted = suites[side]->program->origin;
+		progress_note("Building the %s suite of %s, to find its cases",
+			      suites[side]->framework, noted);
+	}
 }
 
 // Takes over the build's error. A mistake in the declarations stops everything.
@@ -163,6 +173,7 @@ struct error *discovery_run_sides(struct project *const projects[SIDES],
 		}
 		if (!suites[BASE] && !suites[HEAD])
 			break;
+		note_builds(suites);
 		build_run_sides(builds);
 		struct error *of_base = add_cases(suites[BASE], &builds[BASE]);
 		struct error *of_head = add_cases(suites[HEAD], &builds[HEAD]);

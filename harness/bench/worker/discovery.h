@@ -9,8 +9,8 @@
 // an error only if nothing else is wanted; otherwise one case stands for it.
 struct error *discovery_run(struct project *project, const char *const *patterns);
 // The same for two projects at once, of which either may be NULL, and with a timeout for listing in
-// place of their own. Beside a HEAD, BASE may be all broken. After an error, *at_fault says whose it
-// is.
+// place of their own. Beside a HEAD, BASE may be all broken. After an error, *at_fault says whose
+// it is.
 struct error *discovery_run_sides(struct project *const projects[SIDES],
 				  const char *const *patterns, uint64_t timeout_ns,
 				  enum side *at_fault);
