@@ -49,7 +49,8 @@ def words_of(value):
     ("vitest", {"yarn.lock": "__metadata:\n"}, "yarn install --immutable", "--frozen-lockfile"),
     ("vitest", {"a b/package-lock.json": "{}"}, "working-directory=a b run=npm ci", "corepack"),
     ("criterion", {"rust-toolchain.toml": ""}, "working-directory=. run=rustup", "stable"),
-    ("google-benchmark", {"go.mod": "go 1.22\n"}, "sysctl", "actions/setup"),
+    ("google-benchmark", {"go.mod": "go 1.22\n"}, "libbenchmark-dev", "actions/setup"),
+    ("catch2", {}, "install -y catch2", "libbenchmark-dev"),
 ])
 def test_a_frameworks_tools_are_set_up_as_the_project_asks(
         project, framework, files, wanted, unwanted):
