@@ -27,10 +27,9 @@ static struct error *read_spec(const struct arguments *arguments, const char *ro
 	TRY(arguments_apply(arguments, &settings));
 	if (arguments_value(arguments, "events"))
 		TRY(event_parse_list(arguments_value(arguments, "events"), events));
-	uint64_t highest = sampler_highest_frequency();
 	*spec = (struct sampler_spec){
-		.frequency_hz = settings.profile.frequency_hz ? settings.profile.frequency_hz
-							      : MIN(RECORD_FREQUENCY_HZ, highest),
+		.frequency_hz = settings.profile.frequency_hz
+					?: sampler_safe_frequency("", RECORD_FREQUENCY_HZ),
 		.stack_size = settings.profile.stack_size,
 		.clock = settings.profile.clock,
 		.with_switches = !arguments_value(arguments, "no-switches"),

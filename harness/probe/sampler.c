@@ -14,10 +14,17 @@
 // Deep stacks are cut short until the first of them has been seen.
 #define DEEP_WAKEUP_SAMPLES 8
 
-uint64_t sampler_highest_frequency(void)
+static uint64_t highest_frequency(const char *root)
 {
-	g_autofree char *text = file_peek("/proc/sys/kernel/perf_event_max_sample_rate");
+	g_autofree char *text = file_peek("%s/proc/sys/kernel/perf_event_max_sample_rate", root);
 	return text ? strtoull(text, NULL, 10) : UINT64_MAX;
+}
+
+// The kernel throttles sampling that reaches its limit in any one tick. It also lowers that limit,
+// by a fifth at a time, while a hardware counter's interrupts are slow.
+uint64_t sampler_safe_frequency(const char *root, uint64_t wanted_hz)
+{
+	return MIN(wanted_hz, MAX(highest_frequency(root) / 2, 1));
 }
 
 // A user may lock so much for each CPU, and then up to the process's limit. Each of two samplers
@@ -119,7 +126,7 @@ struct error *sampler_open(struct probe_target target, struct sampler_spec spec,
 	static const struct event none = { "dummy", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY };
 	bool sees_kernel;
 	TRY(access_check(&sees_kernel));
-	uint64_t highest = sampler_highest_frequency();
+	uint64_t highest = highest_frequency("");
 	if (spec.frequency_hz > highest)
 		return error_hint(error_new(FAULT_MEASURE,
 					    "cannot sample at %lu Hz: "

@@ -22,8 +22,8 @@ struct sampler_spec {
 	const GArray *further;
 };
 
-// The highest rate that the kernel allows now. It lowers this when sampling is slow.
-uint64_t sampler_highest_frequency(void);
+// That rate, or a lower one if the kernel would throttle it. `root` is "" but in tests.
+uint64_t sampler_safe_frequency(const char *root, uint64_t wanted_hz);
 
 // Whether the samples are added when the recording has stopped. The stream then has none.
 static inline bool sampler_comes_late(struct sampler_spec spec)

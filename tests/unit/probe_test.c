@@ -4,6 +4,7 @@
 #include "probe/event.h"
 #include "probe/process.h"
 #include "probe/ring.h"
+#include "probe/sampler.h"
 
 #include <math.h>
 #include <string.h>
@@ -133,6 +134,18 @@ static void a_name_with_brackets_and_newlines_shifts_no_field(G_GNUC_UNUSED void
 	assert_int_equal(stat.parent, getppid());
 }
 
+static void a_default_frequency_stays_well_below_the_kernels_limit(G_GNUC_UNUSED void **state)
+{
+	const char *root = support_folder(), *limit = "proc/sys/kernel/perf_event_max_sample_rate";
+	assert_int_equal(sampler_safe_frequency(root, 9999), 9999);
+	support_write(root, limit, "100000\n");
+	assert_int_equal(sampler_safe_frequency(root, 9999), 9999);
+	support_write(root, limit, "10000\n");
+	assert_int_equal(sampler_safe_frequency(root, 9999), 5000);
+	support_write(root, limit, "1\n");
+	assert_int_equal(sampler_safe_frequency(root, 9999), 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -140,6 +153,7 @@ int main(void)
 		cmocka_unit_test(the_kinds_of_core_are_summed_before_any_scaling),
 		cmocka_unit_test(an_event_that_never_ran_is_absent_and_not_zero),
 		cmocka_unit_test(a_hybrid_cpu_gets_an_event_for_each_kind_of_core),
+		cmocka_unit_test(a_default_frequency_stays_well_below_the_kernels_limit),
 		cmocka_unit_test(a_large_record_is_whole_wherever_it_wraps_the_ring),
 		cmocka_unit_test(a_name_with_brackets_and_newlines_shifts_no_field),
 	};

@@ -62,15 +62,14 @@ static void culprit_search_cleanup(struct culprit_search *search)
 static struct error *start(struct culprit_search *search, enum side side, uint64_t usual_hz)
 {
 	const struct settings *settings = search->settings;
-	uint64_t highest = sampler_highest_frequency();
 	struct sampler_spec spec = { .kind = search->kind,
 				     .clock = settings->profile.clock,
 				     .frequency_hz = settings->profile.frequency_hz,
 				     .stack_size = settings->profile.stack_size,
 				     .shares_memory = true };
 	if (!spec.frequency_hz)
-		spec.frequency_hz =
-			MIN(search->kind == PROFILE_WALL ? SOLO_FREQUENCY_HZ : usual_hz, highest);
+		spec.frequency_hz = sampler_safe_frequency(
+			"", search->kind == PROFILE_WALL ? SOLO_FREQUENCY_HZ : usual_hz);
 	cpus_avoid(&search->plan->cpus);
 	TRY(stacks_folder_begin(search->change, side, &search->artifacts[side]));
 	return sample_pass_start(search->pair.workers[side], spec,

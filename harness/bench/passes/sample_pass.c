@@ -53,8 +53,7 @@ uint64_t sample_pass_frequency(enum profile_kind kind, const struct measurement 
 	double wanted = ceil(SAMPLES_WANTED / (cpu_s * share));
 	// One short of a round number, so as not to march in step with a timer.
 	double odd = ceil(CLAMP(wanted, LOWEST_FREQUENCY_HZ, HIGHEST_FREQUENCY_HZ) / 100) * 100 - 1;
-	uint64_t highest = sampler_highest_frequency();
-	return MIN(kind == PROFILE_WALL ? WALL_FREQUENCY_HZ : (uint64_t)odd, highest);
+	return sampler_safe_frequency("", kind == PROFILE_WALL ? WALL_FREQUENCY_HZ : (uint64_t)odd);
 }
 
 struct launch *sample_pass_launch(const struct launch *launch, enum profile_kind kind)
