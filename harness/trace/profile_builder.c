@@ -32,7 +32,8 @@ struct builder {
 	// Most samples repeat the upper part of an earlier one, at one look-up a frame.
 	struct index *step_numbers, *hit_numbers;
 	GArray *steps, *hits;
-	GHashTable *parents; // pid -> that of the process whose code it has, from a fork
+	struct index *throttled; // of an event and a CPU
+	GHashTable *parents;	 // pid -> that of the process whose code it has, from a fork
 	bool has_stacks;
 	int64_t name_bytes_left;
 	struct place places[UNWIND_MOST_FRAMES];
@@ -45,6 +46,7 @@ static void end_reading(struct builder *builder)
 	g_clear_pointer(&builder->profile, profile_free);
 	g_clear_pointer(&builder->step_numbers, index_free);
 	g_clear_pointer(&builder->hit_numbers, index_free);
+	g_clear_pointer(&builder->throttled, index_free);
 	g_clear_pointer(&builder->steps, g_array_unref);
 	g_clear_pointer(&builder->hits, g_array_unref);
 	g_clear_pointer(&builder->parents, g_hash_table_unref);
@@ -57,6 +59,7 @@ static void begin_reading(struct builder *builder)
 	builder->profile = profile_new();
 	builder->step_numbers = index_new();
 	builder->hit_numbers = index_new();
+	builder->throttled = index_new();
 	builder->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
 	builder->hits = g_array_new(FALSE, FALSE, sizeof(struct code_hit));
 	builder->parents = g_hash_table_new(NULL, NULL);
@@ -305,6 +308,17 @@ static struct error *add_sample(struct builder *builder, struct record *record,
 	return NULL;
 }
 
+// To find a counter's period for a frequency, the kernel starts at 1. It may throttle that burst
+// once on each CPU, for a tick, however low the frequency is.
+static bool is_starting_burst(struct builder *builder, const struct perf_event_attr *attr,
+			      const struct record *throttle)
+{
+	uint32_t number;
+	return attr->freq && attr->type != PERF_TYPE_SOFTWARE &&
+	       index_add(builder->throttled,
+			 (struct index_key){ throttle->event, throttle->cpu, 0 }, &number);
+}
+
 static struct error *read_samples(struct builder *builder, struct sampling *sampling)
 {
 	SCOPED(perf_reader) struct perf_reader *reader = NULL;
@@ -338,7 +352,8 @@ static struct error *read_samples(struct builder *builder, struct sampling *samp
 			TRY(add_sample(builder, &record, sampling));
 		else if (record.type == PERF_RECORD_LOST)
 			sampling->lost += record.lost;
-		sampling->throttled += record.type == PERF_RECORD_THROTTLE;
+		else if (record.type == PERF_RECORD_THROTTLE)
+			sampling->throttled += !is_starting_burst(builder, &source->attr, &record);
 	}
 	sampling->lacks_stacks = builder->profile->samples && !builder->has_stacks;
 	if (sampling->lacks_stacks)

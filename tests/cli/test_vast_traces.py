@@ -185,3 +185,13 @@ def test_frames_that_come_after_their_samples_are_joined_to_them(project):
         ("last", "first", "[kernel]"): 2}
     assert made.case["profile"]["throttled"] == 1
     assert "throttled the sampling" in made.text("perf.report.txt")
+
+
+@pytest.mark.parametrize("cpus, counted", [((0, 1), 0), ((0, 1, 1, 0, 1), 3)])
+def test_the_throttle_at_the_start_of_each_hardware_counter_is_not_counted(project, cpus, counted):
+    with_cpu, has_frequency, has_trailers = SAMPLE_TYPE | 128, 1 << 10, 1 << 18
+    cycles = struct.pack("<IIQQQQQ16x", 0, 64, 0, 999, with_cpu, 0, has_frequency | has_trailers)
+    write(project, record(ATTR, cycles + struct.pack("<Q", 1)),
+          record(SAMPLE, struct.pack("<QQII5Q", 1, CODE, 7, 7, 0, 1, 2, USER, CODE)),
+          *(record(5, struct.pack("<3QIIQQ", 0, 1, 1, 7, 7, cpu, 1)) for cpu in cpus))
+    assert report(project).case["profile"]["throttled"] == counted
