@@ -15,7 +15,7 @@
 
 static struct {
 	const uint8_t *top;
-	uint8_t stack[16384];
+	uint8_t stack[32768];
 	uint64_t registers[64];
 	struct record record;
 	uint64_t returns[3];
@@ -41,6 +41,10 @@ static void copy_registers(mcontext_t *context)
 					     REG_RDI, REG_RBP, REG_RSP, REG_RIP };
 	for (size_t i = 0; i < G_N_ELEMENTS(in_perf_order); i++)
 		taken.registers[i] = context->gregs[in_perf_order[i]];
+}
+
+static void skip_trap(mcontext_t *context)
+{
 	context->gregs[REG_RIP] += 2;
 }
 #else
@@ -58,6 +62,10 @@ static void copy_registers(mcontext_t *context)
 	memcpy(taken.registers, context->regs, sizeof context->regs);
 	taken.registers[REGISTER_SP] = context->sp;
 	taken.registers[REGISTER_PC] = context->pc;
+}
+
+static void skip_trap(mcontext_t *context)
+{
 	context->pc += 4;
 }
 #endif
@@ -66,6 +74,7 @@ __attribute__((no_sanitize_address)) static void
 take_sample(G_GNUC_UNUSED int signal, G_GNUC_UNUSED siginfo_t *info, void *context)
 {
 	copy_registers(&((ucontext_t *)context)->uc_mcontext);
+	skip_trap(&((ucontext_t *)context)->uc_mcontext);
 	const volatile uint8_t *bottom = GSIZE_TO_POINTER(taken.registers[REGISTER_SP]);
 	size_t size = MIN((size_t)(taken.top - bottom), sizeof taken.stack);
 	for (size_t i = 0; i < size; i++)
@@ -95,6 +104,24 @@ static int add_mappings(struct dl_phdr_info *info, G_GNUC_UNUSED size_t size, vo
 							   .is_code = true,
 							   .path = path } });
 	return 0;
+}
+
+// `kernel_code` is an address that may be in no file, or 0.
+static struct chain *unwind_taken(uint64_t kernel_code)
+{
+	SCOPED(module_set) struct module_set *modules = module_set_new();
+	SCOPED(machine) struct machine *machine = machine_new(modules, false);
+	dl_iterate_phdr(add_mappings, machine);
+	if (kernel_code && !machine_find(machine, PID, kernel_code))
+		machine_apply(machine, &(struct record){ .type = PERF_RECORD_MMAP2,
+							 .pid = PID,
+							 .mapping = { .start = kernel_code - 4,
+								      .size = 12,
+								      .is_code = true,
+								      .path = "//anon" } });
+	struct chain *chain = g_new(struct chain, 1);
+	unwind_sample(machine, UNWINDING_ALIGNED_FRAMES, &taken.record, chain);
+	return chain;
 }
 
 #define NOTE_RETURN() (taken.returns[taken.depth++] = (uintptr_t)__builtin_return_address(0))
@@ -130,11 +157,7 @@ static NOT_MERGED void assert_unwinds(void (*call)(void (*)(void)), void (*leaf)
 	sigaction(SIGILL,
 		  &(struct sigaction){ .sa_sigaction = take_sample, .sa_flags = SA_SIGINFO }, NULL);
 	outer(call);
-	SCOPED(module_set) struct module_set *modules = module_set_new();
-	SCOPED(machine) struct machine *machine = machine_new(modules, false);
-	dl_iterate_phdr(add_mappings, machine);
-	g_autofree struct chain *chain = g_new(struct chain, 1);
-	unwind_sample(machine, UNWINDING_ALIGNED_FRAMES, &taken.record, chain);
+	g_autofree struct chain *chain = unwind_taken(0);
 	const uint64_t *frames = chain->addresses + 1;
 	assert_true(chain->length > 6);
 	assert_int_equal(frames[0], (uintptr_t)leaf);
@@ -153,6 +176,37 @@ static void unwinds_through_code_with_no_table(G_GNUC_UNUSED void **state)
 	assert_unwinds(call_without_table, trap_with_table);
 }
 
+static uint64_t handler_return;
+
+static void sample_in_handler(G_GNUC_UNUSED int signal, G_GNUC_UNUSED siginfo_t *info,
+			      void *context)
+{
+	handler_return = (uintptr_t)__builtin_return_address(0);
+	sigaction(SIGILL,
+		  &(struct sigaction){ .sa_sigaction = take_sample, .sa_flags = SA_SIGINFO }, NULL);
+	trap_with_table();
+	skip_trap(&((ucontext_t *)context)->uc_mcontext);
+}
+
+static void finds_the_function_that_a_signal_interrupted(G_GNUC_UNUSED void **state)
+{
+	taken.depth = 0;
+	trap = trap_with_table;
+	sigaction(SIGILL,
+		  &(struct sigaction){ .sa_sigaction = sample_in_handler,
+				       .sa_flags = SA_SIGINFO | SA_NODEFER },
+		  NULL);
+	outer(call_with_table);
+	g_autofree struct chain *chain = unwind_taken(handler_return);
+	// The leaf, the handler, what that returns to, and the leaf again.
+	const uint64_t *frames = chain->addresses + 1;
+	assert_true(chain->length > 8);
+	assert_int_equal(frames[2], handler_return);
+	assert_int_equal(frames[3], (uintptr_t)trap_with_table);
+	assert_int_equal(frames[5], taken.returns[1]);
+	assert_int_equal(frames[7], taken.returns[0]);
+}
+
 #if !REGISTER_CALLS_PUSH
 static void
 finds_the_caller_of_a_leaf_with_no_frame_in_the_link_register(G_GNUC_UNUSED void **state)
@@ -167,6 +221,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(unwinds_by_tables),
 		cmocka_unit_test(unwinds_through_code_with_no_table),
+		cmocka_unit_test(finds_the_function_that_a_signal_interrupted),
 #if !REGISTER_CALLS_PUSH
 		cmocka_unit_test(finds_the_caller_of_a_leaf_with_no_frame_in_the_link_register),
 #endif

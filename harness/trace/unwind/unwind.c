@@ -1,5 +1,8 @@
 #include "trace/unwind/unwind.h"
 
+#include <signal.h>
+#include <string.h>
+
 // In place of a frame pointer that the sample lacks, until a frame restores it.
 #define UNKNOWN_FP UINT64_MAX
 #define STACK_ALIGNMENT 16
@@ -88,6 +91,33 @@ static bool step_by_link_register(G_GNUC_UNUSED struct machine *machine, G_GNUC_
 #endif
 }
 
+// On AArch64 the code that a signal handler returns to has no unwind table, and its frame record
+// skips the interrupted function. That record repeats two of the registers that are saved below it.
+static bool step_out_of_signal(G_GNUC_UNUSED struct frame_state *state)
+{
+#if !REGISTER_CALLS_PUSH
+	uint64_t *registers = state->registers, saved[REGISTER_COUNT], frame, link;
+	uint64_t context = registers[REGISTER_SP] + sizeof(siginfo_t);
+	// The stack pointer and the PC follow the others, as in DWARF's order.
+	uint64_t first = context + offsetof(ucontext_t, uc_mcontext.regs);
+	if (registers[REGISTER_FP] < first + sizeof saved ||
+	    !frame_state_read(state, registers[REGISTER_FP], &frame) ||
+	    !frame_state_read(state, registers[REGISTER_FP] + 8, &link))
+		return false;
+	for (int i = 0; i < REGISTER_COUNT; i++)
+		if (!frame_state_read(state, first + i * sizeof *saved, &saved[i]))
+			return false;
+	if (saved[REGISTER_FP] != frame || saved[REGISTER_LINK] != link ||
+	    saved[REGISTER_SP] <= registers[REGISTER_FP])
+		return false;
+	memcpy(registers, saved, sizeof saved);
+	state->was_interrupted = true;
+	return true;
+#else
+	return false;
+#endif
+}
+
 enum outcome {
 	WALK_WHOLE, // it reached the thread's entry
 	WALK_CUT,
@@ -107,7 +137,8 @@ static enum outcome walk_from(struct machine *machine, pid_t pid, enum unwinding
 		const struct frame_rule *rule =
 			binary ? binary_rule(binary, mapping_offset(mapping, place)) : NULL;
 		if ((!binary && step_without_frame(machine, pid, unwinding, state)) ||
-		    (!rule && step_by_link_register(machine, pid, state)))
+		    (!rule &&
+		     (step_out_of_signal(state) || step_by_link_register(machine, pid, state))))
 			continue;
 		if (rule && state->is_sp_guessed && !frame_rule_is_entry(rule))
 			rule = NULL;
