@@ -112,6 +112,19 @@ static void a_huge_profile_gives_a_small_report(void **state)
 	assert_contains(text, "and 50,800 more");
 }
 
+static void a_thread_that_changed_its_name_is_one_thread(void **state)
+{
+	struct sketch *sketch = *state;
+	const struct thread threads[] = { { 7, 7, "runner" },
+					  { 7, 7, "codec" },
+					  { 7, 8, "codec" } };
+	for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+		sketch->thread = profile_add_thread(sketch->profile, threads[i]);
+		sketch_add(sketch, 100, "work");
+	}
+	assert_contains(written(sketch), ", in 2 threads");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -121,6 +134,7 @@ int main(void)
 		sketch_test(a_recording_with_no_iterations_has_no_costs),
 		sketch_test(a_sleeping_loop_is_explained),
 		sketch_test(the_header_says_what_the_figure_really_is),
+		sketch_test(a_thread_that_changed_its_name_is_one_thread),
 		sketch_test(long_names_are_shortened_on_the_screen_alone),
 		sketch_test(a_huge_profile_gives_a_small_report),
 	};

@@ -117,6 +117,21 @@ static void write_runtime(GString *out, const struct measurement *measurement)
 			    quantity_count(sampling->allocation_calls).text);
 }
 
+// A profile has a thread once for each of its names, and a command has two: before and after exec.
+// Another tool's threads may have only names.
+static guint count_threads(const struct profile *profile)
+{
+	g_autoptr(GArray) rows = ranking_threads(profile);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	guint count = 0;
+	for (guint i = 0; i < rows->len; i++) {
+		uint32_t row = g_array_index(rows, struct ranked_thread, i).thread;
+		int32_t tid = profile_thread(profile, row)->tid;
+		count += tid <= 0 || g_hash_table_add(seen, GINT_TO_POINTER(tid));
+	}
+	return count;
+}
+
 static void write_sampling(GString *out, const struct subject *subject)
 {
 	const struct sampling *sampling = &subject->measurement->sampling;
@@ -132,9 +147,9 @@ static void write_sampling(GString *out, const struct subject *subject)
 		g_string_append_printf(text, ", over %s iteration%s",
 				       quantity_count(sampling->iterations).text,
 				       sampling->iterations == 1 ? "" : "s");
-	g_autoptr(GArray) threads = ranking_threads(subject->profile);
-	if (threads->len > 1)
-		g_string_append_printf(text, ", in %u threads", threads->len);
+	guint threads = count_threads(subject->profile);
+	if (threads > 1)
+		g_string_append_printf(text, ", in %u threads", threads);
 	if (sampling->idle_threads)
 		g_string_append_printf(text, "; %d idle thread%s left out", sampling->idle_threads,
 				       sampling->idle_threads == 1 ? "" : "s");
