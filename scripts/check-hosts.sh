@@ -5,7 +5,8 @@
 #   scripts/check-hosts.sh [bookworm | trixie | aarch64]...
 #
 # On Debian 12 (bookworm) and 13 (trixie), it runs the README's two commands. For aarch64, it
-# cross-builds on Debian 13, and runs the unit tests under qemu-user.
+# cross-builds on Debian 13, and runs the unit tests under qemu-user. Then it boots Debian's kernel
+# on an emulated CPU that has hardware counters, and runs tests/hosts/guest.py there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -26,9 +27,56 @@ cross_build() {
 		make CC=aarch64-linux-gnu-gcc EMULATOR=qemu-aarch64 check-unit
 }
 
+# The packages are only unpacked, because their scripts cannot run on this CPU.
+unpack_guest() {
+	local kernel package
+	kernel=$(apt-cache depends linux-image-cloud-arm64:arm64 | grep -oP 'Depends: \K.*')
+	mkdir -p /packages/partial
+	apt-get install -y -qq --no-install-recommends --download-only -o APT::Architecture=arm64 \
+		-o Dir::State::status=/dev/null -o Dir::Cache::archives=/packages \
+		base-files busybox dash python3 linux-perf liblua5.4-0 libglib2.0-0t64 libinih1 \
+		libjansson4 libdw1t64 libcapstone5 libminizip1t64 libyajl2
+	(cd /packages && apt-get download -qq -o APT::Sandbox::User=root "$kernel")
+	for package in /packages/*.deb; do dpkg -x "$package" /guest; done
+	mv /guest/boot/vmlinuz-* /vmlinuz
+	rm -r /guest/usr/lib/modules /guest/usr/share/{doc,locale,man}
+}
+
+fill_guest() {
+	local side steps=2000 workers=tests/cli/workers
+	mkdir -p /guest/work/{base,head} /guest/opt
+	cp -RL build/{profile-hot-path,hot-path-*,include,bindings,adapters} tests/hosts/guest.py /guest/opt
+	for side in base head; do
+		sed "s/SPIN(2000)/SPIN($steps)/" $workers/split.c >/guest/work/$side/split.c
+		aarch64-linux-gnu-gcc -O2 -g -Iharness/include -I$workers /guest/work/$side/split.c \
+			$workers/addresses.c -o /guest/work/$side/worker
+		steps=4000
+	done
+	install /dev/stdin /guest/init <<-'END'
+		#!/bin/sh
+		export PATH=/usr/bin:/opt HOME=/work NO_COLOR=1
+		busybox mount -t proc proc /proc
+		busybox mount -t sysfs sysfs /sys
+		busybox mount -t devtmpfs dev /dev
+		python3 /opt/guest.py && echo 'The guest passed.'
+		busybox poweroff -f
+	END
+}
+
+# QEMU counts instructions only under -icount, and then those of all CPUs together: so there is one.
+# The kernel's self-tests would take half of it.
+boot_guest() {
+	apt-get install -y -qq --no-install-recommends qemu-system-arm cpio >/dev/null
+	(cd /guest && find . | cpio --quiet -o -H newc >/initrd)
+	timeout --foreground 20m qemu-system-aarch64 -M virt -cpu max,pauth-impdef=on -smp 1 -m 2G \
+		-icount shift=1,sleep=off -nic none -nographic -no-reboot -kernel /vmlinuz \
+		-initrd /initrd -append 'quiet panic=-1 cryptomgr.notests' | tee /guest.log
+	grep -q '^The guest passed' /guest.log
+}
+
 check() {
 	local root=.artifacts/hosts/$1 suite=$1 job=readme
-	[[ $1 != aarch64 ]] || suite=trixie job=cross_build
+	[[ $1 != aarch64 ]] || suite=trixie job='cross_build; unpack_guest; fill_guest; boot_guest'
 	rm -rf --one-file-system "$root"
 	mkdir -p "$root/checkout"
 	debootstrap --variant=minbase "$suite" "$root" ${MIRROR:+"$MIRROR"} >"$root.log"
@@ -41,7 +89,7 @@ check() {
 		for tree in dev proc sys; do mount --rbind "/$tree" "$tree"; done
 		pivot_root . mnt
 		exec /usr/bin/env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
-			bash -ec "cd /checkout; $2"' - "$root" "$(declare -f "$job"); $job" </dev/null
+			bash -ec "cd /checkout; $2"' - "$root" "$(declare -f); $job" </dev/null
 	rm -rf --one-file-system "$root"
 }
 

@@ -3,7 +3,7 @@
 # make check-quick  the unit tests, and the command-line tests that need no timing and no runtime
 # make check-cli    the command-line tests; PYTEST_FLAGS='-k name' picks some
 # make sanitize     the tests under ASan and UBSan
-# make check-hosts  the README's commands on bare systems; HOSTS=trixie picks one
+# make check-hosts  the README's commands on bare systems, and counters on AArch64; HOSTS=trixie picks one
 
 .PHONY: test check check-quick check-unit check-cli test-programs sanitize check-hosts
 
