@@ -19,7 +19,7 @@ cross_build() {
 	dpkg --add-architecture arm64
 	apt-get update -qq
 	apt-get install -y -qq --no-install-recommends make xz-utils gcc libc6-dev qemu-user \
-		locales gcc-aarch64-linux-gnu pkgconf:arm64 \
+		git locales gcc-aarch64-linux-gnu pkgconf:arm64 \
 		{libc6,liblua5.4,libglib2.0,libinih,libjansson,libdw,libcapstone,libzstd}-dev:arm64 \
 		{libminizip,zlib1g,libyajl,libiberty,libcmocka}-dev:arm64 >/dev/null
 	PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig:/usr/share/pkgconfig \
