@@ -310,3 +310,5 @@ install_from_forge
 [[ $groups != *' lint '* && $groups != *' frameworks '* ]] || install_from_nuget
 [[ $groups != *' lint '* && $groups != *' browser '* ]] || install_from_npm
 [[ $groups != *' frameworks '* ]] || install_vitest
+# From 1.24, Go compiles pprof when it is first asked for. Several tests would do that at once.
+[[ $groups != *' frameworks '* ]] || "$("$(dirname "$0")/find-runtime.sh" go)" tool -n pprof >/dev/null

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from driver import RUNNER
-from runtimes import CACHE, TOOLS, forge_program, give_up, needs, skip_if_left_out
+from runtimes import GO_CACHE, TOOLS, forge_program, give_up, needs, skip_if_left_out
 
 SUITES = Path(__file__).parent / "suites"
 CRATES = Path("/usr/share/cargo/registry")
@@ -65,7 +65,7 @@ def use_pytest(project, age):
 def use_go(project, age, package="./codec"):
     go = forge("bin/go", f"go-nocgo={GO[age]}")
     # The standard library takes long to compile, so every run shares the user's cache.
-    project.env.update(PATH=f"{go.parent}:{os.environ['PATH']}", GOCACHE=str(CACHE / "go-build"))
+    project.env.update(PATH=f"{go.parent}:{os.environ['PATH']}", GOCACHE=GO_CACHE)
     declare(project, "go", f'suite {{ framework = "go", package = "{package}" }}')
     if age == "newest":
         project.write("go.mod", "module example/suite\n\ngo 1.24\n")

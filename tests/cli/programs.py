@@ -1,5 +1,6 @@
 """The programs of workers/, each compiled once in a run of the tests."""
 
+import os
 import shutil
 
 import builds
@@ -17,3 +18,9 @@ def compiled(source, *flags):
 def copy_compiled(source, path, *flags):
     shutil.copy(compiled(source, *flags), path)
     return path
+
+
+def pausing():
+    """The variables that preload workers/pauses.c."""
+    return {"LD_PRELOAD": str(compiled("pauses.c", "-shared", "-fPIC", "-ldl")),
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}

@@ -14,6 +14,7 @@ from driver import ROOT, WORKERS, tool
 # Read before conftest.py gives the tests a cache of their own.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 TOOLS = CACHE / "profile-hot-path/tools"
+GO_CACHE = str(CACHE / "go-build")
 # Set by --quick.
 are_left_out = False
 
@@ -43,6 +44,12 @@ def needs(runtime):
     skip_if_left_out(runtime)
     if not program(runtime):
         give_up(f"{runtime} is missing; install it with: scripts/setup.sh {runtime}")
+
+
+def go(*arguments, **options):
+    """Its library and its tools take long to compile, so every run shares the user's cache."""
+    needs("go")
+    return tool(program("go"), *arguments, env={**os.environ, "GOCACHE": GO_CACHE}, **options)
 
 
 def csharp_program(source):

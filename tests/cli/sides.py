@@ -3,7 +3,7 @@
 import shutil
 
 from builds import cached_cc
-from driver import WORKERS, tool
+from driver import WORKERS, Project, tool
 
 # Twice the time, all of it in parse_string; and a threshold that only such a change passes.
 DOUBLE = "-DPARSE=3000"
@@ -24,6 +24,13 @@ def write_side(folder, flags="", operations='"work"', scenario="", records=1, mo
         {more}"""
     )
     return folder
+
+
+def write_exact_sides(project, operation, scenario=""):
+    """Their times are not measured but given: see workers/exact.c."""
+    for head, name in enumerate(("base", "head")):
+        Project(project.root / name).worker("exact.c", operation, f"-DHEAD={head}",
+                                            scenario=scenario, declared="cpus = 1,")
 
 
 def git(folder, *arguments):

@@ -7,7 +7,7 @@ import pytest
 
 import causes
 from driver import Artifacts, tool
-from runtimes import CACHE, needs, program
+from runtimes import go
 
 pytestmark = pytest.mark.timing
 
@@ -15,10 +15,7 @@ ALLOCATIONS = ("--sample", "allocations")
 
 
 def pprof_total(made, *options):
-    needs("go")
-    # Go compiles that tool when it is first run, so every run shares the user's cache.
-    text = tool(program("go"), "tool", "pprof", "-top", *options, made.path / "profile.pb.gz",
-                env={**os.environ, "GOCACHE": str(CACHE / "go-build")})
+    text = go("tool", "pprof", "-top", *options, made.path / "profile.pb.gz")
     return float(re.search(r"of ([\d.]+)\w* total", text)[1])
 
 

@@ -1,5 +1,6 @@
 """bisect and --current-benchmarks. Most histories change allocations, which are counted exactly."""
 
+import fcntl
 import json
 import signal
 
@@ -110,16 +111,22 @@ def test_a_merge_is_followed_into_its_branch(project, branch, is_in_merge):
 
 
 def test_after_ctrl_c_the_same_command_goes_on(project):
-    commits = history(project, *[10] * 5, *[20] * 11)
-    with project.start("bisect", commits[0], commits[-1], *COUNTS) as process:
+    # The search needs the commit before the change, whose build waits for this lock.
+    lock = project.root.with_name("lock")
+    add_benchmarks(project)
+    project.write("scenarios/cases.lua", (CASES % "worker.c").replace(
+        'build = "', f'build = "grep -q held count.h && flock {lock} true; '))
+    commits = history(project, *[10] * 4, "10 // held", *[20] * 11, benchmarks=False)
+    held = open(lock, "w")
+    fcntl.flock(held, fcntl.LOCK_EX)
+    with held, project.start("bisect", commits[0], commits[-1], *COUNTS) as process:
         first = next(line for line in process.stderr if "changed" in line)
         next(line for line in process.stderr if "commits left" in line)
         process.send_signal(signal.SIGINT)
         process.communicate(timeout=PATIENCE_S)
     done = project.run("bisect", commits[0], commits[-1], *COUNTS)
     assert f"The commit is {commits[5][:12]}" in done.stdout
-    if process.returncode:
-        assert "Going on from" in done.stderr and first not in done.stderr
+    assert process.returncode and "Going on from" in done.stderr and first not in done.stderr
     assert "Going on" not in project.run("bisect", commits[0], commits[-1], *COUNTS).stderr
 
 

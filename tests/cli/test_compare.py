@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from driver import Artifacts, wait_until
-from sides import DOUBLE, WIDE, verdicts, write_side
+from sides import DOUBLE, WIDE, verdicts, write_exact_sides, write_side
 
 pytestmark = pytest.mark.timing
 
@@ -144,18 +144,10 @@ def test_a_loosened_threshold_is_used_and_listed(project):
 
 
 def test_too_little_evidence_is_inconclusive(project):
-    options = ("--threshold", "0%", "--budget", "1ms")
-    # Any of three pairs' intervals excludes 0 now and then.
-    write_side(project.root / "base")
-    write_side(project.root / "head")
-    cases = []
-    for _ in range(8):
-        with project.start("compare", "base", "head", *options, "--strict", "--json") as process:
-            cases.append((json.load(process.stdout)["cases"][0], process.wait()))
-        if cases[-1][0]["verdict"] == "inconclusive":
-            break
-    case, code = cases[-1]
-    assert (case["verdict"], code) == ("inconclusive", 2)
+    write_exact_sides(project, "uneven", 'schedule = "solo"')
+    [case] = project.json("compare", "base", "head", "--threshold", "0%", "--budget", "1ms",
+                          "--strict", code=2)["cases"]
+    assert case["verdict"] == "inconclusive" and case["low"] < 0 < case["high"]
     assert "--budget" in case["reason"]
 
 

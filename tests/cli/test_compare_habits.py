@@ -5,7 +5,7 @@ import os
 import pytest
 
 from driver import Project
-from sides import WIDE
+from sides import WIDE, write_exact_sides
 
 pytestmark = pytest.mark.timing
 
@@ -26,13 +26,18 @@ def test_a_late_cost_is_found_and_named(project):
     case = compare(project, code=3)
     assert case["horizon_iterations"] == case["base"]["horizon_iterations"] == 50000
     assert 1 < case["change"] < 4 and case["culprits"][0]["function"] == "tidy"
-    # On a busy machine there may be no short pairs, which are what shows this.
-    if "differs over a process's life" in case["reason"]:
-        assert case["profile"]["iterations"] < 60000
 
     before = compare(project, "--horizon", "10k")
     assert (before["verdict"], before["horizon_iterations"]) == ("same", 10000)
     assert compare(project, "--metric", "allocations", code=3)["allocations_per_op"] == 1 / 50000
+
+
+def test_a_late_cost_is_told_of_and_sampled_over_the_horizon_only(project):
+    write_exact_sides(project, "late", "horizon = 200")
+    case = compare(project, "--budget", "10m", code=3)
+    assert case["change"] == pytest.approx(20)
+    assert "life: the first tenth of the horizon alone would show +0.0%" in case["reason"]
+    assert case["profile"]["iterations"] == 200
 
 
 def test_bench_covers_the_horizon_and_says_when_it_cannot(project):

@@ -288,18 +288,16 @@ def test_nodes_heapprofile_has_its_own_bytes(project):
 
 
 def test_gos_profiles_have_the_totals_that_pprof_gives(project):
-    runtimes.needs("go")
-    go = runtimes.program("go")
     project.write("go.mod", "module m\ngo 1.19\n")
     project.write("m_test.go", """package m
         import "testing"
         var kept []byte
         func BenchmarkFill(b *testing.B) { for i := 0; i < b.N; i++ { kept = make([]byte, 999) } }
         """)
-    tool(go, "test", "-bench", ".", "-benchtime", "300ms", "-cpuprofile", "cpu", "-memprofile",
-         "heap", cwd=project.root)
+    runtimes.go("test", "-bench", ".", "-benchtime", "300ms", "-cpuprofile", "cpu", "-memprofile",
+                "heap", cwd=project.root)
     for name, kind, unit in [("cpu", "cpu", "ns"), ("heap", "allocations", "B")]:
-        top = tool(go, "tool", "pprof", "-top", f"-unit={unit}", name, cwd=project.root)
+        top = runtimes.go("tool", "pprof", "-top", f"-unit={unit}", name, cwd=project.root)
         made = report(project, name)
         assert made.case["profile"]["total"] == int(re.search(rf"of (\d+){unit} total", top)[1])
         assert made.case["profile"]["kind"] == kind and made.share("m.BenchmarkFill") > 0.1

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import re
 import signal
 from collections import Counter
@@ -10,6 +9,7 @@ from collections import Counter
 import pytest
 
 from driver import Artifacts, contents, wait_until
+from programs import pausing
 
 pytestmark = pytest.mark.quick
 NAMES = [f"Acme.Parser.Recursive.ParseExpression{number}" for number in range(7)]
@@ -89,15 +89,15 @@ def test_a_heap_profile_may_be_as_deep_as_any_stack_and_no_deeper(project):
 
 
 def test_a_signal_ends_an_import_between_two_reports(project):
-    project.write("in", listed(100_000))
-    # On a busy machine, it may be done before this process can send the signal.
-    for attempt in range(5):
-        place = project.root / f"place-{attempt}"
-        with project.start("report", "in", "--output", place / "out") as run:
-            wait_until(lambda: any("stacks.json" in names for _, _, names in os.walk(place)))
-            run.send_signal(signal.SIGTERM)
-            said = run.communicate()[1]
-        if not (place / "out").exists():
-            break
+    project.write("in", listed(100))
+    place, paused = project.root / "place", project.write("paused", "")
+    pause = {**pausing(), "PAUSE_AT": "reports", "PAUSE_AFTER": "1", "PAUSE_PIPE": str(paused),
+             "PAUSE_ONCE": f"{paused}-once"}
+    with project.start("report", "in", "--output", place / "out", env=pause) as run:
+        was_paused = wait_until(paused.read_text)
+        run.send_signal(signal.SIGTERM)
+        run.send_signal(signal.SIGWINCH)
+        said = run.communicate()[1]
+    assert was_paused
     assert run.returncode and re.search("interrupted|SIGTERM", said, re.I)
     assert not any(place.rglob("*"))

@@ -17,9 +17,8 @@ from pathlib import Path
 
 import pytest
 
-import builds
-from driver import PATIENCE_S, WORKERS, Project, contents, tool, wait_until
-from programs import copy_compiled
+from driver import PATIENCE_S, Project, contents, wait_until
+from programs import compiled, pausing
 from recorder import FILES
 from sides import commit
 
@@ -51,16 +50,7 @@ worker: stamp
 """
 
 
-@pytest.fixture(scope="module")
-def built():
-    def build(folder):
-        copy_compiled("knobs.c", folder / "worker")
-        tool("cc", "-shared", "-fPIC", WORKERS / "pauses.c", "-o", folder / "pauses.so", "-ldl")
-
-    return builds.once("kills", build)
-
-
-def prepare(project, built):
+def prepare(project):
     """With a cache and a temporary folder of its own, by which its processes are known."""
     project.write("Makefile", MAKEFILE)
     project.write("stamp", "")
@@ -76,15 +66,15 @@ def prepare(project, built):
     project.env = {
         "TMPDIR": str(project.root / "tmp"),
         "XDG_CACHE_HOME": str(project.root / "cache"),
-        "PREBUILT": str(built / "worker"),
+        "PREBUILT": str(compiled("knobs.c")),
         "MIDWAY": "sleep 0.01",
     }
     return project
 
 
 @pytest.fixture
-def site(project, built):
-    return prepare(project, built)
+def site(project):
+    return prepare(project)
 
 
 def processes(project):
@@ -127,8 +117,8 @@ def has_figure(path):
 class Victim:
     """One command in one project, killed again and again."""
 
-    def __init__(self, project, built, kind):
-        self.project, self.built, self.kind = project, built, kind
+    def __init__(self, project, kind):
+        self.project, self.kind = project, kind
         self.runs = project.root / "runs"
         self.landed = Counter()
         self.folder = self.runs / ("record" if kind == "record" else "profile")
@@ -154,8 +144,7 @@ class Victim:
             shutil.rmtree(self.project.root / "cache/profile-hot-path/checkouts", True)
         ready, its_ready = os.pipe()
         pause = {
-            "LD_PRELOAD": str(self.built / "pauses.so"),
-            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+            **pausing(),
             "PAUSE_AT": phase,
             "PAUSE_AFTER": str(
                 dice.randrange(3) if self.kind == "profile" and phase in REPEATED else 0
@@ -234,9 +223,9 @@ class Victim:
         return self.landed
 
 
-def test_two_hundred_kills_leave_no_orphan_no_half_result_and_lose_none(project, built):
+def test_two_hundred_kills_leave_no_orphan_no_half_result_and_lose_none(project):
     def suffer(kind):
-        return Victim(prepare(Project(project.root / kind), built), built, kind).suffer()
+        return Victim(prepare(Project(project.root / kind)), kind).suffer()
 
     assert sum(KILLS.values()) == 200
     with ThreadPoolExecutor(2) as pool:
@@ -340,11 +329,10 @@ def test_a_command_may_itself_be_a_runner_that_builds_in_the_project(site):
 
 
 @pytest.mark.parametrize("kind", ["profile", "bench", "pack"])
-def test_what_is_published_is_on_the_disk_before_it_takes_its_name(site, built, kind):
+def test_what_is_published_is_on_the_disk_before_it_takes_its_name(site, kind):
     site.run(*COMMANDS["profile"])
     log = site.root / "calls"
-    logging = {"LD_PRELOAD": str(built / "pauses.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    site.run(*COMMANDS[kind], env={**logging, "PAUSE_LOG": str(log)})
+    site.run(*COMMANDS[kind], env={**pausing(), "PAUSE_LOG": str(log)})
     calls = log.read_text()
     name = {"profile": "perf.data", "bench": "base.json", "pack": "bundle.zip"}[kind]
     assert re.search(rf"flush .*/\.hot-path-.*/{name}\n(.*\n)*rename .*\nflush .*/runs\n$", calls)

@@ -91,8 +91,10 @@ def test_threads_that_keep_starting_and_ending_are_recorded(project, service):
 
 
 def test_threads_too_brief_to_be_sampled_are_not_missed_in_silence(project, service):
-    said = project.run("record", "-o", "out", "--", service, "fleeting").stderr
-    assert "samples stand for only" in said or complete(project).share("fleeting_thread") > 0.2
+    # Each thread lives for a fiftieth of this clock's period.
+    said = project.run("record", "--clock", "cpu-clock", "--frequency", 199, "-o", "out", "--",
+                       service, "fleeting").stderr
+    assert "samples stand for only" in said
 
 
 def test_a_replaced_binary_with_an_odd_name_keeps_its_names(project):

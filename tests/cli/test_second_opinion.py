@@ -164,8 +164,9 @@ func BenchmarkGarbage(b *testing.B) {
 def test_a_lone_goroutine_keeps_gomaxprocs_and_gets_one_cpu_of_a_busy_machine(project, request):
     use_go(project, "newest", "./cpus")
     project.env["GOMAXPROCS"] = ""
+    # A loaded machine can make the second opinion disagree, and go test has all the CPUs.
     project.write("scenarios/suite.lua",
-                  'suite { framework = "go", package = "./cpus", layouts = 5 }')
+                  'suite { framework = "go", package = "./cpus", layouts = 5, driver = "loop" }')
     cpus = len(os.sched_getaffinity(0))
     project.write("cpus/cpus_test.go", GO_SOURCE % (cpus, 1))
     commit(project.root)
@@ -174,7 +175,5 @@ def test_a_lone_goroutine_keeps_gomaxprocs_and_gets_one_cpu_of_a_busy_machine(pr
     request.getfixturevalue("host_load")
     case, = project.json("compare", "HEAD", *GROSS, code=3)["cases"]
     assert (case["verdict"], case["cpus_seen"]) == ("slower", cpus)
-    # A loaded machine can make the second opinion disagree, and go test has all the CPUs.
-    if case["method"] != "framework":
-        assert case["cpus"] == 1
-        assert 3 <= case["layouts"] <= 5, "the key sets the most, and three can decide it"
+    assert case["cpus"] == 1
+    assert 3 <= case["layouts"] <= 5, "the key sets the most, and three can decide it"

@@ -108,9 +108,8 @@ def test_a_forked_python_child_has_its_parents_names(project):
 
 
 def test_a_go_programs_stacks_are_whole(project):
-    runtimes.needs("go")
     project.write("main.go", "package main\nfunc main() { for i := 0; i < 2e9; i++ {} }\n")
-    tool(runtimes.program("go"), "build", "main.go", cwd=project.root)
+    runtimes.go("build", "main.go", cwd=project.root)
     profile = project.profile("record", "-o", "out", "--", "./main").case["profile"]
     assert profile["truncated"] < 0.1 * profile["samples"]
 

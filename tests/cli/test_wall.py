@@ -81,11 +81,12 @@ def test_a_managed_wait_is_laid_to_its_caller_and_idle_threads_are_left_out(proj
 
 def test_an_added_wait_names_its_culprit(project):
     edited = causes.declare_sides(project, "c", "// A wait goes here.", "usleep(300);")
+    # Only on one CPU can a wait be told from the time behind other programs.
+    for cases in project.root.glob("*/scenarios/cases.lua"):
+        cases.write_text(cases.read_text().replace("worker {", "worker { cpus = 1,"))
     project.become_ordinary_user()
     case, = project.json("compare", "base", "head", "store/*", "--threshold", "30%",
                          code=3)["cases"]
-    if "kept the machine busy" in case["reason"]:
-        pytest.skip("on a busy machine, time off the CPU is not known to be a wait")
     first = case["culprits"][0]
     assert (first["function"], first["file"], first["line"], first["in_diff"], first["wait"]) == (
         "save", "src/causes.c", causes.line_of(edited, "usleep"), True, "[wait: clock_nanosleep]")
