@@ -1,11 +1,12 @@
-# make test         sets up what the tests need, and runs them all
+# make test         sets up what the tests need, and runs all but those marked slow
 # make check        the same, with no set-up
+# make check-slow   those marked slow
 # make check-quick  the unit tests, and the command-line tests that need no timing and no runtime
-# make check-cli    the command-line tests; PYTEST_FLAGS='-k name' picks some
-# make sanitize     the tests under ASan and UBSan
+# make check-cli    all the command-line tests; PYTEST_FLAGS='-k name' picks some
+# make sanitize     all the tests under ASan and UBSan
 # make check-hosts  the README's commands on bare systems, and counters on AArch64; HOSTS=trixie picks one
 
-.PHONY: test check check-quick check-unit check-cli test-programs sanitize check-hosts
+.PHONY: test check check-slow check-quick check-unit check-cli test-programs sanitize check-hosts
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
@@ -45,7 +46,12 @@ test:
 	@scripts/setup.sh test
 	@$(MAKE) --no-print-directory -j1 check
 
-check: check-unit check-cli
+check: check-unit
+	@$(PYTEST) -m 'not slow' $(PYTEST_FLAGS)
+
+check-slow:
+	@+$(IN_PARALLEL) all
+	@$(PYTEST) -m slow $(PYTEST_FLAGS)
 
 check-unit:
 	@+$(IN_PARALLEL) test-programs
@@ -56,7 +62,7 @@ check-cli:
 	@$(PYTEST) $(PYTEST_FLAGS)
 
 check-quick: check-unit
-	@$(PYTEST) --quick -rfE $(PYTEST_FLAGS)
+	@$(PYTEST) --quick -m 'not slow' -rfE $(PYTEST_FLAGS)
 
 SANITIZED := BUILD=build/sanitize CFLAGS='-O1 -g' \
 	SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
@@ -66,7 +72,7 @@ sanitize: export ASAN_OPTIONS = abort_on_error=1
 sanitize: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
 sanitize: export G_SLICE = always-malloc
 sanitize:
-	@$(MAKE) --no-print-directory -j1 $(SANITIZED) check
+	@$(MAKE) --no-print-directory -j1 $(SANITIZED) check-unit check-cli
 
 check-hosts:
 	@scripts/setup.sh hosts

@@ -20,13 +20,13 @@ HP_OPERATION(work, c) { HP_MEASURE(c) { for (int i = 0; i < COUNT; i++) {
     void *block = malloc(8); HP_KEEP(block); free(block); } } }
 HP_MAIN()
 """
-CASES = """worker { operations = { "work" }, run = { "./worker" }, build = "cc -I. %s -o worker" }
+CASES = """worker { operations = { "work" }, run = { "./worker" }, build = "%s -o worker" }
            scenario { name = "plain", operations = { "work" } }"""
 
 
-def add_benchmarks(project, source="worker.c"):
+def add_benchmarks(project, source="worker.c", first=""):
     project.write(source, WORKER)
-    project.write("scenarios/cases.lua", CASES % source)
+    project.write("scenarios/cases.lua", CASES % f"{first}{cached_cc()} -I. {source}")
 
 
 def history(project, *counts, benchmarks=True):
@@ -113,9 +113,7 @@ def test_a_merge_is_followed_into_its_branch(project, branch, is_in_merge):
 def test_after_ctrl_c_the_same_command_goes_on(project):
     # The search needs the commit before the change, whose build waits for this lock.
     lock = project.root.with_name("lock")
-    add_benchmarks(project)
-    project.write("scenarios/cases.lua", (CASES % "worker.c").replace(
-        'build = "', f'build = "grep -q held count.h && flock {lock} true; '))
+    add_benchmarks(project, first=f"grep -q held count.h && flock {lock} true; ")
     commits = history(project, *[10] * 4, "10 // held", *[20] * 11, benchmarks=False)
     held = open(lock, "w")
     fcntl.flock(held, fcntl.LOCK_EX)
