@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from driver import RUNNER
-from runtimes import GO_CACHE, TOOLS, forge_program, give_up, needs, skip_if_left_out
+from runtimes import GO_CACHE, TOOLS, forge_program, give_up, needs, skip_if_left_out, slow
 
 SUITES = Path(__file__).parent / "suites"
 CRATES = Path("/usr/share/cargo/registry")
-AGES = ["oldest", "newest"]
+AGES = [slow("oldest"), "newest"]
 BENCHMARKDOTNET = {"oldest": "0.13.1", "newest": "0.15.8", "unknown": "0.16.0-preview.2"}
 GO = {"oldest": "1.19", "newest": "1.26"}
 VITEST = {"oldest": "2.1.9", "newest": "5.1.2"}

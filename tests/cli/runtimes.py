@@ -32,6 +32,11 @@ def give_up(reason):
     (pytest.fail if os.environ.get("REQUIRE_RUNTIMES") == "1" else pytest.skip)(reason)
 
 
+def slow(*values):
+    """The row of a parametrized test that `make test` leaves to `make check-slow`."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def skip_if_left_out(name):
     if are_left_out:
         pytest.skip(f"--quick leaves out what needs {name}")

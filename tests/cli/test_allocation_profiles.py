@@ -1,13 +1,12 @@
 """Profiles of what allocates."""
 
-import os
 import re
 
 import pytest
 
 import causes
 from driver import Artifacts, tool
-from runtimes import go
+from runtimes import go, needs, slow
 
 pytestmark = pytest.mark.timing
 
@@ -48,8 +47,8 @@ def test_native_bytes_calls_and_leaks_are_split_by_site(project, iterations):
 
 
 @pytest.mark.parametrize("language, large, small", [
-    ("csharp", r"System\.Byte\[\]", r"System\.Int64\[\]"), ("java", r"byte\[\]", r"long\[\]"),
-    ("javascript", "makeLarge", "makeSmall")])
+    ("csharp", r"System\.Byte\[\]", r"System\.Int64\[\]"),
+    slow("java", r"byte\[\]", r"long\[\]"), ("javascript", "makeLarge", "makeSmall")])
 def test_managed_bytes_are_split_by_stack_and_type(project, language, large, small):
     causes.declare(project, language)
     made = project.profile("allocate", 2_000_000, *ALLOCATIONS)
@@ -63,7 +62,7 @@ def test_managed_bytes_are_split_by_stack_and_type(project, language, large, sma
     assert per_op == pytest.approx(1600, rel=0.06), report
 
 
-@pytest.mark.parametrize("language", ["csharp", "java", "javascript"])
+@pytest.mark.parametrize("language", [slow("csharp"), slow("java"), "javascript"])
 def test_a_cpu_profile_has_the_share_of_the_collector_and_the_allocator(project, language):
     causes.declare(project, language)
     made = project.profile("allocate", 2_000_000, env={"JAVA_TOOL_OPTIONS": "-Xmn4m"})
@@ -74,6 +73,7 @@ def test_a_cpu_profile_has_the_share_of_the_collector_and_the_allocator(project,
     assert "libcoreclr.so+0x" not in made.text("stacks.folded")
 
 
+@pytest.mark.slow
 @pytest.mark.quick
 def test_a_regression_in_allocations_or_bytes_names_its_line(project):
     edited = causes.declare_sides(project, "c", "i < 5", "i < 6")
@@ -99,6 +99,7 @@ def test_a_first_allocation_names_its_culprit(project):
     assert [(one["function"], one["bytes_per_op"]) for one in case["culprits"]] == [("stir", 8)]
 
 
+@pytest.mark.slow
 def test_a_managed_regression_in_bytes_names_its_line(project):
     edited = causes.declare_sides(project, "java", "long[48]", "long[448]")
     case, = project.json("compare", "base", "head", "allocate/*", "--metric", "bytes",
@@ -171,6 +172,7 @@ def test_pprof_opens_every_kind_with_the_same_total(project, operation, kind, un
         assert pprof_total(made, "-sample_index=inuse_space", *unit) == 50 * 300
 
 
+@pytest.mark.slow
 def test_a_dotnet_allocation_is_not_put_in_the_method_inlined_before_it(project):
     text = causes.text_of("csharp").replace(
         "static void MakeLarge() => kept = new byte[1176];", """static object? spare;

@@ -146,6 +146,7 @@ def test_a_machine_that_slowed_down_is_no_regression(project, saved):
     )
 
 
+@pytest.mark.slow
 def test_a_neighbour_on_the_same_cpu_is_graded_in_a_profile_and_left_out_of_a_bench(project):
     write_side(project.root)
     one_cpu = ("taskset", "-c", str(min(os.sched_getaffinity(0))))

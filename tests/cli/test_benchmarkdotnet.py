@@ -29,6 +29,7 @@ UNRUN = {f"Kinds.{name}/default": "may not have run yet"
          for name in ("Sorted", "Hidden", "Configured", "Streamed")}
 
 
+@pytest.mark.slow
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project):
     use_dotnet(project, "newest")
     cases = by_name(project.json("bench", *PACES, *SKIPS, *UNRUN, "Kinds.ValueLater", "Kinds.Wrong",
@@ -45,6 +46,7 @@ def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project):
     assert "its jobs for .NET 6.0, .NET Framework 4.8" in cases["Elsewhere.Work/default"]["note"]
 
 
+@pytest.mark.slow
 def test_jobs_and_arguments_give_the_same_whole_names_on_both_sides(project):
     use_dotnet(project, "newest")
     project.write(".gitignore", "bin\nobj\n")
@@ -73,6 +75,7 @@ def test_jobs_and_arguments_give_the_same_whole_names_on_both_sides(project):
     assert len(before) == 1 and compilations() == before
 
 
+@pytest.mark.slow
 def test_the_oldest_version_sets_up_once_and_only_the_calls_are_sampled(project):
     use_dotnet(project, "oldest")
     assert assert_sets_up_once(project, "Plain.Allocate/Us=100")[1] == 1
@@ -83,6 +86,7 @@ def test_the_oldest_version_sets_up_once_and_only_the_calls_are_sampled(project)
     assert all(cases[name]["framework_ns_per_op"] > 900 * PACES[name] for name in chosen)
 
 
+@pytest.mark.slow
 def test_an_unknown_version_times_its_own_benchmarks(project):
     use_dotnet(project, "unknown")
     project.run("list")
@@ -93,6 +97,7 @@ def test_an_unknown_version_times_its_own_benchmarks(project):
     assert report[bound]["ns_per_op"] > 90e3 and report["Kinds.Streamed()"]["ns_per_op"] > 900e3
 
 
+@pytest.mark.slow
 def test_init_declares_a_project_in_fsharp(project):
     use_dotnet(project, "newest", "fsharp")
     (project.root / "scenarios/suite.lua").unlink()
@@ -117,6 +122,7 @@ def test_init_declares_benchmarks_in_a_library_and_no_project_without_any(projec
     assert min(case["ns_per_op"], case["framework_ns_per_op"]) > 900_000
 
 
+@pytest.mark.slow
 def test_a_project_that_does_not_build_or_exist_gets_one_error(project):
     use_dotnet(project, "newest")
     project.write("Broken.cs", "class Broken {")

@@ -44,6 +44,7 @@ def bisect(project, commits, *more, code=0):
     return project.json("bisect", commits[0], commits[-1], *COUNTS, *more, code=code)
 
 
+@pytest.mark.slow
 def test_a_slowdown_is_found_with_its_subject_size_and_function_and_git_is_left_alone(project):
     commits = []
     for flags in ("", "", "-DSYNTAX -include nothing.h", "", DOUBLE, DOUBLE):
@@ -87,6 +88,7 @@ def test_a_change_among_commits_that_do_not_build_gives_them_all(project):
     assert found["first_bad"] is None and found["candidates"] == commits[2:5]
 
 
+@pytest.mark.slow
 def test_a_change_that_is_spread_is_said_to_be(project):
     commits = history(project, 100, 100, 110, 120, 130, 140, 140)
     found = bisect(project, commits)
@@ -95,6 +97,7 @@ def test_a_change_that_is_spread_is_said_to_be(project):
     assert slight["is_spread"] and slight["first_bad"] is None and len(slight["candidates"]) > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("branch, is_in_merge", [
     ((10, 20, 20), False), ((10, 20, None), False), ((10, 10, 10), True)])
 def test_a_merge_is_followed_into_its_branch(project, branch, is_in_merge):
@@ -110,6 +113,7 @@ def test_a_merge_is_followed_into_its_branch(project, branch, is_in_merge):
     assert bisect(project, [good, last])["first_bad"] == (merge if is_in_merge else side[1])
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_the_same_command_goes_on(project):
     # The search needs the commit before the change, whose build waits for this lock.
     lock = project.root.with_name("lock")
@@ -149,6 +153,7 @@ def test_an_operation_may_still_be_named_bisect(project):
     assert "unknown scenario" in project.error("bisect", "5", "plian", code=1)
 
 
+@pytest.mark.slow
 def test_benchmarks_that_are_not_even_committed_run_on_the_past(project):
     project.write("scenarios/old.lua", "error('an old file')")
     commits = history(project, 10, 10, 20, 20, benchmarks=False)

@@ -64,12 +64,14 @@ def counts(project, *sides, code=3):
     return [round(side["allocations_per_op"]) for side in (case["base"], case)]
 
 
+@pytest.mark.slow
 def test_both_sides_of_a_worker_are_built_at_once(project):
     declare_worker(project, MEET + BUILD)
     commit_and_double(project)
     assert counts(project) == [1, 2]
 
 
+@pytest.mark.slow
 def test_both_sides_of_a_suite_are_built_at_once(project):
     declare_suite(project, f"{MEET} c++ -Isecond bench.cpp -o bench {google_flags('oldest')}")
     commit_and_double(project)
@@ -85,6 +87,7 @@ def test_builds_that_fail_together_are_both_made_again_alone(project):
     assert len(list(meeting.iterdir())) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named_in", ["line", "script"])
 def test_builds_that_name_a_shared_path_do_not_get_each_others_code(project, named_in):
     shared = project.root.with_name("shared.o")
@@ -139,6 +142,7 @@ class Ccache:
         return stats["direct_cache_hit"] + stats["preprocessed_cache_hit"], stats["cache_miss"]
 
 
+@pytest.mark.slow
 def test_ccache_serves_a_second_comparison_and_every_edit_is_compiled(project):
     declare_worker(project, BUILD)
     commit_and_double(project)
@@ -152,6 +156,7 @@ def test_ccache_serves_a_second_comparison_and_every_edit_is_compiled(project):
     assert (counts(project), ccache.take()) == ([1, 4], (1, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", [
     "make", "CXXFLAGS=$HOT_PATH_CFLAGS cmake -B out && cmake --build out && cp out/bench ."])
 def test_ccache_serves_a_second_comparison_of_a_suite(project, build):
@@ -195,6 +200,7 @@ def test_ccache_keeps_each_form_of_the_patched_header_apart(project):
     assert b"hot_path_note_bound_" in (project.root / "bench.o").read_bytes()
 
 
+@pytest.mark.slow
 def test_go_compiles_only_what_was_edited_and_sees_a_header_in_another_folder(project):
     use_go(project, "newest", "./own")
     project.write("own/own_test.go", """package own

@@ -34,6 +34,7 @@ def test_a_bundled_case_passes_its_check_and_is_profiled(project, case):
     assert made.share("hp_operation_" + operation.replace("-", "_")) >= 0.99
 
 
+@pytest.mark.slow
 def test_an_installed_runner_serves_an_ordinary_user_with_the_source_gone(project):
     source, prefix = project.root.parent / "source", project.root.parent / "pre fix"
     shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(

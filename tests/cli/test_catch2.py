@@ -24,6 +24,7 @@ def test_each_kind_of_benchmark_has_its_own_time(project, age):
     assert all(case["framework_ns_per_op"] > 90_000 for case in cases.values())
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 @pytest.mark.parametrize("driver, benchmark", [("loop", "advanced"), ("framework", "second")])
 def test_a_profile_has_neither_the_set_up_nor_the_framework(project, driver, benchmark):
@@ -33,6 +34,7 @@ def test_a_profile_has_neither_the_set_up_nor_the_framework(project, driver, ben
     assert made.share(r"prepare\(long\)|.*(measure_environment|analyse).*") == 0
 
 
+@pytest.mark.slow
 def test_its_own_runner_keeps_the_usual_reporter(project):
     """Others make an assertion several times slower."""
     use_catch2(project, "newest", 'driver = "framework",', '"[checks]"')
@@ -45,6 +47,7 @@ def test_its_own_runner_keeps_the_usual_reporter(project):
     assert timing and not any("--reporter" in call for call in timing)
 
 
+@pytest.mark.slow
 def test_a_test_case_that_fails_is_named_and_the_rest_are_listed(project):
     use_catch2(project, "newest", arguments='"[!benchmark],[wrong]", "-r", "console"')
     listed = project.run("list", code=2)
@@ -52,6 +55,7 @@ def test_a_test_case_that_fails_is_named_and_the_rest_are_listed(project):
     assert 'test case "Wrong" fails' in listed.stderr and "1 + 1 < 2" in listed.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_init_asks_cmake_for_the_program_and_the_gate_names_a_culprit(project):
     catch2_build("newest")

@@ -61,6 +61,7 @@ def test_just_the_cases_that_could_read_a_change_are_measured(project, edits, ex
     assert measured(project) == expected
 
 
+@pytest.mark.slow
 def test_a_module_that_is_imported_late_has_its_case_measured(project):
     needs("python")
     project.write("scenarios/cases.lua", """
@@ -105,6 +106,7 @@ def test_a_link_that_leads_elsewhere_has_every_case_measured(project):
     assert measured(project) == {"a/plain"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("use, case, source, edit", [
     (use_go, "BenchmarkPlain", "codec/codec_test.go", ("extraSteps = 0", "extraSteps = 9")),
     (use_pytest, "test_call", "bench_features.py", ("STEPS = 0", "STEPS = 9")),

@@ -14,6 +14,7 @@ def rewrite(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+@pytest.mark.slow
 def test_a_build_that_misses_the_change_is_pointed_out(project):
     for side in ("base", "head"):
         cases = write_side(project.root / side, compiler="cc") / "scenarios/cases.lua"
@@ -25,6 +26,7 @@ def test_a_build_that_misses_the_change_is_pointed_out(project):
     assert SAME_CODE not in project.run("compare", "base", "head", *WIDE).stdout
 
 
+@pytest.mark.slow
 def test_a_culprit_with_no_debug_information_is_pointed_out(project):
     write_side(project.root / "base")
     for flags, is_said in (("-g0", True), ("-g", False)):
@@ -34,6 +36,7 @@ def test_a_culprit_with_no_debug_information_is_pointed_out(project):
         assert ("without -g" in (case["reason"] or "")) == is_said
 
 
+@pytest.mark.slow
 @pytest.mark.alone
 def test_brief_threads_on_a_busy_host_stay_unpinned_and_are_warned_of(project, host_load):
     write_side(project.root, operations='"work", "brief-threads"')

@@ -20,6 +20,7 @@ def declare(project, build, more=""):
                     {more} }}""")
 
 
+@pytest.mark.slow
 def test_no_object_survives_from_an_earlier_build(project):
     declare(project, "make -s")
     project.write("Makefile", "worker: knobs.c\n\tcc -O2 $(FLAGS) $(HOT_PATH_CFLAGS) $< -o $@\n")
@@ -30,6 +31,7 @@ def test_no_object_survives_from_an_earlier_build(project):
     assert verdicts(project.json("compare", "main", *WIDE)) == {"work/plain": "same"}
 
 
+@pytest.mark.slow
 def test_a_checkout_has_no_file_that_an_earlier_run_left(project):
     declare(project, "test ! -e table.db && touch table.db && "
                      "cc $HOT_PATH_CFLAGS knobs.c -o worker")
@@ -62,6 +64,7 @@ def test_an_input_that_git_ignores_is_named_as_the_cause(project):
     assert case["verdict"] == "same" and "Only base was built in a fresh" in case["reason"]
 
 
+@pytest.mark.slow
 def test_code_from_outside_a_checkout_is_refused(project):
     project.write("src/codec/__init__.py", "def encode(): return sum(range(100))\n")
     project.write("scenarios/worker.py", "import codec, hot_path\n"

@@ -21,6 +21,7 @@ def compare(project, *options, code=0):
     return case
 
 
+@pytest.mark.slow
 def test_a_late_cost_is_found_and_named(project):
     write_sides(project, "late", 'horizon = "50k"')
     case = compare(project, code=3)
@@ -40,6 +41,7 @@ def test_a_late_cost_is_told_of_and_sampled_over_the_horizon_only(project):
     assert case["profile"]["iterations"] == 200
 
 
+@pytest.mark.slow
 def test_bench_covers_the_horizon_and_says_when_it_cannot(project):
     write_sides(project, "late", "horizon = 50000")
     base, head = (project.json("-C", side, "bench", "--budget", "5s")["cases"][0]
@@ -55,12 +57,14 @@ def test_a_budget_that_cuts_the_horizon_is_reported(project):
     assert case["base"]["horizon_was_cut"] and "cut the horizon short" in case["reason"]
 
 
+@pytest.mark.slow
 def test_a_rate_limit_is_not_hidden_by_turns(project):
     write_sides(project, "paced", "horizon = 100")
     # Its size is not checked: on a busy machine, waiting for a CPU takes the place of sleep.
     assert compare(project, code=3)["verdict"] == "slower"
 
 
+@pytest.mark.slow
 def test_sides_that_share_a_file_run_alone(project):
     write_sides(project, "scratch-file")
     case = compare(project, code=3)
@@ -77,6 +81,7 @@ def test_sides_that_cannot_take_turns_run_alone(project, operation):
     assert "cannot both be alive, or cannot be stopped" in case["reason"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
 def test_sides_that_are_not_equally_parallel_run_alone(project):
     write_sides(project, "second-thread", 'horizon = "200ms"')
@@ -91,6 +96,7 @@ def test_a_scenario_may_ask_to_run_alone(project):
     assert "--schedule solo" in compare(project, "--schedule", "turns", code=2)["reason"]
 
 
+@pytest.mark.slow
 def test_a_helper_process_is_counted_in_full(project):
     write_sides(project, "helper", "horizon = 100")
     [culprit, *_] = compare(project, code=3)["culprits"]
@@ -98,6 +104,7 @@ def test_a_helper_process_is_counted_in_full(project):
     assert culprit["function"] == "tidy" and culprit["ns_per_op"] > 100_000
 
 
+@pytest.mark.slow
 def test_memory_and_allocations_are_told_of_and_can_gate(project):
     write_sides(project, "hoards")
     reason = compare(project)["reason"]

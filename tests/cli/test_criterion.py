@@ -59,6 +59,7 @@ def check_framework_driver_and_a_broken_target(project):
     assert "plain/default" in listed.stdout and "cannot find function `missing`" in listed.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_a_package_goes_from_init_to_a_gate(project):
     use_criterion(project)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from driver import WORKERS
-from runtimes import csharp_program, needs
+from runtimes import csharp_program, needs, slow
 
 pytestmark = pytest.mark.timing
 
@@ -30,7 +30,7 @@ def declare(project, runtime, folder=".", edit=lambda source: source):
                     fixed = {{ depth = {DEPTH}, steps = 100000 }} }}""")
 
 
-@pytest.mark.parametrize("runtime", ["dotnet", "jvm", "node"])
+@pytest.mark.parametrize("runtime", [slow("dotnet"), slow("jvm"), "node"])
 def test_a_deep_recursion_has_its_real_callers_and_its_real_depth(project, runtime):
     declare(project, runtime)
     made = project.profile("deep", "plain")
@@ -49,6 +49,7 @@ def test_a_deep_recursion_has_its_real_callers_and_its_real_depth(project, runti
     assert rootless - 0.01 <= profile["truncated"] / profile["samples"] < 0.1, report
 
 
+@pytest.mark.slow
 def test_an_edit_at_the_root_of_a_deep_recursion_is_the_culprit(project):
     declare(project, "node", "base")
     declare(project, "node", "head", lambda source: source.replace(

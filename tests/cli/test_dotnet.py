@@ -125,6 +125,7 @@ def test_the_bytes_of_all_threads_are_counted_across_collections(sdk, built):
     assert figures(said, "collections")[1] > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation, scenario", zip(PEERS, [
     "escaped-articles-20", "person-batch-25-unknown-fields", "telemetry-500", "small-message",
     "decode-flat-objects-400-unknown-fields"]))
@@ -162,6 +163,7 @@ def test_the_suites_check_notices_a_lost_record(project):
     assert "wrong number of records" in project.error("stj-deserialize", 1, "short", code=2)
 
 
+@pytest.mark.slow
 def test_an_ordinary_user_profiles_the_suite_and_leaves_nothing_behind(project, sdk):
     # Root's copy of the SDK may be out of another user's reach.
     reachable = project.root.parent / "dotnet"
@@ -191,6 +193,7 @@ def test_an_ordinary_user_profiles_the_suite_and_leaves_nothing_behind(project, 
     assert dll.stat().st_mtime_ns == built_at
 
 
+@pytest.mark.slow
 def test_the_manuals_f_sharp_example_runs_as_a_real_project(project):
     sdk_project = """<Project Sdk="Microsoft.NET.Sdk">
         <PropertyGroup>

@@ -5,6 +5,8 @@ Most cases count allocations, which are exact.
 
 import csv
 
+import pytest
+
 from builds import cached_cc
 from frameworks import by_name, python_for
 from sides import commit, git, verdicts
@@ -47,6 +49,7 @@ def edit(project, name, *changes):
     project.write(name, text)
 
 
+@pytest.mark.slow
 def test_the_verdict_is_about_the_code_when_the_benchmark_was_edited(project):
     start(project)
     edit(project, "library.h", ("1 * size", "2 * size"))
@@ -77,6 +80,7 @@ def test_a_benchmark_that_base_cannot_build_is_compared_as_each_side_has_it(proj
     assert case["change"] == 2 and "own version, because head's does not" in case["benchmark_note"]
 
 
+@pytest.mark.slow
 def test_code_beside_a_benchmark_is_never_copied_and_a_scenario_needs_no_build(project):
     start(project)
     edit(project, "scenarios/worker.c", ("(6)", "(12)"))
@@ -87,6 +91,7 @@ def test_code_beside_a_benchmark_is_never_copied_and_a_scenario_needs_no_build(p
     assert EXTRA_BUILD not in done.stderr
 
 
+@pytest.mark.slow
 def test_what_head_adds_removes_or_skips_is_judged_by_base_as_it_is(project):
     project.write("scenarios/suite.lua", f"""suite {{ framework = "pytest-benchmark",
         run = {{ "{python_for("oldest")}", "-m", "pytest" }} }}""")

@@ -287,6 +287,7 @@ def test_nodes_heapprofile_has_its_own_bytes(project):
     assert made.case["profile"]["kind"] == "allocations" and made.share("hoard") > 0.5
 
 
+@pytest.mark.slow
 def test_gos_profiles_have_the_totals_that_pprof_gives(project):
     project.write("go.mod", "module m\ngo 1.19\n")
     project.write("m_test.go", """package m

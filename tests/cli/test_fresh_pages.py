@@ -48,6 +48,7 @@ def test_a_commands_library_is_read_into_other_pages(project, run):
     assert len(frames) > 1
 
 
+@pytest.mark.slow
 def test_a_change_is_doubted_where_the_kernel_forbids_the_copy(project):
     write_side(project.root / "base")
     write_side(project.root / "head", DOUBLE)

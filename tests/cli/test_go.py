@@ -101,6 +101,7 @@ def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age
     assert list(own_report(project, *asked)) == asked
 
 
+@pytest.mark.slow
 def test_work_that_follows_the_loop_is_measured(project):
     use_go(project, "newest", "./late")
     project.write("late/late_test.go", LATE_WORK)
@@ -110,6 +111,7 @@ def test_work_that_follows_the_loop_is_measured(project):
         "BenchmarkOnlyHelper", "BenchmarkTimerStops"}
 
 
+@pytest.mark.slow
 def test_a_misuse_of_n_is_named_and_one_that_sets_it_goes_to_go_test(project):
     use_go(project, "oldest", "./misuse")
     project.write("misuse/misuse_test.go", MISUSE)
@@ -121,6 +123,7 @@ def test_a_misuse_of_n_is_named_and_one_that_sets_it_goes_to_go_test(project):
     assert "sets b.N itself" in fixed["framework_reason"] and fixed["ns_per_op"] > 0
 
 
+@pytest.mark.slow
 def test_a_case_that_needs_its_sibling_is_compared_after_it(project):
     use_go(project, "oldest", "./store")
     project.write("store/store_test.go", SIBLINGS % 1)
@@ -131,6 +134,7 @@ def test_a_case_that_needs_its_sibling_is_compared_after_it(project):
     assert (case["verdict"], case["method"]) == ("slower", "framework")
 
 
+@pytest.mark.slow
 def test_other_bytes_per_iteration_mark_a_benchmark_whose_file_is_the_same(project):
     use_go(project, "oldest", "./sized")
     project.write("sized/sized_test.go", """package sized
@@ -145,6 +149,7 @@ def test_other_bytes_per_iteration_mark_a_benchmark_whose_file_is_the_same(proje
     assert case["benchmark_changed"] and "bytes per iteration" in case["benchmark_note"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("age", AGES)
 def test_only_the_loop_is_sampled_and_stacks_are_whole(project, age):
     use_go(project, age)
@@ -155,6 +160,7 @@ def test_only_the_loop_is_sampled_and_stacks_are_whole(project, age):
     assert sized.share(r".*\.prepare") == 0 and sized.share(r".*\.work") > 0.7
 
 
+@pytest.mark.slow
 def test_init_declares_every_package_and_one_may_have_its_own_main(project):
     use_go(project, "oldest")
     (project.root / "scenarios/suite.lua").unlink()
@@ -164,6 +170,7 @@ def test_init_declares_every_package_and_one_may_have_its_own_main(project):
                          "own_main.BenchmarkPlain/default": 100})
 
 
+@pytest.mark.slow
 def test_allocations_can_be_gated(project):
     use_go(project, "oldest")
     project.write("codec/nothing_test.go", """package codec
@@ -182,6 +189,7 @@ def test_allocations_can_be_gated(project):
     assert case["verdict"] == "slower" and 0.6 < case["change"] < 1.4
 
 
+@pytest.mark.slow
 def test_a_toolchain_in_the_module_cache_can_be_used(project):
     use_go(project, "newest", "./own_main")
     project.env["GOMODCACHE"] = str(forge("bin/go", "go-nocgo=1.26").parents[1])
@@ -219,6 +227,7 @@ def test_a_later_go_is_timed_by_go_test_and_an_earlier_one_is_refused(project):
     assert "too old: go1.18.3" in project.error("list", code=2)
 
 
+@pytest.mark.slow
 def test_only_the_package_that_the_overlay_breaks_is_timed_by_go_test(project):
     use_go(project, "oldest", "./own_main/...")
     project.write("own_main/testing/b.go", "package testing\ntype B struct{ N int }")

@@ -41,6 +41,7 @@ def test_allocations_are_those_of_the_timed_loop(project, age):
         assert float(small[2]) == pytest.approx(4, rel=0.05) and small[3] == place("byte, 64)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("age", AGES)
 def test_waits_are_named_by_state_and_line(project, age):
     declare(project, age)
@@ -53,6 +54,7 @@ def test_waits_are_named_by_state_and_line(project, age):
     assert place("<-answer") in made.text("perf.report.txt") and not made.share(".*setUp")
 
 
+@pytest.mark.slow
 def test_the_goroutines_of_run_parallel_are_the_loop(project):
     declare(project, "newest")
     printed = project.run("BenchmarkContend", 10, "--sample", "wall").stdout
@@ -60,6 +62,7 @@ def test_the_goroutines_of_run_parallel_are_the_loop(project):
     assert "[wait: sync.Mutex.Lock]" in first and place("// contended") in first
 
 
+@pytest.mark.slow
 def test_a_comparison_names_the_site_that_gained(project):
     declare(project, "newest")
     head = project.root.with_name("head")

@@ -9,6 +9,7 @@ from driver import tool
 from frameworks import (ADAPTER_ONLY, AGES, BRIEF, assert_failed, assert_paces, assert_sets_up_once,
                         assert_skipped, by_name, google_flags, use_google)
 from own_runner import listed, own_report
+from runtimes import slow
 
 pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
 
@@ -73,7 +74,7 @@ def small_suite(project, body=LOOP, options="", build=None, run="./bench"):
         build = [[{build}]], run = {{ "{run}" }} }}""")
 
 
-@pytest.mark.parametrize("age, compiler", [("oldest", "clang++"), ("newest", "g++")])
+@pytest.mark.parametrize("age, compiler", [slow("oldest", "clang++"), ("newest", "g++")])
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age, compiler):
     use_google(project, age, compiler)
     cases = by_name(project.json("bench", *BRIEF, code=2))
@@ -119,6 +120,7 @@ def test_what_the_loop_cannot_do_is_timed_by_the_framework(project, age):
     assert len(cases) == 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("age", AGES)
 def test_only_the_loop_is_sampled_and_the_program_still_runs_alone(project, age):
     use_google(project, age)
@@ -132,6 +134,7 @@ def test_only_the_loop_is_sampled_and_the_program_still_runs_alone(project, age)
     assert re.search("BM_Unsupported +ERROR OCCURRED: .*warp drive", printed)
 
 
+@pytest.mark.slow
 def test_a_vendored_header_is_found_through_cmake_as_init_declares_it(project):
     google_flags("oldest")
     shutil.copytree("/usr/include/benchmark", project.root / "third_party/include/benchmark")

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from driver import ROOT, RUNNER, Artifacts, tool
-from runtimes import assert_named, forge_program, needs
+from runtimes import assert_named, forge_program, needs, slow
 
 LANGUAGES = ["c", "c++", "dotnet", "fsharp", "node", "jvm", "python"]
 # Keeps the SDK to this machine, whichever libraries that has.
@@ -47,7 +47,7 @@ def run_next(project, printed):
 
 
 @pytest.mark.timing
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", [LANGUAGES[0], *map(slow, LANGUAGES[1:])])
 def test_the_printed_command_profiles_the_worker_and_a_commit_can_be_compared(project, language):
     needs({"c": "native", "c++": "native", "fsharp": "dotnet"}.get(language, language))
     project.env = DOTNET
@@ -74,6 +74,7 @@ def test_the_printed_command_profiles_the_worker_and_a_commit_can_be_compared(pr
     assert not git(project.root, "status", "--porcelain")
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_the_starter_checks_its_answer_and_reports_it(project):
     git(project.root, "init", "-q")
@@ -208,6 +209,7 @@ def test_a_read_only_folder_is_refused(project):
     assert not tree(project.root)
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_in_a_repositorys_subfolder_the_workflow_goes_to_the_top_and_points_back(project):
     git(project.root, "init", "-q")

@@ -52,6 +52,7 @@ def run_printed(made, word, scratch):
             Path("/tmp", path.name).unlink(missing_ok=True)
 
 
+@pytest.mark.slow
 def test_a_childs_code_is_named_here_and_by_the_printed_command(node, tmp_path):
     made = node.profile("spin", 2, env={"NODE_OPTIONS": "--title=secret"})
     assert made.share("spin") > 0.1
@@ -61,6 +62,7 @@ def test_a_childs_code_is_named_here_and_by_the_printed_command(node, tmp_path):
     assert "*spin" in run_printed(made, "perf-*.map", tmp_path)
 
 
+@pytest.mark.slow
 def test_the_printed_command_injects_a_dotnet_dump(project, tmp_path):
     needs("dotnet")
     made = project.profile("stj-serialize", 20000, "person-batch-25")

@@ -223,6 +223,7 @@ class Victim:
         return self.landed
 
 
+@pytest.mark.slow
 def test_two_hundred_kills_leave_no_orphan_no_half_result_and_lose_none(project):
     def suffer(kind):
         return Victim(prepare(Project(project.root / kind)), kind).suffer()

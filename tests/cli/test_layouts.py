@@ -35,6 +35,7 @@ def compare(project, build, code, flags="", scenario="", is_reordered=True):
     return case
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", BUILDS)
 def test_the_same_code_in_another_order_passes_and_the_report_says_why(project, build):
     case = compare(project, BUILDS[build], code=0)
@@ -48,12 +49,14 @@ def test_a_regression_holds_in_every_layout_and_gets_its_own_size(project):
     assert not case["layout_only"]
 
 
+@pytest.mark.slow
 def test_one_layout_keeps_the_builds_own(project):
     case = compare(project, ONE_STEP, code=3, scenario="layouts = 1")
     assert case["layouts"] == 1 and "layout" not in case["reason"]
     assert "The hot functions " in case["reason"] and "differs" not in case["reason"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build, why", [
     (ONE_STEP + " && strip worker", "the build was not seen to link worker"),
     ("cc -O2 {flags} -c *.c && cc work.o {order}.o -o worker && sleep 0.1 && cc -c work.c",
@@ -89,12 +92,14 @@ def addresses_of_both(project, flags):
             for side in sides]
 
 
+@pytest.mark.slow
 def test_a_pair_shares_its_addresses_and_every_pair_has_others(project):
     base, head = addresses_of_both(project, "")
     shared = set(base) & set(head)
     assert all(len(set(places)) >= 5 for places in zip(*shared)) and shared
 
 
+@pytest.mark.slow
 def test_a_static_program_keeps_the_kernels_random_addresses(project):
     for processes in addresses_of_both(project, "-static"):
         heaps = [heap for _, heap, _ in processes]

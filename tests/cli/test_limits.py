@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from driver import ROOT, RUNNER
+from runtimes import slow
 from saved import measured, shards
 
 MIB = 1 << 20
@@ -45,7 +46,7 @@ def calls(count):
     return f'for n = 1, {count} do scenario {{ name = "s" .. n, operations = {{ "op" }} }} end'
 
 
-@pytest.mark.parametrize("cases", [matrix, calls])
+@pytest.mark.parametrize("cases", [matrix, slow(calls)])
 def test_a_project_may_have_250_000_cases_and_no_more(project, cases):
     declare(project, cases(250_000))
     assert project.run("list", **caps(600, 20)).stdout.count("\n") == 250_000
@@ -73,6 +74,7 @@ def test_naming_many_cases_of_a_large_project_is_not_quadratic(project):
         assert shard["matrix_cases"] == len(names)
 
 
+@pytest.mark.slow
 def test_large_results_are_merged_compared_and_followed(project):
     cases = [measured(f"op/s{n}", process_ns_per_op=[99, 100, 101]) for n in range(10_000)]
     project.run("merge", *shards(project, cases, 4), "--save", "all/1.json", **caps(800, 20))
@@ -153,6 +155,7 @@ def test_an_endless_loop_ends_at_the_time_limit(project):
     assert "the limit of 200.0 ms" in project.error("list", code=1, **limited)
 
 
+@pytest.mark.slow
 def test_a_generated_input_may_have_256_mib_and_no_more(project):
     made = 'input = function() return ("x"):rep(1 << 14):rep(1 << 14) .. "{}" end'
     declare(project, scenario(made.format("")))
@@ -255,6 +258,7 @@ def extend_bundle(project, entries):
     return path
 
 
+@pytest.mark.slow
 def test_a_bundle_may_have_20_000_entries_and_no_more(project):
     extend_bundle(project, lambda has: ((f"note-{n}", "") for n in range(has, 20_000)))
     project.run("summary", "run.zip", **caps())

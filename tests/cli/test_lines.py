@@ -7,6 +7,7 @@ import pytest
 
 import causes
 from driver import PERF, tool
+from runtimes import slow
 from sides import commit
 
 pytestmark = pytest.mark.timing
@@ -16,7 +17,7 @@ FUNCTIONS = {"c": "mix", "csharp": "Causes::Mix(int32)", "java": "causes.Causes.
 PLANTED = ("lines/*", "--threshold", "30%", "--budget", "60s")
 
 
-@pytest.mark.parametrize("language", causes.LANGUAGES)
+@pytest.mark.parametrize("language", [one if one == "c" else slow(one) for one in causes.LANGUAGES])
 def test_a_planted_slow_line_is_named(project, language):
     edited = causes.declare_sides(project, language, "301", "6001")
     case, = project.json("compare", "base", "head", *PLANTED, code=3)["cases"]
@@ -38,6 +39,7 @@ def test_a_planted_slow_line_is_named(project, language):
         assert re.search(r"%  +[0-9a-f]+ [ >]\w+", listing) and "(back)" in listing
 
 
+@pytest.mark.slow
 def test_a_line_that_only_moved_is_not_the_culprit_and_the_caller_that_asks_more_is(project):
     # The heaviest line moves to where a light one was, and only its caller asks more of it.
     text = causes.text_of("c")
@@ -51,6 +53,7 @@ def test_a_line_that_only_moved_is_not_the_culprit_and_the_caller_that_asks_more
     assert "::error" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_change_anywhere_in_the_function_counts_and_is_annotated(project):
     text = causes.text_of("c").replace("\tSPIN(301);", "\tint n = 301;\n\n\tSPIN(n);")
     causes.declare(project, "c", "a, b", text)
@@ -67,6 +70,7 @@ def test_a_change_anywhere_in_the_function_counts_and_is_annotated(project):
     assert f"causes.c:{line}" in (project.root / "a, b/comment.md").read_text()
 
 
+@pytest.mark.slow
 def test_managed_code_with_no_lines_is_said_to_have_none(project):
     causes.declare(project, "csharp")
     script = project.root / "compile.sh"

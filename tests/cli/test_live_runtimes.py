@@ -73,6 +73,7 @@ def test_dotnet_gets_names_each_time_it_is_recorded(project, dotnet):
             assert Artifacts(project.root / "out").share(".*Churn.*") > 0.3
 
 
+@pytest.mark.slow
 def test_dotnet_is_known_without_its_librarys_name(project, dotnet):
     # As in a single-file app, no mapping is called libcoreclr.so: the loader follows the link.
     root = dotnet[0].parent
@@ -95,6 +96,7 @@ def test_dotnet_without_diagnostics_is_told_what_to_restart_with(project, dotnet
                                                              code=2)
 
 
+@pytest.mark.slow
 def test_a_jvm_gets_names_and_advice_on_frame_pointers(project, java):
     with service(java) as pid:
         assert "-XX:+PreserveFramePointer" in record(project, "-p", pid, "-d", "1s").stderr
@@ -190,6 +192,7 @@ SCRIPTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runtime, setting", [
     ("node", "node --perf-basic-prof --interpreted-frames-native-stack"),
     ("python", "PYTHONPERFSUPPORT=1"),

@@ -64,6 +64,7 @@ def test_start(project):
     assert "2 cases: 2 same" in printed
 
 
+@pytest.mark.slow
 def test_suites(project):
     use_go(project, "oldest")
     shutil.rmtree(project.root)
@@ -84,6 +85,7 @@ def test_profiling(project):
     assert project.folders() == ["perf.data-report", "serialize-person-batch-25-120000iters"]
 
 
+@pytest.mark.slow
 def test_causes(project):
     printed = shell(project, script("causes.md"))
     assert "(put, inlined)" in printed and "% on the CPU" in printed and "unfreed/iter" in printed
@@ -94,6 +96,7 @@ def test_reports(project):
     assert "encode_value" in (project.root / "my-profile/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_runtimes(project):
     needs("dotnet")
     assert "System.Text.Json" in shell(project, script("runtimes.md"))
@@ -109,6 +112,7 @@ def test_scenarios(project):
     assert shell(project, script("scenarios.md")) == blocks("scenarios.md", "text")[0]
 
 
+@pytest.mark.slow
 def test_workers(project):
     project.write("worker.c", blocks("workers.md", "c")[0])
     project.write("scenarios/commas.lua", blocks("workers.md", "lua")[0])
@@ -128,10 +132,12 @@ def test_limits(project):
     assert refused == blocks("limits.md", "text")[0]
 
 
+@pytest.mark.slow
 def test_bundled(project):
     assert shell(project, script("bundled.md")).count("Grade: ") == 2
 
 
+@pytest.mark.slow
 def test_gate(project):
     whole, matrix = blocks("gate.md", "sh")
     assert "3 cases." in shell(project, matrix)
@@ -149,12 +155,14 @@ def test_bisect(project):
         + script("bisect.md"))
 
 
+@pytest.mark.slow
 def test_ci(project):
     start(project)
     shell(project, script("ci.md"))
     assert (project.root / "gate.md").read_text().count("c-count-words/words-") == 2
 
 
+@pytest.mark.slow
 def test_metrics(project):
     start(project)
     printed = shell(project, script("metrics.md"))
@@ -167,6 +175,7 @@ def test_statistics(project):
     assert "c-count-words/words-1000" in history
 
 
+@pytest.mark.slow
 def test_live(project):
     (project.root / "scenarios").symlink_to(ROOT / "scenarios")
     printed = shell(project, "trap 'kill $server || :' EXIT\n" + script("live.md"))
@@ -181,6 +190,7 @@ def test_monitor(project):
     assert "frames" in printed and "resolution" in printed
 
 
+@pytest.mark.slow
 def test_watch(project):
     *native, managed = blocks("watch.md", "sh")
     project.write("Makefile", "test: server\n\t-./server\n")

@@ -17,7 +17,7 @@ SCENARIO = """
 @pytest.mark.timing
 @pytest.mark.parametrize("runtime, language, file, commas, function", [
     ("node", "js", "worker.js", 199, "parse_json"),
-    ("jvm", "java", "Worker.java", 200, "Worker.decode.*"),
+    pytest.param("jvm", "java", "Worker.java", 200, "Worker.decode.*", marks=pytest.mark.slow),
     ("python", "python", "worker.py", 200, "count_commas"),
 ])
 def test_each_worker_is_profiled(project, runtime, language, file, commas, function):

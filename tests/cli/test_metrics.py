@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from driver import PERF, RUNNER, Project, tool
+from runtimes import slow
 
 pytestmark = pytest.mark.timing
 
@@ -147,7 +148,7 @@ def test_the_runner_may_live_in_a_folder_with_spaces_and_colons(project):
 
 @pytest.mark.parametrize("source, operation, flags, metric", [
     ("allocating.c", "blocks", "-DBLOCKS=2", "allocations"),
-    ("stepping.c", "steps", "-DSTEPS=1001", "instructions")])
+    slow("stepping.c", "steps", "-DSTEPS=1001", "instructions")])
 def test_one_more_fails_the_gate(project, source, operation, flags, metric):
     base = Project(project.root / "base")
     head = Project(project.root / "a head with a longer name")
@@ -158,6 +159,7 @@ def test_one_more_fails_the_gate(project, source, operation, flags, metric):
     assert result["cases"][0]["verdict"] == "slower"
 
 
+@pytest.mark.slow
 def test_a_varying_count_against_none_fails_the_gate(project):
     for side, blocks in (("base", "0"), ("head", "'1 + getpid() % 97'")):
         declare(Project(project.root / side), "allocating.c", "blocks", flags=f"-DBLOCKS={blocks}")
@@ -165,6 +167,7 @@ def test_a_varying_count_against_none_fails_the_gate(project):
     assert (case["verdict"], case["from_zero"]) == ("slower", True)
 
 
+@pytest.mark.slow
 def test_a_varying_count_is_no_exact_change_from_a_saved_one(project):
     declare(project, "allocating.c", "blocks", flags="-DBLOCKS=10")
     project.run("bench", "--budget", "50ms", "--save", "saved.json")

@@ -55,23 +55,28 @@ def test_a_flame_graph_zooms_by_pointer_and_by_keyboard(browser, made):
     browser("zoom", made.path / "report.html")
 
 
+@pytest.mark.slow
 def test_search_marks_frames_and_gives_their_share(browser, made):
     browser("search", made.path / "report.html", made.share("heavy"))
 
 
+@pytest.mark.slow
 def test_functions_sort_and_show_their_callees(browser, made):
     browser("sort", made.path / "report.html")
 
 
+@pytest.mark.slow
 def test_names_and_source_stay_text_in_the_page(browser, made):
     browser("profileText", made.path / "report.html", NASTY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", ["link", "firstScreen", "pointer", "phone"])
 def test_a_profile_leads_to_its_answer_and_keeps_its_view(browser, made, check):
     browser(check, made.path / "report.html")
 
 
+@pytest.mark.slow
 def test_long_names_keep_their_method_and_are_searched_before_signatures(browser, project):
     run = "Company.Product.Benchmarks.Program::<Main>g__Run|0_0(System.Text.Json.Utf8JsonWriter)"
     write = ("System.Text.Json.Serialization.Converter[System.Collections.List[System.Byte]]"
@@ -81,11 +86,13 @@ def test_long_names_keep_their_method_and_are_searched_before_signatures(browser
             folded_page(project, {f"{run};{write}": 70, run: 5, f"{run};{write};{leaf}": 25}))
 
 
+@pytest.mark.slow
 def test_python_opens_on_its_own_functions(browser, project):
     runtimes.needs("python")
     browser("python", project.profile("python-json-loads", 2000).path / "report.html")
 
 
+@pytest.mark.slow
 def test_inlined_code_has_its_lines_and_instructions_and_is_marked_in_its_host(browser, project):
     page = project.profile("serialize", 20000).path / "report.html"
     browser("inlined", page)
@@ -103,20 +110,24 @@ def merged_page(project, cases, code=0, **keys):
     return project.root / "page.html"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", ["address", "backspace"])
 def test_both_graphs_follow_the_address_and_the_keyboard(browser, project, check):
     browser(check, folded_page(project, saved_gate.stacks(737, 210)))
     browser(check, merged_page(project, [saved_gate.explained("parse/large")], 3))
 
 
+@pytest.mark.slow
 def test_the_theme_is_in_the_address(browser, project):
     browser("theme", folded_page(project, {"main": 1}))
 
 
+@pytest.mark.slow
 def test_a_list_that_is_sorted_starts_at_its_top(browser, project):
     browser("sortedList", folded_page(project, {f"main;f{n}": n for n in range(1, 100)}))
 
 
+@pytest.mark.slow
 def test_pages_of_what_an_earlier_release_stored_fit_every_screen(browser, project):
     shutil.copytree(ROOT / "tests/fixtures/format-1", project.root / "old")
     project.run("report", "old/artifacts")
@@ -125,6 +136,7 @@ def test_pages_of_what_an_earlier_release_stored_fit_every_screen(browser, proje
     browser("opens", project.root / "page.html", "scan_text")
 
 
+@pytest.mark.slow
 def test_two_profiles_of_no_case_are_compared_as_shares(browser, project):
     project.write("base.folded", "main;a 50\nmain;b 50\n")
     project.write("head.folded", "main;a 90\nmain;b 10\n")
@@ -132,6 +144,7 @@ def test_two_profiles_of_no_case_are_compared_as_shares(browser, project):
     browser("opens", project.root / "page.html", "a")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", ["everyState", "narrowing"])
 def test_a_large_comparison_opens_on_what_failed_and_shows_every_state(browser, project, check):
     page = merged_page(project, saved_gate.large_suite(), 3, is_complete=False)
@@ -139,16 +152,19 @@ def test_a_large_comparison_opens_on_what_failed_and_shows_every_state(browser, 
     browser(check, page)
 
 
+@pytest.mark.slow
 def test_a_run_that_was_cut_short_says_why_cases_are_missing_and_claims_no_pass(browser, project):
     late = [unmeasured(f"late/size-{size}") for size in range(400)]
     browser("unmeasured", merged_page(project, [changed("a/x"), *late], 2, is_complete=False))
     browser("unfinished", merged_page(project, [changed("a/x")], is_complete=False))
 
 
+@pytest.mark.slow
 def test_a_cause_is_clear_on_every_screen_and_its_graph_stays_still(browser, project):
     browser("cause", merged_page(project, [saved_gate.explained("parse/large")], 3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation, kind, expected", [
     ("waits", "wall", ["nap", "[wait: clock_nanosleep]", "nanosleep(", r"\([\d.]+ ms\)"]),
     ("allocate", "allocations", ["make_large", "causes.c:", "malloc(300)", r"\(400 bytes\)"])])
@@ -171,6 +187,7 @@ def test_only_the_source_near_sampled_lines_is_kept(made):
         assert "Stages of known weight" not in made.text(name)
 
 
+@pytest.mark.slow
 def test_merge_draws_code_that_appeared_and_vanished(browser, project):
     case = changed("op/a", "slower", 1.5, sampled_ns_per_op=2500, base_sampled_ns_per_op=1000,
                    culprits=[{"function": "new_stage", "ns_per_op": 2100}],
@@ -183,6 +200,7 @@ def test_merge_draws_code_that_appeared_and_vanished(browser, project):
     assert 'stacks of head: row 1 of "nodes"' in project.error("merge", "shard-1.json", code=1)
 
 
+@pytest.mark.slow
 def test_a_culprit_leads_to_its_callers_and_both_sides_source(browser, project):
     edited = causes.declare_sides(project, "c", "301", "6001")
     printed = project.json("compare", "base", "head", "lines/*", *WIDE, "--shard", "1/1",
@@ -200,11 +218,13 @@ def test_a_comparison_opens_on_what_failed_the_gate(browser, project):
     browser("failure", merged_page(project, cases, 3))
 
 
+@pytest.mark.slow
 def test_every_case_is_plotted_against_its_threshold(browser, project):
     cases = [changed("op/a"), changed("op/b", "slower", 0.1), changed(f"op/{NASTY}")]
     browser("verdicts", merged_page(project, cases, 3), NASTY)
 
 
+@pytest.mark.slow
 def test_time_is_plotted_against_a_varied_parameter(browser, project):
     cases = [measured(f"{operation}/batch-{records}", 50.0 * records,
                       params={"records": records, "shape": NASTY})
@@ -212,6 +232,7 @@ def test_time_is_plotted_against_a_varied_parameter(browser, project):
     browser("sweeps", merged_page(project, [*cases, measured("lone/default")]), NAME)
 
 
+@pytest.mark.slow
 def test_a_chart_is_honest_about_zero_and_gaps_and_gives_each_value(browser, project):
     cases = [measured(f"op{10 + index}/n-{n}", 10.0 * (index + 1) * (n + 1), params={"n": n})
              for index in range(13) for n in (0, 10, 500, 1000) if (index, n) != (11, 500)]
@@ -234,11 +255,13 @@ def write_history(project, figures, commit_of=lambda day: day):
     return project.run("history", "results", "--html", "history.html").stdout
 
 
+@pytest.mark.slow
 def test_a_history_marks_its_steps(browser, project):
     write_history(project, lambda day: {f"op/{NASTY}": 100 if day < 10 else 150})
     browser("steps", project.root / "history.html", NASTY)
 
 
+@pytest.mark.slow
 def test_a_history_opens_on_its_newest_step_even_if_unconfirmed(browser, project):
     printed = write_history(project, lambda day: {
         "op/near": 100 if day < 10 else 110 if day < 12 else 220,
@@ -249,11 +272,13 @@ def test_a_history_opens_on_its_newest_step_even_if_unconfirmed(browser, project
     browser("newest", project.root / "history.html")
 
 
+@pytest.mark.slow
 def test_a_capture_marks_its_trigger_on_a_timeline(browser, project):
     project.run("watch", "--when", "rss>1K", "--output", "out", "--", "sleep", 2)
     browser("timeline", project.root / "out/report.html")
 
 
+@pytest.mark.slow
 def test_each_kind_of_page_works_in_firefox(project, made):
     if not shutil.which(Firefox.PROGRAM):
         runtimes.give_up("Firefox is missing; run: scripts/setup.sh browser")

@@ -69,6 +69,7 @@ def test_counters_that_open_and_never_fire_are_not_believed(work):
     assert "no hardware counters" in work.run("doctor").stdout
 
 
+@pytest.mark.slow
 def test_the_clock_is_taken_if_it_is_chosen_or_the_kernel_is_out_of_sight(work):
     pretend(work, "works")
     assert "hardware counters work" in work.run("doctor").stdout
@@ -90,6 +91,7 @@ def test_instructions_come_from_a_counter_that_ran_throughout(work):
     assert "did not run for the whole batch" in " ".join((done.stdout + done.stderr).split())
 
 
+@pytest.mark.slow
 def test_managed_code_is_warm_before_its_instructions_are_counted(project):
     runtimes.needs("node")
     pretend(project, "works")

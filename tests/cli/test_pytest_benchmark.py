@@ -23,6 +23,7 @@ def use_python(project, age):
     project.env["PATH"] = f"{wrapper.parent}:/usr/bin:/bin"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("age", AGES)
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age):
     use_pytest(project, age)
@@ -39,6 +40,7 @@ def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age
     assert len(cases) == 9 and cases["test_sizes/small"]["params"] == {"us": 100}
 
 
+@pytest.mark.slow
 def test_awkward_tests_are_timed_truly_or_refused(project):
     use_python(project, "oldest")
     declare(project, "pytest-benchmark", DECLARATION)
@@ -56,6 +58,7 @@ def test_awkward_tests_are_timed_truly_or_refused(project):
                            "test_coroutine/default": "the coroutine that it returns has not run"})
 
 
+@pytest.mark.slow
 def test_a_file_that_skips_itself_stops_the_gate_with_its_reason(project):
     use_python(project, "oldest")
     project.write("scenarios/suite.lua", DECLARATION)
@@ -72,6 +75,7 @@ def test_sum(benchmark, size):
     assert all("warp_drive" in case["reason"] for case in compared["cases"])
 
 
+@pytest.mark.slow
 def test_a_case_that_is_listed_as_skipped_starts_no_process(project):
     use_python(project, "oldest")
     project.write("scenarios/suite.lua", DECLARATION)
@@ -99,6 +103,7 @@ def test_own_timer(benchmark):
     assert "Base did not skip it" in case["reason"]
 
 
+@pytest.mark.slow
 def test_an_unknown_version_times_its_own_tests(project):
     use_python(project, "newest")
     project.write("scenarios/suite.lua", DECLARATION)
@@ -115,6 +120,7 @@ def test_only_the_call_is_sampled(project):
     assert project.profile("test_setup", "500").share("prepare.*") == 0
 
 
+@pytest.mark.slow
 def test_init_declares_a_project_whose_own_settings_would_stop_its_benchmarks(project):
     use_python(project, "oldest")
     project.write("src/mine.py", "def answer():\n    return 42\n")
@@ -127,6 +133,7 @@ def test_init_declares_a_project_whose_own_settings_would_stop_its_benchmarks(pr
     assert not list(project.root.glob(".benchmarks/*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("age", AGES)
 def test_a_file_that_cannot_be_imported_stops_no_other(project, age):
     use_python(project, age)

@@ -31,6 +31,7 @@ def use_both(project, *arguments):
         (project.root / path.name).symlink_to(path)
 
 
+@pytest.mark.slow
 def test_each_form_is_timed_as_codspeed_means_it(project):
     use_codspeed(project, "bench_codspeed.py")
     cases = by_name(project.json("bench", "--budget", "0.02s", code=2))
@@ -44,6 +45,7 @@ def test_each_form_is_timed_as_codspeed_means_it(project):
     assert not (project.root / ".codspeed").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["", "--codspeed --codspeed-mode=instrumentation"])
 def test_both_plug_ins_may_be_installed(project, options):
     use_both(project, "bench_codspeed.py")

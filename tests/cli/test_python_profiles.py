@@ -64,6 +64,7 @@ def test_a_worker_has_lines_and_allocations(project, age):
     assert_allocations(project.profile("paused", 500, *ALLOCATIONS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("age", AGES)
 def test_a_suite_has_lines_and_allocations_without_pytest_s_frames(project, age):
     project.write("kinds.py", TEXT)
@@ -93,6 +94,7 @@ def test_waits_are_named_by_trampolines(project):
     assert any("lines" in stack and stack[-1] == "[wait: clock_nanosleep]" for stack in stacks)
 
 
+@pytest.mark.slow
 def test_a_comparison_names_the_line_that_gained(project):
     edited = TEXT.replace("0, 10_000)", "0, 60_000)").replace("bytes(SMALL)", "bytes(2 * SMALL)")
     declare(project, python_for("oldest"), "base")

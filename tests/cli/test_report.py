@@ -305,6 +305,7 @@ def test_the_speedscope_file_has_each_thread(project):
     assert weights[True] / weights.total() == pytest.approx(made.share("sixty"), abs=0.01)
 
 
+@pytest.mark.slow
 def test_two_folders_give_culprits_and_still_compare_without_a_profile(project):
     project.worker("split.c", "split", compiler="cc")
     base = project.profile("split", "5000", "plain", "--output", "base")

@@ -64,6 +64,7 @@ def test_bench_shows_each_kind_of_counter_as_far_as_it_was_measured(project, age
     assert [len(cases[name]["reported_runs"]) for name in ("Plain", "Counted")] == [1, 5]
 
 
+@pytest.mark.slow
 def test_only_real_changes_are_told_live_and_saved_and_merged(project):
     base = write_google(Project(project.root / "base"), "oldest", 1)
     head = write_google(Project(project.root / "head"), "oldest", 2)
@@ -85,6 +86,7 @@ def test_only_real_changes_are_told_live_and_saved_and_merged(project):
         assert case["reported_changed"] == changed
 
 
+@pytest.mark.slow
 @ADAPTER_ONLY
 def test_go_reports_its_metrics_but_not_the_standard_ones(project):
     use_go(project, "newest", "./counted")
@@ -102,6 +104,7 @@ func BenchmarkCounted(b *testing.B) {
     assert own_report(project)["BenchmarkCounted"]["reported"] == {"probes/op": 2.5, "ratio": None}
 
 
+@pytest.mark.slow
 def test_extra_info_keeps_only_numbers_and_short_texts_which_stay_text(project):
     project.env = dict(ENVIRONMENT)
     project.write("scenarios/suite.lua", f"""suite {{ framework = "pytest-benchmark",

@@ -80,6 +80,7 @@ def checkouts(project):
     return ("compare", "HEAD", *WIDE)
 
 
+@pytest.mark.slow
 @needs_lanes
 @pytest.mark.parametrize("options, more, is_side_by_side", [
     ((), "", True), (("--jobs", 1), "", False), ((), 'schedule = "solo",', False)])
@@ -98,6 +99,7 @@ def test_cases_that_cannot_live_together_are_given_the_machine(project):
     assert any("the folder is taken" in case["reason"] for case in document["cases"])
 
 
+@pytest.mark.slow
 def test_a_signal_keeps_every_case_and_the_same_command_goes_on(project):
     words = checkouts(project)
     code, printed = stop_at_the_last_case(project, words)
@@ -124,6 +126,7 @@ def test_checkouts_go_on_even_after_a_kill(project):
     assert cases_run(project) == {"1", "4"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [None, "file", "option", "variable"])
 @pytest.mark.parametrize("sides", [checkouts, write_sides])
 def test_it_goes_on_only_if_nothing_has_changed(project, sides, change):
@@ -137,6 +140,7 @@ def test_it_goes_on_only_if_nothing_has_changed(project, sides, change):
     assert ("Going on" in done.stderr) == (change is None) == ("2" not in cases_run(project))
 
 
+@pytest.mark.slow
 def test_it_does_not_go_on_from_pairs_of_files_that_were_edited_meanwhile(project):
     words = write_sides(project)
     stop_at_the_last_case(project, words, meanwhile=lambda: project.write("head/late.txt", "new"))
@@ -160,6 +164,7 @@ def test_the_time_limit_leaves_a_row_for_every_case(project):
     project.run(*words, "plain/n4", "--time-limit", "300ms", "--accept", "plain/n4")
 
 
+@pytest.mark.slow
 def test_one_case_s_input_error_keeps_the_others(project):
     words = write_sides(project, cases=3,
                         more="input = function(p) return ('x'):rep(3 // (3 - p.n)) end,")
@@ -168,6 +173,7 @@ def test_one_case_s_input_error_keeps_the_others(project):
     assert document["is_complete"] and "scenarios/cases.lua" in document["cases"][2]["reason"]
 
 
+@pytest.mark.slow
 def test_a_cost_in_one_process_of_four_counts_in_full(project):
     [case] = project.json(*write_sides(project, "moody", cases=1), "--threshold", "10%",
                           "--budget", "60s", code=3)["cases"]
@@ -180,6 +186,7 @@ def test_a_first_call_that_became_slow_is_told_of(project):
     assert case["verdict"] == "same" and "The first call takes" in case["reason"]
 
 
+@pytest.mark.slow
 def test_a_regression_is_found_with_every_default(project, monkeypatch):
     monkeypatch.delenv("HOT_PATH_COMPARE_HORIZON")
     words = write_sides(project, cases=1)[:3]
@@ -196,6 +203,7 @@ def read_until(fd, pattern):
         assert more, shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("connect, shown", [
     (os.openpty, r"\[#+ *\] [23] of 4 cases done"), (os.pipe, r"(?m)^\d of 4 cases done.*\n")])
 def test_progress_is_a_bar_on_a_terminal_and_a_line_in_a_log(project, connect, shown):

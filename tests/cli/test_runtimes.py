@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from driver import WORKERS
-from runtimes import assert_named, graded_as_if_sampling_were_slow, needs
+from runtimes import assert_named, graded_as_if_sampling_were_slow, needs, slow
 
 pytestmark = pytest.mark.timing
 
@@ -26,7 +26,7 @@ EXCEPTIONS = {"node": "RangeError", "jvm": "ArithmeticException", "python": "Ari
 EXAMPLES = {"node": "node-json-parse", "jvm": "jvm-regex-scan", "python": "python-json-loads"}
 
 
-@pytest.fixture(params=DECLARED)
+@pytest.fixture(params=[slow(one) if one == "jvm" else one for one in DECLARED])
 def runtime(request):
     needs(request.param)
     return request.param
@@ -89,6 +89,7 @@ def test_an_exception_is_a_failed_run_that_shows_it(project, runtime):
     assert project.folders() == ["throw-plain-autoiters.failed"]
 
 
+@pytest.mark.slow
 def test_compare_finds_the_method_that_got_slower(project, runtime):
     declare(project, runtime, "base")
     declare(project, runtime, "head", lambda source: source.replace("3 * steps", "33 * steps"))

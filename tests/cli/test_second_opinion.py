@@ -45,6 +45,7 @@ def write_sides(project, benchmarks, more=""):
     return ("compare", "base", "head", *GROSS)
 
 
+@pytest.mark.slow
 def test_a_regression_that_only_the_framework_shows_fails_the_gate(project):
     compare = write_sides(project, TWO_FACED)
     case, = project.json(*compare, code=3)["cases"]
@@ -92,6 +93,7 @@ def test_a_case_runs_after_just_the_benchmark_that_it_needs_and_a_good_run_is_re
     assert (again, runs()) == (first - 1, first)
 
 
+@pytest.mark.slow
 def test_a_benchmark_that_only_the_framework_lists_is_compared_too(project):
     compare = write_sides(project, """
         static void Timed(State &state) { for (auto _ : state) state.SetIterationTime(FACTOR); }
@@ -104,6 +106,7 @@ def test_a_benchmark_that_only_the_framework_lists_is_compared_too(project):
     assert "only that runner lists it" in hidden["reason"]
 
 
+@pytest.mark.slow
 def test_the_framework_driver_names_culprits_and_gives_no_count_of_its_whole_process(project):
     compare = write_sides(project, """
         static void Spin(State &state) { for (auto _ : state) spin(20000 * FACTOR); }
@@ -161,6 +164,7 @@ func BenchmarkGarbage(b *testing.B) {
 """
 
 
+@pytest.mark.slow
 def test_a_lone_goroutine_keeps_gomaxprocs_and_gets_one_cpu_of_a_busy_machine(project, request):
     use_go(project, "newest", "./cpus")
     project.env["GOMAXPROCS"] = ""

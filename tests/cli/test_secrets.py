@@ -3,7 +3,7 @@
 import pytest
 
 from canaries import ENVIRONMENT, assert_no_canary
-from runtimes import needs
+from runtimes import needs, slow
 from sides import DOUBLE, WIDE, commit, git, write_side
 from test_runtimes import declare
 from watcher import watching
@@ -37,6 +37,7 @@ def declare_command(project, script, build=":"):
     )
 
 
+@pytest.mark.slow
 def test_a_profile_a_comparison_and_a_bundle_have_none(secretive):
     root = secretive.root
     commit(write_side(root, compiler="cc"))
@@ -49,7 +50,7 @@ def test_a_profile_a_comparison_and_a_bundle_have_none(secretive):
     assert_no_canary(root / "out", root / ".artifacts/compare")
 
 
-@pytest.mark.parametrize("runtime", ["node", "jvm", "python"])
+@pytest.mark.parametrize("runtime", ["node", slow("jvm"), "python"])
 def test_a_managed_profile_has_none(secretive, runtime):
     needs(runtime)
     declare(secretive, runtime)

@@ -80,6 +80,7 @@ def read_events(project):
     return events
 
 
+@pytest.mark.slow
 @ADAPTER_ONLY
 @pytest.mark.parametrize("age", AGES)
 def test_tests_of_several_files_share_processes_that_clear_up(project, age):
@@ -97,6 +98,7 @@ def test_tests_of_several_files_share_processes_that_clear_up(project, age):
     assert list(pairs.values()).count(2) >= 3
 
 
+@pytest.mark.slow
 def test_a_case_that_others_would_hide_or_break_gets_processes_of_its_own(project):
     write_suite(project, "oldest", """
 def test_hidden(benchmark):
@@ -118,6 +120,7 @@ def test_fussy(benchmark):
     assert {case["verdict"] for case in cases.values()} == {"same"}
 
 
+@pytest.mark.slow
 @ADAPTER_ONLY
 def test_dotnet_counts_bytes_in_shared_processes_and_confirms_them_alone(project):
     use_dotnet(project, "newest")

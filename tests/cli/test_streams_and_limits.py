@@ -69,6 +69,7 @@ def test_a_low_limit_on_open_files_is_raised_or_named(project, most):
     project.run(*BRIEF, **limited(resource.RLIMIT_NOFILE, most, 1024))
 
 
+@pytest.mark.slow
 def test_both_sides_share_the_memory_that_a_user_may_lock(project):
     base = write_side(project.root / "base", "-DPARSE=3000")
     head = write_side(project.root / "head", "-DPARSE=12000")
@@ -107,6 +108,7 @@ def test_a_forked_python_child_has_its_parents_names(project):
     assert made.share("serve") > 0.5
 
 
+@pytest.mark.slow
 def test_a_go_programs_stacks_are_whole(project):
     project.write("main.go", "package main\nfunc main() { for i := 0; i < 2e9; i++ {} }\n")
     runtimes.go("build", "main.go", cwd=project.root)

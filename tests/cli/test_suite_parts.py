@@ -49,6 +49,7 @@ def break_b(project):
     project.write("b/wrong.go", "package b\nvar wrong int = missing\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", ['"./..."', '{ "./a", "./b/..." }'])
 def test_a_broken_part_fails_only_the_commands_that_need_it(two, package):
     declare(two, f"package = {package}")
@@ -63,6 +64,7 @@ def test_a_broken_part_fails_only_the_commands_that_need_it(two, package):
     assert good["ns_per_op"] > 0 and "undefined: missing" in broken["failure"]
 
 
+@pytest.mark.slow
 def test_a_condition_does_not_hide_a_broken_part(two):
     two.write("a/y_test.go", """package a
         import "testing"
@@ -72,6 +74,7 @@ def test_a_condition_does_not_hide_a_broken_part(two):
     assert [case["operation"] for case in cases] == ["a.BenchmarkSized", "b.(broken)"]
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_a_part_that_is_broken_on_either_side_has_one_row_and_fails_the_gate(two):
     base = copy_of(two)
@@ -86,6 +89,7 @@ def test_a_part_that_is_broken_on_either_side_has_one_row_and_fails_the_gate(two
     two.run("compare", ".", base, "*Sum*", *QUICK, "--accept", "b.*")
 
 
+@pytest.mark.slow
 def test_a_change_that_mends_the_only_part_can_be_accepted(two):
     declare(two, 'package = "./b"')
     mended = copy_of(two)
@@ -97,6 +101,7 @@ def test_a_change_that_mends_the_only_part_can_be_accepted(two):
     assert "undefined: missing" in two.error("compare", mended, ".", "--accept", "*", code=2)
 
 
+@pytest.mark.slow
 def test_naming_a_case_builds_and_starts_nothing_else(two):
     break_b(two)
     assert two.run("list", "a.BenchmarkSum").stdout == "a.BenchmarkSum/default\n"
@@ -124,6 +129,7 @@ def test_an_excluded_case_is_never_started_and_only_the_long_list_has_it(two):
     assert "is excluded at scenarios/suite.lua:1" in two.error("go.a.BenchmarkOther", code=1)
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 @pytest.mark.parametrize("pattern", ["b.*", "b.Benchmark[SO]*/default"])
 def test_a_change_that_excludes_a_case_shows_it_once(two, pattern):
@@ -143,6 +149,7 @@ def test_a_wrong_list_is_named(project):
         assert message in project.error("list", code=1)
 
 
+@pytest.mark.slow
 def test_init_finds_inner_modules_and_writes_down_what_did_not_work(two):
     shutil.rmtree(two.root / "scenarios")
     break_b(two)

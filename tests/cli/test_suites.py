@@ -54,6 +54,7 @@ def test_nothing_is_built_for_a_declared_case_or_for_another_suite(project):
     assert not (project.root / "built").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_list_says_that_it_builds_and_completion_remembers_without_building(project):
     use_go(project, "oldest")
@@ -69,6 +70,7 @@ def test_list_says_that_it_builds_and_completion_remembers_without_building(proj
     assert "fixed in its source" in project.error("bench", "*Sub*", "--set", "us=5", code=1)
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_two_suites_with_one_operation_are_told_to_take_names(project):
     use_go(project, "oldest")
@@ -78,6 +80,7 @@ def test_two_suites_with_one_operation_are_told_to_take_names(project):
     assert 'name = "codec"' in message
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_the_gate_names_a_culprit_and_tells_added_removed_and_skipped(project):
     use_go(project, "oldest")
@@ -96,6 +99,7 @@ def test_the_gate_names_a_culprit_and_tells_added_removed_and_skipped(project):
     assert git(project.root, "status", "--porcelain") == "M codec/codec_test.go"
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_a_new_skip_stops_the_gate_until_it_is_accepted(project):
     use_go(project, "oldest")
@@ -109,6 +113,7 @@ def test_a_new_skip_stops_the_gate_until_it_is_accepted(project):
     assert verdicts(backwards) == {"BenchmarkPlain/default": "added"}
 
 
+@pytest.mark.slow
 @pytest.mark.timing
 def test_a_skipped_case_fails_only_a_run_that_measured_nothing_or_is_strict(project):
     use_go(project, "oldest")

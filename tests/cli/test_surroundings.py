@@ -10,7 +10,7 @@ import struct
 import pytest
 
 from driver import RUNNER, WORKERS, Artifacts, Project
-from runtimes import link_tools, needs
+from runtimes import link_tools, needs, slow
 from sides import DOUBLE, WIDE, commit, write_side
 from test_runtimes import declare
 
@@ -57,6 +57,7 @@ def test_bench_counts_allocations_and_instructions_and_saves_them(abroad):
     assert abroad.json("history", ODD)["cases"][0]["values"] == [case["ns_per_op"]]
 
 
+@pytest.mark.slow
 def test_revisions_are_compared(abroad):
     commit(write_side(abroad.root, compiler="cc"))
     write_side(abroad.root, DOUBLE, compiler="cc")
@@ -64,7 +65,7 @@ def test_revisions_are_compared(abroad):
     assert case["culprits"][0]["function"] == "parse_string"
 
 
-@pytest.mark.parametrize("runtime", ["node", "jvm", "python"])
+@pytest.mark.parametrize("runtime", ["node", slow("jvm"), "python"])
 def test_a_managed_worker_is_profiled_with_names(abroad, runtime):
     needs(runtime)
     declare(abroad, runtime)

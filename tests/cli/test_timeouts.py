@@ -81,6 +81,7 @@ import ("testing"; "time")
     assert "BenchmarkOuter/stuck hung while the cases were being listed" in message
 
 
+@pytest.mark.slow
 def test_the_python_file_that_hangs_is_named(project):
     project.write("test_stuck.py", "import time\ntime.sleep(3600)\n")
     project.write("scenarios/suite.lua", f"""suite {{ framework = "pytest-benchmark",

@@ -34,6 +34,7 @@ def test_a_profile_has_no_sample_fault_or_cpu_time_of_the_untimed_work(project):
     assert made.case["pause_cost_ns_per_op"] > 0
 
 
+@pytest.mark.slow
 def test_time_allocations_and_instructions_are_those_of_the_work_alone(project):
     write_side(project.root)
     cases = project.json("bench", "--relative-to", "plain", "--metric", "instructions",
@@ -44,6 +45,7 @@ def test_time_allocations_and_instructions_are_those_of_the_work_alone(project):
     assert paused["instructions_per_op"] == pytest.approx(plain["instructions_per_op"], abs=5)
 
 
+@pytest.mark.slow
 def test_the_gate_sees_a_change_in_the_work_and_none_in_its_preparation(project):
     base = write_side(project.root / "base")
     prepared = write_side(project.root / "prepared", "-DPREPARATION=600000")
@@ -53,6 +55,7 @@ def test_the_gate_sees_a_change_in_the_work_and_none_in_its_preparation(project)
     assert case["culprits"][0]["function"] == "work"
 
 
+@pytest.mark.slow
 def test_pauses_that_swamp_the_work_widen_the_interval_and_keep_a_regression(project):
     write_side(project.root / "base", "-DSTEPS=1 -DPREPARATION=0")
     write_side(project.root / "head", "-DSTEPS=50000 -DPREPARATION=0")

@@ -11,7 +11,7 @@ from driver import ROOT, tool
 from frameworks import (ADAPTER_ONLY, AGES, assert_failed, assert_paces, assert_skipped, by_name,
                         use_vitest)
 from own_runner import listed, own_report
-from runtimes import needs
+from runtimes import needs, slow
 from sides import WIDE, commit
 
 pytestmark = [pytest.mark.timing, ADAPTER_ONLY]
@@ -46,6 +46,7 @@ def times_us(lines):
     return [int(rest.split()[0]) / 10_000 for word, rest in lines if word == "done"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("age", AGES)
 def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age):
     use_vitest(project, age)
@@ -71,7 +72,7 @@ def test_each_feature_is_timed_as_the_framework_means_it_or_skipped(project, age
     assert [one["skip"] for name, one in report.items() if "later" in name] == ["it is marked todo"]
 
 
-@pytest.mark.parametrize("age, driver", zip(AGES, ["framework", "loop"]))
+@pytest.mark.parametrize("age, driver", [slow("oldest", "framework"), ("newest", "loop")])
 def test_a_profile_has_only_the_benchmark_with_the_lines_of_its_source(project, age, driver):
     use_vitest(project, age, more=f'driver = "{driver}"')
     artifacts = project.profile("sizes/one", *["3000"] * (driver == "loop"))
@@ -79,6 +80,7 @@ def test_a_profile_has_only_the_benchmark_with_the_lines_of_its_source(project, 
     assert "work.ts:14" in artifacts.text("perf.report.txt")
 
 
+@pytest.mark.slow
 def test_a_process_stays_for_another_case_of_its_file(project):
     use_vitest(project, "oldest", run='"npx", "vitest", "bench", "--pool", "threads"')
     project.run("list")
@@ -88,6 +90,7 @@ def test_a_process_stays_for_another_case_of_its_file(project):
     assert times_us(lines)[0] >= 100 and times_us(lines)[1] >= 500
 
 
+@pytest.mark.slow
 def test_a_broken_file_leaves_the_rest_and_a_filter_is_kept(project):
     use_vitest(project, "oldest", run='"npx", "vitest", "bench", "--reporter", "verbose", "kept"')
     for name in ("a", "b"):
@@ -103,6 +106,7 @@ def test_a_broken_file_leaves_the_rest_and_a_filter_is_kept(project):
     assert "install the project's dependencies" in project.error("list", code=2)
 
 
+@pytest.mark.slow
 def test_each_side_of_a_workspace_runs_its_own_package(project):
     use_vitest(project, "oldest", run='"npm", "run", "bench"')
     manifest = json.loads((project.root / "package.json").read_text())
@@ -122,6 +126,7 @@ def test_each_side_of_a_workspace_runs_its_own_package(project):
     assert case["benchmark_changed"]
 
 
+@pytest.mark.slow
 def test_a_checkout_with_another_lock_file_gets_its_own_packages(project, tmp_path):
     needs("node")
     for version in ("1.0.0", "2.0.0"):
@@ -140,6 +145,7 @@ def test_a_checkout_with_another_lock_file_gets_its_own_packages(project, tmp_pa
     assert installed["version"] == "1.0.0"
 
 
+@pytest.mark.slow
 def test_init_declares_the_script_that_runs_the_benchmarks(project):
     use_vitest(project, "oldest")
     shutil.rmtree(project.root / "scenarios")

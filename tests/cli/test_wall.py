@@ -8,6 +8,7 @@ import pytest
 
 import causes
 from driver import WORKERS, tool, wait_until
+from runtimes import slow
 
 pytestmark = pytest.mark.timing
 
@@ -45,6 +46,7 @@ def test_an_ordinary_user_sees_waits_split_as_they_were(project, flags):
     assert profile["truncated"] < 0.02 * profile["samples"]
 
 
+@pytest.mark.slow
 def test_time_behind_another_program_is_not_a_wait(project):
     causes.declare(project, "c")
     cpu = {min(os.sched_getaffinity(0))}
@@ -69,7 +71,7 @@ def test_a_cpu_profile_that_mostly_waits_says_so_first(project):
     assert project.folders() == ["waits-plain-40iters"]
 
 
-@pytest.mark.parametrize("language", ["csharp", "java", "javascript"])
+@pytest.mark.parametrize("language", [slow("csharp"), slow("java"), "javascript"])
 def test_a_managed_wait_is_laid_to_its_caller_and_idle_threads_are_left_out(project, language):
     causes.declare(project, language)
     made = project.profile("waits", 50, "--sample", "wall")
@@ -79,6 +81,7 @@ def test_a_managed_wait_is_laid_to_its_caller_and_idle_threads_are_left_out(proj
     assert made.case["profile"]["idle_threads"] > 0
 
 
+@pytest.mark.slow
 def test_an_added_wait_names_its_culprit(project):
     edited = causes.declare_sides(project, "c", "// A wait goes here.", "usleep(300);")
     # Only on one CPU can a wait be told from the time behind other programs.
