@@ -160,6 +160,7 @@ def test_a_benchmark_runner_as_a_command_gets_no_verdict(project):
     assert case["verdict"] == "inconclusive" and "Google Benchmark" in case["reason"]
 
 
+@pytest.mark.slow
 def test_a_slow_set_up_is_paid_few_times(project):
     write_side(project.root)
     project.write("scenarios/cases.lua", (project.root / "scenarios/cases.lua").read_text().replace(

@@ -58,6 +58,7 @@ def test_a_change_is_doubted_where_the_kernel_forbids_the_copy(project):
         assert (STUCK in (case["reason"] or "")) == bool(prefix)
 
 
+@pytest.mark.slow
 def test_a_change_in_a_command_on_a_tmpfs_is_doubted(project):
     own_mounts = ["unshare", "--map-root-user", "--mount"]
     if subprocess.run([*own_mounts, "true"], capture_output=True).returncode:
