@@ -23,3 +23,10 @@ unsigned disagreement_of(const double ours[SIDES], const double theirs[SIDES], d
 	       apart(ratios[HEAD], GROSS_TIME * allowance, DISAGREES_ON_HEAD) |
 	       apart(ratios[HEAD] / ratios[BASE], GROSS_CHANGE * allowance, DISAGREES_ON_CHANGE);
 }
+
+double disagreement_less_waiting(double ours, double theirs, double untimed, double load)
+{
+	if (!(theirs > ours && untimed > 0 && load > 0))
+		return theirs;
+	return fmax(ours, theirs - untimed * load / fmax(1 - load, 0));
+}

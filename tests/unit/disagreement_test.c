@@ -36,6 +36,16 @@ static void a_busy_machine_must_show_more(G_GNUC_UNUSED void **state)
 	assert_true(of(100, 100, 100, 300, 0.5));
 }
 
+static void waiting_during_a_pause_is_not_the_loops_time(G_GNUC_UNUSED void **state)
+{
+	assert_true(disagreement_less_waiting(100, 1828, 400, 0.9) == 100);
+	assert_true(disagreement_less_waiting(100, 1828, 400, 1) == 100);
+	assert_true(disagreement_less_waiting(100, 1828, 400, 0.5) == 1428);
+	assert_true(disagreement_less_waiting(100, 1828, 0, 0.9) == 1828);
+	assert_true(disagreement_less_waiting(100, 1828, 400, NAN) == 1828);
+	assert_true(disagreement_less_waiting(100, 10, 400, 0.9) == 10);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -43,6 +53,7 @@ int main(void)
 		cmocka_unit_test(a_time_or_a_change_that_is_far_off_is_one),
 		cmocka_unit_test(runs_that_disagree_in_opposite_ways_have_nothing_in_common),
 		cmocka_unit_test(a_busy_machine_must_show_more),
+		cmocka_unit_test(waiting_during_a_pause_is_not_the_loops_time),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

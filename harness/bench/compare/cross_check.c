@@ -7,6 +7,15 @@
 
 #include <string.h>
 
+static double untimed_of(const struct gate_case *gate, enum side side)
+{
+	if (!gate->timed->len)
+		return NAN;
+	const struct batch *total =
+		&g_array_index(gate->timed, struct timed_pair, 0).sides[side].total;
+	return total->untimed_ns / (double)total->iterations;
+}
+
 static struct checked_case checked_of(struct compared_case *compared)
 {
 	const struct gate_case *gate = compared->gate;
@@ -18,6 +27,7 @@ static struct checked_case checked_of(struct compared_case *compared)
 	for (enum side side = BASE; side < SIDES; side++) {
 		one.cases[side] = compared->match->declared[side];
 		one.ours[side] = decision->pairs && !failure ? decision->found.costs[side] : NAN;
+		one.untimed[side] = untimed_of(gate, side);
 	}
 	return one;
 }

@@ -319,7 +319,8 @@ static struct error *cross_check(struct bench_job *job, guint first, struct resu
 					    { NAN, measured->ns_per_op },
 					    measured->is_skipped ? measured->failure : NULL,
 					    measurement_has_failed(measured),
-					    .owner = GUINT_TO_POINTER(first + i) };
+					    .owner = GUINT_TO_POINTER(first + i),
+					    .untimed = { NAN, measured->untimed_ns_per_op } };
 		if (second_opinion_covers(one.cases[HEAD]))
 			g_array_append_val(checked, one);
 	}

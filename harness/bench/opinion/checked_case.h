@@ -9,6 +9,7 @@ struct checked_case {
 	const char *skip;		       // the message, if its loop was skipped
 	bool has_failed;		       // then it is not run again
 	void *owner;			       // the caller's own
+	double untimed[SIDES];		       // the rest of an iteration in our loop, or NAN
 
 	double theirs[SIDES]; // or NAN
 	struct reported reported[SIDES];
