@@ -13,14 +13,20 @@ static unsigned apart(double ratio, double gross, enum disagreement bits)
 	return ratio > gross ? lower << 1 : ratio < 1 / gross ? lower : 0;
 }
 
+// A program that got only the rest of the machine may take that much longer.
+static double beyond_load(double ratio, double load)
+{
+	return ratio > 1 && ratio * (1 - load) < 1 ? 1 : ratio;
+}
+
 unsigned disagreement_of(const double ours[SIDES], const double theirs[SIDES], double load)
 {
 	// A framework's times hold its waiting for a CPU, and ours seldom do.
 	double allowance = 1 + fmax(load, 0), ratios[SIDES];
 	for (enum side side = BASE; side < SIDES; side++)
 		ratios[side] = (theirs[side] + CALL_NS) / (ours[side] + CALL_NS);
-	return apart(ratios[BASE], GROSS_TIME * allowance, DISAGREES_ON_BASE) |
-	       apart(ratios[HEAD], GROSS_TIME * allowance, DISAGREES_ON_HEAD) |
+	return apart(beyond_load(ratios[BASE], load), GROSS_TIME * allowance, DISAGREES_ON_BASE) |
+	       apart(beyond_load(ratios[HEAD], load), GROSS_TIME * allowance, DISAGREES_ON_HEAD) |
 	       apart(ratios[HEAD] / ratios[BASE], GROSS_CHANGE * allowance, DISAGREES_ON_CHANGE);
 }
 

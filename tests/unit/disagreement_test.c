@@ -34,6 +34,8 @@ static void a_busy_machine_must_show_more(G_GNUC_UNUSED void **state)
 {
 	assert_int_equal(of(100, 100, 100, 200, 0.5), 0);
 	assert_true(of(100, 100, 100, 300, 0.5));
+	assert_int_equal(of(100, 100, 800, 800, 0.9), 0);
+	assert_true(of(100, 100, 800, 800, 0.7) && of(800, 800, 100, 100, 0.9));
 }
 
 static void waiting_during_a_pause_is_not_the_loops_time(G_GNUC_UNUSED void **state)
