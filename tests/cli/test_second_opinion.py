@@ -177,7 +177,8 @@ def test_a_lone_goroutine_keeps_gomaxprocs_and_gets_one_cpu_of_a_busy_machine(pr
     project.write("cpus/cpus_test.go", GO_SOURCE % (cpus, 10))
     project.run("list")
     request.getfixturevalue("host_load")
-    case, = project.json("compare", "HEAD", *GROSS, code=3)["cases"]
+    # Linking is slow under this load, and must not use up the budget.
+    case, = project.json("compare", "HEAD", *GROSS, "--budget", "5m", code=3)["cases"]
     assert (case["verdict"], case["cpus_seen"]) == ("slower", cpus)
     assert case["cpus"] == 1
     assert 3 <= case["layouts"] <= 5, "the key sets the most, and three can decide it"
