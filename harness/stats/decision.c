@@ -313,7 +313,16 @@ static bool doubts_sharing(struct decision *decision)
 
 static void ask_for_more(struct decision *decision)
 {
-	enum pair_kind kind = decision->found.wants;
+	// A suspect that is not confirmed will be judged on all its pairs, and those may disagree.
+	struct finding worst = decision->found;
+	if (decision->stage == GATE_CONFIRM && !is_change(worst.verdict)) {
+		struct finding all = find(decision, 0, error_over(decision, 0));
+		if (finding_half_width(all.change) > 2 * finding_half_width(worst.change))
+			worst.wants = all.wants;
+		worst.change = all.change;
+	}
+	decision->doubt = worst.change.high;
+	enum pair_kind kind = worst.wants;
 	double spent_ns = evidence_ns(decision);
 	if (!decision->runs_alone)
 		spent_ns -= pair_list_spent_ns(decision_evidence(decision), PAIR_ALONE);
@@ -483,10 +492,12 @@ struct claim decision_claim(const struct decision *decision)
 		return (struct claim){ CLAIM_NONE, 0 };
 	if (decision->stage == GATE_SCREEN)
 		return (struct claim){ CLAIM_SCREEN, 0 };
-	// Time is shared equally, but a case that looks a threshold slower gets four shares.
+	// Time is shared equally, but a case that looks a threshold slower gets four shares. So
+	// does one that could hide five thresholds, since the widest sets the resolution.
 	double threshold = decision->found.threshold;
 	double suspicion = threshold > 0 ? fmax(decision->found.change.value / threshold, 0) : 0;
-	double need = pow(1 + suspicion, 2) / decision->spent_ns;
+	double doubt = threshold > 0 ? decision->doubt / threshold / MOST_LATE_DOUBT : 0;
+	double need = pow(fmax(1 + suspicion, doubt), 2) / decision->spent_ns;
 	// One that already has something to show goes after all that have not.
 	if (!isnan(decision->found.early.value))
 		need = -decision->spent_ns;

@@ -359,6 +359,34 @@ static void a_large_suite_finds_just_its_regressions_in_linear_time(G_GNUC_UNUSE
 	assert_true(of_1000 < 1.1 * of_100);
 }
 
+static void the_case_that_could_hide_most_gets_more_of_the_pool(G_GNUC_UNUSED void **state)
+{
+	enum {
+		CASES = 120,
+		RUNS = 40
+	};
+	g_autoptr(GRand) random = g_rand_new_with_seed(4);
+	static struct habits habits[CASES];
+	static struct decision decisions[CASES];
+	int coarse = 0;
+	for (int run = 0; run < RUNS; run++) {
+		for (size_t i = 0; i < CASES; i++)
+			habits[i] = (struct habits){ .luck = 0.025,
+						     .block_noise = 0.01,
+						     .drift = 0.04 };
+		replay_suite(habits, decisions, CASES, USUAL_GOAL,
+			     &(struct noise){ .random = random, .kind = NOISE_SKEWED });
+		double resolution = 0;
+		for (size_t i = 0; i < CASES; i++) {
+			resolution = fmax(resolution, decisions[i].found.change.high);
+			decision_cleanup(&decisions[i]);
+		}
+		coarse += resolution > 0.1;
+	}
+	// With equal shares, most runs are.
+	assert_in_range(coarse, 0, RUNS / 4);
+}
+
 static void a_small_regression_is_found_among_many_as_surely_as_alone(G_GNUC_UNUSED void **state)
 {
 	enum {
@@ -458,6 +486,7 @@ int main(void)
 		cmocka_unit_test(a_larger_budget_decides_more),
 		cmocka_unit_test(a_suspect_that_is_cut_short_keeps_its_regression),
 		cmocka_unit_test(a_large_suite_finds_just_its_regressions_in_linear_time),
+		cmocka_unit_test(the_case_that_could_hide_most_gets_more_of_the_pool),
 		cmocka_unit_test(a_small_regression_is_found_among_many_as_surely_as_alone),
 		cmocka_unit_test(counts_follow_the_same_rule_as_time),
 		cmocka_unit_test(a_verdict_needs_the_whole_interval),
