@@ -2,19 +2,11 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "bench/compare/figures.h"
 #include "bench/opinion/second_opinion.h"
 #include "bench/plan/fingerprint.h"
 
 #include <string.h>
-
-static double untimed_of(const struct gate_case *gate, enum side side)
-{
-	if (!gate->timed->len)
-		return NAN;
-	const struct batch *total =
-		&g_array_index(gate->timed, struct timed_pair, 0).sides[side].total;
-	return total->untimed_ns / (double)total->iterations;
-}
 
 static struct checked_case checked_of(struct compared_case *compared)
 {
@@ -27,7 +19,7 @@ static struct checked_case checked_of(struct compared_case *compared)
 	for (enum side side = BASE; side < SIDES; side++) {
 		one.cases[side] = compared->match->declared[side];
 		one.ours[side] = decision->pairs && !failure ? decision->found.costs[side] : NAN;
-		one.untimed[side] = untimed_of(gate, side);
+		one.untimed[side] = figures_untimed_ns(gate, side);
 	}
 	return one;
 }

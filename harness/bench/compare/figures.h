@@ -11,3 +11,6 @@ bool figures_are_there(const struct gate_case *one);
 void figures_describe(const struct gate_case *one, enum metric first, struct case_change *change);
 
 struct timed_change figures_of_time(const struct gate_case *one);
+
+// Of one iteration; NAN if no pair has covered the horizon.
+double figures_untimed_ns(const struct gate_case *one, enum side side);

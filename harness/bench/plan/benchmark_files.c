@@ -108,7 +108,7 @@ bool benchmark_files_is_source(const struct benchmark_files *files, const struct
 		       (is_declared || pattern_fits(BENCHMARK_FOLDER "|\\.bench(mark)?\\.", path));
 	if (runtime == RUNTIME_NATIVE && source->language == LANGUAGE_RUST)
 		return is_declared || pattern_fits(BENCHMARK_FOLDER, path) ||
-		       pattern_fits("\\bcriterion_(group|main)!", source->text);
+		       pattern_fits(CRITERION_MACRO, source->text);
 	if (runtime == RUNTIME_NATIVE)
 		return source->language == LANGUAGE_C &&
 		       (is_declared || pattern_fits(BENCHMARK_FOLDER, path) ||

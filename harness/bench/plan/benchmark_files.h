@@ -5,6 +5,8 @@
 #include "bench/plan/definitions.h"
 #include "bench/plan/side.h"
 
+#define CRITERION_MACRO "\\bcriterion_(group|main)!"
+
 struct source {
 	const char *path; // interned
 	enum language language;

@@ -139,7 +139,7 @@ static bool is_in_sight(const struct search *search, const struct source *source
 	if (source->language == LANGUAGE_GO)
 		return is_at_or_above && !strchr(home->path + folder, '/');
 	if (source->language == LANGUAGE_RUST)
-		return !pattern_fits("\\bcriterion_(group|main)!", source->text);
+		return !pattern_fits(CRITERION_MACRO, source->text);
 	if (source->language != LANGUAGE_PYTHON)
 		return source->language == LANGUAGE_CSHARP ||
 		       (source->language == LANGUAGE_C &&
