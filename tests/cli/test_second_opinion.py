@@ -1,5 +1,6 @@
 """The framework's own runner checks a suite's figures, and times what the adapter gets wrong."""
 
+import json
 import os
 import re
 
@@ -162,6 +163,39 @@ func BenchmarkGarbage(b *testing.B) {
     }
 }
 """
+
+
+LATE_COLLECTOR = """package heap
+import ("runtime"; "testing"; "time")
+var kept []*[4]*int
+var small *[4]*int
+func BenchmarkHeap(b *testing.B) {
+    for kept = nil; len(kept) < 500000; { kept = append(kept, new([4]*int)) }
+    runtime.GC()
+    b.ResetTimer()
+    for i := 0; i < b.N; i++ {
+        for began := time.Now(); time.Since(began) < 100*time.Microsecond; {}
+        small = new([4]*int)
+        if i >= 1000 && %s { for j := 0; j < 20000; j++ { small = new([4]*int) } }
+    }
+}
+"""
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is no other CPU")
+@pytest.mark.parametrize("collects", ["true", "false"])
+def test_a_collector_that_starts_after_the_warm_up_gets_the_other_cpus(project, collects):
+    use_go(project, "newest", "./heap")
+    project.env["GOMAXPROCS"] = ""
+    project.write("scenarios/suite.lua",
+                  'suite { framework = "go", package = "./heap", driver = "loop" }')
+    project.write("heap/heap_test.go", LATE_COLLECTOR % collects)
+    case, = project.json("bench", "--horizon", "1200", "--budget", "3s")["cases"]
+    assert (case["collections_per_op"] > 0) == (collects == "true")
+    assert case["cpus"] == (case["cpus_seen"] if collects == "true" else 1)
+    project.run("BenchmarkHeap", "1200", "--output", "profile")
+    case, = json.loads((project.root / "profile/result.json").read_text())["cases"]
+    assert case["cpus"] == case["cpus_seen"], "a profile has no lanes to keep it for"
 
 
 @pytest.mark.slow

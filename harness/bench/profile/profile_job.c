@@ -123,7 +123,8 @@ static struct error *start(struct job *job, const struct launch *launch, struct 
 		*iterations = batch_iterations(pace.ns_per_op, SIZED_LOOP_NS);
 
 	// One iteration of such a command says little of how many CPUs a long run wants.
-	if (program->cpus == CPUS_AUTO && !pace.is_parallel && !job->launch->runs_once) {
+	if (program->cpus == CPUS_AUTO && !pace.is_parallel && !pace.may_collect &&
+	    !job->launch->runs_once) {
 		cpus = cpus_current(*worker);
 		cpus_confine(*worker, &cpus);
 	}

@@ -88,8 +88,10 @@ static struct error *warm_first(struct solo_run *run, struct worker *worker, cpu
 	run->setup_ns = (double)worker_setup_ns(worker);
 	run->can_stay = worker_can_stay(worker);
 	run->step = worker_batch_size(worker, 1);
+	bool was_parallel = run->pace.is_parallel;
 	TRY(run->launch->runs_once ? warm_up_command(run, worker)
 				   : warm_up(worker, FIRST_WARM_UP_NS, &run->pace));
+	run->pace.is_parallel |= was_parallel;
 	if (program->cpus != CPUS_AUTO ||
 	    (run->pace.is_parallel && !(run->pace.is_serial && run->confines_runtime)))
 		run->cpus = declared;
@@ -271,7 +273,8 @@ static struct error *run_framework(struct solo_run *run, struct process_times *t
 	return worker_finish(worker);
 }
 
-struct error *solo_run_process(struct solo_run *run, GArray *counters, struct process_times *times)
+static struct error *run_process(struct solo_run *run, GArray *counters,
+				 struct process_times *times)
 {
 	uint64_t began_ns = clock_now_ns();
 	bool is_first = !run->iterations;
@@ -297,4 +300,18 @@ struct error *solo_run_process(struct solo_run *run, GArray *counters, struct pr
 	times->peak_rss_bytes = worker_peak_rss_bytes(worker);
 	run->life_ns = (double)(clock_now_ns() - began_ns);
 	return NULL;
+}
+
+struct error *solo_run_process(struct solo_run *run, GArray *counters, struct process_times *times)
+{
+	bool is_first = !run->iterations;
+	TRY(run_process(run, counters, times));
+	if (!is_first || run->launch->bench_case->program->cpus != CPUS_AUTO ||
+	    !pace_meet_collector(&run->pace, &times->total) || run->confines_runtime)
+		return NULL;
+	// That was the time of another program, so it starts again with all its CPUs.
+	run->iterations = 0;
+	if (counters)
+		g_array_set_size(counters, 0);
+	return run_process(run, counters, times);
 }

@@ -99,6 +99,7 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 				  : wanted_several_cpus(&all, &batch, tree->len > 1, is_host_busy,
 							before, after, window_ns),
 		.is_serial = is_serial,
+		.may_collect = is_serial && all.allocated_bytes > 0,
 		.has_children = tree->len > 1,
 	};
 	return NULL;
@@ -142,6 +143,15 @@ struct error *warm_up_together(struct worker *const *workers, int count, struct 
 				       .is_unsteady = one->is_unsteady };
 	}
 	return NULL;
+}
+
+bool pace_meet_collector(struct pace *pace, const struct batch *total)
+{
+	if (pace->is_parallel || !pace->is_serial)
+		return false;
+	pace->is_parallel = total->collections > 0 &&
+			    total->cpu_ns + total->waited_ns > PARALLEL_DEMAND * total->elapsed_ns;
+	return pace->is_parallel;
 }
 
 void pace_describe(const struct pace *pace, struct measurement *measurement)

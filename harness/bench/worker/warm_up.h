@@ -10,6 +10,7 @@ struct pace {
 	bool is_unsteady;  // a managed runtime was still compiling when time ran out
 	bool is_parallel;  // it wanted more than one CPU
 	bool is_serial;	   // but only for its runtime's own threads
+	bool may_collect;  // it is serial, and allocates
 	bool has_children; // processes that live on between batches
 };
 
@@ -26,6 +27,10 @@ struct error *warm_up_from(struct worker *worker, uint64_t size, uint64_t least_
 // say nothing of their CPUs. `at_fault` gets the index of the one that an error is about.
 struct error *warm_up_together(struct worker *const *workers, int count, struct pace *paces,
 			       int *at_fault);
+
+// Takes in a later run on one CPU. Says whether a collector, which the warm-up did not meet, wanted
+// so much of it that the pace is now parallel.
+bool pace_meet_collector(struct pace *pace, const struct batch *total);
 
 // Notes how the warm-up went.
 void pace_describe(const struct pace *pace, struct measurement *measurement);

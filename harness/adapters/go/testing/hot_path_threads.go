@@ -46,9 +46,10 @@ func hotPathCountCPUs() (cpus int) {
 }
 
 // Before each batch. The runner may have confined the process since it started.
-func (t *hotPathThreads) look() {
+// Quick batches are timed turns, which the watch would only disturb.
+func (t *hotPathThreads) look(isQuick bool) {
 	t.isConfined = hotPathCountCPUs() == 1
-	if t.isConfined {
+	if t.isConfined || isQuick {
 		t.needsNoWatch.Store(true)
 	} else if !t.isWatched.Swap(true) {
 		t.cgoCalls = runtime.NumCgoCall()

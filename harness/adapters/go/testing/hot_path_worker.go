@@ -169,7 +169,7 @@ func (w *hotPathWorker) next() int {
 		if w.isStopped {
 			break
 		}
-		w.threads.look()
+		w.threads.look(w.isQuick)
 		w.iterations = int64(count)
 		w.isPaused = false
 		w.discard()
