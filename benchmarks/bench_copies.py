@@ -34,7 +34,8 @@ def measure(scratch: Path, full: bool) -> str:
         held = sum(case["low"] <= 0 <= case["high"] for case in cases)
         error = math.sqrt(mean(case["change"] ** 2 for case in cases))
         rows.append([name, f"{called} of {trials}", f"{held} of {trials}", f"{error:.2%}",
-                     f"none called, 90% held: {outcome(not called and held >= 0.9 * trials)}"])
+                     "none called, 90% held: "
+                     + outcome(not called and held >= 0.9 * trials, full)])
     called = sum(
         peers.verdict(peers.hyperfine_times(f"{base}/query 500"),
                       peers.hyperfine_times(f"{head}/query 500"), THRESHOLD) != "same"

@@ -8,6 +8,7 @@ from statistics import median
 import measuring
 from measuring import ROOT, RUNNER, SUBJECTS, Run, Word, outcome, run, table
 
+TRIALS = 10
 SOURCES = SUBJECTS / "managed"
 PLANTED = 0.05
 TRIAL_STEPS = 1000
@@ -67,13 +68,14 @@ def row(name: str, runs: list[Run], is_slower: bool) -> list[str]:
     cells = [name, "+5%" if is_slower else "None",
              ", ".join(f"{count} `{verdict}`" for verdict, count in verdicts.most_common()),
              f"{named} of {len(runs)}" if is_slower else "",
-             f"{median(case['change'] for case in cases):+.1%}", f"{seconds:.0f}", outcome(is_met)]
+             f"{median(case['change'] for case in cases):+.1%}", f"{seconds:.0f}",
+             outcome(is_met, len(cases) >= TRIALS)]
     print(cells, file=sys.stderr)
     return cells
 
 
 def measure(scratch: Path, full: bool) -> str:
-    trials = min(10 if full else 2, measuring.most_trials)
+    trials = min(TRIALS if full else 2, measuring.most_trials)
     rows = []
     for runtime in PROGRAMS:
         base, same, slow = make_sides(scratch / runtime, runtime)
@@ -88,7 +90,7 @@ def measure(scratch: Path, full: bool) -> str:
     return f"""
 # The gate on managed code
 
-`compare` with its defaults, {trials} times a row, on an idle machine. The code is the bundled
+`compare` with its defaults, on an idle machine. The code is the bundled
 suite's, or that in `benchmarks/subjects/managed/`, which calls each runtime's standard library.
 The change is a checksum, sized beforehand with `bench` to add about 5%.
 
