@@ -321,7 +321,7 @@ static void ask_for_more(struct decision *decision)
 			worst.wants = all.wants;
 		worst.change = all.change;
 	}
-	decision->doubt = worst.change.high;
+	decision->standing = worst.change;
 	enum pair_kind kind = worst.wants;
 	double spent_ns = evidence_ns(decision);
 	if (!decision->runs_alone)
@@ -486,6 +486,14 @@ bool decision_needs_machine(const struct decision *decision, enum pair_kind kind
 	return decision->runs_alone || (kind == PAIR_ALONE && decision->stage == GATE_CONFIRM);
 }
 
+// In a noisy case, such an estimate may well be chance. A large one would still fail the gate.
+static bool looks_plainly_slower(struct interval change, double threshold)
+{
+	return threshold > 0 &&
+	       (change.value >= SUSPECT_THRESHOLDS * threshold ||
+		(change.value > PLAIN_REGRESSION * threshold && change.low > -change.value));
+}
+
 struct claim decision_claim(const struct decision *decision)
 {
 	if (decision->stage == GATE_DONE)
@@ -496,16 +504,13 @@ struct claim decision_claim(const struct decision *decision)
 	// does one that could hide five thresholds, since the widest sets the resolution.
 	double threshold = decision->found.threshold;
 	double suspicion = threshold > 0 ? fmax(decision->found.change.value / threshold, 0) : 0;
-	double doubt = threshold > 0 ? decision->doubt / threshold / MOST_LATE_DOUBT : 0;
+	double doubt = threshold > 0 ? decision->standing.high / threshold / MOST_LATE_DOUBT : 0;
 	double need = pow(fmax(1 + suspicion, doubt), 2) / decision->spent_ns;
 	// One that already has something to show goes after all that have not.
 	if (!isnan(decision->found.early.value))
 		need = -decision->spent_ns;
-	// In a noisy case, such an estimate may well be chance. A large one would still fail the
-	// gate.
-	struct interval change = decision->found.change;
-	if (!decision->looks || suspicion >= SUSPECT_THRESHOLDS ||
-	    (suspicion > PLAIN_REGRESSION && change.low > -change.value))
+	if (!decision->looks || looks_plainly_slower(decision->found.change, threshold) ||
+	    looks_plainly_slower(decision->standing, threshold))
 		return (struct claim){ CLAIM_REGRESSION, need };
 	bool has_time = decision->goal.is_budget_given || decision_pool_left_ns(decision->pool) > 0;
 	return (struct claim){ has_time ? CLAIM_POOL : CLAIM_NONE, need };

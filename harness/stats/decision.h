@@ -40,10 +40,10 @@ struct decision {
 	double gap_share;	     // of the horizon, to stop its next long pair for; or 0
 
 	struct finding found;
+	struct interval standing; // the change that it would be left with, as of its last look
 	// If the time ran out and the finding's `early` stands in: the upper bound over the whole
 	// horizon. Or else NAN.
 	double late_high;
-	double doubt;	   // the upper bound that it would be left with, as of its last look
 	double own_change; // that made it a suspect, in the builds' own layout; or NAN
 	bool is_confirmed; // the figures are from fresh pairs alone
 	struct turn_check check;

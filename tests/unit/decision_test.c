@@ -413,6 +413,22 @@ static void a_small_regression_is_found_among_many_as_surely_as_alone(G_GNUC_UNU
 	assert_true((double)found / (RUNS * PLANTED) >= (double)alone / TRIALS - 0.03);
 }
 
+static void a_suspect_that_looks_slower_on_all_its_pairs_needs_no_pool(G_GNUC_UNUSED void **state)
+{
+	struct decision_pool pool = { .cases = 1, .spent_ns = INFINITY };
+	SCOPED(decision) struct decision one;
+	decision_begin(&one, (struct decision_goal){ 0.02, 0, 40e9, .schedule = SCHEDULE_SOLO },
+		       &pool);
+	for (int i = 0; i < 20; i++) {
+		double head = (one.stage == GATE_CONFIRM ? 102.5 : 106) + (i % 2 ? 4 : -4);
+		decision_add(&one, &(struct pair_figures){ PAIR_ALONE, .spent_ns = 50e6,
+							   .cost = { 100, head } });
+	}
+	assert_int_equal(one.stage, GATE_CONFIRM);
+	assert_near(one.found.change.value, 0.025, 1e-6);
+	assert_int_equal(decision_claim(&one).rank, CLAIM_REGRESSION);
+}
+
 // Gives each stage the same counts, over and over.
 static void count(const double (*counts)[SIDES], size_t length, double least_change,
 		  enum verdict verdict, double change)
@@ -487,6 +503,7 @@ int main(void)
 		cmocka_unit_test(a_suspect_that_is_cut_short_keeps_its_regression),
 		cmocka_unit_test(a_large_suite_finds_just_its_regressions_in_linear_time),
 		cmocka_unit_test(the_case_that_could_hide_most_gets_more_of_the_pool),
+		cmocka_unit_test(a_suspect_that_looks_slower_on_all_its_pairs_needs_no_pool),
 		cmocka_unit_test(a_small_regression_is_found_among_many_as_surely_as_alone),
 		cmocka_unit_test(counts_follow_the_same_rule_as_time),
 		cmocka_unit_test(a_verdict_needs_the_whole_interval),
