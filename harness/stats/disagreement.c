@@ -13,25 +13,26 @@ static unsigned apart(double ratio, double gross, enum disagreement bits)
 	return ratio > gross ? lower << 1 : ratio < 1 / gross ? lower : 0;
 }
 
-// A framework's time holds its waiting for a CPU, and ours seldom does. The kernel tends to switch
-// tasks as the clock is read, which can put the waiting of the untimed work there too.
-static double less_waiting(double theirs, double ours, double untimed, double load)
+// A program that got only the rest of the machine may take that much longer.
+static double beyond_load(double ratio, double load)
 {
-	if (!(theirs > ours && load > 0))
-		return theirs;
-	return fmax(ours, theirs - (ours + fmax(untimed, 0)) * load / fmax(1 - load, 0));
+	return ratio > 1 && ratio * (1 - load) < 1 ? 1 : ratio;
 }
 
-unsigned disagreement_of(const double ours[SIDES], const double untimed[SIDES],
-			 const double theirs[SIDES], double load)
+unsigned disagreement_of(const double ours[SIDES], const double theirs[SIDES], double load)
 {
-	// A busy machine is noisier too.
+	// A framework's times hold its waiting for a CPU, and ours seldom do.
 	double allowance = 1 + fmax(load, 0), ratios[SIDES];
 	for (enum side side = BASE; side < SIDES; side++)
-		ratios[side] =
-			(less_waiting(theirs[side], ours[side], untimed[side], load) + CALL_NS) /
-			(ours[side] + CALL_NS);
-	return apart(ratios[BASE], GROSS_TIME * allowance, DISAGREES_ON_BASE) |
-	       apart(ratios[HEAD], GROSS_TIME * allowance, DISAGREES_ON_HEAD) |
+		ratios[side] = (theirs[side] + CALL_NS) / (ours[side] + CALL_NS);
+	return apart(beyond_load(ratios[BASE], load), GROSS_TIME * allowance, DISAGREES_ON_BASE) |
+	       apart(beyond_load(ratios[HEAD], load), GROSS_TIME * allowance, DISAGREES_ON_HEAD) |
 	       apart(ratios[HEAD] / ratios[BASE], GROSS_CHANGE * allowance, DISAGREES_ON_CHANGE);
+}
+
+double disagreement_less_waiting(double ours, double theirs, double untimed, double load)
+{
+	if (!(theirs > ours && untimed > 0 && load > 0))
+		return theirs;
+	return fmax(ours, theirs - untimed * load / fmax(1 - load, 0));
 }

@@ -11,7 +11,10 @@ enum disagreement {
 };
 
 // A set of those bits, so that the `&` of several runs has what they all showed. A time that is NAN
-// disagrees with nothing. `untimed` is the rest of an iteration, and `load` is other programs'
-// share of the machine; either may be NAN.
-unsigned disagreement_of(const double ours[SIDES], const double untimed[SIDES],
-			 const double theirs[SIDES], double load);
+// disagrees with nothing. `load` is other programs' share of the machine, or NAN.
+unsigned disagreement_of(const double ours[SIDES], const double theirs[SIDES], double load);
+
+// The framework's time, less what other programs may have added to it during the untimed work of an
+// iteration. The kernel tends to switch tasks as the clock is read, which can put all that waiting
+// on the timed side.
+double disagreement_less_waiting(double ours, double theirs, double untimed, double load);

@@ -4,8 +4,8 @@
 
 static unsigned of(double base, double head, double their_base, double their_head, double load)
 {
-	return disagreement_of((double[]){ base, head }, (double[]){ NAN, NAN },
-			       (double[]){ their_base, their_head }, load);
+	return disagreement_of((double[]){ base, head }, (double[]){ their_base, their_head },
+			       load);
 }
 
 static void the_noise_of_a_brief_run_is_no_disagreement(G_GNUC_UNUSED void **state)
@@ -33,19 +33,19 @@ static void runs_that_disagree_in_opposite_ways_have_nothing_in_common(G_GNUC_UN
 static void a_busy_machine_must_show_more(G_GNUC_UNUSED void **state)
 {
 	assert_int_equal(of(100, 100, 100, 200, 0.5), 0);
-	assert_true(of(100, 100, 100, 350, 0.5));
+	assert_true(of(100, 100, 100, 300, 0.5));
 	assert_int_equal(of(100, 100, 800, 800, 0.9), 0);
 	assert_true(of(100, 100, 800, 800, 0.7) && of(800, 800, 100, 100, 0.9));
 }
 
 static void waiting_during_a_pause_is_not_the_loops_time(G_GNUC_UNUSED void **state)
 {
-	const double ours[] = { 100, 100 }, untimed[] = { 400, 400 }, theirs[] = { 1828, 1828 };
-	assert_int_equal(disagreement_of(ours, untimed, theirs, 0.8), 0);
-	assert_int_equal(disagreement_of(ours, untimed, theirs, 1), 0);
-	assert_true(disagreement_of(ours, untimed, theirs, 0.5));
-	assert_true(disagreement_of(ours, untimed, theirs, NAN));
-	assert_true(of(100, 100, 1828, 1828, 0.8));
+	assert_true(disagreement_less_waiting(100, 1828, 400, 0.9) == 100);
+	assert_true(disagreement_less_waiting(100, 1828, 400, 1) == 100);
+	assert_true(disagreement_less_waiting(100, 1828, 400, 0.5) == 1428);
+	assert_true(disagreement_less_waiting(100, 1828, 0, 0.9) == 1828);
+	assert_true(disagreement_less_waiting(100, 1828, 400, NAN) == 1828);
+	assert_true(disagreement_less_waiting(100, 10, 400, 0.9) == 10);
 }
 
 int main(void)

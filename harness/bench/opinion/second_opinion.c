@@ -123,14 +123,16 @@ static struct error *run_after(struct group *group, const char *company,
 // What is left of its doubts after the last run, whose times it keeps if any are, or if asked to.
 static unsigned weigh(const struct group *group, struct checked_case *one, bool keeps_times)
 {
-	double theirs[SIDES], load = other_load_since(&group->load);
+	double theirs[SIDES], net[SIDES], load = other_load_since(&group->load);
 	for (enum side side = BASE; side < SIDES; side++) {
 		GHashTable *results = group->results[side];
 		const struct own_result *result =
 			results ? g_hash_table_lookup(results, name_of(one, side)) : NULL;
 		theirs[side] = result ? result->ns_per_op : NAN;
+		net[side] = disagreement_less_waiting(one->ours[side], theirs[side],
+						      one->untimed[side], load);
 	}
-	unsigned doubts = one->doubts & disagreement_of(one->ours, one->untimed, theirs, load);
+	unsigned doubts = one->doubts & disagreement_of(one->ours, net, load);
 	for (enum side side = BASE; side < SIDES; side++)
 		if ((doubts || keeps_times) && !isnan(theirs[side]))
 			one->theirs[side] = theirs[side];
