@@ -89,12 +89,13 @@ static void describe_time(const struct gate_case *one, enum side side,
 			add_counts(&pair->sides[side], measurement);
 	}
 	struct batch total = total_of(one, side).total;
+	double iterations = (double)total.iterations;
 	if (measurement->framework_reason) {
 		measurement->crowded = bias_other_load(decision_evidence(decision));
 		return;
 	}
-	measurement->untimed_ns_per_op = figures_untimed_ns(one, side);
-	measurement->pause_cost_ns_per_op = total.pause_cost_ns / (double)total.iterations;
+	measurement->untimed_ns_per_op = total.untimed_ns / iterations;
+	measurement->pause_cost_ns_per_op = total.pause_cost_ns / iterations;
 	if (!batch_time_is_own(&total, one->plan.is_alone_on_one_cpu))
 		measurement->crowded = bias_other_load(decision_evidence(decision));
 }
