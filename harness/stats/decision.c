@@ -135,9 +135,10 @@ static bool ask_for_first_look(struct decision *decision)
 	} else {
 		wanted[kind] = lacking(first_look_pairs(decision), count_of(decision, kind));
 	}
+	// A suspect's earlier ones had another lane beside them. With these it has an interval.
 	if (checks_turns(decision))
-		wanted[PAIR_ALONE] = lacking(decision->stage == GATE_CONFIRM ? FEWEST_PAIRS : 1,
-					     pair_list_count(pairs_from(decision, 0), PAIR_ALONE));
+		wanted[PAIR_ALONE] = lacking(decision->stage == GATE_CONFIRM ? FEWEST_PAIRS - 1 : 1,
+					     count_of(decision, PAIR_ALONE));
 	return is_waiting(decision);
 }
 

@@ -88,6 +88,32 @@ static bool sleeps_more_alone(struct pair_list pairs, double noise)
 	return does;
 }
 
+// Over its own processes of that kind.
+static double median_cost(struct pair_list pairs, enum pair_kind kind, enum side side)
+{
+	g_autofree double *costs = g_new(double, pairs.count);
+	size_t count = 0;
+	FOR_PAIRS(pair, pairs, kind)
+		if (!pair->is_shared)
+			costs[count++] = pair->cost[side];
+	return count ? location_median(costs, count) : NAN;
+}
+
+// What turns and other lanes cost both sides alike, such as refilling a cache, dilutes a change.
+static void check_level(struct pair_list pairs, struct turn_check *check)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		if (!(median_cost(pairs, PAIR_LONG, side) >
+		      (1 + USUAL_BIAS) * median_cost(pairs, PAIR_ALONE, side)))
+			return;
+	size_t longs = pair_list_count(pairs, PAIR_LONG),
+	       alone = pair_list_count(pairs, PAIR_ALONE);
+	if (MIN(longs, alone) >= PAIRS_FOR_A_FAULT)
+		check->fault = TURNS_SLOW_BOTH_SIDES;
+	else
+		check->wants = longs < alone ? PAIR_LONG : PAIR_ALONE;
+}
+
 struct turn_check turn_check_of(struct pair_list pairs, double change, double threshold)
 {
 	struct turn_check check = { .wants = PAIR_NONE, .change = change, .bias = 1 };
@@ -118,5 +144,7 @@ struct turn_check turn_check_of(struct pair_list pairs, double change, double th
 		if (fabs(gap) > NOISE_ALLOWED * sqrt(error))
 			check.fault = TURNS_CHANGE_THE_RATIO;
 	}
+	if (!check.fault && check.wants == PAIR_NONE)
+		check_level(pairs, &check);
 	return check;
 }

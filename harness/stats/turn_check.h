@@ -8,6 +8,7 @@ enum turn_fault {
 	TURNS_FEED_A_TIMER,
 	TURNS_HIDE_SLEEPS,
 	TURNS_CHANGE_THE_RATIO,
+	TURNS_SLOW_BOTH_SIDES,
 	TURNS_ARE_UNSAFE, // for a reason that no figure shows
 };
 

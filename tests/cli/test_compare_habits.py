@@ -41,6 +41,14 @@ def test_a_late_cost_is_told_of_and_sampled_over_the_horizon_only(project):
     assert case["profile"]["iterations"] == 200
 
 
+def test_a_cache_that_turns_empty_does_not_dilute_a_change(project):
+    write_exact_sides(project, "cached", "horizon = 200")
+    [case] = project.json("compare", "base", "head", "--budget", "3s", code=3)["cases"]
+    assert case["change"] == pytest.approx(0.03, abs=0.001)
+    assert case["base"]["ns_per_op"] == pytest.approx(1e6, rel=0.01)
+    assert case["method"] == "solo" and "both sides are much slower in turns" in case["reason"]
+
+
 @pytest.mark.slow
 def test_bench_covers_the_horizon_and_says_when_it_cannot(project):
     write_sides(project, "late", "horizon = 50000")

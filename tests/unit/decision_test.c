@@ -145,6 +145,22 @@ static void turns_that_hide_a_change_give_way_to_running_alone(G_GNUC_UNUSED voi
 	}
 }
 
+static void a_cost_of_turns_on_both_sides_does_not_dilute_a_change(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_usual((struct habits){ 0.1, .turn_cost = 0.7, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SLOWER], 0.98, 1);
+	assert_share(seen.covered, 0.92, 1);
+	assert_near(seen.change, 0.1, 0.005);
+	seen = replay_usual((struct habits){ 0.04, .turn_cost = 2, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0, 0);
+}
+
+static void a_machine_whose_speed_moves_does_not_end_the_turns(G_GNUC_UNUSED void **state)
+{
+	struct habits habits = { 0.1, .luck = 0.005, .block_noise = 0.005, .drift = 0.2 };
+	assert_share(replay_usual(habits).solo, 0, 0.05);
+}
+
 static void a_timer_on_a_busy_machine_never_turns_a_change_round(G_GNUC_UNUSED void **state)
 {
 	// The gaps do not always show the timer.
@@ -485,6 +501,8 @@ int main(void)
 		cmocka_unit_test(a_cost_in_one_process_of_four_counts_in_full),
 		cmocka_unit_test(the_horizon_is_believed_when_the_start_disagrees),
 		cmocka_unit_test(turns_that_hide_a_change_give_way_to_running_alone),
+		cmocka_unit_test(a_cost_of_turns_on_both_sides_does_not_dilute_a_change),
+		cmocka_unit_test(a_machine_whose_speed_moves_does_not_end_the_turns),
 		cmocka_unit_test(a_timer_on_a_busy_machine_never_turns_a_change_round),
 		cmocka_unit_test(a_case_is_the_same_on_shared_pairs_and_one_of_its_own),
 		cmocka_unit_test(a_regression_that_other_cases_hide_is_still_found),

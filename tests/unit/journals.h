@@ -20,6 +20,7 @@ struct habits {
 	double rare_change, rare;     // more, in that share of HEAD's processes
 	bool is_rare_late;	      // that starts near the end of the first block
 	double turn_bias, clock_bias; // what turns add to the change, and the part that gaps show
+	double turn_cost;	      // what turns add to both sides, as a share of BASE's cost
 	double sleeps_alone;
 	// Of its time, that it waits behind other programs. That acts as turns do.
 	double kept_waiting;
@@ -98,6 +99,7 @@ static inline struct pair_figures simulate_pair(const struct habits *habits, enu
 						  : noise_next(noise);
 			bool is_onset = habits->is_rare_late && !i;
 			double usual = side == HEAD ? 1 + change + late + (is_onset ? 0 : rare) : 1;
+			usual += kind == PAIR_ALONE ? 0 : habits->turn_cost;
 			blocks[i].median[side] =
 				level * usual *
 				exp(habits->block_noise / 2 * noise_normal(noise->random));

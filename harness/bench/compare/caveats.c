@@ -47,6 +47,9 @@ static const char *fault_of_turns(const struct gate_case *one, const struct turn
 				 "would if a timer drives it";
 	if (check->fault == TURNS_HIDE_SLEEPS)
 		return "it sleeps less when it takes turns, as it would under a rate limit";
+	if (check->fault == TURNS_SLOW_BOTH_SIDES)
+		return "both sides are much slower in turns, as they would be if each emptied the "
+		       "other's cache";
 	return check->fault == TURNS_CHANGE_THE_RATIO
 		       ? "the change in turns is not the change that the sides show alone"
 		       : one->unsafe_turns;

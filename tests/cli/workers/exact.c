@@ -3,6 +3,7 @@
 #include "spin.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <time.h>
 
 #ifndef HEAD
@@ -38,6 +39,23 @@ HP_OPERATION(uneven, c)
 	close(fd);
 	HP_MEASURE(c) {
 		now_us += us;
+	}
+}
+
+static volatile sig_atomic_t is_cold;
+
+static void go_cold(int signal_number)
+{
+	is_cold = signal_number == SIGCONT;
+}
+
+// HEAD takes 3% longer. Either side refills its cache after it has been stopped.
+HP_OPERATION(cached, c)
+{
+	signal(SIGCONT, go_cold);
+	HP_MEASURE(c) {
+		now_us += (HEAD ? 1030 : 1000) + 1000 * is_cold;
+		is_cold = 0;
 	}
 }
 
