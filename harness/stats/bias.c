@@ -24,6 +24,13 @@ struct interval bias_widen(struct interval change, double factor)
 	return change;
 }
 
+struct interval bias_allow_for_dilution(struct interval change, double dilution)
+{
+	change.low = fmax(fmin(change.low, change.low * dilution), -1);
+	change.high = fmax(change.high, change.high * dilution);
+	return change;
+}
+
 static struct pair_figures mean_of(struct pair_list pairs, enum pair_kind kind)
 {
 	struct pair_figures mean = { .kind = kind };

@@ -16,5 +16,8 @@ struct interval bias_allow_for_load(struct interval change, struct pair_list pai
 struct interval bias_allow_for_pauses(struct interval change, struct pair_list pairs,
 				      enum pair_kind kind);
 
+// So that it also holds the changes that are `dilution` times as large.
+struct interval bias_allow_for_dilution(struct interval change, double dilution);
+
 // So that it also holds the changes whose ratio is `factor` times its own.
 struct interval bias_widen(struct interval change, double factor);

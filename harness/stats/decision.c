@@ -66,7 +66,8 @@ static double evidence_ns(const struct decision *decision)
 {
 	double spent_ns = 0;
 	for (enum pair_kind kind = 0; kind < PAIR_KINDS; kind++)
-		spent_ns += pair_list_spent_ns(decision_evidence(decision), kind);
+		if (kind == PAIR_ALONE || !decision->runs_alone)
+			spent_ns += pair_list_spent_ns(decision_evidence(decision), kind);
 	return spent_ns;
 }
 
@@ -178,7 +179,7 @@ void decision_begin(struct decision *decision, struct decision_goal goal,
 		.pool = pool,
 		.late_high = NAN,
 		.own_change = NAN,
-		.check = { .wants = PAIR_NONE, .bias = 1 },
+		.check = { .wants = PAIR_NONE, .bias = 1, .dilution = 1 },
 		.runs_alone = goal.schedule == SCHEDULE_SOLO,
 		.pairs = g_array_sized_new(FALSE, FALSE, sizeof(struct pair_figures), 1),
 	};
@@ -205,11 +206,12 @@ static double error_of_look(const struct decision *decision)
 	return error_over(decision, decision->stage == GATE_CONFIRM ? decision->pool->suspects : 0);
 }
 
-static bool is_suspect(struct finding found)
+static bool is_suspect(const struct decision *decision, struct finding found)
 {
 	struct interval change = found.change;
 	return is_change(found.verdict) ||
-	       (fabs(change.value) > found.threshold && change.low * change.high > 0);
+	       (fabs(change.value) * decision->check.dilution > found.threshold &&
+		change.low * change.high > 0);
 }
 
 static bool is_sized(struct interval change)
@@ -257,6 +259,7 @@ static void take_fault(struct decision *decision)
 {
 	if (decision->goal.schedule != SCHEDULE_TURNS) {
 		decision->runs_alone = true;
+		decision->check.dilution = 1;
 		decision->gap_share = decision->looks = decision->chances = 0;
 	}
 }
@@ -269,7 +272,8 @@ static bool doubts_turns(struct decision *decision)
 	double change = paired_change_of(decision_evidence(decision), PAIR_LONG, INTERVAL_ERROR)
 				.change.value;
 	decision->check = turn_check_of(pairs_from(decision, 0), change,
-					fmax(decision->goal.threshold, WANTED_HALF_WIDTH));
+					fmax(decision->goal.threshold, WANTED_HALF_WIDTH),
+					decision->stage == GATE_CONFIRM);
 	if (decision->check.fault) {
 		take_fault(decision);
 		return ask_for_first_look(decision);
@@ -373,7 +377,7 @@ static void look(struct decision *decision, bool is_last)
 
 	if (is_over || decision->found.is_held_by_layouts) {
 		finish(decision);
-	} else if (!is_confirming && is_suspect(decision->found)) {
+	} else if (!is_confirming && is_suspect(decision, decision->found)) {
 		decision->pool->suspects++;
 		decision->own_change = decision->found.change.value;
 		begin_stage(decision, GATE_CONFIRM);
@@ -407,8 +411,8 @@ static void advance(struct decision *decision)
 	// A doubt is settled whatever the budget, since it bears on the verdict itself. But a few
 	// pairs must not overrule a change that the shared ones show: its confirmation will judge
 	// that.
-	bool is_shared_suspect =
-		shares(decision) && is_suspect(find(decision, 0, error_of_look(decision)));
+	bool is_shared_suspect = shares(decision) &&
+				 is_suspect(decision, find(decision, 0, error_of_look(decision)));
 	if (is_shared_suspect || (!doubts_sharing(decision) && !doubts_turns(decision)))
 		look(decision, is_out_of_time(decision));
 }

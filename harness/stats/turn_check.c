@@ -100,12 +100,19 @@ static double median_cost(struct pair_list pairs, enum pair_kind kind, enum side
 }
 
 // What turns and other lanes cost both sides alike, such as refilling a cache, dilutes a change.
-static void check_level(struct pair_list pairs, struct turn_check *check)
+static double dilution_of(struct pair_list pairs)
 {
+	double times[SIDES];
 	for (enum side side = BASE; side < SIDES; side++)
-		if (!(median_cost(pairs, PAIR_LONG, side) >
-		      (1 + USUAL_BIAS) * median_cost(pairs, PAIR_ALONE, side)))
-			return;
+		times[side] =
+			median_cost(pairs, PAIR_LONG, side) / median_cost(pairs, PAIR_ALONE, side);
+	double least = fmin(times[BASE], times[HEAD]);
+	return least > 1 + USUAL_BIAS ? least : 1;
+}
+
+// Running alone takes the whole machine, which only a suspect is worth.
+static void check_dilution(struct pair_list pairs, struct turn_check *check)
+{
 	size_t longs = pair_list_count(pairs, PAIR_LONG),
 	       alone = pair_list_count(pairs, PAIR_ALONE);
 	if (MIN(longs, alone) >= PAIRS_FOR_A_FAULT)
@@ -114,9 +121,12 @@ static void check_level(struct pair_list pairs, struct turn_check *check)
 		check->wants = longs < alone ? PAIR_LONG : PAIR_ALONE;
 }
 
-struct turn_check turn_check_of(struct pair_list pairs, double change, double threshold)
+struct turn_check turn_check_of(struct pair_list pairs, double change, double threshold,
+				bool is_suspect)
 {
-	struct turn_check check = { .wants = PAIR_NONE, .change = change, .bias = 1 };
+	struct turn_check check = {
+		.wants = PAIR_NONE, .change = change, .bias = 1, .dilution = dilution_of(pairs)
+	};
 	double size = fabs(log1p(change)), noise = noise_alone(pairs);
 	check_clocks(pairs, fmax(threshold, USUAL_BIAS * size) / 4, &check);
 	if (check.fault)
@@ -144,7 +154,7 @@ struct turn_check turn_check_of(struct pair_list pairs, double change, double th
 		if (fabs(gap) > NOISE_ALLOWED * sqrt(error))
 			check.fault = TURNS_CHANGE_THE_RATIO;
 	}
-	if (!check.fault && check.wants == PAIR_NONE)
-		check_level(pairs, &check);
+	if (is_suspect && check.dilution > 1 && !check.fault && check.wants == PAIR_NONE)
+		check_dilution(pairs, &check);
 	return check;
 }

@@ -19,7 +19,10 @@ struct turn_check {
 	double change;	      // that the turns gave
 	// The factor by which the pairs that ran alone suggest that the turns' ratio is off.
 	double bias;
+	// How many times as long both sides take in turns as alone, if that is notable; or else 1.
+	double dilution;
 };
 
 // `change` is what the turns gave.
-struct turn_check turn_check_of(struct pair_list pairs, double change, double threshold);
+struct turn_check turn_check_of(struct pair_list pairs, double change, double threshold,
+				bool is_suspect);

@@ -48,6 +48,11 @@ def test_a_cache_that_turns_empty_does_not_dilute_a_change(project):
     assert case["base"]["ns_per_op"] == pytest.approx(1e6, rel=0.01)
     assert case["method"] == "solo" and "both sides are much slower in turns" in case["reason"]
 
+    case = compare(project)
+    assert (case["verdict"], case["method"]) == ("same", "turns")
+    assert case["change"] < 0.02 and case["high"] == pytest.approx(0.03, abs=0.001)
+    assert "2.0 times those of a side that runs alone" in case["reason"]
+
 
 @pytest.mark.slow
 def test_bench_covers_the_horizon_and_says_when_it_cannot(project):

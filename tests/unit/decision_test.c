@@ -153,6 +153,10 @@ static void a_cost_of_turns_on_both_sides_does_not_dilute_a_change(G_GNUC_UNUSED
 	assert_near(seen.change, 0.1, 0.005);
 	seen = replay_usual((struct habits){ 0.04, .turn_cost = 2, USUAL_NOISE });
 	assert_share(seen.verdicts[VERDICT_SAME], 0, 0);
+	assert_share(seen.covered, 0.92, 1);
+	seen = replay_usual((struct habits){ .turn_cost = 0.7, USUAL_NOISE });
+	assert_share(seen.verdicts[VERDICT_SAME], 0.98, 1);
+	assert_share(seen.solo, 0, 0.01);
 }
 
 static void a_machine_whose_speed_moves_does_not_end_the_turns(G_GNUC_UNUSED void **state)

@@ -73,6 +73,11 @@ static void explain_method(const struct gate_case *one, struct case_change *chan
 				    "Turns cannot be trusted here, because %s. That widens the "
 				    "interval; use --schedule solo.",
 				    fault_of_turns(one, &decision->check));
+	else if (decision->check.dilution > 1)
+		case_change_explain(change,
+				    "Its times are from turns, and are %.1f times those of a side "
+				    "that runs alone. The interval allows for that.",
+				    decision->check.dilution);
 	const struct solo_run *solo = one->plan.solo;
 	if ((solo[BASE].pace.is_parallel || solo[HEAD].pace.is_parallel) &&
 	    one->plan.is_machine_busy && one->programs[HEAD].cpus == CPUS_AUTO &&
