@@ -119,12 +119,14 @@ class Suite:
 
 def time_lines(framework: Framework, log: TrialLog) -> list[list[str]]:
     def line(metric: str, trials: list[Trial]) -> list[str]:
-        cases, seconds = len(trials[0]["cases"]), median(trial["seconds"] for trial in trials)
+        cases, seconds = len(trials[0]["cases"]), trials[0]["seconds"]
+        later = [trial["seconds"] for trial in trials[1:]]
         ratio = seconds / own_seconds
         target, is_met = ((f"{framework.most_ratio:g}", ratio <= framework.most_ratio)
                           if metric == "time" else (f"{MOST_SECONDS_FOR_BYTES} s a case",
                                                     seconds <= MOST_SECONDS_FOR_BYTES * cases))
         return [framework.name, metric, str(cases), f"{seconds:.0f} s", f"{seconds / cases:.1f} s",
+                f"{median(later):.0f} s" if later else "",
                 f"{own_seconds:.0f} s", f"{ratio:.2f}",
                 f"{target}: {outcome(is_met and all(map(is_whole, trials)), cases >= LEAST_CASES)}"]
 
@@ -184,12 +186,13 @@ work a second time in one call of 20, which makes it 5% slower.
 ## Time
 
 The projects were built beforehand. `compare` still has each side built and listed, and its time
-includes that. It is the median of the runs with no change. "Its own runner" is twice the median
-time of the framework's default run of one side, in which BenchmarkDotNet builds a program of its
-own.
+includes that. It is the time of the first run with no change. "Later runs" is the median of the
+others, which reuse its second opinion and do not count for the target. "Its own runner" is twice
+the median time of the framework's default run of one side, in which BenchmarkDotNet builds a
+program of its own.
 
-{table(["Framework", "Metric", "Cases", "`compare`", "A case", "Its own runner", "Ratio", "Target"],
-       times)}
+{table(["Framework", "Metric", "Cases", "`compare`", "A case", "Later runs", "Its own runner",
+        "Ratio", "Target"], times)}
 
 ## Verdicts
 

@@ -93,8 +93,29 @@ def test_an_unknown_version_times_its_own_benchmarks(project):
     cases = listed(project)
     assert all("BenchmarkDotNet 0.16" in case["no_loop"] for case in cases.values())
     (bound,) = [name for name in cases if name.startswith("Bound.")]
-    report = own_report(project, bound, "Kinds.Streamed()")
-    assert report[bound]["ns_per_op"] > 90e3 and report["Kinds.Streamed()"]["ns_per_op"] > 900e3
+    for name, least_ns in ((bound, 90e3), ("Kinds.Streamed()", 900e3)):
+        assert own_report(project, name, process_of=name)[name]["ns_per_op"] > least_ns
+
+
+@pytest.mark.slow
+def test_the_second_opinion_is_kept_for_each_case_and_starts_no_other(project):
+    use_dotnet(project, "newest")
+    log = project.root.parent / "runs"
+    project.write("Logged.cs", f"""using System; using BenchmarkDotNet.Attributes;
+        public class Logged {{
+          [Params(1, 2, 3)] public int Number;
+          [GlobalSetup] public void Log() {{
+            Console.WriteLine("not part of the report");
+            if (Environment.StackTrace.Contains("BenchmarkDotNet.Engines"))
+              System.IO.File.AppendAllText("{log}", $"{{Number}} ");
+          }}
+          [Benchmark] public void Nap() => System.Threading.Thread.Sleep(20);
+        }}""")
+    for numbers, started in (("2", {"2"}), ("[23]", {"3"})):
+        log.write_text("")
+        cases = project.json("bench", f"Logged.Nap/Number={numbers}", *BRIEF)["cases"]
+        assert all(case["framework_ns_per_op"] > 19e6 for case in cases)
+        assert set(log.read_text().split()) == started
 
 
 @pytest.mark.slow

@@ -95,6 +95,26 @@ def test_a_case_runs_after_just_the_benchmark_that_it_needs_and_a_good_run_is_re
 
 
 @pytest.mark.slow
+def test_an_odd_first_run_does_not_cost_a_process_for_each_case(project):
+    log = project.root.parent / "runs"
+    write_suite(project, f"""
+        static bool is_first_run() {{
+          bool is_first = access("{log}", F_OK);
+          std::ofstream("{log}", std::ios::app) << "run ";
+          return is_first;
+        }}
+        static void Nap(State &state) {{
+          static bool is_odd = !is_adapted && is_first_run();
+          for (auto _ : state) is_odd ? spin(100) : (void)usleep(5000);
+        }}
+        BENCHMARK(Nap)->UseRealTime()->DenseRange(1, 8);""")
+    cases = project.json("bench", *BRIEF)["cases"]
+    assert len(cases) == 8 and not any(case["framework_reason"] for case in cases)
+    assert all(case["framework_ns_per_op"] >= 5e6 for case in cases)
+    assert 2 <= len(log.read_text().split()) < len(cases)
+
+
+@pytest.mark.slow
 def test_a_benchmark_that_only_the_framework_lists_is_compared_too(project):
     compare = write_sides(project, """
         static void Timed(State &state) { for (auto _ : state) state.SetIterationTime(FACTOR); }

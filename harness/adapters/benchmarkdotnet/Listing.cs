@@ -31,7 +31,6 @@ internal static class Listing
         var names = new Names(Environment.GetEnvironmentVariable("HOT_PATH_ROOT")!);
         var listed = new List<Dictionary<string, object?>>();
         HashSet<string> ownNames = new(), formerNames = new();
-        string[] ownRun = Command(Array.Empty<string>(), hook, $"HOT_PATH_CASES={Path.Join(Path.GetDirectoryName(path), "cases.json")}");
         foreach (var (type, typeIndex) in Types.Select((type, index) => (type, index)))
         {
             bool isUnique = Types.Count(other => Names.Of(other) == Names.Of(type)) == 1;
@@ -51,16 +50,18 @@ internal static class Listing
                     if (one != null && !folded.Contains(one.Job.DisplayInfo))
                         continue;
                     var (scenario, parameters) = one == null ? ("", new()) : Describe(one, names, jobs, folded.Count > 1);
+                    string ownName = Numbered(ownNames, $"{operation}({scenario})");
+                    string[] run = Command(one == null ? Array.Empty<string>() : Jobs.Variables(one.Job), hook,
+                        $"HOT_PATH_BENCHMARK={typeIndex},{methodIndex},{index}");
                     listed.Add(new()
                     {
                         ["operation"] = operation,
                         ["scenario"] = scenario,
                         ["former_scenario"] = former,
                         ["params"] = parameters,
-                        ["run"] = Command(one == null ? Array.Empty<string>() : Jobs.Variables(one.Job), hook,
-                            $"HOT_PATH_BENCHMARK={typeIndex},{methodIndex},{index}"),
-                        ["own_run"] = ownRun,
-                        ["own_name"] = Numbered(ownNames, $"{operation}({scenario})"),
+                        ["run"] = run,
+                        ["own_run"] = ShortJob.Command(run, ownName),
+                        ["own_name"] = ownName,
                     });
                     if (!IsKnownVersion)
                         listed[^1]["no_loop"] = $"the adapter does not know BenchmarkDotNet {Framework.ToString(2)}";

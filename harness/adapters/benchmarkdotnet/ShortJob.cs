@@ -1,4 +1,4 @@
-// Has BenchmarkDotNet time one case in this process.
+// Has BenchmarkDotNet's own engine time one case. Each has a process to itself, as it does there.
 using System;
 using System.IO;
 using System.Linq;
@@ -15,11 +15,16 @@ namespace HotPath;
 
 internal static class ShortJob
 {
-    internal static void Run(string key, double seconds, string path)
+    // A worker's command, with the report on another descriptor than what the benchmark prints.
+    internal static string[] Command(string[] worker, string name) =>
+        new[] { "sh", "-c", "exec \"$@\" 3>&1 >&2", "sh", "env", $"HOT_PATH_OWN_NAME={name}" }.Concat(worker).ToArray();
+
+    internal static void Run(string key, string name, double seconds)
     {
         void Report(JsonObject entry)
         {
-            File.WriteAllText(path, entry.ToJsonString());
+            entry["name"] = name;
+            File.WriteAllText("/dev/fd/3", new JsonArray(entry).ToJsonString());
             Environment.Exit(0);
         }
 
@@ -33,7 +38,7 @@ internal static class ShortJob
                 entry["failure"] == null && Benchmark.Probe(one!) is string lazy ? new() { ["skip"] = lazy } : entry);
             var log = new EngineLog(seconds, Finish);
             IConfig config = ManualConfig.CreateEmpty().AddLogger(log).WithOptions(ConfigOptions.DisableLogFile)
-                .WithArtifactsPath(Path.Join(Path.GetDirectoryName(path), "engine"));
+                .WithArtifactsPath(Path.Join(Path.GetDirectoryName(typeof(ShortJob).Assembly.Location), "engine"));
             BenchmarkRunner.Run(Plan(one!, ImmutableConfigBuilder.Create(config)));
             Finish(log.Entry());
         }

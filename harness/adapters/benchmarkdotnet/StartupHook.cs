@@ -11,17 +11,13 @@ internal static class StartupHook
     {
         string hook = Take("DOTNET_STARTUP_HOOKS");
         string listing = Take("HOT_PATH_LISTING"), wanted = Take("HOT_PATH_BENCHMARK");
-        string cases = Take("HOT_PATH_CASES"), seconds = Take("HOT_PATH_SECONDS");
-        string[] arguments = Environment.GetCommandLineArgs();
+        string ownName = Take("HOT_PATH_OWN_NAME");
         // BenchmarkDotNet runs them beside the files that the build copied.
-        if (cases == "")
-            Directory.SetCurrentDirectory(AppContext.BaseDirectory);
+        Directory.SetCurrentDirectory(AppContext.BaseDirectory);
         if (listing != "")
             Listing.Write(listing, hook, Take("HOT_PATH_PROGRESS"));
-        else if (cases != "")
-            OwnRunner.Run(cases, arguments[1], new(arguments[2..]));
-        else if (seconds != "")
-            ShortJob.Run(wanted, double.Parse(seconds, CultureInfo.InvariantCulture), Take("HOT_PATH_REPORT"));
+        else if (ownName != "")
+            ShortJob.Run(wanted, ownName, double.Parse(Environment.GetCommandLineArgs()[1], CultureInfo.InvariantCulture));
         else
             Worker.Run(wanted, (context, key) => Benchmark.Run(context, Listing.Find(key!)));
         Environment.Exit(0);

@@ -212,6 +212,7 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 					 cases_in_all,	 request->settings->compare.jobs,
 					 builds,	 .on_done = describe_case,
 					 .context = &run };
+	scheduler->awaits_second_opinion = unlisted && comparison->metric == METRIC_TIME;
 	// A run that is stopped before its builds are done leaves an earlier journal as it is.
 	scheduler->journal = interrupt_signal() ? NULL : open_journal(&run);
 	struct error *err = scheduler_begin(scheduler);
@@ -220,9 +221,10 @@ struct error *gate_run(const struct compare_request *request, const struct compa
 	if (!err) {
 		// An interrupt ends each stage at once, and the rows then say so.
 		error_free(scheduler_run(scheduler, CLAIM_REGRESSION));
-		if (unlisted && comparison->metric == METRIC_TIME)
+		if (scheduler->awaits_second_opinion)
 			cross_check_run(request, scheduler, run.cases,
 					comparison->shard.count ? NULL : unlisted);
+		scheduler->awaits_second_opinion = false;
 		error_free(scheduler_run(scheduler, CLAIM_REGRESSION));
 		if (!interrupt_signal())
 			explain(&run, false);

@@ -8,7 +8,7 @@
 #include "bench/opinion/own_counters.h"
 #include "bench/opinion/own_suite.h"
 #include "probe/other_load.h"
-#include "report/text/progress.h"
+#include "report/text/countdown.h"
 #include "stats/disagreement.h"
 
 #include <string.h>
@@ -316,8 +316,9 @@ static struct error *check(struct group *group)
 		if (one->skip && !isnan(fmax(one->theirs[BASE], one->theirs[HEAD])))
 			hand_over(one, one->skip + strlen(ERROR_SKIPPED), "");
 	}
-	TRY(try_each(group, try_alone));
+	// Most doubts are noise, and one more run clears them all at once.
 	TRY(repeat_in_order(group));
+	TRY(try_each(group, try_alone));
 	TRY(try_each(group, find_company));
 	// The opinion stands without these runs, and fewer of them claim no change.
 	error_free(own_counters_repeat(group->cases, group->suites));
@@ -350,7 +351,12 @@ struct error *second_opinion_take(const struct second_opinion *opinion)
 		one->theirs[BASE] = one->theirs[HEAD] = NAN;
 		g_ptr_array_add(left, one);
 	}
+	struct countdown countdown = countdown_start();
 	while (left->len) {
+		guint all = opinion->cases->len, done = all - left->len;
+		g_autofree char *status = g_strdup_printf(
+			"Second opinion from the suite's own runner: %u of %u cases", done, all);
+		countdown_show(&countdown, (double)done / all, status);
 		SCOPED(group)
 		struct group group = { opinion, .cases = g_ptr_array_new(),
 				       .load = other_load_mark(NULL) };
@@ -364,7 +370,6 @@ struct error *second_opinion_take(const struct second_opinion *opinion)
 			if (first->cases[side])
 				own_suite_open(&group.suites[side], opinion->projects[side],
 					       opinion->builds, first->cases[side]);
-		progress_show("Getting a second opinion from the suite's own runner");
 		SCOPED(error) struct error *err = interrupt_check() ?: check(&group);
 		if (err)
 			note_trouble(&group, err);

@@ -110,6 +110,7 @@ struct error *scheduler_begin(struct scheduler *scheduler)
 	scheduler->load = other_load_mark(NULL);
 	replay(scheduler);
 	scheduler->countdown = countdown_start();
+	scheduler->paused_at_ns = scheduler->countdown.started_ns;
 	return NULL;
 }
 
@@ -139,14 +140,32 @@ static void add_forecast(const struct decision *decision, struct forecast *forec
 		forecast->sure_ns += more_ns;
 }
 
+// Most of it goes on starting the framework's processes, which neighbouring cases may share.
+static double second_opinion_ns(const struct scheduler *scheduler, unsigned index)
+{
+	const struct gate_case *one = scheduler->cases[index];
+	const char *const *run = one->programs[HEAD].own.run;
+	const char *const *last =
+		index ? scheduler->cases[index - 1]->programs[HEAD].own.run : NULL;
+	if (!scheduler->awaits_second_opinion || !run || (last && g_strv_equal(run, last)))
+		return 0;
+	double sum_ns = 0;
+	for (enum side side = BASE; side < SIDES; side++) {
+		const struct solo_run *solo = &one->plan.solo[side];
+		sum_ns += solo->setup_ns + fmax(solo->pace.warm_up_ns, 0);
+	}
+	return sum_ns;
+}
+
 // The cases that have not begun are expected to be like those that have.
 static void show_progress(struct scheduler *scheduler)
 {
 	struct forecast known = { 0 };
-	double begun = 0;
+	double begun = 0, opinion_ns = 0;
 	for (unsigned i = 0; i < scheduler->count; i++) {
 		const struct gate_case *one = scheduler->cases[i];
 		begun += one->next_task >= TASK_PAIR;
+		opinion_ns += second_opinion_ns(scheduler, i);
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 			if (one->decisions[metric].pairs)
 				add_forecast(&one->decisions[metric], &known);
@@ -157,6 +176,7 @@ static void show_progress(struct scheduler *scheduler)
 		CLAMP(decision_pool_left_ns(&scheduler->pool), 0, scale * known.pooled_ns);
 	g_autofree char *status =
 		g_strdup_printf("%u of %u cases done", scheduler->ended, scheduler->count);
+	scheduler->countdown.later_ns = scale * opinion_ns;
 	countdown_show(&scheduler->countdown,
 		       (spent_ns - scheduler->earlier_ns) / (in_all_ns - scheduler->earlier_ns),
 		       status);
@@ -313,9 +333,12 @@ static struct error *collect(struct scheduler *scheduler, enum claim_rank worst)
 
 struct error *scheduler_run(struct scheduler *scheduler, enum claim_rank worst)
 {
+	// The time between runs says nothing of the pairs' pace.
+	scheduler->countdown.started_ns += clock_now_ns() - scheduler->paused_at_ns;
 	for (;;) {
 		TRY(interrupt_check());
 		TRY(fill_lanes(scheduler, worst));
+		scheduler->paused_at_ns = clock_now_ns();
 		if (!lanes_running(scheduler->lanes))
 			return NULL;
 		if (scheduler->on_done && countdown_is_due(&scheduler->countdown))

@@ -2,11 +2,11 @@
 // decide the rest from one pool of time.
 #pragma once
 
-#include "bench/rounds/countdown.h"
 #include "bench/rounds/gate_case.h"
 #include "bench/rounds/journal.h"
 #include "bench/timing/lanes.h"
 #include "probe/other_load.h"
+#include "report/text/countdown.h"
 
 // Set what comes before the gap, and zero the rest.
 struct scheduler {
@@ -20,6 +20,7 @@ struct scheduler {
 	// no progress is shown.
 	void (*on_done)(void *context, struct gate_case *one);
 	void *context;
+	bool awaits_second_opinion; // which the time left must then allow for
 
 	struct decision_pool pool;
 	struct lanes *lanes;
@@ -27,7 +28,8 @@ struct scheduler {
 	unsigned ended;
 	struct other_load_mark load;
 	struct countdown countdown;
-	double earlier_ns; // that the journal's pairs took
+	uint64_t paused_at_ns; // when its last run ended
+	double earlier_ns;     // that the journal's pairs took
 	// For each lane, a GArray of the indexes of the cases that may still follow in its
 	// processes.
 	GPtrArray *followers;

@@ -7,6 +7,7 @@
 
 struct countdown {
 	uint64_t started_ns, shown_ns;
+	double later_ns; // that other work will add, whatever the pace so far
 };
 
 struct countdown countdown_start(void);

@@ -1,4 +1,4 @@
-#include "bench/rounds/countdown.h"
+#include "report/text/countdown.h"
 
 #include "base/clock.h"
 #include "report/text/progress.h"
@@ -13,7 +13,7 @@
 struct countdown countdown_start(void)
 {
 	uint64_t now_ns = clock_now_ns();
-	return (struct countdown){ now_ns, progress_is_live() ? 0 : now_ns };
+	return (struct countdown){ now_ns, .shown_ns = progress_is_live() ? 0 : now_ns };
 }
 
 bool countdown_is_due(const struct countdown *countdown)
@@ -33,7 +33,8 @@ void countdown_show(struct countdown *countdown, double share, const char *statu
 	countdown->shown_ns = clock_now_ns();
 	share = fmin(fmax(share, 0), 1);
 	double spent_s = (double)(countdown->shown_ns - countdown->started_ns) / NS_PER_S;
-	long left_s = share ? lround(spent_s * (1 - share) / share) : 0;
+	long left_s =
+		share ? lround(spent_s * (1 - share) / share + countdown->later_ns / NS_PER_S) : 0;
 	g_autofree char *left =
 		left_s ? g_strdup_printf(", about %ld:%02ld left", left_s / 60, left_s % 60)
 		       : g_strdup("");
