@@ -113,8 +113,8 @@ def test_a_scenario_may_ask_to_run_alone(project):
 def test_a_helper_process_is_counted_in_full(project):
     write_sides(project, "helper", "horizon = 100")
     [culprit, *_] = compare(project, code=3)["culprits"]
-    # The elapsed gain grows with load. But no CPU does the 2,000,000 more multiplications faster.
-    assert culprit["function"] == "tidy" and culprit["ns_per_op"] > 500_000
+    # The elapsed gain grows with load. But no CPU does the 400,000 more multiplications faster.
+    assert culprit["function"] == "tidy" and culprit["ns_per_op"] > 100_000
 
 
 @pytest.mark.slow

@@ -94,7 +94,6 @@ HP_OPERATION(hates_signals, c)
 	}
 }
 
-// The change is large, since a busy machine widens such a case's interval severalfold.
 HP_OPERATION(helper, c)
 {
 	int ends[2];
@@ -103,7 +102,7 @@ HP_OPERATION(helper, c)
 	if (!fork()) {
 		close(ends[0]);
 		do
-			tidy(HEAD ? 2200000 : 200000);
+			tidy(HEAD ? 600000 : 200000);
 		while (read(ends[1], &byte, 1) == 1 && write(ends[1], &byte, 1) == 1);
 		_exit(0);
 	}
