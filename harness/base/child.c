@@ -20,6 +20,8 @@
 #define QUOTED_LINES 30
 #define QUOTED_BYTES (64 << 10)
 #define TICK_NS (10 * NS_PER_MS)
+#define LONGEST_DEATH_NS NS_PER_S
+#define NAP_US 100
 
 // Leaves the channel just above the child's own descriptors, and closes all the rest.
 static bool arrange_descriptors(const struct child_spec *spec, int *report)
@@ -188,11 +190,29 @@ bool child_stop(struct child *child, uint64_t timeout_ns)
 	return has_stopped;
 }
 
+// Only for a moment: a daemon that came to the runner would stay a zombie after its end.
+void child_adopt_orphans(void)
+{
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+// One that belongs to another user cannot be killed, so the wait has a limit.
+static void reap_orphans(pid_t group)
+{
+	uint64_t deadline_ns = clock_now_ns() + LONGEST_DEATH_NS;
+	for (pid_t pid; (pid = waitpid(-group, NULL, WNOHANG)) >= 0 && clock_now_ns() < deadline_ns;)
+		if (!pid)
+			g_usleep(NAP_US);
+	prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
 void child_cleanup(struct child *child)
 {
 	if (!child->pid)
 		return;
 	bool is_left = child->kind == CHILD_INDEPENDENT;
+	if (child->kind == CHILD_ISOLATED)
+		child_adopt_orphans();
 	if (!is_left)
 		kill(child->pid, SIGKILL);
 	if (child->kind == CHILD_ISOLATED) {
@@ -201,6 +221,8 @@ void child_cleanup(struct child *child)
 		guardian_forget_group(child->pid, child->clears_up);
 	}
 	TEMP_FAILURE_RETRY(wait4(child->pid, &child->status, is_left ? WNOHANG : 0, &child->usage));
+	if (child->kind == CHILD_ISOLATED)
+		reap_orphans(child->pid);
 	fd_cleanup(&child->channel);
 	fd_cleanup(&child->exit_fd);
 	if (child->has_ticker)

@@ -325,6 +325,8 @@ struct error *worker_finish(struct worker *worker)
 {
 	worker->peak_rss_bytes = worker_read_peak_rss_bytes(worker);
 	worker->connection.phase = "after its loop";
+	if (!worker->stays)
+		child_adopt_orphans();
 	TRY(send_order(worker, "stop\n"));
 	struct message message;
 	TRY(expect(worker, MESSAGE_END, NULL, 0, &message));
@@ -344,6 +346,7 @@ bool worker_can_stay(const struct worker *worker)
 
 struct error *worker_dismiss(struct worker *worker)
 {
+	child_adopt_orphans();
 	TRY(send_order(worker, "stop\n"));
 	return connection_await_exit(&worker->connection);
 }
