@@ -200,7 +200,8 @@ void child_adopt_orphans(void)
 static void reap_orphans(pid_t group)
 {
 	uint64_t deadline_ns = clock_now_ns() + LONGEST_DEATH_NS;
-	for (pid_t pid; (pid = waitpid(-group, NULL, WNOHANG)) >= 0 && clock_now_ns() < deadline_ns;)
+	for (pid_t pid;
+	     (pid = waitpid(-group, NULL, WNOHANG)) >= 0 && clock_now_ns() < deadline_ns;)
 		if (!pid)
 			g_usleep(NAP_US);
 	prctl(PR_SET_CHILD_SUBREAPER, 0);

@@ -58,8 +58,8 @@ struct error *child_wait(struct child *child, uint64_t deadline_ns, bool *exited
 // ended. False if the time ran out, or the runner was interrupted.
 bool child_stop(struct child *child, uint64_t timeout_ns);
 
-// Call this just before an isolated child is asked to end. The processes that it leaves in its group
-// are then reaped with it, so their CPU time counts as that of the runner's children.
+// Call this just before an isolated child is asked to end. The processes that it leaves in its
+// group are then reaped with it, so their CPU time counts as that of the runner's children.
 void child_adopt_orphans(void);
 
 // Kills and reaps it, with any group that it leads; but an independent one is reaped only if it has

@@ -47,6 +47,11 @@ static struct pair_figures mean_of(struct pair_list pairs, enum pair_kind kind)
 	return mean;
 }
 
+static double idle_over_busy(struct pair_figures mean)
+{
+	return mean.idle_cost[HEAD] / mean.cost[HEAD] / (mean.idle_cost[BASE] / mean.cost[BASE]);
+}
+
 // What turns do to a program, waiting for a CPU does too. A side that waits for a share k of its
 // time alone waits 1/k times as long again in turns, so the step from turns to alone goes on for k
 // of itself. It is taken in the rate of work, from which a timer's takes a straight line.
@@ -62,8 +67,7 @@ struct interval bias_allow_for_load(struct interval change, struct pair_list pai
 	if (!(bias_other_load(pairs) > NOTABLE_LOAD))
 		return change;
 	struct pair_figures mean = mean_of(pairs, kind);
-	change = bias_widen(change, mean.idle_cost[HEAD] / mean.cost[HEAD] /
-					    (mean.idle_cost[BASE] / mean.cost[BASE]));
+	change = bias_widen(change, idle_over_busy(mean));
 	// A timer runs on while its program waits for a CPU, just as while it is stopped.
 	double waits = mean.kept_waiting / (1 - mean.kept_waiting);
 	struct interval by_gaps = bias_widen(change, exp(-check->clock_bias * waits));
@@ -80,6 +84,15 @@ struct interval bias_allow_for_load(struct interval change, struct pair_list pai
 		if (is_paced && mean.sleeps[side] >= 1)
 			change = bias_widen(change, side == HEAD ? 1 + waits : 1 / (1 + waits));
 	return change;
+}
+
+double bias_beyond_load(double bias, struct pair_list pairs, struct pair_list checked)
+{
+	if (bias == 1 || !(bias_other_load(pairs) > NOTABLE_LOAD))
+		return bias;
+	double rest = bias * idle_over_busy(mean_of(checked, PAIR_ALONE)) /
+		      idle_over_busy(mean_of(pairs, PAIR_LONG));
+	return CLAMP(rest, fmin(bias, 1), fmax(bias, 1));
 }
 
 struct interval bias_allow_for_pauses(struct interval change, struct pair_list pairs,

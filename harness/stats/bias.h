@@ -12,6 +12,10 @@ double bias_other_load(struct pair_list pairs);
 struct interval bias_allow_for_load(struct interval change, struct pair_list pairs,
 				    enum pair_kind kind, const struct turn_check *check);
 
+// The part of the turns' bias that this allowance does not hold already: turns may differ from the
+// pairs that ran alone, among `checked`, just because they wait differently for a busy CPU.
+double bias_beyond_load(double bias, struct pair_list pairs, struct pair_list checked);
+
 // So that it holds the change even if pauses cost nothing, or twice what was taken out for them.
 struct interval bias_allow_for_pauses(struct interval change, struct pair_list pairs,
 				      enum pair_kind kind);

@@ -261,6 +261,10 @@ static void take_fault(struct decision *decision)
 		decision->runs_alone = true;
 		decision->check.dilution = 1;
 		decision->gap_share = decision->looks = decision->chances = 0;
+		// What the turns showed of its own layout is void too.
+		struct pair_list screened = { pairs_from(decision, 0).all, decision->first };
+		decision->own_change =
+			paired_change_of(screened, PAIR_ALONE, INTERVAL_ERROR).change.value;
 	}
 }
 

@@ -47,7 +47,8 @@ static void allow_for_biases(const struct evidence *evidence, double error, stru
 		finding_verdict(biases, found->threshold) == VERDICT_INCONCLUSIVE;
 	if (!evidence->checked.count)
 		return;
-	*change = bias_widen(bias_allow_for_dilution(*change, check->dilution), check->bias);
+	*change = bias_widen(bias_allow_for_dilution(*change, check->dilution),
+			     bias_beyond_load(check->bias, evidence->pairs, evidence->checked));
 	change->low = fmin(change->low, fmin(alone.low, alone.value));
 	change->high = fmax(change->high, fmax(alone.high, alone.value));
 	// Only more pairs that run alone can narrow the doubt about turns.

@@ -142,7 +142,10 @@ struct turn_check turn_check_of(struct pair_list pairs, double change, double th
 		check.bias = exp(gap * expected / (expected + error));
 
 	gap = sure_gap(pairs, gap, change);
-	double excess = fabs(gap) - fmax(threshold, USUAL_BIAS * size) - noise;
+	// That share of the change itself. The same share of its logarithm would let a large one be
+	// off many times over.
+	double tolerated = log1p(-USUAL_BIAS * expm1(-size));
+	double excess = fabs(gap) - fmax(threshold, tolerated) - noise;
 	bool is_paced = sleeps_more_alone(pairs, noise);
 	if (pair_list_count(pairs, PAIR_ALONE) < PAIRS_FOR_A_FAULT) {
 		check.wants = is_paced || excess > 0 ? PAIR_ALONE : check.wants;

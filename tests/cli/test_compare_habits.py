@@ -1,6 +1,7 @@
 """A verdict agrees with running each build alone, whatever the program's habits."""
 
 import os
+import resource
 
 import pytest
 
@@ -115,6 +116,18 @@ def test_a_helper_process_is_counted_in_full(project):
     [culprit, *_] = compare(project, code=3)["culprits"]
     # The elapsed gain grows with load. But no CPU does the 400,000 more multiplications faster.
     assert culprit["function"] == "tidy" and culprit["ns_per_op"] > 100_000
+
+
+def test_a_helper_that_nobody_waits_for_is_not_another_programs_load(project):
+    def ours_ns():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return 1e9 * (usage.ru_utime + usage.ru_stime)
+
+    project.worker("habits.c", "helper", "-DHEAD=1", scenario="horizon = 1000")
+    before_ns = ours_ns()
+    [case] = project.json("bench", "--budget", "1s")["cases"]
+    # Load is the CPUs' time less that of the runner and of all that it has reaped.
+    assert ours_ns() - before_ns > 0.8 * case["counter_details"]["task-clock"]["total"] > 1e8
 
 
 @pytest.mark.slow

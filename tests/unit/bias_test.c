@@ -71,6 +71,22 @@ static void load_cannot_make_a_rate_limit_the_same(G_GNUC_UNUSED void **state)
 	assert_true(change.high > 0.5 && change.low > 0);
 }
 
+static void load_that_distorts_the_turns_is_allowed_for_once(G_GNUC_UNUSED void **state)
+{
+	// Three times the work. In turns, BASE ends before it would have had to wait.
+	struct pair_figures pairs[] = { pair_of(200, 600, 0.5), pair_of(100, 600, 0.5) };
+	pairs[1].kind = PAIR_LONG;
+	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+		for (enum side side = BASE; side < SIDES; side++)
+			pairs[i].idle_cost[side] = side == BASE ? 100 : 300;
+	struct pair_list both = { pairs, G_N_ELEMENTS(pairs) };
+	assert_near(bias_beyond_load(0.5, both, both), 1, 1e-12);
+	assert_near(bias_beyond_load(0.4, both, both), 0.8, 1e-12);
+	assert_near(bias_beyond_load(1.1, both, both), 1.1, 1e-12);
+	pairs[0].others_ns = pairs[1].others_ns = 0;
+	assert_near(bias_beyond_load(0.5, both, both), 0.5, 0);
+}
+
 static void costly_pauses_hide_a_small_change_but_not_a_large_one(G_GNUC_UNUSED void **state)
 {
 	assert_int_equal(finding_verdict(with_pauses(300, 30000, 600, 600), 0.02), VERDICT_SLOWER);
@@ -89,6 +105,7 @@ int main(void)
 		cmocka_unit_test(load_never_discards_a_large_regression),
 		cmocka_unit_test(load_cannot_make_a_small_timer_a_regression),
 		cmocka_unit_test(load_cannot_make_a_rate_limit_the_same),
+		cmocka_unit_test(load_that_distorts_the_turns_is_allowed_for_once),
 		cmocka_unit_test(costly_pauses_hide_a_small_change_but_not_a_large_one),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@
 // Of many comparisons of one case.
 struct outcomes {
 	int verdicts[VERDICT_COUNT], covered, solo, confirmed, misled;
-	double change, seconds; // means
+	double change, own_change, seconds; // means
 };
 
 static struct outcomes replay_from(guint32 seed, struct habits habits, struct decision_goal goal,
@@ -27,6 +27,7 @@ static struct outcomes replay_from(guint32 seed, struct habits habits, struct de
 		seen.misled += one.was_misled_by_sharing;
 		seen.confirmed += one.is_confirmed;
 		seen.change += change.value / TRIALS;
+		seen.own_change += one.own_change / TRIALS;
 		assert_near(one.found.costs[HEAD] / one.found.costs[BASE] - 1, change.value, 1e-9);
 	}
 	return seen;
@@ -151,6 +152,7 @@ static void a_cost_of_turns_on_both_sides_does_not_dilute_a_change(G_GNUC_UNUSED
 	assert_share(seen.verdicts[VERDICT_SLOWER], 0.98, 1);
 	assert_share(seen.covered, 0.92, 1);
 	assert_near(seen.change, 0.1, 0.005);
+	assert_near(seen.own_change, 0.1, 0.01);
 	seen = replay_usual((struct habits){ 0.04, .turn_cost = 2, USUAL_NOISE });
 	assert_share(seen.verdicts[VERDICT_SAME], 0, 0);
 	assert_share(seen.covered, 0.92, 1);
@@ -227,6 +229,13 @@ static void turns_that_distort_a_change_widen_its_interval(G_GNUC_UNUSED void **
 		replay_usual((struct habits){ 0.64, .turn_bias = -0.12, USUAL_NOISE });
 	assert_share(seen.verdicts[VERDICT_SLOWER], 1, 1);
 	assert_share(seen.covered, 0.5, 1);
+}
+
+static void turns_that_overstate_a_large_change_give_way_too(G_GNUC_UNUSED void **state)
+{
+	struct outcomes seen = replay_usual((struct habits){ 2, .turn_bias = 1.8, USUAL_NOISE });
+	assert_share(seen.solo, 0.99, 1);
+	assert_near(seen.change, 2, 0.05);
 }
 
 static void forced_turns_that_hide_a_change_never_pass_as_the_same(G_GNUC_UNUSED void **state)
@@ -514,6 +523,7 @@ int main(void)
 		cmocka_unit_test(a_regression_that_other_cases_cause_is_not_its_own),
 		cmocka_unit_test(a_case_that_costs_far_more_after_others_gets_its_own_pairs),
 		cmocka_unit_test(turns_that_distort_a_change_widen_its_interval),
+		cmocka_unit_test(turns_that_overstate_a_large_change_give_way_too),
 		cmocka_unit_test(forced_turns_that_hide_a_change_never_pass_as_the_same),
 		cmocka_unit_test(a_slow_spell_in_a_pair_that_ran_alone_leaves_no_doubt),
 		cmocka_unit_test(a_wide_gap_is_believed_on_a_machine_whose_speed_moves),
