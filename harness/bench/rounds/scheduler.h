@@ -29,7 +29,7 @@ struct scheduler {
 	struct other_load_mark load;
 	struct countdown countdown;
 	uint64_t paused_at_ns; // when its last run ended
-	double earlier_ns;     // that the journal's pairs took
+	double lanes_ns;       // that this run's pairs took, in every lane that they held
 	// For each lane, a GArray of the indexes of the cases that may still follow in its
 	// processes.
 	GPtrArray *followers;
