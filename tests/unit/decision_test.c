@@ -319,6 +319,27 @@ static void a_change_that_every_layout_shows_is_found(G_GNUC_UNUSED void **state
 	assert_share(seen.verdicts[VERDICT_SLOWER], 0.85, 1);
 }
 
+static void only_the_pairs_that_check_a_suspect_need_the_machine(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct noise noise = { .random = random, .kind = NOISE_NORMAL };
+	for (int is_slower = 0; is_slower < 2; is_slower++) {
+		struct habits habits = { 0.2 * is_slower, USUAL_NOISE };
+		struct decision_pool pool = { .cases = 1 };
+		SCOPED(decision) struct decision one;
+		decision_begin(&one, USUAL_GOAL, &pool);
+		int with_machine = 0;
+		while (one.stage != GATE_DONE) {
+			assert_false(decision_needs_machine(&one, PAIR_LONG));
+			with_machine +=
+				one.wanted[PAIR_ALONE] && decision_needs_machine(&one, PAIR_ALONE);
+			give_a_pair(&one, &habits, &noise);
+		}
+		assert_int_equal(one.found.verdict, is_slower ? VERDICT_SLOWER : VERDICT_SAME);
+		assert_int_equal(with_machine > 0, is_slower);
+	}
+}
+
 static void a_larger_budget_decides_more(G_GNUC_UNUSED void **state)
 {
 	struct habits noisy = { .luck = 0.04, .block_noise = 0.01, .drift = 0.04 };
@@ -531,6 +552,7 @@ int main(void)
 		cmocka_unit_test(the_range_over_layouts_is_of_whole_costs),
 		cmocka_unit_test(noise_is_not_put_down_to_layouts),
 		cmocka_unit_test(a_change_that_every_layout_shows_is_found),
+		cmocka_unit_test(only_the_pairs_that_check_a_suspect_need_the_machine),
 		cmocka_unit_test(a_larger_budget_decides_more),
 		cmocka_unit_test(a_suspect_that_is_cut_short_keeps_its_regression),
 		cmocka_unit_test(a_large_suite_finds_just_its_regressions_in_linear_time),

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "bench/rounds/forecast.h"
 #include "report/text/progress.h"
 
 #include <string.h>
@@ -121,89 +122,16 @@ void scheduler_cleanup(struct scheduler *scheduler)
 	g_clear_pointer(&scheduler->unplayed, g_array_unref);
 }
 
-// Time in pairs, and the lanes' time that those take.
-struct work {
-	double pairs_ns, lanes_ns;
-};
-
-static void add_work(struct work *work, double pairs_ns, double lanes)
-{
-	work->pairs_ns += pairs_ns;
-	work->lanes_ns += pairs_ns * lanes;
-}
-
-struct forecast {
-	double spent_ns;
-	struct work sure, pooled; // that is sure to come, and that the pool may allow
-};
-
-static double lanes_held(const struct scheduler *scheduler, bool needs_machine)
-{
-	return needs_machine ? lanes_count(scheduler->lanes) : 1;
-}
-
-// One that is past its screening is expected to take as long again.
-static void add_forecast(const struct decision *decision, double lanes, struct forecast *forecast)
-{
-	enum claim_rank rank = decision_claim(decision).rank;
-	double more_ns = rank == CLAIM_SCREEN ? decision_wanted_ns(decision) : decision->spent_ns;
-	more_ns = CLAMP(decision->goal.budget_ns - decision->spent_ns, 0, more_ns);
-	forecast->spent_ns += decision->spent_ns;
-	if (rank == CLAIM_POOL && !decision->goal.is_budget_given)
-		add_work(&forecast->pooled, more_ns, lanes);
-	else if (rank != CLAIM_NONE)
-		add_work(&forecast->sure, more_ns, lanes);
-}
-
-// Most of it goes on starting the framework's processes, which neighbouring cases may share.
-static double second_opinion_ns(const struct scheduler *scheduler, unsigned index)
-{
-	const struct gate_case *one = scheduler->cases[index];
-	const char *const *run = one->programs[HEAD].own.run;
-	const char *const *last =
-		index ? scheduler->cases[index - 1]->programs[HEAD].own.run : NULL;
-	if (!scheduler->awaits_second_opinion || !run || (last && g_strv_equal(run, last)))
-		return 0;
-	double sum_ns = 0;
-	for (enum side side = BASE; side < SIDES; side++) {
-		const struct solo_run *solo = &one->plan.solo[side];
-		sum_ns += solo->setup_ns + fmax(solo->pace.warm_up_ns, 0);
-	}
-	return sum_ns;
-}
-
-// The cases that have not come so far are expected to be like those that have.
 static void show_progress(struct scheduler *scheduler)
 {
-	struct forecast known = { 0 };
-	double begun = 0, screened = 0, lanes_to_begin = 0, opinion_ns = 0;
-	for (unsigned i = 0; i < scheduler->count; i++) {
-		const struct gate_case *one = scheduler->cases[i];
-		double lanes = lanes_held(scheduler, one->needs_machine || one->is_retrying);
-		bool has_begun = one->next_task >= TASK_PAIR, is_screened = has_begun;
-		begun += has_begun;
-		lanes_to_begin += has_begun ? 0 : lanes;
-		opinion_ns += second_opinion_ns(scheduler, i);
-		for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-			if (!one->decisions[metric].pairs)
-				continue;
-			add_forecast(&one->decisions[metric], lanes, &known);
-			is_screened &= one->decisions[metric].stage != GATE_SCREEN;
-		}
-		screened += is_screened;
-	}
-	double scale = scheduler->count / fmax(screened, 1);
-	double pool_ns =
-		decision_pool_left_ns(&scheduler->pool) + (scale - 1) * scheduler->pool.shares_ns;
-	double left_ns = known.sure.lanes_ns +
-			 lanes_to_begin * (known.spent_ns + known.sure.pairs_ns) / begun;
-	if (known.pooled.pairs_ns > 0)
-		left_ns += known.pooled.lanes_ns * CLAMP(pool_ns / known.pooled.pairs_ns, 0, scale);
+	struct forecast left = forecast_make(scheduler->cases, scheduler->count, &scheduler->pool,
+					     lanes_count(scheduler->lanes));
 	g_autofree char *status =
 		g_strdup_printf("%u of %u cases done", scheduler->ended, scheduler->count);
-	scheduler->countdown.later_ns = scheduler->count / begun * opinion_ns;
-	countdown_show(&scheduler->countdown, scheduler->lanes_ns / (scheduler->lanes_ns + left_ns),
-		       status);
+	scheduler->countdown.later_ns =
+		scheduler->awaits_second_opinion ? left.second_opinion_ns : 0;
+	countdown_show(&scheduler->countdown,
+		       scheduler->lanes_ns / (scheduler->lanes_ns + left.lanes_ns), status);
 }
 
 // Between equal claims, a case that has no lane goes before one that has.
@@ -330,8 +258,8 @@ static struct error *collect(struct scheduler *scheduler, enum claim_rank worst)
 	scheduler->is_machine_taken = false;
 	struct gate_case *one = scheduler->cases[job->case_index];
 	gate_case_note_end(one, job);
-	scheduler->lanes_ns +=
-		job->pair.figures.spent_ns * lanes_held(scheduler, job->needs_machine);
+	scheduler->lanes_ns += job->pair.figures.spent_ns *
+			       (job->needs_machine ? lanes_count(scheduler->lanes) : 1);
 	// Ctrl-C reaches the lanes too, and that is no failure of their cases.
 	SCOPED(error) struct error *err = outcome.error;
 	TRY(interrupt_check());
