@@ -46,10 +46,18 @@ static double turn_ns_of(const struct pair_plan *plan, const struct turn_plan *t
 	       (double)turns->rounds;
 }
 
+// A collector on other CPUs is stopped and woken with every turn. The shortest turns hold it back,
+// and add more noise than they remove.
+static double shortest_turn_ns(const struct pair_plan *plan)
+{
+	bool is_serial = plan->solo[BASE].pace.is_serial && plan->solo[HEAD].pace.is_serial;
+	return SHORTEST_TURN_NS * (is_serial && CPU_COUNT(&plan->cpus) > 1 ? TURN_GROWTH : 1);
+}
+
 struct error *turns_choose(struct pair *pair)
 {
 	struct pair_plan *plan = pair->plan;
-	for (double turn_ns = SHORTEST_TURN_NS, slowdown;; turn_ns *= TURN_GROWTH) {
+	for (double turn_ns = shortest_turn_ns(plan), slowdown;; turn_ns *= TURN_GROWTH) {
 		plan->turns = pair_plan_turns(plan, turn_ns);
 		turn_ns = fmax(turn_ns, turn_ns_of(plan, &plan->turns));
 		if (worker_target(pair->workers[HEAD]).is_launcher ||
