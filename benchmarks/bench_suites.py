@@ -227,8 +227,8 @@ def measure(scratch: Path, full: bool) -> str:
 
 The benchmarks are in `benchmarks/subjects/suites/`, and call each language's standard library. The
 machine is idle. Catch2, criterion and vitest each give one time, over 0.5 to 1 s. The other runners
-take {peers.TIMINGS} timings of about 0.1 s. BenchmarkDotNet does so in a process of its own, as it does by
-default, after 2 s of warm-up. Their C++ and Rust builds align functions as the gate does.
+take {peers.TIMINGS} timings of about 0.1 s. BenchmarkDotNet does so in a process of its own, as it
+does by default, after 2 s of warm-up. Their C++ and Rust builds align functions as the gate does.
 
 ## Time per iteration
 
