@@ -179,6 +179,7 @@ void decision_begin(struct decision *decision, struct decision_goal goal,
 		.pool = pool,
 		.late_high = NAN,
 		.own_change = NAN,
+		.own_change_alone = NAN,
 		.check = { .wants = PAIR_NONE, .bias = 1, .dilution = 1 },
 		.runs_alone = goal.schedule == SCHEDULE_SOLO,
 		.pairs = g_array_sized_new(FALSE, FALSE, sizeof(struct pair_figures), 1),
@@ -262,9 +263,7 @@ static void take_fault(struct decision *decision)
 		decision->check.dilution = 1;
 		decision->gap_share = decision->looks = decision->chances = 0;
 		// What the turns showed of its own layout is void too.
-		struct pair_list screened = { pairs_from(decision, 0).all, decision->first };
-		decision->own_change =
-			paired_change_of(screened, PAIR_ALONE, INTERVAL_ERROR).change.value;
+		decision->own_change = decision->own_change_alone;
 	}
 }
 
@@ -384,6 +383,9 @@ static void look(struct decision *decision, bool is_last)
 	} else if (!is_confirming && is_suspect(decision, decision->found)) {
 		decision->pool->suspects++;
 		decision->own_change = decision->found.change.value;
+		decision->own_change_alone =
+			paired_change_of(decision_evidence(decision), PAIR_ALONE, INTERVAL_ERROR)
+				.change.value;
 		begin_stage(decision, GATE_CONFIRM);
 	} else if (is_last) {
 		decision_end(decision);

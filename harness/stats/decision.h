@@ -45,6 +45,8 @@ struct decision {
 	// horizon. Or else NAN.
 	double late_high;
 	double own_change; // that made it a suspect, in the builds' own layout; or NAN
+	// The same by the pairs that ran alone. It is kept, since layouts_align_own rescales those.
+	double own_change_alone;
 	bool is_confirmed; // the figures are from fresh pairs alone
 	struct turn_check check;
 	bool runs_alone;

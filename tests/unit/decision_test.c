@@ -275,6 +275,22 @@ static void a_change_that_only_one_layout_shows_is_never_called(G_GNUC_UNUSED vo
 	assert_share(seen.verdicts[VERDICT_SAME], 0.98, 1);
 }
 
+static void a_suspect_that_leaves_turns_keeps_its_change_as_built(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct noise noise = { .random = random, .kind = NOISE_NORMAL };
+	struct habits habits = { .own_layout = 1, .turn_cost = 0.2, .layouts = 8, .luck = 0.001 };
+	struct decision_pool pool = { .cases = 1 };
+	SCOPED(decision) struct decision one;
+	decision_begin(&one, USUAL_GOAL, &pool);
+	// By then its first pairs have been scaled to the level of the other layouts.
+	while (one.stage == GATE_SCREEN || decision_evidence(&one).count < 8)
+		give_a_pair(&one, &habits, &noise);
+	assert_near(one.own_change, 1 / 1.2, 0.01);
+	decision_distrust_turns(&one);
+	assert_near(one.own_change, 1, 0.01);
+}
+
 static void the_range_over_layouts_is_of_whole_costs(G_GNUC_UNUSED void **state)
 {
 	// A median round leaves out the collector, and so may show quite another change.
@@ -549,6 +565,7 @@ int main(void)
 		cmocka_unit_test(a_slow_spell_in_a_pair_that_ran_alone_leaves_no_doubt),
 		cmocka_unit_test(a_wide_gap_is_believed_on_a_machine_whose_speed_moves),
 		cmocka_unit_test(a_change_that_only_one_layout_shows_is_never_called),
+		cmocka_unit_test(a_suspect_that_leaves_turns_keeps_its_change_as_built),
 		cmocka_unit_test(the_range_over_layouts_is_of_whole_costs),
 		cmocka_unit_test(noise_is_not_put_down_to_layouts),
 		cmocka_unit_test(a_change_that_every_layout_shows_is_found),
