@@ -31,8 +31,10 @@ static void add_decision(const struct decision *decision, double lanes, struct k
 
 static double lanes_held(const struct gate_case *one, enum metric metric, unsigned lanes)
 {
-	bool runs_alone = metric == METRIC_TIME && one->decisions[metric].runs_alone;
-	return one->needs_machine || one->is_retrying || runs_alone ? lanes : 1;
+	const struct decision *decision = &one->decisions[metric];
+	bool pairs_need_machine = metric == METRIC_TIME &&
+				  decision_needs_machine(decision, decision_main_kind(decision));
+	return one->needs_machine || one->is_retrying || pairs_need_machine ? lanes : 1;
 }
 
 // Most of it goes on starting the framework's processes, which neighbouring cases may share.

@@ -51,6 +51,11 @@ bool pair_plan_warms_slowly(const struct pair_plan *plan)
 	       runtime_warms_slowly(program_of(plan, HEAD));
 }
 
+bool pair_plan_is_serial(const struct pair_plan *plan)
+{
+	return plan->solo[BASE].pace.is_serial && plan->solo[HEAD].pace.is_serial;
+}
+
 bool pair_plan_is_of_commands(const struct pair_plan *plan)
 {
 	return program_of(plan, BASE)->is_command && program_of(plan, HEAD)->is_command;

@@ -44,6 +44,8 @@ struct error *pair_plan_run_alone(struct pair_plan *plan, struct process_times t
 
 // Whether a side is a managed worker, so that every pair needs a long warm-up.
 bool pair_plan_warms_slowly(const struct pair_plan *plan);
+// Whether both sides want more than one CPU, but only for their runtime's own threads.
+bool pair_plan_is_serial(const struct pair_plan *plan);
 // Whether both sides are commands, which are never stopped and never both running.
 bool pair_plan_is_of_commands(const struct pair_plan *plan);
 // Whether pairs that run only the first block of the horizon would save much. `is_shared` is as in

@@ -81,9 +81,8 @@ struct error *timed_pair_settle(struct pair_plan *plan, struct horizon_setting h
 	// Threads that were just woken run less in parallel, and a turn is over before they
 	// recover. That costs the sides alike only if they are equally parallel.
 	double base = demand_of(&timed->sides[BASE]), head = demand_of(&timed->sides[HEAD]);
-	bool is_serial = plan->solo[BASE].pace.is_serial && plan->solo[HEAD].pace.is_serial;
-	if (!pair_plan_is_of_commands(plan) && CPU_COUNT(&plan->cpus) > 1 && !is_serial &&
-	    fabs(log(head / base)) > log(MOST_DEMAND_RATIO))
+	if (!pair_plan_is_of_commands(plan) && CPU_COUNT(&plan->cpus) > 1 &&
+	    !pair_plan_is_serial(plan) && fabs(log(head / base)) > log(MOST_DEMAND_RATIO))
 		g_snprintf(timed->unsafe_turns, sizeof timed->unsafe_turns,
 			   "base keeps %.1f CPUs busy and head %.1f, and turns hold parallel code "
 			   "back",

@@ -50,8 +50,8 @@ static double turn_ns_of(const struct pair_plan *plan, const struct turn_plan *t
 // and add more noise than they remove.
 static double shortest_turn_ns(const struct pair_plan *plan)
 {
-	bool is_serial = plan->solo[BASE].pace.is_serial && plan->solo[HEAD].pace.is_serial;
-	return SHORTEST_TURN_NS * (is_serial && CPU_COUNT(&plan->cpus) > 1 ? TURN_GROWTH : 1);
+	bool collects_apart = pair_plan_is_serial(plan) && CPU_COUNT(&plan->cpus) > 1;
+	return SHORTEST_TURN_NS * (collects_apart ? TURN_GROWTH : 1);
 }
 
 struct error *turns_choose(struct pair *pair)
